@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(amp VERSION 0.1.0 DESCRIPTION "Amplitude analysis of particle decays" LANGUAGES CXX)
+
+option(AMP_BUILD_EXAMPLES "Build the example models" ${PROJECT_IS_TOP_LEVEL})
+option(AMP_BUILD_TESTS "Build the tests" OFF)
+option(AMP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(AMP_WARNINGS_AS_ERRORS "Fail on any warning in amp's own targets" OFF)
+
+include(GNUInstallDirs)
+macro(amp_find_dependency)
+  find_package(${ARGV} REQUIRED)
+endmacro()
+include(cmake/dependencies.cmake)
+
+add_library(amp INTERFACE)
+add_library(amp::amp ALIAS amp)
+target_include_directories(amp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(amp INTERFACE cxx_std_20)
+target_link_libraries(amp INTERFACE ${amp_dependency_targets})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${AMP_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+include(cmake/models.cmake)
+amp_define_compiled(${PROJECT_SOURCE_DIR}/src)
+include(cmake/install.cmake)
+
+if(AMP_BUILD_EXAMPLES OR AMP_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(AMP_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(AMP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,15 @@
+# Read by find_package(amp).
+include(CMakeFindDependencyMacro)
+macro(amp_find_dependency)
+  find_dependency(${ARGV})
+endmacro()
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+if(DEFINED amp_FOUND AND NOT amp_FOUND)
+  return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/models.cmake)
+if(NOT TARGET amp_compiled)
+  amp_define_compiled(${CMAKE_CURRENT_LIST_DIR}/src)
+endif()

@@ -1,0 +1,17 @@
+# What amp stands on. The build and the installed package both read this, each with its own amp_find_dependency.
+amp_find_dependency(Boost 1.74 CONFIG)
+amp_find_dependency(Eigen3 CONFIG)
+amp_find_dependency(Ceres 2.0 CONFIG)
+amp_find_dependency(fmt CONFIG)
+amp_find_dependency(xsimd CONFIG)
+amp_find_dependency(nlohmann_json 3 CONFIG)
+amp_find_dependency(CLI11 2 CONFIG)
+amp_find_dependency(Threads)
+
+set(amp_dependency_targets Boost::headers Eigen3::Eigen Ceres::ceres fmt::fmt xsimd nlohmann_json::nlohmann_json
+                           CLI11::CLI11 Threads::Threads)
+
+# Debian's xsimd 8 links the optional xtl, without looking for it or depending on it.
+if(TARGET xsimd AND NOT TARGET xtl)
+  set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
+endif()

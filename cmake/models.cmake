@@ -1,0 +1,45 @@
+# amp_add_model and amp::compiled, for amp's own build and for its users'.
+
+set(AMP_ARCH native CACHE STRING "The -march of model programs: native, x86-64-v3, ...; empty for the compiler's default")
+
+# Optimises `target` for `arch`, in every build type but Debug.
+function(amp_optimise target scope arch)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2 -fno-math-errno -ffp-contract=fast>)
+  target_compile_definitions(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:EIGEN_NO_DEBUG>)
+  if(arch)
+    target_compile_options(${target} ${scope} -march=${arch})
+  endif()
+  # Ceres has its own copies of Eigen's templates, for another alignment. They must not be replaced by ours.
+  set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# The parts of amp that no model changes, built once, and only if something links them. They are built on the user's
+# side even from an installed amp, since the vector width must be that of the model: linking them sets -march.
+function(amp_define_compiled source_folder)
+  set(parts analysis cli fit io kernels likelihood model report)
+  list(TRANSFORM parts REPLACE ".+" "${source_folder}/\\0.cpp")
+  add_library(amp_compiled STATIC EXCLUDE_FROM_ALL ${parts})
+  add_library(amp::compiled ALIAS amp_compiled)
+  target_link_libraries(amp_compiled PUBLIC amp::amp)
+  target_compile_definitions(amp_compiled PUBLIC AMP_COMPILED)
+  set_target_properties(amp_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(amp_compiled PRIVATE -fno-semantic-interposition)
+  amp_optimise(amp_compiled PUBLIC "${AMP_ARCH}")
+endfunction()
+
+# amp_add_model(<name> <source>... [HEADER_ONLY] [ARCH <march>])
+#
+# An optimised program, linked with amp::compiled. HEADER_ONLY links amp::amp alone; so does an ARCH of its own.
+function(amp_add_model name)
+  cmake_parse_arguments(PARSE_ARGV 1 model "HEADER_ONLY" "ARCH" "")
+  add_executable(${name} ${model_UNPARSED_ARGUMENTS})
+  if(model_HEADER_ONLY OR model_ARCH)
+    target_link_libraries(${name} PRIVATE amp::amp)
+  else()
+    target_link_libraries(${name} PRIVATE amp::compiled)
+  endif()
+  if(NOT model_ARCH)
+    set(model_ARCH "${AMP_ARCH}")
+  endif()
+  amp_optimise(${name} PRIVATE "${model_ARCH}")
+endfunction()

@@ -1,0 +1,36 @@
+// Ds+ -> K+ pi+ pi-: the model of BESIII, JHEP 08 (2022) 196.
+#include <amp/amp.hpp>
+
+using namespace amp;
+using namespace amp::particles;
+
+int main(int argc, char** argv) {
+  // The final state has the order of the momenta in the files. The paper's Ds barrier factor is 1.
+  constexpr auto Ds = channel(Ds_plus).to(K_plus, pi_plus, pi_minus).with({.parent_barrier = barrier::none});
+
+  const auto pipi = 2. / 3 * phase_space(pi_plus, pi_minus) + 1. / 3 * phase_space(pi0, pi0);
+  const auto KK = 0.5 * phase_space(K_plus, K_minus) + 0.5 * phase_space(K0, Kbar0);
+  const auto f0_shape = flatte(0.965, param("g_pipi", 0.165) * pipi, param("g_KK", 4.21 * 0.165) * KK);
+  const auto K0_shape = flatte(1.4712, param("g_Kpi", 0.5468 * 0.5468) * phase_space(K_plus, pi_minus),
+                               param("g_Ketap", 0.230 * 0.230) * phase_space(K_plus, eta_prime));
+
+  // clang-format off
+  const auto model =
+      coupling(1, 0).fixed() * Ds(rho0_770[gounaris_sakurai(0.77526, 0.1478)](pi_plus, pi_minus).named("rho770"), K_plus)
+    + coupling(2.6179, 2.74) * Ds(rho0_1450[gounaris_sakurai](pi_plus, pi_minus).named("rho1450"), K_plus)
+    + coupling(2.2825, 1.01) * Ds(f0_500[bugg](pi_plus, pi_minus), K_plus)
+    + coupling(0.7550, 5.05) * Ds(f0_980[f0_shape](pi_plus, pi_minus), K_plus)
+    + coupling(2.0429, 6.04) * Ds(f0_1370[breit_wigner(1.35, 0.265)](pi_plus, pi_minus), K_plus)
+    + coupling(0.9323, 3.03) * Ds(Kstar0_892(K_plus, pi_minus).named("Kst892"), pi_plus)
+    + coupling(1.0657, 5.60) * Ds(Kstar0_1410(K_plus, pi_minus).named("Kst1410"), pi_plus)
+    + coupling(1.5380, 1.90) * Ds(K0star0_1430[K0_shape](K_plus, pi_minus).named("K0st1430"), pi_plus)
+    // The candidates of Table 7. Try one with --with f2_1270.
+    + coupling(0.1, 0) * Ds(f2_1270[breit_wigner(1.2755, 0.1867)](pi_plus, pi_minus), K_plus).off()
+    + coupling(0.1, 0) * Ds(f0_1500[breit_wigner(1.506, 0.112)](pi_plus, pi_minus), K_plus).off()
+    + coupling(0.1, 0) * Ds(f2_prime_1525[breit_wigner(1.5174, 0.086)](pi_plus, pi_minus).named("f2p_1525"), K_plus).off()
+    + coupling(0.1, 0) * Ds(Kstar0_1680[breit_wigner(1.718, 0.322)](K_plus, pi_minus).named("Kst1680"), pi_plus).off()
+    + coupling(0.1, 0) * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
+  // clang-format on
+
+  return run(model, argc, argv);
+}

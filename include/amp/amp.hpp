@@ -1,0 +1,14 @@
+// The whole library.
+#pragma once
+
+#include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/evaluate.hpp>
+#include <amp/analysis/fractions.hpp>
+#include <amp/analysis/generate.hpp>
+#include <amp/cli/run.hpp>
+#include <amp/fit/fit.hpp>
+#include <amp/io/event_file.hpp>
+#include <amp/io/result_file.hpp>
+#include <amp/language.hpp>
+#include <amp/report/describe.hpp>
+#include <amp/report/summary.hpp>

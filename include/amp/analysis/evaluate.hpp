@@ -1,0 +1,34 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <amp/kinematics/event_source.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp {
+
+/// A model's values at some events.
+struct amplitude_table {
+  std::vector<std::string> terms;                ///< All of them, on or off.
+  std::vector<std::complex<double>> amplitudes;  ///< Event by event, each term without its coupling.
+  std::vector<double> intensity;                 ///< |M|² of the terms that are on.
+
+  [[nodiscard]] std::size_t size() const { return intensity.size(); }
+  [[nodiscard]] AMP_INLINE std::complex<double> amplitude(std::size_t event, const std::string& term) const;
+};
+
+AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads = 0);
+
+/// For a sample too large to hold: hands `use` one part of the table after another, in order.
+AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_source& events,
+                                  const std::function<void(const amplitude_table&)>& use, std::size_t threads = 0);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/analysis/evaluate.ipp>
+#endif

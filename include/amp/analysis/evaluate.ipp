@@ -1,0 +1,71 @@
+#pragma once
+
+#include <numeric>
+
+#include <amp/analysis/evaluate.hpp>
+#include <amp/kinematics/event_reader.hpp>
+#include <amp/model/block_evaluator.hpp>
+#include <amp/model/coefficients.hpp>
+
+namespace amp {
+
+AMP_INLINE std::complex<double> amplitude_table::amplitude(std::size_t event, const std::string& term) const {
+  const auto found = std::ranges::find(terms, term);
+  if (found == terms.end()) throw detail::unknown_name("term", term, terms);
+  return amplitudes.at(event * terms.size() + (found - terms.begin()));
+}
+
+AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_source& events,
+                                  const std::function<void(const amplitude_table&)>& use, std::size_t threads) {
+  using namespace detail;
+  const model_structure& structure = model.structure();
+  const std::vector<double> values = model.values();
+  const std::vector<std::string> names = model.term_names();
+  std::vector<std::size_t> terms(names.size());
+  std::iota(terms.begin(), terms.end(), 0);
+  const amplitude_basis basis(structure, terms, values, {});
+  const auto coefficients = [&](term_couplings outer) {
+    return coefficient_set(structure, terms, values, {}, outer).evaluate(values, derivative_order::value);
+  };
+  const complex_values bare = coefficients(term_couplings::left_out);
+  const complex_values coupled = coefficients(term_couplings::included);
+  std::vector<bool> on(names.size());
+  for (const std::size_t t : model.active_terms()) on[t] = true;
+
+  thread_team team(threads);
+  const bound_factors none;
+  auto evaluators = one_for_each<block_evaluator>(team.size(), basis, none);
+  event_reader reader(events, model.process(), {});
+  reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
+    amplitude_table part{names, complex_values(chunk.size() * names.size()), {}};
+    for (const auto& block : chunk.blocks) {
+      const auto functions = evaluators[worker](block);
+      for (std::size_t lane = 0; lane < block.size; ++lane) {
+        std::complex<double> total = 0;
+        for (std::size_t k = 0; k < functions.size(); ++k) {
+          const std::size_t term = structure.components[k].term;
+          const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
+          if (!std::isfinite(std::norm(bare[k] * value))) {
+            throw error_at_row(reader.name(), chunk.rows[part.size()], "the term '" + names[term] + "' is not finite");
+          }
+          part.amplitudes[part.size() * names.size() + term] += bare[k] * value;
+          if (on[term]) total += coupled[k] * value;
+        }
+        part.intensity.push_back(std::norm(total));
+      }
+    }
+    return [&use, part = std::move(part)] { use(part); };
+  });
+}
+
+AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads) {
+  amplitude_table all{model.term_names(), {}, {}};
+  const auto append = [&](const amplitude_table& part) {
+    all.amplitudes.insert(all.amplitudes.end(), part.amplitudes.begin(), part.amplitudes.end());
+    all.intensity.insert(all.intensity.end(), part.intensity.begin(), part.intensity.end());
+  };
+  evaluate_in_parts(model, events, append, threads);
+  return all;
+}
+
+}  // namespace amp

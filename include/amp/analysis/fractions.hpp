@@ -1,0 +1,48 @@
+// Fit fractions and interference over flat phase space (BESIII, JHEP 08 (2022) 196, Eqs. 31–32). With M = Σ_t M_t,
+//
+//   F_t = ∫|M_t|² / ∫|M|²,   I_tu = ∫2 Re(conj(M_t) M_u) / ∫|M|².
+//
+// Together they sum to 1. They never see a sample, so they do not depend on an efficiency.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <amp/fit/fit.hpp>
+
+namespace amp {
+
+struct integration_options {
+  double precision = 2e-5;              ///< The standard error to reach in every fraction,
+  std::size_t most_events = 8'000'000;  ///< unless that takes more events than this.
+  std::uint64_t seed = 1;
+  std::size_t threads = 0;
+};
+
+/// A fraction of 1.
+struct fraction {
+  std::string name;  ///< "TERM", or "TERM,TERM" for interference.
+  double value = 0;
+  /// After a fit, from the covariance of every floating parameter, shapes included. Otherwise the integration's.
+  double error = 0;
+  double integration_error = 0;
+};
+
+struct fraction_table {
+  std::vector<fraction> terms;         ///< Those that are on.
+  std::vector<fraction> interference;  ///< Each pair of them, row by row.
+  fraction total;                      ///< The sum of `terms`.
+
+  [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;
+};
+
+AMP_INLINE fraction_table fractions(const amplitude_model& model, const integration_options& options = {});
+AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options = {});
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/analysis/fractions.ipp>
+#endif

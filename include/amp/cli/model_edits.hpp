@@ -1,0 +1,60 @@
+// Applies --set, --fix, --float, --constrain, --with and --without.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/cli/arguments.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp::detail {
+
+/// Returns the parameter's name; nothing for a term.
+inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
+  if (edit.option == "--with" || edit.option == "--without") {
+    edit.option == "--with" ? model.switch_on(edit.text) : model.switch_off(edit.text);
+    return {};
+  }
+  const std::size_t equals = edit.text.rfind('=');
+  std::string name = model[edit.text.substr(0, equals)].name;
+  const std::string context = edit.option + " " + edit.text;
+  if (equals == std::string::npos) {
+    if (edit.option == "--set" || edit.option == "--constrain") throw input_error(context + ": '=' and a value must follow");
+    edit.option == "--fix" ? model.fix(name) : model.release(name);
+    return name;
+  }
+  const std::string value = edit.text.substr(equals + 1);
+  if (edit.option == "--set" || edit.option == "--fix") {
+    edit.option == "--set" ? model.set(name, number_in(value, context)) : model.fix(name, number_in(value, context));
+    return name;
+  }
+  const std::size_t colon = value.find(':');
+  if (colon == std::string::npos) throw input_error(context + ": two numbers must follow, with ':' between them");
+  const std::string first = value.substr(0, colon);
+  const std::string second = value.substr(colon + 1);
+  if (edit.option == "--constrain") {
+    model.constrain(name, number_in(first, context), number_in(second, context));
+  } else {
+    model.release(name, first.empty() ? model[name].low : number_in(first, context),
+                  second.empty() ? model[name].high : number_in(second, context));
+  }
+  return name;
+}
+
+inline void apply_edits(amplitude_model& model, const std::vector<model_edit>& edits) {
+  std::vector<std::string> released;
+  for (const auto& edit : edits) {
+    std::string name = apply_edit(model, edit);
+    if (edit.option == "--float" || edit.option == "--constrain") released.push_back(std::move(name));
+  }
+  const auto active = model.active_parameters();
+  for (const auto& name : released) {
+    if (!std::ranges::binary_search(active, model.index_of(name))) {
+      throw input_error("'" + name + "' cannot float: only terms that are off use it");
+    }
+  }
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <exception>
+#include <new>
+
+#include <amp/cli/commands.hpp>
+#include <amp/cli/model_edits.hpp>
+#include <amp/cli/run.hpp>
+
+namespace amp {
+namespace detail {
+
+inline int reporting_errors(std::ostream& errors, const std::invocable auto& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    errors << "error: there is not enough memory for this many events\n";
+  } catch (const std::exception& error) {
+    errors << "error: " << error.what() << '\n';
+  }
+  return static_cast<int>(exit_status::bad_input);
+}
+
+AMP_INLINE int run_declared(const model_declaration& declaration, int argc, const char* const* argv, std::ostream& out,
+                            std::ostream& errors) {
+  return reporting_errors(errors, [&] { return run(amplitude_model(declaration), argc, argv, out, errors); });
+}
+
+}  // namespace detail
+
+AMP_INLINE int run(const amplitude_model& model, int argc, const char* const* argv, std::ostream& out,
+                   std::ostream& errors) {
+  return detail::reporting_errors(errors, [&] {
+    const auto given = detail::argument_parser(model.process().text()).parse(argc, argv, out);
+    if (!given) return static_cast<int>(detail::exit_status::success);
+    amplitude_model edited = model;
+    if (!given->from.empty()) {
+      for (const auto& note : restore(edited, given->from)) out << "Note: " << note << ".\n";
+    }
+    detail::apply_edits(edited, given->edits);
+    return static_cast<int>(detail::command_runner(edited, *given, out).run());
+  });
+}
+
+}  // namespace amp

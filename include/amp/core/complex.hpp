@@ -1,0 +1,168 @@
+// Complex numbers over any of amp's real types. Unlike std::complex they mix: 1 / (dual − i pack) is valid.
+#pragma once
+
+#include <numbers>
+
+#include <amp/core/dual.hpp>
+
+namespace amp {
+
+template <real_number T>
+struct complex {
+  T re;
+  T im;
+
+  complex() = default;
+  constexpr complex(const T& real_part, const T& imaginary_part) : re(real_part), im(imaginary_part) {}
+  template <real_number U>
+  constexpr complex(const U& real_part) : re(real_part), im(0.0) {}
+  template <real_number U>
+  constexpr complex(const complex<U>& z) : re(z.re), im(z.im) {}
+};
+
+template <real_number A, real_number B>
+complex(A, B) -> complex<common_number<A, B>>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<complex<T>> = true;
+
+}  // namespace detail
+
+template <class T>
+concept number = real_number<T> || detail::is_complex<T>;
+
+inline namespace literals {
+constexpr complex<double> operator""_i(long double x) { return {0.0, static_cast<double>(x)}; }
+constexpr complex<double> operator""_i(unsigned long long x) { return {0.0, static_cast<double>(x)}; }
+}  // namespace literals
+
+template <class T>
+T real(const complex<T>& z) {
+  return z.re;
+}
+template <class T>
+T imag(const complex<T>& z) {
+  return z.im;
+}
+template <class T>
+complex<T> conj(const complex<T>& z) {
+  return {z.re, -z.im};
+}
+/// |z|².
+template <class T>
+T norm(const complex<T>& z) {
+  return z.re * z.re + z.im * z.im;
+}
+template <class T>
+T abs(const complex<T>& z) {
+  return sqrt(norm(z));
+}
+template <class T>
+T arg(const complex<T>& z) {
+  return atan2(z.im, z.re);
+}
+auto polar(const real_number auto& magnitude, const real_number auto& phase) {
+  return complex(magnitude * cos(phase), magnitude * sin(phase));
+}
+
+template <class T>
+complex<T> operator-(const complex<T>& z) {
+  return {-z.re, -z.im};
+}
+
+template <class A, class B>
+auto operator+(const complex<A>& a, const complex<B>& b) {
+  return complex(a.re + b.re, a.im + b.im);
+}
+template <class A, real_number B>
+auto operator+(const complex<A>& a, const B& b) {
+  return complex(a.re + b, a.im);
+}
+template <real_number A, class B>
+auto operator+(const A& a, const complex<B>& b) {
+  return b + a;
+}
+
+template <number A, number B>
+  requires(detail::is_complex<A> || detail::is_complex<B>)
+auto operator-(const A& a, const B& b) {
+  return a + (-1.0 * b);
+}
+
+template <class A, class B>
+auto operator*(const complex<A>& a, const complex<B>& b) {
+  return complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+template <class A, real_number B>
+auto operator*(const complex<A>& a, const B& b) {
+  return complex(a.re * b, a.im * b);
+}
+template <real_number A, class B>
+auto operator*(const A& a, const complex<B>& b) {
+  return b * a;
+}
+
+template <class A, real_number B>
+auto operator/(const complex<A>& a, const B& b) {
+  return a * (1.0 / b);
+}
+template <real_number A, class B>
+auto operator/(const A& a, const complex<B>& b) {
+  return conj(b) * (a / norm(b));
+}
+template <class A, class B>
+auto operator/(const complex<A>& a, const complex<B>& b) {
+  return a * (1.0 / b);
+}
+
+template <number_condition Condition, number A, number B>
+  requires(detail::is_complex<A> || detail::is_complex<B>)
+auto select(const Condition& condition, const A& yes, const B& no) {
+  using both = decltype(yes + no);
+  return complex(select(condition, both(yes).re, both(no).re), select(condition, both(yes).im, both(no).im));
+}
+
+template <class T>
+complex<T> exp(const complex<T>& z) {
+  return polar(exp(z.re), z.im);
+}
+
+/// The principal branch.
+template <class T>
+complex<T> log(const complex<T>& z) {
+  return {0.5 * log(norm(z)), arg(z)};
+}
+
+/// The principal branch, with +i on the negative real axis.
+template <class T>
+complex<T> sqrt(const complex<T>& z) {
+  const T larger = sqrt(0.5 * (abs(z) + abs(z.re)));
+  const T smaller = select(larger > 0.0, 0.5 * z.im / larger, 0.0);
+  const auto sign = select(z.im < 0.0, -1.0, 1.0);
+  return select(z.re < 0.0, complex<T>(sign * smaller, sign * larger), complex<T>(larger, smaller));
+}
+
+/// √x of a real x: +i √|x| where x is negative, as for a phase-space factor below its threshold.
+auto complex_sqrt(const real_number auto& x) {
+  const auto root = sqrt(abs(x));
+  return complex(select(x < 0.0, 0.0, root), select(x < 0.0, root, 0.0));
+}
+
+template <number T>
+T square(const T& x) {
+  return x * x;
+}
+
+/// x^n for a small n ≥ 0.
+template <number T>
+T integer_power(const T& x, int n) {
+  T result = 1.0;
+  for (int k = 0; k < n; ++k) result = result * x;
+  return result;
+}
+
+}  // namespace amp

@@ -1,0 +1,19 @@
+// How the model-independent code is built.
+//
+// Its declarations stand in `.hpp` files and its definitions in `.ipp` files. By default each header includes its
+// definitions as inline functions. The target amp::compiled defines AMP_COMPILED, and builds them once instead.
+#pragma once
+
+#include <string_view>
+
+#ifdef AMP_COMPILED
+#define AMP_INLINE
+#else
+#define AMP_INLINE inline
+#endif
+
+namespace amp {
+
+inline constexpr std::string_view version = "0.1.0";
+
+}  // namespace amp

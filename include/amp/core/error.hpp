@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace amp {
+
+/// A fault in what the user supplied: a model, a file or an option. The message is complete as it stands.
+class input_error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+/// The Levenshtein distance, ignoring case.
+inline std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[j]));
+      diagonal = std::exchange(row[j + 1], std::min({row[j] + 1, row[j + 1] + 1, diagonal + (same ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+/// The error for a `kind` of thing that has no such name. It suggests the nearest of the `known` ones.
+inline input_error unknown_name(const std::string& kind, const std::string& name,
+                                const std::vector<std::string>& known) {
+  std::string message = "there is no " + kind + " '" + name + "'";
+  if (!known.empty()) {
+    const auto distance = [&](const std::string& candidate) { return edit_distance(name, candidate); };
+    message += "; did you mean '" + *std::ranges::min_element(known, {}, distance) + "'?";
+  }
+  return input_error{message};
+}
+
+}  // namespace detail
+}  // namespace amp

@@ -1,0 +1,105 @@
+// A pack holds one double for each of several events, as many as the target's vector registers do.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+// GCC 12 warns of the deliberately undefined registers in its own AVX-512 header (GCC bug 105593).
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <xsimd/xsimd.hpp>
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+namespace amp {
+
+/// Mixes freely with built-in numbers. A comparison gives a mask, to be used with `select`.
+struct pack {
+#ifdef __AVX512DQ__
+  using batch = xsimd::batch<double, xsimd::avx512dq>;  // xsimd 8's default, avx512bw, does not compile unoptimised
+#else
+  using batch = xsimd::batch<double>;
+#endif
+  static constexpr std::size_t size = batch::size;
+
+  struct mask {
+    batch::batch_bool_type lanes;
+
+    friend mask operator&(mask a, mask b) { return {a.lanes & b.lanes}; }
+    friend mask operator|(mask a, mask b) { return {a.lanes | b.lanes}; }
+    friend bool all(mask m) { return xsimd::all(m.lanes); }
+  };
+
+  batch lanes;
+
+  pack() = default;
+  pack(double value) : lanes(value) {}
+  explicit pack(const batch& values) : lanes(values) {}
+
+  friend pack operator-(pack x) { return pack(-x.lanes); }
+  friend pack operator+(pack a, pack b) { return pack(a.lanes + b.lanes); }
+  friend pack operator-(pack a, pack b) { return pack(a.lanes - b.lanes); }
+  friend pack operator*(pack a, pack b) { return pack(a.lanes * b.lanes); }
+  friend pack operator/(pack a, pack b) { return pack(a.lanes / b.lanes); }
+  pack& operator+=(pack x) { return *this = *this + x; }
+  pack& operator-=(pack x) { return *this = *this - x; }
+  pack& operator*=(pack x) { return *this = *this * x; }
+  pack& operator/=(pack x) { return *this = *this / x; }
+
+  friend mask operator<(pack a, pack b) { return {a.lanes < b.lanes}; }
+  friend mask operator>(pack a, pack b) { return {a.lanes > b.lanes}; }
+  friend mask operator<=(pack a, pack b) { return {a.lanes <= b.lanes}; }
+  friend mask operator>=(pack a, pack b) { return {a.lanes >= b.lanes}; }
+
+  friend pack abs(pack x) { return pack(xsimd::abs(x.lanes)); }
+  friend pack sqrt(pack x) { return pack(xsimd::sqrt(x.lanes)); }
+  friend pack exp(pack x) { return pack(xsimd::exp(x.lanes)); }
+  friend pack log(pack x) { return pack(xsimd::log(x.lanes)); }
+  friend pack sin(pack x) { return pack(xsimd::sin(x.lanes)); }
+  friend pack cos(pack x) { return pack(xsimd::cos(x.lanes)); }
+  friend pack tan(pack x) { return pack(xsimd::tan(x.lanes)); }
+  friend pack tanh(pack x) { return pack(xsimd::tanh(x.lanes)); }
+  friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
+  friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
+  friend pack pow(pack x, pack exponent) { return pack(xsimd::pow(x.lanes, exponent.lanes)); }
+
+  /// a b + c and c − a b, each in one instruction where there is one.
+  friend pack multiply_add(pack a, pack b, pack c) { return pack(xsimd::fma(a.lanes, b.lanes, c.lanes)); }
+  friend pack multiply_subtract(pack a, pack b, pack c) { return pack(xsimd::fnma(a.lanes, b.lanes, c.lanes)); }
+
+  friend double lane_sum(pack x) {
+#if XSIMD_VERSION_MAJOR < 9
+    return xsimd::hadd(x.lanes);
+#else
+    return xsimd::reduce_add(x.lanes);
+#endif
+  }
+};
+
+template <class T>
+concept builtin_number = std::is_arithmetic_v<T>;
+
+/// A real number without derivatives.
+template <class T>
+concept plain_number = builtin_number<T> || std::same_as<T, pack>;
+
+// With these, one unqualified call serves doubles, packs, duals and complex numbers.
+using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow;
+
+inline pack select(const pack::mask& condition, pack yes, pack no) {
+  return pack(xsimd::select(condition.lanes, yes.lanes, no.lanes));
+}
+
+template <plain_number A, plain_number B>
+constexpr auto select(bool condition, A yes, B no) {
+  using result = decltype(1.0 * yes * no);
+  return condition ? result(yes) : result(no);
+}
+
+}  // namespace amp

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace amp {
+
+inline constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// Adds ½ ((value − mean) / sigma)² to the negative log-likelihood.
+struct gaussian_constraint {
+  double mean = 0;
+  double sigma = 1;
+
+  bool operator==(const gaussian_constraint&) const = default;
+};
+
+enum class parameter_role { shape, magnitude, phase };
+
+/// A named number of a model. The modifiers return a changed copy, so that they chain.
+struct parameter {
+  std::string name;
+  double value = 0;
+  bool is_floating = false;
+  double low = -unbounded;
+  double high = unbounded;
+  std::optional<gaussian_constraint> constraint;
+  parameter_role role = parameter_role::shape;
+
+  parameter() = default;
+  /// A plain number stands for a fixed parameter wherever its position gives it a name.
+  parameter(double initial) : value(initial) {}
+  parameter(std::string called, double initial) : name(std::move(called)), value(initial) {}
+
+  [[nodiscard]] parameter floating() const {
+    parameter copy = *this;
+    copy.is_floating = true;
+    return copy;
+  }
+
+  [[nodiscard]] parameter floating(double lowest, double highest) const { return floating().bounded(lowest, highest); }
+
+  /// Limits that hold whenever the parameter floats.
+  [[nodiscard]] parameter bounded(double lowest, double highest) const {
+    parameter copy = *this;
+    copy.low = lowest;
+    copy.high = highest;
+    return copy;
+  }
+
+  /// Floats under a Gaussian constraint.
+  [[nodiscard]] parameter constrained(double mean, double sigma) const {
+    parameter copy = floating();
+    copy.constraint = gaussian_constraint{.mean = mean, .sigma = sigma};
+    return copy;
+  }
+
+  bool operator==(const parameter&) const = default;
+};
+
+/// A fixed parameter. In a lineshape, "mass" becomes "RESONANCE.mass"; a name that holds a dot is used as it stands.
+inline parameter param(std::string name, double value) { return {std::move(name), value}; }
+
+/// A parameter that takes its name from its position, as in `breit_wigner(param(0.775).floating(), 0.149)`.
+inline parameter param(double value) { return {value}; }
+
+}  // namespace amp

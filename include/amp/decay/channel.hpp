@@ -1,0 +1,82 @@
+// A channel is the parent of every term: `constexpr auto D = channel(D0).to(K_minus, pi_plus, pi0);`
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include <amp/decay/terms.hpp>
+#include <amp/decay/vertex_builder.hpp>
+#include <amp/kernel/vertex_formulas.hpp>
+
+namespace amp {
+
+/// The order of Final is the order of the momenta in an event.
+template <any_particle Parent, any_particle... Final>
+class decay_channel {
+ public:
+  using particle = Parent;
+  static constexpr bool has_lineshape = false;
+
+  [[nodiscard]] constexpr decay_channel with(const conventions& choices) const {
+    decay_channel copy = *this;
+    copy.conventions_ = choices;
+    return copy;
+  }
+
+  /// Other masses than the catalogue's, in GeV, to reproduce a published model to its last digit.
+  [[nodiscard]] constexpr decay_channel with_masses(double parent, const std::array<double, sizeof...(Final)>& final) const {
+    decay_channel copy = *this;
+    copy.parent_.mass = parent;
+    for (std::size_t i = 0; i < final.size(); ++i) copy.final_state_[i].mass = final[i];
+    return copy;
+  }
+
+  auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
+  auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
+
+ private:
+  template <class, int, int, class>
+  friend struct detail::vertex_builder;
+
+  template <class... Trees>
+  [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
+    using namespace detail;
+    if constexpr (require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
+      const std::array spin_kernels{make_kernel<momenta_frame>(covariant_formula<typename Trees::spins>{})...};
+      for (auto& path : paths) path.spin = spin_kernels[path.tree];
+      const reaction process{parent_, {final_state_.begin(), final_state_.end()}};
+      return term<decay_channel, false>{{{process, conventions_}, {{{}, true, {}, std::move(paths)}}}};
+    } else {
+      return mistake{};
+    }
+  }
+
+  particle_properties parent_ = Parent::properties;
+  std::array<particle_properties, sizeof...(Final)> final_state_{Final::properties...};
+  conventions conventions_;
+};
+
+template <any_particle Parent>
+struct channel_start {
+  template <any_particle... Final>
+  [[nodiscard]] constexpr auto to(Final... /*final_state*/) const {
+    using detail::grammar_fault, detail::require;
+    constexpr int charge = (Final::properties.charge + ... + 0);
+    constexpr int spins = (Final::properties.spin + ... + Parent::properties.spin);
+    if constexpr (require<sizeof...(Final) >= 3, grammar_fault::too_few_in_channel, Final...> &&
+                  require<spins == 0, grammar_fault::spin_in_channel, Parent, Final...> &&
+                  require<charge == Parent::properties.charge, grammar_fault::charge_in_channel, Parent, Final...>) {
+      return decay_channel<Parent, Final...>{};
+    } else {
+      return detail::mistake{};
+    }
+  }
+};
+
+template <any_particle Parent>
+constexpr channel_start<Parent> channel(Parent /*parent*/) {
+  return {};
+}
+
+}  // namespace amp

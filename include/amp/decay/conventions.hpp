@@ -1,0 +1,62 @@
+// The choices on which collaborations differ. docs/conventions.md has their formulas.
+#pragma once
+
+#include <optional>
+
+#include <amp/core/parameter.hpp>
+#include <amp/lineshape/vertex.hpp>
+
+namespace amp {
+
+enum class spin_formalism {
+  covariant,
+  zemach  ///< For three bodies only.
+};
+
+/// How a term is summed over the n orderings of identical particles.
+enum class symmetrisation {
+  sum,
+  normalised  ///< The sum over √n.
+};
+
+/// For a whole model: `channel(…).to(…).with({.parent_barrier = barrier::none})`. Radii are in 1/GeV.
+struct conventions {
+  barrier parent_barrier = barrier::at_pole;
+  barrier resonance_barrier = barrier::at_pole;
+  double parent_radius = 5.0;
+  double resonance_radius = 3.0;
+  pole_outside parent_pole = pole_outside::clamp;        ///< A resonance too heavy for the parent.
+  pole_outside resonance_pole = pole_outside::absolute;  ///< A resonance too light for its daughters.
+  pole_daughters daughters_on_pole = pole_daughters::nominal;
+  spin_formalism spin = spin_formalism::covariant;
+  symmetrisation identical_particles = symmetrisation::sum;
+
+  bool operator==(const conventions&) const = default;
+};
+
+/// A vertex's own barrier radius, in 1/GeV: `rho0_770[radius(1.5)]`. It becomes the parameter "RESONANCE.radius".
+struct radius {
+  parameter value;
+
+  explicit radius(parameter size) : value(std::move(size)) {}
+};
+
+namespace detail {
+
+/// What one vertex chooses for itself, by options such as `[barrier::none]`.
+struct vertex_conventions {
+  std::optional<barrier> form;
+  std::optional<parameter> size;
+  std::optional<pole_outside> outside;
+  std::optional<pole_daughters> daughters;
+  std::optional<spin_formalism> spin;
+
+  void choose(barrier choice) { form = choice; }
+  void choose(const radius& choice) { size = choice.value; }
+  void choose(pole_outside choice) { outside = choice; }
+  void choose(pole_daughters choice) { daughters = choice; }
+  void choose(spin_formalism choice) { spin = choice; }
+};
+
+}  // namespace detail
+}  // namespace amp

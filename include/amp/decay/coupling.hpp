@@ -1,0 +1,84 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/core/complex.hpp>
+#include <amp/core/parameter.hpp>
+
+namespace amp {
+
+/// magnitude · e^{i phase}, with the parameters "NAME.magnitude" and "NAME.phase". NAME is that of the term that it
+/// multiplies, unless it has its own.
+class coupling {
+ public:
+  /// Both float.
+  coupling(double magnitude, double phase) : coupling(param(magnitude).floating(), param(phase).floating()) {}
+
+  /// Each as it is given: `coupling(param(1.2).floating(0, 5), param(0.0))` has a fixed phase.
+  template <std::same_as<parameter> Parameter>
+  coupling(Parameter magnitude, Parameter phase) : magnitude_(std::move(magnitude)), phase_(std::move(phase)) {
+    magnitude_.role = parameter_role::magnitude;
+    phase_.role = parameter_role::phase;
+  }
+
+  [[nodiscard]] coupling fixed() const {
+    coupling copy = *this;
+    copy.magnitude_.is_floating = copy.phase_.is_floating = false;
+    return copy;
+  }
+
+  /// Couplings of one name are one coupling, wherever they stand.
+  [[nodiscard]] coupling named(std::string name) const {
+    coupling copy = *this;
+    copy.name_ = std::move(name);
+    return copy;
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const parameter& magnitude() const { return magnitude_; }
+  [[nodiscard]] const parameter& phase() const { return phase_; }
+
+ private:
+  std::string name_;
+  parameter magnitude_;
+  parameter phase_;
+};
+
+/// A constant times couplings: `-std::sqrt(0.5) * c`, for terms that isospin ties together.
+struct coupling_product {
+  complex<double> constant = 1.0;
+  std::vector<coupling> couplings;
+
+  coupling_product() = default;
+  coupling_product(const coupling& c) : couplings{c} {}
+  coupling_product(const complex<double>& z) : constant(z) {}
+  coupling_product(double x) : constant(x) {}
+
+  coupling_product& operator*=(const coupling_product& other) {
+    constant = constant * other.constant;
+    couplings.insert(couplings.end(), other.couplings.begin(), other.couplings.end());
+    return *this;
+  }
+};
+
+template <class T>
+concept any_coupling = std::same_as<T, coupling> || std::same_as<T, coupling_product>;
+
+template <class T>
+concept coupling_or_constant = any_coupling<T> || builtin_number<T> || std::same_as<T, complex<double>>;
+
+template <coupling_or_constant A, coupling_or_constant B>
+  requires(any_coupling<A> || any_coupling<B>)
+coupling_product operator*(const A& a, const B& b) {
+  return coupling_product(a) *= b;
+}
+
+template <any_coupling Coupling>
+coupling_product operator-(const Coupling& c) {
+  return -1 * c;
+}
+
+}  // namespace amp

@@ -1,0 +1,77 @@
+// A model as it was written, with its types erased: what the expression templates hand to amplitude_model.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <amp/decay/conventions.hpp>
+#include <amp/decay/coupling.hpp>
+#include <amp/kernel/factor_kernel.hpp>
+#include <amp/kinematics/reaction.hpp>
+
+namespace amp::detail {
+
+/// A lineshape or a user's factor.
+struct declared_factor {
+  kernel_pointer kernel;
+  bool cascade = false;  ///< A lineshape in the cascade frame, not the pair frame.
+  std::vector<parameter> parameters;
+  std::string description;
+};
+
+/// A state and its decay; a final particle has no daughters.
+struct decay_node {
+  particle_properties particle = {};
+  std::string name = {};
+  int wave = 0;
+  int total_spin = 0;
+  std::string wave_label = {};  ///< "_D" where the user had a choice of waves.
+  vertex_conventions conventions = {};
+  std::optional<declared_factor> shape = {};
+  std::vector<declared_factor> factors = {};
+  coupling_product weight = {};  ///< Of this decay among those of one resonance.
+  std::vector<decay_node> daughters = {};
+
+  [[nodiscard]] bool is_final() const { return daughters.empty(); }
+
+  /// Calls visit(node) depth first, parents before daughters.
+  void for_each(const auto& visit) const {
+    visit(*this);
+    for (const auto& daughter : daughters) daughter.for_each(visit);
+  }
+};
+
+/// One way down from a state to the final particles.
+struct decay_path {
+  decay_node root;
+  std::size_t tree = 0;      ///< Which of its expression's tree types it has.
+  kernel_pointer spin = {};  ///< Set once the path starts at the parent.
+};
+
+struct declared_term {
+  std::string name;  ///< Empty for the default.
+  bool on = true;
+  coupling_product weight;
+  std::vector<decay_path> paths;
+};
+
+struct declared_channel {
+  reaction process;
+  amp::conventions conventions;
+
+  /// The particles are the same by type; their masses need not be.
+  [[nodiscard]] bool agrees_with(const declared_channel& other) const {
+    const auto mass = &particle_properties::mass;
+    return conventions == other.conventions && process.parent.mass == other.process.parent.mass &&
+           std::ranges::equal(process.final_state, other.process.final_state, {}, mass, mass);
+  }
+};
+
+struct model_declaration {
+  declared_channel channel;
+  std::vector<declared_term> terms;
+};
+
+}  // namespace amp::detail

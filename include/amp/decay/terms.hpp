@@ -1,0 +1,118 @@
+// A parent's decay, a term (a coupling times such a decay), and a model (a sum of terms).
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <utility>
+
+#include <amp/core/error.hpp>
+#include <amp/decay/chain.hpp>
+
+namespace amp {
+
+/// One term of a channel. Until it has a coupling it cannot join a model.
+template <class Channel, bool Coupled>
+struct term {
+  using channel_type = Channel;
+
+  detail::model_declaration declaration;  ///< Of this term alone.
+
+  [[nodiscard]] term named(std::string name) const {
+    term copy = *this;
+    copy.declaration.terms.front().name = std::move(name);
+    return copy;
+  }
+
+  /// A candidate: it stays out of the sum until it is switched on.
+  [[nodiscard]] term off() const {
+    term copy = *this;
+    copy.declaration.terms.front().on = false;
+    return copy;
+  }
+};
+
+template <class Channel>
+struct term_sum {
+  using channel_type = Channel;
+
+  detail::model_declaration declaration;
+};
+
+/// A term, or a sum of terms.
+template <class T>
+concept model_expression = requires(T x) {
+  typename T::channel_type;
+  { x.declaration } -> std::same_as<detail::model_declaration&>;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool has_couplings = true;
+template <class Channel>
+inline constexpr bool has_couplings<term<Channel, false>> = false;
+
+inline model_declaration joined(model_declaration a, const model_declaration& b) {
+  if (!a.channel.agrees_with(b.channel)) {
+    throw input_error("the terms of a model must come from channels with the same masses and conventions");
+  }
+  a.terms.insert(a.terms.end(), b.terms.begin(), b.terms.end());
+  return a;
+}
+
+}  // namespace detail
+
+template <coupling_or_constant Weight, class Channel, bool Coupled>
+term<Channel, Coupled || any_coupling<Weight>> operator*(const Weight& weight, term<Channel, Coupled> t) {
+  t.declaration.terms.front().weight *= weight;
+  return {std::move(t.declaration)};
+}
+
+template <class Formula, class Channel, bool Coupled>
+term<Channel, Coupled> operator*(const expression<detail::momenta_domain, Formula>& f, term<Channel, Coupled> t) {
+  detail::multiply_paths(t.declaration.terms.front().paths, f);
+  return t;
+}
+
+/// `coupling * factor`, on its way to a decay.
+template <class Factor>
+struct weighted_factor {
+  coupling_product weight;
+  Factor factor;
+
+  template <class Next>
+  auto operator*(const Next& next) const {
+    return weight * (factor * next);
+  }
+};
+
+template <any_coupling Weight, class Formula>
+auto operator*(const Weight& weight, const expression<detail::momenta_domain, Formula>& f) {
+  return weighted_factor<expression<detail::momenta_domain, Formula>>{weight, f};
+}
+
+/// A coupling or a factor may also follow its decay.
+template <class Channel, bool Coupled, class Multiplier>
+  requires(coupling_or_constant<Multiplier> || detail::is_expression_of<Multiplier, detail::momenta_domain>)
+auto operator*(const term<Channel, Coupled>& t, const Multiplier& multiplier) {
+  return multiplier * t;
+}
+
+template <model_expression A, model_expression B>
+auto operator+(A a, const B& b) {
+  using detail::grammar_fault;
+  using channel = typename A::channel_type;
+  if constexpr (detail::require<detail::has_couplings<A> && detail::has_couplings<B>, grammar_fault::no_coupling> &&
+                detail::require<std::same_as<channel, typename B::channel_type>, grammar_fault::different_channels>) {
+    return term_sum<channel>{detail::joined(std::move(a.declaration), b.declaration)};
+  } else {
+    return detail::mistake{};
+  }
+}
+
+template <model_expression A, class Channel, bool Coupled>
+auto operator-(A a, const term<Channel, Coupled>& t) {
+  return std::move(a) + -1 * t;
+}
+
+}  // namespace amp

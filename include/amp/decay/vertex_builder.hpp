@@ -1,0 +1,174 @@
+// The grammar's one rule: parent[option][option](daughter, daughter).
+#pragma once
+
+#include <boost/hana/cartesian_product.hpp>
+#include <boost/hana/unpack.hpp>
+#include <concepts>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <amp/decay/chain.hpp>
+
+namespace amp {
+
+template <int L>
+struct orbital_wave {};
+inline constexpr orbital_wave<0> S_wave;
+inline constexpr orbital_wave<1> P_wave;
+inline constexpr orbital_wave<2> D_wave;
+inline constexpr orbital_wave<3> F_wave;
+
+template <int S>
+struct coupled_spin {};
+/// The spin to which two daughters with spin couple, where the wave leaves a choice.
+template <int S>
+inline constexpr coupled_spin<S> total_spin;
+
+namespace detail {
+
+struct default_lineshape {};
+
+/// Completes a vertex of a resonance. A channel has its own such policy, in channel.hpp.
+template <any_particle Particle>
+struct resonance_head {
+  using particle = Particle;
+  static constexpr bool has_lineshape = true;
+
+  template <class... Trees>
+  static decay_chain<Trees...> finish(std::vector<decay_path> paths) {
+    return {std::move(paths)};
+  }
+};
+
+template <class Head, int L = unnamed, int S = unnamed, class Shape = default_lineshape>
+struct vertex_builder {
+  using particle = typename Head::particle;
+
+  Head head = {};
+  vertex_conventions conventions = {};
+  Shape shape = {};
+
+  template <int Wave>
+  auto operator[](orbital_wave<Wave> /*option*/) const {
+    return changed<require<L == unnamed, grammar_fault::second_wave, particle>, Wave, S>(shape);
+  }
+
+  template <int Spin>
+  auto operator[](coupled_spin<Spin> /*option*/) const {
+    return changed<require<S == unnamed, grammar_fault::second_wave, particle>, L, Spin>(shape);
+  }
+
+  template <class Option>
+  auto operator[](const Option& option) const {
+    if constexpr (is_expression_of<Option, vertex_domain>) {
+      return changed<require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle> &&
+                         require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>,
+                     L, S>(option);
+    } else if constexpr (require<requires(vertex_conventions c) { c.choose(option); }, grammar_fault::not_an_option,
+                                 Option>) {
+      vertex_builder copy = *this;
+      copy.conventions.choose(option);
+      return copy;
+    } else {
+      return mistake{};
+    }
+  }
+
+  template <class... Daughters>
+  auto operator()(const Daughters&... daughters) const {
+    if constexpr (well_formed<Daughters...>()) {
+      return join(as_chain(daughters)...);
+    } else {
+      return mistake{};
+    }
+  }
+
+ private:
+  template <class... Daughters>
+  static constexpr bool well_formed() {
+    if constexpr (any_mistake<Daughters...>) {
+      return false;
+    } else if constexpr (!require<sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle>) {
+      return false;
+    } else {
+      return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
+    }
+  }
+
+  template <bool Allowed, int NewL, int NewS, class NewShape>
+  [[nodiscard]] auto changed(const NewShape& new_shape) const {
+    if constexpr (Allowed) {
+      return vertex_builder<Head, NewL, NewS, NewShape>{head, conventions, new_shape};
+    } else {
+      return mistake{};
+    }
+  }
+
+  /// Every decay of the first daughter with every decay of the second.
+  template <class First, class Second>
+  [[nodiscard]] auto join(const First& first, const Second& second) const {
+    using pairs = decltype(hana::cartesian_product(hana::make_tuple(First::trees, Second::trees)));
+    return join_pairs(first, second, pairs{});
+  }
+
+  template <class First, class Second, class... A, class... B>
+  [[nodiscard]] auto join_pairs(const First& first, const Second& second,
+                                hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
+    if constexpr ((check_vertex<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>::passed && ...)) {
+      const decay_node blank[] = {blank_node<typename A::type, typename B::type>()...};
+      std::vector<decay_path> paths;
+      for (const auto& a : first.paths) {
+        for (const auto& b : second.paths) {
+          const std::size_t index = a.tree * Second::tree_count + b.tree;
+          paths.push_back({.root = blank[index], .tree = index});
+          paths.back().root.daughters = {a.root, b.root};
+        }
+      }
+      return head.template finish<tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type,
+                                       typename B::type>...>(std::move(paths));
+    } else {
+      return mistake{};
+    }
+  }
+
+  template <class A, class B>
+  static constexpr vertex_choice choice = choice_for<particle, L, S, typename A::type, typename B::type>;
+
+  /// This vertex without its daughters.
+  template <class A, class B>
+  [[nodiscard]] decay_node blank_node() const {
+    constexpr vertex_choice chosen = choice_for<particle, L, S, A, B>;
+    decay_node node{.particle = particle::properties,
+                    .name = std::string(particle::properties.name),
+                    .wave = chosen.wave,
+                    .total_spin = chosen.total_spin,
+                    .conventions = conventions};
+    if (choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none) node.wave_label = {'_', "SPDF"[chosen.wave]};
+    if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
+    constexpr bool cascade = A::spins::leaves + B::spins::leaves > 2;
+    if constexpr (!std::same_as<Shape, default_lineshape>) {
+      node.shape = declare<cascade>(shape);
+    } else if constexpr (Head::has_lineshape) {
+      node.shape = declare<cascade>(breit_wigner);
+    }
+    return node;
+  }
+
+  template <bool ResonantDaughter, class Formula>
+  static declared_factor declare(const lineshape_expression<Formula>& f) {
+    constexpr bool cascade = ResonantDaughter && Formula::uses_daughters;
+    using frame = std::conditional_t<cascade, cascade_frame, pair_frame>;
+    return {make_kernel<frame>(f.formula), cascade, f.parameters, f.description};
+  }
+};
+
+}  // namespace detail
+
+/// Called by a particle's operators.
+template <any_particle Particle>
+auto start_vertex(const Particle& /*resonance*/) {
+  return detail::vertex_builder<detail::resonance_head<Particle>>{};
+}
+
+}  // namespace amp

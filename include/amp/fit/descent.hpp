@@ -1,0 +1,87 @@
+// The one place that calls Ceres: BFGS with a Wolfe line search, from the origin, on a function that is already
+// whitened. Ceres' own tests of convergence are off, and its verdict is not used (docs/design.md says why).
+#pragma once
+
+#include <ceres/gradient_problem.h>
+#include <ceres/gradient_problem_solver.h>
+#include <ceres/version.h>
+
+#include <Eigen/Core>
+#include <cmath>
+#include <exception>
+#include <functional>
+#include <memory>
+
+namespace amp::detail {
+
+struct descent_task {
+  int dimensions;
+  /// Returns the value at z, and sets the gradient.
+  std::function<double(const Eigen::VectorXd& z, Eigen::VectorXd& gradient)> function;
+  double gradient_goal;  ///< It stops once the gradient is shorter.
+  int most_iterations;
+};
+
+/// Keeps the lowest point that it was asked about, whatever Ceres makes of it.
+class descent_function final : public ceres::FirstOrderFunction, public ceres::IterationCallback {
+ public:
+  struct record {
+    Eigen::VectorXd z;
+    double value = HUGE_VAL;
+    double gradient_norm = HUGE_VAL;
+    std::exception_ptr error = {};
+  };
+
+  descent_function(const descent_task& task, record& best) : task_(&task), best_(&best) {}
+
+  [[nodiscard]] int NumParameters() const override { return task_->dimensions; }
+
+  bool Evaluate(const double* parameters, double* cost, double* gradient) const override {
+    const Eigen::VectorXd z = Eigen::Map<const Eigen::VectorXd>(parameters, task_->dimensions);
+    Eigen::VectorXd slope;
+    try {
+      *cost = task_->function(z, slope);
+    } catch (...) {  // no exception may pass through Ceres
+      best_->error = std::current_exception();
+      return false;
+    }
+    if (!std::isfinite(*cost) || !slope.allFinite()) return false;
+    if (gradient != nullptr) std::ranges::copy(slope, gradient);
+    if (*cost < best_->value) *best_ = {z, *cost, slope.norm(), best_->error};
+    return true;
+  }
+
+  ceres::CallbackReturnType operator()(const ceres::IterationSummary& /*summary*/) override {
+    const bool done = best_->gradient_norm < task_->gradient_goal || best_->error;
+    return done ? ceres::SOLVER_TERMINATE_SUCCESSFULLY : ceres::SOLVER_CONTINUE;
+  }
+
+ private:
+  const descent_task* task_;
+  record* best_;
+};
+
+inline Eigen::VectorXd descend(const descent_task& task) {
+  Eigen::VectorXd z = Eigen::VectorXd::Zero(task.dimensions);
+  descent_function::record best{z};
+  auto function = std::make_unique<descent_function>(task, best);
+
+  ceres::GradientProblemSolver::Options options;
+  options.line_search_direction_type = ceres::BFGS;
+  options.max_num_iterations = task.most_iterations;
+  options.function_tolerance = options.gradient_tolerance = options.parameter_tolerance = 0;
+  options.max_num_line_search_direction_restarts = 0;
+  options.logging_type = ceres::SILENT;
+  options.callbacks = {function.get()};
+#if CERES_VERSION_MAJOR > 2 || CERES_VERSION_MINOR >= 3
+  const ceres::GradientProblem problem(std::move(function));
+#else
+  const ceres::GradientProblem problem(function.release());
+#endif
+  ceres::GradientProblemSolver::Summary summary;
+  ceres::Solve(options, problem, z.data(), &summary);
+  if (best.error) std::rethrow_exception(best.error);
+  return best.z;
+}
+
+}  // namespace amp::detail

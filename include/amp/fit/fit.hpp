@@ -1,0 +1,58 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <amp/likelihood/likelihood.hpp>
+
+namespace amp {
+
+struct fit_options {
+  /// The first start is the model as it stands, and the others are random. 0 makes 20, and then more, up to 100, until
+  /// the lowest minimum has been found three times.
+  std::size_t starts = 0;
+  std::uint64_t seed = 1;
+  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
+};
+
+struct local_minimum {
+  double nll;
+  std::size_t count;  ///< The starts that ended there.
+};
+
+struct fit_result {
+  amplitude_model model;  ///< At the minimum, with phases in [0, 2π).
+  /// amp's own verdict: the likelihood is finite, no direction is flat, the Hessian is positive definite, and the
+  /// estimated distance to the minimum is below 1e-5.
+  bool converged = false;
+  std::string verdict = {};  ///< "converged", or the reason why not.
+  double nll = 0;            ///< The value that was minimised, constraints included.
+  double edm = 0;
+  std::size_t evaluations = 0;
+  std::size_t starts = 0;
+  std::vector<local_minimum> minima = {};  ///< Of the starts that converged, lowest first.
+  std::vector<std::string> floating = {};
+  /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
+  Eigen::MatrixXd covariance = {};
+  std::vector<std::string> on_bound = {};
+  std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
+
+  [[nodiscard]] double value(const std::string& name) const { return model[name].value; }
+  /// 0 for a fixed parameter.
+  [[nodiscard]] AMP_INLINE double error(const std::string& name) const;
+};
+
+/// If no term is fixed as the reference, the first becomes it, and a note says so.
+AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options = {});
+
+/// The same on a likelihood that is already set up, with its own threads and its parameters as they are.
+AMP_INLINE fit_result fit(likelihood& function, const fit_options& options = {});
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/fit/fit.ipp>
+#endif

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <amp/fit/fit.hpp>
+#include <amp/fit/gauge.hpp>
+#include <amp/fit/search.hpp>
+
+namespace amp {
+namespace detail {
+
+inline constexpr std::size_t starts_at_a_time = 20;
+inline constexpr std::size_t most_default_starts = 100;
+inline constexpr std::size_t wanted_hits = 3;
+
+inline std::vector<std::string> names_at(const std::vector<Eigen::Index>& places, const std::vector<std::string>& names) {
+  std::vector<std::string> chosen(places.size());
+  std::ranges::transform(places, chosen.begin(), [&](Eigen::Index i) { return names[i]; });
+  return chosen;
+}
+
+inline std::string verdict_on(const local_result& best, const std::vector<std::string>& names) {
+  switch (best.status) {
+    case outcome::converged:
+      return "converged";
+    case outcome::not_finite:
+      return "the likelihood is not finite: the model vanishes, or is undefined, at some event";
+    case outcome::flat_direction:
+      return fmt::format("the data do not determine a combination of {}", fmt::join(names_at(best.flat, names), ", "));
+    default:
+      return fmt::format("no minimum was reached; the estimated distance to one is {:.2g}", best.edm);
+  }
+}
+
+/// A parameter on a bound keeps its place in the Hessian, so that the errors of the others allow for it. Only where
+/// that is not positive definite is it held, with an error of 0.
+inline Eigen::MatrixXd covariance_at(const local_result& best, likelihood& function) {
+  Eigen::MatrixXd hessian = best.at.hessian;
+  scaled_spectrum spectrum(hessian);
+  const bool hold = !spectrum.positive() || (!best.on_bound.empty() && spectrum.values[0] < 1e-10);
+  if (hold) {
+    for (const Eigen::Index i : best.on_bound) {
+      hessian.row(i).setZero();
+      hessian.col(i).setZero();
+      hessian(i, i) = 1;
+    }
+    spectrum = scaled_spectrum(hessian);
+  }
+  Eigen::MatrixXd inverse = spectrum.inverse();
+  for (const Eigen::Index i : best.on_bound) {
+    if (hold) inverse(i, i) = 0;
+  }
+  if (!function.has_weighted_data()) return inverse;
+  const Eigen::MatrixXd half = inverse.lazyProduct(function.gradient_covariance(best.x));
+  return half.lazyProduct(inverse);
+}
+
+inline void add_notes(fit_result& result) {
+  for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound, where its error is no interval");
+  if (!result.converged && !result.minima.empty()) {
+    result.notes.emplace_back("some starts converged, but only to minima above this point");
+  }
+  if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
+    result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
+  }
+}
+
+}  // namespace detail
+
+AMP_INLINE double fit_result::error(const std::string& name) const {
+  const auto i = std::ranges::find(floating, model[name].name) - floating.begin();
+  return i < std::ssize(floating) ? std::sqrt(covariance(i, i)) : 0;
+}
+
+AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
+  using namespace detail;
+  start_search search(function, options.seed);
+  const Eigen::Index size = function.start().size();
+  search.run_more(size == 0 ? 1 : options.starts == 0 ? starts_at_a_time : options.starts);
+  while (size > 0 && options.starts == 0 && search.results().size() < most_default_starts) {
+    const double lowest = search.best().at.value;
+    const auto is_hit = [&](const local_result& r) { return std::abs(r.at.value - lowest) < same_minimum * function.unit(); };
+    if (std::cmp_greater_equal(std::ranges::count_if(search.results(), is_hit), wanted_hits)) break;
+    search.run_more(starts_at_a_time);
+  }
+
+  const local_result& best = search.best();
+  fit_result result{.model = function.model(),
+                    .converged = best.status == outcome::converged,
+                    .nll = best.at.value,
+                    .edm = best.edm,
+                    .evaluations = search.evaluations(),
+                    .starts = search.results().size()};
+  for (const auto& group : search.minima()) result.minima.push_back({group.first->at.value, group.count});
+  for (Eigen::Index i = 0; const auto& p : function.parameters()) {
+    result.floating.push_back(p.name);
+    if (std::isfinite(best.x[i])) result.model.set(p.name, best.x[i]);
+    ++i;
+  }
+  result.verdict = verdict_on(best, result.floating);
+  result.on_bound = names_at(best.on_bound, result.floating);
+  result.covariance = result.converged ? covariance_at(best, function) : Eigen::MatrixXd::Constant(size, size, NAN);
+  const std::vector<double> signs = to_standard_form(result.model);
+  for (Eigen::Index i = 0; const std::size_t p : result.model.floating_parameters()) {
+    result.covariance.row(i) *= signs[p];
+    result.covariance.col(i++) *= signs[p];
+  }
+  add_notes(result);
+  return result;
+}
+
+AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options) {
+  const auto notes = detail::ensure_reference(model);
+  detail::move_into_bounds(model);
+  likelihood function(model, samples, {.threads = options.threads});
+  fit_result result = fit(function, options);
+  result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+  return result;
+}
+
+}  // namespace amp

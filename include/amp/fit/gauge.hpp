@@ -1,0 +1,93 @@
+// What the likelihood cannot tell about the couplings: their common size and phase, a full turn of a phase, and a
+// change of a magnitude's sign with half a turn.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp::detail {
+
+inline constexpr double full_turn = 2 * std::numbers::pi;
+
+/// The same angle in [from, from + 2π).
+inline double wrapped(double phase, double from = 0) {
+  const double turned = phase - full_turn * std::floor((phase - from) / full_turn);
+  return turned < from + full_turn ? turned : from;
+}
+
+/// If no term that is on sets the scale, or none the phase, fixes those of the first term that can. Returns a note for
+/// the user for each parameter that it fixed.
+inline std::vector<std::string> ensure_reference(amplitude_model& model) {
+  std::vector<std::string> notes;
+  const auto& all = model.parameters();
+  const auto held = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
+  for (const auto part : {&coupling_slots::magnitude, &coupling_slots::phase}) {
+    std::vector<const model_term*> candidates;
+    bool anchored = false;
+    for (const std::size_t t : model.active_terms()) {
+      const model_term& term = model.structure().terms[t];
+      const auto& couplings = term.weight.couplings;
+      if (std::ranges::any_of(couplings, [&](const auto& c) { return all[c.magnitude].value == 0; })) continue;
+      anchored = anchored || std::ranges::all_of(couplings, held, part);
+      candidates.push_back(&term);
+    }
+    if (anchored || candidates.empty()) continue;
+    const auto* term = *std::ranges::min_element(candidates, {}, [](const auto* t) { return t->weight.couplings.size(); });
+    const parameter& p = all[(*std::ranges::find_if_not(term->weight.couplings, held, part)).*part];
+    model.fix(p.name);
+    notes.push_back(fmt::format("no term was the reference, so {} is fixed at {}", p.name, p.value));
+  }
+  return notes;
+}
+
+/// Makes floating magnitudes positive where their phases can take the sign, and brings phases into [0, 2π).
+/// Returns −1 for each parameter whose sign changed, and +1 for the others.
+inline std::vector<double> to_standard_form(amplitude_model& model) {
+  std::vector<coupling_slots> couplings;
+  for (const auto& term : model.structure().terms) {
+    for (const auto& c : term.weight.couplings) place_in(couplings, c);
+  }
+  for (const auto& component : model.structure().components) {
+    for (const auto& c : component.weight.couplings) place_in(couplings, c);
+  }
+  const auto& all = model.parameters();
+  const auto unhindered = [&](const coupling_slots& c, auto part) {
+    const parameter& p = all[c.*part];
+    return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded &&
+           std::ranges::count(couplings, c.*part, part) == 1;
+  };
+  std::vector<double> signs(all.size(), 1);
+  for (const auto& c : couplings) {
+    const bool flip = all[c.magnitude].value < 0 && unhindered(c, &coupling_slots::magnitude) &&
+                      unhindered(c, &coupling_slots::phase);
+    if (flip) {
+      model.set(all[c.magnitude].name, -all[c.magnitude].value);
+      signs[c.magnitude] = -1;
+    }
+    model.set(all[c.phase].name, wrapped(all[c.phase].value + (flip ? std::numbers::pi : 0)));
+  }
+  return signs;
+}
+
+/// Turns floating phases into their ranges, and refuses any other value that starts outside its range.
+inline void move_into_bounds(amplitude_model& model) {
+  for (const std::size_t index : model.floating_parameters()) {
+    const parameter& p = model.parameters()[index];
+    const auto inside = [&](double value) { return value >= p.low && value <= p.high; };
+    if (inside(p.value)) continue;
+    const double turned = wrapped(p.value, p.low > -unbounded ? p.low : p.high - full_turn);
+    if (p.role != parameter_role::phase || !inside(turned)) {
+      throw input_error(fmt::format("'{}' starts at {}, outside its range {}:{}", p.name, p.value, p.low, p.high));
+    }
+    model.set(p.name, turned);
+  }
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,97 @@
+// Where a fit's starts lie. Start 0 is the model as it stands; start k > 0 depends on the seed and on k alone.
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include <amp/core/random.hpp>
+#include <amp/likelihood/likelihood.hpp>
+
+namespace amp::detail {
+
+/// The shape parameters of a start.
+enum class start_shapes {
+  current,   ///< As they stand.
+  declared,  ///< As the model's file has them, which rescues a poor choice on the command line.
+  random
+};
+
+class start_points {
+ public:
+  start_points(likelihood& function, std::uint64_t seed)
+      : parameters_(function.parameters()), seed_(seed), current_(function.start()), declared_(current_) {
+    const amplitude_model& model = function.model();
+    for (Eigen::Index i = 0; i < current_.size(); ++i) {
+      const parameter& p = parameters_[i];
+      if (p.role != parameter_role::shape) continue;
+      declared_[i] = std::clamp(model.structure().parameters[model.index_of(p.name)].value, p.low, p.high);
+    }
+    if (!std::isfinite(function.mean_intensity(declared_))) declared_ = current_;
+    find_typical_sizes(function);
+  }
+
+  [[nodiscard]] start_shapes shapes_of(std::size_t k) const {
+    if (k % 4 == 0) return k == 0 ? start_shapes::current : start_shapes::random;
+    return k % 4 == 2 || declared_ == current_ ? start_shapes::current : start_shapes::declared;
+  }
+
+  [[nodiscard]] const Eigen::VectorXd& anchor(start_shapes shapes) const {
+    return shapes == start_shapes::current ? current_ : declared_;
+  }
+
+  Eigen::VectorXd operator()(std::size_t k) const {
+    Eigen::VectorXd x = anchor(shapes_of(k));
+    if (k == 0) return x;
+    random_stream random(seed_, random_purpose::start, k);
+    const double strength = std::exp(random.uniform(-1, 1));  // the reference term may be strong or weak
+    for (Eigen::Index i = 0; i < x.size(); ++i) {
+      const parameter& p = parameters_[i];
+      const double u = random.uniform();
+      if (p.role == parameter_role::magnitude) {
+        x[i] = strength * sizes_[i] * (0.1 + u);
+      } else if (p.role == parameter_role::phase) {
+        x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
+      } else if (shapes_of(k) == start_shapes::random) {
+        x[i] += (u - 0.5) * sizes_[i];
+      }
+      if (!(x[i] > p.low && x[i] < p.high)) x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];
+    }
+    return x;
+  }
+
+ private:
+  /// For a magnitude, the value at which its term is as strong as the fixed terms, however its lineshape is
+  /// normalised. For a shape parameter, a step that changes its term visibly.
+  void find_typical_sizes(likelihood& function) {
+    Eigen::VectorXd x = declared_;
+    const auto set_magnitudes = [&](const auto& value) {
+      for (Eigen::Index i = 0; i < x.size(); ++i) {
+        if (parameters_[i].role == parameter_role::magnitude) x[i] = value(i);
+      }
+    };
+    set_magnitudes([](Eigen::Index) { return 0.0; });
+    const double fixed_intensity = function.mean_intensity(x);
+    set_magnitudes([](Eigen::Index) { return 1.0; });
+    for (int pass = 0; pass < 2; ++pass) {  // the second settles couplings that multiply each other
+      sizes_ = function.evaluate(x, derivative_order::hessian).scales;
+      if (fixed_intensity > 0) sizes_ *= std::sqrt(fixed_intensity / function.mean_intensity(x));
+      for (Eigen::Index i = 0; i < x.size(); ++i) {
+        if (!(sizes_[i] > 0 && sizes_[i] < unbounded)) sizes_[i] = 1;
+        if (parameters_[i].role == parameter_role::shape && x[i] != 0) sizes_[i] = std::min(sizes_[i], std::abs(x[i]) / 2);
+      }
+      set_magnitudes([&](Eigen::Index i) { return sizes_[i]; });
+    }
+  }
+
+  std::vector<parameter> parameters_;
+  std::uint64_t seed_;
+  Eigen::VectorXd current_;
+  Eigen::VectorXd declared_;
+  Eigen::VectorXd sizes_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,71 @@
+// The fields of a line of delimited text.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace amp::detail {
+
+/// As a delimiter, any run of spaces and tabs.
+inline constexpr char blanks = ' ';
+
+constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Splits a line into `fields`, without their outer spaces and quotes. A quoted field may hold the delimiter.
+inline void split_fields(std::string_view line, char delimiter, std::vector<std::string_view>& fields) {
+  fields.clear();
+  if (delimiter == blanks) line = trimmed(line);
+  for (std::size_t start = 0; start <= line.size();) {
+    while (start < line.size() && is_space(line[start]) && (delimiter == blanks || line[start] != delimiter)) ++start;
+    std::size_t unquoted = start;
+    while (unquoted < line.size() && line[unquoted] == '"') unquoted = std::min(line.find('"', unquoted + 1), line.size() - 1) + 1;
+    const std::size_t end = std::min(delimiter == blanks ? line.find_first_of(" \t", unquoted) : line.find(delimiter, unquoted), line.size());
+    std::string_view field = trimmed(line.substr(start, end - start));
+    if (field.size() >= 2 && field.front() == '"' && field.back() == '"') field = trimmed(field.substr(1, field.size() - 2));
+    fields.push_back(field);
+    start = end + 1;
+  }
+}
+
+/// Blank lines, lines of empty fields, and comments hold no event.
+constexpr bool holds_values(std::string_view line) {
+  for (const char c : line) {
+    if (!is_space(c) && c != ',' && c != ';' && c != '|' && c != '"') return c != '#';
+  }
+  return false;
+}
+
+/// The whole field as a number, with a point or a comma as its decimal mark.
+inline std::optional<double> parse_number(std::string_view field, char decimal_mark = '.') {
+  std::array<char, 64> copy;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  if (decimal_mark != '.') {
+    if (field.size() > copy.size() || field.find('.') != std::string_view::npos) return {};
+    field = {copy.begin(), std::ranges::replace_copy(field, copy.begin(), decimal_mark, '.').out};
+  }
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  return error == std::errc{} && end == field.data() + field.size() ? std::optional(value) : std::nullopt;
+}
+
+/// A user's text as one CSV field. A leading apostrophe keeps a spreadsheet from running it as a formula.
+inline std::string csv_field(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,90 @@
+// Hands a text file over in runs of whole lines. It reads forwards only, so a pipe will do.
+#pragma once
+
+#include <cerrno>
+#include <cstddef>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <amp/core/error.hpp>
+#include <amp/io/fields.hpp>
+
+namespace amp::detail {
+
+/// Some lines of a file.
+struct text_lines {
+  struct line {
+    std::size_t start;
+    std::size_t size;
+    std::size_t number;  ///< In the file, from 1.
+  };
+
+  std::string text;
+  std::vector<line> lines;
+
+  [[nodiscard]] std::string_view operator[](std::size_t i) const { return {&text[lines[i].start], lines[i].size}; }
+};
+
+class line_reader {
+ public:
+  explicit line_reader(const std::filesystem::path& path) : name_(path.string()), file_(path, std::ios::binary) {
+    if (!file_) throw input_error(name_ + ": " + std::generic_category().message(errno));
+    read_more();
+    if (buffer_.find('\0') != std::string::npos) {
+      throw input_error(name_ + ": this is not plain text (it may be compressed, binary or UTF-16); save it as UTF-8 CSV");
+    }
+    if (buffer_.starts_with("\xEF\xBB\xBF")) buffer_.erase(0, 3);
+    if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) newline_ = '\r';
+  }
+
+  /// The next `count` lines that `wanted` accepts, or as many as are left.
+  text_lines take(std::size_t count, const std::predicate<std::string_view> auto& wanted) {
+    text_lines taken;
+    taken.lines.reserve(count);
+    std::size_t start = 0;
+    while (taken.lines.size() < count) {
+      std::size_t end = buffer_.find(newline_, start);
+      if (end == std::string::npos) {
+        if (buffer_.size() - start > longest_line) {
+          throw input_error(name_ + ", row " + std::to_string(number_ + 1) + ": the line is longer than 16 MB");
+        }
+        if (read_more()) continue;
+        if (start >= buffer_.size()) break;
+        end = buffer_.size();
+      }
+      ++number_;
+      if (wanted(std::string_view(buffer_).substr(start, end - start))) taken.lines.push_back({start, end - start, number_});
+      start = std::min(end + 1, buffer_.size());
+    }
+    taken.text = std::move(buffer_);
+    buffer_ = {};
+    buffer_.reserve(taken.text.size() + read_size);
+    buffer_.append(taken.text, start);
+    return taken;
+  }
+
+ private:
+  static constexpr std::size_t read_size = std::size_t{1} << 16U;
+  static constexpr std::size_t longest_line = std::size_t{1} << 24U;
+
+  bool read_more() {
+    const std::size_t old_size = buffer_.size();
+    buffer_.resize(old_size + read_size);
+    file_.read(&buffer_[old_size], read_size);
+    if (file_.bad()) throw input_error(name_ + ": " + std::generic_category().message(errno));
+    buffer_.resize(old_size + file_.gcount());
+    return file_.gcount() > 0;
+  }
+
+  std::string name_;
+  std::ifstream file_;
+  std::string buffer_;
+  std::size_t number_ = 0;
+  char newline_ = '\n';
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <amp/core/error.hpp>
+
+namespace amp::detail {
+
+/// A file that appears whole or not at all. Until `commit` the text goes to a temporary file beside it, and an earlier
+/// file of the same name stays as it is. A device or a pipe is written directly.
+class output_file {
+ public:
+  explicit output_file(const std::filesystem::path& path) : name_(path.string()) {
+    std::error_code ignored;
+    if (!exists(path, ignored) || is_regular_file(path, ignored)) {
+      target_ = exists(path, ignored) ? canonical(path) : path;  // through a symbolic link, not over it
+      temporary_ = target_.string() + "." + std::to_string(getpid()) + ".part";
+    }
+    file_.open(temporary_.empty() ? path : temporary_, std::ios::binary);
+    check();
+  }
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+  ~output_file() {
+    std::error_code ignored;
+    if (!temporary_.empty()) remove(temporary_, ignored);
+  }
+
+  void write(std::string_view text) {
+    file_.write(text.data(), std::ssize(text));
+    check();
+  }
+
+  void commit() {
+    file_.close();
+    check();
+    if (!temporary_.empty()) rename(temporary_, target_);
+    temporary_.clear();
+  }
+
+ private:
+  void check() const {
+    if (!file_) throw input_error("cannot write " + name_ + ": " + std::generic_category().message(errno));
+  }
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  std::ofstream file_;
+};
+
+}  // namespace amp::detail

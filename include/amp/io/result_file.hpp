@@ -1,0 +1,33 @@
+// Results as JSON. docs/command-line.md lists the keys.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/fractions.hpp>
+
+namespace amp {
+
+/// The value of the key "format". It changes only if a key that exists changes its meaning.
+inline constexpr int result_format = 1;
+
+/// What one file holds beside its model. A part that is null is left out.
+struct result_parts {
+  const fit_result* fit = nullptr;
+  const fraction_table* fractions = nullptr;
+  const benchmark_result* benchmark = nullptr;
+};
+
+AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts = {});
+
+/// Gives the model the parameters' values of an earlier result, and switches its terms on and off as they were there.
+/// Returns a note for each way in which the two models differ.
+AMP_INLINE std::vector<std::string> restore(amplitude_model& model, const std::filesystem::path& result);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/io/result_file.ipp>
+#endif

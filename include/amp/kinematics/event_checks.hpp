@@ -1,0 +1,103 @@
+// amp knows every mass, so it refuses events in other units, with swapped columns or of another decay.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <amp/core/error.hpp>
+#include <amp/kinematics/event_block.hpp>
+
+namespace amp::detail {
+
+/// How far a final particle's m² may be off: 30 MeV in the mass, or the rounding of a large energy to five digits.
+template <plain_number T>
+auto has_mass(const four_vector<T>& p, double mass) {
+  constexpr double slack = 0.03;
+  return abs(mass2(p) - mass * mass) < slack * (2 * mass + slack) + 2e-5 * p.E * p.E;
+}
+
+/// The total mass may be off by 3 %: more than a detector's resolution, less than from D to Ds.
+template <plain_number T>
+auto has_parent_mass(const four_vector<T>& total, double mass) {
+  return abs(mass2(total) - mass * mass) < 0.06 * mass * mass;
+}
+
+inline double signed_mass(const four_vector<double>& p) { return std::copysign(std::sqrt(std::abs(mass2(p))), mass2(p)); }
+
+/// What would explain final particles of the wrong mass, as the end of a message.
+inline std::string likely_cause(const reaction& process, const std::vector<four_vector<double>>& event) {
+  const auto& expected = process.final_state;
+  const auto in_mev = [](const auto& p, const auto& particle) { return has_mass(1e-3 * p, particle.mass); };
+  if (std::ranges::equal(event, expected, in_mev)) return "; the momenta seem to be in MeV, and amp needs GeV";
+
+  std::vector<std::string_view> order;
+  auto unmatched = expected;
+  for (const auto& p : event) {
+    const auto match = std::ranges::find_if(unmatched, [&](const auto& particle) { return has_mass(p, particle.mass); });
+    if (match == unmatched.end()) return {};
+    order.push_back(match->name);
+    unmatched.erase(match);
+  }
+  return fmt::format("; the masses fit the order {}, and the model is {}", fmt::join(order, " "), process.text());
+}
+
+/// Why an event cannot be used; empty if it can.
+inline std::string fault_of_event(const reaction& process, const event_block& block, std::size_t lane) {
+  std::vector<four_vector<double>> event;
+  four_vector<double> total{};
+  for (std::size_t k = 0; k < process.size(); ++k) total = total + event.emplace_back(block.momentum(k, lane));
+  if (!std::isfinite(mass2(total))) return "a momentum is not a finite number";
+  for (std::size_t k = 0; k < process.size(); ++k) {
+    const auto& particle = process.final_state[k];
+    if (!(event[k].E > 0)) return fmt::format("particle {} ({}) has the energy {}", k + 1, particle.name, event[k].E);
+    if (!has_mass(event[k], particle.mass)) {
+      return fmt::format("particle {} has a mass of {:.5g} GeV, where {} has {:.5g}{}", k + 1, signed_mass(event[k]),
+                         particle.name, particle.mass, likely_cause(process, event));
+    }
+  }
+  if (!has_parent_mass(total, process.parent.mass)) {
+    return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {} has {:.5g}",
+                       signed_mass(total), process.parent.name, process.parent.mass);
+  }
+  if (!std::isfinite(block.weight.lanes[lane])) return "the weight is not a finite number";
+  const double background = block.background.lanes[lane];
+  if (!(background >= 0 && background < HUGE_VAL)) return fmt::format("the background is {}", background);
+  return {};
+}
+
+/// The tests of fault_of_event, on packs.
+inline bool all_events_pass(const reaction& process, const event_block& block) {
+  for (std::size_t i = 0; i < packs_per_block; ++i) {
+    const pack background = block.background.load(i);
+    auto good = has_parent_mass(block.total(process.all(), i), process.parent.mass) &
+                (abs(block.weight.load(i)) + background < HUGE_VAL) & (background >= 0.0);
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      const auto p = load(block.momenta[k], i);
+      good = good & has_mass(p, process.final_state[k].mass) & (p.E > 0.0);
+    }
+    if (!all(good)) return false;
+  }
+  return true;
+}
+
+inline input_error error_at_row(const std::string& source, std::size_t row, const std::string& cause) {
+  return input_error{fmt::format("{}, row {}: {}", source, row, cause)};
+}
+
+/// Throws an input_error for the first bad event.
+inline void check_events(const reaction& process, const event_chunk& chunk, const std::string& source) {
+  for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
+    if (all_events_pass(process, chunk.blocks[b])) continue;
+    for (std::size_t lane = 0; lane < chunk.blocks[b].size; ++lane) {
+      const std::string fault = fault_of_event(process, chunk.blocks[b], lane);
+      if (!fault.empty()) throw error_at_row(source, chunk.rows[b * block_size + lane], fault);
+    }
+  }
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,117 @@
+// A sample as the likelihood reads it: the stored and kinematic columns of a basis, block by block.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <amp/core/column_arena.hpp>
+#include <amp/kinematics/event_reader.hpp>
+#include <amp/model/block_evaluator.hpp>
+#include <amp/model/expansion.hpp>
+
+namespace amp::detail {
+
+struct cached_block {
+  const complex_column* stored = nullptr;
+  const column* kinematics = nullptr;
+  const column* weight = nullptr;      ///< None if every lane has weight 1.
+  const column* background = nullptr;  ///< None if it is 1.
+};
+
+struct weight_totals {
+  std::size_t events = 0;
+  double weight = 0;           ///< Σ w
+  double absolute_weight = 0;  ///< Σ |w|
+  double squared_weight = 0;   ///< Σ w²
+  double background = 0;       ///< Σ w B
+
+  weight_totals() = default;
+  explicit weight_totals(const event_chunk& chunk) : events(chunk.size()) {
+    std::array<pack, 4> sums{};
+    for (const auto& block : chunk.blocks) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) {
+        const pack w = block.weight.load(i);
+        sums = {sums[0] + w, sums[1] + abs(w), sums[2] + w * w, sums[3] + w * block.background.load(i)};
+      }
+    }
+    weight = lane_sum(sums[0]);
+    absolute_weight = lane_sum(sums[1]);
+    squared_weight = lane_sum(sums[2]);
+    background = lane_sum(sums[3]);
+  }
+
+  weight_totals& operator+=(const weight_totals& other) {
+    events += other.events;
+    weight += other.weight;
+    absolute_weight += other.absolute_weight;
+    squared_weight += other.squared_weight;
+    background += other.background;
+    return *this;
+  }
+};
+
+struct event_cache {
+  std::vector<cached_block> blocks;
+  weight_totals totals;
+  std::vector<std::shared_ptr<column_arena>> memory;
+};
+
+/// Throws unless every component is finite on block b of a chunk.
+inline void require_finite(function_columns functions, const model_expansion& expansion, const amplitude_model& model,
+                           const event_reader& reader, const event_chunk& chunk, std::size_t b) {
+  for (std::size_t k = 0; k < expansion.components(); ++k) {
+    if (const auto lane = first_not_finite(*functions[k])) {
+      const auto& term = model.structure().terms[expansion.terms[expansion.term_of_component[k]]];
+      throw error_at_row(reader.name(), chunk.rows[b * block_size + *lane], "the term '" + term.name + "' is not finite");
+    }
+  }
+}
+
+inline event_cache cache_events(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
+                                bool keep_background, thread_team& team) {
+  const amplitude_basis& basis = expansion.basis;
+  const auto arena = std::make_shared<column_arena>();
+  const auto shapes = basis.shapes().bind(model.values(), derivative_order::value);
+  auto scratch = one_for_each<amplitude_basis::workspace>(team.size(), basis);
+  event_cache cache{{}, {}, {arena}};
+  reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
+    const std::size_t count = chunk.blocks.size();
+    auto* stored = arena->allocate<complex_column>(count * basis.pieces().size());
+    auto* kinematics = arena->allocate<column>(count * basis.shapes().kinematic_columns());
+    const auto keep = [&](const column& values) { return &(*arena->allocate<column>(1) = values); };
+    std::vector<cached_block> blocks;
+    for (const auto& block : chunk.blocks) {
+      basis.store(block, stored, kinematics, scratch[worker]);
+      require_finite(basis.functions(shapes, stored, kinematics, scratch[worker]), expansion, model, reader, chunk,
+                     blocks.size());
+      const bool weighted = std::ranges::any_of(block.weight.lanes, [](double w) { return w != 1; });
+      blocks.push_back({stored, kinematics, weighted ? keep(block.weight) : nullptr,
+                        keep_background && reader.has().background ? keep(block.background) : nullptr});
+      stored += basis.pieces().size();
+      kinematics += basis.shapes().kinematic_columns();
+    }
+    return [&cache, blocks = std::move(blocks), totals = weight_totals(chunk)] {
+      cache.blocks.insert(cache.blocks.end(), blocks.begin(), blocks.end());
+      cache.totals += totals;
+    };
+  });
+  return cache;
+}
+
+/// The cache that the same events would have with every shape fixed as in `shapes`.
+inline event_cache with_shapes_held(const event_cache& source, const amplitude_basis& basis, const bound_factors& shapes) {
+  event_cache held = source;
+  const auto& arena = held.memory.emplace_back(std::make_shared<column_arena>());
+  amplitude_basis::workspace scratch(basis);
+  for (auto& block : held.blocks) {
+    const auto functions = basis.functions(shapes, block.stored, block.kinematics, scratch);
+    auto* stored = arena->allocate<complex_column>(functions.size());
+    for (std::size_t k = 0; k < functions.size(); ++k) stored[k] = *functions[k];
+    block.stored = stored;
+  }
+  return held;
+}
+
+}  // namespace amp::detail

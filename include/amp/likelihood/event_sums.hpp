@@ -1,0 +1,219 @@
+// The loop over events. It knows nothing of parameters: it sums over the functions f_c of a basis, and the chain rule
+// is applied to the sums afterwards (quadratic_form.hpp).
+//
+// With the event's weight w, each event has a number u:
+//   for a normalisation   u = w;
+//   for data              u = w a/p, where p = a |M|² + b B is the event's density.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <amp/core/parallel.hpp>
+#include <amp/likelihood/event_cache.hpp>
+#include <amp/model/gram.hpp>
+
+namespace amp::detail {
+
+struct event_sums {
+  long double value = 0;       ///< Σ w |M|², or Σ w ln p.
+  Eigen::VectorXcd overlaps;   ///< From the gradient on: Σ u conj(M) f_c.
+  Eigen::MatrixXcd hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
+  Eigen::MatrixXd scores;      ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c.
+
+  event_sums& operator+=(const event_sums& other) {
+    value += other.value;
+    overlaps += other.overlaps;
+    hermitian += other.hermitian;
+    scores += other.scores;
+    return *this;
+  }
+};
+
+struct density_mix {
+  double signal;      ///< a
+  double background;  ///< b
+};
+
+struct sum_request {
+  const amplitude_basis* basis;
+  const bound_factors* shapes;                         ///< Their order is that of the sums.
+  std::span<const std::complex<double>> coefficients;  ///< The values C_k.
+  std::optional<density_mix> density = {};             ///< Set for data.
+  bool squared_weights = false;                        ///< Weighs the scores by w², for the errors of a weighted fit.
+};
+
+/// One thread's share of the loop.
+class event_summer {
+ public:
+  explicit event_summer(const amplitude_basis& basis)
+      : scratch_(basis), first_order_(basis.layout().size(derivative_order::gradient)), scores_(first_order_) {
+    for (const auto& score : scores_) score_columns_.push_back(&score);
+  }
+
+  event_sums sum(const sum_request& request, std::span<const cached_block> blocks) {
+    const derivative_order order = request.shapes->order;
+    const bool hessian = order == derivative_order::hessian;
+    const bool data = request.density.has_value();
+    // Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
+    const bool own_hermitian = hessian && (!data || request.density->background != 0 || request.squared_weights);
+    overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
+    if (own_hermitian) hermitian_.reset(first_order_);
+    if (hessian && data) score_products_.reset(first_order_);
+
+    pack value = 0.0;
+    for (const cached_block& block : blocks) {
+      const auto functions = request.basis->functions(*request.shapes, block.stored, block.kinematics, scratch_);
+      const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
+      add_block(request, functions, block, next);
+      value += data ? log_sum(block.weight) : plain_sum(block.weight);
+      if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
+      if (hessian && data) add_scores(functions, block.weight, request.squared_weights);
+    }
+
+    event_sums sums{lane_sum(value), Eigen::VectorXcd(overlaps_.size()), {}, {}};
+    for (std::size_t c = 0; c < overlaps_.size(); ++c) sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
+    if (hessian && data) sums.scores = score_products_.total();
+    if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
+    return sums;
+  }
+
+ private:
+  /// Packs that stay in registers while the loops run over the functions.
+  static constexpr std::size_t tile = 4;
+  using complex_tile = std::array<complex<pack>, tile>;
+
+  /// Adds to the overlaps, and leaves p (or |M|²), u and (a/p) conj(M) in their columns.
+  [[gnu::flatten]] void add_block(const sum_request& request, function_columns functions, const cached_block& block,
+                                  const cached_block& next) {
+    const auto coefficients = request.coefficients;
+    const bool data = request.density.has_value();
+    const density_mix mix = request.density.value_or(density_mix{1, 0});
+    const bool hessian = request.shapes->order == derivative_order::hessian;
+    const std::span<complex<pack>> overlaps = overlaps_;
+    const std::size_t stored = request.basis->pieces().size();
+    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+      complex_tile m{};
+      for (std::size_t k = 0; k < coefficients.size(); ++k) {
+        const complex<pack> c = broadcast(coefficients[k]);
+        const complex_column& f = *functions[k];
+#pragma GCC unroll 4
+        for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load(i + t), m[t]);
+      }
+#pragma GCC unroll 4
+      for (std::size_t t = 0; t < tile; ++t) {
+        const pack background = block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
+        const pack p = multiply_add(pack(mix.signal), norm(m[t]), background);
+        density_.store(i + t, p);
+        if (overlaps.empty()) continue;
+        const pack slope = data ? mix.signal / p : 1.0;
+        const pack u = block.weight != nullptr ? slope * block.weight->load(i + t) : slope;
+        if (hessian) {
+          u_.store(i + t, u);
+          direction_.store(i + t, conj(m[t]) * slope);
+        }
+        m[t] = conj(m[t]) * u;
+      }
+      for (std::size_t c = 0; c < overlaps.size(); ++c) {
+        const complex_column& f = *functions[c];
+        complex<pack> sum = overlaps[c];
+        if (c < stored) prefetch(next.stored[c], i);
+#pragma GCC unroll 4
+        for (std::size_t t = 0; t < tile; ++t) sum = multiply_add(m[t], f.load(i + t), sum);
+        overlaps[c] = sum;
+      }
+    }
+  }
+
+  /// Fetches a tile of the next block while this one is summed from the first-level cache.
+  static void prefetch(const complex_column& values, std::size_t i) {
+    constexpr std::size_t doubles_per_line = 8;
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < tile * pack::size; lane += doubles_per_line) {
+      __builtin_prefetch(&values.re.lanes[i * pack::size + lane]);
+      __builtin_prefetch(&values.im.lanes[i * pack::size + lane]);
+    }
+  }
+
+  [[nodiscard]] pack plain_sum(const column* weight) const {
+    pack sum = 0.0;
+    for (std::size_t i = 0; i < packs_per_block; ++i) sum += density_.load(i) * (weight != nullptr ? weight->load(i) : 1.0);
+    return sum;
+  }
+
+  /// Without weights, one logarithm serves a product of densities. A product that is NaN or near the limits of a
+  /// double sends the block the slow way, so nothing is hidden.
+  [[nodiscard]] pack log_sum(const column* weight) const {
+    if (weight == nullptr) {
+      pack product = 1.0;
+      auto safe = product > 0.0;
+      for (std::size_t i = 0; i < packs_per_block; ++i) {
+        product *= density_.load(i);
+        safe = safe & (product > 1e-280);
+      }
+      if (all(safe & (product < 1e280))) return log(product);
+    }
+    pack sum = 0.0;
+    for (std::size_t i = 0; i < packs_per_block; ++i) sum += log(density_.load(i)) * (weight != nullptr ? weight->load(i) : 1.0);
+    return sum;
+  }
+
+  void add_scores(function_columns functions, const column* weight, bool squared) {
+    for (std::size_t c = 0; c < first_order_; ++c) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) scores_[c].store(i, direction_.load(i) * functions[c]->load(i));
+    }
+    column weight2{};
+    for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i) weight2.store(i, square(weight->load(i)));
+    score_products_.add(score_columns_, squared && weight != nullptr ? &weight2 : weight);
+  }
+
+  column density_{};
+  column u_{};
+  complex_column direction_{};
+  amplitude_basis::workspace scratch_;
+  std::size_t first_order_;
+  std::vector<complex<pack>> overlaps_;
+  std::vector<complex_column> scores_;
+  std::vector<const complex_column*> score_columns_;
+  gram_sum hermitian_;
+  gram_sum score_products_;
+};
+
+/// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
+inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
+  const std::size_t blocks = cache.blocks.size();
+  const std::size_t count = std::clamp<std::size_t>(blocks / blocks_per_chunk, 1, most);
+  std::vector<std::span<const cached_block>> runs(count);
+  for (std::size_t r = 0; r < count; ++r) {
+    runs[r] = {cache.blocks.data() + r * blocks / count, cache.blocks.data() + (r + 1) * blocks / count};
+  }
+  return runs;
+}
+
+/// The loop on a team of threads.
+class parallel_summer {
+ public:
+  parallel_summer(const amplitude_basis& basis, std::size_t threads)
+      : team_(threads), summers_(one_for_each<event_summer>(team_.size(), basis)) {}
+
+  [[nodiscard]] thread_team& team() { return team_; }
+
+  event_sums sum(const sum_request& request, const event_cache& cache) {
+    const auto runs = runs_of(cache, 256);
+    std::vector<event_sums> parts(runs.size());
+    for_each_index(team_, runs.size(), [&](std::size_t worker, std::size_t r) { parts[r] = summers_[worker].sum(request, runs[r]); });
+    for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
+    return std::move(parts[0]);
+  }
+
+ private:
+  thread_team team_;
+  std::vector<event_summer> summers_;
+};
+
+}  // namespace amp::detail

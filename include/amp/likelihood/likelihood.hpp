@@ -1,0 +1,72 @@
+// The negative log-likelihood of several samples (BESIII, JHEP 08 (2022) 196, Eqs. 7–10):
+//
+//   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ ((θ − mean)/σ)²
+//
+// ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <amp/likelihood/objective.hpp>
+#include <amp/likelihood/sample.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp {
+
+struct likelihood_options {
+  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
+  bool compress = true;     ///< False sums over the Monte Carlo events at every step where shapes float.
+};
+
+/// A function of the model's floating parameters; the others keep their values. One object serves one thread at a
+/// time, and `copy` gives another that shares its caches.
+class likelihood final : public objective {
+ public:
+  /// Reads and checks the events. Throws an input_error that names the source, the row and the cause.
+  AMP_INLINE likelihood(const amplitude_model& model, const std::vector<sample>& samples,
+                        const likelihood_options& options = {});
+  AMP_INLINE likelihood(likelihood&& other) noexcept;
+  AMP_INLINE likelihood& operator=(likelihood&& other) noexcept;
+  AMP_INLINE ~likelihood() override;
+
+  [[nodiscard]] AMP_INLINE const amplitude_model& model() const;
+  /// The floating parameters, in the order of x.
+  [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const;
+  /// Their values in the model.
+  [[nodiscard]] AMP_INLINE Eigen::VectorXd start() const;
+  [[nodiscard]] AMP_INLINE std::size_t data_events() const;
+  [[nodiscard]] AMP_INLINE std::size_t threads() const;
+  [[nodiscard]] AMP_INLINE bool has_weighted_data() const;
+  /// Whether a table of moments stands in for any Monte Carlo sample.
+  [[nodiscard]] AMP_INLINE bool is_compressed() const;
+
+  double operator()(const Eigen::VectorXd& x) { return evaluate(x, derivative_order::value).value; }
+  AMP_INLINE evaluation evaluate(const Eigen::VectorXd& x, derivative_order order) override;
+  AMP_INLINE bool confirm(const Eigen::VectorXd& x) override;
+  [[nodiscard]] AMP_INLINE double unit() const override;
+
+  /// ⟨|M|²⟩ over the first sample's Monte Carlo events.
+  AMP_INLINE double mean_intensity(const Eigen::VectorXd& x);
+  /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
+  AMP_INLINE Eigen::MatrixXd gradient_covariance(const Eigen::VectorXd& x);
+
+  [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
+  /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
+  [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const Eigen::VectorXd& x) const;
+
+ private:
+  struct state;
+  AMP_INLINE explicit likelihood(std::unique_ptr<state> ready);
+
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/likelihood/likelihood.ipp>
+#endif

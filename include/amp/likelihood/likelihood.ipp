@@ -1,0 +1,165 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include <amp/likelihood/likelihood.hpp>
+#include <amp/likelihood/sample_term.hpp>
+
+namespace amp {
+
+struct likelihood::state {
+  amplitude_model model;
+  std::shared_ptr<const detail::model_expansion> expansion;
+  std::vector<detail::sample_term> samples;
+  detail::parallel_summer summer;
+
+  state(amplitude_model of, std::shared_ptr<const detail::model_expansion> expanded, std::size_t threads)
+      : model(std::move(of)), expansion(std::move(expanded)), summer(expansion->basis, threads) {}
+
+  state(const amplitude_model& of, std::size_t threads)
+      : state(of, std::make_shared<const detail::model_expansion>(of, of.floating_parameters()), threads) {}
+
+  [[nodiscard]] const std::vector<std::size_t>& floating() const { return expansion->floating.parameters(); }
+
+  [[nodiscard]] detail::model_point point(const Eigen::VectorXd& x, derivative_order order) const {
+    if (x.size() != expansion->floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+    std::vector<double> values = model.values();
+    for (Eigen::Index i = 0; i < x.size(); ++i) values[floating()[i]] = x[i];
+    return {*expansion, std::move(values), order};
+  }
+
+  evaluation evaluate(const Eigen::VectorXd& x, derivative_order order, bool squared_weights) {
+    const auto at = point(x, order);
+    evaluation total;
+    if (order != derivative_order::value) total.gradient.setZero(x.size());
+    if (order == derivative_order::hessian) {
+      total.information = total.hessian.setZero(x.size(), x.size());
+      total.scales.setConstant(x.size(), HUGE_VAL);
+    }
+    for (auto& term : samples) term.add_to(total, at, summer, squared_weights);
+    for (Eigen::Index i = 0; i < x.size(); ++i) add_constraint(total, i, x[i], order);
+    return total;
+  }
+
+  void add_constraint(evaluation& total, Eigen::Index i, double value, derivative_order order) const {
+    const parameter& p = model.parameters()[floating()[i]];
+    if (!p.constraint) return;
+    double offset = value - p.constraint->mean;
+    if (p.role == parameter_role::phase) offset = std::remainder(offset, 2 * std::numbers::pi);
+    const double curvature = 1 / square(p.constraint->sigma);
+    total.value += 0.5 * curvature * offset * offset;
+    if (order != derivative_order::value) total.gradient[i] += curvature * offset;
+    if (order == derivative_order::hessian) {
+      total.hessian(i, i) += curvature;
+      total.information(i, i) += curvature;
+    }
+  }
+
+  [[nodiscard]] detail::weight_totals data_totals() const {
+    detail::weight_totals totals;
+    for (const auto& term : samples) totals += term.data->totals;
+    return totals;
+  }
+};
+
+AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
+                                  const likelihood_options& options)
+    : state_(std::make_unique<state>(model, options.threads)) {
+  if (samples.empty()) throw input_error("a likelihood needs at least one sample");
+  const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
+  for (const auto& group : samples) {
+    state_->samples.push_back(detail::sample_term::read(group, *state_->expansion, model, allowed_error, state_->summer.team()));
+    if (!options.compress) state_->samples.back().norm.stop_compressing();
+  }
+  while (!likelihood::confirm(start())) {
+  }
+}
+
+AMP_INLINE likelihood::likelihood(std::unique_ptr<state> ready) : state_(std::move(ready)) {}
+AMP_INLINE likelihood::likelihood(likelihood&& other) noexcept = default;
+AMP_INLINE likelihood& likelihood::operator=(likelihood&& other) noexcept = default;
+AMP_INLINE likelihood::~likelihood() = default;
+
+AMP_INLINE const amplitude_model& likelihood::model() const { return state_->model; }
+
+AMP_INLINE std::vector<parameter> likelihood::parameters() const {
+  std::vector<parameter> floating;
+  for (const std::size_t p : state_->floating()) floating.push_back(model().parameters()[p]);
+  return floating;
+}
+
+AMP_INLINE Eigen::VectorXd likelihood::start() const {
+  Eigen::VectorXd x(state_->floating().size());
+  for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = model().parameters()[state_->floating()[i]].value;
+  return x;
+}
+
+AMP_INLINE std::size_t likelihood::data_events() const { return state_->data_totals().events; }
+
+AMP_INLINE std::size_t likelihood::threads() const { return state_->summer.team().size(); }
+
+AMP_INLINE bool likelihood::has_weighted_data() const {
+  const auto totals = state_->data_totals();
+  return totals.weight != static_cast<double>(totals.events) || totals.squared_weight != totals.weight;
+}
+
+AMP_INLINE double likelihood::unit() const {
+  const auto totals = state_->data_totals();
+  return totals.squared_weight / totals.weight;
+}
+
+AMP_INLINE bool likelihood::is_compressed() const {
+  return std::ranges::any_of(state_->samples, [](const auto& term) { return term.norm.is_compressed(); });
+}
+
+AMP_INLINE evaluation likelihood::evaluate(const Eigen::VectorXd& x, derivative_order order) {
+  return state_->evaluate(x, order, false);
+}
+
+AMP_INLINE Eigen::MatrixXd likelihood::gradient_covariance(const Eigen::VectorXd& x) {
+  return state_->evaluate(x, derivative_order::hessian, true).information;
+}
+
+AMP_INLINE bool likelihood::confirm(const Eigen::VectorXd& x) {
+  if (!is_compressed()) return true;
+  const auto at = state_->point(x, derivative_order::value);
+  bool holds = true;
+  for (auto& term : state_->samples) holds &= term.norm.confirm(at.request(), at.values, state_->summer);
+  return holds;
+}
+
+AMP_INLINE double likelihood::mean_intensity(const Eigen::VectorXd& x) {
+  const auto at = state_->point(x, derivative_order::value);
+  auto& norm = state_->samples.front().norm;
+  return static_cast<double>(norm.sums(at.request(), at.values, state_->summer).value) / norm.totals().weight;
+}
+
+AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
+  auto other = std::make_unique<state>(model(), state_->expansion, threads);
+  other->samples = state_->samples;
+  return likelihood(std::move(other));
+}
+
+AMP_INLINE likelihood likelihood::with_shapes_held(const Eigen::VectorXd& x) const {
+  const auto at = state_->point(x, derivative_order::value);
+  amplitude_model held = model();
+  for (const std::size_t p : state_->floating()) {
+    const parameter& floating = model().parameters()[p];
+    if (floating.role == parameter_role::shape) held.fix(floating.name, at.values[p]);
+  }
+  auto other = std::make_unique<state>(held, threads());
+  const detail::amplitude_basis& basis = state_->expansion->basis;
+  for (auto term : state_->samples) {
+    if (basis.has_floating_shapes()) {
+      term.data = std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at.shapes));
+      term.norm = term.norm.with_shapes_held(basis, at.shapes);
+    }
+    other->samples.push_back(std::move(term));
+  }
+  return likelihood(std::move(other));
+}
+
+}  // namespace amp

@@ -1,0 +1,230 @@
+// The Monte Carlo sum Σ w conj(row) row′ over the rows of a node_grid. Once it is filled, a normalisation costs the
+// same whatever the size of the sample.
+//
+// An event lies in one panel of each mass, so two floating pieces meet in one cell of 8 × 8 nodes. Cells that no
+// event reaches are not kept.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <amp/likelihood/event_sums.hpp>
+#include <amp/likelihood/node_grid.hpp>
+
+namespace amp::detail {
+
+/// The sums over some of the events.
+class moment_sums {
+ public:
+  template <class Matrix>
+  struct parts {
+    Matrix re = Matrix::Zero();
+    Matrix im = Matrix::Zero();
+  };
+
+  /// Floating pieces p ≤ q, and where their cells begin. In one variable only equal panels meet: `stride` is then 0.
+  struct piece_pair {
+    node_grid::floating_piece p;
+    node_grid::floating_piece q;
+    std::size_t first_cell;
+    std::size_t stride;
+    std::size_t cells;
+  };
+
+  static std::vector<piece_pair> pairs_of(const node_grid& grid) {
+    std::vector<piece_pair> all;
+    const auto& pieces = grid.floating_pieces();
+    std::size_t next = 0;
+    for (auto p = pieces.begin(); p != pieces.end(); ++p) {
+      for (auto q = p; q != pieces.end(); ++q) {
+        const std::size_t stride = p->variable == q->variable ? 0 : grid.panels(*q).size();
+        all.push_back({*p, *q, next, stride, stride == 0 ? grid.panels(*q).size() : grid.panels(*p).size() * stride});
+        next += all.back().cells;
+      }
+    }
+    return all;
+  }
+
+  std::vector<piece_pair> pairs;
+  Eigen::MatrixXd fixed;                   ///< The gram_sum of the fixed pieces.
+  std::vector<parts<node_vector>> border;  ///< For each panel of each floating piece in turn, with each fixed piece.
+  std::vector<parts<node_matrix>> cells;
+
+  moment_sums(const node_grid& grid, std::span<const cached_block> blocks)
+      : pairs(pairs_of(grid)),
+        border((grid.rows() - grid.fixed_pieces().size()) / panel_nodes * grid.fixed_pieces().size()),
+        cells(pairs.back().first_cell + pairs.back().cells) {
+    std::vector<panel_positions> positions(grid.variables().size());
+    std::vector<const complex_column*> fixed_columns(grid.fixed_pieces().size());
+    gram_sum gram;
+    gram.reset(fixed_columns.size());
+    for (const cached_block& block : blocks) {
+      for (std::size_t v = 0; v < positions.size(); ++v) {
+        grid.variables()[v].panels.locate(block.kinematics[grid.variables()[v].s_column], positions[v]);
+      }
+      std::ranges::transform(grid.fixed_pieces(), fixed_columns.begin(), [&](std::size_t p) { return block.stored + p; });
+      gram.add(fixed_columns, block.weight);
+      for (const auto& p : grid.floating_pieces()) add_border(grid, p, block, positions[p.variable]);
+      for (const auto& pair : pairs) add_cells(pair, block, positions[pair.p.variable], positions[pair.q.variable]);
+    }
+    fixed = gram.total();
+  }
+
+  moment_sums& operator+=(const moment_sums& other) {
+    const auto add = [](auto& to, const auto& from) {
+      for (std::size_t k = 0; k < to.size(); ++k) to[k] = {to[k].re + from[k].re, to[k].im + from[k].im};
+    };
+    fixed += other.fixed;
+    add(border, other.border);
+    add(cells, other.cells);
+    return *this;
+  }
+
+ private:
+  /// w conj(K_a) K_b.
+  static complex_column pair_weights(const cached_block& block, std::size_t a, std::size_t b) {
+    complex_column result;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const pack w = block.weight != nullptr ? block.weight->load(i) : 1.0;
+      result.store(i, conj(block.stored[a].load(i)) * block.stored[b].load(i) * w);
+    }
+    return result;
+  }
+
+  [[gnu::flatten]] void add_border(const node_grid& grid, const node_grid::floating_piece& p, const cached_block& block,
+                                   const panel_positions& at) {
+    const std::size_t count = grid.fixed_pieces().size();
+    for (std::size_t j = 0; j < count; ++j) {
+      const complex_column w = pair_weights(block, grid.fixed_pieces()[j], p.piece);
+      auto* first = &border[(grid.first_row(p.piece) - count) / panel_nodes * count + j];
+      for (std::size_t lane = 0; lane < block_size; ++lane) {
+        auto& sums = first[at.panel[lane] * count];
+        sums.re += w.re.lanes[lane] * at.shares[lane];
+        sums.im += w.im.lanes[lane] * at.shares[lane];
+      }
+    }
+  }
+
+  [[gnu::flatten]] void add_cells(const piece_pair& pair, const cached_block& block, const panel_positions& p,
+                                  const panel_positions& q) {
+    const complex_column w = pair_weights(block, pair.p.piece, pair.q.piece);
+    auto* first = &cells[pair.first_cell];
+    const std::size_t stride = pair.stride;
+    const auto add = [&](const column& weights, node_matrix parts<node_matrix>::* part) {
+      for (std::size_t lane = 0; lane < block_size; ++lane) {
+        node_matrix& cell = first[p.panel[lane] * stride + q.panel[lane]].*part;
+        const node_vector left = weights.lanes[lane] * p.shares[lane];
+#pragma GCC unroll 8
+        for (int b = 0; b < panel_nodes; ++b) cell.col(b) += q.shares[lane][b] * left;
+      }
+    };
+    add(w.re, &parts<node_matrix>::re);
+    // Spin factors and barriers are real, so there is seldom an imaginary part.
+    if (std::ranges::any_of(w.im.lanes, [](double x) { return x != 0; })) add(w.im, &parts<node_matrix>::im);
+  }
+};
+
+class moment_table {
+ public:
+  /// None where no grid adapts, or where the table would cost more to apply than the events do.
+  static std::shared_ptr<const moment_table> build(const amplitude_basis& basis, const event_cache& events,
+                                                   std::span<const double> values, double tolerance, thread_team& team) {
+    auto grid = node_grid::adapt(basis, events, values, tolerance);
+    if (!grid) return {};
+    const auto last = moment_sums::pairs_of(*grid).back();
+    if (last.first_cell + last.cells > std::min(events.totals.events / 8, most_cells)) return {};
+
+    const auto runs = runs_of(events, 16);
+    std::shared_ptr<moment_sums> total;
+    pipeline::run(team, [&, next = runs.begin()]() mutable -> parallel_step {
+      if (next == runs.end()) return {};
+      return [&, run = *next++](std::size_t /*worker*/) -> commit_step {
+        return [&total, part = std::make_shared<moment_sums>(*grid, run)] {
+          if (total) {
+            *total += *part;
+          } else {
+            total = part;
+          }
+        };
+      };
+    });
+    return std::make_shared<const moment_table>(std::move(*grid), *total);
+  }
+
+  moment_table(node_grid grid, const moment_sums& sums) : grid_(std::move(grid)) {
+    const std::size_t fixed = grid_.fixed_pieces().size();
+    border_.resize(fixed, grid_.rows());
+    border_.leftCols(fixed) = hermitian_part(sums.fixed);
+    for (std::size_t k = 0; k < sums.border.size(); ++k) {
+      auto entries = border_.block<1, panel_nodes>(k % fixed, fixed + k / fixed * panel_nodes);
+      entries.real() = sums.border[k].re.transpose();
+      entries.imag() = sums.border[k].im.transpose();
+    }
+    for (const auto& [p, q, first_cell, stride, count] : sums.pairs) {
+      for (std::size_t k = 0; k < count; ++k) {
+        const auto& [re, im] = sums.cells[first_cell + k];
+        if (re.isZero(0) && im.isZero(0)) continue;
+        cell& kept = cells_.emplace_back();
+        kept.row = grid_.first_row(p.piece) + (stride == 0 ? k : k / stride) * panel_nodes;
+        kept.column = grid_.first_row(q.piece) + (stride == 0 ? k : k % stride) * panel_nodes;
+        kept.sums.real() = re;
+        kept.sums.imag() = im;
+      }
+    }
+  }
+
+  /// What the loop over the events would give. None if the lineshapes have moved further than the panels can follow.
+  [[nodiscard]] std::optional<event_sums> sums(const sum_request& request) const {
+    const Eigen::MatrixXcd functions = grid_.functions(*request.shapes);
+    if (!grid_.follows(functions)) return {};
+    Eigen::VectorXcd amplitude = Eigen::VectorXcd::Zero(functions.rows());
+    for (std::size_t k = 0; k < request.coefficients.size(); ++k) amplitude += request.coefficients[k] * functions.col(k);
+    const Eigen::VectorXcd applied = apply(amplitude);
+    event_sums result{applied.dot(amplitude).real(), Eigen::VectorXcd(functions.cols()), {}, {}};
+    for (Eigen::Index c = 0; c < functions.cols(); ++c) result.overlaps[c] = applied.dot(functions.col(c));
+    if (request.shapes->order == derivative_order::hessian) {
+      const auto count = static_cast<Eigen::Index>(request.basis->layout().size(derivative_order::gradient));
+      result.hermitian.resize(count, count);
+      for (Eigen::Index d = 0; d < count; ++d) {
+        const Eigen::VectorXcd column = apply(functions.col(d));
+        for (Eigen::Index c = 0; c < count; ++c) result.hermitian(c, d) = functions.col(c).dot(column);
+      }
+    }
+    return result;
+  }
+
+ private:
+  static constexpr std::size_t most_cells = 50'000;  // 1 kB each, for each thread while the table is filled
+
+  struct cell {
+    std::size_t row;
+    std::size_t column;
+    Eigen::Matrix<std::complex<double>, panel_nodes, panel_nodes> sums;
+  };
+
+  /// The Hermitian matrix of which the border and the cells are the upper part, times x.
+  [[nodiscard]] Eigen::VectorXcd apply(const Eigen::VectorXcd& x) const {
+    const Eigen::Index fixed = border_.rows();
+    Eigen::VectorXcd y(x.size());
+    for (Eigen::Index r = 0; r < x.size(); ++r) y[r] = r < fixed ? 0 : border_.col(r).dot(x.head(fixed));
+    for (Eigen::Index r = 0; r < x.size(); ++r) y.head(fixed) += border_.col(r) * x[r];
+    for (const auto& [row, column, sums] : cells_) {
+      const complex_node_vector right = x.segment<panel_nodes>(column);
+      const complex_node_vector left = x.segment<panel_nodes>(row);
+      if (!right.isZero(0)) y.segment<panel_nodes>(row) += sums.lazyProduct(right);
+      if (row != column && !left.isZero(0)) y.segment<panel_nodes>(column) += sums.adjoint().lazyProduct(left);
+    }
+    return y;
+  }
+
+  node_grid grid_;
+  Eigen::MatrixXcd border_;
+  std::vector<cell> cells_;
+};
+
+}  // namespace amp::detail

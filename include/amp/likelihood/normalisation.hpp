@@ -1,0 +1,133 @@
+// The sum Σ w |M|² over a Monte Carlo sample, by the cheapest way that is right:
+//
+//   fixed shapes      a cached matrix. The events are read once and not kept.
+//   floating shapes   a table of moments while it follows the lineshapes, and otherwise the loop over cached events.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include <amp/likelihood/moments.hpp>
+
+namespace amp::detail {
+
+/// Copies share their events and tables, and then adapt independently.
+class normalisation {
+ public:
+  /// `allowed_error` is the relative error of the sum that the likelihood can bear.
+  normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
+                double allowed_error, thread_team& team)
+      : allowed_error_(allowed_error) {
+    if (expansion.basis.has_floating_shapes()) {
+      events_ = std::make_shared<const event_cache>(cache_events(reader, expansion, model, false, team));
+      totals_ = events_->totals;
+      adapt(expansion.basis, model.values(), team);
+    } else {
+      stream(reader, expansion, model, team);
+    }
+  }
+
+  [[nodiscard]] const weight_totals& totals() const { return totals_; }
+  [[nodiscard]] bool is_compressed() const { return table_ != nullptr; }
+  void stop_compressing() {
+    table_ = nullptr;
+    adaptations_left_ = 0;
+  }
+
+  event_sums sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
+    if (!events_) return from_matrix(request);
+    if (table_) {
+      if (auto result = table_->sums(request)) {
+        misses_ = 0;
+        return std::move(*result);
+      }
+    }
+    // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
+    if (adaptations_left_ > 0 && ++misses_ == patience) adapt(*request.basis, values, summer.team());
+    return summer.sum(request, *events_);
+  }
+
+  /// Checks the table against the loop over the events. If it is wrong, the answer is false and later sums are made
+  /// another way: with a new table, and after that with the loop.
+  bool confirm(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
+    const auto compressed = table_ ? table_->sums(request) : std::nullopt;
+    if (!compressed) return true;
+    if (std::abs(compressed->value / summer.sum(request, *events_).value - 1) < allowed_error_) return true;
+    if (++failed_checks_ == 1) {
+      adapt(*request.basis, values, summer.team());
+    } else {
+      stop_compressing();
+    }
+    return false;
+  }
+
+  /// With every shape fixed as in `shapes`.
+  [[nodiscard]] normalisation with_shapes_held(const amplitude_basis& basis, const bound_factors& shapes) const {
+    normalisation held = *this;
+    held.events_ = nullptr;
+    held.table_ = nullptr;
+    amplitude_basis::workspace scratch(basis);
+    gram_sum gram;
+    gram.reset(basis.layout().size(derivative_order::value));
+    for (const auto& block : events_->blocks) {
+      gram.add(basis.functions(shapes, block.stored, block.kinematics, scratch), block.weight);
+    }
+    held.matrix_ = hermitian_part(gram.total());
+    return held;
+  }
+
+ private:
+  static constexpr int patience = 6;  // about what a new table costs, in loops over the events
+
+  void stream(event_reader& reader, const model_expansion& expansion, const amplitude_model& model, thread_team& team) {
+    const bound_factors none;
+    auto evaluators = one_for_each<block_evaluator>(team.size(), expansion.basis, none);
+    std::vector<gram_sum> grams(team.size());
+    Eigen::MatrixXd total = Eigen::MatrixXd::Zero(2 * expansion.components(), 2 * expansion.components());
+    reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
+      grams[worker].reset(expansion.components());
+      for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
+        const auto functions = evaluators[worker](chunk.blocks[b]);
+        require_finite(functions, expansion, model, reader, chunk, b);
+        grams[worker].add(functions, &chunk.blocks[b].weight);
+      }
+      return [&, part = grams[worker].total(), totals = weight_totals(chunk)] {
+        total += part;
+        totals_ += totals;
+      };
+    });
+    matrix_ = hermitian_part(total);
+  }
+
+  [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
+    const Eigen::Map<const Eigen::VectorXcd> c(request.coefficients.data(), matrix_.rows());
+    const Eigen::VectorXcd applied = matrix_.lazyProduct(c);
+    event_sums result{applied.dot(c).real(), applied.conjugate(), {}, {}};
+    if (request.shapes->order == derivative_order::hessian) result.hermitian = matrix_;
+    return result;
+  }
+
+  void adapt(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
+    // The errors of single events cancel like noise, so their mean is smaller than each by √(effective events).
+    const double effective_events = square(totals_.weight) / totals_.squared_weight;
+    const double tolerance = std::min(0.2 * allowed_error_ * std::sqrt(effective_events), 3e-5);
+    table_ = moment_table::build(basis, *events_, values, failed_checks_ == 0 ? tolerance : tolerance / 30, team);
+    misses_ = 0;
+    --adaptations_left_;
+  }
+
+  double allowed_error_;
+  weight_totals totals_;
+  Eigen::MatrixXcd matrix_;
+  std::shared_ptr<const event_cache> events_;
+  std::shared_ptr<const moment_table> table_;
+  int misses_ = 0;
+  int failed_checks_ = 0;
+  int adaptations_left_ = 8;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,109 @@
+// One sample's part of the likelihood.
+//
+// With N = ⟨|M|²⟩, ℓ = ln N and the quadratic form X of the data (event_sums.hpp):
+//   ∂_i NLL     = X ℓ_i − X_i
+//   ∂_i ∂_j NLL = Σ w (∂_i ln p)(∂_j ln p) − X_ij + X_i ℓ_j + X_j ℓ_i + X (N_ij/N − 2 ℓ_i ℓ_j)
+#pragma once
+
+#include <fmt/format.h>
+
+#include <Eigen/Core>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <amp/likelihood/normalisation.hpp>
+#include <amp/likelihood/objective.hpp>
+#include <amp/likelihood/quadratic_form.hpp>
+#include <amp/likelihood/sample.hpp>
+
+namespace amp::detail {
+
+/// What all samples share at one point.
+struct model_point {
+  const model_expansion* expansion;
+  std::vector<double> values;
+  complex_values coefficients;
+  bound_factors shapes;
+  Eigen::MatrixXcd jacobian;  ///< For the Hessian.
+
+  model_point(const model_expansion& of, std::vector<double> at, derivative_order order)
+      : expansion(&of),
+        values(std::move(at)),
+        coefficients(of.coefficients.evaluate(values, order)),
+        shapes(of.basis.shapes().bind(values, order)) {
+    if (order == derivative_order::hessian) jacobian = of.jacobian(coefficients);
+  }
+
+  [[nodiscard]] sum_request request() const {
+    return {&expansion->basis, &shapes, std::span(coefficients).first(expansion->components())};
+  }
+};
+
+struct sample_term {
+  std::shared_ptr<const event_cache> data;
+  normalisation norm;
+  double purity;
+
+  /// `allowed_error` is this sample's share of the error that an approximate normalisation may put into the NLL.
+  static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
+                          double allowed_error, thread_team& team) {
+    if (!(group.purity > 0 && group.purity <= 1)) {
+      throw input_error(fmt::format("{}: the purity is {}, and must be above 0 and at most 1", group.data.name, group.purity));
+    }
+    const optional_columns wanted{.weight = true, .background = group.purity < 1 && !group.flat_background};
+    event_reader data_reader(group.data, model.process(), wanted);
+    event_reader mc_reader(group.mc, model.process(), wanted);
+    for (const auto* reader : {&data_reader, &mc_reader}) {
+      if (wanted.background && !reader->has().background) {
+        throw input_error(reader->name() +
+                          ": a purity below 1 needs the column 'background'; add it, or ask for a flat background "
+                          "(--flat-background)");
+      }
+    }
+    auto data = std::make_shared<const event_cache>(cache_events(data_reader, expansion, model, true, team));
+    require_positive(data->totals.weight, data_reader, "the weights sum to");
+    // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
+    const double leverage = std::max(data->totals.weight, square(data->totals.weight) / data->totals.squared_weight);
+    normalisation norm(mc_reader, expansion, model, allowed_error / leverage, team);
+    require_positive(norm.totals().weight, mc_reader, "the weights sum to");
+    require_positive(norm.totals().background, mc_reader, "the background sums to");
+    return {std::move(data), std::move(norm), group.purity};
+  }
+
+  /// Adds this sample's part to `total`.
+  void add_to(evaluation& total, const model_point& point, parallel_summer& summer, bool squared_weights) {
+    sum_request request = point.request();
+    const event_sums mc = norm.sums(request, point.values, summer);
+    const weight_totals& mc_totals = norm.totals();
+    const auto mc_sum = static_cast<double>(mc.value);
+    request.density = {.signal = mc_sum > 0 ? purity * mc_totals.weight / mc_sum : NAN,
+                       .background = (1 - purity) * mc_totals.weight / mc_totals.background};
+    request.squared_weights = squared_weights;
+    const event_sums events = summer.sum(request, *data);
+    total.value -= static_cast<double>(events.value);
+    if (point.shapes.order == derivative_order::value) return;
+
+    const bool hessian = point.shapes.order == derivative_order::hessian;
+    const quadratic_form n(*point.expansion, point.coefficients, mc, hessian ? &point.jacobian : nullptr);
+    const quadratic_form x(*point.expansion, point.coefficients, events, hessian ? &point.jacobian : nullptr);
+    const Eigen::VectorXd l = n.gradient / n.value;
+    total.gradient += x.value * l - x.gradient;
+    if (!hessian) return;
+
+    const Eigen::MatrixXd scores = score_products(*point.expansion, point.coefficients, point.jacobian, l, events.scores);
+    total.information += scores;
+    for (Eigen::Index j = 0; j < l.size(); ++j) {
+      total.hessian.col(j) += scores.col(j) - x.hessian.col(j) + x.gradient * l[j] + l * (x.gradient[j] - 2 * x.value * l[j]) +
+                              (x.value / n.value) * n.hessian.col(j);
+    }
+    total.scales = total.scales.cwiseMin((n.value / n.slopes2.array().abs()).sqrt().matrix());
+  }
+
+ private:
+  static void require_positive(double sum, const event_reader& reader, const char* what) {
+    if (!(sum > 0)) throw input_error(fmt::format("{}: {} {}, and must be positive", reader.name(), what, sum));
+  }
+};
+
+}  // namespace amp::detail

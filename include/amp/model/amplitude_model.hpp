@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <amp/core/config.hpp>
+#include <amp/decay/terms.hpp>
+#include <amp/model/structure.hpp>
+
+namespace amp {
+
+/// A model at run time: its terms, each on or off, and its parameters. A sum of terms converts to it. Copies are
+/// independent and cheap. An unknown name is an input_error that suggests the nearest one.
+class amplitude_model {
+ public:
+  template <model_expression Expression>
+  amplitude_model(const Expression& terms) : amplitude_model(terms.declaration) {
+    static_cast<void>(detail::require<detail::has_couplings<Expression>, detail::grammar_fault::no_coupling>);
+  }
+  /// Never defined: it only keeps the compiler from reporting a mistake twice.
+  amplitude_model(detail::mistake);
+  AMP_INLINE explicit amplitude_model(const detail::model_declaration& declaration);
+
+  [[nodiscard]] const reaction& process() const { return structure_->process(); }
+
+  /// Of all terms, on or off.
+  [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
+  [[nodiscard]] const parameter& operator[](const std::string& name) const { return parameters_[index_of(name)]; }
+  [[nodiscard]] AMP_INLINE std::vector<std::string> term_names() const;
+  [[nodiscard]] bool is_on(const std::string& term) const { return on_[term_index(term)]; }
+
+  AMP_INLINE amplitude_model& set(const std::string& name, double value);
+  AMP_INLINE amplitude_model& fix(const std::string& name);
+  amplitude_model& fix(const std::string& name, double value) { return set(name, value).fix(name); }
+  /// Lets a parameter float, within the bounds that it has or within new ones.
+  AMP_INLINE amplitude_model& release(const std::string& name);
+  AMP_INLINE amplitude_model& release(const std::string& name, double low, double high);
+  /// Lets a parameter float under a Gaussian constraint.
+  AMP_INLINE amplitude_model& constrain(const std::string& name, double mean, double sigma);
+  AMP_INLINE amplitude_model& switch_on(const std::string& term);
+  AMP_INLINE amplitude_model& switch_off(const std::string& term);
+
+  /// Places in parameters(): of one parameter, of those that the terms which are on use, and of those among them that
+  /// float.
+  [[nodiscard]] AMP_INLINE std::size_t index_of(const std::string& name) const;
+  [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_parameters() const;
+  [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
+  [[nodiscard]] AMP_INLINE std::vector<double> values() const;
+
+  // For the layers below.
+  [[nodiscard]] const detail::model_structure& structure() const { return *structure_; }
+  [[nodiscard]] AMP_INLINE std::size_t term_index(const std::string& term) const;
+  /// Throws if every term is off.
+  [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_terms() const;
+
+ private:
+  std::shared_ptr<const detail::model_structure> structure_;
+  std::vector<parameter> parameters_;
+  std::vector<bool> on_;
+};
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/model/amplitude_model.ipp>
+#endif

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <amp/model/amplitude_model.hpp>
+#include <amp/model/lowering.hpp>
+
+namespace amp {
+namespace detail {
+
+/// Returns `p` if its numbers make sense.
+inline const parameter& checked(const parameter& p) {
+  if (!std::isfinite(p.value)) throw input_error(fmt::format("the value of '{}' is not a finite number", p.name));
+  if (!(p.low < p.high)) throw input_error(fmt::format("the range {}:{} of '{}' is empty", p.low, p.high, p.name));
+  if (p.constraint && !(p.constraint->sigma > 0 && std::isfinite(p.constraint->mean + p.constraint->sigma))) {
+    throw input_error(fmt::format("the constraint on '{}' needs a finite mean and a positive sigma", p.name));
+  }
+  if (p.low == 0 && p.high == unbounded && p.value < 0 && p.role != parameter_role::phase) {
+    throw input_error(fmt::format("'{}' cannot be negative, and is {}", p.name, p.value));
+  }
+  return p;
+}
+
+template <class Item>
+std::size_t index_by_name(const std::vector<Item>& items, const std::string& name, const std::string& kind) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  if (found != items.end()) return found - items.begin();
+  std::vector<std::string> known(items.size());
+  std::ranges::transform(items, known.begin(), &Item::name);
+  throw unknown_name(kind, name, known);
+}
+
+}  // namespace detail
+
+AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration)
+    : structure_(std::make_shared<const detail::model_structure>(detail::lowering::of(declaration))) {
+  if (!(process().parent.mass > process().threshold(process().all()))) {
+    throw input_error("the parent is too light for " + process().text());
+  }
+  for (const auto& p : structure_->parameters) parameters_.push_back(detail::checked(p));
+  for (const auto& term : declaration.terms) on_.push_back(term.on);
+}
+
+AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
+  std::vector<std::string> names(on_.size());
+  std::ranges::transform(structure_->terms, names.begin(), &detail::model_term::name);
+  return names;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::set(const std::string& name, double value) {
+  parameter changed = (*this)[name];
+  changed.value = value;
+  parameters_[index_of(name)] = detail::checked(changed);
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::fix(const std::string& name) {
+  parameters_[index_of(name)].is_floating = false;
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::release(const std::string& name) {
+  parameters_[index_of(name)].is_floating = true;
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::release(const std::string& name, double low, double high) {
+  parameters_[index_of(name)] = detail::checked((*this)[name].floating(low, high));
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::constrain(const std::string& name, double mean, double sigma) {
+  parameters_[index_of(name)] = detail::checked((*this)[name].constrained(mean, sigma));
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::switch_on(const std::string& term) {
+  on_[term_index(term)] = true;
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::switch_off(const std::string& term) {
+  on_[term_index(term)] = false;
+  return *this;
+}
+
+AMP_INLINE std::size_t amplitude_model::index_of(const std::string& name) const {
+  return detail::index_by_name(parameters_, name, "parameter");
+}
+
+AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
+  return detail::index_by_name(structure_->terms, term, "term");
+}
+
+AMP_INLINE std::vector<std::size_t> amplitude_model::active_terms() const {
+  std::vector<std::size_t> active;
+  for (std::size_t t = 0; t < on_.size(); ++t) {
+    if (on_[t]) active.push_back(t);
+  }
+  if (active.empty()) throw input_error("every term of the model is switched off");
+  return active;
+}
+
+AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
+  std::vector<std::size_t> active;
+  for (const std::size_t t : active_terms()) {
+    for (const std::size_t p : structure_->terms[t].parameters) detail::place_in(active, p);
+  }
+  std::ranges::sort(active);
+  return active;
+}
+
+AMP_INLINE std::vector<std::size_t> amplitude_model::floating_parameters() const {
+  auto floating = active_parameters();
+  std::erase_if(floating, [&](std::size_t p) { return !parameters_[p].is_floating; });
+  return floating;
+}
+
+AMP_INLINE std::vector<double> amplitude_model::values() const {
+  std::vector<double> all(parameters_.size());
+  std::ranges::transform(parameters_, all.begin(), &parameter::value);
+  return all;
+}
+
+}  // namespace amp

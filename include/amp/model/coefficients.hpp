@@ -1,0 +1,136 @@
+// The side of a model that no event changes: the coefficient C_k of each component, with its derivatives. It is a
+// product of a constant, couplings, and factors such as a barrier's value on the pole.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <amp/model/basis.hpp>
+
+namespace amp::detail {
+
+using complex_values = std::vector<std::complex<double>>;
+
+/// Whether a term's own coupling is part of the coefficients.
+enum class term_couplings { included, left_out };
+
+class coefficient_set {
+ public:
+  coefficient_set(const model_structure& structure, const std::vector<std::size_t>& terms,
+                  std::span<const double> values, floating_set floating,
+                  term_couplings outer = term_couplings::included)
+      : floating_(std::move(floating)) {
+    std::vector<model_factor> moving;
+    std::vector<std::vector<std::size_t>> couplings;
+    std::vector<std::vector<std::size_t>> factors;
+    for (const auto* component : components_of(structure, terms)) {
+      const auto term = outer == term_couplings::included ? structure.terms[component->term].weight : resolved_weight{};
+      constants_.push_back(term.constant * component->weight.constant);
+      couplings.emplace_back();
+      for (const auto* weight : {&term, &component->weight}) {
+        for (const auto& slots : weight->couplings) couplings.back().push_back(place_in(couplings_, slots));
+      }
+      factors.emplace_back();
+      for (const std::size_t f : component->constant_factors) {
+        const model_factor& factor = structure.factors[f];
+        if (dependencies_of(factor, floating_).empty()) {
+          constants_.back() *= jets_of(factor_set({factor}, {}), values, derivative_order::value).front();
+        } else {
+          factors.back().push_back(place_in(moving, factor));
+        }
+      }
+    }
+    factors_ = factor_set(std::move(moving), floating_);
+    plan(couplings, factors);
+  }
+
+  /// The jets of the C_k.
+  [[nodiscard]] const jet_layout& layout() const { return layout_; }
+
+  [[nodiscard]] complex_values evaluate(std::span<const double> values, derivative_order order) const {
+    complex_values scalars = coupling_jets(values, order);
+    if (!factors_.factors().empty()) {
+      const complex_values more = jets_of(factors_, values, order);
+      scalars.insert(scalars.end(), more.begin(), more.end());
+    }
+    complex_values result(layout_.size(order));
+    for (std::size_t e = 0; e < result.size(); ++e) {
+      for (const monomial& term : monomials_[e]) {
+        std::complex<double> product = constants_[layout_.entries[e].quantity];
+        for (const std::size_t place : term) product *= scalars[place];
+        result[e] += product;
+      }
+    }
+    return result;
+  }
+
+ private:
+  static complex_values jets_of(const factor_set& set, std::span<const double> values, derivative_order order) {
+    std::vector<column> kinematics(set.kinematic_columns());
+    std::vector<complex_column> jets(set.jet_columns());
+    set.prepare_from_masses([](particle_set, column&) {}, kinematics.data());
+    set.bind(values, order).run(kinematics.data(), jets.data());
+    complex_values scalars(set.layout().size(order));
+    for (std::size_t e = 0; e < scalars.size(); ++e) scalars[e] = {jets[e].re.lanes[0], jets[e].im.lanes[0]};
+    return scalars;
+  }
+
+  /// Of m e^{iφ}: a derivative by φ brings i, and one by m removes m.
+  [[nodiscard]] complex_values coupling_jets(std::span<const double> values, derivative_order order) const {
+    complex_values turns(couplings_.size());
+    for (std::size_t c = 0; c < turns.size(); ++c) turns[c] = std::polar(1.0, values[couplings_[c].phase]);
+    complex_values jets(coupling_layout_.entries.size());
+    for (std::size_t e = 0; e < coupling_layout_.size(order); ++e) {
+      const auto& [c, by] = coupling_layout_.entries[e];
+      std::complex<double> result = turns[c];
+      double magnitude = values[couplings_[c].magnitude];
+      double slope = 1;
+      for (const int i : {by.first, by.second}) {
+        if (i < 0) continue;
+        if (floating_.parameters()[i] == couplings_[c].phase) {
+          result = {-result.imag(), result.real()};
+        } else {
+          magnitude = std::exchange(slope, 0);
+        }
+      }
+      jets[e] = magnitude * result;
+    }
+    return jets;
+  }
+
+  /// The scalars are the couplings' jets, followed by the factors'.
+  void plan(const std::vector<std::vector<std::size_t>>& couplings, const std::vector<std::vector<std::size_t>>& factors) {
+    std::vector<dependencies> of_couplings(couplings_.size());
+    for (std::size_t c = 0; c < couplings_.size(); ++c) {
+      add_dependency(of_couplings[c], floating_.place_of(couplings_[c].magnitude));
+      add_dependency(of_couplings[c], floating_.place_of(couplings_[c].phase));
+    }
+    coupling_layout_ = jet_layout(of_couplings);
+    std::vector<jet_places> shifted = factors_.layout().jets;
+    for (auto& jet : shifted) {
+      for (auto& [by, place] : jet.places) place += coupling_layout_.entries.size();
+    }
+    std::vector<std::vector<const jet_places*>> products(constants_.size());
+    std::vector<dependencies> of_components;
+    for (std::size_t k = 0; k < products.size(); ++k) {
+      for (const std::size_t c : couplings[k]) products[k].push_back(&coupling_layout_.jets[c]);
+      for (const std::size_t f : factors[k]) products[k].push_back(&shifted[f]);
+      of_components.push_back(dependencies_of(products[k]));
+    }
+    layout_ = jet_layout(of_components);
+    for (const auto& [k, by] : layout_.entries) monomials_.push_back(product_rule(products[k], by));
+  }
+
+  floating_set floating_;
+  complex_values constants_;
+  std::vector<coupling_slots> couplings_;
+  jet_layout coupling_layout_;
+  factor_set factors_;
+  jet_layout layout_;
+  std::vector<std::vector<monomial>> monomials_;
+};
+
+}  // namespace amp::detail

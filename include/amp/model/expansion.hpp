@@ -1,0 +1,57 @@
+// Joins the two sides of M = Σ_k C_k A_k. Every derivative of M is a sum of coefficient entries times basis functions.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <vector>
+
+#include <amp/model/amplitude_model.hpp>
+#include <amp/model/coefficients.hpp>
+
+namespace amp::detail {
+
+struct model_expansion {
+  /// ∂M/∂by holds coefficient · function.
+  struct link {
+    derivative by;
+    std::size_t coefficient;
+    std::size_t function;
+  };
+
+  floating_set floating;
+  std::vector<std::size_t> terms;
+  std::vector<std::size_t> term_of_component;  ///< As a place in `terms`.
+  amplitude_basis basis;
+  coefficient_set coefficients;
+  std::vector<link> first_derivatives;
+  std::vector<link> second_derivatives;
+
+  /// Of the terms that are on, by `floating_parameters`.
+  model_expansion(const amplitude_model& model, std::vector<std::size_t> floating_parameters)
+      : floating(std::move(floating_parameters)),
+        terms(model.active_terms()),
+        basis(model.structure(), terms, model.values(), floating),
+        coefficients(model.structure(), terms, model.values(), floating) {
+    for (const auto* component : components_of(model.structure(), terms)) {
+      const std::size_t k = term_of_component.size();
+      term_of_component.push_back(place_in(terms, component->term));
+      const std::vector<const jet_places*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
+      for (const auto& [quantity, by] : jet_layout({dependencies_of(sides)}).entries) {
+        if (by.order() == 0) continue;
+        auto& links = by.order() == 1 ? first_derivatives : second_derivatives;
+        for (const auto& term : product_rule(sides, by)) links.push_back({by, term[0], term[1]});
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t components() const { return term_of_component.size(); }
+
+  /// J, with ∂M/∂θ_i = Σ_c J(c, i) f_c over the functions up to first order.
+  [[nodiscard]] Eigen::MatrixXcd jacobian(const complex_values& c) const {
+    Eigen::MatrixXcd j = Eigen::MatrixXcd::Zero(basis.layout().size(derivative_order::gradient), floating.size());
+    for (const auto& [by, coefficient, function] : first_derivatives) j(function, by.first) += c[coefficient];
+    return j;
+  }
+};
+
+}  // namespace amp::detail

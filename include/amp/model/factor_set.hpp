@@ -1,0 +1,143 @@
+// Evaluates some of a model's factors on a block of events, with their derivatives.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <amp/kinematics/event_block.hpp>
+#include <amp/model/jets.hpp>
+#include <amp/model/structure.hpp>
+
+namespace amp::detail {
+
+inline dependencies dependencies_of(const model_factor& factor, const floating_set& floating) {
+  dependencies set;
+  for (const auto& argument : factor.arguments) add_dependency(set, floating.place_of(argument.parameter));
+  return set;
+}
+
+/// The factors at some parameter values. Several threads may share it.
+class bound_factors {
+ public:
+  derivative_order order = derivative_order::value;
+
+  /// Fills `jets` from the block's kinematic columns.
+  void run(const column* kinematics, complex_column* jets) const {
+    for (const auto& pass : passes_) {
+      kernel_outputs outputs{};
+      for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = jets + pass.outputs[k];
+      pass.kernel(kinematics + pass.offset, outputs);
+    }
+  }
+
+ private:
+  friend class factor_set;
+  struct kernel_pass {
+    bound_kernel kernel;
+    std::size_t offset;
+    std::array<std::size_t, 6> outputs;
+  };
+  std::vector<kernel_pass> passes_;
+};
+
+class factor_set {
+ public:
+  factor_set() = default;
+  factor_set(std::vector<model_factor> factors, floating_set floating)
+      : factors_(std::move(factors)), floating_(std::move(floating)) {
+    std::vector<dependencies> all;
+    for (const auto& factor : factors_) {
+      all.push_back(dependencies_of(factor, floating_));
+      offsets_.push_back(offsets_.back() + factor.inputs() + factor.kernel->cache_size());
+    }
+    layout_ = jet_layout(all);
+  }
+
+  [[nodiscard]] const std::vector<model_factor>& factors() const { return factors_; }
+  [[nodiscard]] const jet_layout& layout() const { return layout_; }
+  /// The columns that `run` needs for its results; the last takes what nobody asked for.
+  [[nodiscard]] std::size_t jet_columns() const { return layout_.entries.size() + 1; }
+  /// The columns of inputs and caches, and where those of factor f begin.
+  [[nodiscard]] std::size_t kinematic_columns() const { return offsets_.back(); }
+  [[nodiscard]] std::size_t offset(std::size_t f) const { return offsets_[f]; }
+
+  /// Fills the kinematic columns from events.
+  void prepare(const event_block& block, column* kinematics) const {
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+      column* next = kinematics + offsets_[f] + factors_[f].masses.size();
+      for (const std::size_t particle : factors_[f].momenta) {
+        for (std::size_t mu = 0; mu < 4; ++mu) *next++ = block.momenta[particle][mu];
+      }
+    }
+    prepare_from_masses(
+        [&](particle_set particles, column& s) {
+          for (std::size_t i = 0; i < packs_per_block; ++i) s.store(i, mass2(block.total(particles, i)));
+        },
+        kinematics);
+  }
+
+  /// Fills them from invariant masses alone: fill_mass(particles, s) gives the squared mass of some particles.
+  void prepare_from_masses(const std::invocable<particle_set, column&> auto& fill_mass, column* kinematics) const {
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+      const model_factor& factor = factors_[f];
+      column* next = kinematics + offsets_[f];
+      for (const auto& [particles, constant] : factor.masses) {
+        particles == 0 ? next->lanes.fill(constant) : fill_mass(particles, *next);
+        ++next;
+      }
+      factor.kernel->fill_cache(factor.setting, kinematics + offsets_[f], factor.inputs());
+    }
+  }
+
+  /// A kernel differentiates along two directions at a time. A gradient takes its parameters in pairs, and a Hessian
+  /// takes every pair.
+  [[nodiscard]] bound_factors bind(std::span<const double> values, derivative_order order) const {
+    bound_factors bound;
+    bound.order = order;
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+      const dependencies& by = layout_.jets[f].parameters;
+      const auto add_pass = [&](derivative_order wanted, int a, int b) {
+        bound.passes_.push_back(pass(f, values, wanted, a, b));
+      };
+      if (order == derivative_order::value || by.empty()) {
+        add_pass(derivative_order::value, -1, -1);
+      } else if (order == derivative_order::gradient || by.size() == 1) {
+        for (std::size_t i = 0; i < by.size(); i += 2) add_pass(order, by[i], i + 1 < by.size() ? by[i + 1] : -1);
+      } else {
+        for (std::size_t i = 0; i < by.size(); ++i) {
+          for (std::size_t j = i + 1; j < by.size(); ++j) add_pass(order, by[i], by[j]);
+        }
+      }
+    }
+    return bound;
+  }
+
+ private:
+  [[nodiscard]] bound_factors::kernel_pass pass(std::size_t f, std::span<const double> values, derivative_order order,
+                                                int a, int b) const {
+    const model_factor& factor = factors_[f];
+    kernel_arguments arguments{order, factor.inputs(), {}, {}};
+    for (const auto& argument : factor.arguments) {
+      const int place = floating_.place_of(argument.parameter);
+      arguments.values.push_back(argument.value(values));
+      arguments.seeds.push_back({place >= 0 && place == a ? 1.0 : 0.0, place >= 0 && place == b ? 1.0 : 0.0});
+    }
+    const auto place = [&](bool wanted, derivative by) {
+      return wanted ? layout_.jets[f].places.at(by) : layout_.entries.size();
+    };
+    return {factor.kernel->bind(factor.setting, arguments),
+            offsets_[f],
+            {f, place(a >= 0, {a}), place(b >= 0, {b}), place(a >= 0, {a, a}), place(b >= 0, {a, b}), place(b >= 0, {b, b})}};
+  }
+
+  std::vector<model_factor> factors_;
+  floating_set floating_;
+  std::vector<std::size_t> offsets_{0};
+  jet_layout layout_;
+};
+
+}  // namespace amp::detail

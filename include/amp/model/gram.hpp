@@ -1,0 +1,91 @@
+// Sums of products of columns over events: the normalisation matrix, and the Hessian.
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <amp/core/column.hpp>
+
+namespace amp::detail {
+
+/// Accumulates Σ w x_r x_s, where x_{2c} and x_{2c+1} are the real and imaginary parts of column c.
+class gram_sum {
+ public:
+  /// Starts anew, for this many complex columns.
+  void reset(std::size_t columns) {
+    size_ = 2 * columns;
+    padded_ = (size_ + rows - 1) / rows * rows;
+    sums_.assign(padded_ * padded_, 0.0);
+    parts_.resize(padded_);
+    weighted_.resize(rows);
+  }
+
+  /// Uses as many of `columns` as `reset` was told. Without `weight`, every lane has weight 1.
+  void add(std::span<const complex_column* const> columns, const column* weight) {
+    for (std::size_t r = 0; r < padded_; ++r) {
+      const complex_column& source = *columns[r < size_ ? r / 2 : 0];
+      parts_[r] = r % 2 == 0 ? &source.re : &source.im;
+    }
+    for (std::size_t r = 0; r < padded_; r += rows) {
+      std::array<const column*, rows> left{};
+      for (std::size_t a = 0; a < rows; ++a) {
+        left[a] = weight == nullptr ? parts_[r + a] : &weighted_[a];
+        for (std::size_t i = 0; weight != nullptr && i < packs_per_block; ++i) {
+          weighted_[a].store(i, weight->load(i) * parts_[r + a]->load(i));
+        }
+      }
+      for (std::size_t s = 0; s < r + rows; s += across) add_tile(left, &parts_[s], &sums_[r * padded_ + s * rows]);
+    }
+  }
+
+  [[nodiscard]] Eigen::MatrixXd total() const {
+    Eigen::MatrixXd result(size_, size_);
+    for (std::size_t r = 0; r < size_; ++r) {
+      for (std::size_t s = 0; s <= r; ++s) {
+        result(r, s) = result(s, r) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
+      }
+    }
+    return result;
+  }
+
+ private:
+  // A tile's sums fill half of the vector registers.
+  static constexpr std::size_t rows = 4;
+  static constexpr std::size_t across = pack::size == 8 ? 4 : 2;
+
+  static void add_tile(const std::array<const column*, rows>& left, const column* const* right, pack* sums) {
+    std::array<pack, rows * across> tile;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 16
+    for (std::size_t t = 0; t < tile.size(); ++t) tile[t] = sums[t];
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+#pragma GCC unroll 16
+      for (std::size_t t = 0; t < tile.size(); ++t) {
+        tile[t] = multiply_add(left[t % rows]->load(i), right[t / rows]->load(i), tile[t]);
+      }
+    }
+#pragma GCC unroll 16
+    for (std::size_t t = 0; t < tile.size(); ++t) sums[t] = tile[t];
+  }
+
+  std::size_t size_ = 0;
+  std::size_t padded_ = 0;
+  std::vector<pack> sums_;
+  std::vector<const column*> parts_;
+  std::vector<column> weighted_;
+};
+
+/// Σ w conj(f_c) f_d, from the total of a gram_sum.
+inline Eigen::MatrixXcd hermitian_part(const Eigen::MatrixXd& gram) {
+  Eigen::MatrixXcd result(gram.rows() / 2, gram.cols() / 2);
+  for (Eigen::Index d = 0; d < result.cols(); ++d) {
+    for (Eigen::Index c = 0; c < result.rows(); ++c) {
+      result(c, d) = {gram(2 * c, 2 * d) + gram(2 * c + 1, 2 * d + 1), gram(2 * c, 2 * d + 1) - gram(2 * c + 1, 2 * d)};
+    }
+  }
+  return result;
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,215 @@
+// Turns a declaration into a structure: trees into products of factors, names into places.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/kernel/formula_kernel.hpp>
+#include <amp/kernel/vertex_formulas.hpp>
+#include <amp/model/naming.hpp>
+#include <amp/model/structure.hpp>
+
+namespace amp::detail {
+
+/// Every way to find a tree's final particles in an event.
+inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction& process) {
+  std::vector<std::string_view> leaves;
+  tree.for_each([&](const decay_node& node) {
+    if (node.is_final()) leaves.push_back(node.particle.name);
+  });
+  std::vector<ordering> all;
+  ordering places(process.size());
+  std::iota(places.begin(), places.end(), 0);
+  do {
+    const auto name_at = [&](std::size_t place) { return process.final_state[place].name; };
+    if (std::ranges::equal(places, leaves, {}, name_at)) all.push_back(places);
+  } while (std::ranges::next_permutation(places).found);
+  return all;
+}
+
+class lowering {
+ public:
+  static model_structure of(const model_declaration& declaration) {
+    lowering state(declaration);
+    for (const auto& term : declaration.terms) state.add_term(term);
+    return std::move(state.result_);
+  }
+
+ private:
+  /// A state in one ordering.
+  struct placed_state {
+    ordering leaves;
+    mass_input mass;
+    mass_range range;
+    std::optional<factor_argument> pole;  ///< Empty for a system that does not resonate.
+  };
+
+  explicit lowering(const model_declaration& declaration) : result_{.declaration = declaration} {}
+
+  void add_term(declared_term term) {
+    const std::string name = term.name.empty() ? default_name(term) : term.name;
+    if (std::ranges::count(result_.terms, name, &model_term::name) != 0) {
+      throw input_error("two terms are called '" + name + "'; tell them apart with .named(\"...\")");
+    }
+    result_.terms.push_back({.name = name});
+    if (std::ranges::count(term.weight.couplings, "", &coupling::name) > 1) {
+      throw input_error("the term '" + name + "' has several couplings; tell them apart with .named(\"...\")");
+    }
+    name_couplings(term.weight, name);
+    multiply(result_.terms.back().weight, term.weight);
+    for (auto& path : term.paths) {
+      resolve_tree(path.root, result_.declaration.channel.conventions, name);
+      add_component(path);
+    }
+  }
+
+  void add_component(const decay_path& path) {
+    model_component& component = result_.components.emplace_back();
+    component.term = result_.terms.size() - 1;
+    component.tree = path.root;
+    component.orderings = orderings_of(path.root, result_.process());
+    path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
+    if (result_.declaration.channel.conventions.identical_particles == symmetrisation::normalised) {
+      component.weight.constant /= std::sqrt(component.orderings.size());
+    }
+    for (const auto& places : component.orderings) {
+      component.constant_factors.clear();  // the same in every ordering
+      component.event_factors.emplace_back();
+      add_spin_factor(path, places);
+      std::size_t next_leaf = 0;
+      add_state(path.root, places, next_leaf);
+    }
+  }
+
+  void add_spin_factor(const decay_path& path, ordering places) {
+    if (path.root.conventions.spin == spin_formalism::covariant) return add({.kernel = path.spin, .momenta = places});
+    if (places.size() != 3) throw input_error("Zemach factors are defined for three bodies only");
+    if (path.root.daughters.front().is_final()) {
+      std::ranges::rotate(places, places.begin() + 1);
+      if (result_.components.back().event_factors.size() == 1) {
+        result_.components.back().weight.constant *= orbital_parity(path.root.wave);
+      }
+    }
+    add({.kernel = make_kernel<momenta_frame>(zemach_formula{}), .setting = {.wave = path.root.wave}, .momenta = places});
+  }
+
+  /// Adds the factors of a state and of everything below it. Final particles and the parent have their nominal masses,
+  /// so the lineshape of a two-body resonance is exactly a function of s.
+  placed_state add_state(const decay_node& node, const ordering& places, std::size_t& next_leaf) {
+    const reaction& process = result_.process();
+    const auto on_shell = [](ordering leaves, double mass) {
+      return placed_state{std::move(leaves), {.constant = mass * mass}, {mass, mass}, factor_argument{.constant = mass}};
+    };
+    if (node.is_final()) {
+      const std::size_t place = places[next_leaf++];
+      return on_shell({place}, process.final_state[place].mass);
+    }
+    const placed_state first = add_state(node.daughters[0], places, next_leaf);
+    const placed_state second = add_state(node.daughters[1], places, next_leaf);
+    placed_state state = on_shell(first.leaves, process.parent.mass);
+    state.leaves.insert(state.leaves.end(), second.leaves.begin(), second.leaves.end());
+    if (state.leaves.size() < process.size()) {
+      particle_set particles = 0;
+      for (const std::size_t place : state.leaves) particles |= only_particle(place);
+      state.mass = {.particles = particles};
+      state.range = {process.threshold(particles), process.limit(particles)};
+      state.pole = pole_of(node);
+    }
+    add_vertex(node, state, first, second);
+    for (const auto& factor : node.factors) {
+      add({.kernel = factor.kernel, .arguments = with_parameters({}, factor), .momenta = state.leaves});
+    }
+    return state;
+  }
+
+  void add_vertex(const decay_node& node, const placed_state& state, const placed_state& first,
+                  const placed_state& second) {
+    const auto& chosen = node.conventions;
+    const bool poles_known = state.pole && first.pole && second.pole;
+    vertex_setting setting{node.wave,   chosen.form.value(), chosen.outside.value(), chosen.daughters.value(),
+                           state.range, first.range,         second.range};
+    if (!first.pole || !second.pole) setting.daughters = pole_daughters::event;
+    if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
+
+    const bool has_barrier = node.wave > 0 && setting.form != barrier::none;
+    const bool has_radius = has_barrier || (node.shape && setting.form != barrier::none);
+    const factor_argument size = has_radius ? argument_for(chosen.size.value()) : factor_argument{};
+    const bool nominal = setting.daughters == pole_daughters::nominal;
+    const std::vector<factor_argument> on_pole{size, nominal ? first.pole.value() : factor_argument{},
+                                               nominal ? second.pole.value() : factor_argument{}};
+    const std::vector<mass_input> masses{state.mass, first.mass, second.mass};
+
+    if (node.shape && node.shape->cascade) {
+      add({node.shape->kernel, setting, with_parameters(on_pole, *node.shape), masses});
+    } else if (node.shape) {
+      add({node.shape->kernel, setting, with_parameters({size}, *node.shape), {state.mass}});
+    }
+    if (!has_barrier) return;
+    add({make_kernel<cascade_frame>(barrier_formula{}), setting, {size, {}, {}}, masses});
+    if (setting.form == barrier::at_pole) {
+      const mass_input unused{.constant = 1};
+      add({make_kernel<cascade_frame>(barrier_norm_formula{}),
+           setting,
+           {on_pole[0], on_pole[1], on_pole[2], state.pole.value()},
+           {unused, nominal ? unused : first.mass, nominal ? unused : second.mass}});
+    }
+  }
+
+  /// The lineshape's first parameter called mass, or else the catalogue's mass.
+  std::optional<factor_argument> pole_of(const decay_node& node) {
+    if (node.particle.mass == 0) return {};
+    if (node.shape) {
+      for (const auto& p : node.shape->parameters) {
+        if (p.name.ends_with(".mass")) return argument_for(p);
+      }
+    }
+    return factor_argument{.constant = node.particle.mass};
+  }
+
+  void add(const model_factor& factor) {
+    auto& component = result_.components.back();
+    auto& list = factor.depends_on_event() ? component.event_factors.back() : component.constant_factors;
+    list.push_back(place_in(result_.factors, factor));
+  }
+
+  std::vector<factor_argument> with_parameters(std::vector<factor_argument> leading, const declared_factor& factor) {
+    for (const auto& p : factor.parameters) leading.push_back(argument_for(p));
+    return leading;
+  }
+
+  void multiply(resolved_weight& weight, const coupling_product& by) {
+    weight.constant *= std::complex(by.constant.re, by.constant.im);
+    for (const auto& c : by.couplings) {
+      const auto declare_as = [&](parameter p, const char* suffix) {
+        if (p.name.find('.') == std::string::npos) p.name = c.name() + suffix;
+        return declare(p);
+      };
+      weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
+    }
+  }
+
+  factor_argument argument_for(const parameter& p) { return {.parameter = declare(p)}; }
+
+  std::size_t declare(const parameter& p) {
+    auto& all = result_.parameters;
+    if (!std::isfinite(p.value)) throw input_error("the value of '" + p.name + "' is not a finite number");
+    const auto known = std::ranges::find(all, p.name, &parameter::name);
+    if (known != all.end() && *known != p) {
+      throw input_error("the parameter '" + p.name +
+                        "' is declared twice, differently; declare it once, or tell the two apart with .named(\"...\")");
+    }
+    const std::size_t place = place_in(all, p);
+    place_in(result_.terms.back().parameters, place);
+    return place;
+  }
+
+  model_structure result_;
+};
+
+}  // namespace amp::detail

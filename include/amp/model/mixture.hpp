@@ -1,0 +1,118 @@
+// Multi-channel importance sampling: a mixture of phase-space maps with a peak for each of a model's resonances.
+// An event from any of them has the weight 1 / Σ_c share_c density_c.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <amp/kinematics/phase_space_map.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp::detail {
+
+class phase_space_mixture {
+ public:
+  /// One map, without peaks.
+  explicit phase_space_mixture(const reaction& process) {
+    std::vector<phase_space_split> splits;
+    for (std::size_t last = process.size() - 1; last > 0; --last) {
+      splits.push_back({.first = only_particle(last) - 1, .second = only_particle(last)});
+    }
+    maps_.emplace_back(process, splits);
+    shares = {1};
+  }
+
+  /// That map, and one for each tree and choice of peaks among the terms that are on.
+  explicit phase_space_mixture(const amplitude_model& model) : phase_space_mixture(model.process()) {
+    std::set<std::vector<phase_space_split>> distinct;
+    for (const auto& component : model.structure().components) {
+      if (!model.is_on(model.structure().terms[component.term].name)) continue;
+      for (const auto& places : component.orderings) {
+        std::size_t next_leaf = 0;
+        for (const auto& state : states_of(component.tree, model, places, next_leaf)) {
+          if (state.peaked) distinct.insert(state.splits);
+        }
+      }
+    }
+    for (const auto& splits : distinct) maps_.emplace_back(model.process(), splits);
+    shares.assign(maps_.size(), 1.0 / static_cast<double>(maps_.size()));
+  }
+
+  std::vector<double> shares;  ///< They sum to 1.
+
+  [[nodiscard]] const std::vector<phase_space_map>& maps() const { return maps_; }
+
+  /// Sets the events' weights, by which they represent flat phase space.
+  void weigh(event_block& block) const {
+    column density{};
+    for (std::size_t c = 0; c < maps_.size(); ++c) maps_[c].add_density(block, shares[c], density);
+    // Rounding can put an event a hair outside another tree's range. Its true weight is about 0.
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      block.weight.store(i, select(density.load(i) > 0.0, 1.0 / density.load(i), 0.0));
+    }
+  }
+
+ private:
+  /// A state with one choice of peaks for it and all below it.
+  struct sampled_state {
+    particle_set particles = 0;
+    mass_peak peak = {};
+    bool peaked = false;
+    std::vector<phase_space_split> splits = {};
+  };
+
+  static std::vector<sampled_state> states_of(const decay_node& node, const amplitude_model& model,
+                                              const ordering& places, std::size_t& next_leaf) {
+    if (node.is_final()) return {{.particles = only_particle(places[next_leaf++])}};
+    const auto firsts = states_of(node.daughters[0], model, places, next_leaf);
+    const auto seconds = states_of(node.daughters[1], model, places, next_leaf);
+    const particle_set particles = firsts[0].particles | seconds[0].particles;
+    std::vector<sampled_state> states;
+    for (const mass_peak& peak : peaks_of(node, model, particles)) {
+      for (const auto& first : firsts) {
+        for (const auto& second : seconds) {
+          // The daughter with a peak goes first, where its mass has its whole range; then equal trees look equal.
+          const bool swap = std::pair(first.peaked, first.particles) < std::pair(second.peaked, second.particles);
+          const auto& a = swap ? second : first;
+          const auto& b = swap ? first : second;
+          sampled_state state{particles, peak, peak.width > 0 || a.peaked, {{a.particles, b.particles, a.peak, b.peak}}};
+          state.splits.insert(state.splits.end(), a.splits.begin(), a.splits.end());
+          state.splits.insert(state.splits.end(), b.splits.begin(), b.splits.end());
+          states.push_back(state);
+        }
+      }
+    }
+    return states;
+  }
+
+  /// One for each parameter "X.mass" of the lineshape, with "X.width" or the catalogue's width; else the catalogue's
+  /// peak. A peak that is about as wide as its range, or far outside it, becomes a uniform draw.
+  static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, particle_set particles) {
+    if (!node.shape) return {mass_peak{}};
+    std::vector<mass_peak> declared;
+    for (const auto& p : node.shape->parameters) {
+      if (!p.name.ends_with(".mass")) continue;
+      const std::string width = p.name.substr(0, p.name.rfind('.')) + ".width";
+      const bool has_width = std::ranges::count(node.shape->parameters, width, &parameter::name) != 0;
+      declared.push_back({model[p.name].value, has_width ? model[width].value : node.particle.width});
+    }
+    if (declared.empty()) declared.push_back({node.particle.mass, node.particle.width});
+
+    const double low = model.process().threshold(particles);
+    const double high = model.process().limit(particles);
+    std::set<mass_peak> peaks;
+    for (const auto& peak : declared) {
+      const double outside = std::max({low - peak.mass, peak.mass - high, 0.0});
+      const bool sharp = peak.width > 0 && peak.mass > 0 && peak.width + 2 * outside < 0.3 * (high - low);
+      peaks.insert(sharp ? peak : mass_peak{});
+    }
+    return peaks;
+  }
+
+  std::vector<phase_space_map> maps_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,101 @@
+// A model after its names and conventions are resolved. With `orderings` those of identical particles,
+//
+//   M = Σ_terms weight · Σ_components weight · Π constant factors · Σ_orderings Π event factors.
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <amp/decay/declaration.hpp>
+
+namespace amp::detail {
+
+/// One of the model's parameters, or a constant.
+struct factor_argument {
+  std::optional<std::size_t> parameter = {};
+  double constant = 0;
+
+  bool operator==(const factor_argument&) const = default;
+
+  [[nodiscard]] double value(std::span<const double> values) const { return parameter ? values[*parameter] : constant; }
+};
+
+/// The squared mass of some particles in the event or, if there are none, a constant.
+struct mass_input {
+  particle_set particles = 0;
+  double constant = 0;
+
+  bool operator==(const mass_input&) const = default;
+};
+
+/// A kernel, and where its arguments and inputs come from. Equal factors are evaluated once.
+struct model_factor {
+  kernel_pointer kernel;
+  vertex_setting setting = {};
+  std::vector<factor_argument> arguments = {};
+  std::vector<mass_input> masses = {};
+  std::vector<std::size_t> momenta = {};
+
+  bool operator==(const model_factor&) const = default;
+
+  [[nodiscard]] std::size_t inputs() const { return masses.size() + 4 * momenta.size(); }
+  [[nodiscard]] bool depends_on_event() const {
+    return !momenta.empty() || std::ranges::any_of(masses, &mass_input::particles);
+  }
+};
+
+struct coupling_slots {
+  std::size_t magnitude;
+  std::size_t phase;
+
+  bool operator==(const coupling_slots&) const = default;
+};
+
+struct resolved_weight {
+  std::complex<double> constant = 1;
+  std::vector<coupling_slots> couplings = {};
+};
+
+/// For each final particle of a tree, as it is written, its place in the event.
+using ordering = std::vector<std::size_t>;
+
+/// One decay path of a term.
+struct model_component {
+  std::size_t term = 0;
+  resolved_weight weight = {};
+  std::vector<std::size_t> constant_factors = {};
+  std::vector<ordering> orderings = {};
+  std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering.
+  decay_node tree = {};                                      ///< With full parameter names and every convention filled in.
+};
+
+struct model_term {
+  std::string name;
+  resolved_weight weight = {};
+  std::vector<std::size_t> parameters = {};  ///< All that it depends on.
+};
+
+struct model_structure {
+  model_declaration declaration;
+  std::vector<parameter> parameters = {};  ///< As declared.
+  std::vector<model_factor> factors = {};
+  std::vector<model_component> components = {};
+  std::vector<model_term> terms = {};
+
+  [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
+};
+
+/// The place of `item` in `list`, to which it is added if it is new.
+template <class T>
+std::size_t place_in(std::vector<T>& list, const T& item) {
+  const std::size_t place = std::ranges::find(list, item) - list.begin();
+  if (place == list.size()) list.push_back(item);
+  return place;
+}
+
+}  // namespace amp::detail

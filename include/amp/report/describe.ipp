@@ -1,0 +1,110 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include <amp/report/describe.hpp>
+#include <amp/report/text_table.hpp>
+
+namespace amp {
+namespace detail {
+
+inline const char* name_of(barrier form) {
+  return std::array{"at_pole", "at_threshold", "unnormalised", "with_momentum", "none"}[static_cast<std::size_t>(form)];
+}
+inline const char* name_of(pole_outside rule) {
+  return std::array{"clamp", "absolute", "effective_mass"}[static_cast<std::size_t>(rule)];
+}
+inline const char* name_of(pole_daughters rule) { return rule == pole_daughters::nominal ? "nominal" : "event"; }
+inline const char* name_of(spin_formalism form) { return form == spin_formalism::covariant ? "covariant" : "zemach"; }
+
+inline std::string conventions_text(const conventions& c) {
+  text_table table;
+  table.add({"  parent_barrier", name_of(c.parent_barrier)});
+  table.add({"  resonance_barrier", name_of(c.resonance_barrier)});
+  table.add({"  parent_pole", name_of(c.parent_pole)});
+  table.add({"  resonance_pole", name_of(c.resonance_pole)});
+  table.add({"  daughters_on_pole", name_of(c.daughters_on_pole)});
+  table.add({"  spin", name_of(c.spin)});
+  table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
+  return table.text();
+}
+
+/// One vertex, with the conventions in which it differs from the model's.
+inline std::string vertex_text(const decay_node& node, bool parent, const amplitude_model& model) {
+  const conventions& defaults = model.structure().declaration.channel.conventions;
+  const auto& chosen = node.conventions;
+  std::string text = fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
+  if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));
+  if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0) text += fmt::format(", total spin {}", node.total_spin);
+  if (node.shape) text += ", " + node.shape->description;
+  for (const auto& factor : node.factors) text += ", times " + factor.description;
+  for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
+  if (node.wave > 0) text += fmt::format(", barrier {}", name_of(chosen.form.value()));
+  if (node.wave > 0 && chosen.form != barrier::none) text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
+  if (chosen.outside != (parent ? defaults.parent_pole : defaults.resonance_pole)) {
+    text += fmt::format(", pole outside {}", name_of(chosen.outside.value()));
+  }
+  if (chosen.daughters != defaults.daughters_on_pole) text += fmt::format(", daughters on pole {}", name_of(chosen.daughters.value()));
+  if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", name_of(chosen.spin.value()));
+  return text;
+}
+
+inline std::string component_text(const model_component& component, const amplitude_model& model) {
+  std::string text;
+  component.tree.for_each([&](const decay_node& node) {
+    const bool parent = &node == &component.tree;
+    if (!node.is_final()) text += (parent ? "    " : "      ") + vertex_text(node, parent, model) + '\n';
+  });
+  text += "      permutations:";
+  for (ordering places : component.orderings) {
+    for (auto& place : places) ++place;
+    text += fmt::format(" ({})", fmt::join(places, " "));
+  }
+  if (component.weight.constant != 1.0) {
+    text += fmt::format(", times {:.6g}{:+.6g}i", component.weight.constant.real(), component.weight.constant.imag());
+  }
+  return text + '\n';
+}
+
+inline std::string term_heading(const model_term& term, const amplitude_model& model) {
+  std::vector<std::string> parts;
+  const auto constant = term.weight.constant;
+  if (constant != 1.0) parts.push_back(fmt::format("({:.6g}{:+.6g}i)", constant.real(), constant.imag()));
+  for (const auto& c : term.weight.couplings) {
+    parts.push_back(fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+  }
+  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", fmt::join(parts, " * "));
+}
+
+inline std::string parameters_text(const amplitude_model& model) {
+  text_table table;
+  const auto active = model.active_parameters();
+  for (std::size_t index = 0; const auto& p : model.parameters()) {
+    std::vector<std::string> row{"  " + p.name, fmt::format("{:.10g}", p.value), p.is_floating ? "floating" : "fixed"};
+    if (!std::ranges::binary_search(active, index++)) row.back() += " (off)";
+    if (p.is_floating && (p.low > -unbounded || p.high < unbounded)) row.push_back(fmt::format("in {}:{}", p.low, p.high));
+    if (p.is_floating && p.constraint) row.push_back(fmt::format("constrained to {} ± {}", p.constraint->mean, p.constraint->sigma));
+    table.add(row);
+  }
+  return table.text();
+}
+
+}  // namespace detail
+
+AMP_INLINE std::string describe(const amplitude_model& model) {
+  const auto& structure = model.structure();
+  std::string text = fmt::format("{}\n  masses in GeV: {} ->", model.process().text(), model.process().parent.mass);
+  for (const auto& particle : model.process().final_state) text += fmt::format(" {}", particle.mass);
+  text += "\n\nConventions\n" + detail::conventions_text(structure.declaration.channel.conventions) + "\nTerms\n";
+  for (std::size_t t = 0; t < structure.terms.size(); ++t) {
+    text += detail::term_heading(structure.terms[t], model);
+    for (const auto& component : structure.components) {
+      if (component.term == t) text += detail::component_text(component, model);
+    }
+  }
+  return text + "\nParameters\n" + detail::parameters_text(model);
+}
+
+}  // namespace amp

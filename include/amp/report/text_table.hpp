@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace amp::detail {
+
+/// Rows of cells in aligned columns: the first to the left, the others to the right.
+class text_table {
+ public:
+  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+
+  [[nodiscard]] std::string text() const {
+    std::vector<std::size_t> widths;
+    for (const auto& row : rows_) {
+      widths.resize(std::max(widths.size(), row.size()));
+      for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], width_of(row[c]));
+    }
+    std::string result;
+    for (const auto& row : rows_) {
+      std::string line;
+      for (std::size_t c = 0; c < row.size(); ++c) {
+        const std::string gap(widths[c] - width_of(row[c]), ' ');
+        line += c == 0 ? row[c] + gap : "  " + gap + row[c];
+      }
+      result += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+    }
+    return result;
+  }
+
+ private:
+  /// Counts characters, not the bytes of their UTF-8.
+  static std::size_t width_of(const std::string& cell) {
+    return std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+  }
+
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace amp::detail

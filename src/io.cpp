@@ -1,0 +1,3 @@
+// Part of amp::compiled.
+#include <amp/io/event_file.ipp>
+#include <amp/io/result_file.ipp>

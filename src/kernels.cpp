@@ -1,0 +1,6 @@
+// Part of amp::compiled.
+#include <amp/kernel/precompiled.hpp>
+
+namespace amp::detail {
+AMP_PRECOMPILED_KERNELS(AMP_KERNEL_INSTANCE)
+}  // namespace amp::detail
