@@ -11,17 +11,20 @@ namespace amp {
 AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::vector<sample>& samples,
                                       const likelihood_options& options) {
   using clock = std::chrono::steady_clock;
-  const auto seconds_since = [](clock::time_point start) { return std::chrono::duration<double>(clock::now() - start).count(); };
+  const auto seconds_since = [](clock::time_point start) {
+    return std::chrono::duration<double>(clock::now() - start).count();
+  };
   const auto before_setup = clock::now();
   likelihood function(model, samples, options);
   const double setup_seconds = seconds_since(before_setup);
 
-  const Eigen::VectorXd centre = function.start();
+  const real_vector centre = function.start();
   const auto ns_per_event = [&](derivative_order order) {
     std::vector<double> times;
     for (const auto begun = clock::now(); times.size() < 5 || seconds_since(begun) < 0.3;) {
       const double wobble = 1e-4 * std::sin(static_cast<double>(times.size() + 1));
-      const Eigen::VectorXd x = centre.array() + wobble * (centre.array().abs() + 1e-3);
+      real_vector x = centre;
+      for (double& value : x) value += wobble * (std::abs(value) + 1e-3);
       const auto before = clock::now();
       function.evaluate(x, order);
       times.push_back(seconds_since(before));
@@ -34,7 +37,7 @@ AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::v
           .gradient_ns_per_event = ns_per_event(derivative_order::gradient),
           .hessian_ns_per_event = ns_per_event(derivative_order::hessian),
           .data_events = function.data_events(),
-          .floating_parameters = static_cast<std::size_t>(centre.size()),
+          .floating_parameters = centre.size(),
           .threads = function.threads()};
 }
 

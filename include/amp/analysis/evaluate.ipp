@@ -27,8 +27,8 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
   const auto coefficients = [&](term_couplings outer) {
     return coefficient_set(structure, terms, values, {}, outer).evaluate(values, derivative_order::value);
   };
-  const complex_values bare = coefficients(term_couplings::left_out);
-  const complex_values coupled = coefficients(term_couplings::included);
+  const complex_vector bare = coefficients(term_couplings::left_out);
+  const complex_vector coupled = coefficients(term_couplings::included);
   std::vector<bool> on(names.size());
   for (const std::size_t t : model.active_terms()) on[t] = true;
 
@@ -37,7 +37,7 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
   auto evaluators = one_for_each<block_evaluator>(team.size(), basis, none);
   event_reader reader(events, model.process(), {});
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
-    amplitude_table part{names, complex_values(chunk.size() * names.size()), {}};
+    amplitude_table part{names, complex_vector(chunk.size() * names.size()), {}};
     for (const auto& block : chunk.blocks) {
       const auto functions = evaluators[worker](block);
       for (std::size_t lane = 0; lane < block.size; ++lane) {

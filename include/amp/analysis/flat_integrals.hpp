@@ -4,15 +4,14 @@
 // shifts, so the spread of the replicas is an honest estimate of the error.
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
-#include <boost/random/sobol.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include <amp/core/parallel.hpp>
 #include <amp/core/random.hpp>
+#include <amp/core/sobol.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/gram.hpp>
 #include <amp/model/mixture.hpp>
@@ -34,11 +33,11 @@ class flat_integrals {
         shifts_(replicas * mixture_.maps().size() * dimensions_) {
     random_stream random(seed, random_purpose::integration, 0);
     for (auto& shift : shifts_) shift = random.bits();
-    sums_.fill(Eigen::MatrixXd::Zero(2 * functions_, 2 * functions_));
+    for (std::size_t d = 0; d < dimensions_; ++d) sobol_.emplace_back(d);
   }
 
   [[nodiscard]] std::size_t events() const { return points_ * replicas * mixture_.maps().size(); }
-  [[nodiscard]] Eigen::MatrixXcd replica(std::size_t r) const { return hermitian_part(sums_[r]); }
+  [[nodiscard]] complex_matrix replica(std::size_t r) const { return hermitian_part(sums_[r]); }
 
   void double_the_points() {
     const std::size_t end = std::max(2 * points_, batch);
@@ -57,19 +56,14 @@ class flat_integrals {
  private:
   static constexpr std::size_t batch = 2048;
 
-  Eigen::MatrixXd sum_batch(std::size_t first, std::size_t replica, block_evaluator& evaluate) const {
-    // Boost leaves out the sequence's first point, the origin, which a digital net needs.
-    boost::random::sobol sobol(dimensions_);
-    if (first > 0) sobol.seed(first - 1);
+  real_matrix sum_batch(std::size_t first, std::size_t replica, block_evaluator& evaluate) const {
     std::vector<std::array<std::uint64_t, block_size>> points(dimensions_);
     std::vector<column> uniforms(dimensions_);
     event_block block;
     gram_sum gram;
     gram.reset(functions_);
     for (std::size_t start = first; start < first + batch; start += block_size) {
-      for (std::size_t lane = 0; lane < block_size; ++lane) {
-        for (auto& coordinate : points) coordinate[lane] = start + lane == 0 ? 0 : sobol();
-      }
+      for (std::size_t d = 0; d < dimensions_; ++d) sobol_[d].fill(start, points[d]);
       const std::uint64_t* shift = &shifts_[replica * mixture_.maps().size() * dimensions_];
       for (const auto& map : mixture_.maps()) {
         for (std::size_t d = 0; d < dimensions_; ++d) {
@@ -89,8 +83,9 @@ class flat_integrals {
   std::size_t dimensions_;
   thread_team team_;
   std::vector<block_evaluator> evaluators_;
+  std::vector<sobol_coordinate> sobol_;
   std::vector<std::uint64_t> shifts_;
-  std::array<Eigen::MatrixXd, replicas> sums_;
+  std::array<real_matrix, replicas> sums_;
   std::size_t points_ = 0;
 };
 

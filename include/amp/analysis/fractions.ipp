@@ -34,9 +34,10 @@ inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitu
 }
 
 /// Without a covariance nothing is differentiated.
-inline fraction_table integrate_fractions(const amplitude_model& model, const Eigen::MatrixXd* covariance,
+inline fraction_table integrate_fractions(const amplitude_model& model, const real_matrix* covariance,
                                           const integration_options& options) {
-  const model_expansion expansion(model, covariance != nullptr ? model.floating_parameters() : std::vector<std::size_t>{});
+  const model_expansion expansion(model,
+                                  covariance != nullptr ? model.floating_parameters() : std::vector<std::size_t>{});
   const auto shapes = expansion.basis.shapes().bind(model.values(), derivative_order::gradient);
   const auto coefficients = expansion.coefficients.evaluate(model.values(), derivative_order::gradient);
   flat_integrals integrals(model, expansion.basis, shapes, options.seed, options.threads);
@@ -46,11 +47,11 @@ inline fraction_table integrate_fractions(const amplitude_model& model, const Ei
   for (double worst = HUGE_VAL; worst > options.precision && 2 * integrals.events() <= options.most_events;) {
     integrals.double_the_points();
     std::vector<term_shares> parts;
-    Eigen::MatrixXcd sum;
+    complex_matrix sum;
     for (std::size_t r = 0; r < flat_integrals::replicas; ++r) {
-      const Eigen::MatrixXcd part = integrals.replica(r);
+      const complex_matrix part = integrals.replica(r);
       parts.emplace_back(expansion, coefficients, part);
-      r == 0 ? sum = part : sum += part;
+      sum += part;
     }
     const term_shares whole(expansion, coefficients, sum);
     if (!(whole.total() > 0 && whole.total() < HUGE_VAL)) {
@@ -64,8 +65,8 @@ inline fraction_table integrate_fractions(const amplitude_model& model, const Ei
       result->error = result->integration_error = std::sqrt(spread / (replicas * (replicas - 1)));
       worst = std::max(worst, result->integration_error);
       if (covariance == nullptr) continue;
-      const Eigen::VectorXd gradient = whole.gradient(pairs);
-      result->error = std::sqrt(std::abs(gradient.dot(covariance->lazyProduct(gradient))));
+      const real_vector gradient = whole.gradient(pairs);
+      result->error = std::sqrt(std::abs(inner(gradient, times(*covariance, gradient))));
     }
   }
   return table;

@@ -81,7 +81,8 @@ inline candidate_events draw_candidates(trial_maker& maker, random_stream& rando
       if (weight <= u * ceiling) continue;
       found.ratios.push_back(weight / u);
       for (const auto& p : block.momenta) {
-        found.momenta.insert(found.momenta.end(), {p.E.lanes[lane], p.px.lanes[lane], p.py.lanes[lane], p.pz.lanes[lane]});
+        found.momenta.insert(found.momenta.end(),
+                             {p.E.lanes[lane], p.px.lanes[lane], p.py.lanes[lane], p.pz.lanes[lane]});
       }
     }
   });

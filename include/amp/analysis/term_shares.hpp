@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/model/expansion.hpp>
 
 namespace amp::detail {
@@ -14,20 +14,27 @@ using term_pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 /// Those products over ∫|M|², and their gradients, from the integrals of a basis.
 class term_shares {
  public:
-  term_shares(const model_expansion& expansion, const complex_values& c, const Eigen::MatrixXcd& integrals)
-      : products_(Eigen::MatrixXd::Zero(expansion.terms.size(), expansion.terms.size())),
-        slopes_(expansion.terms.size(), Eigen::MatrixXd::Zero(expansion.floating.size(), expansion.terms.size())),
-        total_slope_(Eigen::VectorXd::Zero(expansion.floating.size())) {
+  term_shares(const model_expansion& expansion, const complex_vector& c, const complex_matrix& integrals)
+      : products_(expansion.terms.size(), expansion.terms.size()),
+        slopes_(expansion.terms.size(), real_matrix(expansion.floating.size(), expansion.terms.size())),
+        total_slope_(expansion.floating.size()) {
     const auto& term_of = expansion.term_of_component;
-    Eigen::MatrixXcd overlaps = Eigen::MatrixXcd::Zero(integrals.rows(), products_.cols());  // ∫conj(f_c) M_u
-    for (std::size_t k = 0; k < term_of.size(); ++k) overlaps.col(term_of[k]) += integrals.col(k) * c[k];
-    for (std::size_t k = 0; k < term_of.size(); ++k) products_.row(term_of[k]) += (std::conj(c[k]) * overlaps.row(k)).real();
-    for (const auto& [by, coefficient, function] : expansion.first_derivatives) {
-      const std::size_t t = term_of[expansion.basis.layout().entries[function].quantity];
-      slopes_[t].row(by.first) += (std::conj(c[coefficient]) * overlaps.row(function)).real();
+    for (std::size_t u = 0; u < products_.cols(); ++u) {
+      complex_vector overlaps(integrals.rows());  // ∫conj(f_c) M_u
+      for (std::size_t k = 0; k < term_of.size(); ++k) {
+        if (term_of[k] == u) add_scaled(overlaps, c[k], integrals.col(k));
+      }
+      for (std::size_t k = 0; k < term_of.size(); ++k) {
+        const double part = (std::conj(c[k]) * overlaps[k]).real();
+        products_(term_of[k], u) += part;
+        total_ += part;
+      }
+      for (const auto& [by, coefficient, function] : expansion.first_derivatives) {
+        const double part = (std::conj(c[coefficient]) * overlaps[function]).real();
+        slopes_[term_of[expansion.basis.layout().entries[function].quantity]](by.first, u) += part;
+        total_slope_[by.first] += 2 * part;
+      }
     }
-    total_ = products_.sum();
-    for (const auto& slope : slopes_) total_slope_ += 2 * slope.rowwise().sum();
   }
 
   [[nodiscard]] double total() const { return total_; }
@@ -38,17 +45,21 @@ class term_shares {
     return sum / total_;
   }
 
-  [[nodiscard]] Eigen::VectorXd gradient(const term_pairs& pairs) const {
-    Eigen::VectorXd sum = -value(pairs) * total_slope_;
-    for (const auto& [t, u] : pairs) sum += slopes_[t].col(u) + slopes_[u].col(t);
-    return sum / total_;
+  [[nodiscard]] real_vector gradient(const term_pairs& pairs) const {
+    real_vector sum(total_slope_.size());
+    add_scaled(sum, -value(pairs) / total_, total_slope_);
+    for (const auto& [t, u] : pairs) {
+      add_scaled(sum, 1 / total_, slopes_[t].col(u));
+      add_scaled(sum, 1 / total_, slopes_[u].col(t));
+    }
+    return sum;
   }
 
  private:
-  Eigen::MatrixXd products_;
-  std::vector<Eigen::MatrixXd> slopes_;  // slopes_[t](i, u) = Re ∫conj(∂_i M_t) M_u
+  real_matrix products_;
+  std::vector<real_matrix> slopes_;  // slopes_[t](i, u) = Re ∫conj(∂_i M_t) M_u
   double total_ = 0;
-  Eigen::VectorXd total_slope_;
+  real_vector total_slope_;
 };
 
 }  // namespace amp::detail

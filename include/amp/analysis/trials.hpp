@@ -19,12 +19,13 @@ namespace amp::detail {
 /// What the events are to follow: |M|², or 1 without an expansion.
 struct target_density {
   std::optional<model_expansion> expansion = {};
-  complex_values coefficients = {};
+  complex_vector coefficients = {};
   bound_factors no_shapes = {};
 
   target_density(const amplitude_model& model, bool flat) {
     if (flat) return;
-    coefficients = expansion.emplace(model, std::vector<std::size_t>{}).coefficients.evaluate(model.values(), derivative_order::value);
+    coefficients = expansion.emplace(model, std::vector<std::size_t>{})
+                       .coefficients.evaluate(model.values(), derivative_order::value);
   }
 };
 
@@ -48,7 +49,8 @@ class trial_maker {
     std::size_t made = 0;
     for (std::size_t c = 0; c < maps.size(); ++c) {
       threshold += mixture_->shares[c];
-      const std::size_t end = c + 1 == maps.size() ? batch : std::ranges::count_if(choices_, [=](double u) { return u < threshold; });
+      const std::size_t end =
+          c + 1 == maps.size() ? batch : std::ranges::count_if(choices_, [=](double u) { return u < threshold; });
       for (; made < end; made += block_.size) {
         block_.size = std::min(block_size, end - made);
         for (auto& coordinate : uniforms_) std::ranges::generate(coordinate.lanes, [&] { return random.uniform(); });
@@ -101,7 +103,8 @@ inline double tune_for_generation(phase_space_mixture& mixture, const target_den
         column density{};
         maps[c].add_density(block, 1, density);
         for (std::size_t lane = 0; lane < block.size; ++lane) {
-          parts[c] += square(square(weights.lanes[lane] / unit)) * std::max(density.lanes[lane], 0.0) * block.weight.lanes[lane];
+          parts[c] += square(square(weights.lanes[lane] / unit)) * std::max(density.lanes[lane], 0.0) *
+                      block.weight.lanes[lane];
         }
       }
     });
@@ -109,7 +112,8 @@ inline double tune_for_generation(phase_space_mixture& mixture, const target_den
     if (step == steps) return largest;
     const auto normalise = [&](double floor) {
       const double total = std::accumulate(mixture.shares.begin(), mixture.shares.end(), 0.0);
-      for (double& share : mixture.shares) share = (1 - floor) * share / total + floor / static_cast<double>(maps.size());
+      for (double& share : mixture.shares)
+        share = (1 - floor) * share / total + floor / static_cast<double>(maps.size());
     };
     for (std::size_t c = 0; c < maps.size(); ++c) mixture.shares[c] *= std::pow(parts[c], 0.25);
     normalise(0.02);  // no map dies out on the evidence of a few events

@@ -1,14 +1,14 @@
 // The command line, parsed. docs/command-line.md describes it.
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
+
+#include <CLI/CLI.hpp>
 
 #include <amp/core/config.hpp>
 #include <amp/core/error.hpp>
@@ -33,7 +33,7 @@ struct arguments {
   std::string out;
   std::string from;
   std::vector<model_edit> edits;
-  std::uint64_t seed = 1;
+  std::size_t seed = 1;
   std::size_t threads = 0;
   std::string events;
   std::vector<std::string> particles;
@@ -75,7 +75,8 @@ inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& giv
     if (option != "--purity") continue;
     const bool interleaved = std::ranges::adjacent_find(given, {}, &model_edit::option) == given.end();
     if (!in_order && (!interleaved || data <= next_purity)) {
-      throw input_error("give one --purity for each sample, or put it right after the --data and --mc that it belongs to");
+      throw input_error(
+          "give one --purity for each sample, or put it right after the --data and --mc that it belongs to");
     }
     next_purity = in_order ? next_purity + 1 : data;
     samples[next_purity - 1].purity = number_in(text, "--purity");
@@ -107,7 +108,8 @@ class argument_parser {
   /// None if the user only asked for help or the version, which then went to `out`.
   std::optional<arguments> parse(int argc, const char* const* argv, std::ostream& out) {
     if (argc < 2) throw input_error("a command is needed\n\n" + app_.help());
-    if (argv[1][0] != '-' && std::ranges::count(commands_, argv[1]) == 0) throw unknown_name("command", argv[1], commands_);
+    if (argv[1][0] != '-' && std::ranges::count(commands_, argv[1]) == 0)
+      throw unknown_name("command", argv[1], commands_);
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
@@ -129,7 +131,7 @@ class argument_parser {
     CLI::App* sub = app_.add_subcommand(name, help);
     sub->add_option("--out", parsed_.out, "Where the result goes")->type_name("FILE");
     sub->add_option("--from", parsed_.from, "Take the parameters' values from an earlier result")->type_name("FILE");
-    sub->add_option("--seed", parsed_.seed, "The same seed gives the same result")->type_name("N");
+    add_count(*sub, "--seed", parsed_.seed, 0, 0x1p53 - 1, "The same seed gives the same result");
     add_count(*sub, "--threads", parsed_.threads, 0, 4096, "By default every CPU that the process may use");
     repeatable(*sub, "Model", "--set", "NAME=VALUE", "Set a parameter");
     repeatable(*sub, "Model", "--fix", "NAME[=VALUE]", "Fix a parameter");
@@ -161,7 +163,8 @@ class argument_parser {
     return sub.add_option_function<std::string>(name, store, help)->type_name("N");
   }
 
-  static CLI::Option* repeatable(CLI::App& sub, const char* group, const char* name, const char* form, const std::string& help) {
+  static CLI::Option* repeatable(CLI::App& sub, const char* group, const char* name, const char* form,
+                                 const std::string& help) {
     return sub.add_option(name)->description(help)->type_name(form)->group(group)->take_all()->allow_extra_args(false);
   }
 

@@ -1,13 +1,12 @@
 // Each command is a few library calls.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <filesystem>
-#include <iterator>
 #include <ostream>
 #include <string>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
@@ -52,7 +51,8 @@ class command_runner {
     for (const auto& files : given_.samples) inputs.insert(inputs.end(), {files.data, files.mc});
     std::error_code absent;
     for (const auto& input : inputs) {
-      if (std::filesystem::equivalent(input, given_.out, absent)) throw input_error("--out would overwrite the input " + input);
+      if (std::filesystem::equivalent(input, given_.out, absent))
+        throw input_error("--out would overwrite the input " + input);
     }
     if (!std::filesystem::is_other(given_.out, absent)) const output_file trial(given_.out);
   }
@@ -71,13 +71,15 @@ class command_runner {
     std::vector<sample> all;
     all.reserve(given_.samples.size());
     for (const auto& [data, mc, purity] : given_.samples) {
-      all.push_back({event_file(data, given_.particles), event_file(mc, given_.particles), purity, given_.flat_background});
+      all.push_back(
+          {event_file(data, given_.particles), event_file(mc, given_.particles), purity, given_.flat_background});
     }
     return all;
   }
 
   [[nodiscard]] exit_status run_fit() const {
-    const auto result = fit(model_, samples(), {.starts = given_.starts, .seed = given_.seed, .threads = given_.threads});
+    const auto result =
+        fit(model_, samples(), {.starts = given_.starts, .seed = given_.seed, .threads = given_.threads});
     if (!result.converged) {
       report(summary(result), result.model, {.fit = &result});
       return exit_status::not_converged;
@@ -89,7 +91,8 @@ class command_runner {
 
   void run_eval() const {
     output_file file(given_.out);
-    for (const auto& term : model_.term_names()) file.write(csv_field(term + "_re") + ',' + csv_field(term + "_im") + ',');
+    for (const auto& term : model_.term_names())
+      file.write(csv_field(term + "_re") + ',' + csv_field(term + "_im") + ',');
     file.write("intensity\n");
     std::size_t events = 0;
     const auto write = [&](const amplitude_table& part) {
@@ -97,9 +100,9 @@ class command_runner {
       auto amplitude = part.amplitudes.begin();
       for (const double intensity : part.intensity) {
         for (std::size_t t = 0; t < part.terms.size(); ++t, ++amplitude) {
-          fmt::format_to(std::back_inserter(text), "{:.17g},{:.17g},", amplitude->real(), amplitude->imag());
+          text += fmt::format("{:.17g},{:.17g},", amplitude->real(), amplitude->imag());
         }
-        fmt::format_to(std::back_inserter(text), "{:.17g}\n", intensity);
+        text += fmt::format("{:.17g}\n", intensity);
       }
       file.write(text);
       events += part.size();
@@ -110,7 +113,8 @@ class command_runner {
   }
 
   void run_generate() const {
-    const auto events = generate(model_, given_.count, {.flat = given_.flat, .seed = given_.seed, .threads = given_.threads});
+    const auto events =
+        generate(model_, given_.count, {.flat = given_.flat, .seed = given_.seed, .threads = given_.threads});
     write_events(given_.out, events, model_.process(), given_.threads);
     out_ << fmt::format("Wrote {} simulated events of {} to {} (seed {})\n", events.size(),
                         given_.flat ? "flat phase space" : "the model", given_.out, given_.seed);

@@ -21,7 +21,8 @@ inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
   std::string name = model[edit.text.substr(0, equals)].name;
   const std::string context = edit.option + " " + edit.text;
   if (equals == std::string::npos) {
-    if (edit.option == "--set" || edit.option == "--constrain") throw input_error(context + ": '=' and a value must follow");
+    if (edit.option == "--set" || edit.option == "--constrain")
+      throw input_error(context + ": '=' and a value must follow");
     edit.option == "--fix" ? model.fix(name) : model.release(name);
     return name;
   }

@@ -219,7 +219,9 @@ auto atan2(const Y& y, const X& x) {
 template <class T, int Order, builtin_number Exponent>
 auto pow(const dual<T, Order>& x, Exponent exponent) {
   const double n = exponent;
-  const auto times_power = [&](double factor, double power) { return factor == 0 ? T(0.0) : factor * pow(x.value, power); };
+  const auto times_power = [&](double factor, double power) {
+    return factor == 0 ? T(0.0) : factor * pow(x.value, power);
+  };
   return detail::chain<T>(x, pow(x.value, n), times_power(n, n - 1), times_power(n * (n - 1), n - 2));
 }
 

@@ -19,6 +19,12 @@ class input_error : public std::runtime_error {
 
 namespace detail {
 
+inline std::string joined(const std::vector<std::string>& words, std::string_view separator) {
+  std::string text;
+  for (const auto& word : words) text.append(&word == words.data() ? "" : separator).append(word);
+  return text;
+}
+
 /// The Levenshtein distance, ignoring case.
 inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);

@@ -59,15 +59,19 @@ struct pack {
 
   friend pack abs(pack x) { return pack(xsimd::abs(x.lanes)); }
   friend pack sqrt(pack x) { return pack(xsimd::sqrt(x.lanes)); }
-  friend pack exp(pack x) { return pack(xsimd::exp(x.lanes)); }
-  friend pack log(pack x) { return pack(xsimd::log(x.lanes)); }
-  friend pack sin(pack x) { return pack(xsimd::sin(x.lanes)); }
-  friend pack cos(pack x) { return pack(xsimd::cos(x.lanes)); }
-  friend pack tan(pack x) { return pack(xsimd::tan(x.lanes)); }
-  friend pack tanh(pack x) { return pack(xsimd::tanh(x.lanes)); }
-  friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
-  friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
-  friend pack pow(pack x, pack exponent) { return pack(xsimd::pow(x.lanes, exponent.lanes)); }
+
+  // Each of these is long, and one copy of it serves as well as many.
+  [[gnu::noinline, gnu::const]] friend pack exp(pack x) { return pack(xsimd::exp(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack log(pack x) { return pack(xsimd::log(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack sin(pack x) { return pack(xsimd::sin(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack cos(pack x) { return pack(xsimd::cos(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack tan(pack x) { return pack(xsimd::tan(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack tanh(pack x) { return pack(xsimd::tanh(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack pow(pack x, pack exponent) {
+    return pack(xsimd::pow(x.lanes, exponent.lanes));
+  }
 
   /// a b + c and c − a b, each in one instruction where there is one.
   friend pack multiply_add(pack a, pack b, pack c) { return pack(xsimd::fma(a.lanes, b.lanes, c.lanes)); }

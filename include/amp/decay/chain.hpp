@@ -43,7 +43,8 @@ auto as_chain(const T& x) {
   if constexpr (is_chain<T>) {
     return x;
   } else {
-    return decay_chain<final_particle<T>>{{{.root = {.particle = T::properties, .name = std::string(T::properties.name)}}}};
+    return decay_chain<final_particle<T>>{
+        {{.root = {.particle = T::properties, .name = std::string(T::properties.name)}}}};
   }
 }
 

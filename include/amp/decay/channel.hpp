@@ -25,7 +25,8 @@ class decay_channel {
   }
 
   /// Other masses than the catalogue's, in GeV, to reproduce a published model to its last digit.
-  [[nodiscard]] constexpr decay_channel with_masses(double parent, const std::array<double, sizeof...(Final)>& final) const {
+  [[nodiscard]] constexpr decay_channel with_masses(double parent,
+                                                    const std::array<double, sizeof...(Final)>& final) const {
     decay_channel copy = *this;
     copy.parent_.mass = parent;
     for (std::size_t i = 0; i < final.size(); ++i) copy.final_state_[i].mass = final[i];
@@ -64,9 +65,9 @@ struct channel_start {
     using detail::grammar_fault, detail::require;
     constexpr int charge = (Final::properties.charge + ... + 0);
     constexpr int spins = (Final::properties.spin + ... + Parent::properties.spin);
-    if constexpr (require<sizeof...(Final) >= 3, grammar_fault::too_few_in_channel, Final...> &&
-                  require<spins == 0, grammar_fault::spin_in_channel, Parent, Final...> &&
-                  require<charge == Parent::properties.charge, grammar_fault::charge_in_channel, Parent, Final...>) {
+    if constexpr (require<sizeof...(Final) >= 3, grammar_fault::too_few_in_channel, Final...> && require < spins == 0,
+                  grammar_fault::spin_in_channel, Parent, Final... > &&require < charge == Parent::properties.charge,
+                  grammar_fault::charge_in_channel, Parent, Final... >) {
       return decay_channel<Parent, Final...>{};
     } else {
       return detail::mistake{};

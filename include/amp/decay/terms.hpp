@@ -52,7 +52,7 @@ inline constexpr bool has_couplings = true;
 template <class Channel>
 inline constexpr bool has_couplings<term<Channel, false>> = false;
 
-inline model_declaration joined(model_declaration a, const model_declaration& b) {
+inline model_declaration concatenated(model_declaration a, const model_declaration& b) {
   if (!a.channel.agrees_with(b.channel)) {
     throw input_error("the terms of a model must come from channels with the same masses and conventions");
   }
@@ -102,9 +102,10 @@ template <model_expression A, model_expression B>
 auto operator+(A a, const B& b) {
   using detail::grammar_fault;
   using channel = typename A::channel_type;
-  if constexpr (detail::require<detail::has_couplings<A> && detail::has_couplings<B>, grammar_fault::no_coupling> &&
-                detail::require<std::same_as<channel, typename B::channel_type>, grammar_fault::different_channels>) {
-    return term_sum<channel>{detail::joined(std::move(a.declaration), b.declaration)};
+  if constexpr (detail::require < detail::has_couplings<A> && detail::has_couplings<B>,
+                grammar_fault::no_coupling > &&detail::require<std::same_as<channel, typename B::channel_type>,
+                                                               grammar_fault::different_channels>) {
+    return term_sum<channel>{detail::concatenated(std::move(a.declaration), b.declaration)};
   } else {
     return detail::mistake{};
   }

@@ -36,16 +36,17 @@ struct tree {
 template <class Tree, class... Final>
 inline constexpr bool ends_in =
     Tree::spins::leaves == sizeof...(Final) &&
-    ((hana::count(Tree::leaves, hana::type_c<Final>) == hana::count(hana::tuple_t<Final...>, hana::type_c<Final>)) && ...);
+    ((hana::count(Tree::leaves, hana::type_c<Final>) == hana::count(hana::tuple_t<Final...>, hana::type_c<Final>)) &&
+     ...);
 
 /// What the rules say of Head → First Second, in wave L with total spin S, either of which may be `unnamed`.
 template <class Head, int L, int S, class First, class Second>
-inline constexpr vertex_choice choice_for = choose_wave(
-    {.parent = quantum_numbers_of(Head::properties),
-     .first = First::state,
-     .second = Second::state,
-     .identical_daughters = std::same_as<First, Second> && First::spins::leaves == 1,
-     .wave = L,
-     .total_spin = S});
+inline constexpr vertex_choice choice_for =
+    choose_wave({.parent = quantum_numbers_of(Head::properties),
+                 .first = First::state,
+                 .second = Second::state,
+                 .identical_daughters = std::same_as<First, Second> && First::spins::leaves == 1,
+                 .wave = L,
+                 .total_spin = S});
 
 }  // namespace amp::detail

@@ -1,12 +1,13 @@
 // The grammar's one rule: parent[option][option](daughter, daughter).
 #pragma once
 
-#include <boost/hana/cartesian_product.hpp>
-#include <boost/hana/unpack.hpp>
 #include <concepts>
 #include <string>
 #include <type_traits>
 #include <utility>
+
+#include <boost/hana/cartesian_product.hpp>
+#include <boost/hana/unpack.hpp>
 
 #include <amp/decay/chain.hpp>
 
@@ -62,9 +63,9 @@ struct vertex_builder {
   template <class Option>
   auto operator[](const Option& option) const {
     if constexpr (is_expression_of<Option, vertex_domain>) {
-      return changed<require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle> &&
-                         require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>,
-                     L, S>(option);
+      return changed < require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle> &&
+                 require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>,
+             L, S > (option);
     } else if constexpr (require<requires(vertex_conventions c) { c.choose(option); }, grammar_fault::not_an_option,
                                  Option>) {
       vertex_builder copy = *this;
@@ -89,7 +90,7 @@ struct vertex_builder {
   static constexpr bool well_formed() {
     if constexpr (any_mistake<Daughters...>) {
       return false;
-    } else if constexpr (!require<sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle>) {
+    } else if constexpr (!require < sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle >) {
       return false;
     } else {
       return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
@@ -115,7 +116,8 @@ struct vertex_builder {
   template <class First, class Second, class... A, class... B>
   [[nodiscard]] auto join_pairs(const First& first, const Second& second,
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
-    if constexpr ((check_vertex<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>::passed && ...)) {
+    if constexpr ((check_vertex<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>::passed &&
+                   ...)) {
       const decay_node blank[] = {blank_node<typename A::type, typename B::type>()...};
       std::vector<decay_path> paths;
       for (const auto& a : first.paths) {
@@ -125,8 +127,9 @@ struct vertex_builder {
           paths.back().root.daughters = {a.root, b.root};
         }
       }
-      return head.template finish<tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type,
-                                       typename B::type>...>(std::move(paths));
+      return head.template finish<
+          tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
+          std::move(paths));
     } else {
       return mistake{};
     }
@@ -144,7 +147,8 @@ struct vertex_builder {
                     .wave = chosen.wave,
                     .total_spin = chosen.total_spin,
                     .conventions = conventions};
-    if (choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none) node.wave_label = {'_', "SPDF"[chosen.wave]};
+    if (choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none)
+      node.wave_label = {'_', "SPDF"[chosen.wave]};
     if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
     constexpr bool cascade = A::spins::leaves + B::spins::leaves > 2;
     if constexpr (!std::same_as<Shape, default_lineshape>) {

@@ -2,22 +2,23 @@
 // whitened. Ceres' own tests of convergence are off, and its verdict is not used (docs/design.md says why).
 #pragma once
 
-#include <ceres/gradient_problem.h>
-#include <ceres/gradient_problem_solver.h>
-#include <ceres/version.h>
-
-#include <Eigen/Core>
 #include <cmath>
 #include <exception>
 #include <functional>
 #include <memory>
+
+#include <ceres/gradient_problem.h>
+#include <ceres/gradient_problem_solver.h>
+#include <ceres/version.h>
+
+#include <amp/core/linear_algebra.hpp>
 
 namespace amp::detail {
 
 struct descent_task {
   int dimensions;
   /// Returns the value at z, and sets the gradient.
-  std::function<double(const Eigen::VectorXd& z, Eigen::VectorXd& gradient)> function;
+  std::function<double(const real_vector& z, real_vector& gradient)> function;
   double gradient_goal;  ///< It stops once the gradient is shorter.
   int most_iterations;
 };
@@ -26,7 +27,7 @@ struct descent_task {
 class descent_function final : public ceres::FirstOrderFunction, public ceres::IterationCallback {
  public:
   struct record {
-    Eigen::VectorXd z;
+    real_vector z;
     double value = HUGE_VAL;
     double gradient_norm = HUGE_VAL;
     std::exception_ptr error = {};
@@ -37,17 +38,17 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
   [[nodiscard]] int NumParameters() const override { return task_->dimensions; }
 
   bool Evaluate(const double* parameters, double* cost, double* gradient) const override {
-    const Eigen::VectorXd z = Eigen::Map<const Eigen::VectorXd>(parameters, task_->dimensions);
-    Eigen::VectorXd slope;
+    const real_vector z(parameters, parameters + task_->dimensions);
+    real_vector slope;
     try {
       *cost = task_->function(z, slope);
     } catch (...) {  // no exception may pass through Ceres
       best_->error = std::current_exception();
       return false;
     }
-    if (!std::isfinite(*cost) || !slope.allFinite()) return false;
+    if (!std::isfinite(*cost) || !all_finite(slope)) return false;
     if (gradient != nullptr) std::ranges::copy(slope, gradient);
-    if (*cost < best_->value) *best_ = {z, *cost, slope.norm(), best_->error};
+    if (*cost < best_->value) *best_ = {z, *cost, length(slope), best_->error};
     return true;
   }
 
@@ -61,8 +62,8 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
   record* best_;
 };
 
-inline Eigen::VectorXd descend(const descent_task& task) {
-  Eigen::VectorXd z = Eigen::VectorXd::Zero(task.dimensions);
+inline real_vector descend(const descent_task& task) {
+  real_vector z(task.dimensions);
   descent_function::record best{z};
   auto function = std::make_unique<descent_function>(task, best);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -36,7 +35,7 @@ struct fit_result {
   std::vector<local_minimum> minima = {};  ///< Of the starts that converged, lowest first.
   std::vector<std::string> floating = {};
   /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
-  Eigen::MatrixXd covariance = {};
+  real_matrix covariance = {};
   std::vector<std::string> on_bound = {};
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
 

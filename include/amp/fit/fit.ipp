@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include <fmt/core.h>
 
 #include <amp/fit/fit.hpp>
 #include <amp/fit/gauge.hpp>
@@ -16,9 +16,10 @@ inline constexpr std::size_t starts_at_a_time = 20;
 inline constexpr std::size_t most_default_starts = 100;
 inline constexpr std::size_t wanted_hits = 3;
 
-inline std::vector<std::string> names_at(const std::vector<Eigen::Index>& places, const std::vector<std::string>& names) {
+inline std::vector<std::string> names_at(const std::vector<std::size_t>& places,
+                                         const std::vector<std::string>& names) {
   std::vector<std::string> chosen(places.size());
-  std::ranges::transform(places, chosen.begin(), [&](Eigen::Index i) { return names[i]; });
+  std::ranges::transform(places, chosen.begin(), [&](std::size_t i) { return names[i]; });
   return chosen;
 }
 
@@ -29,7 +30,7 @@ inline std::string verdict_on(const local_result& best, const std::vector<std::s
     case outcome::not_finite:
       return "the likelihood is not finite: the model vanishes, or is undefined, at some event";
     case outcome::flat_direction:
-      return fmt::format("the data do not determine a combination of {}", fmt::join(names_at(best.flat, names), ", "));
+      return fmt::format("the data do not determine a combination of {}", joined(names_at(best.flat, names), ", "));
     default:
       return fmt::format("no minimum was reached; the estimated distance to one is {:.2g}", best.edm);
   }
@@ -37,29 +38,27 @@ inline std::string verdict_on(const local_result& best, const std::vector<std::s
 
 /// A parameter on a bound keeps its place in the Hessian, so that the errors of the others allow for it. Only where
 /// that is not positive definite is it held, with an error of 0.
-inline Eigen::MatrixXd covariance_at(const local_result& best, likelihood& function) {
-  Eigen::MatrixXd hessian = best.at.hessian;
+inline real_matrix covariance_at(const local_result& best, likelihood& function) {
+  real_matrix hessian = best.at.hessian;
   scaled_spectrum spectrum(hessian);
-  const bool hold = !spectrum.positive() || (!best.on_bound.empty() && spectrum.values[0] < 1e-10);
+  const bool hold = !best.on_bound.empty() && !spectrum.exceeds(1e-10);
   if (hold) {
-    for (const Eigen::Index i : best.on_bound) {
-      hessian.row(i).setZero();
-      hessian.col(i).setZero();
+    for (const std::size_t i : best.on_bound) {
+      scale_row_and_column(hessian, i, 0);
       hessian(i, i) = 1;
     }
     spectrum = scaled_spectrum(hessian);
   }
-  Eigen::MatrixXd inverse = spectrum.inverse();
-  for (const Eigen::Index i : best.on_bound) {
+  real_matrix inverse = spectrum.inverse();
+  for (const std::size_t i : best.on_bound) {
     if (hold) inverse(i, i) = 0;
   }
-  if (!function.has_weighted_data()) return inverse;
-  const Eigen::MatrixXd half = inverse.lazyProduct(function.gradient_covariance(best.x));
-  return half.lazyProduct(inverse);
+  return function.has_weighted_data() ? congruence(function.gradient_covariance(best.x), inverse) : inverse;
 }
 
 inline void add_notes(fit_result& result) {
-  for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound, where its error is no interval");
+  for (const auto& name : result.on_bound)
+    result.notes.push_back(name + " is on a bound, where its error is no interval");
   if (!result.converged && !result.minima.empty()) {
     result.notes.emplace_back("some starts converged, but only to minima above this point");
   }
@@ -71,18 +70,20 @@ inline void add_notes(fit_result& result) {
 }  // namespace detail
 
 AMP_INLINE double fit_result::error(const std::string& name) const {
-  const auto i = std::ranges::find(floating, model[name].name) - floating.begin();
-  return i < std::ssize(floating) ? std::sqrt(covariance(i, i)) : 0;
+  const std::size_t i = std::ranges::find(floating, model[name].name) - floating.begin();
+  return i < floating.size() ? std::sqrt(covariance(i, i)) : 0;
 }
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
   start_search search(function, options.seed);
-  const Eigen::Index size = function.start().size();
+  const std::size_t size = function.start().size();
   search.run_more(size == 0 ? 1 : options.starts == 0 ? starts_at_a_time : options.starts);
   while (size > 0 && options.starts == 0 && search.results().size() < most_default_starts) {
     const double lowest = search.best().at.value;
-    const auto is_hit = [&](const local_result& r) { return std::abs(r.at.value - lowest) < same_minimum * function.unit(); };
+    const auto is_hit = [&](const local_result& r) {
+      return std::abs(r.at.value - lowest) < same_minimum * function.unit();
+    };
     if (std::cmp_greater_equal(std::ranges::count_if(search.results(), is_hit), wanted_hits)) break;
     search.run_more(starts_at_a_time);
   }
@@ -95,18 +96,17 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
                     .evaluations = search.evaluations(),
                     .starts = search.results().size()};
   for (const auto& group : search.minima()) result.minima.push_back({group.first->at.value, group.count});
-  for (Eigen::Index i = 0; const auto& p : function.parameters()) {
+  for (std::size_t i = 0; const auto& p : function.parameters()) {
     result.floating.push_back(p.name);
     if (std::isfinite(best.x[i])) result.model.set(p.name, best.x[i]);
     ++i;
   }
   result.verdict = verdict_on(best, result.floating);
   result.on_bound = names_at(best.on_bound, result.floating);
-  result.covariance = result.converged ? covariance_at(best, function) : Eigen::MatrixXd::Constant(size, size, NAN);
+  result.covariance = result.converged ? covariance_at(best, function) : real_matrix(size, size, NAN);
   const std::vector<double> signs = to_standard_form(result.model);
-  for (Eigen::Index i = 0; const std::size_t p : result.model.floating_parameters()) {
-    result.covariance.row(i) *= signs[p];
-    result.covariance.col(i++) *= signs[p];
+  for (std::size_t i = 0; const std::size_t p : result.model.floating_parameters()) {
+    scale_row_and_column(result.covariance, i++, signs[p]);
   }
   add_notes(result);
   return result;

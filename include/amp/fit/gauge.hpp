@@ -2,13 +2,13 @@
 // change of a magnitude's sign with half a turn.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <string>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <amp/model/amplitude_model.hpp>
 
@@ -39,7 +39,8 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
       candidates.push_back(&term);
     }
     if (anchored || candidates.empty()) continue;
-    const auto* term = *std::ranges::min_element(candidates, {}, [](const auto* t) { return t->weight.couplings.size(); });
+    const auto* term =
+        *std::ranges::min_element(candidates, {}, [](const auto* t) { return t->weight.couplings.size(); });
     const parameter& p = all[(*std::ranges::find_if_not(term->weight.couplings, held, part)).*part];
     model.fix(p.name);
     notes.push_back(fmt::format("no term was the reference, so {} is fixed at {}", p.name, p.value));

@@ -27,8 +27,9 @@ struct minimum_group {
 
 class start_search {
  public:
-  start_search(likelihood& function, std::uint64_t seed) : function_(&function), seed_(seed), team_(function.threads()) {
-    for (Eigen::Index i = 0; const auto& p : function.parameters()) {
+  start_search(likelihood& function, std::uint64_t seed)
+      : function_(&function), seed_(seed), team_(function.threads()) {
+    for (std::size_t i = 0; const auto& p : function.parameters()) {
       if (p.role != parameter_role::shape) couplings_.push_back(i);
       ++i;
     }
@@ -50,11 +51,12 @@ class start_search {
     std::vector<std::size_t> leaders;
     auto stage = stages.begin();
     for (std::size_t k = first; k < first + count; ++k) {
-      Eigen::VectorXd x = k == 0 ? function_->start() : (*points_)(k);
+      real_vector x = k == 0 ? function_->start() : (*points_)(k);
       leaders.push_back(k);
       if (is_staged(k)) {
         leaders.back() = leader_of(k, *stage);
-        for (std::size_t c = 0; stage->status == outcome::converged && c < couplings_.size(); ++c) x[couplings_[c]] = stage->x[c];
+        for (std::size_t c = 0; stage->status == outcome::converged && c < couplings_.size(); ++c)
+          x[couplings_[c]] = stage->x[c];
         ++stage;
       }
       if (leaders.back() == k) whole.push_back({k, function_, x});
@@ -70,7 +72,8 @@ class start_search {
     std::vector<minimum_group> groups;
     for (const auto& result : results_) {
       if (result.status != outcome::converged) continue;
-      const auto known = std::ranges::find_if(groups, [&](const auto& g) { return same(g.first->at.value, result.at.value); });
+      const auto known =
+          std::ranges::find_if(groups, [&](const auto& g) { return same(g.first->at.value, result.at.value); });
       known == groups.end() ? groups.push_back({&result, 1}) : static_cast<void>(++known->count);
     }
     std::ranges::sort(groups, {}, [](const auto& g) { return g.first->at.value; });
@@ -93,7 +96,7 @@ class start_search {
   struct task {
     std::size_t start;
     const likelihood* function;
-    Eigen::VectorXd x;
+    real_vector x;
   };
 
   struct stage_minimum {
@@ -105,7 +108,7 @@ class start_search {
   [[nodiscard]] bool same(double a, double b) const { return std::abs(a - b) < same_minimum * function_->unit(); }
 
   [[nodiscard]] bool is_staged(std::size_t k) const {
-    return k > 0 && !couplings_.empty() && points_->anchor(start_shapes::current).size() > std::ssize(couplings_) &&
+    return k > 0 && !couplings_.empty() && points_->anchor(start_shapes::current).size() > couplings_.size() &&
            points_->shapes_of(k) != start_shapes::random;
   }
 
@@ -114,8 +117,8 @@ class start_search {
     return held_.at(shapes);
   }
 
-  [[nodiscard]] Eigen::VectorXd only_couplings(const Eigen::VectorXd& x) const {
-    Eigen::VectorXd part(couplings_.size());
+  [[nodiscard]] real_vector only_couplings(const real_vector& x) const {
+    real_vector part(couplings_.size());
     for (std::size_t c = 0; c < couplings_.size(); ++c) part[c] = x[couplings_[c]];
     return part;
   }
@@ -148,7 +151,7 @@ class start_search {
   likelihood* function_;
   std::uint64_t seed_;
   thread_team team_;
-  std::vector<Eigen::Index> couplings_;
+  std::vector<std::size_t> couplings_;
   std::optional<start_points> points_;
   std::map<start_shapes, likelihood> held_;
   std::vector<stage_minimum> stage_minima_;

@@ -1,7 +1,6 @@
 // Where a fit's starts lie. Start 0 is the model as it stands; start k > 0 depends on the seed and on k alone.
 #pragma once
 
-#include <Eigen/Core>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -25,7 +24,7 @@ class start_points {
   start_points(likelihood& function, std::uint64_t seed)
       : parameters_(function.parameters()), seed_(seed), current_(function.start()), declared_(current_) {
     const amplitude_model& model = function.model();
-    for (Eigen::Index i = 0; i < current_.size(); ++i) {
+    for (std::size_t i = 0; i < current_.size(); ++i) {
       const parameter& p = parameters_[i];
       if (p.role != parameter_role::shape) continue;
       declared_[i] = std::clamp(model.structure().parameters[model.index_of(p.name)].value, p.low, p.high);
@@ -39,16 +38,16 @@ class start_points {
     return k % 4 == 2 || declared_ == current_ ? start_shapes::current : start_shapes::declared;
   }
 
-  [[nodiscard]] const Eigen::VectorXd& anchor(start_shapes shapes) const {
+  [[nodiscard]] const real_vector& anchor(start_shapes shapes) const {
     return shapes == start_shapes::current ? current_ : declared_;
   }
 
-  Eigen::VectorXd operator()(std::size_t k) const {
-    Eigen::VectorXd x = anchor(shapes_of(k));
+  real_vector operator()(std::size_t k) const {
+    real_vector x = anchor(shapes_of(k));
     if (k == 0) return x;
     random_stream random(seed_, random_purpose::start, k);
     const double strength = std::exp(random.uniform(-1, 1));  // the reference term may be strong or weak
-    for (Eigen::Index i = 0; i < x.size(); ++i) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
       const parameter& p = parameters_[i];
       const double u = random.uniform();
       if (p.role == parameter_role::magnitude) {
@@ -58,7 +57,8 @@ class start_points {
       } else if (shapes_of(k) == start_shapes::random) {
         x[i] += (u - 0.5) * sizes_[i];
       }
-      if (!(x[i] > p.low && x[i] < p.high)) x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];
+      if (!(x[i] > p.low && x[i] < p.high))
+        x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];
     }
     return x;
   }
@@ -67,31 +67,33 @@ class start_points {
   /// For a magnitude, the value at which its term is as strong as the fixed terms, however its lineshape is
   /// normalised. For a shape parameter, a step that changes its term visibly.
   void find_typical_sizes(likelihood& function) {
-    Eigen::VectorXd x = declared_;
+    real_vector x = declared_;
     const auto set_magnitudes = [&](const auto& value) {
-      for (Eigen::Index i = 0; i < x.size(); ++i) {
+      for (std::size_t i = 0; i < x.size(); ++i) {
         if (parameters_[i].role == parameter_role::magnitude) x[i] = value(i);
       }
     };
-    set_magnitudes([](Eigen::Index) { return 0.0; });
+    set_magnitudes([](std::size_t) { return 0.0; });
     const double fixed_intensity = function.mean_intensity(x);
-    set_magnitudes([](Eigen::Index) { return 1.0; });
+    set_magnitudes([](std::size_t) { return 1.0; });
     for (int pass = 0; pass < 2; ++pass) {  // the second settles couplings that multiply each other
       sizes_ = function.evaluate(x, derivative_order::hessian).scales;
-      if (fixed_intensity > 0) sizes_ *= std::sqrt(fixed_intensity / function.mean_intensity(x));
-      for (Eigen::Index i = 0; i < x.size(); ++i) {
+      const double share = fixed_intensity > 0 ? std::sqrt(fixed_intensity / function.mean_intensity(x)) : 1;
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        sizes_[i] *= share;
         if (!(sizes_[i] > 0 && sizes_[i] < unbounded)) sizes_[i] = 1;
-        if (parameters_[i].role == parameter_role::shape && x[i] != 0) sizes_[i] = std::min(sizes_[i], std::abs(x[i]) / 2);
+        if (parameters_[i].role == parameter_role::shape && x[i] != 0)
+          sizes_[i] = std::min(sizes_[i], std::abs(x[i]) / 2);
       }
-      set_magnitudes([&](Eigen::Index i) { return sizes_[i]; });
+      set_magnitudes([&](std::size_t i) { return sizes_[i]; });
     }
   }
 
   std::vector<parameter> parameters_;
   std::uint64_t seed_;
-  Eigen::VectorXd current_;
-  Eigen::VectorXd declared_;
-  Eigen::VectorXd sizes_;
+  real_vector current_;
+  real_vector declared_;
+  real_vector sizes_;
 };
 
 }  // namespace amp::detail

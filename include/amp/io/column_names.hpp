@@ -4,8 +4,6 @@
 // The rest of the name is the particle's label. Case does not matter.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -14,6 +12,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <amp/core/error.hpp>
 #include <amp/kinematics/reaction.hpp>
@@ -59,7 +59,8 @@ class column_names {
       const std::string& name = folded_[column];
       for (std::size_t at = name.find("px"); at != std::string::npos; at = name.find("px", at + 1)) {
         const auto sibling = [&](const char* component) { return find(std::string(name).replace(at, 2, component)); };
-        momentum_group group{label_of(written_[column], at), {std::nullopt, sibling("px"), sibling("py"), sibling("pz")}};
+        momentum_group group{label_of(written_[column], at),
+                             {std::nullopt, sibling("px"), sibling("py"), sibling("pz")}};
         if (!group.columns[2] && !group.columns[3]) continue;
         for (const char* energy : {"e", "en", "energy", "pe", "p0"}) {
           if (!group.columns[0]) group.columns[0] = sibling(energy);
@@ -73,7 +74,8 @@ class column_names {
   }
 
   /// The group of each final particle: those with these labels or, without labels, all that there are.
-  [[nodiscard]] std::vector<momentum_group> particles_of(const reaction& process, const std::vector<std::string>& labels) const {
+  [[nodiscard]] std::vector<momentum_group> particles_of(const reaction& process,
+                                                         const std::vector<std::string>& labels) const {
     const auto groups = momentum_groups();
     std::vector<std::string> known(groups.size());
     std::ranges::transform(groups, known.begin(), &momentum_group::label);
@@ -81,18 +83,21 @@ class column_names {
     for (const auto& label : labels) {
       const auto found = std::ranges::find(known, lower_case(label), lower_case);
       if (found == known.end()) throw unknown_name("particle", label, known);
-      if (std::ranges::count(chosen, *found, &momentum_group::label) != 0) throw input_error("the particle '" + label + "' is named twice");
+      if (std::ranges::count(chosen, *found, &momentum_group::label) != 0)
+        throw input_error("the particle '" + label + "' is named twice");
       chosen.push_back(groups[found - known.begin()]);
     }
     if (chosen.size() != process.size()) {
-      throw input_error(fmt::format("the file has the momenta of {}, and {} needs {} of them; name them in that order with --particles",
-                                    fmt::join(known, ", "), process.text(), process.size()));
+      throw input_error(fmt::format(
+          "the file has the momenta of {}, and {} needs {} of them; name them in that order with --particles",
+          joined(known, ", "), process.text(), process.size()));
     }
     for (const auto& group : chosen) {
       constexpr std::array components{"E", "px", "py", "pz"};
       const auto* missing = std::ranges::find(group.columns, std::optional<std::size_t>{});
       if (missing != group.columns.end()) {
-        throw input_error(fmt::format("the particle '{}' has no column for {}", group.label, components[missing - group.columns.begin()]));
+        throw input_error(fmt::format("the particle '{}' has no column for {}", group.label,
+                                      components[missing - group.columns.begin()]));
       }
     }
     return chosen;

@@ -1,14 +1,14 @@
 // How one text file holds its events, and the decoding of its lines.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <amp/io/column_names.hpp>
 #include <amp/io/line_reader.hpp>
@@ -32,7 +32,8 @@ class csv_layout {
           split_fields(line, delimiter, fields);
           column_names names(fields);
           if (!names.momentum_groups().empty()) return {file, delimiter, std::move(names), process, labels, wanted};
-          if (std::ranges::count_if(fields, [](auto field) { return parse_number(field).has_value(); }) >= 4 * std::ssize(process.final_state)) {
+          if (std::ranges::count_if(fields, [](auto field) { return parse_number(field).has_value(); }) >=
+              4 * std::ssize(process.final_state)) {
             throw input_error(no_header);
           }
         }
@@ -43,7 +44,9 @@ class csv_layout {
     throw input_error(file + ": " + no_header);
   }
 
-  [[nodiscard]] optional_columns has() const { return {.weight = weight_.has_value(), .background = background_.has_value()}; }
+  [[nodiscard]] optional_columns has() const {
+    return {.weight = weight_.has_value(), .background = background_.has_value()};
+  }
 
   /// The momenta settle the decimal mark for the whole file: a comma in a weight alone could group thousands.
   void settle_decimal_mark(const text_lines& first) {
@@ -80,7 +83,8 @@ class csv_layout {
 
  private:
   static constexpr std::size_t longest_preamble = 1000;
-  static constexpr const char* no_header = "no header names the momenta; it needs columns such as K_E, K_px, K_py, K_pz for each particle";
+  static constexpr const char* no_header =
+      "no header names the momenta; it needs columns such as K_E, K_px, K_py, K_pz for each particle";
 
   csv_layout(std::string file, char delimiter, column_names names, const reaction& process,
              const std::vector<std::string>& labels, optional_columns wanted)
@@ -103,9 +107,10 @@ class csv_layout {
   }
 
   [[noreturn]] void refuse_field(std::string_view field, std::size_t column, std::size_t row) const {
-    throw error_at_row(file_, row,
-                       field.empty() ? fmt::format("the column '{}' is empty", names_[column])
-                                     : fmt::format("'{}' in the column '{}' is not a number", field.substr(0, 40), names_[column]));
+    throw error_at_row(
+        file_, row,
+        field.empty() ? fmt::format("the column '{}' is empty", names_[column])
+                      : fmt::format("'{}' in the column '{}' is not a number", field.substr(0, 40), names_[column]));
   }
 
   std::string file_;

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <fmt/compile.h>
-
+#include <charconv>
 #include <memory>
 #include <utility>
+
+#include <fmt/core.h>
 
 #include <amp/core/parallel.hpp>
 #include <amp/io/csv_layout.hpp>
@@ -20,7 +21,8 @@ inline std::string event_header(const event_table& events, const reaction& proce
   for (auto particle = all.begin(); particle != all.end(); ++particle) {
     std::string label(particle->name);
     if (std::ranges::count(all, particle->name, &particle_properties::name) > 1) {
-      label += fmt::format("_{}", std::ranges::count(all.begin(), particle + 1, particle->name, &particle_properties::name));
+      label +=
+          fmt::format("_{}", std::ranges::count(all.begin(), particle + 1, particle->name, &particle_properties::name));
     }
     header += fmt::format("{0}_E,{0}_px,{0}_py,{0}_pz,", label);
   }
@@ -36,7 +38,7 @@ inline std::string event_lines(const event_table& events, std::size_t first, std
   std::string text((last - first) * (components + 2) * longest_field, ' ');
   char* end = text.data();
   const auto put = [&](double value) {
-    end = fmt::format_to(end, FMT_COMPILE("{}"), value);
+    end = std::to_chars(end, end + longest_field, value).ptr;
     *end++ = ',';
   };
   for (std::size_t e = first; e < last; ++e) {
@@ -55,7 +57,8 @@ AMP_INLINE event_source event_file(const std::filesystem::path& path, const std:
   using namespace detail;
   const auto open = [path, particles](const reaction& process, optional_columns wanted) {
     auto reader = std::make_shared<line_reader>(path);
-    auto layout = std::make_shared<csv_layout>(csv_layout::from_header(*reader, path.string(), process, particles, wanted));
+    auto layout =
+        std::make_shared<csv_layout>(csv_layout::from_header(*reader, path.string(), process, particles, wanted));
     auto next = [reader, layout, first = true]() mutable -> chunk_filler {
       text_lines text = reader->take(chunk_size, holds_values);
       if (text.lines.empty()) return {};

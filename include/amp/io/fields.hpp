@@ -29,10 +29,13 @@ inline void split_fields(std::string_view line, char delimiter, std::vector<std:
   for (std::size_t start = 0; start <= line.size();) {
     while (start < line.size() && is_space(line[start]) && (delimiter == blanks || line[start] != delimiter)) ++start;
     std::size_t unquoted = start;
-    while (unquoted < line.size() && line[unquoted] == '"') unquoted = std::min(line.find('"', unquoted + 1), line.size() - 1) + 1;
-    const std::size_t end = std::min(delimiter == blanks ? line.find_first_of(" \t", unquoted) : line.find(delimiter, unquoted), line.size());
+    while (unquoted < line.size() && line[unquoted] == '"')
+      unquoted = std::min(line.find('"', unquoted + 1), line.size() - 1) + 1;
+    const std::size_t end = std::min(
+        delimiter == blanks ? line.find_first_of(" \t", unquoted) : line.find(delimiter, unquoted), line.size());
     std::string_view field = trimmed(line.substr(start, end - start));
-    if (field.size() >= 2 && field.front() == '"' && field.back() == '"') field = trimmed(field.substr(1, field.size() - 2));
+    if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
+      field = trimmed(field.substr(1, field.size() - 2));
     fields.push_back(field);
     start = end + 1;
   }

@@ -35,7 +35,8 @@ class line_reader {
     if (!file_) throw input_error(name_ + ": " + std::generic_category().message(errno));
     read_more();
     if (buffer_.find('\0') != std::string::npos) {
-      throw input_error(name_ + ": this is not plain text (it may be compressed, binary or UTF-16); save it as UTF-8 CSV");
+      throw input_error(name_ +
+                        ": this is not plain text (it may be compressed, binary or UTF-16); save it as UTF-8 CSV");
     }
     if (buffer_.starts_with("\xEF\xBB\xBF")) buffer_.erase(0, 3);
     if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) newline_ = '\r';
@@ -57,7 +58,8 @@ class line_reader {
         end = buffer_.size();
       }
       ++number_;
-      if (wanted(std::string_view(buffer_).substr(start, end - start))) taken.lines.push_back({start, end - start, number_});
+      if (wanted(std::string_view(buffer_).substr(start, end - start)))
+        taken.lines.push_back({start, end - start, number_});
       start = std::min(end + 1, buffer_.size());
     }
     taken.text = std::move(buffer_);

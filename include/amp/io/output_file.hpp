@@ -1,13 +1,13 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <string>
 #include <string_view>
 #include <system_error>
+
+#include <unistd.h>
 
 #include <amp/core/error.hpp>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <amp/fit/gauge.hpp>
@@ -40,7 +40,8 @@ inline void add_fit(json& out, const fit_result& fit) {
   for (const auto& [nll, count] : fit.minima) out["minima"].push_back({{"nll", nll}, {"count", count}});
   out["covariance"]["names"] = fit.floating;
   out["covariance"]["matrix"] = json::array();
-  for (const auto& row : fit.covariance.rowwise()) {
+  for (std::size_t i = 0; i < fit.floating.size(); ++i) {
+    const auto row = fit.covariance.col(i);
     out["covariance"]["matrix"].push_back(std::vector<double>(row.begin(), row.end()));
   }
 }
@@ -54,7 +55,8 @@ inline json fractions_json(const std::vector<fraction>& list) {
 }
 
 inline std::vector<std::string> restore_from(amplitude_model& model, const json& saved) {
-  if (saved.value("format", result_format) > result_format) throw input_error("it was written by a later version of amp");
+  if (saved.value("format", result_format) > result_format)
+    throw input_error("it was written by a later version of amp");
   std::vector<std::string> foreign;
   std::vector<std::string> kept;
   const auto terms = model.term_names();
@@ -76,8 +78,9 @@ inline std::vector<std::string> restore_from(amplitude_model& model, const json&
     if (!parameters.contains(model.parameters()[p].name)) kept.push_back(model.parameters()[p].name);
   }
   std::vector<std::string> notes;
-  if (!foreign.empty()) notes.push_back(fmt::format("the earlier result has parameters that this model lacks: {}", fmt::join(foreign, ", ")));
-  if (!kept.empty()) notes.push_back(fmt::format("the earlier result has no value for {}", fmt::join(kept, ", ")));
+  if (!foreign.empty())
+    notes.push_back(fmt::format("the earlier result has parameters that this model lacks: {}", joined(foreign, ", ")));
+  if (!kept.empty()) notes.push_back(fmt::format("the earlier result has no value for {}", joined(kept, ", ")));
   return notes;
 }
 

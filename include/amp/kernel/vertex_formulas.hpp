@@ -33,9 +33,8 @@ struct zemach_formula : basic_formula {
 
 struct barrier_formula : basic_formula {
   static auto bind(const auto& vertex, auto /*values*/) {
-    return [form = vertex.setting.form, radius2 = square(vertex.radius)](const vertex_point& x, cache_reader /*cache*/) {
-      return barrier_factor(form, x.L, radius2 * x.q2);
-    };
+    return [form = vertex.setting.form, radius2 = square(vertex.radius)](
+               const vertex_point& x, cache_reader /*cache*/) { return barrier_factor(form, x.L, radius2 * x.q2); };
   }
 };
 
@@ -44,9 +43,8 @@ struct barrier_formula : basic_formula {
 struct barrier_norm_formula : basic_formula {
   static auto bind(const auto& vertex, auto values) {
     const auto z0 = square(vertex.radius) * vertex.pole_momentum2(values[0]);
-    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0))](const vertex_point& /*x*/, cache_reader /*cache*/) {
-      return norm;
-    };
+    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0))](const vertex_point& /*x*/,
+                                                                      cache_reader /*cache*/) { return norm; };
   }
 };
 

@@ -1,13 +1,13 @@
 // amp knows every mass, so it refuses events in other units, with swapped columns or of another decay.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include <amp/core/error.hpp>
 #include <amp/kinematics/event_block.hpp>
@@ -27,7 +27,9 @@ auto has_parent_mass(const four_vector<T>& total, double mass) {
   return abs(mass2(total) - mass * mass) < 0.06 * mass * mass;
 }
 
-inline double signed_mass(const four_vector<double>& p) { return std::copysign(std::sqrt(std::abs(mass2(p))), mass2(p)); }
+inline double signed_mass(const four_vector<double>& p) {
+  return std::copysign(std::sqrt(std::abs(mass2(p))), mass2(p));
+}
 
 /// What would explain final particles of the wrong mass, as the end of a message.
 inline std::string likely_cause(const reaction& process, const std::vector<four_vector<double>>& event) {
@@ -35,15 +37,16 @@ inline std::string likely_cause(const reaction& process, const std::vector<four_
   const auto in_mev = [](const auto& p, const auto& particle) { return has_mass(1e-3 * p, particle.mass); };
   if (std::ranges::equal(event, expected, in_mev)) return "; the momenta seem to be in MeV, and amp needs GeV";
 
-  std::vector<std::string_view> order;
+  std::vector<std::string> order;
   auto unmatched = expected;
   for (const auto& p : event) {
-    const auto match = std::ranges::find_if(unmatched, [&](const auto& particle) { return has_mass(p, particle.mass); });
+    const auto match =
+        std::ranges::find_if(unmatched, [&](const auto& particle) { return has_mass(p, particle.mass); });
     if (match == unmatched.end()) return {};
-    order.push_back(match->name);
+    order.emplace_back(match->name);
     unmatched.erase(match);
   }
-  return fmt::format("; the masses fit the order {}, and the model is {}", fmt::join(order, " "), process.text());
+  return fmt::format("; the masses fit the order {}, and the model is {}", joined(order, " "), process.text());
 }
 
 /// Why an event cannot be used; empty if it can.

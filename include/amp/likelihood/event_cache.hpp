@@ -64,7 +64,8 @@ inline void require_finite(function_columns functions, const model_expansion& ex
   for (std::size_t k = 0; k < expansion.components(); ++k) {
     if (const auto lane = first_not_finite(*functions[k])) {
       const auto& term = model.structure().terms[expansion.terms[expansion.term_of_component[k]]];
-      throw error_at_row(reader.name(), chunk.rows[b * block_size + *lane], "the term '" + term.name + "' is not finite");
+      throw error_at_row(reader.name(), chunk.rows[b * block_size + *lane],
+                         "the term '" + term.name + "' is not finite");
     }
   }
 }
@@ -101,7 +102,8 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
 }
 
 /// The cache that the same events would have with every shape fixed as in `shapes`.
-inline event_cache with_shapes_held(const event_cache& source, const amplitude_basis& basis, const bound_factors& shapes) {
+inline event_cache with_shapes_held(const event_cache& source, const amplitude_basis& basis,
+                                    const bound_factors& shapes) {
   event_cache held = source;
   const auto& arena = held.memory.emplace_back(std::make_shared<column_arena>());
   amplitude_basis::workspace scratch(basis);

@@ -6,7 +6,6 @@
 //   for data              u = w a/p, where p = a |M|² + b B is the event's density.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -14,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/parallel.hpp>
 #include <amp/likelihood/event_cache.hpp>
 #include <amp/model/gram.hpp>
@@ -21,14 +21,14 @@
 namespace amp::detail {
 
 struct event_sums {
-  long double value = 0;       ///< Σ w |M|², or Σ w ln p.
-  Eigen::VectorXcd overlaps;   ///< From the gradient on: Σ u conj(M) f_c.
-  Eigen::MatrixXcd hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
-  Eigen::MatrixXd scores;      ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c.
+  long double value = 0;     ///< Σ w |M|², or Σ w ln p.
+  complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c.
+  complex_matrix hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
+  real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c.
 
   event_sums& operator+=(const event_sums& other) {
     value += other.value;
-    overlaps += other.overlaps;
+    add_scaled(overlaps, 1.0, other.overlaps);
     hermitian += other.hermitian;
     scores += other.scores;
     return *this;
@@ -76,8 +76,9 @@ class event_summer {
       if (hessian && data) add_scores(functions, block.weight, request.squared_weights);
     }
 
-    event_sums sums{lane_sum(value), Eigen::VectorXcd(overlaps_.size()), {}, {}};
-    for (std::size_t c = 0; c < overlaps_.size(); ++c) sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
+    event_sums sums{lane_sum(value), complex_vector(overlaps_.size()), {}, {}};
+    for (std::size_t c = 0; c < overlaps_.size(); ++c)
+      sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
     if (hessian && data) sums.scores = score_products_.total();
     if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
     return sums;
@@ -107,7 +108,8 @@ class event_summer {
       }
 #pragma GCC unroll 4
       for (std::size_t t = 0; t < tile; ++t) {
-        const pack background = block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
+        const pack background =
+            block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
         const pack p = multiply_add(pack(mix.signal), norm(m[t]), background);
         density_.store(i + t, p);
         if (overlaps.empty()) continue;
@@ -142,7 +144,8 @@ class event_summer {
 
   [[nodiscard]] pack plain_sum(const column* weight) const {
     pack sum = 0.0;
-    for (std::size_t i = 0; i < packs_per_block; ++i) sum += density_.load(i) * (weight != nullptr ? weight->load(i) : 1.0);
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      sum += density_.load(i) * (weight != nullptr ? weight->load(i) : 1.0);
     return sum;
   }
 
@@ -159,7 +162,8 @@ class event_summer {
       if (all(safe & (product < 1e280))) return log(product);
     }
     pack sum = 0.0;
-    for (std::size_t i = 0; i < packs_per_block; ++i) sum += log(density_.load(i)) * (weight != nullptr ? weight->load(i) : 1.0);
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      sum += log(density_.load(i)) * (weight != nullptr ? weight->load(i) : 1.0);
     return sum;
   }
 
@@ -168,7 +172,8 @@ class event_summer {
       for (std::size_t i = 0; i < packs_per_block; ++i) scores_[c].store(i, direction_.load(i) * functions[c]->load(i));
     }
     column weight2{};
-    for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i) weight2.store(i, square(weight->load(i)));
+    for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i)
+      weight2.store(i, square(weight->load(i)));
     score_products_.add(score_columns_, squared && weight != nullptr ? &weight2 : weight);
   }
 
@@ -206,7 +211,8 @@ class parallel_summer {
   event_sums sum(const sum_request& request, const event_cache& cache) {
     const auto runs = runs_of(cache, 256);
     std::vector<event_sums> parts(runs.size());
-    for_each_index(team_, runs.size(), [&](std::size_t worker, std::size_t r) { parts[r] = summers_[worker].sum(request, runs[r]); });
+    for_each_index(team_, runs.size(),
+                   [&](std::size_t worker, std::size_t r) { parts[r] = summers_[worker].sum(request, runs[r]); });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
     return std::move(parts[0]);
   }

@@ -5,7 +5,6 @@
 // ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -37,26 +36,26 @@ class likelihood final : public objective {
   /// The floating parameters, in the order of x.
   [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const;
   /// Their values in the model.
-  [[nodiscard]] AMP_INLINE Eigen::VectorXd start() const;
+  [[nodiscard]] AMP_INLINE real_vector start() const;
   [[nodiscard]] AMP_INLINE std::size_t data_events() const;
   [[nodiscard]] AMP_INLINE std::size_t threads() const;
   [[nodiscard]] AMP_INLINE bool has_weighted_data() const;
   /// Whether a table of moments stands in for any Monte Carlo sample.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;
 
-  double operator()(const Eigen::VectorXd& x) { return evaluate(x, derivative_order::value).value; }
-  AMP_INLINE evaluation evaluate(const Eigen::VectorXd& x, derivative_order order) override;
-  AMP_INLINE bool confirm(const Eigen::VectorXd& x) override;
+  double operator()(const real_vector& x) { return evaluate(x, derivative_order::value).value; }
+  AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
+  AMP_INLINE bool confirm(const real_vector& x) override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
   /// ⟨|M|²⟩ over the first sample's Monte Carlo events.
-  AMP_INLINE double mean_intensity(const Eigen::VectorXd& x);
+  AMP_INLINE double mean_intensity(const real_vector& x);
   /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
-  AMP_INLINE Eigen::MatrixXd gradient_covariance(const Eigen::VectorXd& x);
+  AMP_INLINE real_matrix gradient_covariance(const real_vector& x);
 
   [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
   /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
-  [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const Eigen::VectorXd& x) const;
+  [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const real_vector& x) const;
 
  private:
   struct state;

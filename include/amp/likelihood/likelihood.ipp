@@ -24,27 +24,27 @@ struct likelihood::state {
 
   [[nodiscard]] const std::vector<std::size_t>& floating() const { return expansion->floating.parameters(); }
 
-  [[nodiscard]] detail::model_point point(const Eigen::VectorXd& x, derivative_order order) const {
-    if (x.size() != expansion->floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+  [[nodiscard]] detail::model_point point(const real_vector& x, derivative_order order) const {
+    if (x.size() != floating().size()) throw input_error("a likelihood takes one number for each floating parameter");
     std::vector<double> values = model.values();
-    for (Eigen::Index i = 0; i < x.size(); ++i) values[floating()[i]] = x[i];
+    for (std::size_t i = 0; i < x.size(); ++i) values[floating()[i]] = x[i];
     return {*expansion, std::move(values), order};
   }
 
-  evaluation evaluate(const Eigen::VectorXd& x, derivative_order order, bool squared_weights) {
+  evaluation evaluate(const real_vector& x, derivative_order order, bool squared_weights) {
     const auto at = point(x, order);
     evaluation total;
-    if (order != derivative_order::value) total.gradient.setZero(x.size());
+    if (order != derivative_order::value) total.gradient.resize(x.size());
     if (order == derivative_order::hessian) {
-      total.information = total.hessian.setZero(x.size(), x.size());
-      total.scales.setConstant(x.size(), HUGE_VAL);
+      total.information = total.hessian = real_matrix(x.size(), x.size());
+      total.scales.assign(x.size(), HUGE_VAL);
     }
     for (auto& term : samples) term.add_to(total, at, summer, squared_weights);
-    for (Eigen::Index i = 0; i < x.size(); ++i) add_constraint(total, i, x[i], order);
+    for (std::size_t i = 0; i < x.size(); ++i) add_constraint(total, i, x[i], order);
     return total;
   }
 
-  void add_constraint(evaluation& total, Eigen::Index i, double value, derivative_order order) const {
+  void add_constraint(evaluation& total, std::size_t i, double value, derivative_order order) const {
     const parameter& p = model.parameters()[floating()[i]];
     if (!p.constraint) return;
     double offset = value - p.constraint->mean;
@@ -71,7 +71,8 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   for (const auto& group : samples) {
-    state_->samples.push_back(detail::sample_term::read(group, *state_->expansion, model, allowed_error, state_->summer.team()));
+    state_->samples.push_back(
+        detail::sample_term::read(group, *state_->expansion, model, allowed_error, state_->summer.team()));
     if (!options.compress) state_->samples.back().norm.stop_compressing();
   }
   while (!likelihood::confirm(start())) {
@@ -91,9 +92,9 @@ AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   return floating;
 }
 
-AMP_INLINE Eigen::VectorXd likelihood::start() const {
-  Eigen::VectorXd x(state_->floating().size());
-  for (Eigen::Index i = 0; i < x.size(); ++i) x[i] = model().parameters()[state_->floating()[i]].value;
+AMP_INLINE real_vector likelihood::start() const {
+  real_vector x(state_->floating().size());
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = model().parameters()[state_->floating()[i]].value;
   return x;
 }
 
@@ -115,15 +116,15 @@ AMP_INLINE bool likelihood::is_compressed() const {
   return std::ranges::any_of(state_->samples, [](const auto& term) { return term.norm.is_compressed(); });
 }
 
-AMP_INLINE evaluation likelihood::evaluate(const Eigen::VectorXd& x, derivative_order order) {
+AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
   return state_->evaluate(x, order, false);
 }
 
-AMP_INLINE Eigen::MatrixXd likelihood::gradient_covariance(const Eigen::VectorXd& x) {
+AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   return state_->evaluate(x, derivative_order::hessian, true).information;
 }
 
-AMP_INLINE bool likelihood::confirm(const Eigen::VectorXd& x) {
+AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   if (!is_compressed()) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
@@ -131,7 +132,7 @@ AMP_INLINE bool likelihood::confirm(const Eigen::VectorXd& x) {
   return holds;
 }
 
-AMP_INLINE double likelihood::mean_intensity(const Eigen::VectorXd& x) {
+AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
   auto& norm = state_->samples.front().norm;
   return static_cast<double>(norm.sums(at.request(), at.values, state_->summer).value) / norm.totals().weight;
@@ -143,7 +144,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   return likelihood(std::move(other));
 }
 
-AMP_INLINE likelihood likelihood::with_shapes_held(const Eigen::VectorXd& x) const {
+AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
   const auto at = state_->point(x, derivative_order::value);
   amplitude_model held = model();
   for (const std::size_t p : state_->floating()) {

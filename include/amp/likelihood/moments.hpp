@@ -5,13 +5,14 @@
 // event reaches are not kept.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
+
+#include <Eigen/Core>
 
 #include <amp/likelihood/event_sums.hpp>
 #include <amp/likelihood/node_grid.hpp>
@@ -25,6 +26,7 @@ class moment_sums {
   struct parts {
     Matrix re = Matrix::Zero();
     Matrix im = Matrix::Zero();
+    bool used = false;
   };
 
   /// Floating pieces p ≤ q, and where their cells begin. In one variable only equal panels meet: `stride` is then 0.
@@ -51,7 +53,7 @@ class moment_sums {
   }
 
   std::vector<piece_pair> pairs;
-  Eigen::MatrixXd fixed;                   ///< The gram_sum of the fixed pieces.
+  real_matrix fixed;                       ///< The gram_sum of the fixed pieces.
   std::vector<parts<node_vector>> border;  ///< For each panel of each floating piece in turn, with each fixed piece.
   std::vector<parts<node_matrix>> cells;
 
@@ -67,7 +69,8 @@ class moment_sums {
       for (std::size_t v = 0; v < positions.size(); ++v) {
         grid.variables()[v].panels.locate(block.kinematics[grid.variables()[v].s_column], positions[v]);
       }
-      std::ranges::transform(grid.fixed_pieces(), fixed_columns.begin(), [&](std::size_t p) { return block.stored + p; });
+      std::ranges::transform(grid.fixed_pieces(), fixed_columns.begin(),
+                             [&](std::size_t p) { return block.stored + p; });
       gram.add(fixed_columns, block.weight);
       for (const auto& p : grid.floating_pieces()) add_border(grid, p, block, positions[p.variable]);
       for (const auto& pair : pairs) add_cells(pair, block, positions[pair.p.variable], positions[pair.q.variable]);
@@ -77,7 +80,11 @@ class moment_sums {
 
   moment_sums& operator+=(const moment_sums& other) {
     const auto add = [](auto& to, const auto& from) {
-      for (std::size_t k = 0; k < to.size(); ++k) to[k] = {to[k].re + from[k].re, to[k].im + from[k].im};
+      for (std::size_t k = 0; k < to.size(); ++k) {
+        to[k].re += from[k].re;
+        to[k].im += from[k].im;
+        to[k].used |= from[k].used;
+      }
     };
     fixed += other.fixed;
     add(border, other.border);
@@ -117,7 +124,9 @@ class moment_sums {
     const std::size_t stride = pair.stride;
     const auto add = [&](const column& weights, node_matrix parts<node_matrix>::* part) {
       for (std::size_t lane = 0; lane < block_size; ++lane) {
-        node_matrix& cell = first[p.panel[lane] * stride + q.panel[lane]].*part;
+        auto& both = first[p.panel[lane] * stride + q.panel[lane]];
+        both.used = true;
+        node_matrix& cell = both.*part;
         const node_vector left = weights.lanes[lane] * p.shares[lane];
 #pragma GCC unroll 8
         for (int b = 0; b < panel_nodes; ++b) cell.col(b) += q.shares[lane][b] * left;
@@ -133,7 +142,8 @@ class moment_table {
  public:
   /// None where no grid adapts, or where the table would cost more to apply than the events do.
   static std::shared_ptr<const moment_table> build(const amplitude_basis& basis, const event_cache& events,
-                                                   std::span<const double> values, double tolerance, thread_team& team) {
+                                                   std::span<const double> values, double tolerance,
+                                                   thread_team& team) {
     auto grid = node_grid::adapt(basis, events, values, tolerance);
     if (!grid) return {};
     const auto last = moment_sums::pairs_of(*grid).back();
@@ -156,74 +166,90 @@ class moment_table {
     return std::make_shared<const moment_table>(std::move(*grid), *total);
   }
 
-  moment_table(node_grid grid, const moment_sums& sums) : grid_(std::move(grid)) {
-    const std::size_t fixed = grid_.fixed_pieces().size();
-    border_.resize(fixed, grid_.rows());
-    border_.leftCols(fixed) = hermitian_part(sums.fixed);
+  moment_table(node_grid grid, const moment_sums& sums)
+      : grid_(std::move(grid)), border_(grid_.rows(), grid_.fixed_pieces().size()) {
+    const std::size_t fixed = border_.cols();
+    const complex_matrix corner = hermitian_part(sums.fixed);
+    for (std::size_t j = 0; j < fixed; ++j) std::ranges::copy(corner.col(j), border_.col(j).begin());
     for (std::size_t k = 0; k < sums.border.size(); ++k) {
-      auto entries = border_.block<1, panel_nodes>(k % fixed, fixed + k / fixed * panel_nodes);
-      entries.real() = sums.border[k].re.transpose();
-      entries.imag() = sums.border[k].im.transpose();
+      for (int a = 0; a < panel_nodes; ++a) {
+        border_(fixed + k / fixed * panel_nodes + a, k % fixed) = {sums.border[k].re[a], -sums.border[k].im[a]};
+      }
     }
     for (const auto& [p, q, first_cell, stride, count] : sums.pairs) {
       for (std::size_t k = 0; k < count; ++k) {
-        const auto& [re, im] = sums.cells[first_cell + k];
-        if (re.isZero(0) && im.isZero(0)) continue;
-        cell& kept = cells_.emplace_back();
-        kept.row = grid_.first_row(p.piece) + (stride == 0 ? k : k / stride) * panel_nodes;
-        kept.column = grid_.first_row(q.piece) + (stride == 0 ? k : k % stride) * panel_nodes;
-        kept.sums.real() = re;
-        kept.sums.imag() = im;
+        const auto& [re, im, used] = sums.cells[first_cell + k];
+        if (!used) continue;
+        const std::size_t row = (grid_.first_row(p.piece) - fixed) / panel_nodes + (stride == 0 ? k : k / stride);
+        const std::size_t column = (grid_.first_row(q.piece) - fixed) / panel_nodes + (stride == 0 ? k : k % stride);
+        cells_.push_back({re, im, row, column, im != node_matrix::Zero()});
+        if (row != column) cells_.push_back({re.transpose(), -im.transpose(), column, row, cells_.back().is_complex});
       }
     }
   }
 
   /// What the loop over the events would give. None if the lineshapes have moved further than the panels can follow.
   [[nodiscard]] std::optional<event_sums> sums(const sum_request& request) const {
-    const Eigen::MatrixXcd functions = grid_.functions(*request.shapes);
+    const complex_matrix functions = grid_.functions(*request.shapes);
     if (!grid_.follows(functions)) return {};
-    Eigen::VectorXcd amplitude = Eigen::VectorXcd::Zero(functions.rows());
-    for (std::size_t k = 0; k < request.coefficients.size(); ++k) amplitude += request.coefficients[k] * functions.col(k);
-    const Eigen::VectorXcd applied = apply(amplitude);
-    event_sums result{applied.dot(amplitude).real(), Eigen::VectorXcd(functions.cols()), {}, {}};
-    for (Eigen::Index c = 0; c < functions.cols(); ++c) result.overlaps[c] = applied.dot(functions.col(c));
+    const complex_vector amplitude = times(functions, request.coefficients);
+    const complex_vector applied = apply(amplitude);
+    event_sums result{inner(applied, amplitude).real(), {}, {}, {}};
+    for (std::size_t c = 0; c < functions.cols(); ++c) result.overlaps.push_back(inner(applied, functions.col(c)));
     if (request.shapes->order == derivative_order::hessian) {
-      const auto count = static_cast<Eigen::Index>(request.basis->layout().size(derivative_order::gradient));
-      result.hermitian.resize(count, count);
-      for (Eigen::Index d = 0; d < count; ++d) {
-        const Eigen::VectorXcd column = apply(functions.col(d));
-        for (Eigen::Index c = 0; c < count; ++c) result.hermitian(c, d) = functions.col(c).dot(column);
+      const std::size_t count = request.basis->layout().size(derivative_order::gradient);
+      result.hermitian = complex_matrix(count, count);
+      for (std::size_t d = 0; d < count; ++d) {
+        const complex_vector column = apply(functions.col(d));
+        for (std::size_t c = 0; c <= d; ++c) {
+          result.hermitian(c, d) = inner(functions.col(c), column);
+          result.hermitian(d, c) = std::conj(result.hermitian(c, d));
+        }
       }
     }
     return result;
   }
 
  private:
-  static constexpr std::size_t most_cells = 50'000;  // 1 kB each, for each thread while the table is filled
+  static constexpr std::size_t most_cells = 30'000;  // of 1 kB, for each thread while the table is filled
 
+  /// `row` and `column` count the panels of the floating pieces.
   struct cell {
+    node_matrix re;
+    node_matrix im;
     std::size_t row;
     std::size_t column;
-    Eigen::Matrix<std::complex<double>, panel_nodes, panel_nodes> sums;
+    bool is_complex;
   };
 
-  /// The Hermitian matrix of which the border and the cells are the upper part, times x.
-  [[nodiscard]] Eigen::VectorXcd apply(const Eigen::VectorXcd& x) const {
-    const Eigen::Index fixed = border_.rows();
-    Eigen::VectorXcd y(x.size());
-    for (Eigen::Index r = 0; r < x.size(); ++r) y[r] = r < fixed ? 0 : border_.col(r).dot(x.head(fixed));
-    for (Eigen::Index r = 0; r < x.size(); ++r) y.head(fixed) += border_.col(r) * x[r];
-    for (const auto& [row, column, sums] : cells_) {
-      const complex_node_vector right = x.segment<panel_nodes>(column);
-      const complex_node_vector left = x.segment<panel_nodes>(row);
-      if (!right.isZero(0)) y.segment<panel_nodes>(row) += sums.lazyProduct(right);
-      if (row != column && !left.isZero(0)) y.segment<panel_nodes>(column) += sums.adjoint().lazyProduct(left);
+  /// The table, a Hermitian matrix, times x.
+  [[nodiscard]] complex_vector apply(complex_span x) const {
+    const std::size_t fixed = border_.cols();
+    complex_vector y = times(border_, x.first(fixed));
+    for (std::size_t j = 0; j < fixed; ++j) y[j] += inner(border_.col(j).subspan(fixed), x.subspan(fixed));
+    std::vector<moment_sums::parts<node_vector>> sums((x.size() - fixed) / panel_nodes);
+    for (const auto& [re, im, row, column, is_complex] : cells_) {
+      const std::complex<double>* from = &x[fixed + column * panel_nodes];
+      if (std::all_of(from, from + panel_nodes, [](auto z) { return z == 0.0; })) continue;  // most of a basis function
+      auto sum = sums[row];
+      for (int b = 0; b < panel_nodes; ++b) {
+        sum.re += from[b].real() * re.col(b);
+        sum.im += from[b].imag() * re.col(b);
+        if (!is_complex) continue;
+        sum.re += -from[b].imag() * im.col(b);
+        sum.im += from[b].real() * im.col(b);
+      }
+      sums[row] = sum;
+    }
+    for (std::size_t r = 0; fixed + r < y.size(); ++r) {
+      y[fixed + r] +=
+          std::complex(sums[r / panel_nodes].re[r % panel_nodes], sums[r / panel_nodes].im[r % panel_nodes]);
     }
     return y;
   }
 
   node_grid grid_;
-  Eigen::MatrixXcd border_;
+  complex_matrix border_;  // the columns of the fixed pieces
   std::vector<cell> cells_;
 };
 

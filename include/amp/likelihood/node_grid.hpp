@@ -5,13 +5,13 @@
 // node of each floating piece. The lineshapes stay black boxes, so this serves users' own as well.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <optional>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/likelihood/event_cache.hpp>
 #include <amp/likelihood/panels.hpp>
 
@@ -39,8 +39,8 @@ class node_grid {
     const auto shapes = basis.shapes().bind(values, derivative_order::value);
     for (int level = 0; level < most_halvings; ++level) {
       grid.lay_out();
-      const Eigen::MatrixXcd functions = grid.functions(shapes);
-      if (!functions.allFinite()) return {};
+      const complex_matrix functions = grid.functions(shapes);
+      if (!std::isfinite(inner(functions.entries(), functions.entries()).real())) return {};
       if (!grid.refine(functions)) return grid;
       if (std::ranges::any_of(grid.variables_, [](const variable& v) { return v.panels.size() > most_panels; })) break;
     }
@@ -56,8 +56,8 @@ class node_grid {
   [[nodiscard]] std::size_t rows() const { return rows_; }
 
   /// Column c holds the basis function f_c as a combination of the rows.
-  [[nodiscard]] Eigen::MatrixXcd functions(const bound_factors& shapes) const {
-    Eigen::MatrixXcd result = Eigen::MatrixXcd::Zero(rows_, basis_->layout().size(shapes.order));
+  [[nodiscard]] complex_matrix functions(const bound_factors& shapes) const {
+    complex_matrix result(rows_, basis_->layout().size(shapes.order));
     for (const std::size_t p : fixed_) result(first_row_[p], basis_->pieces()[p].component) = 1;
     std::vector<complex_column> jets(basis_->shapes().jet_columns());
     complex_column product{};
@@ -75,7 +75,7 @@ class node_grid {
   }
 
   /// Whether the panels still follow the lineshapes, which have moved since they were chosen.
-  [[nodiscard]] bool follows(const Eigen::MatrixXcd& functions) const {
+  [[nodiscard]] bool follows(const complex_matrix& functions) const {
     return std::ranges::all_of(floating_, [&](const floating_piece& p) {
       const auto errors = errors_of(p, functions);
       return std::accumulate(errors.begin(), errors.end(), 0.0) < square(headroom * tolerance_);
@@ -103,7 +103,8 @@ class node_grid {
         }
       }
       if (only) {
-        const std::size_t known = std::ranges::find(variables_, only->particles, &variable::particles) - variables_.begin();
+        const std::size_t known =
+            std::ranges::find(variables_, only->particles, &variable::particles) - variables_.begin();
         if (known == variables_.size()) variables_.push_back(*only);
         floating_.push_back({p, known});
       } else {
@@ -154,12 +155,12 @@ class node_grid {
     }
   }
 
-  [[nodiscard]] std::vector<double> errors_of(const floating_piece& p, const Eigen::MatrixXcd& functions) const {
+  [[nodiscard]] std::vector<double> errors_of(const floating_piece& p, const complex_matrix& functions) const {
     return panels(p).relative_errors2(&functions(first_row_[p.piece], basis_->pieces()[p.piece].component));
   }
 
   /// Halves each panel that takes more than a sixteenth of the allowed squared error. False if there is none.
-  bool refine(const Eigen::MatrixXcd& functions) {
+  bool refine(const complex_matrix& functions) {
     std::vector<std::vector<bool>> coarse;
     for (const auto& v : variables_) coarse.emplace_back(v.panels.size());
     bool any = false;

@@ -4,7 +4,6 @@
 //   floating shapes   a table of moments while it follows the lineshapes, and otherwise the loop over cached events.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -87,7 +86,7 @@ class normalisation {
     const bound_factors none;
     auto evaluators = one_for_each<block_evaluator>(team.size(), expansion.basis, none);
     std::vector<gram_sum> grams(team.size());
-    Eigen::MatrixXd total = Eigen::MatrixXd::Zero(2 * expansion.components(), 2 * expansion.components());
+    real_matrix total;
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
       for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
@@ -104,9 +103,9 @@ class normalisation {
   }
 
   [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
-    const Eigen::Map<const Eigen::VectorXcd> c(request.coefficients.data(), matrix_.rows());
-    const Eigen::VectorXcd applied = matrix_.lazyProduct(c);
-    event_sums result{applied.dot(c).real(), applied.conjugate(), {}, {}};
+    event_sums result{0, times(matrix_, request.coefficients), {}, {}};
+    result.value = inner(result.overlaps, request.coefficients).real();
+    for (auto& overlap : result.overlaps) overlap = std::conj(overlap);
     if (request.shapes->order == derivative_order::hessian) result.hermitian = matrix_;
     return result;
   }
@@ -122,7 +121,7 @@ class normalisation {
 
   double allowed_error_;
   weight_totals totals_;
-  Eigen::MatrixXcd matrix_;
+  complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;
   std::shared_ptr<const moment_table> table_;
   int misses_ = 0;

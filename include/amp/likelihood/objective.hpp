@@ -1,8 +1,7 @@
 // What the minimiser asks of a function.
 #pragma once
 
-#include <Eigen/Core>
-
+#include <amp/core/matrix.hpp>
 #include <amp/kernel/factor_kernel.hpp>
 
 namespace amp {
@@ -12,23 +11,23 @@ using detail::derivative_order;
 /// A negative log-likelihood at one point, as far as the order asked for.
 struct evaluation {
   double value = 0;
-  Eigen::VectorXd gradient = {};
-  Eigen::MatrixXd hessian = {};
+  real_vector gradient = {};
+  real_matrix hessian = {};
   /// With the Hessian: Σ w (∂ ln p)(∂ ln p)ᵀ, plus the constraints. Unlike the Hessian, it is exactly singular along a
   /// flat direction even away from the minimum.
-  Eigen::MatrixXd information = {};
+  real_matrix information = {};
   /// With the Hessian: the change in each parameter that would change the model by about its own size.
-  Eigen::VectorXd scales = {};
+  real_vector scales = {};
 };
 
 class objective {
  public:
   virtual ~objective() = default;
 
-  virtual evaluation evaluate(const Eigen::VectorXd& x, derivative_order order) = 0;
+  virtual evaluation evaluate(const real_vector& x, derivative_order order) = 0;
 
   /// Whether any approximation in use holds at x. If one does not, it is mended, and later values differ.
-  virtual bool confirm(const Eigen::VectorXd& /*x*/) { return true; }
+  virtual bool confirm(const real_vector& /*x*/) { return true; }
 
   /// The change in the value that one standard deviation makes, over ½. It is not 1 for weighted events.
   [[nodiscard]] virtual double unit() const { return 1; }

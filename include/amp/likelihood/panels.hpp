@@ -5,13 +5,13 @@
 // it all but cancels.
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
-#include <boost/math/quadrature/gauss.hpp>
-#include <boost/math/special_functions/legendre.hpp>
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <vector>
+
+#include <Eigen/Core>
 
 #include <amp/core/column.hpp>
 
@@ -20,7 +20,6 @@ namespace amp::detail {
 inline constexpr int panel_nodes = 8;
 using node_vector = Eigen::Matrix<double, panel_nodes, 1>;
 using node_matrix = Eigen::Matrix<double, panel_nodes, panel_nodes>;
-using complex_node_vector = Eigen::Matrix<std::complex<double>, panel_nodes, 1>;
 
 /// Interpolation on [−1, 1].
 struct panel_rule {
@@ -44,18 +43,27 @@ struct panel_rule {
   }
 
   /// An upper estimate of the squared error. The next-highest coefficient guards against symmetric functions.
-  [[nodiscard]] double error2(const complex_node_vector& values) const {
-    return std::norm(highest.dot(values)) + 0.01 * std::norm(next_highest.dot(values));
+  [[nodiscard]] double error2(const std::complex<double>* values) const {
+    std::complex<double> last = 0;
+    std::complex<double> before = 0;
+    for (int a = 0; a < panel_nodes; ++a) {
+      last += highest[a] * values[a];
+      before += next_highest[a] * values[a];
+    }
+    return std::norm(last) + 0.01 * std::norm(before);
   }
 
  private:
   panel_rule() {
-    using gauss = boost::math::quadrature::gauss<double, panel_nodes>;
+    // The positive nodes of the 8-point rule, and their weights. Boost.Math has them, at two seconds of compile time.
+    constexpr std::array abscissas{0.18343464249564980, 0.52553240991632899, 0.79666647741362674, 0.96028985649753623};
+    constexpr std::array gauss_weights{0.36268378337836198, 0.31370664587788729, 0.22238103445337447,
+                                       0.10122853629037626};
     for (int a = 0; a < panel_nodes; ++a) {
-      nodes[a] = (a % 2 == 0 ? -1 : 1) * gauss::abscissa()[a / 2];
-      weights[a] = 0.5 * gauss::weights()[a / 2];
-      highest[a] = (2 * panel_nodes - 1) * weights[a] * boost::math::legendre_p(panel_nodes - 1, nodes[a]);
-      next_highest[a] = (2 * panel_nodes - 3) * weights[a] * boost::math::legendre_p(panel_nodes - 2, nodes[a]);
+      nodes[a] = (a % 2 == 0 ? -1 : 1) * abscissas[a / 2];
+      weights[a] = 0.5 * gauss_weights[a / 2];
+      highest[a] = (2 * panel_nodes - 1) * weights[a] * std::legendre(panel_nodes - 1, nodes[a]);
+      next_highest[a] = (2 * panel_nodes - 3) * weights[a] * std::legendre(panel_nodes - 2, nodes[a]);
     }
     for (int a = 0; a < panel_nodes; ++a) {
       node_vector powers = node_vector::Unit(0);  // Π_{b ≠ a} (x − x_b)/(x_a − x_b)
@@ -120,9 +128,9 @@ struct panel_set {
     std::vector<double> errors(size());
     double mean_square = 0;
     for (std::size_t panel = 0; panel < size(); ++panel) {
-      const Eigen::Map<const complex_node_vector> values(node_values + panel * panel_nodes);
+      const std::complex<double>* values = node_values + panel * panel_nodes;
       errors[panel] = width(panel) * rule.error2(values);
-      mean_square += width(panel) * rule.weights.dot(values.cwiseAbs2());
+      for (int a = 0; a < panel_nodes; ++a) mean_square += width(panel) * rule.weights[a] * std::norm(values[a]);
     }
     for (double& error : errors) error = error == 0 ? 0 : error / mean_square;
     return errors;

@@ -1,8 +1,6 @@
 // The chain rule, from sums over events to derivatives by parameters.
 #pragma once
 
-#include <Eigen/Core>
-
 #include <amp/likelihood/event_sums.hpp>
 
 namespace amp::detail {
@@ -11,14 +9,14 @@ namespace amp::detail {
 ///   ∂_i X = 2 Re Σ u conj(M) ∂_i M,   ∂_i ∂_j X = 2 Re Σ u (conj(∂_i M) ∂_j M + conj(M) ∂_i ∂_j M).
 struct quadratic_form {
   double value = 0;
-  Eigen::VectorXd gradient;
-  Eigen::MatrixXd hessian;
-  Eigen::VectorXd slopes2;  ///< Σ u |∂_i M|², with the Hessian.
+  real_vector gradient;
+  real_matrix hessian;
+  real_vector slopes2;  ///< Σ u |∂_i M|², with the Hessian.
 
   /// `sums` holds at least the overlaps. With a `jacobian` it holds all that the Hessian needs.
-  quadratic_form(const model_expansion& expansion, const complex_values& c, const event_sums& sums,
-                 const Eigen::MatrixXcd* jacobian)
-      : gradient(Eigen::VectorXd::Zero(expansion.floating.size())) {
+  quadratic_form(const model_expansion& expansion, const complex_vector& c, const event_sums& sums,
+                 const real_matrix* jacobian)
+      : gradient(expansion.floating.size()) {
     const auto overlap = [&](std::size_t coefficient, std::size_t function) {
       return (c[coefficient] * sums.overlaps[function]).real();
     };
@@ -28,9 +26,15 @@ struct quadratic_form {
     }
     if (jacobian == nullptr) return;
 
-    const Eigen::MatrixXcd applied = sums.hermitian.lazyProduct(*jacobian);
-    hessian = 2 * jacobian->adjoint().lazyProduct(applied).real();
-    slopes2 = 0.5 * hessian.diagonal();
+    real_matrix twice(jacobian->rows(), jacobian->rows());  // 2 Re(z† H z′) as a real form
+    for (std::size_t d = 0; d < sums.hermitian.cols(); ++d) {
+      for (std::size_t f = 0; f < sums.hermitian.rows(); ++f) {
+        twice(2 * f, 2 * d) = twice(2 * f + 1, 2 * d + 1) = 2 * sums.hermitian(f, d).real();
+        twice(2 * f + 1, 2 * d) = twice(2 * d, 2 * f + 1) = 2 * sums.hermitian(f, d).imag();
+      }
+    }
+    hessian = congruence(twice, *jacobian);
+    for (std::size_t i = 0; i < gradient.size(); ++i) slopes2.push_back(0.5 * hessian(i, i));
     for (const auto& [by, coefficient, function] : expansion.second_derivatives) {
       hessian(by.first, by.second) += 2 * overlap(coefficient, function);
       hessian(by.second, by.first) = hessian(by.first, by.second);
@@ -39,19 +43,16 @@ struct quadratic_form {
 };
 
 /// Σ w (∂_i ln p)(∂_j ln p). The density holds M/√N, whose derivative is (∂M − ½ M ∂ln N)/√N.
-inline Eigen::MatrixXd score_products(const model_expansion& expansion, const complex_values& c,
-                                      Eigen::MatrixXcd jacobian, const Eigen::VectorXd& log_norm_gradient,
-                                      const Eigen::MatrixXd& scores) {
-  Eigen::MatrixXd real_jacobian(2 * jacobian.rows(), jacobian.cols());
-  for (Eigen::Index i = 0; i < jacobian.cols(); ++i) {
-    for (std::size_t k = 0; k < expansion.components(); ++k) jacobian(k, i) -= 0.5 * log_norm_gradient[i] * c[k];
-    for (Eigen::Index f = 0; f < jacobian.rows(); ++f) {
-      real_jacobian(2 * f, i) = 2 * jacobian(f, i).real();
-      real_jacobian(2 * f + 1, i) = -2 * jacobian(f, i).imag();
+inline real_matrix score_products(complex_span values, real_matrix jacobian, const real_vector& log_norm_gradient,
+                                  const real_matrix& scores) {
+  for (std::size_t i = 0; i < jacobian.cols(); ++i) {
+    for (std::size_t f = 0; 2 * f < jacobian.rows(); ++f) {
+      const std::complex<double> shift = f < values.size() ? log_norm_gradient[i] * values[f] : 0;
+      jacobian(2 * f, i) = 2 * jacobian(2 * f, i) - shift.real();  // 2 Re(J B) = 2 Re J Re B − 2 Im J Im B
+      jacobian(2 * f + 1, i) = shift.imag() - 2 * jacobian(2 * f + 1, i);
     }
   }
-  const Eigen::MatrixXd applied = scores.lazyProduct(real_jacobian);
-  return real_jacobian.transpose().lazyProduct(applied);
+  return congruence(scores, jacobian);
 }
 
 }  // namespace amp::detail

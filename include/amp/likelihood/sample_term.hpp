@@ -5,12 +5,11 @@
 //   ∂_i ∂_j NLL = Σ w (∂_i ln p)(∂_j ln p) − X_ij + X_i ℓ_j + X_j ℓ_i + X (N_ij/N − 2 ℓ_i ℓ_j)
 #pragma once
 
-#include <fmt/format.h>
-
-#include <Eigen/Core>
 #include <memory>
 #include <string>
 #include <utility>
+
+#include <fmt/core.h>
 
 #include <amp/likelihood/normalisation.hpp>
 #include <amp/likelihood/objective.hpp>
@@ -23,9 +22,9 @@ namespace amp::detail {
 struct model_point {
   const model_expansion* expansion;
   std::vector<double> values;
-  complex_values coefficients;
+  complex_vector coefficients;
   bound_factors shapes;
-  Eigen::MatrixXcd jacobian;  ///< For the Hessian.
+  real_matrix jacobian;  ///< For the Hessian.
 
   model_point(const model_expansion& of, std::vector<double> at, derivative_order order)
       : expansion(&of),
@@ -49,7 +48,8 @@ struct sample_term {
   static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
                           double allowed_error, thread_team& team) {
     if (!(group.purity > 0 && group.purity <= 1)) {
-      throw input_error(fmt::format("{}: the purity is {}, and must be above 0 and at most 1", group.data.name, group.purity));
+      throw input_error(
+          fmt::format("{}: the purity is {}, and must be above 0 and at most 1", group.data.name, group.purity));
     }
     const optional_columns wanted{.weight = true, .background = group.purity < 1 && !group.flat_background};
     event_reader data_reader(group.data, model.process(), wanted);
@@ -87,17 +87,23 @@ struct sample_term {
     const bool hessian = point.shapes.order == derivative_order::hessian;
     const quadratic_form n(*point.expansion, point.coefficients, mc, hessian ? &point.jacobian : nullptr);
     const quadratic_form x(*point.expansion, point.coefficients, events, hessian ? &point.jacobian : nullptr);
-    const Eigen::VectorXd l = n.gradient / n.value;
-    total.gradient += x.value * l - x.gradient;
+    real_vector l = n.gradient;
+    for (std::size_t i = 0; i < l.size(); ++i) {
+      l[i] /= n.value;
+      total.gradient[i] += x.value * l[i] - x.gradient[i];
+    }
     if (!hessian) return;
 
-    const Eigen::MatrixXd scores = score_products(*point.expansion, point.coefficients, point.jacobian, l, events.scores);
+    const real_matrix scores = score_products(request.coefficients, point.jacobian, l, events.scores);
     total.information += scores;
-    for (Eigen::Index j = 0; j < l.size(); ++j) {
-      total.hessian.col(j) += scores.col(j) - x.hessian.col(j) + x.gradient * l[j] + l * (x.gradient[j] - 2 * x.value * l[j]) +
-                              (x.value / n.value) * n.hessian.col(j);
+    for (std::size_t j = 0; j < l.size(); ++j) {
+      total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
+      for (std::size_t i = 0; i <= j; ++i) {
+        total.hessian(i, j) += scores(i, j) - x.hessian(i, j) + x.gradient[i] * l[j] + x.gradient[j] * l[i] +
+                               x.value * (n.hessian(i, j) / n.value - 2 * l[i] * l[j]);
+        total.hessian(j, i) = total.hessian(i, j);
+      }
     }
-    total.scales = total.scales.cwiseMin((n.value / n.slopes2.array().abs()).sqrt().matrix());
   }
 
  private:

@@ -91,12 +91,12 @@ template <class Domain, class Formula>
 inline constexpr bool is_expression_of<expression<Domain, Formula>, Domain> = true;
 
 template <class T, class Domain>
-concept operand_of = is_expression_of<T, Domain> || builtin_number<T> || std::same_as<T, complex<double>> ||
-                     std::same_as<T, parameter>;
+concept operand_of =
+    is_expression_of<T, Domain> || builtin_number<T> || std::same_as<T, complex<double>> || std::same_as<T, parameter>;
 
 template <class A, class B, class Domain>
-concept operands_of = (is_expression_of<A, Domain> || is_expression_of<B, Domain>) && operand_of<A, Domain> &&
-                      operand_of<B, Domain>;
+concept operands_of =
+    (is_expression_of<A, Domain> || is_expression_of<B, Domain>) && operand_of<A, Domain> && operand_of<B, Domain>;
 
 template <class A, class B>
 concept expression_operands = operands_of<A, B, vertex_domain> || operands_of<A, B, momenta_domain>;

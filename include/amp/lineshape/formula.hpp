@@ -74,10 +74,9 @@ struct binary_formula : basic_formula {
   }
 
   [[nodiscard]] auto bind(const auto& vertex, auto values) const {
-    return [a = left.bind(vertex, values.first(left_parameters)), b = right.bind(vertex, values.subspan(left_parameters)),
-            offset = left.cache_size()](const auto& x, cache_reader cache) {
-      return Operation{}(a(x, cache), b(x, cache.from(offset)));
-    };
+    return [a = left.bind(vertex, values.first(left_parameters)),
+            b = right.bind(vertex, values.subspan(left_parameters)), offset = left.cache_size()](
+               const auto& x, cache_reader cache) { return Operation{}(a(x, cache), b(x, cache.from(offset))); };
   }
 };
 

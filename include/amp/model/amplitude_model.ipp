@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include <fmt/core.h>
 
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/lowering.hpp>

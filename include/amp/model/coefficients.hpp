@@ -8,11 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/matrix.hpp>
 #include <amp/model/basis.hpp>
 
 namespace amp::detail {
-
-using complex_values = std::vector<std::complex<double>>;
 
 /// Whether a term's own coupling is part of the coefficients.
 enum class term_couplings { included, left_out };
@@ -50,13 +49,13 @@ class coefficient_set {
   /// The jets of the C_k.
   [[nodiscard]] const jet_layout& layout() const { return layout_; }
 
-  [[nodiscard]] complex_values evaluate(std::span<const double> values, derivative_order order) const {
-    complex_values scalars = coupling_jets(values, order);
+  [[nodiscard]] complex_vector evaluate(std::span<const double> values, derivative_order order) const {
+    complex_vector scalars = coupling_jets(values, order);
     if (!factors_.factors().empty()) {
-      const complex_values more = jets_of(factors_, values, order);
+      const complex_vector more = jets_of(factors_, values, order);
       scalars.insert(scalars.end(), more.begin(), more.end());
     }
-    complex_values result(layout_.size(order));
+    complex_vector result(layout_.size(order));
     for (std::size_t e = 0; e < result.size(); ++e) {
       for (const monomial& term : monomials_[e]) {
         std::complex<double> product = constants_[layout_.entries[e].quantity];
@@ -68,21 +67,21 @@ class coefficient_set {
   }
 
  private:
-  static complex_values jets_of(const factor_set& set, std::span<const double> values, derivative_order order) {
+  static complex_vector jets_of(const factor_set& set, std::span<const double> values, derivative_order order) {
     std::vector<column> kinematics(set.kinematic_columns());
     std::vector<complex_column> jets(set.jet_columns());
     set.prepare_from_masses([](particle_set, column&) {}, kinematics.data());
     set.bind(values, order).run(kinematics.data(), jets.data());
-    complex_values scalars(set.layout().size(order));
+    complex_vector scalars(set.layout().size(order));
     for (std::size_t e = 0; e < scalars.size(); ++e) scalars[e] = {jets[e].re.lanes[0], jets[e].im.lanes[0]};
     return scalars;
   }
 
   /// Of m e^{iφ}: a derivative by φ brings i, and one by m removes m.
-  [[nodiscard]] complex_values coupling_jets(std::span<const double> values, derivative_order order) const {
-    complex_values turns(couplings_.size());
+  [[nodiscard]] complex_vector coupling_jets(std::span<const double> values, derivative_order order) const {
+    complex_vector turns(couplings_.size());
     for (std::size_t c = 0; c < turns.size(); ++c) turns[c] = std::polar(1.0, values[couplings_[c].phase]);
-    complex_values jets(coupling_layout_.entries.size());
+    complex_vector jets(coupling_layout_.entries.size());
     for (std::size_t e = 0; e < coupling_layout_.size(order); ++e) {
       const auto& [c, by] = coupling_layout_.entries[e];
       std::complex<double> result = turns[c];
@@ -102,7 +101,8 @@ class coefficient_set {
   }
 
   /// The scalars are the couplings' jets, followed by the factors'.
-  void plan(const std::vector<std::vector<std::size_t>>& couplings, const std::vector<std::vector<std::size_t>>& factors) {
+  void plan(const std::vector<std::vector<std::size_t>>& couplings,
+            const std::vector<std::vector<std::size_t>>& factors) {
     std::vector<dependencies> of_couplings(couplings_.size());
     for (std::size_t c = 0; c < couplings_.size(); ++c) {
       add_dependency(of_couplings[c], floating_.place_of(couplings_[c].magnitude));
@@ -125,7 +125,7 @@ class coefficient_set {
   }
 
   floating_set floating_;
-  complex_values constants_;
+  complex_vector constants_;
   std::vector<coupling_slots> couplings_;
   jet_layout coupling_layout_;
   factor_set factors_;

@@ -1,7 +1,6 @@
 // Joins the two sides of M = Σ_k C_k A_k. Every derivative of M is a sum of coefficient entries times basis functions.
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <vector>
 
@@ -46,10 +45,14 @@ struct model_expansion {
 
   [[nodiscard]] std::size_t components() const { return term_of_component.size(); }
 
-  /// J, with ∂M/∂θ_i = Σ_c J(c, i) f_c over the functions up to first order.
-  [[nodiscard]] Eigen::MatrixXcd jacobian(const complex_values& c) const {
-    Eigen::MatrixXcd j = Eigen::MatrixXcd::Zero(basis.layout().size(derivative_order::gradient), floating.size());
-    for (const auto& [by, coefficient, function] : first_derivatives) j(function, by.first) += c[coefficient];
+  /// J, with ∂M/∂θ_i = Σ_c J(c, i) f_c over the functions up to first order. Rows 2c and 2c + 1 hold its real and
+  /// imaginary parts, as in a gram_sum.
+  [[nodiscard]] real_matrix jacobian(const complex_vector& c) const {
+    real_matrix j(2 * basis.layout().size(derivative_order::gradient), floating.size());
+    for (const auto& [by, coefficient, function] : first_derivatives) {
+      j(2 * function, by.first) += c[coefficient].real();
+      j(2 * function + 1, by.first) += c[coefficient].imag();
+    }
     return j;
   }
 };

@@ -131,7 +131,8 @@ class factor_set {
     };
     return {factor.kernel->bind(factor.setting, arguments),
             offsets_[f],
-            {f, place(a >= 0, {a}), place(b >= 0, {b}), place(a >= 0, {a, a}), place(b >= 0, {a, b}), place(b >= 0, {b, b})}};
+            {f, place(a >= 0, {a}), place(b >= 0, {b}), place(a >= 0, {a, a}), place(b >= 0, {a, b}),
+             place(b >= 0, {b, b})}};
   }
 
   std::vector<model_factor> factors_;

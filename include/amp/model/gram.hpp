@@ -1,13 +1,13 @@
 // Sums of products of columns over events: the normalisation matrix, and the Hessian.
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include <amp/core/column.hpp>
+#include <amp/core/matrix.hpp>
 
 namespace amp::detail {
 
@@ -41,8 +41,8 @@ class gram_sum {
     }
   }
 
-  [[nodiscard]] Eigen::MatrixXd total() const {
-    Eigen::MatrixXd result(size_, size_);
+  [[nodiscard]] real_matrix total() const {
+    real_matrix result(size_, size_);
     for (std::size_t r = 0; r < size_; ++r) {
       for (std::size_t s = 0; s <= r; ++s) {
         result(r, s) = result(s, r) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
@@ -78,10 +78,10 @@ class gram_sum {
 };
 
 /// Σ w conj(f_c) f_d, from the total of a gram_sum.
-inline Eigen::MatrixXcd hermitian_part(const Eigen::MatrixXd& gram) {
-  Eigen::MatrixXcd result(gram.rows() / 2, gram.cols() / 2);
-  for (Eigen::Index d = 0; d < result.cols(); ++d) {
-    for (Eigen::Index c = 0; c < result.rows(); ++c) {
+inline complex_matrix hermitian_part(const real_matrix& gram) {
+  complex_matrix result(gram.rows() / 2, gram.cols() / 2);
+  for (std::size_t d = 0; d < result.cols(); ++d) {
+    for (std::size_t c = 0; c < result.rows(); ++c) {
       result(c, d) = {gram(2 * c, 2 * d) + gram(2 * c + 1, 2 * d + 1), gram(2 * c, 2 * d + 1) - gram(2 * c + 1, 2 * d)};
     }
   }

@@ -96,7 +96,9 @@ class lowering {
         result_.components.back().weight.constant *= orbital_parity(path.root.wave);
       }
     }
-    add({.kernel = make_kernel<momenta_frame>(zemach_formula{}), .setting = {.wave = path.root.wave}, .momenta = places});
+    add({.kernel = make_kernel<momenta_frame>(zemach_formula{}),
+         .setting = {.wave = path.root.wave},
+         .momenta = places});
   }
 
   /// Adds the factors of a state and of everything below it. Final particles and the parent have their nominal masses,
@@ -104,7 +106,8 @@ class lowering {
   placed_state add_state(const decay_node& node, const ordering& places, std::size_t& next_leaf) {
     const reaction& process = result_.process();
     const auto on_shell = [](ordering leaves, double mass) {
-      return placed_state{std::move(leaves), {.constant = mass * mass}, {mass, mass}, factor_argument{.constant = mass}};
+      return placed_state{
+          std::move(leaves), {.constant = mass * mass}, {mass, mass}, factor_argument{.constant = mass}};
     };
     if (node.is_final()) {
       const std::size_t place = places[next_leaf++];
@@ -132,8 +135,9 @@ class lowering {
                   const placed_state& second) {
     const auto& chosen = node.conventions;
     const bool poles_known = state.pole && first.pole && second.pole;
-    vertex_setting setting{node.wave,   chosen.form.value(), chosen.outside.value(), chosen.daughters.value(),
-                           state.range, first.range,         second.range};
+    vertex_setting setting{
+        node.wave,   chosen.form.value(), chosen.outside.value(), chosen.daughters.value(), state.range,
+        first.range, second.range};
     if (!first.pole || !second.pole) setting.daughters = pole_daughters::event;
     if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
 
@@ -201,8 +205,9 @@ class lowering {
     if (!std::isfinite(p.value)) throw input_error("the value of '" + p.name + "' is not a finite number");
     const auto known = std::ranges::find(all, p.name, &parameter::name);
     if (known != all.end() && *known != p) {
-      throw input_error("the parameter '" + p.name +
-                        "' is declared twice, differently; declare it once, or tell the two apart with .named(\"...\")");
+      throw input_error(
+          "the parameter '" + p.name +
+          "' is declared twice, differently; declare it once, or tell the two apart with .named(\"...\")");
     }
     const std::size_t place = place_in(all, p);
     place_in(result_.terms.back().parameters, place);

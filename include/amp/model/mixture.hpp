@@ -78,7 +78,8 @@ class phase_space_mixture {
           const bool swap = std::pair(first.peaked, first.particles) < std::pair(second.peaked, second.particles);
           const auto& a = swap ? second : first;
           const auto& b = swap ? first : second;
-          sampled_state state{particles, peak, peak.width > 0 || a.peaked, {{a.particles, b.particles, a.peak, b.peak}}};
+          sampled_state state{
+              particles, peak, peak.width > 0 || a.peaked, {{a.particles, b.particles, a.peak, b.peak}}};
           state.splits.insert(state.splits.end(), a.splits.begin(), a.splits.end());
           state.splits.insert(state.splits.end(), b.splits.begin(), b.splits.end());
           states.push_back(state);

@@ -71,7 +71,7 @@ struct model_component {
   std::vector<std::size_t> constant_factors = {};
   std::vector<ordering> orderings = {};
   std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering.
-  decay_node tree = {};                                      ///< With full parameter names and every convention filled in.
+  decay_node tree = {};  ///< With full parameter names and every convention filled in.
 };
 
 struct model_term {

@@ -42,5 +42,6 @@ concept any_particle = std::derived_from<T, particle<T>> && requires {
 #define AMP_PARTICLE(particle_name, ...)                                                         \
   inline constexpr struct particle_name : ::amp::particle<particle_name> {                       \
     static constexpr ::amp::particle_properties properties{.name = #particle_name, __VA_ARGS__}; \
-  } particle_name {}
+  } particle_name {                                                                              \
+  }
 // NOLINTEND(bugprone-macro-parentheses)

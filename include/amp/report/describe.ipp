@@ -1,8 +1,8 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <array>
+
+#include <fmt/core.h>
 
 #include <amp/report/describe.hpp>
 #include <amp/report/text_table.hpp>
@@ -35,18 +35,22 @@ inline std::string conventions_text(const conventions& c) {
 inline std::string vertex_text(const decay_node& node, bool parent, const amplitude_model& model) {
   const conventions& defaults = model.structure().declaration.channel.conventions;
   const auto& chosen = node.conventions;
-  std::string text = fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
+  std::string text =
+      fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
   if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));
-  if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0) text += fmt::format(", total spin {}", node.total_spin);
+  if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0)
+    text += fmt::format(", total spin {}", node.total_spin);
   if (node.shape) text += ", " + node.shape->description;
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
   if (node.wave > 0) text += fmt::format(", barrier {}", name_of(chosen.form.value()));
-  if (node.wave > 0 && chosen.form != barrier::none) text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
+  if (node.wave > 0 && chosen.form != barrier::none)
+    text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
   if (chosen.outside != (parent ? defaults.parent_pole : defaults.resonance_pole)) {
     text += fmt::format(", pole outside {}", name_of(chosen.outside.value()));
   }
-  if (chosen.daughters != defaults.daughters_on_pole) text += fmt::format(", daughters on pole {}", name_of(chosen.daughters.value()));
+  if (chosen.daughters != defaults.daughters_on_pole)
+    text += fmt::format(", daughters on pole {}", name_of(chosen.daughters.value()));
   if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", name_of(chosen.spin.value()));
   return text;
 }
@@ -58,9 +62,10 @@ inline std::string component_text(const model_component& component, const amplit
     if (!node.is_final()) text += (parent ? "    " : "      ") + vertex_text(node, parent, model) + '\n';
   });
   text += "      permutations:";
-  for (ordering places : component.orderings) {
-    for (auto& place : places) ++place;
-    text += fmt::format(" ({})", fmt::join(places, " "));
+  for (const ordering& places : component.orderings) {
+    std::vector<std::string> numbers;
+    for (const std::size_t place : places) numbers.push_back(std::to_string(place + 1));
+    text += " (" + joined(numbers, " ") + ")";
   }
   if (component.weight.constant != 1.0) {
     text += fmt::format(", times {:.6g}{:+.6g}i", component.weight.constant.real(), component.weight.constant.imag());
@@ -73,9 +78,10 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
   const auto constant = term.weight.constant;
   if (constant != 1.0) parts.push_back(fmt::format("({:.6g}{:+.6g}i)", constant.real(), constant.imag()));
   for (const auto& c : term.weight.couplings) {
-    parts.push_back(fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+    parts.push_back(
+        fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
   }
-  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", fmt::join(parts, " * "));
+  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
 }
 
 inline std::string parameters_text(const amplitude_model& model) {
@@ -84,8 +90,10 @@ inline std::string parameters_text(const amplitude_model& model) {
   for (std::size_t index = 0; const auto& p : model.parameters()) {
     std::vector<std::string> row{"  " + p.name, fmt::format("{:.10g}", p.value), p.is_floating ? "floating" : "fixed"};
     if (!std::ranges::binary_search(active, index++)) row.back() += " (off)";
-    if (p.is_floating && (p.low > -unbounded || p.high < unbounded)) row.push_back(fmt::format("in {}:{}", p.low, p.high));
-    if (p.is_floating && p.constraint) row.push_back(fmt::format("constrained to {} ± {}", p.constraint->mean, p.constraint->sigma));
+    if (p.is_floating && (p.low > -unbounded || p.high < unbounded))
+      row.push_back(fmt::format("in {}:{}", p.low, p.high));
+    if (p.is_floating && p.constraint)
+      row.push_back(fmt::format("constrained to {} ± {}", p.constraint->mean, p.constraint->sigma));
     table.add(row);
   }
   return table.text();

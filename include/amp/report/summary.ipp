@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include <fmt/core.h>
 
 #include <amp/report/summary.hpp>
 #include <amp/report/text_table.hpp>
@@ -18,9 +18,10 @@ inline std::string with_error(double value, double error, int most_decimals = 10
   return fmt::format("{:.{}f} ± {:.{}f}", value, decimals, error, decimals);
 }
 
+/// An error too small to show is left out.
 inline std::string per_cent(const fraction& f, int most_decimals) {
-  const bool rounds_to_zero = std::abs(100 * f.value) < 0.5 * std::pow(10.0, -most_decimals);
-  return with_error(rounds_to_zero ? 0 : 100 * f.value, 100 * f.error, most_decimals);
+  const auto shown = [&](double x) { return std::abs(100 * x) < 0.5 * std::pow(10.0, -most_decimals) ? 0 : 100 * x; };
+  return with_error(shown(f.value), shown(f.error), most_decimals);
 }
 
 /// The upper triangle, as in a paper, while that fits a terminal; else the largest entries.
@@ -31,7 +32,7 @@ inline std::string interference_text(const fraction_table& table) {
   text_table rows;
   if (count > widest) {
     auto sorted = table.interference;
-    std::ranges::stable_sort(sorted, std::greater{}, [](const fraction& f) { return std::abs(f.value); });
+    std::ranges::sort(sorted, std::greater{}, [](const fraction& f) { return std::abs(f.value); });
     for (std::size_t k = 0; k < longest; ++k) rows.add({"  " + sorted[k].name, per_cent(sorted[k], 2)});
     return fmt::format("\nInterference (%), the {} largest of {}\n{}", longest, sorted.size(), rows.text());
   }
@@ -46,6 +47,29 @@ inline std::string interference_text(const fraction_table& table) {
     rows.add(row);
   }
   return count > 1 ? "\nInterference (%)\n" + rows.text() : "";
+}
+
+/// A row for each coupling, then one for each shape parameter.
+inline std::string floating_text(const fit_result& result) {
+  const auto cell = [&](const std::string& name) { return with_error(result.value(name), result.error(name)); };
+  std::vector<std::string> couplings;
+  text_table shapes;
+  for (const auto& name : result.floating) {
+    const std::string owner = name.substr(0, name.rfind('.'));
+    const auto has = [&](const char* part) {
+      return std::ranges::count(result.model.parameters(), owner + part, &parameter::name) != 0;
+    };
+    if (result.model[name].role != parameter_role::shape && has(".magnitude") && has(".phase")) {
+      place_in(couplings, owner);
+    } else {
+      shapes.add({"  " + name, cell(name)});
+    }
+  }
+  text_table table;
+  table.add({"Couplings", "magnitude", "phase"});
+  for (const auto& owner : couplings) table.add({"  " + owner, cell(owner + ".magnitude"), cell(owner + ".phase")});
+  const std::string others = shapes.text();
+  return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nShapes\n" + others);
 }
 
 }  // namespace detail
@@ -64,35 +88,13 @@ AMP_INLINE std::string summary(const fit_result& result) {
   text += failed > 0 ? fmt::format("  not converged ({}x)\n", failed) : "\n";
   for (const auto& note : result.notes) text += "Note: " + note + ".\n";
 
-  // A row for each term or resonance, and a column for each kind of parameter.
-  std::vector<std::string> owners{"Parameters"};
-  std::vector<std::string> kinds;
-  for (const auto& name : result.floating) detail::place_in(kinds, name.substr(name.rfind('.') + 1));
-  kinds.resize(std::min<std::size_t>(kinds.size(), 4));
-  std::vector<std::vector<std::string>> rows{{owners[0]}};
-  rows[0].insert(rows[0].end(), kinds.begin(), kinds.end());
-  detail::text_table others;
-  for (const auto& name : result.floating) {
-    const std::string cell = detail::with_error(result.value(name), result.error(name));
-    const std::size_t kind = std::ranges::find(kinds, name.substr(name.rfind('.') + 1)) - kinds.begin();
-    if (kind == kinds.size()) {
-      others.add({"  " + name, cell});
-      continue;
-    }
-    const std::size_t row = detail::place_in(owners, "  " + name.substr(0, name.rfind('.')));
-    rows.resize(owners.size(), std::vector<std::string>(kinds.size() + 1));
-    rows[row][0] = owners[row];
-    rows[row][kind + 1] = cell;
-  }
-  detail::text_table table;
-  for (const auto& row : rows) table.add(row);
-  return result.floating.empty() ? text : text + '\n' + table.text() + others.text();
+  return text + detail::floating_text(result);
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {
   detail::text_table rows;
-  for (const auto& f : table.terms) rows.add({"  " + f.name, detail::per_cent(f, 3)});
-  rows.add({"  total", detail::per_cent(table.total, 3)});
+  for (const auto& f : table.terms) rows.add({"  " + f.name, detail::per_cent(f, 2)});
+  rows.add({"  total", detail::per_cent(table.total, 2)});
   return "Fit fractions (%)\n" + rows.text() + detail::interference_text(table);
 }
 

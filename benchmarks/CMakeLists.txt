@@ -1,0 +1,12 @@
+# A benchmark on the model of an example: its run_benchmark takes the place of amp::run.
+function(add_benchmark name source example)
+  if(NOT TARGET ${example}_model)
+    add_library(${example}_model OBJECT ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+    target_compile_options(${example}_model PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/on_example.hpp)
+    target_link_libraries(${example}_model PRIVATE amp::compiled)
+    amp_optimise(${example}_model PRIVATE "${AMP_ARCH}")
+  endif()
+  amp_add_model(${name} ${source} $<TARGET_OBJECTS:${example}_model>)
+endfunction()
+
+add_benchmark(hand_kernel hand_kernel.cpp ds_to_kpipi)

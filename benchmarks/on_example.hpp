@@ -1,0 +1,8 @@
+// Included ahead of an example's source, so that a benchmark gets the example's model in place of amp::run.
+#pragma once
+
+#include <amp/amp.hpp>
+
+int run_benchmark(const amp::amplitude_model& model, int argc, char** argv);
+
+#define run run_benchmark

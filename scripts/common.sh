@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds the checkout, installs missing packages, and configures a build.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(g++ cmake ninja-build ccache libboost-dev libeigen3-dev libceres-dev libfmt-dev libxsimd-dev
+  nlohmann-json3-dev libcli11-dev)
+
+# need PACKAGE...: installs those that are missing on Debian and Ubuntu, and names them on other systems.
+need() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. amp needs what they call: $*"
+    return
+  fi
+  local package missing=() elevate=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing the missing packages: ${missing[*]}"
+  ((EUID == 0)) || elevate=(sudo)
+  if ! "${elevate[@]}" apt-get update -qq ||
+    ! "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null; then
+    echo "They could not be installed. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+}
+
+# configure FOLDER [CMAKE OPTION]...
+configure() {
+  local folder=$1 launcher
+  shift
+  launcher=$(command -v ccache || true)
+  cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
+}
+
+# One compiler takes up to 2 GB, so no more run at once than there are CPUs.
+jobs=$(getconf _NPROCESSORS_ONLN)
+command -v nproc >/dev/null && jobs=$(nproc)

@@ -1,0 +1,61 @@
+find_package(Catch2 REQUIRED)
+set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
+
+# The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+add_executable(unit_tests ${sources})
+target_include_directories(unit_tests PRIVATE .)
+target_compile_definitions(unit_tests PRIVATE AMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AMP_SHARED_DIR="${AMP_SHARED_DIR}"
+                                              AMP_EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")
+target_compile_options(unit_tests PRIVATE -O1)
+target_link_libraries(unit_tests PRIVATE amp::compiled)
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(catch_main STATIC support/main.cpp)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+  target_link_libraries(unit_tests PRIVATE catch_main)
+else()
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  add_test(NAME ${folder} COMMAND unit_tests "[${folder}]")
+endforeach()
+add_test(NAME reference_samples COMMAND sh -c [[test -d "$1/reference" || exit 77; "$2" "[shared]"]] sh ${AMP_SHARED_DIR}
+                                        $<TARGET_FILE:unit_tests>)
+set_tests_properties(reference_samples PROPERTIES SKIP_RETURN_CODE 77)
+
+# Every header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_library(each_header OBJECT)
+target_link_libraries(each_header PRIVATE amp::amp)
+target_compile_definitions(each_header PRIVATE AMP_COMPILED)
+foreach(header ${headers})
+  file(CONFIGURE OUTPUT each_header/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(each_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/each_header/${header}.cpp)
+endforeach()
+
+# Each mistake gives one error, with its own message. Without a mistake the same file builds.
+add_library(no_mistake OBJECT compile_errors/mistakes.cpp)
+target_link_libraries(no_mistake PRIVATE amp::compiled)
+set(include_folders $<TARGET_PROPERTY:no_mistake,INCLUDE_DIRECTORIES>)
+list(JOIN CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES "$|^" implicit_folders)
+string(REPLACE "+" "\\+" implicit_folders "${implicit_folders}")
+set(include_flags "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^${implicit_folders}$>,$<SEMICOLON>-I>")
+set(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${mistakes})
+file(STRINGS ${mistakes} blocks REGEX "^#(el)?if defined")
+foreach(block ${blocks})
+  string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// (.*)" _ "${block}")
+  set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DAMP_COMPILED -D${CMAKE_MATCH_1} ${include_flags} ${mistakes})
+  list(JOIN compile $<SEMICOLON> compile)
+  add_test(NAME compile_error_${CMAKE_MATCH_1} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}" "-DMESSAGE=${CMAKE_MATCH_2}" -P
+                                                       ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/expect_error.cmake)
+endforeach()
+
+foreach(way installed fetched)
+  add_test(NAME consumer_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/build_and_fit.sh ${way} ${PROJECT_SOURCE_DIR}
+                                        ${PROJECT_BINARY_DIR})
+  set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} COST 100)
+endforeach()

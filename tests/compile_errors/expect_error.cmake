@@ -1,0 +1,10 @@
+# Runs COMPILE, which must fail with exactly one error, whose text holds MESSAGE.
+execute_process(COMMAND ${COMPILE} RESULT_VARIABLE status ERROR_VARIABLE output)
+string(REPLACE ";" "," output "${output}")
+string(REGEX REPLACE "[][]" "|" output "${output}")
+string(REGEX MATCHALL "error: [^\n]*" errors "${output}")
+list(LENGTH errors count)
+string(FIND "${errors}" "${MESSAGE}" found)
+if(status EQUAL 0 OR NOT count EQUAL 1 OR found EQUAL -1)
+  message(FATAL_ERROR "Expected one error that holds '${MESSAGE}', and got ${count}:\n${output}")
+endif()

@@ -1,0 +1,25 @@
+# Somebody else's project. It takes amp from AMP_GIT_URL if that is set, and from an installed package otherwise.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(AMP_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(amp GIT_REPOSITORY ${AMP_GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(amp)
+else()
+  find_package(amp 0.1 REQUIRED)
+endif()
+
+foreach(property INTERFACE_COMPILE_OPTIONS INTERFACE_COMPILE_DEFINITIONS INTERFACE_LINK_OPTIONS)
+  get_target_property(forced amp::amp ${property})
+  if(forced)
+    message(FATAL_ERROR "amp::amp forces ${forced} on its users")
+  endif()
+endforeach()
+if(NOT COMMAND amp_add_model OR NOT TARGET amp::compiled)
+  message(FATAL_ERROR "amp_add_model or amp::compiled is missing")
+endif()
+
+file(GLOB sources *.cpp)
+add_executable(model ${sources})
+target_link_libraries(model PRIVATE amp::amp)

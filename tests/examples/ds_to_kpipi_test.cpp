@@ -1,0 +1,114 @@
+#include <random>
+
+#include "support/programs.hpp"
+
+using nlohmann::json;
+
+namespace {
+
+json expected_results() { return json::parse(support::read_text(support::data_file("ds_to_kpipi/expected.json"))); }
+
+/// The three simulated samples. They are too large to ship, and CTest skips their tests where they are absent.
+std::string reference_samples() {
+  const auto folder = std::filesystem::path(AMP_SHARED_DIR) / "reference" / "ds_to_kpipi";
+  const json purities = expected_results()["purities"];
+  std::string samples;
+  for (std::size_t k = 1; k <= purities.size(); ++k) {
+    samples += " --data " + support::shell_word(folder / ("data_" + std::to_string(k) + ".csv")) + " --mc " +
+               support::shell_word(folder / ("mc_" + std::to_string(k) + ".csv")) + " --purity " +
+               purities[k - 1].dump();
+  }
+  return samples;
+}
+
+void check_fit(const json& result, const json& expected) {
+  CHECK(result["converged"] == true);
+  CHECK_THAT(result["nll"].get<double>(), WithinAbs(expected["nll"].get<double>(), 1e-3));
+  CHECK(result["covariance"]["names"].size() == expected["parameters"].size());
+  for (const char* table : {"parameters", "fractions"}) {
+    for (const auto& [name, entry] : expected[table].items()) {
+      INFO(name);
+      const double error = entry["error"];
+      CHECK_THAT(result[table][name]["value"].get<double>(), WithinAbs(entry["value"].get<double>(), 0.03 * error));
+      CHECK_THAT(result[table][name]["error"].get<double>(), WithinAbs(error, 0.03 * error));
+    }
+  }
+}
+
+constexpr auto six_shapes =
+    " --float rho770.mass --float rho770.width --float f0_1370.mass --float f0_1370.width --float Kst892.mass --float "
+    "Kst892.width";
+
+}  // namespace
+
+TEST_CASE("ds_to_kpipi: all 13 terms match the reference points", "[examples]") {
+  const auto points = support::data_file("ds_to_kpipi/points.csv");
+  const auto expected = support::read_columns(points);
+  const auto columns = support::example_columns("ds_to_kpipi", "eval " + support::shell_word(points));
+  REQUIRE(columns.size() == 2 * 13 + 1);
+  for (const auto& [name, values] : columns) {
+    REQUIRE(values.size() == 40);
+    for (std::size_t e = 0; e < values.size(); ++e) {
+      INFO(name << ", event " << e);
+      CHECK_THAT(values[e], WithinRel(expected.at(name)[e], 1e-10));
+    }
+  }
+}
+
+TEST_CASE("ds_to_kpipi: the fractions match the reference and the paper's Table 6", "[examples]") {
+  const json result = support::example_json("ds_to_kpipi", "fractions");
+  const json expected = expected_results()["model"];
+  for (const char* table : {"fractions", "interference"}) {
+    REQUIRE(result[table].size() == expected[table].size());
+    for (const auto& [name, value] : expected[table].items()) {
+      CHECK_THAT(result[table].at(name)["value"].get<double>(), WithinAbs(value.get<double>(), 1e-4));
+    }
+  }
+  const std::vector<std::string> terms{"rho770",  "rho1450", "f0_500",  "f0_980",
+                                       "f0_1370", "Kst892",  "Kst1410", "K0st1430"};
+  const std::vector<std::vector<double>> table_6{{32.1, 1.8, 0, 0, 0, -6.5, 1.1, -7.2},
+                                                 {13.1, 0, 0, 0, -5.4, -4.8, 3.9},
+                                                 {7.2, -4.8, -6.1, 2.9, -1.3, 4.5},
+                                                 {4.5, 10.7, -2.3, 0.3, -3.9},
+                                                 {19.9, -8.4, 0.5, -9.4},
+                                                 {30.2, 4.4, 0},
+                                                 {4.5, 0},
+                                                 {18.5}};
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    for (std::size_t u = t; u < terms.size(); ++u) {
+      const json& entry = t == u ? result["fractions"][terms[t]] : result["interference"][terms[t] + "," + terms[u]];
+      CHECK_THAT(100 * entry["value"].get<double>(), WithinAbs(table_6[t][u - t], 0.65));
+    }
+  }
+}
+
+TEST_CASE("ds_to_kpipi: the NLL of the model on the reference samples", "[.][shared]") {
+  const json expected = expected_results();
+  std::string fixed;
+  for (const auto& [name, entry] : expected["couplings_free"]["parameters"].items()) fixed += " --fix " + name;
+  const json result = support::example_json("ds_to_kpipi", "fit" + reference_samples() + fixed);
+  CHECK_THAT(result["nll"].get<double>(), WithinAbs(expected["nll_at_model"].get<double>(), 1e-5));
+}
+
+TEST_CASE("ds_to_kpipi: the reference fits, from any starting values", "[.][shared]") {
+  const bool shapes = GENERATE(false, true);
+  const unsigned seed = GENERATE(0, 1, 2, 3, 4);
+  const json expected = expected_results()[shapes ? "couplings_and_shapes_free" : "couplings_free"];
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> spread(-1, 1);
+  std::string start;
+  for (const auto& [name, entry] : expected["parameters"].items()) {
+    const double range = name.ends_with("magnitude") ? 5 : name.ends_with("mass") ? 0.3 : 1.5;
+    if (seed > 0)
+      start += " --set " + name + "=" + std::to_string(entry["value"].get<double>() * std::exp(range * spread(random)));
+  }
+  check_fit(support::example_json("ds_to_kpipi", "fit" + reference_samples() + (shapes ? six_shapes : "") + start),
+            expected);
+}
+
+TEST_CASE("ds_to_kpipi: many starts find the reference's three lowest minima", "[.][shared]") {
+  const json minima = support::example_json("ds_to_kpipi", "fit --starts 150" + reference_samples())["minima"];
+  const json expected = expected_results()["local_minima"];
+  for (std::size_t k = 0; k < expected.size(); ++k)
+    CHECK_THAT(minima.at(k)["nll"].get<double>(), WithinAbs(expected[k].get<double>(), 0.01));
+}

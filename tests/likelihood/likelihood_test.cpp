@@ -1,0 +1,162 @@
+
+#include <amp/analysis/evaluate.hpp>
+#include <amp/analysis/generate.hpp>
+
+#include "support/derivatives.hpp"
+#include "support/events.hpp"
+#include "support/models.hpp"
+
+namespace {
+
+event_table with_columns(event_table events, bool weights) {
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    events.background.push_back(0.5 + support::mass2_of(events, e, {1, 2}));
+    if (weights) events.weights.push_back(e % 7 == 3 ? -0.4 : 0.3 + support::mass2_of(events, e, {0, 2}));
+  }
+  return events;
+}
+
+/// Eqs. 7–10, event by event, from the intensities alone.
+double direct_nll(const amplitude_model& model, const event_table& data, const event_table& mc, double purity) {
+  const auto weight = [](const event_table& events, std::size_t e) {
+    return events.weights.empty() ? 1 : events.weights[e];
+  };
+  const auto mean = [&](const std::vector<double>& values) {
+    double sum = 0;
+    double weights = 0;
+    for (std::size_t e = 0; e < mc.size(); ++e) {
+      sum += weight(mc, e) * values[e];
+      weights += weight(mc, e);
+    }
+    return sum / weights;
+  };
+  const double signal_norm = mean(evaluate(model, mc).intensity);
+  const double background_norm = mean(mc.background);
+  const auto intensity = evaluate(model, data).intensity;
+  double nll = 0;
+  for (std::size_t e = 0; e < data.size(); ++e) {
+    nll -= weight(data, e) *
+           std::log(purity * intensity[e] / signal_norm + (1 - purity) * data.background[e] / background_norm);
+  }
+  return nll;
+}
+
+amplitude_model floating_rho() {
+  return amplitude_model(support::three_terms()).release("rho.mass").release("rho.width");
+}
+
+}  // namespace
+
+TEST_CASE("the likelihood is the paper's formula for any number of events", "[likelihood]") {
+  const std::size_t events = GENERATE(1, 3, 7, 8, 9, 63, 64, 65, 2047, 2049, 4100);
+  const bool weights = GENERATE(false, true);
+  const double purity = GENERATE(1.0, 0.8);
+  CAPTURE(events, weights, purity);
+  const amplitude_model fixed = support::three_terms();
+  const event_table data = with_columns(generate(fixed, events), weights);
+  const event_table mc = with_columns(generate(fixed, events + 10, {.flat = true}), weights);
+  for (const auto& model : {fixed, floating_rho()}) {
+    likelihood function(model, {{data, mc, purity}}, {.compress = false});
+    CHECK_THAT(function(function.start()), WithinAbs(direct_nll(model, data, mc, purity), 1e-9));
+  }
+}
+
+TEST_CASE("derivatives are exact with background, weights, constraints and several samples", "[likelihood]") {
+  const bool weights = GENERATE(false, true);
+  const double purity = GENERATE(1.0, 0.8);
+  const auto model = floating_rho().constrain("Kstar.mass", 0.89, 0.01).constrain("f0.phase", 6.0, 0.5);
+  const auto group = [&](std::uint64_t seed, double share) {
+    return sample{with_columns(generate(model, 150, {.seed = seed}), weights),
+                  with_columns(generate(model, 9000, {.flat = true, .seed = seed}), weights), share};
+  };
+  likelihood function(model, {group(1, purity), group(2, 1)}, {.compress = GENERATE(false, true)});
+  support::check_derivatives(function);
+}
+
+TEST_CASE("a weight of 2 equals a repeated event", "[likelihood]") {
+  const amplitude_model model = support::three_terms();
+  const event_table data = generate(model, 100);
+  const event_table once = generate(model, 100, {.flat = true, .seed = 1});
+  const event_table twice = generate(model, 50, {.flat = true, .seed = 2});
+  event_table weighted = support::concatenated(once, twice);
+  weighted.weights.assign(150, 1);
+  std::fill(weighted.weights.begin() + 100, weighted.weights.end(), 2);
+  const event_table repeated = support::concatenated(support::concatenated(once, twice), twice);
+  const auto nll = [&](const event_table& a, const event_table& b) {
+    likelihood function(model, {{a, b}});
+    return function(function.start());
+  };
+  CHECK_THAT(nll(data, weighted), WithinAbs(nll(data, repeated), 1e-10));
+  CHECK_THAT(nll(weighted, data), WithinAbs(nll(repeated, data), 1e-10));
+}
+
+TEST_CASE("a joint likelihood is the sum of its parts, and no cache outlives a change", "[likelihood]") {
+  auto model = floating_rho();
+  const sample first{generate(model, 200, {.seed = 1}), generate(model, 500, {.flat = true, .seed = 1})};
+  const sample second{generate(model, 100, {.seed = 2}), generate(model, 300, {.flat = true, .seed = 2})};
+  likelihood joint(model, {first, second}, {.compress = false});
+  real_vector x = joint.start();
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] *= 1.05;
+    model.fix(joint.parameters()[i].name, x[i]);
+    likelihood a(model, {first}, {.compress = false});
+    likelihood b(model, {second}, {.compress = false});
+    CHECK_THAT(joint(x), WithinAbs(a(a.start()) + b(b.start()), 1e-9));
+  }
+  likelihood held = joint.with_shapes_held(x);
+  CHECK(held.parameters().size() == 4);
+  CHECK_THAT(held({x.begin() + 2, x.end()}), WithinAbs(joint(x), 1e-9));
+}
+
+TEST_CASE("a density of zero or NaN is not hidden in a product of densities", "[likelihood]") {
+  const auto gap = lineshape([](auto x, auto edge) { return log(x.s - edge) * select(x.s > 0.3, 1.0, 0.0) + 0 * edge; },
+                             param("edge", 0.0).floating());
+  const auto model = support::scalar_with(gap);
+  event_table data = generate(model, 128);
+  const event_table mc = data;
+  likelihood function(model, {{data, mc}});
+  CHECK(std::isfinite(function({0.0})));
+  CHECK(std::isnan(function({0.5})));
+  std::ranges::copy(support::dalitz_event(model.process(), 0.4, 0).momenta, data.momenta.begin() + 12L * 70);
+  CHECK(likelihood(model, {{data, mc}})({0.0}) == HUGE_VAL);
+  CHECK_THROWS_WITH(likelihood(amplitude_model(model).fix("X.edge", 0.2), {{data, mc}}),
+                    has_text("row 71: the term 'X' is not finite"));
+}
+
+TEST_CASE("samples that cannot be fitted are refused", "[likelihood]") {
+  const amplitude_model model = support::three_terms();
+  const event_table plain = generate(model, 10);
+  event_table full = with_columns(plain, true);
+  const auto refusal = [&](const sample& group, const std::string& text) {
+    CHECK_THROWS_WITH(likelihood(model, {group}), has_text(text));
+  };
+  refusal({plain, plain, 0}, "purity is 0");
+  refusal({plain, plain, 95}, "purity is 95");
+  refusal({full, plain, 0.9}, "needs the column 'background'");
+  refusal({event_table{3}, plain}, "no events");
+  refusal({.data = plain}, "both data and Monte Carlo");
+  refusal({event_arrays(std::span(plain.momenta).first(13)), plain}, "12 momentum components");
+  full.background[4] = -1;
+  refusal({full, full, 0.9}, "row 5: the background is -1");
+  full.weights.assign(10, -1);
+  refusal({plain, full}, "weights sum to -10");
+  CHECK_NOTHROW(likelihood(model, {{plain, plain, 0.9, true}}));
+}
+
+TEST_CASE("results are the same bit for bit at any thread count", "[likelihood]") {
+  const amplitude_model model = GENERATE(amplitude_model(support::three_terms()), floating_rho());
+  const bool compress = GENERATE(false, true);
+  const sample group{with_columns(generate(model, 9001), false),
+                     with_columns(generate(model, 20'001, {.flat = true}), true), 0.9};
+  const auto with_threads = [&](std::size_t threads) {
+    likelihood function(model, {group}, {.threads = threads, .compress = compress});
+    return function.evaluate(function.start(), derivative_order::hessian);
+  };
+  const evaluation serial = with_threads(1);
+  for (const std::size_t threads : {2, 3, 8}) {
+    const evaluation parallel = with_threads(threads);
+    CHECK(parallel.value == serial.value);
+    CHECK(parallel.gradient == serial.gradient);
+    CHECK((parallel.hessian == serial.hessian));
+  }
+}
