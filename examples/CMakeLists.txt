@@ -1,1 +1,3 @@
-amp_add_model(ds_to_kpipi ds_to_kpipi.cpp)
+foreach(example ds_to_kpipi library_calls readme tutorial)
+  amp_add_model(${example} ${example}.cpp)
+endforeach()

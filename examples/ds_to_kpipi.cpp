@@ -13,10 +13,12 @@ int main(int argc, char** argv) {
   const auto f0_shape = flatte(0.965, param("g_pipi", 0.165) * pipi, param("g_KK", 4.21 * 0.165) * KK);
   const auto K0_shape = flatte(1.4712, param("g_Kpi", 0.5468 * 0.5468) * phase_space(K_plus, pi_minus),
                                param("g_Ketap", 0.230 * 0.230) * phase_space(K_plus, eta_prime));
+  const auto rho = rho0_770[gounaris_sakurai(0.77526, 0.1478)](pi_plus, pi_minus).named("rho770");
+  const auto f2p = f2_prime_1525[breit_wigner(1.5174, 0.086)](pi_plus, pi_minus).named("f2p_1525");
 
   // clang-format off
   const auto model =
-      coupling(1, 0).fixed() * Ds(rho0_770[gounaris_sakurai(0.77526, 0.1478)](pi_plus, pi_minus).named("rho770"), K_plus)
+      coupling(1, 0).fixed() * Ds(rho, K_plus)
     + coupling(2.6179, 2.74) * Ds(rho0_1450[gounaris_sakurai](pi_plus, pi_minus).named("rho1450"), K_plus)
     + coupling(2.2825, 1.01) * Ds(f0_500[bugg](pi_plus, pi_minus), K_plus)
     + coupling(0.7550, 5.05) * Ds(f0_980[f0_shape](pi_plus, pi_minus), K_plus)
@@ -27,7 +29,7 @@ int main(int argc, char** argv) {
     // The candidates of Table 7. Try one with --with f2_1270.
     + coupling(0.1, 0) * Ds(f2_1270[breit_wigner(1.2755, 0.1867)](pi_plus, pi_minus), K_plus).off()
     + coupling(0.1, 0) * Ds(f0_1500[breit_wigner(1.506, 0.112)](pi_plus, pi_minus), K_plus).off()
-    + coupling(0.1, 0) * Ds(f2_prime_1525[breit_wigner(1.5174, 0.086)](pi_plus, pi_minus).named("f2p_1525"), K_plus).off()
+    + coupling(0.1, 0) * Ds(f2p, K_plus).off()
     + coupling(0.1, 0) * Ds(Kstar0_1680[breit_wigner(1.718, 0.322)](K_plus, pi_minus).named("Kst1680"), pi_plus).off()
     + coupling(0.1, 0) * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
   // clang-format on

@@ -98,7 +98,8 @@ TEST_CASE("ds_to_kpipi: the reference fits, from any starting values", "[.][shar
   std::uniform_real_distribution<double> spread(-1, 1);
   std::string start;
   for (const auto& [name, entry] : expected["parameters"].items()) {
-    const double range = name.ends_with("magnitude") ? 5 : name.ends_with("mass") ? 0.3 : 1.5;
+    const std::map<std::string, double> log_ranges{{"magnitude", 5}, {"phase", 1.5}, {"mass", 0.3}, {"width", 1.5}};
+    const double range = log_ranges.at(name.substr(name.find('.') + 1));
     if (seed > 0)
       start += " --set " + name + "=" + std::to_string(entry["value"].get<double>() * std::exp(range * spread(random)));
   }

@@ -48,8 +48,9 @@ void check_recovers(const fit_result& result, const amplitude_model& truth) {
 TEST_CASE("the eigensystem reproduces and inverts its matrix", "[fit]") {
   constexpr std::size_t size = 9;
   real_matrix hilbert(size, size);  // its condition number is 5e11
-  for (std::size_t i = 0; i < size * size; ++i)
-    hilbert(i % size, i / size) = 1.0 / static_cast<double>(i % size + i / size + 1);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j) hilbert(i, j) = 1.0 / static_cast<double>(i + j + 1);
+  }
   const detail::scaled_spectrum spectrum(hilbert, real_vector(size, 1));
   CHECK_THAT(std::ranges::max(spectrum.values), WithinRel(1.7258826609018, 1e-12));
   CHECK_THAT(spectrum.inverse()(0, 0), WithinRel(81.0, 1e-4));  // n² in the closed form

@@ -69,7 +69,9 @@ TEST_CASE("a file as people save it gives the clean file's result", "[io]") {
       {"aligned, with a commented header", "# " + file.changed(",", "   ")},
       {"spaces after commas", file.changed(",", ", ")},
       {"quotes", file.changed("([^,\n]+)", "\"$1\"")},
-      {"titles, comments and blank lines", "Simulated events, 2 GeV\n\n" + file.changed("\n", "\n\n# note\n,,,\n")},
+      {"titles, comments and blank lines",
+       "Simulated events, 2 GeV\n\n" +
+           file.changed("\n", "\n\n#note of 2026-12-31, 10:15, about the sample\n#0.5,0.1,0.2,0.3,0.5,0.1,0.2\n,,,\n")},
       {"trailing delimiters", file.changed("\n", ",\n")},
       {"a text column", file.changed("\n", ",\"run 7, day 2\"\n")},
       {"plus signs", file.changed(",([0-9])", ",+$1")},
@@ -116,6 +118,9 @@ TEST_CASE("a broken file is refused by file, row and cause", "[io]") {
   refusal(file.with_row(5, at_rest + "\"1,000\""), ", row 5: '1,000' in the column 'weight' is not a number");
   refusal(file.with_row(5, at_rest), ", row 5: the column 'weight' is empty");
   refusal(file.with_row(6, "nan" + at_rest.substr(8) + "1"), ", row 6: a momentum is not a finite number");
+  for (const std::string cell : {"#N/A", "#DIV/0!", "####"}) {
+    refusal(file.with_row(3, cell + at_rest.substr(8) + "1"), ", row 3: '" + cell + "' in the column 'K_plus_E'");
+  }
   refusal(file.with_row(7, at_rest + "1"), ", row 7: the event lies outside the phase space");
   refusal(scaled(-1), ", row 2: particle 1 (K_plus) has the energy -");
   CHECK_THROWS_WITH(file.nll(scaled(1000)), has_text("row 2") && has_text("MeV"));

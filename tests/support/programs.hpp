@@ -21,7 +21,7 @@ inline void run_example(const std::string& program, const std::string& arguments
   const std::string command = shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / program) + " " + arguments + " >" +
                               shell_word(folder / "out") + " 2>" + shell_word(folder / "errors");
   const int status = std::system(command.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-  INFO(command << '\n' << read_text(folder / "out"));
+  INFO(command << '\n' << read_text(folder / "out") << read_text(folder / "errors"));
   REQUIRE(read_text(folder / "errors").empty());
   REQUIRE(status == 0);
 }

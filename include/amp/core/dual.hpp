@@ -66,7 +66,7 @@ template <class A, class B>
 using common_number = decltype(1.0 * std::declval<A>() * std::declval<B>());
 
 template <plain_number T>
-constexpr const T& value_of(const T& x) {
+constexpr T value_of(const T& x) {
   return x;
 }
 template <class T, int Order>

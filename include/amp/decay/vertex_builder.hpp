@@ -1,13 +1,13 @@
 // The grammar's one rule: parent[option][option](daughter, daughter).
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include <boost/hana/cartesian_product.hpp>
-#include <boost/hana/unpack.hpp>
 
 #include <amp/decay/chain.hpp>
 
@@ -88,13 +88,12 @@ struct vertex_builder {
  private:
   template <class... Daughters>
   static constexpr bool well_formed() {
-    if constexpr (any_mistake<Daughters...>) {
-      return false;
-    } else if constexpr (!require < sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle >) {
-      return false;
-    } else {
-      return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
+    if constexpr (!any_mistake<Daughters...>) {
+      if constexpr (require < sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle >) {
+        return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
+      }
     }
+    return false;
   }
 
   template <bool Allowed, int NewL, int NewS, class NewShape>
@@ -118,7 +117,7 @@ struct vertex_builder {
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
     if constexpr ((check_vertex<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>::passed &&
                    ...)) {
-      const decay_node blank[] = {blank_node<typename A::type, typename B::type>()...};
+      const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
       std::vector<decay_path> paths;
       for (const auto& a : first.paths) {
         for (const auto& b : second.paths) {

@@ -7,9 +7,19 @@
 #include <functional>
 #include <memory>
 
+// Ceres brings in glog, whose CHECK would replace that of a user's test framework.
+#ifdef CHECK
+#pragma push_macro("CHECK")
+#undef CHECK
+#define AMP_RESTORE_CHECK
+#endif
 #include <ceres/gradient_problem.h>
 #include <ceres/gradient_problem_solver.h>
 #include <ceres/version.h>
+#ifdef AMP_RESTORE_CHECK
+#pragma pop_macro("CHECK")
+#undef AMP_RESTORE_CHECK
+#endif
 
 #include <amp/core/linear_algebra.hpp>
 
@@ -17,7 +27,7 @@ namespace amp::detail {
 
 struct descent_task {
   int dimensions;
-  /// Returns the value at z, and sets the gradient.
+  /// Returns the value at z, and sets the gradient, whose length at the origin is 1.
   std::function<double(const real_vector& z, real_vector& gradient)> function;
   double gradient_goal;  ///< It stops once the gradient is shorter.
   int most_iterations;
@@ -52,8 +62,11 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
     return true;
   }
 
-  ceres::CallbackReturnType operator()(const ceres::IterationSummary& /*summary*/) override {
-    const bool done = best_->gradient_norm < task_->gradient_goal || best_->error;
+  /// A long line search or a soaring gradient means that the whitening no longer fits. Going on would ruin the BFGS
+  /// matrix, which Ceres reports on the terminal whatever its options say.
+  ceres::CallbackReturnType operator()(const ceres::IterationSummary& summary) override {
+    const bool lost = summary.line_search_function_evaluations > 4 || summary.gradient_norm > 30;
+    const bool done = lost || best_->gradient_norm < task_->gradient_goal || best_->error;
     return done ? ceres::SOLVER_TERMINATE_SUCCESSFULLY : ceres::SOLVER_CONTINUE;
   }
 

@@ -60,7 +60,9 @@ inline void add_notes(fit_result& result) {
   for (const auto& name : result.on_bound)
     result.notes.push_back(name + " is on a bound, where its error is no interval");
   if (!result.converged && !result.minima.empty()) {
-    result.notes.emplace_back("some starts converged, but only to minima above this point");
+    result.notes.emplace_back(
+        "some starts converged, but only to minima above this point; if it is unphysical, bound or fix the parameters "
+        "that ran away");
   }
   if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
     result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
@@ -78,7 +80,8 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
   start_search search(function, options.seed);
   const std::size_t size = function.start().size();
-  search.run_more(size == 0 ? 1 : options.starts == 0 ? starts_at_a_time : options.starts);
+  const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
+  search.run_more(size == 0 ? 1 : first_starts);
   while (size > 0 && options.starts == 0 && search.results().size() < most_default_starts) {
     const double lowest = search.best().at.value;
     const auto is_hit = [&](const local_result& r) {

@@ -61,9 +61,8 @@ class minimiser {
       } else if (round < most_rounds && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
-        result_.status = !result_.flat.empty() ? outcome::flat_direction
-                         : arrived             ? outcome::converged
-                                               : outcome::stalled;
+        result_.status = arrived ? outcome::converged : outcome::stalled;
+        if (!result_.flat.empty()) result_.status = outcome::flat_direction;
         return result_;
       }
     }

@@ -41,12 +41,23 @@ inline void split_fields(std::string_view line, char delimiter, std::vector<std:
   }
 }
 
+/// A line that starts with # is a comment, unless that starts a spreadsheet's error (#N/A, #DIV/0!, ####) in the first
+/// cell of a row of numbers. Skipping such a row would lose an event unnoticed.
+constexpr bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  constexpr std::string_view number_starts = "0123456789+-.";
+  const std::size_t cell_end = line.find_first_of(",;|\t \"");
+  if (cell_end == 1 || cell_end == std::string_view::npos || number_starts.find(line[1]) != std::string_view::npos)
+    return true;
+  const std::string_view rest = line.substr(cell_end);
+  const auto digits = std::ranges::count_if(rest, [](char c) { return c >= '0' && c <= '9'; });
+  return digits < 11 || 3 * digits < std::ssize(rest);
+}
+
 /// Blank lines, lines of empty fields, and comments hold no event.
 constexpr bool holds_values(std::string_view line) {
-  for (const char c : line) {
-    if (!is_space(c) && c != ',' && c != ';' && c != '|' && c != '"') return c != '#';
-  }
-  return false;
+  const std::size_t first = line.find_first_not_of(" \t\r,;|\"");
+  return first != std::string_view::npos && !is_comment(line.substr(first));
 }
 
 /// The whole field as a number, with a point or a comma as its decimal mark.

@@ -34,7 +34,7 @@ class output_file {
   }
 
   void write(std::string_view text) {
-    file_.write(text.data(), std::ssize(text));
+    file_ << text;
     check();
   }
 

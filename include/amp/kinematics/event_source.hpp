@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <utility>
@@ -32,6 +33,31 @@ struct event_stream {
   std::function<chunk_filler()> next;
 };
 
+/// Events as arrays: see event_arrays. An optional column that is not wanted is empty.
+struct event_spans {
+  std::size_t particles;
+  std::span<const double> momenta;
+  std::span<const double> weights;
+  std::span<const double> background;
+
+  [[nodiscard]] std::size_t size() const { return momenta.size() / (4 * particles); }
+
+  void fill(std::size_t first, event_chunk& chunk) const {
+    chunk.resize(std::min(chunk_size, size() - first), particles);
+    std::iota(chunk.rows.begin(), chunk.rows.end(), first + 1);
+    for (auto& block : chunk.blocks) {
+      for (std::size_t c = 0; c < 4 * particles; ++c) {
+        column& component = block.momenta[c / 4][c % 4];
+        for (std::size_t lane = 0; lane < block.size; ++lane)
+          component.lanes[lane] = momenta[4 * particles * (first + lane) + c];
+      }
+      if (!weights.empty()) std::copy_n(&weights[first], block.size, block.weight.lanes.begin());
+      if (!background.empty()) std::copy_n(&background[first], block.size, block.background.lanes.begin());
+      first += block.size;
+    }
+  }
+};
+
 }  // namespace detail
 
 /// Made by event_file and event_arrays, or from an event_table.
@@ -52,29 +78,14 @@ inline event_source event_arrays(std::span<const double> momenta, std::span<cons
       throw input_error("events in memory: each event of " + process.text() + " needs " +
                         std::to_string(4 * particles) + " momentum components, and one weight or background if any");
     }
-    const detail::optional_columns has{.weight = wanted.weight && !weights.empty(),
-                                       .background = wanted.background && !background.empty()};
-    const auto fill = [=](std::size_t first, detail::event_chunk& chunk) {
-      chunk.resize(std::min(detail::chunk_size, events - first), particles);
-      std::size_t event = first;
-      for (auto& block : chunk.blocks) {
-        for (std::size_t lane = 0; lane < block.size; ++lane, ++event) {
-          for (std::size_t k = 0; k < particles; ++k) {
-            for (std::size_t mu = 0; mu < 4; ++mu) {
-              block.momenta[k][mu].lanes[lane] = momenta[4 * (event * particles + k) + mu];
-            }
-          }
-          if (has.weight) block.weight.lanes[lane] = weights[event];
-          if (has.background) block.background.lanes[lane] = background[event];
-          chunk.rows[event - first] = event + 1;
-        }
-      }
+    const detail::event_spans spans{particles, momenta, weights.first(wanted.weight ? weights.size() : 0),
+                                    background.first(wanted.background ? background.size() : 0)};
+    auto next = [spans, taken = std::size_t{0}]() mutable -> detail::chunk_filler {
+      if (taken >= spans.size()) return {};
+      return
+          [spans, first = std::exchange(taken, taken + detail::chunk_size)](auto& chunk) { spans.fill(first, chunk); };
     };
-    auto next = [fill, events, taken = std::size_t{0}]() mutable -> detail::chunk_filler {
-      if (taken >= events) return {};
-      return std::bind_front(fill, std::exchange(taken, taken + detail::chunk_size));
-    };
-    return detail::event_stream{.has = has, .next = next};
+    return detail::event_stream{.has = {!spans.weights.empty(), !spans.background.empty()}, .next = next};
   };
   return {.name = "events in memory", .open = open};
 }

@@ -89,23 +89,27 @@ class event_summer {
   static constexpr std::size_t tile = 4;
   using complex_tile = std::array<complex<pack>, tile>;
 
+  static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i) {
+    complex_tile m{};
+    for (std::size_t k = 0; k < coefficients.size(); ++k) {
+      const complex<pack> c = broadcast(coefficients[k]);
+      const complex_column& f = *functions[k];
+#pragma GCC unroll 4
+      for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load(i + t), m[t]);
+    }
+    return m;
+  }
+
   /// Adds to the overlaps, and leaves p (or |M|²), u and (a/p) conj(M) in their columns.
   [[gnu::flatten]] void add_block(const sum_request& request, function_columns functions, const cached_block& block,
                                   const cached_block& next) {
-    const auto coefficients = request.coefficients;
     const bool data = request.density.has_value();
     const density_mix mix = request.density.value_or(density_mix{1, 0});
     const bool hessian = request.shapes->order == derivative_order::hessian;
     const std::span<complex<pack>> overlaps = overlaps_;
     const std::size_t stored = request.basis->pieces().size();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
-      complex_tile m{};
-      for (std::size_t k = 0; k < coefficients.size(); ++k) {
-        const complex<pack> c = broadcast(coefficients[k]);
-        const complex_column& f = *functions[k];
-#pragma GCC unroll 4
-        for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load(i + t), m[t]);
-      }
+      complex_tile m = amplitude_tile(request.coefficients, functions, i);
 #pragma GCC unroll 4
       for (std::size_t t = 0; t < tile; ++t) {
         const pack background =

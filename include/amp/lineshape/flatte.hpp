@@ -88,11 +88,12 @@ struct flatte_formula : basic_formula {
 
 }  // namespace detail
 
-/// Parameters: mass, and the coupling of each channel.
+/// Parameters: mass, and the coupling of each channel, which stays positive unless it has bounds of its own.
 template <std::same_as<flatte_channel>... Channels>
 lineshape_expression<detail::flatte_formula> flatte(const parameter& mass, const Channels&... channels) {
   return {{{}, {channels.density...}},
-          {detail::in_place_of(detail::positive("mass"), mass), channels.strength...},
+          {detail::in_place_of(detail::positive("mass"), mass),
+           detail::in_place_of(detail::positive(""), channels.strength)...},
           "Flatte"};
 }
 

@@ -12,7 +12,7 @@ namespace amp {
 namespace detail {
 
 /// Returns `p` if its numbers make sense.
-inline const parameter& checked(const parameter& p) {
+inline parameter checked(parameter p) {
   if (!std::isfinite(p.value)) throw input_error(fmt::format("the value of '{}' is not a finite number", p.name));
   if (!(p.low < p.high)) throw input_error(fmt::format("the range {}:{} of '{}' is empty", p.low, p.high, p.name));
   if (p.constraint && !(p.constraint->sigma > 0 && std::isfinite(p.constraint->mean + p.constraint->sigma))) {

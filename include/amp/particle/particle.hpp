@@ -39,9 +39,9 @@ concept any_particle = std::derived_from<T, particle<T>> && requires {
 /// Defines a particle, at namespace scope: `AMP_PARTICLE(X, .mass = 1.5, .width = 0.1, .spin = 0, .parity = +1);`
 /// The fields are those of particle_properties, in that order.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declared name
-#define AMP_PARTICLE(particle_name, ...)                                                         \
-  inline constexpr struct particle_name : ::amp::particle<particle_name> {                       \
-    static constexpr ::amp::particle_properties properties{.name = #particle_name, __VA_ARGS__}; \
-  } particle_name {                                                                              \
+#define AMP_PARTICLE(particle_name, ...)                                                                          \
+  [[maybe_unused]] inline constexpr struct particle_name : ::amp::particle<particle_name> {                       \
+    [[maybe_unused]] static constexpr ::amp::particle_properties properties{.name = #particle_name, __VA_ARGS__}; \
+  } particle_name {                                                                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)

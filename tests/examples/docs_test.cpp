@@ -1,0 +1,56 @@
+// In the docs, a comment <!-- FILE --> or <!-- FILE: MARKER --> before a code block says where the code comes from:
+// the file, or the part of it between two lines "// [MARKER]".
+#include <regex>
+
+#include "support/programs.hpp"
+
+namespace {
+
+std::string without_spaces(std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+  return text;
+}
+
+std::string between(const std::string& text, const std::string& opening, const std::string& closing, std::size_t from) {
+  const std::size_t start = text.find(opening, from);
+  REQUIRE(start != std::string::npos);
+  return text.substr(start + opening.size(), text.find(closing, start + opening.size()) - start - opening.size());
+}
+
+}  // namespace
+
+TEST_CASE("the docs quote the examples as they are compiled", "[examples]") {
+  const std::filesystem::path root = AMP_SOURCE_DIR;
+  std::vector<std::filesystem::path> pages{root / "README.md"};
+  for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) pages.push_back(entry.path());
+  const std::regex comment(R"(<!-- (examples/\S+?)(: (\w+))? -->)");
+  int quotes = 0;
+  for (const auto& page : pages) {
+    const std::string text = support::read_text(page);
+    for (std::sregex_iterator match(text.begin(), text.end(), comment); match != std::sregex_iterator();
+         ++match, ++quotes) {
+      INFO(page << ' ' << match->str());
+      const std::string source = support::read_text(root / match->str(1));
+      const std::string quoted = without_spaces(between(text, "```cpp\n", "```", match->position()));
+      const std::string marker = "// [" + match->str(3) + "]";
+      if (match->str(3).empty()) {
+        CHECK_THAT(without_spaces(source), has_text(quoted));
+      } else {
+        CHECK(quoted == without_spaces(between(source, marker, marker, 0)));
+      }
+    }
+  }
+  CHECK(quotes >= 8);
+}
+
+TEST_CASE("the tutorial's commands fit its model back", "[examples]") {
+  const support::scratch_folder folder;
+  const std::string data = support::shell_word(folder / "data.csv");
+  const std::string mc = support::shell_word(folder / "mc.csv");
+  support::run_example("tutorial", "generate 5000 --out " + data);
+  support::run_example("tutorial", "generate 2e5 --flat --out " + mc);
+  const auto mass =
+      support::example_json("tutorial", "fit --data " + data + " --mc " + mc)["parameters"]["f0_980.mass"];
+  CHECK_THAT(mass["value"].get<double>(), WithinAbs(0.965, 3.5 * mass["error"].get<double>()));
+  support::run_example("library_calls", "");
+}
