@@ -1,3 +1,8 @@
+add_custom_target(benchmarks)
+add_dependencies(benchmarks ds_to_kpipi kernels)
+
+amp_add_model(kernels kernels.cpp)
+
 # A benchmark on the model of an example: its run_benchmark takes the place of amp::run.
 function(add_benchmark name source example)
   if(NOT TARGET ${example}_model)
@@ -7,6 +12,8 @@ function(add_benchmark name source example)
     amp_optimise(${example}_model PRIVATE "${AMP_ARCH}")
   endif()
   amp_add_model(${name} ${source} $<TARGET_OBJECTS:${example}_model>)
+  add_dependencies(benchmarks ${name})
 endfunction()
 
 add_benchmark(hand_kernel hand_kernel.cpp ds_to_kpipi)
+add_benchmark(workload_ds_to_kpipi workload.cpp ds_to_kpipi)

@@ -18,10 +18,11 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// The median of at least five calls, which take `budget` seconds together.
-inline double median_seconds(const std::invocable auto& work, double budget = 0.3) {
+/// The median of at least `least` calls, which take `budget` seconds together.
+inline double median_seconds(const std::invocable auto& work, double budget = 0.3, std::size_t least = 5) {
   std::vector<double> times;
-  for (double spent = 0; times.size() < 5 || spent < budget; spent += times.back()) times.push_back(seconds_of(work));
+  for (double spent = 0; times.size() < least || spent < budget; spent += times.back())
+    times.push_back(seconds_of(work));
   return median(times);
 }
 

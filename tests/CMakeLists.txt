@@ -59,3 +59,12 @@ foreach(way installed fetched)
                                         ${PROJECT_BINARY_DIR})
   set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} COST 100)
 endforeach()
+
+# The example for narrower vectors, header-only, to compare with the native build.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(arch x86-64 x86-64-v3)
+    amp_add_model(ds_to_kpipi_${arch} ${PROJECT_SOURCE_DIR}/examples/ds_to_kpipi.cpp ARCH ${arch})
+    set_target_properties(ds_to_kpipi_${arch} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples
+                                                         DISABLE_PRECOMPILE_HEADERS ON)
+  endforeach()
+endif()

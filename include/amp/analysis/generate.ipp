@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <numeric>
 #include <utility>
@@ -74,15 +75,22 @@ class unweighted_sample {
 inline candidate_events draw_candidates(trial_maker& maker, random_stream& random, double ceiling) {
   candidate_events found;
   maker.make_batch(random, [&](const event_block& block, const column& weights) {
+    column ratios{};
+    random.fill(ratios);
+    for (std::size_t i = 0; i < packs_per_block; ++i) ratios.store(i, weights.load(i) / ratios.load(i));
+    std::array<std::size_t, block_size + 1> passed{};  // listed without a branch, which would be a coin toss
+    std::size_t count = 0;
     for (std::size_t lane = 0; lane < block.size; ++lane) {
-      const double weight = weights.lanes[lane];
-      const double u = random.uniform();
-      found.largest_weight = std::max(found.largest_weight, weight);
-      if (weight <= u * ceiling) continue;
-      found.ratios.push_back(weight / u);
+      passed[count] = lane;
+      count += static_cast<std::size_t>(ratios.lanes[lane] > ceiling);
+    }
+    found.momenta.resize(found.momenta.size() + 4 * block.momenta.size() * count);
+    auto next = found.momenta.end() - 4 * block.momenta.size() * count;
+    for (const std::size_t lane : std::span(passed).first(count)) {
+      found.largest_weight = std::max(found.largest_weight, weights.lanes[lane]);
+      found.ratios.push_back(ratios.lanes[lane]);
       for (const auto& p : block.momenta) {
-        found.momenta.insert(found.momenta.end(),
-                             {p.E.lanes[lane], p.px.lanes[lane], p.py.lanes[lane], p.pz.lanes[lane]});
+        for (const column* component : {&p.E, &p.px, &p.py, &p.pz}) *next++ = component->lanes[lane];
       }
     }
   });

@@ -43,17 +43,16 @@ class trial_maker {
   /// and block.weight is 1 over that density. Each trial picks its map independently, and the trials come map by map.
   void make_batch(random_stream& random, const std::invocable<const event_block&, const column&> auto& use) {
     const auto& maps = mixture_->maps();
-    choices_.resize(maps.size() > 1 ? batch : 0);
-    for (double& u : choices_) u = random.uniform();
+    choices_.resize(maps.size() > 1 ? batch / block_size : 0);
+    for (column& uniforms : choices_) random.fill(uniforms);
     double threshold = 0;
     std::size_t made = 0;
     for (std::size_t c = 0; c < maps.size(); ++c) {
       threshold += mixture_->shares[c];
-      const std::size_t end =
-          c + 1 == maps.size() ? batch : std::ranges::count_if(choices_, [=](double u) { return u < threshold; });
+      const std::size_t end = c + 1 == maps.size() ? batch : choices_below(threshold);
       for (; made < end; made += block_.size) {
         block_.size = std::min(block_size, end - made);
-        for (auto& coordinate : uniforms_) std::ranges::generate(coordinate.lanes, [&] { return random.uniform(); });
+        for (auto& coordinate : uniforms_) random.fill(coordinate);
         maps[c].fill(uniforms_, block_);
         mixture_->weigh(block_);
         use(block_, weights());
@@ -62,6 +61,14 @@ class trial_maker {
   }
 
  private:
+  [[nodiscard]] std::size_t choices_below(double threshold) const {
+    pack count = 0.0;
+    for (const column& uniforms : choices_) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) count += select(uniforms.load(i) < threshold, 1.0, 0.0);
+    }
+    return static_cast<std::size_t>(lane_sum(count));
+  }
+
   column weights() {
     column result = block_.weight;
     if (!evaluator_) return result;
@@ -79,7 +86,7 @@ class trial_maker {
   const target_density* target_;
   std::optional<block_evaluator> evaluator_;
   std::vector<column> uniforms_;
-  std::vector<double> choices_;
+  std::vector<column> choices_;
   event_block block_;
 };
 

@@ -18,6 +18,11 @@ struct alignas(64) column {
 
   [[nodiscard]] pack load(std::size_t i) const { return pack(pack::batch::load_aligned(&lanes[i * pack::size])); }
   void store(std::size_t i, pack x) { x.lanes.store_aligned(&lanes[i * pack::size]); }
+
+  /// Asks for pack i ahead of its use, once for each cache line.
+  void prefetch(std::size_t i) const {
+    if (i * pack::size % 8 == 0) __builtin_prefetch(&lanes[i * pack::size]);
+  }
 };
 
 struct complex_column {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
-#include <random>
+
+#include <amp/core/column.hpp>
 
 namespace amp::detail {
 
@@ -9,25 +11,41 @@ namespace amp::detail {
 enum class random_purpose : std::uint32_t { start, integration, pilot, generation, flat_generation };
 
 /// Stream number `index` of a seed. Work is split by index, so results do not depend on which thread does what.
+///
+/// It is SplitMix64 (Steele, Lea and Flood, OOPSLA 2014): a hash of a counter, so that a column of numbers is one
+/// vector loop. The streams of one seed are disjoint stretches of 2³² numbers.
 class random_stream {
  public:
-  random_stream(std::uint64_t seed, random_purpose purpose, std::uint64_t index) {
-    std::seed_seq words{seed, seed >> 32U, static_cast<std::uint64_t>(purpose), index, index >> 32U};
-    engine_.seed(words);
-  }
+  random_stream(std::uint64_t seed, random_purpose purpose, std::uint64_t index)
+      : state_(mix(mix(seed + step) + static_cast<std::uint64_t>(purpose)) + (index << 32U) * step) {}
 
-  std::uint64_t bits() { return engine_(); }
+  std::uint64_t bits() { return mix(state_ += step); }
 
-  /// In the open interval (0, 1). The standard's distributions differ between libraries; this does not.
+  /// In the open interval (0, 1).
   double uniform() { return to_unit_interval(bits()); }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
+  void fill(column& uniforms) {
+    std::uint64_t state = state_;
+    for (double& u : uniforms.lanes) u = to_unit_interval(mix(state += step));
+    state_ = state;
+  }
+
+  /// The top 52 bits as the fraction of a number in [1, 2), moved to the middle of its interval.
   static double to_unit_interval(std::uint64_t word) {
-    return (static_cast<double>(static_cast<std::int64_t>(word >> 12U)) + 0.5) * 0x1p-52;
+    return std::bit_cast<double>(word >> 12U | 0x3FF0000000000000U) - (1 - 0x1p-53);
   }
 
  private:
-  std::mt19937_64 engine_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded in the constructor
+  static constexpr std::uint64_t step = 0x9E3779B97F4A7C15U;
+
+  static constexpr std::uint64_t mix(std::uint64_t z) {
+    z = (z ^ z >> 30U) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27U) * 0x94D049BB133111EBU;
+    return z ^ z >> 31U;
+  }
+
+  std::uint64_t state_;
 };
 
 }  // namespace amp::detail

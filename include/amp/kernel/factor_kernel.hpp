@@ -28,8 +28,9 @@ struct kernel_arguments {
   std::vector<std::array<double, 2>> seeds;  ///< Each value's derivatives along the two directions.
 };
 
-/// Evaluates one block. `columns` holds the kernel's inputs, and its cache after them.
-using bound_kernel = std::function<void(const column* columns, const kernel_outputs&)>;
+/// Evaluates one block. `columns` holds the kernel's inputs, and its cache after them. `next` is the same of the
+/// following block, which is fetched meanwhile, or null.
+using bound_kernel = std::function<void(const column* columns, const column* next, const kernel_outputs&)>;
 
 class factor_kernel {
  public:
@@ -38,6 +39,7 @@ class factor_kernel {
   factor_kernel& operator=(const factor_kernel&) = delete;
   virtual ~factor_kernel() = default;
 
+  [[nodiscard]] virtual bool is_real() const = 0;
   [[nodiscard]] virtual std::size_t cache_size() const = 0;
   virtual void fill_cache(const vertex_setting& setting, column* columns, std::size_t inputs) const = 0;
   /// The result is valid while this kernel lives, and may be called from several threads at once.

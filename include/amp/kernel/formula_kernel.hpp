@@ -29,6 +29,11 @@ class formula_kernel final : public factor_kernel {
  public:
   explicit formula_kernel(Formula f) : formula_(std::move(f)) {}
 
+  [[nodiscard]] bool is_real() const override {
+    using bound = decltype(Frame::bind(formula_, vertex_setting{}, std::span<const double>{}));
+    return real_number<std::invoke_result_t<bound, decltype(Frame::point({}, {}, 0)), cache_reader>>;
+  }
+
   [[nodiscard]] std::size_t cache_size() const override { return formula_.cache_size(); }
 
   [[gnu::flatten]] void fill_cache(const vertex_setting& setting, column* columns, std::size_t inputs) const override {
@@ -53,18 +58,20 @@ class formula_kernel final : public factor_kernel {
     if constexpr (is_dual<Parameter>) {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
-    return [values, setting, inputs = arguments.inputs,
+    return [values, setting, inputs = arguments.inputs, width = arguments.inputs + cache_size(),
             bound = Frame::bind(formula_, setting, std::span<const Parameter>(*values))](
-               const column* columns, const kernel_outputs& outputs) {
-      run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, outputs);
+               const column* columns, const column* next, const kernel_outputs& outputs) {
+      run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, {next, next != nullptr ? width : 0},
+                                                   outputs);
     };
   }
 
   // The copies tell the compiler that no store to a column can change them.
   template <class Result>
   [[gnu::flatten]] static void run(const auto bound, const vertex_setting setting, const column* columns,
-                                   std::size_t inputs, const kernel_outputs outputs) {
+                                   std::size_t inputs, std::span<const column> next, const kernel_outputs outputs) {
     for (std::size_t i = 0; i < packs_per_block; ++i) {
+      for (const column& ahead : next) ahead.prefetch(i);
       const auto x = Frame::point(setting, {columns, i}, inputs);
       store_outputs(outputs, i, Result(bound(x, cache_reader{columns + inputs, i})));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <vector>
 
@@ -27,10 +28,8 @@ struct event_block {
 
   /// The summed momentum of some particles, for pack i.
   [[nodiscard]] four_vector<pack> total(particle_set particles, std::size_t i) const {
-    four_vector<pack> sum{0.0, 0.0, 0.0, 0.0};
-    for (std::size_t k = 0; k < momenta.size(); ++k) {
-      if ((particles & only_particle(k)) != 0) sum = sum + load(momenta[k], i);
-    }
+    four_vector<pack> sum = load(momenta[std::countr_zero(particles)], i);
+    while ((particles &= particles - 1) != 0) sum = sum + load(momenta[std::countr_zero(particles)], i);
     return sum;
   }
 

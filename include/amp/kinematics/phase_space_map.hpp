@@ -24,26 +24,35 @@ struct mass_peak {
   double width = 0;
 
   auto operator<=>(const mass_peak&) const = default;
+};
 
-  [[nodiscard]] pack draw(pack uniform, pack low, pack high) const {
-    if (width == 0) return low + uniform * (high - low);
-    return mass * mass + mass * width * tan(atan(reduced(low)) + uniform * span(low, high));
+/// A peak's distribution between two squared masses.
+class mass_distribution {
+ public:
+  mass_distribution(const mass_peak& peak, double low, pack high)
+      : centre_(peak.mass * peak.mass), scale_(peak.mass * peak.width), start_(low), span_(high - low) {
+    if (scale_ == 0) return;
+    const double a = (low - centre_) / scale_;
+    const pack b = (high - centre_) / scale_;
+    start_ = a;
+    span_ = 0.5 * std::numbers::pi - atan((1.0 + a * b) / (b - a));  // atan b − atan a
   }
 
-  [[nodiscard]] pack density(pack s, pack low, pack high) const {
-    if (width == 0) return 1.0 / (high - low);
-    return 1.0 / (mass * width * span(low, high) * (1.0 + square(reduced(s))));
+  [[nodiscard]] pack draw(pack uniform) const {
+    if (scale_ == 0) return start_ + uniform * span_;
+    const pack t = tan(uniform * span_);
+    return centre_ + scale_ * (start_ + t) / (1.0 - start_ * t);  // tan(atan a + u span)
+  }
+
+  [[nodiscard]] pack inverse_density(pack s) const {
+    return scale_ == 0 ? span_ : span_ * (scale_ + square(s - centre_) * (1 / scale_));
   }
 
  private:
-  [[nodiscard]] pack reduced(pack s) const { return (s - mass * mass) * (1 / (mass * width)); }
-
-  /// atan b − atan a, by one arctangent.
-  [[nodiscard]] pack span(pack low, pack high) const {
-    const pack a = reduced(low);
-    const pack b = reduced(high);
-    return 0.5 * std::numbers::pi - atan((1.0 + a * b) / (b - a));
-  }
+  double centre_;
+  double scale_;
+  double start_;
+  pack span_;
 };
 
 /// One vertex of the tree: `first | second` decays into these two, whose masses have these peaks.
@@ -59,7 +68,10 @@ struct phase_space_split {
 class phase_space_map {
  public:
   /// The splits are in depth-first order, from the parent's.
-  phase_space_map(reaction process, const std::vector<phase_space_split>& splits) : process_(std::move(process)) {
+  phase_space_map(reaction process, const std::vector<phase_space_split>& splits)
+      : process_(std::move(process)),
+        outermost_(splits[0].first_peak, square(process_.threshold(splits[0].first)),
+                   square(process_.limit(splits[0].first))) {
     for (const auto& split : splits) {
       vertices_.push_back({.split = split,
                            .first_threshold = process_.threshold(split.first),
@@ -80,10 +92,28 @@ class phase_space_map {
   }
 
   /// Adds `share` times this map's density at the events to `sum`.
-  void add_density(const event_block& block, double share, column& sum) const {
+  [[gnu::flatten]] void add_density(const event_block& block, double share, column& sum) const {
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      std::size_t next = 0;
-      sum.store(i, sum.load(i) + share * density_below(process_.parent.mass, block, i, next));
+      // The square of the density is gathered as a fraction, to save roots and divisions.
+      pack above = 1.0;
+      pack below = 1.0;
+      for (std::size_t v = 0; v < vertices_.size(); ++v) {
+        const auto& [split, first_threshold, second_threshold] = vertices_[v];
+        const auto squared_mass = [&](particle_set state, double threshold) {
+          return std::has_single_bit(state) ? square(threshold) : mass2(block.total(state, i));
+        };
+        const pack s = v == 0 ? square(process_.parent.mass) : squared_mass(split.first | split.second, 0);
+        const pack first = squared_mass(split.first, first_threshold);
+        const pack second = squared_mass(split.second, second_threshold);
+        above *= square(s);  // (m/q)² = 4s²/λ(s, s_a, s_b)
+        below *= at_least(square(s - first - second) - 4.0 * first * second, 1e-30);
+        if (!std::has_single_bit(split.first)) {
+          below *= square((v == 0 ? outermost_ : first_mass(v, sqrt(s))).inverse_density(first));
+        }
+        if (!std::has_single_bit(split.second))
+          below *= square(second_mass(v, sqrt(s), sqrt(first)).inverse_density(second));
+      }
+      sum.store(i, sum.load(i) + share * sqrt(above / below));
     }
   }
 
@@ -104,8 +134,13 @@ class phase_space_map {
     [[nodiscard]] pack uniform(std::size_t coordinate) const { return uniforms[coordinate].load(i); }
   };
 
-  static pack momentum(pack mass, pack first, pack second) {
-    return sqrt(at_least(breakup_momentum2(square(mass), square(first), square(second)), 1e-30));
+  [[nodiscard]] mass_distribution first_mass(std::size_t v, pack parent) const {
+    const auto& [split, first_threshold, second_threshold] = vertices_[v];
+    return {split.first_peak, square(first_threshold), square(parent - second_threshold)};
+  }
+
+  [[nodiscard]] mass_distribution second_mass(std::size_t v, pack parent, pack first) const {
+    return {vertices_[v].split.second_peak, square(vertices_[v].second_threshold), square(parent - first)};
   }
 
   /// Leaves the momenta of these particles in their common rest frame.
@@ -115,12 +150,13 @@ class phase_space_map {
     }
     const std::size_t index = at.vertex++;
     const auto& [split, first_threshold, second_threshold] = vertices_[index];
-    const auto draw = [&](particle_set state, const mass_peak& peak, double lowest, pack highest) {
-      if (std::has_single_bit(state)) return pack(lowest);
-      return sqrt(peak.draw(at.uniform(at.mass_coordinate++), lowest * lowest, square(highest)));
+    const auto draw = [&](const mass_distribution& masses) {
+      return sqrt(masses.draw(at.uniform(at.mass_coordinate++)));
     };
-    const pack first = draw(split.first, split.first_peak, first_threshold, mass - second_threshold);
-    const pack second = draw(split.second, split.second_peak, second_threshold, mass - first);
+    pack first = first_threshold;
+    pack second = second_threshold;
+    if (!std::has_single_bit(split.first)) first = draw(index == 0 ? outermost_ : first_mass(index, mass));
+    if (!std::has_single_bit(split.second)) second = draw(second_mass(index, mass, first));
     split_state(split.first, first, at);
     split_state(split.second, second, at);
 
@@ -129,7 +165,7 @@ class phase_space_map {
     const pack phi = 2 * std::numbers::pi * at.uniform(index == 0 ? 3 * inner + 1 : 3 * inner - index);
     const complex<pack> polar_turn(cos_theta, sqrt(1.0 - square(cos_theta)));
     const complex<pack> azimuth = polar(1.0, phi);
-    const pack q = momentum(mass, first, second);
+    const pack q = sqrt(at_least(breakup_momentum2(square(mass), square(first), square(second)), 0.0));
     launch(split.first, first, q, polar_turn, azimuth, at);
     launch(split.second, second, -q, polar_turn, azimuth, at);
   }
@@ -138,12 +174,15 @@ class phase_space_map {
   static void launch(particle_set particles, pack mass, pack q, const complex<pack>& polar_turn,
                      const complex<pack>& azimuth, const cursor& at) {
     const pack energy = sqrt(square(mass) + square(q));
+    const pack inverse_mass = std::has_single_bit(particles) ? 0.0 : 1.0 / mass;
+    const pack gamma = energy * inverse_mass;
+    const pack beta_gamma = q * inverse_mass;
     for (particle_set left = particles; left != 0; left &= left - 1) {
       auto& stored = at.block->momenta[std::countr_zero(left)];
       four_vector<pack> p{energy, 0.0, 0.0, q};  // a single particle may be massless
       if (!std::has_single_bit(particles)) {
         p = load(stored, at.i);
-        p = {(energy * p.E + q * p.pz) / mass, p.px, p.py, (energy * p.pz + q * p.E) / mass};
+        p = {gamma * p.E + beta_gamma * p.pz, p.px, p.py, gamma * p.pz + beta_gamma * p.E};
       }
       const auto z_x = complex(p.pz, p.px) * polar_turn;
       const auto x_y = complex(z_x.im, p.py) * azimuth;
@@ -151,22 +190,8 @@ class phase_space_map {
     }
   }
 
-  pack density_below(pack mass, const event_block& block, std::size_t i, std::size_t& next) const {
-    const auto& [split, first_threshold, second_threshold] = vertices_[next++];
-    pack density = mass;
-    const auto descend = [&](particle_set state, const mass_peak& peak, double lowest, pack highest) {
-      if (std::has_single_bit(state)) return pack(lowest);
-      const pack s = mass2(block.total(state, i));
-      const pack state_mass = sqrt(s);
-      density *= peak.density(s, lowest * lowest, square(highest)) * density_below(state_mass, block, i, next);
-      return state_mass;
-    };
-    const pack first = descend(split.first, split.first_peak, first_threshold, mass - second_threshold);
-    const pack second = descend(split.second, split.second_peak, second_threshold, mass - first);
-    return density / momentum(mass, first, second);
-  }
-
   reaction process_;
+  mass_distribution outermost_;  // of the parent's first daughter, whose range is the same in every event
   std::vector<vertex> vertices_;
 };
 

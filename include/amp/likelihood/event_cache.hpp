@@ -13,9 +13,7 @@
 
 namespace amp::detail {
 
-struct cached_block {
-  const complex_column* stored = nullptr;
-  const column* kinematics = nullptr;
+struct cached_block : stored_block {
   const column* weight = nullptr;      ///< None if every lane has weight 1.
   const column* background = nullptr;  ///< None if it is 1.
 };
@@ -79,19 +77,18 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
   event_cache cache{{}, {}, {arena}};
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
     const std::size_t count = chunk.blocks.size();
-    auto* stored = arena->allocate<complex_column>(count * basis.pieces().size());
-    auto* kinematics = arena->allocate<column>(count * basis.shapes().kinematic_columns());
+    stored_block next{arena->allocate<complex_column>(count * basis.stored_columns()),
+                      arena->allocate<column>(count * basis.kinematic_columns())};
     const auto keep = [&](const column& values) { return &(*arena->allocate<column>(1) = values); };
     std::vector<cached_block> blocks;
     for (const auto& block : chunk.blocks) {
-      basis.store(block, stored, kinematics, scratch[worker]);
-      require_finite(basis.functions(shapes, stored, kinematics, scratch[worker]), expansion, model, reader, chunk,
-                     blocks.size());
+      basis.store(block, next, scratch[worker]);
+      require_finite(basis.functions(shapes, next, scratch[worker]), expansion, model, reader, chunk, blocks.size());
       const bool weighted = std::ranges::any_of(block.weight.lanes, [](double w) { return w != 1; });
-      blocks.push_back({stored, kinematics, weighted ? keep(block.weight) : nullptr,
+      blocks.push_back({next, weighted ? keep(block.weight) : nullptr,
                         keep_background && reader.has().background ? keep(block.background) : nullptr});
-      stored += basis.pieces().size();
-      kinematics += basis.shapes().kinematic_columns();
+      next.stored += basis.stored_columns();
+      next.kinematics += basis.kinematic_columns();
     }
     return [&cache, blocks = std::move(blocks), totals = weight_totals(chunk)] {
       cache.blocks.insert(cache.blocks.end(), blocks.begin(), blocks.end());
@@ -108,7 +105,7 @@ inline event_cache with_shapes_held(const event_cache& source, const amplitude_b
   const auto& arena = held.memory.emplace_back(std::make_shared<column_arena>());
   amplitude_basis::workspace scratch(basis);
   for (auto& block : held.blocks) {
-    const auto functions = basis.functions(shapes, block.stored, block.kinematics, scratch);
+    const auto functions = basis.functions(shapes, block, scratch);
     auto* stored = arena->allocate<complex_column>(functions.size());
     for (std::size_t k = 0; k < functions.size(); ++k) stored[k] = *functions[k];
     block.stored = stored;

@@ -68,8 +68,8 @@ class event_summer {
 
     pack value = 0.0;
     for (const cached_block& block : blocks) {
-      const auto functions = request.basis->functions(*request.shapes, block.stored, block.kinematics, scratch_);
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
+      const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
       add_block(request, functions, block, next);
       value += data ? log_sum(block.weight) : plain_sum(block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
@@ -107,7 +107,7 @@ class event_summer {
     const density_mix mix = request.density.value_or(density_mix{1, 0});
     const bool hessian = request.shapes->order == derivative_order::hessian;
     const std::span<complex<pack>> overlaps = overlaps_;
-    const std::size_t stored = request.basis->pieces().size();
+    const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
       complex_tile m = amplitude_tile(request.coefficients, functions, i);
 #pragma GCC unroll 4
@@ -125,6 +125,7 @@ class event_summer {
         }
         m[t] = conj(m[t]) * u;
       }
+      for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c], i);
       for (std::size_t c = 0; c < overlaps.size(); ++c) {
         const complex_column& f = *functions[c];
         complex<pack> sum = overlaps[c];
@@ -138,11 +139,10 @@ class event_summer {
 
   /// Fetches a tile of the next block while this one is summed from the first-level cache.
   static void prefetch(const complex_column& values, std::size_t i) {
-    constexpr std::size_t doubles_per_line = 8;
 #pragma GCC unroll 4
-    for (std::size_t lane = 0; lane < tile * pack::size; lane += doubles_per_line) {
-      __builtin_prefetch(&values.re.lanes[i * pack::size + lane]);
-      __builtin_prefetch(&values.im.lanes[i * pack::size + lane]);
+    for (std::size_t t = 0; t < tile; ++t) {
+      values.re.prefetch(i + t);
+      values.im.prefetch(i + t);
     }
   }
 

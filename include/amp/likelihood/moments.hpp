@@ -70,10 +70,11 @@ class moment_sums {
         grid.variables()[v].panels.locate(block.kinematics[grid.variables()[v].s_column], positions[v]);
       }
       std::ranges::transform(grid.fixed_pieces(), fixed_columns.begin(),
-                             [&](std::size_t p) { return block.stored + p; });
+                             [&](std::size_t p) { return block.stored + grid.piece(p).column; });
       gram.add(fixed_columns, block.weight);
       for (const auto& p : grid.floating_pieces()) add_border(grid, p, block, positions[p.variable]);
-      for (const auto& pair : pairs) add_cells(pair, block, positions[pair.p.variable], positions[pair.q.variable]);
+      for (const auto& pair : pairs)
+        add_cells(grid, pair, block, positions[pair.p.variable], positions[pair.q.variable]);
     }
     fixed = gram.total();
   }
@@ -94,11 +95,12 @@ class moment_sums {
 
  private:
   /// w conj(K_a) K_b.
-  static complex_column pair_weights(const cached_block& block, std::size_t a, std::size_t b) {
+  static complex_column pair_weights(const cached_block& block, const amplitude_basis::piece& a,
+                                     const amplitude_basis::piece& b) {
     complex_column result;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       const pack w = block.weight != nullptr ? block.weight->load(i) : 1.0;
-      result.store(i, conj(block.stored[a].load(i)) * block.stored[b].load(i) * w);
+      result.store(i, conj(a.load(block, i)) * b.load(block, i) * w);
     }
     return result;
   }
@@ -107,7 +109,7 @@ class moment_sums {
                                    const panel_positions& at) {
     const std::size_t count = grid.fixed_pieces().size();
     for (std::size_t j = 0; j < count; ++j) {
-      const complex_column w = pair_weights(block, grid.fixed_pieces()[j], p.piece);
+      const complex_column w = pair_weights(block, grid.piece(grid.fixed_pieces()[j]), grid.piece(p.piece));
       auto* first = &border[(grid.first_row(p.piece) - count) / panel_nodes * count + j];
       for (std::size_t lane = 0; lane < block_size; ++lane) {
         auto& sums = first[at.panel[lane] * count];
@@ -117,9 +119,9 @@ class moment_sums {
     }
   }
 
-  [[gnu::flatten]] void add_cells(const piece_pair& pair, const cached_block& block, const panel_positions& p,
-                                  const panel_positions& q) {
-    const complex_column w = pair_weights(block, pair.p.piece, pair.q.piece);
+  [[gnu::flatten]] void add_cells(const node_grid& grid, const piece_pair& pair, const cached_block& block,
+                                  const panel_positions& p, const panel_positions& q) {
+    const complex_column w = pair_weights(block, grid.piece(pair.p.piece), grid.piece(pair.q.piece));
     auto* first = &cells[pair.first_cell];
     const std::size_t stride = pair.stride;
     const auto add = [&](const column& weights, node_matrix parts<node_matrix>::* part) {
@@ -133,8 +135,7 @@ class moment_sums {
       }
     };
     add(w.re, &parts<node_matrix>::re);
-    // Spin factors and barriers are real, so there is seldom an imaginary part.
-    if (std::ranges::any_of(w.im.lanes, [](double x) { return x != 0; })) add(w.im, &parts<node_matrix>::im);
+    if (!grid.piece(pair.p.piece).is_real || !grid.piece(pair.q.piece).is_real) add(w.im, &parts<node_matrix>::im);
   }
 };
 

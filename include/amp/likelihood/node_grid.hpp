@@ -48,6 +48,7 @@ class node_grid {
   }
 
   [[nodiscard]] const std::vector<variable>& variables() const { return variables_; }
+  [[nodiscard]] const amplitude_basis::piece& piece(std::size_t p) const { return basis_->pieces()[p]; }
   /// Fixed piece number j is row j.
   [[nodiscard]] const std::vector<std::size_t>& fixed_pieces() const { return fixed_; }
   [[nodiscard]] const std::vector<floating_piece>& floating_pieces() const { return floating_; }

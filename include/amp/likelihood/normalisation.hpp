@@ -73,7 +73,7 @@ class normalisation {
     gram_sum gram;
     gram.reset(basis.layout().size(derivative_order::value));
     for (const auto& block : events_->blocks) {
-      gram.add(basis.functions(shapes, block.stored, block.kinematics, scratch), block.weight);
+      gram.add(basis.functions(shapes, block, scratch), block.weight);
     }
     held.matrix_ = hermitian_part(gram.total());
     return held;

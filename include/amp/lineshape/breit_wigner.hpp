@@ -9,20 +9,17 @@ namespace amp {
 namespace detail {
 
 struct breit_wigner_formula : basic_formula {
-  enum cached : std::size_t { momentum2, threshold, count };
+  // q² costs less to compute again than to read from memory.
+  enum cached : std::size_t { threshold, count };
 
   static std::size_t cache_size() { return count; }
 
-  static void fill_cache(const vertex_point& x, cache_writer cache) {
-    cache.set(momentum2, x.q2);
-    cache.set(threshold, threshold_factor(x));
-  }
+  static void fill_cache(const vertex_point& x, cache_writer cache) { cache.set(threshold, threshold_factor(x)); }
 
   static auto bind(const auto& vertex, auto values) {
-    return [pole = square(values[0]), width = running_width_at(vertex, values[0], values[1])](const vertex_point& x,
-                                                                                              cache_reader cache) {
-      return width.propagator(pole - x.s, cache[momentum2], cache[threshold]);
-    };
+    return
+        [pole = square(values[0]), width = running_width_at(vertex, values[0], values[1])](
+            const vertex_point& x, cache_reader cache) { return width.propagator(pole - x.s, x.q2, cache[threshold]); };
   }
 };
 

@@ -44,9 +44,8 @@ struct gounaris_sakurai_formula : basic_formula {
     running.strength = shrink * running.strength;
     return [running, slope, offset = slope * square(m0), per_q2h = shrink * scale, per_q2 = shrink * scale * h](
                const vertex_point& x, cache_reader cache) {
-      const pack momentum2 = cache[base::momentum2];
-      const auto real_part = offset - slope * x.s + per_q2h * cache[q2_times_h] - per_q2 * momentum2;
-      return running.propagator(real_part, momentum2, cache[base::threshold]);
+      const auto real_part = offset - slope * x.s + per_q2h * cache[q2_times_h] - per_q2 * x.q2;
+      return running.propagator(real_part, x.q2, cache[base::threshold]);
     };
   }
 };

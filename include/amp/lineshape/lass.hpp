@@ -22,10 +22,9 @@ struct lass_formula : breit_wigner_formula {
     return [pole = square(values[0]), width = running_width_at(vertex, values[0], values[1]), F = values[2],
             turn_F = polar(1.0, 2.0 * values[3]), R = values[4], turn_R = polar(1.0, 2.0 * values[5]), a = values[6],
             half_ar = 0.5 * values[6] * values[7]](const vertex_point& x, cache_reader cache) {
-      const pack q2 = cache[momentum2];
-      const auto background = turn_F * twice_the_phase(complex(1.0 + half_ar * q2, a * sqrt(q2)));
+      const auto background = turn_F * twice_the_phase(complex(1.0 + half_ar * x.q2, a * x.q));
       const auto resonance =
-          turn_R * twice_the_phase(complex((pole - x.s) * width.damping(q2), width.strength * cache[threshold]));
+          turn_R * twice_the_phase(complex((pole - x.s) * width.damping(x.q2), width.strength * cache[threshold]));
       const auto sum = background * (F + R * (resonance - 1.0)) - F;
       return complex(0.5 * sum.im, -0.5 * sum.re);
     };

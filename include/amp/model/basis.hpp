@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/model/column_products.hpp>
 #include <amp/model/factor_set.hpp>
 
 namespace amp::detail {
@@ -26,20 +27,11 @@ inline std::vector<const model_component*> components_of(const model_structure& 
   return selected;
 }
 
-/// target = (add ? target : 0) + first · Π columns[factors].
-inline void multiply_columns(const complex_column& first, const complex_column* columns,
-                             std::span<const std::size_t> factors, bool add, complex_column& target) {
-  if (factors.size() == 1 && !add) {  // the usual case: one floating lineshape
-    const complex_column& second = columns[factors[0]];
-    for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, first.load(i) * second.load(i));
-    return;
-  }
-  for (std::size_t i = 0; i < packs_per_block; ++i) {
-    complex<pack> product = first.load(i);
-    for (const std::size_t f : factors) product = product * columns[f].load(i);
-    target.store(i, add ? target.load(i) + product : product);
-  }
-}
+/// What a basis keeps of a block of events.
+struct stored_block {
+  complex_column* stored = nullptr;
+  column* kinematics = nullptr;  ///< Those of the floating factors, then the stored columns that are real.
+};
 
 class amplitude_basis {
  public:
@@ -48,6 +40,12 @@ class amplitude_basis {
     std::size_t component;
     std::vector<std::size_t> floating;
     std::vector<std::vector<std::size_t>> fixed = {};  ///< For each ordering.
+    bool is_real = false;  ///< Only for a floating piece, whose fixed factors are often just spin factors and barriers.
+    std::size_t column = 0;
+
+    [[nodiscard]] complex<pack> load(const stored_block& block, std::size_t i) const {
+      return is_real ? block.kinematics[column].load(i) : block.stored[column].load(i);
+    }
   };
 
   /// One summand of a function: the piece's stored column times entries of the floating factors' jets.
@@ -95,6 +93,7 @@ class amplitude_basis {
     fixed_ = factor_set(std::move(fixed), {});
     bound_fixed_ = fixed_.bind(values, derivative_order::value);
     shapes_ = factor_set(std::move(shapes), floating);
+    plan_columns();
     plan_functions(components.size());
   }
 
@@ -103,6 +102,8 @@ class amplitude_basis {
   [[nodiscard]] const std::vector<piece>& pieces() const { return pieces_; }
   /// The floating factors.
   [[nodiscard]] const factor_set& shapes() const { return shapes_; }
+  [[nodiscard]] std::size_t stored_columns() const { return stored_columns_; }
+  [[nodiscard]] std::size_t kinematic_columns() const { return kinematic_columns_; }
   [[nodiscard]] bool has_floating_shapes() const { return !summands_.empty(); }
 
   /// Those of the functions up to this order that have floating shapes.
@@ -111,28 +112,40 @@ class amplitude_basis {
   }
 
   /// Fills a stored column for each piece, and the kinematic columns of the shapes.
-  void store(const event_block& block, complex_column* stored, column* kinematics, workspace& scratch) const {
-    fixed_.prepare(block, scratch.kinematics.data());
+  void store(const event_block& events, const stored_block& block, workspace& scratch) const {
+    fixed_.prepare(events, scratch.kinematics.data());
     bound_fixed_.run(scratch.kinematics.data(), scratch.jets.data());
-    for (const auto& [component, floating, fixed] : pieces_) {
-      for (const auto& product : fixed) {  // never empty: it holds the spin factor
+    for (const piece& p : pieces_) {
+      complex_column& sum = p.is_real ? scratch.computed[0] : block.stored[p.column];
+      for (const auto& product : p.fixed) {  // never empty: it holds the spin factor
         multiply_columns(scratch.jets[product[0]], scratch.jets.data(), std::span(product).subspan(1),
-                         &product != fixed.data(), *stored);
+                         &product != p.fixed.data(), sum);
       }
-      ++stored;
+      if (p.is_real) block.kinematics[p.column] = sum.re;
     }
-    shapes_.prepare(block, kinematics);
+    shapes_.prepare(events, block.kinematics);
   }
 
-  /// The functions up to the order of `bound` on a stored block. They last until the next use of `scratch`.
-  std::span<const complex_column* const> functions(const bound_factors& bound, const complex_column* stored,
-                                                   const column* kinematics, workspace& scratch) const {
-    for (const std::size_t p : fixed_pieces_) scratch.functions[pieces_[p].component] = stored + p;
+  /// The functions up to the order of `bound`. They last until the next use of `scratch`. The floating factors'
+  /// columns of the `next` block are fetched meanwhile.
+  std::span<const complex_column* const> functions(const bound_factors& bound, const stored_block& block,
+                                                   workspace& scratch, const stored_block& next = {}) const {
+    for (const std::size_t p : fixed_pieces_)
+      scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);
-    bound.run(kinematics, scratch.jets.data());
+    bound.run(block.kinematics, scratch.jets.data(), next.kinematics);
     for (const summand& s : summands_) {
       if (s.function >= count) break;
-      multiply_columns(stored[s.piece], scratch.jets.data(), s.factors, !s.first, scratch.computed[s.function]);
+      const piece& p = pieces_[s.piece];
+      complex_column& target = scratch.computed[s.function];
+      if (p.is_real) {
+        for (std::size_t i = 0; next.kinematics != nullptr && s.function == p.component && i < packs_per_block; ++i) {
+          next.kinematics[p.column].prefetch(i);
+        }
+        multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
+      } else {
+        multiply_columns(block.stored[p.column], scratch.jets.data(), s.factors, !s.first, target);
+      }
     }
     return {scratch.functions.data(), count};
   }
@@ -143,6 +156,15 @@ class amplitude_basis {
     const auto same = [&](const piece& p) { return p.component == component && p.floating == floating; };
     const auto found = std::ranges::find_if(pieces_, same);
     return found != pieces_.end() ? *found : pieces_.emplace_back(piece{component, floating});
+  }
+
+  void plan_columns() {
+    kinematic_columns_ = shapes_.kinematic_columns();
+    for (piece& p : pieces_) {
+      const auto is_real = [&](std::size_t f) { return fixed_.factors()[f].kernel->is_real(); };
+      p.is_real = !p.floating.empty() && std::ranges::all_of(p.fixed.front(), is_real);
+      p.column = p.is_real ? kinematic_columns_++ : stored_columns_++;
+    }
   }
 
   void plan_functions(std::size_t components) {
@@ -169,6 +191,8 @@ class amplitude_basis {
   factor_set shapes_;
   std::vector<piece> pieces_;
   std::vector<std::size_t> fixed_pieces_;
+  std::size_t stored_columns_ = 0;
+  std::size_t kinematic_columns_ = 0;
   jet_layout layout_;
   std::vector<summand> summands_;
 };

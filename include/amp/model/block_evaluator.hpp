@@ -20,14 +20,15 @@ class block_evaluator {
   block_evaluator(const amplitude_basis& basis, const bound_factors& shapes)
       : basis_(&basis),
         shapes_(&shapes),
-        stored_(basis.pieces().size()),
-        kinematics_(basis.shapes().kinematic_columns()),
+        stored_(basis.stored_columns()),
+        kinematics_(basis.kinematic_columns()),
         scratch_(basis) {}
 
   /// The columns last until the next call.
   function_columns operator()(const event_block& block) {
-    basis_->store(block, stored_.data(), kinematics_.data(), scratch_);
-    return basis_->functions(*shapes_, stored_.data(), kinematics_.data(), scratch_);
+    const stored_block kept{stored_.data(), kinematics_.data()};
+    basis_->store(block, kept, scratch_);
+    return basis_->functions(*shapes_, kept, scratch_);
   }
 
  private:

@@ -25,12 +25,12 @@ class bound_factors {
  public:
   derivative_order order = derivative_order::value;
 
-  /// Fills `jets` from the block's kinematic columns.
-  void run(const column* kinematics, complex_column* jets) const {
+  /// Fills `jets` from the block's kinematic columns, and fetches those of the `next` block.
+  void run(const column* kinematics, complex_column* jets, const column* next = nullptr) const {
     for (const auto& pass : passes_) {
       kernel_outputs outputs{};
       for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = jets + pass.outputs[k];
-      pass.kernel(kinematics + pass.offset, outputs);
+      pass.kernel(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, outputs);
     }
   }
 
