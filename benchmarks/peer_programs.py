@@ -1,0 +1,42 @@
+"""Starts the peers' programs, which scripts/bench installs under build/peers."""
+
+import os
+
+from process import Command, Json, run
+from workloads import BUILD, SCRATCH, SOURCE, Workload
+
+NAMES = {"jax": "JAX", "laddu": "laddu", "laura": "Laura++"}
+
+_PYTHON = BUILD / "peers" / "venv" / "bin" / "python"
+_LAURA_PREFIX = BUILD / "peers" / "laura"
+_LAURA = BUILD / "peers" / "laura_peer"
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    "JAX_PLATFORMS": "cpu",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1",
+}
+
+
+def is_installed(peer: str) -> bool:
+    return (_LAURA if peer == "laura" else _PYTHON).exists()
+
+
+def _run_laura(options: Command) -> Json:
+    # ROOT's interpreter asks its environment's compiler for the standard headers.
+    path = f"{_LAURA_PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    return run([_LAURA, *options], folder=SCRATCH, environment={**_ONE_THREAD, "PATH": path}).json()
+
+
+def fit(peer: str, workload: Workload) -> Json:
+    """Only JAX is fast enough to repeat the fit with floating shapes."""
+    fits = 1 if workload.shapes and peer != "jax" else workload.fits
+    options: Command = [*workload.file_options(), *(["--shapes"] if workload.shapes else []), "--fits", fits]
+    if peer == "laura":
+        return _run_laura(options)
+    return run([_PYTHON, SOURCE / "peers" / f"{peer}_peer.py", *options], environment=_ONE_THREAD).json()
+
+
+def laura_events_per_second() -> float:
+    return float(_run_laura(["--generate", 200_000])["generated_per_second"])
