@@ -1,5 +1,6 @@
 // The particles that amp knows. Masses and widths, in GeV, are those of the Particle Data Group's 2025 table for
 // Monte Carlo programs (mass_width_2025.txt), which gives the middle of a range where the listings give only a range.
+// The last three groups have other sources. docs/catalogue.md lists all states, their sources and their other names.
 //
 // A charged state ends in _plus or _minus. A neutral one has a 0 after its letters (rho0_770, Kstarbar0_892) or, where
 // a spin index already stands there, at the end (a1_1260_0). States that are always neutral have none (f0_980).
@@ -232,6 +233,14 @@ AMP_PARTICLE(K2star_1430_plus, .mass = 1.4273, .width = 0.1, .charge = +1, .spin
              .antiparticle = "K2star_1430_minus");
 AMP_PARTICLE(K2star_1430_minus, .mass = 1.4273, .width = 0.1, .charge = -1, .spin = 2, .parity = +1, .strangeness = -1,
              .antiparticle = "K2star_1430_plus");
+AMP_PARTICLE(K2star0_1980, .mass = 1.99, .width = 0.348, .spin = 2, .parity = +1, .strangeness = +1,
+             .antiparticle = "K2starbar0_1980");
+AMP_PARTICLE(K2starbar0_1980, .mass = 1.99, .width = 0.348, .spin = 2, .parity = +1, .strangeness = -1,
+             .antiparticle = "K2star0_1980");
+AMP_PARTICLE(K2star_1980_plus, .mass = 1.99, .width = 0.348, .charge = +1, .spin = 2, .parity = +1, .strangeness = +1,
+             .antiparticle = "K2star_1980_minus");
+AMP_PARTICLE(K2star_1980_minus, .mass = 1.99, .width = 0.348, .charge = -1, .spin = 2, .parity = +1, .strangeness = -1,
+             .antiparticle = "K2star_1980_plus");
 AMP_PARTICLE(K3star0_1780, .mass = 1.779, .width = 0.161, .spin = 3, .parity = -1, .strangeness = +1,
              .antiparticle = "K3starbar0_1780");
 AMP_PARTICLE(K3starbar0_1780, .mass = 1.779, .width = 0.161, .spin = 3, .parity = -1, .strangeness = -1,
@@ -240,5 +249,40 @@ AMP_PARTICLE(K3star_1780_plus, .mass = 1.779, .width = 0.161, .charge = +1, .spi
              .antiparticle = "K3star_1780_minus");
 AMP_PARTICLE(K3star_1780_minus, .mass = 1.779, .width = 0.161, .charge = -1, .spin = 3, .parity = -1, .strangeness = -1,
              .antiparticle = "K3star_1780_plus");
+
+// Not in the table for Monte Carlo programs: averages of the Particle Data Group's 2026 listings. These call the
+// f0(1770) f0(1810), and give the pi1(1400) as the eta pi mode of the pi1(1600).
+AMP_PARTICLE(f0_1770, .mass = 1.785, .width = 0.137, .spin = 0, .parity = +1);
+AMP_PARTICLE(a0_1710_0, .mass = 1.713, .width = 0.107, .spin = 0, .parity = +1);
+AMP_PARTICLE(a0_1710_plus, .mass = 1.713, .width = 0.107, .charge = +1, .spin = 0, .parity = +1,
+             .antiparticle = "a0_1710_minus");
+AMP_PARTICLE(a0_1710_minus, .mass = 1.713, .width = 0.107, .charge = -1, .spin = 0, .parity = +1,
+             .antiparticle = "a0_1710_plus");
+AMP_PARTICLE(pi1_1400_0, .mass = 1.354, .width = 0.33, .spin = 1, .parity = -1);
+AMP_PARTICLE(pi1_1400_plus, .mass = 1.354, .width = 0.33, .charge = +1, .spin = 1, .parity = -1,
+             .antiparticle = "pi1_1400_minus");
+AMP_PARTICLE(pi1_1400_minus, .mass = 1.354, .width = 0.33, .charge = -1, .spin = 1, .parity = -1,
+             .antiparticle = "pi1_1400_plus");
+AMP_PARTICLE(f1_1510, .mass = 1.518, .width = 0.073, .spin = 1, .parity = +1);
+
+// Single measurements, as those listings quote them: BESIII's a0(1817), BES's X(1812) and LHCb's K(1460).
+AMP_PARTICLE(a0_1817_0, .mass = 1.817, .width = 0.097, .spin = 0, .parity = +1);
+AMP_PARTICLE(a0_1817_plus, .mass = 1.817, .width = 0.097, .charge = +1, .spin = 0, .parity = +1,
+             .antiparticle = "a0_1817_minus");
+AMP_PARTICLE(a0_1817_minus, .mass = 1.817, .width = 0.097, .charge = -1, .spin = 0, .parity = +1,
+             .antiparticle = "a0_1817_plus");
+AMP_PARTICLE(X_1812, .mass = 1.812, .width = 0.105, .spin = 0, .parity = +1);
+AMP_PARTICLE(K0_1460, .mass = 1.4824, .width = 0.3356, .spin = 0, .parity = -1, .strangeness = +1,
+             .antiparticle = "Kbar0_1460");
+AMP_PARTICLE(Kbar0_1460, .mass = 1.4824, .width = 0.3356, .spin = 0, .parity = -1, .strangeness = -1,
+             .antiparticle = "K0_1460");
+AMP_PARTICLE(K_1460_plus, .mass = 1.4824, .width = 0.3356, .charge = +1, .spin = 0, .parity = -1, .strangeness = +1,
+             .antiparticle = "K_1460_minus");
+AMP_PARTICLE(K_1460_minus, .mass = 1.4824, .width = 0.3356, .charge = -1, .spin = 0, .parity = -1, .strangeness = -1,
+             .antiparticle = "K_1460_plus");
+
+// BESIII's effective K Kbar S waves in Ds decays, each an f0 and an a0 that the data do not separate.
+AMP_PARTICLE(S_980, .mass = 0.919, .width = 0.272, .spin = 0, .parity = +1);
+AMP_PARTICLE(S_1710, .mass = 1.723, .width = 0.14, .spin = 0, .parity = +1);
 
 }  // namespace amp::particles
