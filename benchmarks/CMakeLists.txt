@@ -17,3 +17,4 @@ endfunction()
 
 add_benchmark(hand_kernel hand_kernel.cpp ds_to_kpipi)
 add_benchmark(workload_ds_to_kpipi workload.cpp ds_to_kpipi)
+add_benchmark(workload_d0_to_kpipipi workload.cpp d0_to_kpipipi)

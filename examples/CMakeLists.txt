@@ -1,3 +1,5 @@
-foreach(example ds_to_kpipi library_calls readme tutorial)
-  amp_add_model(${example} ${example}.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM example)
+  amp_add_model(${example} ${source})
 endforeach()

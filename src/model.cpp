@@ -1,2 +1,3 @@
 // Part of amp::compiled.
 #include <amp/model/amplitude_model.ipp>
+#include <amp/model/integrated_width.ipp>

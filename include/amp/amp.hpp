@@ -10,5 +10,6 @@
 #include <amp/io/event_file.hpp>
 #include <amp/io/result_file.hpp>
 #include <amp/language.hpp>
+#include <amp/model/integrated_width.hpp>
 #include <amp/report/describe.hpp>
 #include <amp/report/summary.hpp>

@@ -7,5 +7,13 @@
 #include <amp/lineshape/flatte.hpp>
 #include <amp/lineshape/gounaris_sakurai.hpp>
 #include <amp/lineshape/lass.hpp>
+#include <amp/lineshape/exponential.hpp>
+#include <amp/lineshape/fixed_width.hpp>
+#include <amp/lineshape/k_matrix.hpp>
+#include <amp/lineshape/pipi_s_wave.hpp>
+#include <amp/lineshape/pole.hpp>
+#include <amp/lineshape/polynomial.hpp>
+#include <amp/lineshape/rho_omega.hpp>
+#include <amp/lineshape/spline_wave.hpp>
 #include <amp/lineshape/user.hpp>
 #include <amp/particle/catalogue.hpp>

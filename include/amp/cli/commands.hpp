@@ -70,9 +70,9 @@ class command_runner {
   [[nodiscard]] std::vector<sample> samples() const {
     std::vector<sample> all;
     all.reserve(given_.samples.size());
-    for (const auto& [data, mc, purity] : given_.samples) {
+    for (const auto& [data, mc, purity, conjugate] : given_.samples) {
       all.push_back(
-          {event_file(data, given_.particles), event_file(mc, given_.particles), purity, given_.flat_background});
+          {event_file(data, given_.particles), event_file(mc, given_.particles), purity, given_.flat_background, conjugate});
     }
     return all;
   }

@@ -1,4 +1,4 @@
-// Applies --set, --fix, --float, --constrain, --with and --without.
+// Applies --set, --fix, --float, --constrain, --with, --without and --group.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +11,20 @@
 
 namespace amp::detail {
 
-/// Returns the parameter's name; nothing for a term.
+/// Returns the parameter's name; nothing for terms.
 inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
   if (edit.option == "--with" || edit.option == "--without") {
     edit.option == "--with" ? model.switch_on(edit.text) : model.switch_off(edit.text);
     return {};
   }
   const std::size_t equals = edit.text.rfind('=');
+  if (edit.option == "--group") {
+    if (equals == std::string::npos) throw input_error("--group " + edit.text + ": '=' and some terms must follow");
+    std::vector<std::string_view> terms;
+    split_fields(std::string_view(edit.text).substr(equals + 1), ',', terms);
+    model.group(edit.text.substr(0, equals), {terms.begin(), terms.end()});
+    return {};
+  }
   std::string name = model[edit.text.substr(0, equals)].name;
   const std::string context = edit.option + " " + edit.text;
   if (equals == std::string::npos) {

@@ -33,7 +33,7 @@ AMP_INLINE int run(const amplitude_model& model, int argc, const char* const* ar
   return detail::reporting_errors(errors, [&] {
     const auto given = detail::argument_parser(model.process().text()).parse(argc, argv, out);
     if (!given) return static_cast<int>(detail::exit_status::success);
-    amplitude_model edited = model;
+    amplitude_model edited = given->conjugate ? model.conjugate() : model;
     if (!given->from.empty()) {
       for (const auto& note : restore(edited, given->from)) out << "Note: " << note << ".\n";
     }

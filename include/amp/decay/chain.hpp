@@ -8,7 +8,7 @@
 #include <amp/decay/checks.hpp>
 #include <amp/decay/declaration.hpp>
 #include <amp/decay/tree.hpp>
-#include <amp/kernel/precompiled.hpp>
+#include <amp/kernel/formula_kernel.hpp>
 
 namespace amp {
 

@@ -36,6 +36,23 @@ class decay_channel {
   auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
 
+ /// The term that is the same everywhere in phase space. It is called "NR".
+  [[nodiscard]] term<decay_channel, false> phase_space_term() const {
+    using namespace detail;
+    decay_node tree;
+    for (const auto& p : final_state_) {
+      const decay_node leaf{.particle = p, .name = std::string(p.name)};
+      tree = tree.name.empty() ? leaf : decay_node{.particle = nonresonant<0>.properties, .name = "NR0", .daughters = {tree, leaf}};
+    }
+    tree.particle = parent_;
+    tree.name = parent_.name;
+    tree.conventions.spin = spin_formalism::covariant;
+    const decay_path path{.root = tree, .spin = make_kernel<momenta_frame>(covariant_formula<spin_leaf>{})};
+    return {{declared(), {{.name = "NR", .paths = {path}}}}};
+  }
+
+  [[nodiscard]] detail::declared_channel declared() const { return {{parent_, {final_state_.begin(), final_state_.end()}}, conventions_}; }
+
  private:
   template <class, int, int, class>
   friend struct detail::vertex_builder;
@@ -45,11 +62,23 @@ class decay_channel {
     using namespace detail;
     if constexpr (require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
       const std::array spin_kernels{make_kernel<momenta_frame>(covariant_formula<typename Trees::spins>{})...};
-      for (auto& path : paths) path.spin = spin_kernels[path.tree];
-      const reaction process{parent_, {final_state_.begin(), final_state_.end()}};
-      return term<decay_channel, false>{{{process, conventions_}, {{{}, true, {}, std::move(paths)}}}};
+      const std::array longitudinal_kernels{longitudinal_kernel<typename Trees::spins>()...};
+      for (auto& path : paths) {
+        path.spin = spin_kernels[path.tree];
+        path.longitudinal_spin = longitudinal_kernels[path.tree];
+      }
+      return term<decay_channel, false>{{declared(), {{.paths = std::move(paths)}}}};
     } else {
       return mistake{};
+    }
+  }
+
+  template <class Spins>
+  static detail::kernel_pointer longitudinal_kernel() {
+    if constexpr (Spins::both_have_spin) {
+      return detail::make_kernel<detail::momenta_frame>(detail::longitudinal_formula<Spins>{});
+    } else {
+      return {};
     }
   }
 

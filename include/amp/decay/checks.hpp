@@ -69,6 +69,7 @@ struct mistake {
   mistake operator()(const auto&... /*daughters*/) const { return {}; }
   [[nodiscard]] mistake named(const auto& /*name*/) const { return {}; }
   [[nodiscard]] static constexpr mistake with(const conventions& /*choices*/) { return {}; }
+  [[nodiscard]] mistake group(const auto& /*name*/) const { return {}; }
   [[nodiscard]] static mistake off() { return {}; }
 };
 
@@ -84,6 +85,12 @@ mistake operator*(const A& /*a*/, const B& /*b*/) {
 template <class A, class B>
   requires any_mistake<A, B>
 mistake operator+(const A& /*a*/, const B& /*b*/) {
+  return {};
+}
+
+template <class A, class B>
+  requires any_mistake<A, B>
+mistake operator-(const A& /*a*/, const B& /*b*/) {
   return {};
 }
 

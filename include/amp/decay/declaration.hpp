@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <amp/decay/conventions.hpp>
-#include <amp/decay/coupling.hpp>
+#include <amp/core/coupling.hpp>
 #include <amp/kernel/factor_kernel.hpp>
 #include <amp/kinematics/reaction.hpp>
 
@@ -32,6 +32,7 @@ struct decay_node {
   std::optional<declared_factor> shape = {};
   std::vector<declared_factor> factors = {};
   coupling_product weight = {};  ///< Of this decay among those of one resonance.
+  std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
   std::vector<decay_node> daughters = {};
 
   [[nodiscard]] bool is_final() const { return daughters.empty(); }
@@ -48,18 +49,21 @@ struct decay_path {
   decay_node root;
   std::size_t tree = 0;      ///< Which of its expression's tree types it has.
   kernel_pointer spin = {};  ///< Set once the path starts at the parent.
+  kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
 };
 
 struct declared_term {
-  std::string name;  ///< Empty for the default.
+  std::string name = {};  ///< Empty for the default.
   bool on = true;
-  coupling_product weight;
-  std::vector<decay_path> paths;
+  coupling_product weight = {};
+  std::vector<decay_path> paths = {};
+  std::vector<std::string> groups = {};
 };
 
 struct declared_channel {
   reaction process;
   amp::conventions conventions;
+  bool conjugated = false;  ///< Space is then mirrored, and CP-violating couplings take their lower signs.
 
   /// The particles are the same by type; their masses need not be.
   [[nodiscard]] bool agrees_with(const declared_channel& other) const {

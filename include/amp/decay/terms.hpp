@@ -9,6 +9,15 @@
 #include <amp/decay/chain.hpp>
 
 namespace amp {
+namespace detail {
+
+template <class Terms>
+Terms grouped(Terms terms, const std::string& name) {
+  for (auto& each : terms.declaration.terms) each.groups.push_back(name);
+  return terms;
+}
+
+}  // namespace detail
 
 /// One term of a channel. Until it has a coupling it cannot join a model.
 template <class Channel, bool Coupled>
@@ -23,6 +32,8 @@ struct term {
     return copy;
   }
 
+  [[nodiscard]] term group(const std::string& name) const { return detail::grouped(*this, name); }
+
   /// A candidate: it stays out of the sum until it is switched on.
   [[nodiscard]] term off() const {
     term copy = *this;
@@ -36,6 +47,9 @@ struct term_sum {
   using channel_type = Channel;
 
   detail::model_declaration declaration;
+
+  /// Adds these terms to a named group, whose coherent sum gets a fraction of its own.
+  [[nodiscard]] term_sum group(const std::string& name) const { return detail::grouped(*this, name); }
 };
 
 /// A term, or a sum of terms.

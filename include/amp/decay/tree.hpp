@@ -7,6 +7,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/type.hpp>
 
+#include <amp/particle/nonresonant.hpp>
 #include <amp/particle/selection_rules.hpp>
 #include <amp/spin/covariant.hpp>
 
@@ -22,13 +23,22 @@ struct final_particle {
   static constexpr auto leaves = hana::tuple_t<Particle>;
 };
 
+/// Those of a state that decays into First and Second. A system that does not resonate takes them from its daughters,
+/// and its parity is open until the wave is known.
+template <class Head, class First, class Second>
+constexpr quantum_numbers quantum_numbers_at(int wave = unnamed) {
+  if (!is_nonresonant<Head>) return quantum_numbers_of(Head::properties);
+  return {.charge = First::state.charge + Second::state.charge,
+          .spin = Head::properties.spin,
+          .parity = wave == unnamed ? unnamed : First::state.parity * Second::state.parity * orbital_parity(wave),
+          .strangeness = sum_of(First::state.strangeness, Second::state.strangeness)};
+}
+
 template <class Head, int L, int S, class First, class Second>
 struct tree {
   using head = Head;
   using spins = spin_tree<Head::properties.spin, L, S, typename First::spins, typename Second::spins>;
-  static constexpr int wave = L;
-  static constexpr int total_spin = S;
-  static constexpr quantum_numbers state = quantum_numbers_of(Head::properties);
+  static constexpr quantum_numbers state = quantum_numbers_at<Head, First, Second>(L);
   static constexpr auto leaves = hana::concat(First::leaves, Second::leaves);
 };
 
@@ -42,7 +52,7 @@ inline constexpr bool ends_in =
 /// What the rules say of Head → First Second, in wave L with total spin S, either of which may be `unnamed`.
 template <class Head, int L, int S, class First, class Second>
 inline constexpr vertex_choice choice_for =
-    choose_wave({.parent = quantum_numbers_of(Head::properties),
+    choose_wave({.parent = quantum_numbers_at<Head, First, Second>(),
                  .first = First::state,
                  .second = Second::state,
                  .identical_daughters = std::same_as<First, Second> && First::spins::leaves == 1,

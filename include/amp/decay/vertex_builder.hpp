@@ -9,7 +9,8 @@
 
 #include <boost/hana/cartesian_product.hpp>
 
-#include <amp/decay/chain.hpp>
+#include <amp/decay/branches.hpp>
+#include <amp/decay/shapes.hpp>
 
 namespace amp {
 
@@ -29,6 +30,13 @@ inline constexpr coupled_spin<S> total_spin;
 namespace detail {
 
 struct default_lineshape {};
+
+/// "NR", its spin, and those of its daughters that are final: "NR1_K_minus_pi_plus".
+inline std::string nonresonant_name(const decay_node& system) {
+  std::string name = "NR" + std::to_string(system.particle.spin);
+  for (const auto& daughter : system.daughters) name += daughter.is_final() ? "_" + daughter.name : "";
+  return name;
+}
 
 /// Completes a vertex of a resonance. A channel has its own such policy, in channel.hpp.
 template <any_particle Particle>
@@ -62,10 +70,10 @@ struct vertex_builder {
 
   template <class Option>
   auto operator[](const Option& option) const {
-    if constexpr (is_expression_of<Option, vertex_domain>) {
-      return changed < require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle> &&
-                 require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>,
-             L, S > (option);
+    if constexpr (any_lineshape<Option>) {
+      constexpr bool may = require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle>;
+      constexpr bool first = require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>;
+      return changed<(may && first), L, S>(option);
     } else if constexpr (require<requires(vertex_conventions c) { c.choose(option); }, grammar_fault::not_an_option,
                                  Option>) {
       vertex_builder copy = *this;
@@ -89,7 +97,7 @@ struct vertex_builder {
   template <class... Daughters>
   static constexpr bool well_formed() {
     if constexpr (!any_mistake<Daughters...>) {
-      if constexpr (require < sizeof...(Daughters) == 2, grammar_fault::not_two_daughters, particle >) {
+      if constexpr (require<(sizeof...(Daughters) == 2), grammar_fault::not_two_daughters, particle>) {
         return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
       }
     }
@@ -123,12 +131,14 @@ struct vertex_builder {
         for (const auto& b : second.paths) {
           const std::size_t index = a.tree * Second::tree_count + b.tree;
           paths.push_back({.root = blank[index], .tree = index});
-          paths.back().root.daughters = {a.root, b.root};
+          decay_node& root = paths.back().root;
+          root.daughters = {a.root, b.root};
+          if (is_nonresonant<particle>) root.name = nonresonant_name(root);
         }
       }
       return head.template finish<
           tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
-          std::move(paths));
+ shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(std::move(paths)));
     } else {
       return mistake{};
     }
@@ -146,23 +156,21 @@ struct vertex_builder {
                     .wave = chosen.wave,
                     .total_spin = chosen.total_spin,
                     .conventions = conventions};
-    if (choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none)
-      node.wave_label = {'_', "SPDF"[chosen.wave]};
+    const bool had_choice = choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none;
+    if (had_choice) node.wave_label = {'_', "SPDF"[chosen.wave]};
     if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
-    constexpr bool cascade = A::spins::leaves + B::spins::leaves > 2;
-    if constexpr (!std::same_as<Shape, default_lineshape>) {
-      node.shape = declare<cascade>(shape);
-    } else if constexpr (Head::has_lineshape) {
-      node.shape = declare<cascade>(breit_wigner);
-    }
     return node;
   }
 
-  template <bool ResonantDaughter, class Formula>
-  static declared_factor declare(const lineshape_expression<Formula>& f) {
-    constexpr bool cascade = ResonantDaughter && Formula::uses_daughters;
-    using frame = std::conditional_t<cascade, cascade_frame, pair_frame>;
-    return {make_kernel<frame>(f.formula), cascade, f.parameters, f.description};
+  template <bool ResonantDaughter>
+  [[nodiscard]] std::vector<decay_path> shaped(std::vector<decay_path> paths) const {
+    if constexpr (!std::same_as<Shape, default_lineshape>) {
+      return with_shape<ResonantDaughter>(paths, shape);
+    } else if constexpr (Head::has_lineshape && !is_nonresonant<particle>) {
+      return with_shape<ResonantDaughter>(paths, breit_wigner);
+    } else {
+      return paths;
+    }
   }
 };
 

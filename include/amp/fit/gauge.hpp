@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <string>
 #include <vector>
@@ -29,19 +30,19 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   const auto& all = model.parameters();
   const auto held = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
   for (const auto part : {&coupling_slots::magnitude, &coupling_slots::phase}) {
-    std::vector<const model_term*> candidates;
-    bool anchored = false;
-    for (const std::size_t t : model.active_terms()) {
-      const model_term& term = model.structure().terms[t];
-      const auto& couplings = term.weight.couplings;
-      if (std::ranges::any_of(couplings, [&](const auto& c) { return all[c.magnitude].value == 0; })) continue;
-      anchored = anchored || std::ranges::all_of(couplings, held, part);
-      candidates.push_back(&term);
+    std::vector<std::vector<coupling_slots>> candidates;  // the couplings of each component that is not 0
+    for (const auto& component : model.structure().components) {
+      const model_term& term = model.structure().terms[component.term];
+      auto couplings = term.weight.couplings;
+      couplings.insert(couplings.end(), component.weight.couplings.begin(), component.weight.couplings.end());
+      const auto is_zero = [&](const coupling_slots& c) { return all[c.magnitude].value == 0; };
+      if (model.is_on(term.name) && std::ranges::none_of(couplings, is_zero)) candidates.push_back(couplings);
     }
-    if (anchored || candidates.empty()) continue;
-    const auto* term =
-        *std::ranges::min_element(candidates, {}, [](const auto* t) { return t->weight.couplings.size(); });
-    const parameter& p = all[(*std::ranges::find_if_not(term->weight.couplings, held, part)).*part];
+    if (candidates.empty()) continue;
+    const auto loose = [&](const auto& couplings) { return std::ranges::count_if(couplings, std::not_fn(held), part); };
+    const auto& chosen = *std::ranges::min_element(candidates, {}, loose);
+    if (loose(chosen) == 0) continue;
+    const parameter& p = all[(*std::ranges::find_if_not(chosen, held, part)).*part];
     model.fix(p.name);
     notes.push_back(fmt::format("no term was the reference, so {} is fixed at {}", p.name, p.value));
   }

@@ -106,6 +106,8 @@ AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts&
   if (parts.fractions != nullptr) {
     out["fractions"] = detail::fractions_json(parts.fractions->terms);
     out["interference"] = detail::fractions_json(parts.fractions->interference);
+    out["groups"] = detail::fractions_json(parts.fractions->groups);
+    out["longitudinal"] = detail::fractions_json(parts.fractions->longitudinal);
   }
   return out.dump(2, ' ', false, json::error_handler_t::replace) + '\n';
 }

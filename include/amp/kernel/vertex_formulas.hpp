@@ -20,6 +20,17 @@ struct covariant_formula : basic_formula {
   }
 };
 
+template <class SpinTree>
+struct longitudinal_formula : basic_formula {
+  static constexpr bool has_parameters = false;
+
+  static auto bind(const vertex_setting& /*setting*/, auto /*values*/) {
+    return [](const chain_momenta& p, cache_reader /*cache*/) {
+      return SpinTree::template longitudinal_state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
+    };
+  }
+};
+
 /// The momenta are those of the resonance's daughters, then the third particle's.
 struct zemach_formula : basic_formula {
   static constexpr bool has_parameters = false;

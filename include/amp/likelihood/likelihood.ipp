@@ -12,23 +12,37 @@ namespace amp {
 
 struct likelihood::state {
   amplitude_model model;
-  std::shared_ptr<const detail::model_expansion> expansion;
+  /// Of the model and, if a sample needs it, of its conjugate. The two have the same shape.
+  std::vector<std::shared_ptr<const detail::model_expansion>> expansions;
   std::vector<detail::sample_term> samples;
   detail::parallel_summer summer;
 
-  state(amplitude_model of, std::shared_ptr<const detail::model_expansion> expanded, std::size_t threads)
-      : model(std::move(of)), expansion(std::move(expanded)), summer(expansion->basis, threads) {}
+  state(amplitude_model of, decltype(expansions) expanded, std::size_t threads)
+      : model(std::move(of)), expansions(std::move(expanded)), summer(expansions[0]->basis, threads) {}
 
-  state(const amplitude_model& of, std::size_t threads)
-      : state(of, std::make_shared<const detail::model_expansion>(of, of.floating_parameters()), threads) {}
+  state(const amplitude_model& of, bool with_conjugate, std::size_t threads) : state(of, {expand(of)}, threads) {
+    if (with_conjugate) expansions.push_back(expand(of.conjugate()));
+  }
 
-  [[nodiscard]] const std::vector<std::size_t>& floating() const { return expansion->floating.parameters(); }
+  static std::shared_ptr<const detail::model_expansion> expand(const amplitude_model& of) {
+    return std::make_shared<const detail::model_expansion>(of, of.floating_parameters());
+  }
 
-  [[nodiscard]] detail::model_point point(const real_vector& x, derivative_order order) const {
+  [[nodiscard]] const std::vector<std::size_t>& floating() const { return expansions[0]->floating.parameters(); }
+
+  /// One for each expansion.
+  struct points {
+    std::vector<detail::model_point> each;
+    const detail::model_point& operator[](const detail::sample_term& term) const { return each[term.conjugate ? 1 : 0]; }
+  };
+
+  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
     if (x.size() != floating().size()) throw input_error("a likelihood takes one number for each floating parameter");
     std::vector<double> values = model.values();
     for (std::size_t i = 0; i < x.size(); ++i) values[floating()[i]] = x[i];
-    return {*expansion, std::move(values), order};
+    points all;
+    for (const auto& expansion : expansions) all.each.emplace_back(*expansion, values, order);
+    return all;
   }
 
   evaluation evaluate(const real_vector& x, derivative_order order, bool squared_weights) {
@@ -39,7 +53,7 @@ struct likelihood::state {
       total.information = total.hessian = real_matrix(x.size(), x.size());
       total.scales.assign(x.size(), HUGE_VAL);
     }
-    for (auto& term : samples) term.add_to(total, at, summer, squared_weights);
+    for (auto& term : samples) term.add_to(total, at[term], summer, squared_weights);
     for (std::size_t i = 0; i < x.size(); ++i) add_constraint(total, i, x[i], order);
     return total;
   }
@@ -67,12 +81,12 @@ struct likelihood::state {
 
 AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
                                   const likelihood_options& options)
-    : state_(std::make_unique<state>(model, options.threads)) {
+    : state_(std::make_unique<state>(model, std::ranges::any_of(samples, &sample::conjugate), options.threads)) {
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   for (const auto& group : samples) {
     state_->samples.push_back(
-        detail::sample_term::read(group, *state_->expansion, model, allowed_error, state_->summer.team()));
+        detail::sample_term::read(group, *state_->expansions[group.conjugate ? 1 : 0], group.conjugate ? model.conjugate() : model, allowed_error, state_->summer.team()));
     if (!options.compress) state_->samples.back().norm.stop_compressing();
   }
   while (!likelihood::confirm(start())) {
@@ -128,18 +142,18 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   if (!is_compressed()) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
-  for (auto& term : state_->samples) holds &= term.norm.confirm(at.request(), at.values, state_->summer);
+  for (auto& term : state_->samples) holds &= term.norm.confirm(at[term].request(), at[term].values, state_->summer);
   return holds;
 }
 
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
-  auto& norm = state_->samples.front().norm;
-  return static_cast<double>(norm.sums(at.request(), at.values, state_->summer).value) / norm.totals().weight;
+  auto& term = state_->samples.front();
+  return static_cast<double>(term.norm.sums(at[term].request(), at[term].values, state_->summer).value) / term.norm.totals().weight;
 }
 
 AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
-  auto other = std::make_unique<state>(model(), state_->expansion, threads);
+  auto other = std::make_unique<state>(model(), state_->expansions, threads);
   other->samples = state_->samples;
   return likelihood(std::move(other));
 }
@@ -149,14 +163,14 @@ AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
   amplitude_model held = model();
   for (const std::size_t p : state_->floating()) {
     const parameter& floating = model().parameters()[p];
-    if (floating.role == parameter_role::shape) held.fix(floating.name, at.values[p]);
+    if (floating.role == parameter_role::shape) held.fix(floating.name, at.each[0].values[p]);
   }
-  auto other = std::make_unique<state>(held, threads());
-  const detail::amplitude_basis& basis = state_->expansion->basis;
-  for (auto term : state_->samples) {
+  auto other = std::make_unique<state>(held, at.each.size() > 1, threads());
+ for (auto term : state_->samples) {
+ const detail::amplitude_basis& basis = at[term].expansion->basis;
     if (basis.has_floating_shapes()) {
-      term.data = std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at.shapes));
-      term.norm = term.norm.with_shapes_held(basis, at.shapes);
+      term.data = std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at[term].shapes));
+      term.norm = term.norm.with_shapes_held(basis, at[term].shapes);
     }
     other->samples.push_back(std::move(term));
   }

@@ -43,6 +43,7 @@ struct sample_term {
   std::shared_ptr<const event_cache> data;
   normalisation norm;
   double purity;
+  bool conjugate;
 
   /// `allowed_error` is this sample's share of the error that an approximate normalisation may put into the NLL.
   static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
@@ -68,7 +69,7 @@ struct sample_term {
     normalisation norm(mc_reader, expansion, model, allowed_error / leverage, team);
     require_positive(norm.totals().weight, mc_reader, "the weights sum to");
     require_positive(norm.totals().background, mc_reader, "the background sums to");
-    return {std::move(data), std::move(norm), group.purity};
+    return {std::move(data), std::move(norm), group.purity, group.conjugate};
   }
 
   /// Adds this sample's part to `total`.

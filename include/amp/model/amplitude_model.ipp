@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <amp/model/amplitude_model.hpp>
+#include <amp/model/conjugation.hpp>
 #include <amp/model/lowering.hpp>
 
 namespace amp {
@@ -41,7 +42,10 @@ AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& dec
     throw input_error("the parent is too light for " + process().text());
   }
   for (const auto& p : structure_->parameters) parameters_.push_back(detail::checked(p));
-  for (const auto& term : declaration.terms) on_.push_back(term.on);
+  for (const auto& term : declaration.terms) {
+ for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
+ on_.push_back(term.on);
+}
 }
 
 AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
@@ -85,6 +89,31 @@ AMP_INLINE amplitude_model& amplitude_model::switch_on(const std::string& term) 
 AMP_INLINE amplitude_model& amplitude_model::switch_off(const std::string& term) {
   on_[term_index(term)] = false;
   return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::group(const std::string& name, const std::vector<std::string>& terms) {
+  const auto known = std::ranges::find(groups_, name, &detail::term_group::name);
+  auto& members = known != groups_.end() ? known->terms : groups_.emplace_back(detail::term_group{name, {}}).terms;
+  for (const auto& term : terms) detail::place_in(members, term_index(term));
+  return *this;
+}
+
+AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() const {
+  auto active = groups_;
+  for (auto& each : active) std::erase_if(each.terms, [&](std::size_t t) { return !on_[t]; });
+  std::erase_if(active, [](const auto& each) { return each.terms.empty(); });
+  return active;
+}
+
+AMP_INLINE amplitude_model amplitude_model::conjugate() const {
+  return extended_to(detail::lowering::of(detail::conjugated(structure_->declaration)));
+}
+
+AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure structure) const {
+  amplitude_model other = *this;
+  other.on_.resize(structure.terms.size(), true);
+  other.structure_ = std::make_shared<const detail::model_structure>(std::move(structure));
+  return other;
 }
 
 AMP_INLINE std::size_t amplitude_model::index_of(const std::string& name) const {

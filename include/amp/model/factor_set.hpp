@@ -70,7 +70,10 @@ class factor_set {
     for (std::size_t f = 0; f < factors_.size(); ++f) {
       column* next = kinematics + offsets_[f] + factors_[f].masses.size();
       for (const std::size_t particle : factors_[f].momenta) {
-        for (std::size_t mu = 0; mu < 4; ++mu) *next++ = block.momenta[particle][mu];
+        for (std::size_t mu = 0; mu < 4; ++mu, ++next) {
+          const double sign = factors_[f].mirrored && mu > 0 ? -1 : 1;
+          for (std::size_t i = 0; i < packs_per_block; ++i) next->store(i, sign * block.momenta[particle][mu].load(i));
+        }
       }
     }
     prepare_from_masses(

@@ -73,8 +73,10 @@ class lowering {
     model_component& component = result_.components.emplace_back();
     component.term = result_.terms.size() - 1;
     component.tree = path.root;
+    component.longitudinal_spin = path.longitudinal_spin;
     component.orderings = orderings_of(path.root, result_.process());
-    path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
+    if (component.orderings.empty()) throw input_error("the decays of a resonance must have one final state");
+ path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
     if (result_.declaration.channel.conventions.identical_particles == symmetrisation::normalised) {
       component.weight.constant /= std::sqrt(component.orderings.size());
     }
@@ -165,18 +167,19 @@ class lowering {
     }
   }
 
-  /// The lineshape's first parameter called mass, or else the catalogue's mass.
+  /// The lineshape's first parameter called mass, or else the catalogue's mass, if there is one.
   std::optional<factor_argument> pole_of(const decay_node& node) {
-    if (node.particle.mass == 0) return {};
+    
     if (node.shape) {
       for (const auto& p : node.shape->parameters) {
         if (p.name.ends_with(".mass")) return argument_for(p);
       }
     }
-    return factor_argument{.constant = node.particle.mass};
+    return node.particle.mass > 0 ? std::optional(factor_argument{.constant = node.particle.mass}) : std::nullopt;
   }
 
-  void add(const model_factor& factor) {
+  void add(model_factor factor) {
+ factor.mirrored = result_.declaration.channel.conjugated && !factor.momenta.empty();
     auto& component = result_.components.back();
     auto& list = factor.depends_on_event() ? component.event_factors.back() : component.constant_factors;
     list.push_back(place_in(result_.factors, factor));
@@ -195,6 +198,9 @@ class lowering {
         return declare(p);
       };
       weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
+      if (!c.asymmetry()) continue;
+      weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"), declare_as(c.asymmetry()->second, ".cp_phase"), 1,
+                                    result_.declaration.channel.conjugated ? -1.0 : 1.0});
     }
   }
 

@@ -26,18 +26,22 @@ class phase_space_mixture {
   }
 
   /// That map, and one for each tree and choice of peaks among the terms that are on.
-  explicit phase_space_mixture(const amplitude_model& model) : phase_space_mixture(model.process()) {
+  explicit phase_space_mixture(const amplitude_model& model) : phase_space_mixture(model, model.process()) {}
+
+  /// For the model's own reaction, or for the decay of the first daughter of each tree if `process` is shorter.
+  phase_space_mixture(const amplitude_model& model, const reaction& process) : phase_space_mixture(process) {
     std::set<std::vector<phase_space_split>> distinct;
     for (const auto& component : model.structure().components) {
       if (!model.is_on(model.structure().terms[component.term].name)) continue;
+      const decay_node& tree = process.size() == model.process().size() ? component.tree : component.tree.daughters[0];
       for (const auto& places : component.orderings) {
         std::size_t next_leaf = 0;
-        for (const auto& state : states_of(component.tree, model, places, next_leaf)) {
+        for (const auto& state : states_of(tree, model, process, places, next_leaf)) {
           if (state.peaked) distinct.insert(state.splits);
         }
       }
     }
-    for (const auto& splits : distinct) maps_.emplace_back(model.process(), splits);
+    for (const auto& splits : distinct) maps_.emplace_back(process, splits);
     shares.assign(maps_.size(), 1.0 / static_cast<double>(maps_.size()));
   }
 
@@ -64,14 +68,13 @@ class phase_space_mixture {
     std::vector<phase_space_split> splits = {};
   };
 
-  static std::vector<sampled_state> states_of(const decay_node& node, const amplitude_model& model,
-                                              const ordering& places, std::size_t& next_leaf) {
+  static std::vector<sampled_state> states_of(const decay_node& node, const amplitude_model& model, const reaction& process, const ordering& places, std::size_t& next_leaf) {
     if (node.is_final()) return {{.particles = only_particle(places[next_leaf++])}};
-    const auto firsts = states_of(node.daughters[0], model, places, next_leaf);
-    const auto seconds = states_of(node.daughters[1], model, places, next_leaf);
+    const auto firsts = states_of(node.daughters[0], model, process, places, next_leaf);
+    const auto seconds = states_of(node.daughters[1], model, process, places, next_leaf);
     const particle_set particles = firsts[0].particles | seconds[0].particles;
     std::vector<sampled_state> states;
-    for (const mass_peak& peak : peaks_of(node, model, particles)) {
+    for (const mass_peak& peak : peaks_of(node, model, process, particles)) {
       for (const auto& first : firsts) {
         for (const auto& second : seconds) {
           // The daughter with a peak goes first, where its mass has its whole range; then equal trees look equal.
@@ -91,8 +94,8 @@ class phase_space_mixture {
 
   /// One for each parameter "X.mass" of the lineshape, with "X.width" or the catalogue's width; else the catalogue's
   /// peak. A peak that is about as wide as its range, or far outside it, becomes a uniform draw.
-  static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, particle_set particles) {
-    if (!node.shape) return {mass_peak{}};
+  static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, const reaction& process, particle_set particles) {
+ if (!node.shape || particles == process.all()) return {mass_peak{}};
     std::vector<mass_peak> declared;
     for (const auto& p : node.shape->parameters) {
       if (!p.name.ends_with(".mass")) continue;
@@ -102,8 +105,8 @@ class phase_space_mixture {
     }
     if (declared.empty()) declared.push_back({node.particle.mass, node.particle.width});
 
-    const double low = model.process().threshold(particles);
-    const double high = model.process().limit(particles);
+    const double low = process.threshold(particles);
+    const double high = process.limit(particles);
     std::set<mass_peak> peaks;
     for (const auto& peak : declared) {
       const double outside = std::max({low - peak.mass, peak.mass - high, 0.0});

@@ -28,15 +28,18 @@ inline std::string default_name(const declared_term& term) {
   return (name + root.wave_label).substr(1);
 }
 
-inline void name_couplings(coupling_product& weight, const std::string& fallback) {
+inline void name_couplings(coupling_product& weight, const std::string& owner) {
   for (auto& c : weight.couplings) {
-    if (c.name().empty()) c = c.named(fallback);
+    if (c.name().empty() || c.name().starts_with('_')) c = c.named(owner + c.name());
   }
 }
 
 inline void name_parameters(declared_factor& factor, const decay_node& node, const std::string& owner) {
   for (auto& p : factor.parameters) {
     if (p.name.empty()) throw input_error("a parameter of " + owner + " has no name; write param(\"name\", value)");
+    if (p.value == from_catalogue && node.particle.mass == 0) {
+      throw input_error(owner + " is not in the catalogue, so its lineshape needs a value for '" + p.name + "'");
+    }
     if (p.value == from_catalogue) p.value = p.name.ends_with("mass") ? node.particle.mass : node.particle.width;
     if (p.name.find('.') == std::string::npos) p.name = owner + "." + p.name;
   }
@@ -48,7 +51,7 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   const std::string& owner = parent ? term : node.name;
   if (node.shape) name_parameters(*node.shape, node, owner);
   for (auto& factor : node.factors) name_parameters(factor, node, owner);
-  name_couplings(node.weight, owner + decay_label(node));
+  name_couplings(node.weight, owner);
 
   auto& chosen = node.conventions;
   chosen.form = chosen.form.value_or(parent ? defaults.parent_barrier : defaults.resonance_barrier);

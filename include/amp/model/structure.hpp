@@ -40,6 +40,7 @@ struct model_factor {
   std::vector<factor_argument> arguments = {};
   std::vector<mass_input> masses = {};
   std::vector<std::size_t> momenta = {};
+  bool mirrored = false;  ///< The three-momenta change their sign.
 
   bool operator==(const model_factor&) const = default;
 
@@ -49,9 +50,12 @@ struct model_factor {
   }
 };
 
+/// (offset + sign · magnitude) e^{i sign · phase}. The offset is 0 for a coupling, and 1 for its CP asymmetry.
 struct coupling_slots {
-  std::size_t magnitude;
-  std::size_t phase;
+ std::size_t magnitude;
+ std::size_t phase;
+ double offset = 0;
+ double sign = 1;
 
   bool operator==(const coupling_slots&) const = default;
 };
@@ -59,6 +63,7 @@ struct coupling_slots {
 struct resolved_weight {
   std::complex<double> constant = 1;
   std::vector<coupling_slots> couplings = {};
+  std::vector<coupling_slots> asymmetries = {};
 };
 
 /// For each final particle of a tree, as it is written, its place in the event.
@@ -70,7 +75,8 @@ struct model_component {
   resolved_weight weight = {};
   std::vector<std::size_t> constant_factors = {};
   std::vector<ordering> orderings = {};
-  std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering.
+  std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering; the spin factor first.
+  kernel_pointer longitudinal_spin = {};
   decay_node tree = {};  ///< With full parameter names and every convention filled in.
 };
 
@@ -78,6 +84,11 @@ struct model_term {
   std::string name;
   resolved_weight weight = {};
   std::vector<std::size_t> parameters = {};  ///< All that it depends on.
+};
+
+struct term_group {
+  std::string name;
+  std::vector<std::size_t> terms;
 };
 
 struct model_structure {

@@ -81,7 +81,10 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
     parts.push_back(
         fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
   }
-  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
+  for (const auto& c : term.weight.asymmetries) {
+ parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-', model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+}
+ return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
 }
 
 inline std::string parameters_text(const amplitude_model& model) {
@@ -105,12 +108,18 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   const auto& structure = model.structure();
   std::string text = fmt::format("{}\n  masses in GeV: {} ->", model.process().text(), model.process().parent.mass);
   for (const auto& particle : model.process().final_state) text += fmt::format(" {}", particle.mass);
+  if (structure.declaration.channel.conjugated) text += "\n  the CP conjugate of the model as written";
   text += "\n\nConventions\n" + detail::conventions_text(structure.declaration.channel.conventions) + "\nTerms\n";
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {
     text += detail::term_heading(structure.terms[t], model);
     for (const auto& component : structure.components) {
       if (component.term == t) text += detail::component_text(component, model);
     }
+  }
+  for (const auto& [name, terms] : model.active_groups()) {
+    text += "\nGroup " + name + ":";
+    for (const std::size_t t : terms) text += " " + structure.terms[t].name;
+    text += '\n';
   }
   return text + "\nParameters\n" + detail::parameters_text(model);
 }

@@ -92,10 +92,17 @@ AMP_INLINE std::string summary(const fit_result& result) {
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {
-  detail::text_table rows;
-  for (const auto& f : table.terms) rows.add({"  " + f.name, detail::per_cent(f, 2)});
-  rows.add({"  total", detail::per_cent(table.total, 2)});
-  return "Fit fractions (%)\n" + rows.text() + detail::interference_text(table);
+  const auto section = [](const std::string& title, const std::vector<fraction>& list) {
+    detail::text_table rows;
+    for (const auto& f : list) rows.add({"  " + f.name, detail::per_cent(f, 2)});
+    return list.empty() ? "" : title + " (%)\n" + rows.text();
+  };
+  std::vector<fraction> with_total = table.terms;
+  with_total.push_back(table.total);
+  const double worst = std::ranges::max(with_total, {}, &fraction::integration_error).integration_error;
+  return section("Fit fractions", with_total) + section("\nGroups", table.groups) +
+         section("\nLongitudinal polarisation", table.longitudinal) + detail::interference_text(table) +
+         (worst > 5e-5 ? fmt::format("\nThe integration's own error is up to {:.2g} points.\n", 100 * worst) : "");
 }
 
 AMP_INLINE std::string summary(const benchmark_result& times) {

@@ -85,6 +85,7 @@ struct spin_state {
 /// The spins of a decay tree, without its particles: trees that differ only in those share their code.
 struct spin_leaf {
   static constexpr std::size_t leaves = 1;
+  static constexpr int spin = 0;
 
   /// momentum(k) is that of the k-th final particle, as the tree is written.
   template <class T>
@@ -96,18 +97,35 @@ struct spin_leaf {
 template <int J, int L, int S, class First, class Second>
 struct spin_tree {
   static constexpr std::size_t leaves = First::leaves + Second::leaves;
+  static constexpr int spin = J;
+  static constexpr bool both_have_spin = First::spin > 0 && Second::spin > 0;
 
   template <class T>
   static spin_state<T, J> state(const auto& momentum, std::size_t first) {
-    const auto a = First::template state<T>(momentum, first);
+    return join<T>(First::template state<T>(momentum, first), Second::template state<T>(momentum, first + First::leaves));
+  }
+
+  /// Only the part in which the first daughter has helicity 0, and so, if J = 0, the second too.
+  template <class T>
+  static spin_state<T, J> longitudinal_state(const auto& momentum, std::size_t first) {
+    auto a = First::template state<T>(momentum, first);
     const auto b = Second::template state<T>(momentum, first + First::leaves);
+    constexpr int rank = First::spin;
+    const auto axis = traceless_part<rank>(outer_power<rank>(as_tensor(transverse(b.momentum, a.momentum))), a.momentum);
+    const T length2 = contract<rank>(axis, axis).c[0];  // 0 on the boundary, where no axis is defined
+    a.tensor = select(abs(length2) > 0.0, contract<rank>(axis, a.tensor).c[0] / length2, 0.0) * axis;
+    return join<T>(a, b);
+  }
+
+ private:
+  template <class T>
+  static spin_state<T, J> join(const auto& a, const auto& b) {
     const auto p = a.momentum + b.momentum;
     const auto orbital = orbital_tensor<L>(a.momentum, b.momentum);
-    constexpr int spin_a = decltype(a.tensor)::rank;
-    constexpr int spin_b = decltype(b.tensor)::rank;
-    if constexpr (spin_a == 0 && spin_b == 0) {
+    
+    if constexpr (First::spin == 0 && Second::spin == 0) {
       return {p, orbital * (a.tensor * b.tensor)};  // t_L is projected already
-    } else if constexpr (spin_a == 0 || spin_b == 0) {
+    } else if constexpr (!both_have_spin) {
       return {p, couple<J>(orbital, a.tensor * b.tensor, p)};
     } else {
       return {p, couple<J>(orbital, couple<S>(a.tensor, b.tensor, p), p)};

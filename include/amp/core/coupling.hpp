@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace amp {
 
 /// magnitude · e^{i phase}, with the parameters "NAME.magnitude" and "NAME.phase". NAME is that of the term that it
-/// multiplies, unless it has its own.
+/// multiplies, unless it has its own. A name that starts with "_" is appended to that of the resonance that holds it.
 class coupling {
  public:
   /// Both float.
@@ -37,6 +38,17 @@ class coupling {
     return copy;
   }
 
+  [[nodiscard]] coupling named_by_default(std::string name) const { return name_.empty() ? named(std::move(name)) : *this; }
+
+  /// Multiplies it by (1 ± Δ) e^{±iδ}, with the lower signs in the conjugate model. Δ and δ are "NAME.cp_magnitude" and
+  /// "NAME.cp_phase", and by default float from 0.
+  [[nodiscard]] coupling cp_violating(parameter magnitude = param(0).floating(), parameter phase = param(0).floating()) const {
+    coupling copy = *this;
+    copy.asymmetry_ = {std::move(magnitude), std::move(phase)};
+    return copy;
+  }
+
+  [[nodiscard]] const auto& asymmetry() const { return asymmetry_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const parameter& magnitude() const { return magnitude_; }
   [[nodiscard]] const parameter& phase() const { return phase_; }
@@ -45,6 +57,7 @@ class coupling {
   std::string name_;
   parameter magnitude_;
   parameter phase_;
+  std::optional<std::pair<parameter, parameter>> asymmetry_;
 };
 
 /// A constant times couplings: `-std::sqrt(0.5) * c`, for terms that isospin ties together.

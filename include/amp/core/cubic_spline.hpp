@@ -1,0 +1,61 @@
+// The natural cubic spline through some points, continued as a straight line beyond them. It is linear in the values,
+// and works on packs and duals, as Boost.Math's interpolators do not.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include <amp/core/dual.hpp>
+#include <amp/core/error.hpp>
+
+namespace amp::detail {
+
+class cubic_spline {
+ public:
+  cubic_spline(const std::vector<double>& x, const std::vector<double>& y) {
+    if (x.size() < 2 || std::ranges::adjacent_find(x, std::not_fn(std::less{})) != x.end()) {
+      throw input_error("a spline needs at least two knots, in ascending order");
+    }
+    const std::size_t last = x.size() - 1;
+    const auto width = [&](std::size_t k) { return x[k + 1] - x[k]; };
+    const auto slope = [&](std::size_t k) { return (y[k + 1] - y[k]) / width(k); };
+    // Half the second derivatives, by elimination in their tridiagonal system.
+    std::vector<double> c(x.size());
+    std::vector<double> upper(x.size());
+    for (std::size_t k = 1; k < last; ++k) {
+      const double pivot = 2 * (width(k - 1) + width(k)) - width(k - 1) * upper[k - 1];
+      upper[k] = width(k) / pivot;
+      c[k] = (3 * (slope(k) - slope(k - 1)) - width(k - 1) * c[k - 1]) / pivot;
+    }
+    for (std::size_t k = last - 1; k > 0; --k) c[k] -= upper[k] * c[k + 1];
+
+    before_ = {x[0], y[0], slope(0) - width(0) * c[1] / 3, 0, 0};
+    for (std::size_t k = 0; k < last; ++k) {
+      pieces_.push_back({x[k], y[k], slope(k) - width(k) * (2 * c[k] + c[k + 1]) / 3, c[k], (c[k + 1] - c[k]) / (3 * width(k))});
+    }
+    pieces_.push_back({x[last], y[last], slope(last - 1) + width(last - 1) * c[last - 1] / 3, 0, 0});
+  }
+
+  template <real_number T>
+  T operator()(const T& x) const {
+    const auto at = value_of(x);
+    std::array<std::remove_const_t<decltype(at)>, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
+    for (const piece& p : pieces_) {
+#pragma GCC unroll 5
+      for (std::size_t k = 0; k < chosen.size(); ++k) chosen[k] = select(at >= p[0], p[k], chosen[k]);
+    }
+    const T t = x - chosen[0];
+    return chosen[1] + t * (chosen[2] + t * (chosen[3] + t * chosen[4]));
+  }
+
+ private:
+  using piece = std::array<double, 5>;  // where it starts, then its coefficients
+
+  piece before_{};
+  std::vector<piece> pieces_;
+};
+
+}  // namespace amp::detail

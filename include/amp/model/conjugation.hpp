@@ -1,0 +1,45 @@
+// The declaration of the charge-conjugate decay.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <amp/core/error.hpp>
+#include <amp/decay/declaration.hpp>
+
+namespace amp::detail {
+
+inline void conjugate(particle_properties& p) {
+  if (!p.antiparticle.empty()) {
+    std::swap(p.name, p.antiparticle);
+  } else if (p.charge != 0 || (p.strangeness != 0 && !p.mixed_strangeness)) {
+    throw input_error(std::string(p.name) + " needs the field .antiparticle to be conjugated");
+  }
+  p.charge = -p.charge;
+  if (!p.mixed_strangeness) p.strangeness = -p.strangeness;
+}
+
+/// Resonances keep their names, and so their parameters.
+inline void conjugate(decay_node& node, bool parent) {
+  conjugate(node.particle);
+  if (parent || node.is_final()) node.name = node.particle.name;
+  for (auto& daughter : node.daughters) conjugate(daughter, false);
+}
+
+/// A final state that is its own conjugate keeps its order. In any other each particle gives its place to its antiparticle.
+inline model_declaration conjugated(model_declaration model) {
+  reaction& process = model.channel.process;
+  auto final_state = process.final_state;
+  for (auto& particle : final_state) conjugate(particle);
+  const auto name = &particle_properties::name;
+  if (!std::ranges::is_permutation(final_state, process.final_state, {}, name, name)) process.final_state = final_state;
+  conjugate(process.parent);
+  model.channel.conjugated = !model.channel.conjugated;
+  for (auto& term : model.terms) {
+    for (auto& path : term.paths) conjugate(path.root, true);
+  }
+  return model;
+}
+
+}  // namespace amp::detail
