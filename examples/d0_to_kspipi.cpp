@@ -19,8 +19,9 @@ int main(int argc, char** argv) {
         const auto resonant = polar(R, phi_R + 2 * phi_F) * m0 * m0 * width / sqrt(x.pole_momentum2(m0)) * propagator;
         return (smooth + resonant * (k + 1_i * x.q)) / (k - 1_i * x.q);
       },
-      param("mass", 1.440549946), param("width", 0.1926115129), param("F", 0.9553196832), param("phi_F", 0.001737032481),
-      param("R", 1), param("phi_R", -1.914503837), param("a", 0.112673863), param("r", -33.79900212));
+      param("mass", 1.440549946), param("width", 0.1926115129), param("F", 0.9553196832),
+      param("phi_F", 0.001737032481), param("R", 1), param("phi_R", -1.914503837), param("a", 0.112673863),
+      param("r", -33.79900212));
 
   // clang-format off
   const auto s_wave = pipi_s_wave()({

@@ -16,9 +16,9 @@ int main(int argc, char** argv) {
   };
   // [spline]
   std::vector<knot> knots;
-  for (const double mass : {0.279, 0.448, 0.55,  0.647, 0.736, 0.803, 0.873, 0.921, 0.951, 0.968,
-                            0.981, 0.993, 1.024, 1.078, 1.135, 1.193, 1.235, 1.267, 1.297, 1.323,
-                            1.35,  1.376, 1.402, 1.427, 1.455, 1.492, 1.557, 1.64,  1.735, 1.829}) {
+  for (const double mass :
+       {0.279, 0.448, 0.55,  0.647, 0.736, 0.803, 0.873, 0.921, 0.951, 0.968, 0.981, 0.993, 1.024, 1.078, 1.135,
+        1.193, 1.235, 1.267, 1.297, 1.323, 1.35,  1.376, 1.402, 1.427, 1.455, 1.492, 1.557, 1.64,  1.735, 1.829}) {
     knots.push_back({mass, coupling(std::abs(guess(mass)), std::arg(guess(mass)))});
   }
   const auto S = nonresonant<0>[spline_wave(knots)](pi_plus, pi_minus).named("pipi_S");

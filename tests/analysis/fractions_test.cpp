@@ -48,3 +48,40 @@ TEST_CASE("a fraction's error follows every floating parameter", "[analysis]") {
     }
   }
 }
+
+TEST_CASE("a group's fraction is the sum of its terms and their interference", "[analysis]") {
+  amplitude_model model = support::three_terms();
+  model.group("pair", {"rho", "Kstar"}).group("all", model.term_names());
+  const auto result = fit(model, {{generate(model, 500), generate(model, 5000, {.flat = true})}}, {.starts = 1});
+  const auto table = fractions(result);
+  CHECK_THAT(table["pair"].value,
+             WithinAbs(table["rho"].value + table["Kstar"].value + table["rho,Kstar"].value, 1e-13));
+  CHECK(table["pair"].error > 0.005);
+  CHECK_THAT(table["all"].error, WithinAbs(0, 1e-9));
+  CHECK(table.longitudinal.empty());
+}
+
+TEST_CASE("longitudinal polarisation has the closed form of narrow states", "[analysis]") {
+  constexpr auto D = channel(D0).to(K_plus, K_minus, pi_plus, pi_minus).with({.parent_barrier = barrier::none});
+  const auto first = phi_1020[breit_wigner(1.02, 1e-6)](K_plus, K_minus);
+  const auto second = omega_782[breit_wigner(0.6, 1e-6)](pi_plus, pi_minus);
+  const auto S = coupling(1, 0).fixed() * D[S_wave](first, second).named("S").group("S");
+  const auto P = coupling(0.8, 1) * D[P_wave](first, second).named("P").group("P");
+  const amplitude_model model = (S + P).group("both");
+  const auto table = fractions(model, {.precision = 2e-4});
+  // The S wave's helicity amplitudes are 1, 1 and p1·p2/(m1 m2). The P wave has no longitudinal part.
+  const double boost = (square(1.86484) - square(1.02) - square(0.6)) / (2 * 1.02 * 0.6);
+  const double of_s_wave = square(boost) / (2 + square(boost));
+  REQUIRE(table.longitudinal.size() == 3);
+  const auto longitudinal = [](const fraction_table& of, const char* name) {
+    return *std::ranges::find(of.longitudinal, name, &fraction::name);
+  };
+  CHECK_THAT(longitudinal(table, "S").value, WithinAbs(of_s_wave, 1e-3));
+  CHECK_THAT(longitudinal(table, "P").value, WithinAbs(0, 1e-12));
+  CHECK_THAT(longitudinal(table, "both").value, WithinAbs(of_s_wave * table["S"].value, 1e-3));
+
+  fit_result result{.model = model, .floating = {"P.magnitude", "P.phase"}, .covariance = real_matrix(2, 2)};
+  result.covariance(0, 0) = square(0.1);
+  const double slope = 2 * of_s_wave * table["S"].value * table["P"].value / 0.8;
+  CHECK_THAT(longitudinal(fractions(result, {.precision = 2e-4}), "both").error, WithinRel(0.1 * slope, 0.01));
+}

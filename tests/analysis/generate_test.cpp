@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include <amp/analysis/generate.hpp>
+#include <amp/analysis/unweighting.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"
@@ -95,16 +96,30 @@ TEST_CASE("a narrow state is generated with its shape, in independent order", "[
   check_mean(events, [&](std::size_t e) { return (hit(e) - share) * (hit(e + 1) - share); }, 0);
 }
 
+TEST_CASE("a ceiling that rises leaves what it would have accepted from the start", "[analysis]") {
+  const auto batch = [](const std::vector<double>& ratios, double largest_weight) {
+    detail::candidate_events events{{}, ratios, largest_weight};
+    for (const double ratio : ratios) events.momenta.insert(events.momenta.end(), 4, ratio);
+    return events;
+  };
+  detail::unweighted_sample kept(1, 4, 1.0);
+  kept.add(batch({1.5, 7, 2.9, 4}, 0.9), {3, 2, 1, 0});
+  CHECK(kept.is_full());
+  kept.add(batch({2, 30, 5}, 3), {0, 1, 2});
+  const event_table events = std::move(kept).finish();
+  for (std::size_t e = 0; const double ratio : {4, 7, 30, 5}) CHECK(events.momentum(e++, 0).E == ratio);
+}
+
 TEST_CASE("a maximum that the pilot run misses does not bias the sample", "[analysis]") {
-  // The spike takes 2e-5 of phase space, so the first few thousand trials are unlikely to meet it.
-  const auto spike = lineshape([](auto x) { return select(abs(x.s - 1.0) < 1.5e-5, 20.0, 1.0); });
-  const event_table events = generate(support::scalar_with(spike), 20'000, {.seed = 3});
+  // The spike takes 2e-5 of phase space, so the 8192 trials of the pilot run are unlikely to meet it.
+  const auto spike = lineshape([](auto x) { return select(abs(x.s - 1.0) < 1.5e-5, 4.0, 1.0); });
+  const event_table events = generate(support::scalar_with(spike), 500'000, {.seed = 3});
   const double near = dalitz_integral([](double s) { return std::abs(s - 1) < 0.01 ? 1 : 0; }) /
                       dalitz_integral([](double) { return 1; });
   const double flat_share = near * 1.5e-5 / 0.01;
   check_mean(
       events, [&](std::size_t e) { return std::abs(support::mass2_of(events, e, {1, 2}) - 1) < 1.5e-5 ? 1.0 : 0.0; },
-      400 * flat_share / (1 + 399 * flat_share));
+      16 * flat_share / (1 + 15 * flat_share));
 }
 
 TEST_CASE("seeds repeat and differ, whatever the threads", "[analysis]") {

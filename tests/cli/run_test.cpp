@@ -96,6 +96,25 @@ TEST_CASE("purities pair with their samples", "[cli]") {
   CHECK(nll(files + " --purity 0.1" + other) != expected);
 }
 
+TEST_CASE("--conjugate marks a sample or a model, and --group adds a fraction", "[cli]") {
+  program model;
+  const auto violating =
+      coupling(1, 0).fixed() * Ds(rho0_770(pi_plus, pi_minus), K_plus) +
+      coupling(1, 1).cp_violating(0.3, 0.0) * Ds(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus);
+  REQUIRE(model(violating, "generate 2000 --conjugate --out @anti.csv") == 0);
+  CHECK(support::read_text(model.folder / "anti.csv").starts_with("K_minus_E"));
+  const auto magnitude = [&](const std::string& option) {
+    REQUIRE(model(violating, "fit --data @anti.csv --mc @mc.csv" + option + " --out @fit.json") == 0);
+    return json::parse(support::read_text(model.folder / "fit.json"))["parameters"]["Kstar.magnitude"]["value"]
+        .get<double>();
+  };
+  CHECK_THAT(magnitude(" --conjugate"), WithinAbs(1, 0.1));
+  CHECK_THAT(magnitude(" --conjugate") * 0.7, WithinRel(magnitude("") * 1.3, 1e-3));
+  CHECK(model("fit --conjugate --data @anti.csv --mc @mc.csv") == 2);
+  CHECK_THAT(model.result_of("fractions --group all=rho,Kstar,f0")["groups"]["all"]["value"].get<double>(),
+             WithinAbs(1, 1e-12));
+}
+
 TEST_CASE("a fit that does not converge exits with 1, and says why", "[cli]") {
   program model;
   const json result = model.result_of(fit_command + std::string("--fix f0.magnitude=0 --starts 2"), 1);

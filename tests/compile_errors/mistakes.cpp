@@ -60,6 +60,10 @@ int main(int argc, char** argv) {
   const auto model = D[D_wave](Kstar, rho);
 #elif defined(TWO_CHANNELS)      // belong to one channel
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, pi0)(Kstar, pi0);
+#elif defined(TWO_RESONANCES)    // or to one resonance
+  const auto model = in_model(rho + coupling(1, 0) * f0_500(pi_plus, pi_minus));
+#elif defined(SYSTEM_PARITY)     // does not conserve parity
+  const auto model = in_model(a1_1260_plus[S_wave](nonresonant<1>[S_wave](rho, pi0), pi_plus));
 #elif defined(ARITY)             // one more auto for each param
   const auto model = in_model(f0_500[lineshape([](auto x, auto a) { return a * x.s; })](pi_plus, pi_minus));
 #else

@@ -93,6 +93,19 @@ TEST_CASE("a fit recovers couplings and shapes from absurd starting values", "[f
   CHECK_THAT(result.covariance(2, 4), WithinRel(good.covariance(2, 4), 0.02));
 }
 
+TEST_CASE("a large fit, which starts on a part of its data, ends where a fit of all of it does", "[fit]") {
+  amplitude_model model = support::three_terms();
+  const sample large{generate(model, 30'000), three_term_sample().mc};
+  likelihood function(model.set("f0.phase", 1.6).release("Kstar.width").constrain("rho.mass", 0.78, 0.001), {large});
+  REQUIRE(function.thinned(4000, 0));
+  const auto direct = detail::minimiser(function, function.parameters()).from(function.start());
+  const auto result = fit(function, {.starts = 1});
+  CHECK(result.converged);
+  CHECK_THAT(result.nll, WithinAbs(direct.at.value, 2e-5));
+  CHECK_THAT(result.error("f0.phase"),
+             WithinRel(std::sqrt(detail::scaled_spectrum(direct.at.hessian).inverse()(5, 5)), 1e-3));
+}
+
 TEST_CASE("a negative magnitude is reported as its positive twin", "[fit]") {
   amplitude_model model = support::three_terms();
   const auto plain = fit(model, {three_term_sample()}, {.starts = 1});

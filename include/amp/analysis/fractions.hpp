@@ -33,10 +33,11 @@ struct fraction {
 struct fraction_table {
   std::vector<fraction> terms;         ///< Those that are on.
   std::vector<fraction> interference;  ///< Each pair of them, row by row.
-  std::vector<fraction> groups;  ///< ∫|Σ M_t|² / ∫|M|², over the terms of each named group.
-  /// Of each group whose terms all start with two states that have spin: the share of its ∫|Σ M_t|² that has helicity 0.
+  std::vector<fraction> groups;        ///< ∫|Σ M_t|² / ∫|M|², over the terms of each named group.
+  /// Of each group whose terms all start with two states that have spin: the share of its ∫|Σ M_t|² that has helicity
+  /// 0.
   std::vector<fraction> longitudinal;
-  fraction total;                      ///< The sum of `terms`.
+  fraction total;  ///< The sum of `terms`.
 
   /// Looks among the terms, the interference and the groups.
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;

@@ -19,7 +19,8 @@ struct wanted_fraction {
 };
 
 /// Names the table's entries, and says what each is the ratio of.
-inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitude_model& model, const polarised_model& polarised) {
+inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitude_model& model,
+                                            const polarised_model& polarised) {
   std::vector<std::size_t> places = polarised.model.active_terms();
   for (const std::size_t t : model.active_terms()) table.terms.push_back({model.structure().terms[t].name});
   const std::size_t count = table.terms.size();
@@ -27,7 +28,9 @@ inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitu
   table.interference.reserve(count * count);  // so that the pointers below stay valid
   table.groups.reserve(groups.size());
   table.longitudinal.reserve(groups.size());
-  const auto entry = [](std::vector<fraction>& list, const std::string& name) { return &list.emplace_back(fraction{name}); };
+  const auto entry = [](std::vector<fraction>& list, const std::string& name) {
+    return &list.emplace_back(fraction{name});
+  };
   table.total.name = "total";
   std::vector<wanted_fraction> wanted{{&table.total, {}}};
   for (std::size_t t = 0; t < count; ++t) {
@@ -45,7 +48,8 @@ inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitu
       if (polarised.twins.contains(t)) twins.push_back(place_in(places, polarised.twins.at(t)));
     }
     wanted.push_back({entry(table.groups, name), coherent_pairs(members)});
-    if (twins.size() == members.size()) wanted.push_back({entry(table.longitudinal, name), coherent_pairs(twins), coherent_pairs(members)});
+    if (twins.size() == members.size())
+      wanted.push_back({entry(table.longitudinal, name), coherent_pairs(twins), coherent_pairs(members)});
   }
   return wanted;
 }
@@ -56,7 +60,9 @@ inline double estimate(const std::vector<wanted_fraction>& wanted, const term_pa
   const auto count = static_cast<double>(replicas.size());
   double worst = 0;
   for (const auto& [result, part, whole] : wanted) {
-    const auto ratio = [&, &part = part, &whole = whole](const term_shares& s) { return s.value(part) / s.value(whole.empty() ? everything : whole); };
+    const auto ratio = [&, &part = part, &whole = whole](const term_shares& s) {
+      return s.value(part) / s.value(whole.empty() ? everything : whole);
+    };
     result->value = ratio(sum);
     double spread = 0;
     for (const auto& replica : replicas) spread += square(ratio(replica) - result->value);
@@ -66,7 +72,8 @@ inline double estimate(const std::vector<wanted_fraction>& wanted, const term_pa
   return worst;
 }
 
-inline void propagate(const real_matrix& covariance, const wanted_fraction& wanted, const term_pairs& everything, const term_shares& sum) {
+inline void propagate(const real_matrix& covariance, const wanted_fraction& wanted, const term_pairs& everything,
+                      const term_shares& sum) {
   const term_pairs& whole = wanted.whole.empty() ? everything : wanted.whole;
   real_vector gradient = sum.gradient(wanted.part);
   add_scaled(gradient, -wanted.result->value, sum.gradient(whole));
@@ -77,7 +84,8 @@ inline void propagate(const real_matrix& covariance, const wanted_fraction& want
 inline fraction_table integrate_fractions(const amplitude_model& model, const real_matrix* covariance,
                                           const integration_options& options) {
   const polarised_model polarised(model);
-  const model_expansion expansion(polarised.model, covariance != nullptr ? model.floating_parameters() : std::vector<std::size_t>{});
+  const model_expansion expansion(polarised.model,
+                                  covariance != nullptr ? model.floating_parameters() : std::vector<std::size_t>{});
   const auto shapes = expansion.basis.shapes().bind(model.values(), derivative_order::gradient);
   const auto coefficients = expansion.coefficients.evaluate(model.values(), derivative_order::gradient);
   flat_integrals integrals(model, expansion.basis, shapes, options.seed, options.threads);
@@ -99,7 +107,9 @@ inline fraction_table integrate_fractions(const amplitude_model& model, const re
     if (!(sum.value(everything) > 0 && sum.value(everything) < HUGE_VAL)) {
       throw input_error("the model is zero everywhere, or not finite somewhere in phase space");
     }
-    if (estimate(wanted, everything, sum, replicas) > options.precision && 2 * integrals.events() <= options.most_events) continue;
+    if (estimate(wanted, everything, sum, replicas) > options.precision &&
+        2 * integrals.events() <= options.most_events)
+      continue;
     for (const auto& each : wanted) {
       if (covariance != nullptr) propagate(*covariance, each, everything, sum);
     }

@@ -19,7 +19,8 @@ struct polarised_model {
   explicit polarised_model(const amplitude_model& plain) : model(plain) {
     model_structure structure = plain.structure();
     const auto has_part = [&](std::size_t term) {
-      return std::ranges::all_of(plain.structure().components, [&](const auto& c) { return c.term != term || c.longitudinal_spin; });
+      return std::ranges::all_of(plain.structure().components,
+                                 [&](const auto& c) { return c.term != term || c.longitudinal_spin; });
     };
     for (const auto& group : plain.active_groups()) {
       if (!std::ranges::all_of(group.terms, has_part)) continue;

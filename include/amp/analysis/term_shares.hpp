@@ -33,7 +33,8 @@ class term_shares {
       for (std::size_t k = 0; k < term_of.size(); ++k) {
         if (term_of[k] == u) add_scaled(overlaps, c[k], integrals.col(k));
       }
-      for (std::size_t k = 0; k < term_of.size(); ++k) products_(term_of[k], u) += (std::conj(c[k]) * overlaps[k]).real();
+      for (std::size_t k = 0; k < term_of.size(); ++k)
+        products_(term_of[k], u) += (std::conj(c[k]) * overlaps[k]).real();
       for (const auto& [by, coefficient, function] : expansion.first_derivatives) {
         const std::size_t t = term_of[expansion.basis.layout().entries[function].quantity];
         slopes_[t](by.first, u) += (std::conj(c[coefficient]) * overlaps[function]).real();

@@ -69,18 +69,19 @@ inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& giv
   std::vector<sample_files> samples(count("--data"));
   const bool in_order = count("--purity") == count("--data");
   const bool interleaved = std::ranges::adjacent_find(given, {}, &model_edit::option) == given.end();
- std::size_t data = 0;
+  std::size_t data = 0;
   std::size_t mc = 0;
   std::size_t next_purity = 0;
   for (const auto& [option, text] : given) {
     if (option == "--data") samples[data++].data = text;
     if (option == "--mc") samples[mc++].mc = text;
     if (option == "--conjugate") {
-      if (data == 0 || data != mc || !interleaved) throw input_error("put --conjugate right after the --data and --mc that it belongs to");
+      if (data == 0 || data != mc || !interleaved)
+        throw input_error("put --conjugate right after the --data and --mc that it belongs to");
       samples[data - 1].conjugate = true;
     }
     if (option != "--purity") continue;
-    
+
     if (!in_order && (!interleaved || data <= next_purity)) {
       throw input_error(
           "give one --purity for each sample, or put it right after the --data and --mc that it belongs to");
@@ -149,7 +150,7 @@ class argument_parser {
     repeatable(*sub, "Model", "--constrain", "NAME=MEAN:SIGMA", "Let a parameter float under a Gaussian constraint");
     repeatable(*sub, "Model", "--with", "TERM", "Switch a term on");
     repeatable(*sub, "Model", "--without", "TERM", "Switch a term off");
- repeatable(*sub, "Model", "--group", "NAME=TERM,TERM", "Give a sum of terms a fraction of its own");
+    repeatable(*sub, "Model", "--group", "NAME=TERM,TERM", "Give a sum of terms a fraction of its own");
     return sub;
   }
 
@@ -157,8 +158,11 @@ class argument_parser {
     repeatable(sub, "Samples", "--data", "FILE", "Data events; repeat for a simultaneous fit")->required();
     repeatable(sub, "Samples", "--mc", "FILE", "Accepted Monte Carlo events, one file for each --data")->required();
     repeatable(sub, "Samples", "--purity", "P", "The signal's share of the data; by default 1");
-    sub.add_flag("--conjugate")->description("The sample just named is of the CP-conjugate decay")->group("Samples")->take_all();
- sub.add_flag("--flat-background", parsed_.flat_background, "Take the column 'background' as 1");
+    sub.add_flag("--conjugate")
+        ->description("The sample just named is of the CP-conjugate decay")
+        ->group("Samples")
+        ->take_all();
+    sub.add_flag("--flat-background", parsed_.flat_background, "Take the column 'background' as 1");
     add_particles(sub);
   }
 

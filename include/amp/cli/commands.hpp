@@ -71,8 +71,8 @@ class command_runner {
     std::vector<sample> all;
     all.reserve(given_.samples.size());
     for (const auto& [data, mc, purity, conjugate] : given_.samples) {
-      all.push_back(
-          {event_file(data, given_.particles), event_file(mc, given_.particles), purity, given_.flat_background, conjugate});
+      all.push_back({event_file(data, given_.particles), event_file(mc, given_.particles), purity,
+                     given_.flat_background, conjugate});
     }
     return all;
   }

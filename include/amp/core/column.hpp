@@ -17,6 +17,14 @@ struct alignas(64) column {
   std::array<double, block_size> lanes;
 
   [[nodiscard]] pack load(std::size_t i) const { return pack(pack::batch::load_aligned(&lanes[i * pack::size])); }
+  /// For a value that is used several times: GCC would otherwise read it from memory at each use.
+  [[nodiscard]] pack load_once(std::size_t i) const {
+    pack x = load(i);
+#ifdef __AVX__
+    asm("" : "+v"(x.lanes.data));
+#endif
+    return x;
+  }
   void store(std::size_t i, pack x) { x.lanes.store_aligned(&lanes[i * pack::size]); }
 
   /// Asks for pack i ahead of its use, once for each cache line.
@@ -30,6 +38,7 @@ struct complex_column {
   column im;
 
   [[nodiscard]] complex<pack> load(std::size_t i) const { return {re.load(i), im.load(i)}; }
+  [[nodiscard]] complex<pack> load_once(std::size_t i) const { return {re.load_once(i), im.load_once(i)}; }
   void store(std::size_t i, const complex<pack>& z) {
     re.store(i, z.re);
     im.store(i, z.im);

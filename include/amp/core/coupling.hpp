@@ -38,11 +38,14 @@ class coupling {
     return copy;
   }
 
-  [[nodiscard]] coupling named_by_default(std::string name) const { return name_.empty() ? named(std::move(name)) : *this; }
+  [[nodiscard]] coupling named_by_default(std::string name) const {
+    return name_.empty() ? named(std::move(name)) : *this;
+  }
 
   /// Multiplies it by (1 ± Δ) e^{±iδ}, with the lower signs in the conjugate model. Δ and δ are "NAME.cp_magnitude" and
   /// "NAME.cp_phase", and by default float from 0.
-  [[nodiscard]] coupling cp_violating(parameter magnitude = param(0).floating(), parameter phase = param(0).floating()) const {
+  [[nodiscard]] coupling cp_violating(parameter magnitude = param(0).floating(),
+                                      parameter phase = param(0).floating()) const {
     coupling copy = *this;
     copy.asymmetry_ = {std::move(magnitude), std::move(phase)};
     return copy;

@@ -34,7 +34,8 @@ class cubic_spline {
 
     before_ = {x[0], y[0], slope(0) - width(0) * c[1] / 3, 0, 0};
     for (std::size_t k = 0; k < last; ++k) {
-      pieces_.push_back({x[k], y[k], slope(k) - width(k) * (2 * c[k] + c[k + 1]) / 3, c[k], (c[k + 1] - c[k]) / (3 * width(k))});
+      pieces_.push_back(
+          {x[k], y[k], slope(k) - width(k) * (2 * c[k] + c[k + 1]) / 3, c[k], (c[k + 1] - c[k]) / (3 * width(k))});
     }
     pieces_.push_back({x[last], y[last], slope(last - 1) + width(last - 1) * c[last - 1] / 3, 0, 0});
   }

@@ -46,7 +46,8 @@ decay_chain<Trees...> operator*(const Weight& by, decay_chain<Trees...> chain) {
     c = c.named(label);
     for (auto& path : chain.paths) {
       if (!std::exchange(path.root.branch_coupling, label).empty()) {
-        throw input_error("a decay of " + path.root.name + " has several couplings; tell them apart with .named(\"...\")");
+        throw input_error("a decay of " + path.root.name +
+                          " has several couplings; tell them apart with .named(\"...\")");
       }
     }
   }
@@ -57,7 +58,8 @@ decay_chain<Trees...> operator*(const Weight& by, decay_chain<Trees...> chain) {
 template <class FirstTree, class... A, class... B>
 auto operator+(decay_chain<FirstTree, A...> a, const decay_chain<B...>& b) {
   using head = typename FirstTree::head;
-  if constexpr (detail::require<(std::same_as<head, typename B::head> && ...), detail::grammar_fault::different_channels, head>) {
+  if constexpr (detail::require<(std::same_as<head, typename B::head> && ...),
+                                detail::grammar_fault::different_channels, head>) {
     return decay_chain<FirstTree, A..., B...>{detail::joined_branches(std::move(a.paths), b.paths, a.tree_count)};
   } else {
     return detail::mistake{};

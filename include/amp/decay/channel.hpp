@@ -36,13 +36,15 @@ class decay_channel {
   auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
 
- /// The term that is the same everywhere in phase space. It is called "NR".
+  /// The term that is the same everywhere in phase space. It is called "NR".
   [[nodiscard]] term<decay_channel, false> phase_space_term() const {
     using namespace detail;
     decay_node tree;
     for (const auto& p : final_state_) {
       const decay_node leaf{.particle = p, .name = std::string(p.name)};
-      tree = tree.name.empty() ? leaf : decay_node{.particle = nonresonant<0>.properties, .name = "NR0", .daughters = {tree, leaf}};
+      tree = tree.name.empty()
+                 ? leaf
+                 : decay_node{.particle = nonresonant<0>.properties, .name = "NR0", .daughters = {tree, leaf}};
     }
     tree.particle = parent_;
     tree.name = parent_.name;
@@ -51,7 +53,9 @@ class decay_channel {
     return {{declared(), {{.name = "NR", .paths = {path}}}}};
   }
 
-  [[nodiscard]] detail::declared_channel declared() const { return {{parent_, {final_state_.begin(), final_state_.end()}}, conventions_}; }
+  [[nodiscard]] detail::declared_channel declared() const {
+    return {{parent_, {final_state_.begin(), final_state_.end()}}, conventions_};
+  }
 
  private:
   template <class, int, int, class>

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <amp/decay/conventions.hpp>
 #include <amp/core/coupling.hpp>
+#include <amp/decay/conventions.hpp>
 #include <amp/kernel/factor_kernel.hpp>
 #include <amp/kinematics/reaction.hpp>
 
@@ -31,7 +31,7 @@ struct decay_node {
   vertex_conventions conventions = {};
   std::optional<declared_factor> shape = {};
   std::vector<declared_factor> factors = {};
-  coupling_product weight = {};  ///< Of this decay among those of one resonance.
+  coupling_product weight = {};      ///< Of this decay among those of one resonance.
   std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
   std::vector<decay_node> daughters = {};
 
@@ -47,8 +47,8 @@ struct decay_node {
 /// One way down from a state to the final particles.
 struct decay_path {
   decay_node root;
-  std::size_t tree = 0;      ///< Which of its expression's tree types it has.
-  kernel_pointer spin = {};  ///< Set once the path starts at the parent.
+  std::size_t tree = 0;                   ///< Which of its expression's tree types it has.
+  kernel_pointer spin = {};               ///< Set once the path starts at the parent.
   kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
 };
 

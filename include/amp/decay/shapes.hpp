@@ -32,7 +32,9 @@ template <bool ResonantDaughter, any_lineshape Shape>
 std::vector<decay_path> with_shape(const std::vector<decay_path>& paths, const Shape& shape) {
   std::vector<decay_path> all;
   if constexpr (is_lineshape_sum<Shape>) {
-    shape.for_each([&](const auto& part) { append_with_shape(all, paths, declare_shape<ResonantDaughter>(part.shape), part.weight); });
+    shape.for_each([&](const auto& part) {
+      append_with_shape(all, paths, declare_shape<ResonantDaughter>(part.shape), part.weight);
+    });
   } else {
     append_with_shape(all, paths, declare_shape<ResonantDaughter>(shape));
   }

@@ -138,7 +138,7 @@ struct vertex_builder {
       }
       return head.template finish<
           tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
- shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(std::move(paths)));
+          shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(std::move(paths)));
     } else {
       return mistake{};
     }

@@ -38,8 +38,29 @@ class minimiser {
 
   local_result from(const real_vector& start) {
     result_ = {};
-    real_vector y(start.size());
-    for (std::size_t i = 0; i < y.size(); ++i) y[i] = bounds_[i].inverse(start[i]);
+    return iterate(coordinates_of(start));
+  }
+
+  /// The same, by way of a cheap likeness of the function: it leads most of the way, and its Hessian whitens the rest.
+  /// Where it finds no minimum, or one that is worse than the start, it is not used.
+  local_result from(const real_vector& start, objective& likeness) {
+    minimiser guide(likeness, parameters_);
+    guide.rough_ = true;
+    result_ = guide.from(start);
+    if (result_.status != outcome::converged) return iterate(coordinates_of(start));
+    const double gain = guide.start_value_ - result_.at.value;
+    const evaluation there = evaluate(result_.x, derivative_order::gradient);
+    if (!std::isfinite(there.value) || !all_finite(there.gradient)) return iterate(coordinates_of(start));
+    result_.at.value = there.value;
+    result_.at.gradient = there.gradient;
+    const real_vector y = coordinates_of(result_.x);
+    const local_shape shape = shape_at(y);
+    const bool start_is_better = gain < 10 * shape.edm && evaluate(start, derivative_order::value).value < there.value;
+    return iterate(start_is_better ? coordinates_of(start) : descend_from(y, shape));
+  }
+
+ private:
+  local_result iterate(real_vector y) {
     double previous = HUGE_VAL;
     for (int round = 0;; ++round) {
       result_.x = parameters_at(y);
@@ -49,16 +70,17 @@ class minimiser {
         result_.status = outcome::not_finite;
         return result_;
       }
+      if (round == 0) start_value_ = result_.at.value;
       const local_shape shape = shape_at(y);
       result_.edm = shape.edm;
-      const bool stationary = shape.edm < edm_goal * function_->unit();
+      const bool stationary = shape.edm < goal();
       const bool stuck = round == most_rounds || result_.at.value > previous - 1e-3 * edm_goal * function_->unit();
       previous = result_.at.value;
-      if (stationary || stuck) inspect();
+      if (stuck || (stationary && !rough_)) inspect();
       const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
       if (!arrived && !stuck) {
         y = stationary ? off_the_saddle(y, shape) : descend_from(y, shape);
-      } else if (round < most_rounds && !function_->confirm(result_.x)) {
+      } else if (!rough_ && round < most_rounds && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
         result_.status = arrived ? outcome::converged : outcome::stalled;
@@ -68,7 +90,6 @@ class minimiser {
     }
   }
 
- private:
   static constexpr int most_rounds = 40;
 
   /// The function around y, along the eigenvectors of its Hessian.
@@ -85,6 +106,15 @@ class minimiser {
   evaluation evaluate(const real_vector& x, derivative_order order) {
     ++result_.evaluations;
     return function_->evaluate(x, order);
+  }
+
+  /// A likeness is off by more than this anyway.
+  [[nodiscard]] double goal() const { return (rough_ ? 1 : edm_goal) * function_->unit(); }
+
+  [[nodiscard]] real_vector coordinates_of(const real_vector& x) const {
+    real_vector y(x.size());
+    for (std::size_t i = 0; i < y.size(); ++i) y[i] = bounds_[i].inverse(x[i]);
+    return y;
   }
 
   [[nodiscard]] real_vector parameters_at(const real_vector& y) const {
@@ -155,8 +185,8 @@ class minimiser {
       return (value - result_.at.value) / square(reach);
     };
     const int size = static_cast<int>(y.size());
-    const double goal = std::min(std::sqrt(0.2 * edm_goal * function_->unit()) / reach, 0.5);
-    return moved_by(descend({size, whitened, goal, 20 + size}));
+    const double gradient_goal = std::min(std::sqrt(0.4 * goal()) / reach, 0.5);
+    return moved_by(descend({size, whitened, gradient_goal, 20 + size}));
   }
 
   /// Where the gradient vanishes and a curvature is negative, a step along it leads downhill.
@@ -198,6 +228,8 @@ class minimiser {
   objective* function_;
   std::vector<parameter> parameters_;
   std::vector<bounded_coordinate> bounds_;
+  bool rough_ = false;
+  double start_value_ = 0;
   local_result result_;
 };
 

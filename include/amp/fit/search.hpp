@@ -142,7 +142,10 @@ class start_search {
     thread_team alone(1);
     for_each_index(over_events ? alone : team_, tasks.size(), [&](std::size_t /*worker*/, std::size_t t) {
       likelihood own = tasks[t].function->copy(over_events ? team_.size() : 1);
-      solved[t] = minimiser(own, own.parameters()).from(tasks[t].x);
+      // Each start sees other events first, so that a minimum which one part of the data lacks is still found.
+      auto likeness = own.thinned(std::max<std::size_t>(4000, 200 * tasks[t].x.size()), tasks[t].start);
+      minimiser solver(own, own.parameters());
+      solved[t] = likeness && !tasks[t].x.empty() ? solver.from(tasks[t].x, *likeness) : solver.from(tasks[t].x);
     });
     for (const auto& result : solved) evaluations_ += result.evaluations;
     return solved;

@@ -16,6 +16,7 @@
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/parallel.hpp>
 #include <amp/likelihood/event_cache.hpp>
+#include <amp/likelihood/log_sum.hpp>
 #include <amp/model/gram.hpp>
 
 namespace amp::detail {
@@ -66,17 +67,19 @@ class event_summer {
     if (own_hermitian) hermitian_.reset(first_order_);
     if (hessian && data) score_products_.reset(first_order_);
 
-    pack value = 0.0;
+    pack intensities = 0.0;
+    log_sum logs;
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
       const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
       add_block(request, functions, block, next);
-      value += data ? log_sum(block.weight) : plain_sum(block.weight);
+      if (data) logs.add(density_, block.weight);
+      if (!data) intensities += plain_sum(block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
       if (hessian && data) add_scores(functions, block.weight, request.squared_weights);
     }
 
-    event_sums sums{lane_sum(value), complex_vector(overlaps_.size()), {}, {}};
+    event_sums sums{lane_sum(data ? logs.total() : intensities), complex_vector(overlaps_.size()), {}, {}};
     for (std::size_t c = 0; c < overlaps_.size(); ++c)
       sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
     if (hessian && data) sums.scores = score_products_.total();
@@ -89,13 +92,15 @@ class event_summer {
   static constexpr std::size_t tile = 4;
   using complex_tile = std::array<complex<pack>, tile>;
 
-  static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i) {
+  static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,
+                                     std::span<const complex_column> next) {
     complex_tile m{};
     for (std::size_t k = 0; k < coefficients.size(); ++k) {
       const complex<pack> c = broadcast(coefficients[k]);
       const complex_column& f = *functions[k];
+      if (k < next.size()) prefetch(next[k].re, i);
 #pragma GCC unroll 4
-      for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load(i + t), m[t]);
+      for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
     }
     return m;
   }
@@ -109,7 +114,7 @@ class event_summer {
     const std::span<complex<pack>> overlaps = overlaps_;
     const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
-      complex_tile m = amplitude_tile(request.coefficients, functions, i);
+      complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
 #pragma GCC unroll 4
       for (std::size_t t = 0; t < tile; ++t) {
         const pack background =
@@ -125,25 +130,23 @@ class event_summer {
         }
         m[t] = conj(m[t]) * u;
       }
-      for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c], i);
+      for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c].im, i);
       for (std::size_t c = 0; c < overlaps.size(); ++c) {
         const complex_column& f = *functions[c];
         complex<pack> sum = overlaps[c];
-        if (c < stored) prefetch(next.stored[c], i);
+        if (c < stored) prefetch(next.stored[c].im, i);
 #pragma GCC unroll 4
-        for (std::size_t t = 0; t < tile; ++t) sum = multiply_add(m[t], f.load(i + t), sum);
+        for (std::size_t t = 0; t < tile; ++t) sum = multiply_add(m[t], f.load_once(i + t), sum);
         overlaps[c] = sum;
       }
     }
   }
 
-  /// Fetches a tile of the next block while this one is summed from the first-level cache.
-  static void prefetch(const complex_column& values, std::size_t i) {
+  /// The next block is fetched while this one is summed from the first-level cache: its real parts during the first
+  /// loop over the functions, and its imaginary parts during the second, so that the memory is never idle.
+  static void prefetch(const column& values, std::size_t i) {
 #pragma GCC unroll 4
-    for (std::size_t t = 0; t < tile; ++t) {
-      values.re.prefetch(i + t);
-      values.im.prefetch(i + t);
-    }
+    for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
   }
 
   [[nodiscard]] pack plain_sum(const column* weight) const {
@@ -153,36 +156,21 @@ class event_summer {
     return sum;
   }
 
-  /// Without weights, one logarithm serves a product of densities. A product that is NaN or near the limits of a
-  /// double sends the block the slow way, so nothing is hidden.
-  [[nodiscard]] pack log_sum(const column* weight) const {
-    if (weight == nullptr) {
-      pack product = 1.0;
-      auto safe = product > 0.0;
-      for (std::size_t i = 0; i < packs_per_block; ++i) {
-        product *= density_.load(i);
-        safe = safe & (product > 1e-280);
-      }
-      if (all(safe & (product < 1e280))) return log(product);
-    }
-    pack sum = 0.0;
-    for (std::size_t i = 0; i < packs_per_block; ++i)
-      sum += log(density_.load(i)) * (weight != nullptr ? weight->load(i) : 1.0);
-    return sum;
-  }
-
   void add_scores(function_columns functions, const column* weight, bool squared) {
     for (std::size_t c = 0; c < first_order_; ++c) {
-      for (std::size_t i = 0; i < packs_per_block; ++i) scores_[c].store(i, direction_.load(i) * functions[c]->load(i));
+      const complex_column& f = *functions[c];
+      complex_column& score = scores_[c];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < packs_per_block; ++i) score.store(i, direction_.load_once(i) * f.load_once(i));
     }
-    column weight2{};
     for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i)
-      weight2.store(i, square(weight->load(i)));
-    score_products_.add(score_columns_, squared && weight != nullptr ? &weight2 : weight);
+      squared_weights_.store(i, square(weight->load(i)));
+    score_products_.add(score_columns_, squared && weight != nullptr ? &squared_weights_ : weight);
   }
 
   column density_{};
   column u_{};
+  column squared_weights_{};
   complex_column direction_{};
   amplitude_basis::workspace scratch_;
   std::size_t first_order_;

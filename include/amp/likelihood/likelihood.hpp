@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,10 @@ class likelihood final : public objective {
   [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
   /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
   [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const real_vector& x) const;
+
+  /// A cheap likeness, on about `events` of the data events and scaled to all of them. `offset` chooses which. None if
+  /// it would save little.
+  [[nodiscard]] AMP_INLINE std::optional<likelihood> thinned(std::size_t events, std::size_t offset) const;
 
  private:
   struct state;

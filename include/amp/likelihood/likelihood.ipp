@@ -33,7 +33,9 @@ struct likelihood::state {
   /// One for each expansion.
   struct points {
     std::vector<detail::model_point> each;
-    const detail::model_point& operator[](const detail::sample_term& term) const { return each[term.conjugate ? 1 : 0]; }
+    const detail::model_point& operator[](const detail::sample_term& term) const {
+      return each[term.conjugate ? 1 : 0];
+    }
   };
 
   [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
@@ -85,8 +87,9 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   for (const auto& group : samples) {
-    state_->samples.push_back(
-        detail::sample_term::read(group, *state_->expansions[group.conjugate ? 1 : 0], group.conjugate ? model.conjugate() : model, allowed_error, state_->summer.team()));
+    state_->samples.push_back(detail::sample_term::read(group, *state_->expansions[group.conjugate ? 1 : 0],
+                                                        group.conjugate ? model.conjugate() : model, allowed_error,
+                                                        state_->summer.team()));
     if (!options.compress) state_->samples.back().norm.stop_compressing();
   }
   while (!likelihood::confirm(start())) {
@@ -149,13 +152,23 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
   auto& term = state_->samples.front();
-  return static_cast<double>(term.norm.sums(at[term].request(), at[term].values, state_->summer).value) / term.norm.totals().weight;
+  return static_cast<double>(term.norm.sums(at[term].request(), at[term].values, state_->summer).value) /
+         term.norm.totals().weight;
 }
 
 AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   auto other = std::make_unique<state>(model(), state_->expansions, threads);
   other->samples = state_->samples;
   return likelihood(std::move(other));
+}
+
+AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std::size_t offset) const {
+  const std::size_t stride = data_events() / events;
+  const auto is_slow = [](const detail::sample_term& term) { return term.norm.loops_over_events(); };
+  if (stride < 5 || std::ranges::any_of(state_->samples, is_slow)) return {};
+  likelihood rough = copy(1);
+  for (auto& term : rough.state_->samples) term = term.thinned(stride, offset);
+  return rough;
 }
 
 AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
@@ -166,10 +179,11 @@ AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
     if (floating.role == parameter_role::shape) held.fix(floating.name, at.each[0].values[p]);
   }
   auto other = std::make_unique<state>(held, at.each.size() > 1, threads());
- for (auto term : state_->samples) {
- const detail::amplitude_basis& basis = at[term].expansion->basis;
+  for (auto term : state_->samples) {
+    const detail::amplitude_basis& basis = at[term].expansion->basis;
     if (basis.has_floating_shapes()) {
-      term.data = std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at[term].shapes));
+      term.data =
+          std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at[term].shapes));
       term.norm = term.norm.with_shapes_held(basis, at[term].shapes);
     }
     other->samples.push_back(std::move(term));

@@ -32,6 +32,7 @@ class normalisation {
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
   [[nodiscard]] bool is_compressed() const { return table_ != nullptr; }
+  [[nodiscard]] bool loops_over_events() const { return events_ && !table_; }
   void stop_compressing() {
     table_ = nullptr;
     adaptations_left_ = 0;

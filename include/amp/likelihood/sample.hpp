@@ -13,7 +13,7 @@ struct sample {
   event_source mc = {};
   double purity = 1;
   bool flat_background = false;  ///< Takes `background` as 1 for every event.
-  bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
+  bool conjugate = false;        ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
 };
 
 }  // namespace amp

@@ -44,6 +44,7 @@ struct sample_term {
   normalisation norm;
   double purity;
   bool conjugate;
+  double scale = 1;  ///< The events that each cached one stands for.
 
   /// `allowed_error` is this sample's share of the error that an approximate normalisation may put into the NLL.
   static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
@@ -72,6 +73,15 @@ struct sample_term {
     return {std::move(data), std::move(norm), group.purity, group.conjugate};
   }
 
+  /// With every `stride`-th block of the data.
+  [[nodiscard]] sample_term thinned(std::size_t stride, std::size_t offset) const {
+    if (data->blocks.size() < 4 * stride) return *this;
+    event_cache some{{}, data->totals, data->memory};
+    for (std::size_t b = offset % stride; b < data->blocks.size(); b += stride) some.blocks.push_back(data->blocks[b]);
+    const double share = static_cast<double>(some.blocks.size()) / static_cast<double>(data->blocks.size());
+    return {std::make_shared<const event_cache>(std::move(some)), norm, purity, conjugate, 1 / share};
+  }
+
   /// Adds this sample's part to `total`.
   void add_to(evaluation& total, const model_point& point, parallel_summer& summer, bool squared_weights) {
     sum_request request = point.request();
@@ -82,7 +92,7 @@ struct sample_term {
                        .background = (1 - purity) * mc_totals.weight / mc_totals.background};
     request.squared_weights = squared_weights;
     const event_sums events = summer.sum(request, *data);
-    total.value -= static_cast<double>(events.value);
+    total.value -= scale * static_cast<double>(events.value);
     if (point.shapes.order == derivative_order::value) return;
 
     const bool hessian = point.shapes.order == derivative_order::hessian;
@@ -91,17 +101,18 @@ struct sample_term {
     real_vector l = n.gradient;
     for (std::size_t i = 0; i < l.size(); ++i) {
       l[i] /= n.value;
-      total.gradient[i] += x.value * l[i] - x.gradient[i];
+      total.gradient[i] += scale * (x.value * l[i] - x.gradient[i]);
     }
     if (!hessian) return;
 
     const real_matrix scores = score_products(request.coefficients, point.jacobian, l, events.scores);
-    total.information += scores;
+
     for (std::size_t j = 0; j < l.size(); ++j) {
       total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
       for (std::size_t i = 0; i <= j; ++i) {
-        total.hessian(i, j) += scores(i, j) - x.hessian(i, j) + x.gradient[i] * l[j] + x.gradient[j] * l[i] +
-                               x.value * (n.hessian(i, j) / n.value - 2 * l[i] * l[j]);
+        total.hessian(i, j) += scale * (scores(i, j) - x.hessian(i, j) + x.gradient[i] * l[j] + x.gradient[j] * l[i] +
+                                        x.value * (n.hessian(i, j) / n.value - 2 * l[i] * l[j]));
+        total.information(j, i) = total.information(i, j) += scale * scores(i, j);
         total.hessian(j, i) = total.hessian(i, j);
       }
     }

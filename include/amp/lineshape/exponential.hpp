@@ -11,7 +11,9 @@ struct exponential_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [slope = complex(-values[0], -values[1])](const vertex_point& x, cache_reader /*cache*/) { return exp(slope * x.s); };
+    return [slope = complex(-values[0], -values[1])](const vertex_point& x, cache_reader /*cache*/) {
+      return exp(slope * x.s);
+    };
   }
 };
 

@@ -71,7 +71,8 @@ struct k_matrix_formula : basic_formula {
   template <class T>
   using square_array = std::array<std::array<T, most_channels + 1>, most_channels>;
 
-  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding does there.
+  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding does
+  /// there.
   static auto propagator(const real_number auto& mass, pack s) {
     const auto distance = square(mass) - s;
     return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
@@ -80,7 +81,8 @@ struct k_matrix_formula : basic_formula {
   template <class Parameter, class T = common_number<Parameter, pack>>
   [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, pack s) const {
     const std::size_t n = matrix->channels.size();
-    const pack adler = matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : 1.0;
+    const pack adler =
+        matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : 1.0;
     square_array<T> k;
     for (std::size_t i = 0; i < n; ++i) std::fill_n(k[i].begin(), n, T(0.0));
     for (std::size_t pole = 0; pole < matrix->poles; ++pole) {
@@ -109,7 +111,8 @@ struct k_matrix_formula : basic_formula {
       for (std::size_t j = 0; j < n; ++j) {
         system[i][j] = k[i][j] * complex(cache[2 * j + 1], -cache[2 * j]) + (i == j ? 1.0 : 0.0);
       }
-      system[i][n] = strength * (from_pole ? values[3 + source * (n + 1) + i] : Parameter(i + matrix->poles == source ? 1.0 : 0.0));
+      system[i][n] = strength * (from_pole ? values[3 + source * (n + 1) + i]
+                                           : Parameter(i + matrix->poles == source ? 1.0 : 0.0));
     }
     for (std::size_t p = 0; p < n; ++p) {  // Gauss-Jordan; of the finished rows only the observed one is kept up
       const complex<T> inverse = 1.0 / system[p][p];
@@ -125,7 +128,8 @@ struct k_matrix_formula : basic_formula {
 
 }  // namespace detail
 
-/// The constants become fixed parameters of the resonance that uses them: mass1, g1_2, f1_2, s_scattering, s_production.
+/// The constants become fixed parameters of the resonance that uses them: mass1, g1_2, f1_2, s_scattering,
+/// s_production.
 struct k_matrix {
   struct pole {
     parameter mass;
@@ -146,7 +150,9 @@ struct k_matrix {
     auto shared = std::make_shared<detail::k_matrix_formula::layout>(
         detail::k_matrix_formula::layout{channels, poles.size(), {}, adler, production.observed});
     std::vector<parameter> constants;
-    const auto add = [&](const std::string& name, const parameter& given) { constants.push_back(detail::in_place_of(param(name, 0), given)); };
+    const auto add = [&](const std::string& name, const parameter& given) {
+      constants.push_back(detail::in_place_of(param(name, 0), given));
+    };
     const auto number = [](std::size_t k) { return std::to_string(k + 1); };
     add("s_scattering", s_scattering);
     add("s_production", production.s_production);
@@ -162,7 +168,8 @@ struct k_matrix {
     }
     std::vector<weighted_lineshape<detail::k_matrix_formula>> shares;
     for (std::size_t a = 0; a < production.poles.size(); ++a) {
-      shares.push_back({production.poles[a].named_by_default("_beta" + number(a)), {{{}, shared, a}, constants, "K-matrix from pole " + number(a)}});
+      shares.push_back({production.poles[a].named_by_default("_beta" + number(a)),
+                        {{{}, shared, a}, constants, "K-matrix from pole " + number(a)}});
     }
     for (std::size_t j = 0; j < production.channels.size(); ++j) {
       shares.push_back({production.channels[j].named_by_default("_f_prod" + number(j)),
@@ -179,8 +186,10 @@ struct k_matrix {
     };
     require(n > 0 && n <= detail::k_matrix_formula::most_channels, "1 to 8 channels");
     for (const auto& p : poles) require(p.couplings.size() == n, "one coupling of each pole to each channel");
-    for (std::size_t i = 0; i < scattering.size(); ++i) require(i + scattering[i].size() <= n, "its f_ij from the diagonal on");
-    require(production.poles.size() <= poles.size() && production.channels.size() <= n, "no more production couplings than poles and channels");
+    for (std::size_t i = 0; i < scattering.size(); ++i)
+      require(i + scattering[i].size() <= n, "its f_ij from the diagonal on");
+    require(production.poles.size() <= poles.size() && production.channels.size() <= n,
+            "no more production couplings than poles and channels");
     require(!production.poles.empty() || !production.channels.empty(), "a production coupling");
     require(production.observed < n, "the observed channel among its channels");
   }

@@ -8,7 +8,8 @@
 
 namespace amp {
 
-/// `pipi_s_wave()({.poles = {coupling(8.5, 1.2), …}, .channels = {…}})` is a lineshape. Its members may be changed first.
+/// `pipi_s_wave()({.poles = {coupling(8.5, 1.2), …}, .channels = {…}})` is a lineshape. Its members may be changed
+/// first.
 inline k_matrix pipi_s_wave() {
   constexpr double pion = 0.13957;
   constexpr double kaon = 0.493677;
@@ -16,10 +17,12 @@ inline k_matrix pipi_s_wave() {
   constexpr double eta_prime = 0.95778;
   const auto opening_at = [](double mass) { return [mass](pack s) { return complex_sqrt(1.0 - mass * mass / s); }; };
   const auto four_pions = [open = opening_at(4 * pion)](pack s) {
-    const pack series = 0.00370909 / (s * s) - 0.111203 / s + 1.2274 + s * (-6.39017 + s * (16.8358 + s * (-21.8845 + s * 11.3153)));
+    const pack series =
+        0.00370909 / (s * s) - 0.111203 / s + 1.2274 + s * (-6.39017 + s * (16.8358 + s * (-21.8845 + s * 11.3153)));
     return select(s > 1.0, open(s), std::sqrt(1 - 16 * pion * pion) * series);
   };
-  return {.channels = {opening_at(2 * pion), opening_at(2 * kaon), four_pions, opening_at(2 * eta), opening_at(eta + eta_prime)},
+  return {.channels = {opening_at(2 * pion), opening_at(2 * kaon), four_pions, opening_at(2 * eta),
+                       opening_at(eta + eta_prime)},
           .poles = {{0.651, {0.22889, -0.55377, 0.0, -0.39899, -0.34639}},
                     {1.2036, {0.94128, 0.55095, 0.0, 0.39065, 0.31503}},
                     {1.55817, {0.36856, 0.23888, 0.55639, 0.1834, 0.18681}},

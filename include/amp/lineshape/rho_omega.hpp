@@ -26,7 +26,9 @@ template <class Formula = detail::gounaris_sakurai_formula>
 auto rho_omega(const coupling& mixing, const lineshape_expression<Formula>& rho = gounaris_sakurai) {
   constexpr particle_properties omega = particles::omega_782.properties;
   const lineshape_expression<detail::omega_mixing_formula> peak{
-      {}, {detail::positive("omega_782.mass", omega.mass), detail::positive("omega_782.width", omega.width)}, "omega mixing"};
+      {},
+      {detail::positive("omega_782.mass", omega.mass), detail::positive("omega_782.width", omega.width)},
+      "omega mixing"};
   return rho + mixing.named_by_default("_mixing") * (rho * peak);
 }
 

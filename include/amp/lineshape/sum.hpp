@@ -2,11 +2,12 @@
 // coupling costs. `gounaris_sakurai * (1 + coupling(0.002, 0).named("mixing") * breit_wigner.named("omega"))` is one.
 #pragma once
 
+#include <vector>
+
 #include <boost/hana/concat.hpp>
 #include <boost/hana/for_each.hpp>
 #include <boost/hana/transform.hpp>
 #include <boost/hana/tuple.hpp>
-#include <vector>
 
 #include <amp/core/coupling.hpp>
 #include <amp/lineshape/expression.hpp>
@@ -65,7 +66,8 @@ auto as_sum(const T& x) {
 
 template <any_coupling Weight, detail::any_lineshape Shape>
 auto operator*(const Weight& weight, const Shape& shape) {
-  if (detail::is_lineshape_sum<Shape> && std::ranges::count(coupling_product(weight).couplings, "", &coupling::name) != 0) {
+  if (detail::is_lineshape_sum<Shape> &&
+      std::ranges::count(coupling_product(weight).couplings, "", &coupling::name) != 0) {
     throw input_error("a coupling that multiplies a sum of lineshapes needs a name: coupling(...).named(\"...\")");
   }
   auto sum = detail::as_sum(shape);

@@ -45,8 +45,8 @@ class amplitude_model {
   /// Adds terms to a named group, whose coherent sum gets a fraction of its own.
   AMP_INLINE amplitude_model& group(const std::string& name, const std::vector<std::string>& terms);
 
-  /// The model of the CP-conjugate decay, with the same terms and parameters. Its amplitude is this one's at the mirrored
-  /// momenta of the antiparticles, but for CP-violating couplings.
+  /// The model of the CP-conjugate decay, with the same terms and parameters. Its amplitude is this one's at the
+  /// mirrored momenta of the antiparticles, but for CP-violating couplings.
   [[nodiscard]] AMP_INLINE amplitude_model conjugate() const;
 
   /// Places in parameters(): of one parameter, of those that the terms which are on use, and of those among them that
@@ -62,7 +62,7 @@ class amplitude_model {
   /// Throws if every term is off.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_terms() const;
 
- /// Each with its terms that are on, if it has any.
+  /// Each with its terms that are on, if it has any.
   [[nodiscard]] AMP_INLINE std::vector<detail::term_group> active_groups() const;
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;

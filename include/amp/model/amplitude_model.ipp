@@ -43,9 +43,9 @@ AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& dec
   }
   for (const auto& p : structure_->parameters) parameters_.push_back(detail::checked(p));
   for (const auto& term : declaration.terms) {
- for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
- on_.push_back(term.on);
-}
+    for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
+    on_.push_back(term.on);
+  }
 }
 
 AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {

@@ -29,8 +29,9 @@ class coefficient_set {
       const auto term = outer == term_couplings::included ? structure.terms[component->term].weight : resolved_weight{};
       constants_.push_back(term.constant * component->weight.constant);
       couplings.emplace_back();
-      for (const auto* list : {&term.couplings, &term.asymmetries, &component->weight.couplings, &component->weight.asymmetries}) {
- for (const auto& slots : *list) couplings.back().push_back(place_in(couplings_, slots));
+      for (const auto* list :
+           {&term.couplings, &term.asymmetries, &component->weight.couplings, &component->weight.asymmetries}) {
+        for (const auto& slots : *list) couplings.back().push_back(place_in(couplings_, slots));
       }
       factors.emplace_back();
       for (const std::size_t f : component->constant_factors) {
@@ -80,7 +81,8 @@ class coefficient_set {
   /// Of m e^{iφ}: a derivative by φ brings i, and one by m removes m.
   [[nodiscard]] complex_vector coupling_jets(std::span<const double> values, derivative_order order) const {
     complex_vector turns(couplings_.size());
-    for (std::size_t c = 0; c < turns.size(); ++c) turns[c] = std::polar(1.0, couplings_[c].sign * values[couplings_[c].phase]);
+    for (std::size_t c = 0; c < turns.size(); ++c)
+      turns[c] = std::polar(1.0, couplings_[c].sign * values[couplings_[c].phase]);
     complex_vector jets(coupling_layout_.entries.size());
     for (std::size_t e = 0; e < coupling_layout_.size(order); ++e) {
       const auto& [c, by] = coupling_layout_.entries[e];
@@ -89,7 +91,7 @@ class coefficient_set {
       double slope = 1;
       for (const int i : {by.first, by.second}) {
         if (i < 0) continue;
- result *= couplings_[c].sign;
+        result *= couplings_[c].sign;
         if (floating_.parameters()[i] == couplings_[c].phase) {
           result = {-result.imag(), result.real()};
         } else {

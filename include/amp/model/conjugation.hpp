@@ -27,7 +27,8 @@ inline void conjugate(decay_node& node, bool parent) {
   for (auto& daughter : node.daughters) conjugate(daughter, false);
 }
 
-/// A final state that is its own conjugate keeps its order. In any other each particle gives its place to its antiparticle.
+/// A final state that is its own conjugate keeps its order. In any other each particle gives its place to its
+/// antiparticle.
 inline model_declaration conjugated(model_declaration model) {
   reaction& process = model.channel.process;
   auto final_state = process.final_state;

@@ -63,7 +63,7 @@ class gram_sum {
     for (std::size_t i = 0; i < packs_per_block; ++i) {
 #pragma GCC unroll 16
       for (std::size_t t = 0; t < tile.size(); ++t) {
-        tile[t] = multiply_add(left[t % rows]->load(i), right[t / rows]->load(i), tile[t]);
+        tile[t] = multiply_add(left[t % rows]->load_once(i), right[t / rows]->load_once(i), tile[t]);
       }
     }
 #pragma GCC unroll 16

@@ -25,16 +25,19 @@ AMP_INLINE cubic_spline root_of_decay_rate(const declared_channel& channel, std:
 /// These decays, with that lineshape in place of their Breit-Wigner, whose mass and width it takes over. The channel
 /// gives the masses and conventions.
 template <class Parent, class... Final, class... Trees>
-decay_chain<Trees...> with_integrated_width(const decay_channel<Parent, Final...>& channel, decay_chain<Trees...> decays) {
+decay_chain<Trees...> with_integrated_width(const decay_channel<Parent, Final...>& channel,
+                                            decay_chain<Trees...> decays) {
   using namespace detail;
   const auto& own = decays.paths.front().root.shape;
-  if (!own || own->parameters.size() != 2) throw input_error("an integrated width needs a resonance with a mass and a width");
+  if (!own || own->parameters.size() != 2)
+    throw input_error("an integrated width needs a resonance with a mass and a width");
   const std::array probes{make_kernel<momenta_frame>(
       covariant_formula<spin_tree<0, Trees::state.spin, Trees::state.spin, typename Trees::spins, spin_leaf>>{})...};
   std::vector<decay_path> probed = decays.paths;
   for (auto& path : probed) path.spin = probes[path.tree];
   const lineshape_expression<tabulated_width_formula> shape{
-      {{}, root_of_decay_rate(channel.declared(), std::move(probed))}, own->parameters,
+      {{}, root_of_decay_rate(channel.declared(), std::move(probed))},
+      own->parameters,
       "Breit-Wigner with the width integrated from its decays as declared"};
   return {with_shape<false>(decays.paths, shape)};
 }

@@ -32,7 +32,8 @@ inline amplitude_model probe_model(declared_channel channel, std::vector<decay_p
   const auto unit = make_kernel<pair_frame>(constant_formula<double>{{}, 1.0});
   for (auto& path : paths) {
     path.root.shape = {unit, false, path.root.shape.value().parameters, {}};  // its mass still normalises the barrier
-    path.root = {.particle = channel.process.parent, .wave = path.root.particle.spin, .daughters = {path.root, spectator}};
+    path.root = {
+        .particle = channel.process.parent, .wave = path.root.particle.spin, .daughters = {path.root, spectator}};
   }
   return amplitude_model(model_declaration{channel, {{.name = "probe", .paths = std::move(paths)}}});
 }
@@ -42,7 +43,8 @@ class decay_rate {
   explicit decay_rate(const amplitude_model& probe)
       : probe_(probe),
         basis_(probe.structure(), {0}, probe.values(), {}),
-        coefficients_(coefficient_set(probe.structure(), {0}, probe.values(), {}).evaluate(probe.values(), derivative_order::value)),
+        coefficients_(coefficient_set(probe.structure(), {0}, probe.values(), {})
+                          .evaluate(probe.values(), derivative_order::value)),
         evaluate_(basis_, none_),
         decay_(probe.process()) {
     decay_.final_state.pop_back();
@@ -76,7 +78,8 @@ class decay_rate {
         mixture.weigh(block);
         block.momenta.push_back(spectator);
         const auto functions = evaluate_(block);
-        for (std::size_t i = 0; i < packs_per_block; ++i) sum += block.weight.load(i) * norm(coherent_sum(coefficients_, functions, i));
+        for (std::size_t i = 0; i < packs_per_block; ++i)
+          sum += block.weight.load(i) * norm(coherent_sum(coefficients_, functions, i));
       }
     }
     const int spin = probe_.structure().components.front().tree.wave;

@@ -14,6 +14,7 @@
 #include <amp/kernel/vertex_formulas.hpp>
 #include <amp/model/naming.hpp>
 #include <amp/model/structure.hpp>
+#include <amp/particle/selection_rules.hpp>
 
 namespace amp::detail {
 
@@ -76,7 +77,7 @@ class lowering {
     component.longitudinal_spin = path.longitudinal_spin;
     component.orderings = orderings_of(path.root, result_.process());
     if (component.orderings.empty()) throw input_error("the decays of a resonance must have one final state");
- path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
+    path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
     if (result_.declaration.channel.conventions.identical_particles == symmetrisation::normalised) {
       component.weight.constant /= std::sqrt(component.orderings.size());
     }
@@ -169,7 +170,6 @@ class lowering {
 
   /// The lineshape's first parameter called mass, or else the catalogue's mass, if there is one.
   std::optional<factor_argument> pole_of(const decay_node& node) {
-    
     if (node.shape) {
       for (const auto& p : node.shape->parameters) {
         if (p.name.ends_with(".mass")) return argument_for(p);
@@ -179,7 +179,7 @@ class lowering {
   }
 
   void add(model_factor factor) {
- factor.mirrored = result_.declaration.channel.conjugated && !factor.momenta.empty();
+    factor.mirrored = result_.declaration.channel.conjugated && !factor.momenta.empty();
     auto& component = result_.components.back();
     auto& list = factor.depends_on_event() ? component.event_factors.back() : component.constant_factors;
     list.push_back(place_in(result_.factors, factor));
@@ -199,7 +199,8 @@ class lowering {
       };
       weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
       if (!c.asymmetry()) continue;
-      weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"), declare_as(c.asymmetry()->second, ".cp_phase"), 1,
+      weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"),
+                                    declare_as(c.asymmetry()->second, ".cp_phase"), 1,
                                     result_.declaration.channel.conjugated ? -1.0 : 1.0});
     }
   }

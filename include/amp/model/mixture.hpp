@@ -68,7 +68,8 @@ class phase_space_mixture {
     std::vector<phase_space_split> splits = {};
   };
 
-  static std::vector<sampled_state> states_of(const decay_node& node, const amplitude_model& model, const reaction& process, const ordering& places, std::size_t& next_leaf) {
+  static std::vector<sampled_state> states_of(const decay_node& node, const amplitude_model& model,
+                                              const reaction& process, const ordering& places, std::size_t& next_leaf) {
     if (node.is_final()) return {{.particles = only_particle(places[next_leaf++])}};
     const auto firsts = states_of(node.daughters[0], model, process, places, next_leaf);
     const auto seconds = states_of(node.daughters[1], model, process, places, next_leaf);
@@ -94,8 +95,9 @@ class phase_space_mixture {
 
   /// One for each parameter "X.mass" of the lineshape, with "X.width" or the catalogue's width; else the catalogue's
   /// peak. A peak that is about as wide as its range, or far outside it, becomes a uniform draw.
-  static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, const reaction& process, particle_set particles) {
- if (!node.shape || particles == process.all()) return {mass_peak{}};
+  static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, const reaction& process,
+                                      particle_set particles) {
+    if (!node.shape || particles == process.all()) return {mass_peak{}};
     std::vector<mass_peak> declared;
     for (const auto& p : node.shape->parameters) {
       if (!p.name.ends_with(".mass")) continue;

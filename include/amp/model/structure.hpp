@@ -52,10 +52,10 @@ struct model_factor {
 
 /// (offset + sign · magnitude) e^{i sign · phase}. The offset is 0 for a coupling, and 1 for its CP asymmetry.
 struct coupling_slots {
- std::size_t magnitude;
- std::size_t phase;
- double offset = 0;
- double sign = 1;
+  std::size_t magnitude;
+  std::size_t phase;
+  double offset = 0;
+  double sign = 1;
 
   bool operator==(const coupling_slots&) const = default;
 };

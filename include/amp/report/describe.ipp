@@ -82,9 +82,10 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
         fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
   }
   for (const auto& c : term.weight.asymmetries) {
- parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-', model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
-}
- return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
+    parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-',
+                                model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+  }
+  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
 }
 
 inline std::string parameters_text(const amplitude_model& model) {

@@ -102,7 +102,8 @@ struct spin_tree {
 
   template <class T>
   static spin_state<T, J> state(const auto& momentum, std::size_t first) {
-    return join<T>(First::template state<T>(momentum, first), Second::template state<T>(momentum, first + First::leaves));
+    return join<T>(First::template state<T>(momentum, first),
+                   Second::template state<T>(momentum, first + First::leaves));
   }
 
   /// Only the part in which the first daughter has helicity 0, and so, if J = 0, the second too.
@@ -111,7 +112,8 @@ struct spin_tree {
     auto a = First::template state<T>(momentum, first);
     const auto b = Second::template state<T>(momentum, first + First::leaves);
     constexpr int rank = First::spin;
-    const auto axis = traceless_part<rank>(outer_power<rank>(as_tensor(transverse(b.momentum, a.momentum))), a.momentum);
+    const auto axis =
+        traceless_part<rank>(outer_power<rank>(as_tensor(transverse(b.momentum, a.momentum))), a.momentum);
     const T length2 = contract<rank>(axis, axis).c[0];  // 0 on the boundary, where no axis is defined
     a.tensor = select(abs(length2) > 0.0, contract<rank>(axis, a.tensor).c[0] / length2, 0.0) * axis;
     return join<T>(a, b);
@@ -122,7 +124,7 @@ struct spin_tree {
   static spin_state<T, J> join(const auto& a, const auto& b) {
     const auto p = a.momentum + b.momentum;
     const auto orbital = orbital_tensor<L>(a.momentum, b.momentum);
-    
+
     if constexpr (First::spin == 0 && Second::spin == 0) {
       return {p, orbital * (a.tensor * b.tensor)};  // t_L is projected already
     } else if constexpr (!both_have_spin) {
