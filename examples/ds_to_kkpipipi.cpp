@@ -13,8 +13,9 @@ int main(int argc, char** argv) {
   const auto a1 = with_integrated_width(Ds, a1_1260_plus[S_wave](rho, pi_plus)).named("a1");
   const auto phi = phi_1020(K_plus, K_minus).named("phi");
 
-  const auto a1_phi = coupling(1, 0).fixed() * Ds[S_wave](a1, phi) + coupling(0.5, 1.5) * Ds[P_wave](a1, phi);
-  const auto model = a1_phi.group("a1_phi") + coupling(1.0, 2.0) * Ds.phase_space_term();
+  const auto a1_phi = coupling(1, 0).fixed() * Ds[S_wave](a1, phi).named("a1_phi_S") +
+                      coupling(0.5, 1.5) * Ds[P_wave](a1, phi).named("a1_phi_P");
+  const auto model = a1_phi.group("a1_phi") + coupling(6.6, 2.0) * Ds.phase_space_term();
   // [a1]
 
   return run(model, argc, argv);

@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
   constexpr auto Ds = channel(Ds_plus).to(pi_plus, pi_plus, pi_minus);
 
   const auto guess = [](double m) {
-    return 1.0 / std::complex(0.95 - m * m, -0.07) + 1.5 / std::complex(1.96 - m * m, -0.35) + std::complex(-1.0, 2.0);
+    return 0.52 / std::complex(0.95 - m * m, -0.07) + 0.79 / std::complex(1.96 - m * m, -0.35) +
+           std::complex(-0.5, 1.0);
   };
   // [spline]
   std::vector<knot> knots;
@@ -27,7 +28,7 @@ int main(int argc, char** argv) {
   const auto rho = rho0_770[gounaris_sakurai](pi_plus, pi_minus).named("rho770");
   const auto rho1450 = rho0_1450[gounaris_sakurai](pi_plus, pi_minus).named("rho1450");
   const auto model = coupling(1, 0).fixed() * Ds(f2_1270(pi_plus, pi_minus), pi_plus) +
-                     coupling(0.13, 5.4) * Ds(rho, pi_plus) + coupling(0.5, 1.0) * Ds(rho1450, pi_plus) +
+                     coupling(0.1, 5.4) * Ds(rho, pi_plus) + coupling(0.48, 1.0) * Ds(rho1450, pi_plus) +
                      coupling(1, 0).fixed() * Ds(S, pi_plus);
   return run(model, argc, argv);
 }

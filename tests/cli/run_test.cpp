@@ -75,8 +75,12 @@ TEST_CASE("--from restores values and terms, and later options apply on top", "[
   std::filesystem::rename(model.folder / "result.json", model.folder / "fit.json");
   const json again = model.result_of("fractions --from @fit.json");
   REQUIRE(again["fractions"].size() == 3);
+  for (const auto& [name, entry] : fitted["parameters"].items())
+    CHECK(again["parameters"].at(name)["value"] == entry["value"]);
   for (const auto& [term, entry] : fitted["fractions"].items()) {
-    CHECK_THAT(again["fractions"][term]["value"].get<double>(), WithinAbs(entry["value"].get<double>(), 1e-9));
+    const json& restored = again["fractions"][term];
+    const double error = std::hypot(entry["integration_error"].get<double>(), restored["error"].get<double>());
+    CHECK_THAT(restored["value"].get<double>(), WithinAbs(entry["value"].get<double>(), 4 * error));
   }
   CHECK(model.result_of("describe --set rho.width=0.2 --from @fit.json")["parameters"]["rho.width"]["value"] == 0.2);
   CHECK(model(support::three_terms(), "fractions --from @fit.json") == 0);

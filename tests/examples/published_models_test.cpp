@@ -44,7 +44,7 @@ void check_fractions(const nlohmann::json& table, const per_cents& expected) {
   }
 }
 
-/// Generates from an example, fits from default starts, and checks the pulls of what floats.
+/// Generates from an example, fits from default starts, and checks the pulls and the likelihood ratio to the truth.
 void check_fits_back(const std::string& example, const std::string& events, const std::string& mc_events,
                      const std::string& options = "") {
   const support::scratch_folder folder;
@@ -52,9 +52,13 @@ void check_fits_back(const std::string& example, const std::string& events, cons
   const std::string mc = support::shell_word(folder / "mc.csv");
   support::run_example(example, "generate " + events + " --out " + data);
   support::run_example(example, "generate " + mc_events + " --flat --out " + mc);
-  const auto truth = support::example_json(example, "describe")["parameters"];
-  const auto result = support::example_json(example, "fit --data " + data + " --mc " + mc + options);
-  double chi2 = 0;
+
+  const std::string fit = "fit --data " + data + " --mc " + mc;
+  const auto result = support::example_json(example, fit + options);
+  std::string fixed;
+  for (const std::string name : result["covariance"]["names"]) fixed += " --fix " + name;
+  const auto at_truth = support::example_json(example, fit + fixed);
+  const auto& truth = at_truth["parameters"];
   const auto count = static_cast<double>(result["covariance"]["names"].size());
   for (const std::string name : result["covariance"]["names"]) {
     double offset = result["parameters"][name]["value"].get<double>() - truth[name]["value"].get<double>();
@@ -62,9 +66,10 @@ void check_fits_back(const std::string& example, const std::string& events, cons
     const double pull = offset / result["parameters"][name]["error"].get<double>();
     INFO(example << ' ' << name);
     CHECK(std::abs(pull) < 4);
-    chi2 += pull * pull;
   }
-  CHECK(chi2 < 2 * count + 12);
+  const double chi2 = 2 * (at_truth["nll"].get<double>() - result["nll"].get<double>());  // Wilks
+  CHECK(chi2 > 0);
+  CHECK_THAT(chi2, WithinAbs(count, 4 * std::sqrt(2 * count) + 4));
 }
 
 }  // namespace

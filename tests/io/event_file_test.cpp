@@ -1,7 +1,9 @@
+#include <random>
 #include <regex>
 
 #include <amp/analysis/generate.hpp>
 #include <amp/io/event_file.hpp>
+#include <amp/io/exact_text.hpp>
 #include <amp/likelihood/likelihood.hpp>
 
 #include "support/catch.hpp"
@@ -56,6 +58,19 @@ class saved_sample {
 TEST_CASE("a written file reads back to the same bits, across chunks", "[io]") {
   const saved_sample file(GENERATE(1, 2048, 5000));
   CHECK(file.nll(file.clean) == file.nll(file.events));
+}
+
+TEST_CASE("numbers of every size are written exactly", "[io]") {
+  std::mt19937_64 random(1);
+  std::uniform_real_distribution<double> exponent(-3, 1.2);
+  std::vector<double> values{
+      0, 0.01, -0.01, 8, std::nextafter(8.0, 0), std::nextafter(0.01, 0), 1, -2.2250738585072014e-308};
+  while (values.size() < 200'000) values.push_back((values.size() % 2 == 0 ? 1 : -1) * std::pow(10, exponent(random)));
+  const auto survives = [](double value) {
+    std::array<char, detail::longest_field> text{};
+    return std::stod(std::string(text.data(), detail::write_exact(text.data(), value))) == value;
+  };
+  CHECK(std::ranges::all_of(values, survives));
 }
 
 TEST_CASE("a file as people save it gives the clean file's result", "[io]") {

@@ -15,8 +15,9 @@
 namespace amp {
 
 struct integration_options {
-  double precision = 2e-5;              ///< The standard error to reach in every fraction,
-  std::size_t most_events = 8'000'000;  ///< unless that takes more events than this.
+  /// The standard error to reach in every fraction. After a fit, 0.4 % of the statistical error is enough too.
+  double precision = 2e-5;
+  std::size_t most_events = 8'000'000;  ///< It stops here, with a larger error, in any case.
   std::uint64_t seed = 1;
   std::size_t threads = 0;
 };

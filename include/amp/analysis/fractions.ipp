@@ -54,11 +54,11 @@ inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitu
   return wanted;
 }
 
-/// Sets the values and their integration errors, and returns the largest of those errors.
-inline double estimate(const std::vector<wanted_fraction>& wanted, const term_pairs& everything, const term_shares& sum,
-                       const std::vector<term_shares>& replicas) {
+/// Sets the values and their integration errors.
+inline void estimate(const std::vector<wanted_fraction>& wanted, const term_pairs& everything, const term_shares& sum,
+                     const std::vector<term_shares>& replicas) {
   const auto count = static_cast<double>(replicas.size());
-  double worst = 0;
+
   for (const auto& [result, part, whole] : wanted) {
     const auto ratio = [&, &part = part, &whole = whole](const term_shares& s) {
       return s.value(part) / s.value(whole.empty() ? everything : whole);
@@ -67,9 +67,7 @@ inline double estimate(const std::vector<wanted_fraction>& wanted, const term_pa
     double spread = 0;
     for (const auto& replica : replicas) spread += square(ratio(replica) - result->value);
     result->error = result->integration_error = std::sqrt(spread / (count * (count - 1)));
-    worst = std::max(worst, result->integration_error);
   }
-  return worst;
 }
 
 inline void propagate(const real_matrix& covariance, const wanted_fraction& wanted, const term_pairs& everything,
@@ -107,13 +105,14 @@ inline fraction_table integrate_fractions(const amplitude_model& model, const re
     if (!(sum.value(everything) > 0 && sum.value(everything) < HUGE_VAL)) {
       throw input_error("the model is zero everywhere, or not finite somewhere in phase space");
     }
-    if (estimate(wanted, everything, sum, replicas) > options.precision &&
-        2 * integrals.events() <= options.most_events)
-      continue;
+    estimate(wanted, everything, sum, replicas);
+    bool precise = true;
     for (const auto& each : wanted) {
       if (covariance != nullptr) propagate(*covariance, each, everything, sum);
+      const double negligible = covariance != nullptr ? 0.004 * each.result->error : 0;
+      precise = precise && each.result->integration_error <= std::max(options.precision, negligible);
     }
-    return table;
+    if (precise || 2 * integrals.events() > options.most_events) return table;
   }
 }
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <charconv>
-#include <cmath>
-#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -11,6 +8,7 @@
 #include <amp/core/parallel.hpp>
 #include <amp/io/csv_layout.hpp>
 #include <amp/io/event_file.hpp>
+#include <amp/io/exact_text.hpp>
 #include <amp/io/output_file.hpp>
 
 namespace amp {
@@ -32,26 +30,6 @@ inline std::string event_header(const event_table& events, const reaction& proce
   if (!events.weights.empty()) header += "weight,";
   header.back() = '\n';
   return header;
-}
-
-inline constexpr std::size_t longest_field = 25;
-
-/// Writes a number that reads back to the same bits. Most momenta lie between 0.01 and 8, where 18 decimals are enough
-/// for that and fit one integer, which is three times as fast to write as the shortest form.
-inline char* write_exact(char* out, double value) {
-  const double size = std::abs(value);
-  if (!(size >= 0.01 && size < 8)) return std::to_chars(out, out + longest_field, value).ptr;
-  *out = '-';
-  out += static_cast<int>(value < 0);
-  const double scaled = size * 1e18;  // a whole number; the fused product gives what its rounding lost
-  const std::uint64_t digits = static_cast<std::int64_t>(scaled) + std::llrint(std::fma(size, 1e18, -scaled));
-  // Each group of nine decimals is written behind a 1, which keeps its zeros and is then overwritten.
-  constexpr std::uint32_t billion = 1'000'000'000;
-  std::to_chars(out + 10, out + 20, static_cast<std::uint32_t>(billion + digits % billion));
-  std::to_chars(out + 1, out + 11, static_cast<std::uint32_t>(billion + digits / billion % billion));
-  out[0] = static_cast<char>('0' + digits / billion / billion);
-  out[1] = '.';
-  return out + 20;
 }
 
 inline std::string event_lines(const event_table& events, std::size_t first, std::size_t last) {

@@ -167,13 +167,17 @@ struct k_matrix {
       }
     }
     std::vector<weighted_lineshape<detail::k_matrix_formula>> shares;
+    const auto add_share = [&](const coupling& weight, std::size_t source, const std::string& origin) {
+      const detail::k_matrix_formula formula{{}, shared, source};
+      const lineshape_expression<detail::k_matrix_formula> shape{formula, constants, "K-matrix from " + origin};
+      shares.push_back({weight, shape});
+    };
     for (std::size_t a = 0; a < production.poles.size(); ++a) {
-      shares.push_back({production.poles[a].named_by_default("_beta" + number(a)),
-                        {{{}, shared, a}, constants, "K-matrix from pole " + number(a)}});
+      add_share(production.poles[a].named_by_default("_beta" + number(a)), a, "pole " + number(a));
     }
     for (std::size_t j = 0; j < production.channels.size(); ++j) {
-      shares.push_back({production.channels[j].named_by_default("_f_prod" + number(j)),
-                        {{{}, shared, poles.size() + j}, constants, "K-matrix from channel " + number(j)}});
+      add_share(production.channels[j].named_by_default("_f_prod" + number(j)), poles.size() + j,
+                "channel " + number(j));
     }
     return detail::sum_of_list(std::move(shares));
   }

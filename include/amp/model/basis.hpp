@@ -39,7 +39,7 @@ class amplitude_basis {
   struct piece {
     std::size_t component;
     std::vector<std::size_t> floating;
-    std::vector<std::vector<std::size_t>> fixed = {};  ///< For each ordering.
+    std::vector<column_product> fixed = {};  ///< For each ordering.
     bool is_real = false;  ///< Only for a floating piece, whose fixed factors are often just spin factors and barriers.
     std::size_t column = 0;
 
@@ -80,12 +80,16 @@ class amplitude_basis {
     const auto components = components_of(structure, terms);
     for (std::size_t k = 0; k < components.size(); ++k) {
       for (const auto& product : components[k]->event_factors) {
-        std::vector<std::size_t> fixed_part;
+        column_product fixed_part;
         std::vector<std::size_t> floating_part;
         for (const std::size_t f : product) {
           const model_factor& factor = structure.factors[f];
-          dependencies_of(factor, floating).empty() ? fixed_part.push_back(place_in(fixed, factor))
-                                                    : floating_part.push_back(place_in(shapes, factor));
+          if (dependencies_of(factor, floating).empty()) {
+            (factor.kernel->is_real() ? fixed_part.real_factors : fixed_part.complex_factors)
+                .push_back(place_in(fixed, factor));
+          } else {
+            floating_part.push_back(place_in(shapes, factor));
+          }
         }
         piece_for(k, std::move(floating_part)).fixed.push_back(fixed_part);
       }
@@ -113,14 +117,10 @@ class amplitude_basis {
 
   /// Fills a stored column for each piece, and the kinematic columns of the shapes.
   void store(const event_block& events, const stored_block& block, workspace& scratch) const {
-    fixed_.prepare(events, scratch.kinematics.data());
-    bound_fixed_.run(scratch.kinematics.data(), scratch.jets.data());
+    fixed_.evaluate_once(events, bound_fixed_, scratch.kinematics.data(), scratch.jets.data());
     for (const piece& p : pieces_) {
       complex_column& sum = p.is_real ? scratch.computed[0] : block.stored[p.column];
-      for (const auto& product : p.fixed) {  // never empty: it holds the spin factor
-        multiply_columns(scratch.jets[product[0]], scratch.jets.data(), std::span(product).subspan(1),
-                         &product != p.fixed.data(), sum);
-      }
+      for (const auto& product : p.fixed) product.evaluate(scratch.jets.data(), &product != p.fixed.data(), sum);
       if (p.is_real) block.kinematics[p.column] = sum.re;
     }
     shapes_.prepare(events, block.kinematics);
@@ -161,8 +161,7 @@ class amplitude_basis {
   void plan_columns() {
     kinematic_columns_ = shapes_.kinematic_columns();
     for (piece& p : pieces_) {
-      const auto is_real = [&](std::size_t f) { return fixed_.factors()[f].kernel->is_real(); };
-      p.is_real = !p.floating.empty() && std::ranges::all_of(p.fixed.front(), is_real);
+      p.is_real = !p.floating.empty() && p.fixed.front().complex_factors.empty();
       p.column = p.is_real ? kinematic_columns_++ : stored_columns_++;
     }
   }

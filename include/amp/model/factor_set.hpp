@@ -27,11 +27,8 @@ class bound_factors {
 
   /// Fills `jets` from the block's kinematic columns, and fetches those of the `next` block.
   void run(const column* kinematics, complex_column* jets, const column* next = nullptr) const {
-    for (const auto& pass : passes_) {
-      kernel_outputs outputs{};
-      for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = jets + pass.outputs[k];
-      pass.kernel(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, outputs);
-    }
+    for (const auto& pass : passes_)
+      pass.run(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, jets);
   }
 
  private:
@@ -40,6 +37,12 @@ class bound_factors {
     bound_kernel kernel;
     std::size_t offset;
     std::array<std::size_t, 6> outputs;
+
+    void run(const column* columns, const column* next, complex_column* jets) const {
+      kernel_outputs targets{};
+      for (std::size_t k = 0; k < targets.size(); ++k) targets[k] = jets + outputs[k];
+      kernel(columns, next, targets);
+    }
   };
   std::vector<kernel_pass> passes_;
 };
@@ -55,6 +58,11 @@ class factor_set {
       offsets_.push_back(offsets_.back() + factor.inputs() + factor.kernel->cache_size());
     }
     layout_ = jet_layout(all);
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+      const auto same = [&](const auto& group) { return factors_[group[0]].has_inputs_of(factors_[f]); };
+      const auto known = std::ranges::find_if(by_inputs_, same);
+      (known != by_inputs_.end() ? *known : by_inputs_.emplace_back()).push_back(f);
+    }
   }
 
   [[nodiscard]] const std::vector<model_factor>& factors() const { return factors_; }
@@ -68,31 +76,28 @@ class factor_set {
   /// Fills the kinematic columns from events.
   void prepare(const event_block& block, column* kinematics) const {
     for (std::size_t f = 0; f < factors_.size(); ++f) {
-      column* next = kinematics + offsets_[f] + factors_[f].masses.size();
-      for (const std::size_t particle : factors_[f].momenta) {
-        for (std::size_t mu = 0; mu < 4; ++mu, ++next) {
-          const double sign = factors_[f].mirrored && mu > 0 ? -1 : 1;
-          for (std::size_t i = 0; i < packs_per_block; ++i) next->store(i, sign * block.momenta[particle][mu].load(i));
-        }
-      }
+      fill_inputs(factors_[f], block, kinematics + offsets_[f]);
+      fill_cache(factors_[f], kinematics + offsets_[f]);
     }
-    prepare_from_masses(
-        [&](particle_set particles, column& s) {
-          for (std::size_t i = 0; i < packs_per_block; ++i) s.store(i, mass2(block.total(particles, i)));
-        },
-        kinematics);
   }
 
   /// Fills them from invariant masses alone: fill_mass(particles, s) gives the squared mass of some particles.
   void prepare_from_masses(const std::invocable<particle_set, column&> auto& fill_mass, column* kinematics) const {
     for (std::size_t f = 0; f < factors_.size(); ++f) {
-      const model_factor& factor = factors_[f];
-      column* next = kinematics + offsets_[f];
-      for (const auto& [particles, constant] : factor.masses) {
-        particles == 0 ? next->lanes.fill(constant) : fill_mass(particles, *next);
-        ++next;
+      fill_masses(factors_[f], fill_mass, kinematics + offsets_[f]);
+      fill_cache(factors_[f], kinematics + offsets_[f]);
+    }
+  }
+
+  /// The values alone, for events that are seen once. All factors use the same `scratch`, which stays in the cache.
+  void evaluate_once(const event_block& block, const bound_factors& values, column* scratch,
+                     complex_column* jets) const {
+    for (const auto& group : by_inputs_) {
+      fill_inputs(factors_[group[0]], block, scratch);
+      for (const std::size_t f : group) {
+        fill_cache(factors_[f], scratch);
+        values.passes_[f].run(scratch, nullptr, jets);
       }
-      factor.kernel->fill_cache(factor.setting, kinematics + offsets_[f], factor.inputs());
     }
   }
 
@@ -120,6 +125,34 @@ class factor_set {
   }
 
  private:
+  static void fill_inputs(const model_factor& factor, const event_block& block, column* columns) {
+    column* next = columns + factor.masses.size();
+    for (const std::size_t particle : factor.momenta) {
+      const auto& p = block.momenta[particle];
+      for (const column* component : {&p.E, &p.px, &p.py, &p.pz}) {
+        const pack sign = factor.mirrored && component != &p.E ? -1.0 : 1.0;
+        column& target = *next++;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, sign * component->load(i));
+      }
+    }
+    const auto fill_mass = [&](particle_set particles, column& s) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) s.store(i, mass2(block.total(particles, i)));
+    };
+    fill_masses(factor, fill_mass, columns);
+  }
+
+  static void fill_masses(const model_factor& factor, const auto& fill_mass, column* columns) {
+    for (column* next = columns; const auto& [particles, constant] : factor.masses) {
+      particles == 0 ? next->lanes.fill(constant) : fill_mass(particles, *next);
+      ++next;
+    }
+  }
+
+  static void fill_cache(const model_factor& factor, column* columns) {
+    factor.kernel->fill_cache(factor.setting, columns, factor.inputs());
+  }
+
   [[nodiscard]] bound_factors::kernel_pass pass(std::size_t f, std::span<const double> values, derivative_order order,
                                                 int a, int b) const {
     const model_factor& factor = factors_[f];
@@ -142,6 +175,7 @@ class factor_set {
   floating_set floating_;
   std::vector<std::size_t> offsets_{0};
   jet_layout layout_;
+  std::vector<std::vector<std::size_t>> by_inputs_;  // the factors, grouped
 };
 
 }  // namespace amp::detail

@@ -45,6 +45,9 @@ struct model_factor {
   bool operator==(const model_factor&) const = default;
 
   [[nodiscard]] std::size_t inputs() const { return masses.size() + 4 * momenta.size(); }
+  [[nodiscard]] bool has_inputs_of(const model_factor& other) const {
+    return masses == other.masses && momenta == other.momenta && mirrored == other.mirrored;
+  }
   [[nodiscard]] bool depends_on_event() const {
     return !momenta.empty() || std::ranges::any_of(masses, &mass_input::particles);
   }

@@ -140,12 +140,17 @@ symmetric_tensor<T, M + N - 2 * Pairs - 1> cross(const four_vector<T>& p, const 
   constexpr std::array<exponents, 6> even{
       {{0, 1, 2, 3}, {0, 2, 3, 1}, {0, 3, 1, 2}, {2, 3, 0, 1}, {3, 1, 0, 2}, {1, 2, 0, 3}}};
   symmetric_tensor<T, M + N - 2 * Pairs - 1> sum;
+#pragma GCC unroll 6
   for (const auto& [a, m, b, g] : even) {
-    const double lowering = metric(b) * metric(g);
-    symmetric_tensor<T, 1> p_wedge_u;
-    p_wedge_u.c[m] = lowering * metric(a) * p[a];
-    p_wedge_u.c[a] = -lowering * metric(m) * p[m];
-    sum = sum + p_wedge_u * (contract<Pairs>(xs[b], ys[g]) + T(-1.0) * contract<Pairs>(xs[g], ys[b]));
+    const auto wedge = contract<Pairs>(xs[b], ys[g]) + T(-1.0) * contract<Pairs>(xs[g], ys[b]);
+    const T with_u_m = metric(b) * metric(g) * metric(a) * p[a];
+    const T with_u_a = metric(b) * metric(g) * metric(m) * p[m];
+#pragma GCC unroll 10
+    for (std::size_t i = 0; i < wedge.size; ++i) {
+      const auto& times_u = product_index<M + N - 2 * Pairs - 2, 1>[i];
+      sum.c[times_u[m]] += with_u_m * wedge.c[i];
+      sum.c[times_u[a]] -= with_u_a * wedge.c[i];
+    }
   }
   return sum;
 }
