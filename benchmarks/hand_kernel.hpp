@@ -30,7 +30,7 @@ class kernel {
   /// The number of data events must be a multiple of 32.
   kernel(amplitudes data, amplitudes mc) : packs_(data.size() / terms / batch::size) {
     constexpr std::size_t huge_page = std::size_t{2} << 20U;  // as amp's caches have
-    const std::size_t bytes = (packs_ * sizeof(event_pack) / huge_page + 1) * huge_page;
+    const std::size_t bytes = ((packs_ * sizeof(event_pack) + ahead) / huge_page + 1) * huge_page;
     events_.reset(static_cast<event_pack*>(std::aligned_alloc(huge_page, bytes)));
 #ifdef __linux__
     madvise(events_.get(), bytes, MADV_HUGEPAGE);
@@ -80,6 +80,8 @@ class kernel {
   }
 
  private:
+  static constexpr std::size_t ahead = 4096;  // bytes, for the prefetch
+
   struct alignas(64) event_pack {
     std::array<std::array<double, batch::size>, terms> re;
     std::array<std::array<double, batch::size>, terms> im;
@@ -88,8 +90,18 @@ class kernel {
   /// Adds conj(M) A_k / |M|² to the sums, and returns |M|².
   static batch add_pack(const event_pack& a, const std::array<std::complex<double>, terms>& c,
                         std::array<batch, terms>& sum_re, std::array<batch, terms>& sum_im) {
-    const auto re = [&](std::size_t k) { return batch::load_aligned(a.re[k].data()); };
-    const auto im = [&](std::size_t k) { return batch::load_aligned(a.im[k].data()); };
+    const auto load = [](const double* lanes) {
+      batch x = batch::load_aligned(lanes);
+#ifdef __AVX__
+      asm("" : "+v"(x.data));  // read once, not at each use
+#endif
+      return x;
+    };
+    const auto re = [&](std::size_t k) { return load(a.re[k].data()); };
+    const auto im = [&](std::size_t k) { return load(a.im[k].data()); };
+#pragma GCC unroll 16
+    for (std::size_t byte = 0; byte < sizeof a; byte += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(&a) + ahead + byte);
     std::array<batch, 4> parts{re(0), 0.0, im(0), 0.0};
 #pragma GCC unroll 8
     for (std::size_t k = 1; k < terms; ++k) {

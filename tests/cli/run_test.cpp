@@ -167,6 +167,9 @@ TEST_CASE("bad input gets one message, status 2 and no output file", "[cli]") {
                                                  {fit + "--sarts 3", "--sarts"},
                                                  {fit + "--seed -1", "--seed"},
                                                  {fit + "--set rho.mas=1", "did you mean 'rho.mass'"},
+                                                 {fit + "--set rho.mass=775", "amp needs GeV"},
+                                                 {fit + "--constrain rho.width=147:1", "amp needs GeV"},
+                                                 {"fractions --set Kstar.width=0", "must be positive"},
                                                  {fit + "--set rho.mass", "'=' and a value"},
                                                  {fit + "--fix rho.mass=0,77", "'0,77' is not a number"},
                                                  {fit + "--float rho.mass=0.9:0.7", "is empty"},
@@ -189,6 +192,23 @@ TEST_CASE("bad input gets one message, status 2 and no output file", "[cli]") {
   }
   const auto twice = coupling(1, 0) * Ds(f0_980(pi_plus, pi_minus), K_plus);
   CHECK(model(twice + twice, "describe") == 2);
+}
+
+TEST_CASE("headers that disagree, or hint at weights, do not pass unnoticed", "[cli]") {
+  program model;
+  const std::string data = support::read_text(model.folder / "data.csv");
+  const std::string rows = data.substr(data.find('\n'));
+  const auto header = [](const std::string& p) { return p + "_E," + p + "_px," + p + "_py," + p + "_pz"; };
+  model.folder.write("swapped.csv", header("K_plus") + "," + header("pi_minus") + "," + header("pi_plus") + rows);
+  CHECK(model("fit --data @swapped.csv --mc @mc.csv") == 2);
+  CHECK_THAT(model.errors, has_text("order k_plus,pi_minus,pi_plus"));
+  CHECK(model("fit --data @swapped.csv --mc @mc.csv --particles K_plus,pi_plus,pi_minus") != 2);
+  std::string weighted;
+  std::istringstream lines(data);
+  for (std::string line; std::getline(lines, line);) weighted += line + (weighted.empty() ? ",sWeight\n" : ",0.5\n");
+  model.folder.write("weighted.csv", weighted);
+  CHECK(model("fit --data @weighted.csv --mc @mc.csv") == 0);
+  CHECK_THAT(model.out, has_text("'sWeight' is not called 'weight'"));
 }
 
 TEST_CASE("no input and no earlier result is lost", "[cli]") {

@@ -1,6 +1,7 @@
 #include <complex>
 
 #include <amp/core/column.hpp>
+#include <amp/core/functions.hpp>
 #include <amp/core/sobol.hpp>
 
 #include "support/catch.hpp"
@@ -51,6 +52,20 @@ TEST_CASE("duals differentiate every function twice, in every lane", "[core]") {
   check_dual([](auto a, auto b, auto x) { return pow(a * x + b, 1.5) + pow(a + x, b) + pow(x, a) + pow(a * b, 2); });
   check_dual([](auto a, auto b, auto x) { return select(x > 0.25, a * b, 2 * x) + at_least(a * x, 0.3); });
   check_dual([](auto a, auto b, auto x) { return imag(sqrt(x - b + 1_i * a) / (1 - 1_i * a * x) + exp(1_i * a * b)); });
+  check_dual([](auto a, auto b, auto x) {
+    return asin(a * x) * acos(x / b) + sinh(a * b * x) / cosh(b * x) + erf(a * b * x);
+  });
+  check_dual([](auto a, auto b, auto x) { return min(a * x, 0.3) * max(b, 3 * x) + imag(pow(x - 1_i * a, b)); });
+  check_dual([](auto a, auto b, auto x) { return select((x > 0.25 && a < b) || !(x < 0.8), a * x, b); });
+  check_dual([](auto a, auto b, auto x) { return pow(x - a, 2 + 0 * b) + pow(x - b, 3 + 0 * a); });
+  check_dual([](auto a, auto b, auto x) { return b / (1 + exp((x - a) * 1e4)); });
+  check_dual([](auto a, auto b, auto x) {
+    auto z = a * x + 1_i;
+    z += b;
+    z *= x;
+    z /= 2 + 1_i * b;
+    return real(z -= 1);
+  });
   check_dual([](auto a, auto b, auto x) { return norm(log(polar(a, 2 * b) * x) - 2.5_i); });
 }
 

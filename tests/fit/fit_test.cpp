@@ -139,6 +139,18 @@ TEST_CASE("a bound holds its parameter, and is reported", "[fit]") {
   CHECK(fit(model, {three_term_sample()}, {.starts = 1}).converged);
 }
 
+TEST_CASE("a radius whose best value is 0 converges, on its bound", "[fit]") {
+  amplitude_model model = support::three_terms();
+  // The data rise with the momentum where any barrier would fall.
+  const auto rising = Ds[barrier::with_momentum];
+  const auto truth = coupling(1, 0) * rising(rho0_770(pi_plus, pi_minus), K_plus) +
+                     coupling(0.9, 3) * rising(Kstar0_892(K_plus, pi_minus), pi_plus);
+  const auto result =
+      fit(model.switch_off("f0").release("parent.radius"), {{generate(truth, 2000), three_term_sample().mc}});
+  CHECK(result.converged);
+  CHECK(result.on_bound == std::vector<std::string>{"parent.radius"});
+}
+
 TEST_CASE("a flat direction is named by its parameters", "[fit]") {
   const auto twin = coupling(0.3, 2) * Ds(f0_1370(pi_plus, pi_minus).named("f0"), K_plus).named("twin");
   const auto result = fit(support::three_terms() + twin, {three_term_sample()}, {.starts = 4});
@@ -150,7 +162,7 @@ TEST_CASE("a flat direction is named by its parameters", "[fit]") {
       lineshape([](auto x, auto unused) { return 1 / (1 - x.s - 0.3_i) + 0 * unused; }, param("idle", 1).floating());
   const auto extra = coupling(0.3, 2) * Ds(f0_980[idle](pi_plus, pi_minus), K_plus);
   CHECK(fit(support::three_terms() + extra, {three_term_sample()}, {.starts = 1}).verdict ==
-        "the data do not determine a combination of f0_980.idle");
+        "the data do not determine f0_980.idle");
 }
 
 TEST_CASE("another term becomes the reference when none is", "[fit]") {

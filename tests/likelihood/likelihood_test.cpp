@@ -136,12 +136,22 @@ TEST_CASE("samples that cannot be fitted are refused", "[likelihood]") {
   refusal({event_table{3}, plain}, "no events");
   refusal({.data = plain}, "both data and Monte Carlo");
   refusal({event_arrays(std::span(plain.momenta).first(13)), plain}, "12 momentum components");
+  for (const double scale : {0.1, 20.0}) {
+    event_table scaled = full;
+    for (double& value : scaled.background) value *= scale;
+    refusal({scaled, full, 0.9}, "both need one normalisation");
+  }
+  CHECK_THAT(likelihood(model, {{plain, plain}}).notes().at(0), has_text("only 10 effective"));
   full.background[4] = -1;
   refusal({full, full, 0.9}, "row 5: the background is -1");
   full.weights.assign(10, -1);
   refusal({plain, full}, "weights sum to -10");
   CHECK_NOTHROW(likelihood(model, {{plain, plain, 0.9, true}}));
 }
+
+template <class Array>
+concept makes_a_source = requires(Array&& array) { event_arrays(std::forward<Array>(array)); };
+static_assert(makes_a_source<std::vector<double>&> && !makes_a_source<std::vector<double>>, "a temporary would dangle");
 
 TEST_CASE("results are the same bit for bit at any thread count", "[likelihood]") {
   const amplitude_model model = GENERATE(amplitude_model(support::three_terms()), floating_rho());

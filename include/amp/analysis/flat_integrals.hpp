@@ -59,6 +59,7 @@ class flat_integrals {
   real_matrix sum_batch(std::size_t first, std::size_t replica, block_evaluator& evaluate) const {
     std::vector<std::array<std::uint64_t, block_size>> points(dimensions_);
     std::vector<column> uniforms(dimensions_);
+    std::vector<column> densities;
     event_block block;
     gram_sum gram;
     gram.reset(functions_);
@@ -71,7 +72,7 @@ class flat_integrals {
                                  [by = *shift++](std::uint64_t x) { return random_stream::to_unit_interval(x ^ by); });
         }
         map.fill(uniforms, block);
-        mixture_.weigh(block);
+        mixture_.weigh(block, densities);
         gram.add(evaluate(block), &block.weight);
       }
     }

@@ -53,6 +53,7 @@ inline std::vector<std::size_t> shuffled_order(std::size_t count, random_stream&
 
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options) {
   using namespace detail;
+  if (count > 10'000'000'000) throw input_error("at most 1e10 events can be generated at once");
   phase_space_mixture mixture = options.flat ? phase_space_mixture(model.process()) : phase_space_mixture(model);
   const target_density target(model, options.flat);
   const double first_ceiling = tune_for_generation(mixture, target, options.seed);

@@ -54,11 +54,14 @@ class trial_maker {
         block_.size = std::min(block_size, end - made);
         for (auto& coordinate : uniforms_) random.fill(coordinate);
         maps[c].fill(uniforms_, block_);
-        mixture_->weigh(block_);
+        mixture_->weigh(block_, densities_);
         use(block_, weights());
       }
     }
   }
+
+  /// Of map c, at the block in use.
+  [[nodiscard]] const column& density(std::size_t c) const { return densities_[c]; }
 
  private:
   [[nodiscard]] std::size_t choices_below(double threshold) const {
@@ -87,6 +90,7 @@ class trial_maker {
   std::optional<block_evaluator> evaluator_;
   std::vector<column> uniforms_;
   std::vector<column> choices_;
+  std::vector<column> densities_;
   event_block block_;
 };
 
@@ -97,7 +101,7 @@ class trial_maker {
 inline double tune_for_generation(phase_space_mixture& mixture, const target_density& target, std::uint64_t seed) {
   const auto& maps = mixture.maps();
   trial_maker maker(mixture, target);
-  const std::size_t steps = maps.size() > 1 ? 6 : 0;
+  const std::size_t steps = maps.size() > 1 ? 5 : 0;
   for (std::size_t step = 0;; ++step) {
     random_stream random(seed, random_purpose::pilot, step);
     std::vector<double> parts(maps.size());
@@ -107,11 +111,10 @@ inline double tune_for_generation(phase_space_mixture& mixture, const target_den
       largest = std::max(largest, std::ranges::max(weights.lanes));
       if (unit == 0) unit = largest;
       for (std::size_t c = 0; step < steps && unit > 0 && c < maps.size(); ++c) {
-        column density{};
-        maps[c].add_density(block, 1, density);
         for (std::size_t lane = 0; lane < block.size; ++lane) {
-          parts[c] += square(square(weights.lanes[lane] / unit)) * std::max(density.lanes[lane], 0.0) *
-                      block.weight.lanes[lane];
+          if (weights.lanes[lane] > 0)
+            parts[c] +=
+                square(square(weights.lanes[lane] / unit)) * maker.density(c).lanes[lane] * block.weight.lanes[lane];
         }
       }
     });

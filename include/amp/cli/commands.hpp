@@ -85,7 +85,11 @@ class command_runner {
       return exit_status::not_converged;
     }
     const auto table = fractions(result, integration());
-    report(summary(result) + '\n' + summary(table), result.model, {.fit = &result, .fractions = &table});
+    const bool both_flavours = std::ranges::any_of(given_.samples, &sample_files::conjugate);
+    const std::string whose =
+        both_flavours ? "\nFor " + result.model.process().text() + " (`fractions --conjugate` gives its conjugate):\n"
+                      : "\n";
+    report(summary(result) + whose + summary(table), result.model, {.fit = &result, .fractions = &table});
     return exit_status::success;
   }
 

@@ -38,6 +38,7 @@ AMP_INLINE int run(const amplitude_model& model, int argc, const char* const* ar
       for (const auto& note : restore(edited, given->from)) out << "Note: " << note << ".\n";
     }
     detail::apply_edits(edited, given->edits);
+    edited.check_masses();
     return static_cast<int>(detail::command_runner(edited, *given, out).run());
   });
 }

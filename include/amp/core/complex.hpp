@@ -110,9 +110,22 @@ template <class A, real_number B>
 auto operator/(const complex<A>& a, const B& b) {
   return a * (1.0 / b);
 }
-template <real_number A, class B>
+template <real_number A, plain_number B>
 auto operator/(const A& a, const complex<B>& b) {
   return conj(b) * (a / norm(b));
+}
+/// By the chain rule for the analytic function 1/z, in half the operations that the rule above would take on duals.
+template <real_number A, class T, int Order>
+auto operator/(const A& a, const complex<dual<T, Order>>& b) {
+  const auto d = [&](std::size_t k) { return complex<T>(b.re.d[k], b.im.d[k]); };
+  const complex<T> inverse = 1.0 / complex<T>(b.re.value, b.im.value);
+  const complex<T> slope = -(inverse * inverse);
+  const auto derivative = [&](std::size_t k) {
+    return slope *
+           (k < 2 ? d(k) : d(k) - (2.0 * inverse * d(detail::first_direction(k))) * d(detail::second_direction(k)));
+  };
+  return a * complex(dual<T, Order>::generate(inverse.re, [&](std::size_t k) { return derivative(k).re; }),
+                     dual<T, Order>::generate(inverse.im, [&](std::size_t k) { return derivative(k).im; }));
 }
 template <class A, class B>
 auto operator/(const complex<A>& a, const complex<B>& b) {

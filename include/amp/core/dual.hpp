@@ -7,6 +7,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <numbers>
 
 #include <amp/core/pack.hpp>
 
@@ -120,7 +121,10 @@ template <real_number A, class B, int Order>
 auto operator/(const A& a, const dual<B, Order>& b) {
   const B inverse = 1.0 / b.value;
   const B inverse2 = inverse * inverse;
-  return a * detail::chain<B>(b, inverse, -inverse2, 2.0 * inverse2 * inverse);
+  const auto exact = detail::chain<B>(b, inverse, -inverse2, 2.0 * inverse2 * inverse);
+  // A denominator that overflows, as in a sharp cut-off, leaves 0 and no slope, not 0 times infinity.
+  return a * dual<B, Order>::generate(inverse,
+                                      [&](std::size_t k) { return select(abs(b.value) > 1e100, 0.0, exact.d[k]); });
 }
 template <class A, plain_number B, int Order>
 auto operator/(const dual<A, Order>& a, const B& b) {
@@ -207,6 +211,12 @@ auto atan(const dual<T, Order>& x) {
   return detail::chain<T>(x, atan(x.value), slope, -2.0 * x.value * slope * slope);
 }
 
+template <class T, int Order>
+auto erf(const dual<T, Order>& x) {
+  const T slope = 2 * std::numbers::inv_sqrtpi * exp(-x.value * x.value);
+  return detail::chain<T>(x, erf(x.value), slope, -2.0 * x.value * slope);
+}
+
 template <real_number Y, real_number X>
   requires(detail::is_dual<Y> || detail::is_dual<X>)
 auto atan2(const Y& y, const X& x) {
@@ -220,15 +230,20 @@ template <class T, int Order, builtin_number Exponent>
 auto pow(const dual<T, Order>& x, Exponent exponent) {
   const double n = exponent;
   const auto times_power = [&](double factor, double power) {
-    return factor == 0 ? T(0.0) : factor * pow(x.value, power);
+    // As for sqrt, an infinite derivative at 0 is taken as 0.
+    return factor == 0 ? T(0.0) : select(power < 0 && !(abs(x.value) > 0.0), 0.0, factor * pow(x.value, power));
   };
   return detail::chain<T>(x, pow(x.value, n), times_power(n, n - 1), times_power(n * (n - 1), n - 2));
 }
 
+/// As for plain numbers, a negative base needs a whole exponent.
 template <real_number Base, real_number Exponent>
   requires(!builtin_number<Exponent> && (detail::is_dual<Base> || detail::is_dual<Exponent>))
 auto pow(const Base& base, const Exponent& exponent) {
-  return select(base > 0.0, exp(exponent * log(base)), 0.0);
+  auto result = pow(select(base < 0.0, -1.0, 1.0), value_of(exponent)) * exp(exponent * log(abs(1.0 * base)));
+  result = select(abs(1.0 * base) > 0.0, result, 0.0);
+  result.value = pow(value_of(base), value_of(exponent));
+  return result;
 }
 
 /// `x`, or `floor` where x is less. NaN stays NaN.

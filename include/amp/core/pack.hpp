@@ -32,7 +32,13 @@ struct pack {
     batch::batch_bool_type lanes;
 
     friend mask operator&(mask a, mask b) { return {a.lanes & b.lanes}; }
-    friend mask operator|(mask a, mask b) { return {a.lanes | b.lanes}; }
+    friend mask operator!(mask m) { return {~m.lanes}; }
+    friend mask operator&&(mask a, mask b) { return a & b; }
+    friend mask operator&&(mask a, bool b) { return b ? a : a & !a; }
+    friend mask operator&&(bool a, mask b) { return b && a; }
+    friend mask operator||(mask a, mask b) { return {a.lanes | b.lanes}; }
+    friend mask operator||(mask a, bool b) { return !(!a && !b); }
+    friend mask operator||(bool a, mask b) { return b || a; }
     friend bool all(mask m) { return xsimd::all(m.lanes); }
   };
 
@@ -67,6 +73,7 @@ struct pack {
   [[gnu::noinline, gnu::const]] friend pack cos(pack x) { return pack(xsimd::cos(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack tan(pack x) { return pack(xsimd::tan(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack tanh(pack x) { return pack(xsimd::tanh(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack erf(pack x) { return pack(xsimd::erf(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack pow(pack x, pack exponent) {
@@ -94,7 +101,8 @@ template <class T>
 concept plain_number = builtin_number<T> || std::same_as<T, pack>;
 
 // With these, one unqualified call serves doubles, packs, duals and complex numbers.
-using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow;
+using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow,
+    std::erf;
 
 inline pack select(const pack::mask& condition, pack yes, pack no) {
   return pack(xsimd::select(condition.lanes, yes.lanes, no.lanes));

@@ -125,6 +125,12 @@ auto operator+(A a, const B& b) {
   }
 }
 
+/// For a model that is put together in a loop.
+template <class Channel, model_expression More>
+term_sum<Channel>& operator+=(term_sum<Channel>& sum, const More& more) {
+  return sum = sum + more;
+}
+
 template <model_expression A, class Channel, bool Coupled>
 auto operator-(A a, const term<Channel, Coupled>& t) {
   return std::move(a) + -1 * t;

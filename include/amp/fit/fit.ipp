@@ -30,7 +30,8 @@ inline std::string verdict_on(const local_result& best, const std::vector<std::s
     case outcome::not_finite:
       return "the likelihood is not finite: the model vanishes, or is undefined, at some event";
     case outcome::flat_direction:
-      return fmt::format("the data do not determine a combination of {}", joined(names_at(best.flat, names), ", "));
+      return fmt::format("the data do not determine {}{}", best.flat.size() > 1 ? "a combination of " : "",
+                         joined(names_at(best.flat, names), ", "));
     default:
       return fmt::format("no minimum was reached; the estimated distance to one is {:.2g}", best.edm);
   }
@@ -111,11 +112,13 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   for (std::size_t i = 0; const std::size_t p : result.model.floating_parameters()) {
     scale_row_and_column(result.covariance, i++, signs[p]);
   }
+  result.notes = function.notes();
   add_notes(result);
   return result;
 }
 
 AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options) {
+  model.check_masses();
   const auto notes = detail::ensure_reference(model);
   detail::move_into_bounds(model);
   likelihood function(model, samples, {.threads = options.threads});

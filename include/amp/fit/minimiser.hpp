@@ -199,6 +199,17 @@ class minimiser {
     return y;
   }
 
+  /// Either the slope pushes it onto the bound, or the bound is itself the minimum, as for a radius of 0.
+  [[nodiscard]] bool is_on_bound(std::size_t i) const {
+    const parameter& p = parameters_[i];
+    const double distance = bounds_[i].distance_to_bound(result_.x[i]);
+    const double curvature = std::abs(result_.at.hessian(i, i)) / function_->unit();
+    const double size = std::min(p.high - p.low, std::max(std::abs(p.value), 1.0));
+    const bool pushed = distance * curvature < std::abs(result_.at.gradient[i]) / function_->unit();
+    const bool touching = distance * std::sqrt(curvature) < 0.05 && curvature * size * size > 1e-6;
+    return distance < 0.05 * size && (pushed || touching);
+  }
+
   /// Finds the parameters that a bound holds, and any flat direction among the others.
   void inspect() {
     const evaluation& at = result_.at;
@@ -206,9 +217,7 @@ class minimiser {
     result_.flat.clear();
     real_matrix information = at.information;
     for (std::size_t i = 0; i < result_.x.size(); ++i) {
-      const double distance = bounds_[i].distance_to_bound(result_.x[i]);
-      // On a bound the slope balances it. At a free minimum nearby, the distance is many times the step that remains.
-      if (distance * std::abs(at.hessian(i, i)) < std::abs(at.gradient[i]) && distance < 1e-2 * natural_step(i)) {
+      if (is_on_bound(i)) {
         result_.on_bound.push_back(i);
         scale_row_and_column(information, i, 0);
         information(i, i) = 1;

@@ -48,6 +48,9 @@ class csv_layout {
     return {.weight = weight_.has_value(), .background = background_.has_value()};
   }
 
+  [[nodiscard]] const std::vector<std::string>& labels() const { return labels_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
   /// The momenta settle the decimal mark for the whole file: a comma in a weight alone could group thousands.
   void settle_decimal_mark(const text_lines& first) {
     std::vector<std::string_view> fields;
@@ -91,9 +94,17 @@ class csv_layout {
       : file_(std::move(file)), delimiter_(delimiter), names_(std::move(names)), named_(names_.size()) {
     for (const auto& group : names_.particles_of(process, labels)) {
       for (const auto& column : group.columns) momenta_.push_back(column.value());
+      labels_.push_back(lower_case(group.label));
     }
     if (wanted.weight) weight_ = names_.find("weight");
     if (wanted.background) background_ = names_.find("background");
+    for (std::size_t column = 0; wanted.weight && !weight_ && column < names_.size(); ++column) {
+      const std::string name = lower_case(names_[column]);
+      if (name == "w" || name == "sw" || name.find("weight") != std::string::npos ||
+          name.find("wgt") != std::string::npos) {
+        notes_.push_back(file_ + " is taken as unweighted: its column '" + names_[column] + "' is not called 'weight'");
+      }
+    }
     while (names_[named_ - 1].empty()) --named_;
   }
 
@@ -121,6 +132,8 @@ class csv_layout {
   std::vector<std::size_t> momenta_;  // the column of each component of each particle
   std::optional<std::size_t> weight_;
   std::optional<std::size_t> background_;
+  std::vector<std::string> labels_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace amp::detail

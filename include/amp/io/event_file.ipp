@@ -64,7 +64,7 @@ AMP_INLINE event_source event_file(const std::filesystem::path& path, const std:
       if (std::exchange(first, false)) layout->settle_decimal_mark(text);
       return [layout, text = std::move(text)](event_chunk& chunk) { layout->decode(text, chunk); };
     };
-    return event_stream{.has = layout->has(), .next = next};
+    return event_stream{.has = layout->has(), .next = next, .labels = layout->labels(), .notes = layout->notes()};
   };
   return {.name = path.string(), .open = open};
 }

@@ -18,8 +18,10 @@ namespace amp::detail {
 /// How many derivatives an evaluation gives.
 enum class derivative_order { value, gradient, hessian };
 
-/// Where a kernel writes: the value, then the derivatives in the order of dual::d, as far as they are asked for.
-using kernel_outputs = std::array<complex_column*, 6>;
+struct kernel_outputs {
+  std::array<complex_column*, 6> columns{};  ///< The value, then the derivatives that are asked for, as in dual::d.
+  const column* scale = nullptr;             ///< If there is one, it multiplies them all.
+};
 
 struct kernel_arguments {
   derivative_order order = derivative_order::value;

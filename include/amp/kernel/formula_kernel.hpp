@@ -14,14 +14,14 @@
 namespace amp::detail {
 
 inline void store_outputs(const kernel_outputs& outputs, std::size_t i, const complex<pack>& z) {
-  outputs[0]->store(i, z);
+  outputs.columns[0]->store(i, z);
 }
 
 template <int Order>
 void store_outputs(const kernel_outputs& outputs, std::size_t i, const complex<dual<pack, Order>>& z) {
-  outputs[0]->store(i, {z.re.value, z.im.value});
+  outputs.columns[0]->store(i, {z.re.value, z.im.value});
 #pragma GCC unroll 5
-  for (std::size_t k = 0; k < z.re.size; ++k) outputs[k + 1]->store(i, {z.re.d[k], z.im.d[k]});
+  for (std::size_t k = 0; k < z.re.size; ++k) outputs.columns[k + 1]->store(i, {z.re.d[k], z.im.d[k]});
 }
 
 template <class Frame, formula Formula>
@@ -73,7 +73,8 @@ class formula_kernel final : public factor_kernel {
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       for (const column& ahead : next) ahead.prefetch(i);
       const auto x = Frame::point(setting, {columns, i}, inputs);
-      store_outputs(outputs, i, Result(bound(x, cache_reader{columns + inputs, i})));
+      const Result result = bound(x, cache_reader{columns + inputs, i});
+      store_outputs(outputs, i, outputs.scale != nullptr ? result * outputs.scale->load(i) : result);
     }
   }
 

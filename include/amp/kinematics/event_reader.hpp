@@ -23,6 +23,8 @@ class event_reader {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] optional_columns has() const { return stream_.has; }
+  [[nodiscard]] const std::vector<std::string>& labels() const { return stream_.labels; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return stream_.notes; }
 
   /// Calls `use` on each chunk in parallel, and the steps that it returns in order. Gives the number of events.
   std::size_t read(thread_team& team, const std::function<commit_step(std::size_t worker, const event_chunk&)>& use) {

@@ -31,6 +31,8 @@ struct event_stream {
   optional_columns has;
   /// Takes the next chunk_size events, or fewer at the end, with as little work as it can. Empty after the last.
   std::function<chunk_filler()> next;
+  std::vector<std::string> labels = {};  ///< What the source calls its particles, in the order in which they are taken.
+  std::vector<std::string> notes = {};   ///< For the user.
 };
 
 /// Events as arrays: see event_arrays. An optional column that is not wanted is empty.
@@ -89,6 +91,11 @@ inline event_source event_arrays(std::span<const double> momenta, std::span<cons
   };
   return {.name = "events in memory", .open = open};
 }
+
+/// A temporary vector would be gone before its events are read. Name it, or move it into an event_table.
+template <class... Arrays>
+  requires(std::same_as<std::remove_const_t<Arrays>, std::vector<double>> || ...)
+event_source event_arrays(Arrays&&... temporary_vector) = delete;
 
 /// Events that own their memory, laid out as for event_arrays.
 struct event_table {

@@ -1,6 +1,7 @@
 // Contravariant components (E, px, py, pz) in GeV, with the metric (+, −, −, −).
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include <amp/core/dual.hpp>
@@ -37,6 +38,26 @@ four_vector<T> operator-(const four_vector<T>& a, const four_vector<T>& b) {
 template <real_number Scale, real_number T>
 four_vector<common_number<Scale, T>> operator*(const Scale& scale, const four_vector<T>& p) {
   return {scale * p.E, scale * p.px, scale * p.py, scale * p.pz};
+}
+
+template <real_number T, real_number Scale>
+auto operator*(const four_vector<T>& p, const Scale& scale) {
+  return scale * p;
+}
+
+template <real_number T, real_number Scale>
+auto operator/(const four_vector<T>& p, const Scale& scale) {
+  return (1.0 / scale) * p;
+}
+
+template <real_number T>
+four_vector<T>& operator+=(four_vector<T>& a, const four_vector<T>& b) {
+  return a = a + b;
+}
+
+template <real_number T>
+four_vector<T>& operator-=(four_vector<T>& a, const four_vector<T>& b) {
+  return a = a - b;
 }
 
 template <real_number T>

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <amp/core/column_arena.hpp>
+#include <amp/core/functions.hpp>
 #include <amp/kinematics/event_reader.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/expansion.hpp>
@@ -20,32 +21,45 @@ struct cached_block : stored_block {
 
 struct weight_totals {
   std::size_t events = 0;
-  double weight = 0;           ///< Σ w
-  double absolute_weight = 0;  ///< Σ |w|
-  double squared_weight = 0;   ///< Σ w²
-  double background = 0;       ///< Σ w B
+  double weight = 0;  ///< Σ w
+
+  double squared_weight = 0;  ///< Σ w²
+  double background = 0;      ///< Σ w B
+  double least_background = HUGE_VAL;
+  double greatest_background = 0;
 
   weight_totals() = default;
   explicit weight_totals(const event_chunk& chunk) : events(chunk.size()) {
-    std::array<pack, 4> sums{};
+    std::array<pack, 3> sums{};
+    column least = chunk.blocks[0].background;
+    column greatest = least;
     for (const auto& block : chunk.blocks) {
       for (std::size_t i = 0; i < packs_per_block; ++i) {
         const pack w = block.weight.load(i);
-        sums = {sums[0] + w, sums[1] + abs(w), sums[2] + w * w, sums[3] + w * block.background.load(i)};
+        least.store(i, min(least.load(i), block.background.load(i)));
+        greatest.store(i, max(greatest.load(i), block.background.load(i)));
+        sums = {sums[0] + w, sums[1] + w * w, sums[2] + w * block.background.load(i)};
       }
     }
+    least_background = std::ranges::min(least.lanes);
+    greatest_background = std::ranges::max(greatest.lanes);
     weight = lane_sum(sums[0]);
-    absolute_weight = lane_sum(sums[1]);
-    squared_weight = lane_sum(sums[2]);
-    background = lane_sum(sums[3]);
+
+    squared_weight = lane_sum(sums[1]);
+    background = lane_sum(sums[2]);
   }
+
+  /// As many unweighted events would have the same relative error.
+  [[nodiscard]] double effective_events() const { return weight * weight / squared_weight; }
 
   weight_totals& operator+=(const weight_totals& other) {
     events += other.events;
     weight += other.weight;
-    absolute_weight += other.absolute_weight;
+
     squared_weight += other.squared_weight;
     background += other.background;
+    least_background = std::min(least_background, other.least_background);
+    greatest_background = std::max(greatest_background, other.greatest_background);
     return *this;
   }
 };

@@ -89,7 +89,7 @@ class event_summer {
 
  private:
   /// Packs that stay in registers while the loops run over the functions.
-  static constexpr std::size_t tile = 4;
+  static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
   using complex_tile = std::array<complex<pack>, tile>;
 
   static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,
@@ -99,7 +99,7 @@ class event_summer {
       const complex<pack> c = broadcast(coefficients[k]);
       const complex_column& f = *functions[k];
       if (k < next.size()) prefetch(next[k].re, i);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
     }
     return m;
@@ -115,7 +115,7 @@ class event_summer {
     const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
       complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
         const pack background =
             block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
@@ -133,11 +133,11 @@ class event_summer {
       for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c].im, i);
       for (std::size_t c = 0; c < overlaps.size(); ++c) {
         const complex_column& f = *functions[c];
-        complex<pack> sum = overlaps[c];
+        std::array<complex<pack>, 2> sums{overlaps[c], 0.0};  // two chains of additions
         if (c < stored) prefetch(next.stored[c].im, i);
-#pragma GCC unroll 4
-        for (std::size_t t = 0; t < tile; ++t) sum = multiply_add(m[t], f.load_once(i + t), sum);
-        overlaps[c] = sum;
+#pragma GCC unroll 8
+        for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
+        overlaps[c] = sums[0] + sums[1];
       }
     }
   }
@@ -145,7 +145,7 @@ class event_summer {
   /// The next block is fetched while this one is summed from the first-level cache: its real parts during the first
   /// loop over the functions, and its imaginary parts during the second, so that the memory is never idle.
   static void prefetch(const column& values, std::size_t i) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
   }
 

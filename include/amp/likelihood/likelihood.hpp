@@ -34,6 +34,8 @@ class likelihood final : public objective {
   AMP_INLINE ~likelihood() override;
 
   [[nodiscard]] AMP_INLINE const amplitude_model& model() const;
+  /// What the user should know about the samples.
+  [[nodiscard]] AMP_INLINE const std::vector<std::string>& notes() const;
   /// The floating parameters, in the order of x.
   [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const;
   /// Their values in the model.

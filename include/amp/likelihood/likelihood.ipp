@@ -16,6 +16,7 @@ struct likelihood::state {
   std::vector<std::shared_ptr<const detail::model_expansion>> expansions;
   std::vector<detail::sample_term> samples;
   detail::parallel_summer summer;
+  std::vector<std::string> notes;
 
   state(amplitude_model of, decltype(expansions) expanded, std::size_t threads)
       : model(std::move(of)), expansions(std::move(expanded)), summer(expansions[0]->basis, threads) {}
@@ -89,7 +90,7 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   for (const auto& group : samples) {
     state_->samples.push_back(detail::sample_term::read(group, *state_->expansions[group.conjugate ? 1 : 0],
                                                         group.conjugate ? model.conjugate() : model, allowed_error,
-                                                        state_->summer.team()));
+                                                        state_->summer.team(), state_->notes));
     if (!options.compress) state_->samples.back().norm.stop_compressing();
   }
   while (!likelihood::confirm(start())) {
@@ -102,6 +103,8 @@ AMP_INLINE likelihood& likelihood::operator=(likelihood&& other) noexcept = defa
 AMP_INLINE likelihood::~likelihood() = default;
 
 AMP_INLINE const amplitude_model& likelihood::model() const { return state_->model; }
+
+AMP_INLINE const std::vector<std::string>& likelihood::notes() const { return state_->notes; }
 
 AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   std::vector<parameter> floating;

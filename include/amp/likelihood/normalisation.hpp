@@ -113,8 +113,8 @@ class normalisation {
 
   void adapt(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
     // The errors of single events cancel like noise, so their mean is smaller than each by √(effective events).
-    const double effective_events = square(totals_.weight) / totals_.squared_weight;
-    const double tolerance = std::min(0.2 * allowed_error_ * std::sqrt(effective_events), 3e-5);
+
+    const double tolerance = std::min(0.2 * allowed_error_ * std::sqrt(totals_.effective_events()), 3e-5);
     table_ = moment_table::build(basis, *events_, values, failed_checks_ == 0 ? tolerance : tolerance / 30, team);
     misses_ = 0;
     --adaptations_left_;

@@ -15,6 +15,7 @@
 #include <amp/likelihood/objective.hpp>
 #include <amp/likelihood/quadratic_form.hpp>
 #include <amp/likelihood/sample.hpp>
+#include <amp/likelihood/sample_checks.hpp>
 
 namespace amp::detail {
 
@@ -48,7 +49,7 @@ struct sample_term {
 
   /// `allowed_error` is this sample's share of the error that an approximate normalisation may put into the NLL.
   static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
-                          double allowed_error, thread_team& team) {
+                          double allowed_error, thread_team& team, std::vector<std::string>& notes) {
     if (!(group.purity > 0 && group.purity <= 1)) {
       throw input_error(
           fmt::format("{}: the purity is {}, and must be above 0 and at most 1", group.data.name, group.purity));
@@ -56,20 +57,13 @@ struct sample_term {
     const optional_columns wanted{.weight = true, .background = group.purity < 1 && !group.flat_background};
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
-    for (const auto* reader : {&data_reader, &mc_reader}) {
-      if (wanted.background && !reader->has().background) {
-        throw input_error(reader->name() +
-                          ": a purity below 1 needs the column 'background'; add it, or ask for a flat background "
-                          "(--flat-background)");
-      }
-    }
+    check_columns(data_reader, mc_reader, wanted.background);
     auto data = std::make_shared<const event_cache>(cache_events(data_reader, expansion, model, true, team));
     require_positive(data->totals.weight, data_reader, "the weights sum to");
     // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
-    const double leverage = std::max(data->totals.weight, square(data->totals.weight) / data->totals.squared_weight);
+    const double leverage = std::max(data->totals.weight, data->totals.effective_events());
     normalisation norm(mc_reader, expansion, model, allowed_error / leverage, team);
-    require_positive(norm.totals().weight, mc_reader, "the weights sum to");
-    require_positive(norm.totals().background, mc_reader, "the background sums to");
+    for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) place_in(notes, note);
     return {std::move(data), std::move(norm), group.purity, group.conjugate};
   }
 
@@ -116,11 +110,6 @@ struct sample_term {
         total.hessian(j, i) = total.hessian(i, j);
       }
     }
-  }
-
- private:
-  static void require_positive(double sum, const event_reader& reader, const char* what) {
-    if (!(sum > 0)) throw input_error(fmt::format("{}: {} {}, and must be positive", reader.name(), what, sum));
   }
 };
 

@@ -19,8 +19,12 @@ struct running_width {
 
   /// 1 / (real_part − i m0 Γ(s)).
   [[nodiscard]] auto propagator(const real_number auto& real_part, pack q2, pack threshold) const {
-    const auto n = damping(q2);
-    return n / complex(real_part * n, strength * -threshold);
+    const auto with = [&](const auto& n) { return n / complex(real_part * n, strength * -threshold); };
+    if constexpr (is_dual<Parameter>) {  // the radius seldom floats
+      if (radius2.d[0] == 0 && radius2.d[1] == 0 && radius2.value != 0)
+        return with(barrier_polynomial(wave, radius2.value * q2));
+    }
+    return with(damping(q2));
   }
 };
 

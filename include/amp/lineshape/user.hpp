@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include <amp/core/functions.hpp>
 #include <amp/kinematics/four_vector.hpp>
 #include <amp/lineshape/expression.hpp>
 #include <amp/lineshape/running_width.hpp>
@@ -75,7 +76,8 @@ using any_derivative = dual<double, 1>;
 template <class Domain, class Point, class Function, class... Parameters>
 auto user_expression(const char* description, Function function, const Parameters&... parameters) {
   constexpr bool fits = std::invocable<const Function&, Point, any_derivative<Parameters>...>;
-  static_assert(fits, "amp: the function must take (auto x), then one more auto for each param");
+  static_assert(fits,
+                "amp: the function has an error above, or does not take (auto x) and one more auto for each param");
   if constexpr (fits) {
     return expression<Domain, user_formula<Function, sizeof...(Parameters)>>{
         {{}, std::move(function)}, {parameters...}, description};

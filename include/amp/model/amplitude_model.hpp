@@ -57,6 +57,8 @@ class amplitude_model {
   [[nodiscard]] AMP_INLINE std::vector<double> values() const;
 
   // For the layers below.
+  /// Throws for a mass or width that is 0, or so large that it must be in MeV.
+  AMP_INLINE void check_masses() const;
   [[nodiscard]] const detail::model_structure& structure() const { return *structure_; }
   [[nodiscard]] AMP_INLINE std::size_t term_index(const std::string& term) const;
   /// Throws if every term is off.

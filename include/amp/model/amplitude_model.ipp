@@ -116,6 +116,16 @@ AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure 
   return other;
 }
 
+AMP_INLINE void amplitude_model::check_masses() const {
+  for (const auto& p : parameters_) {
+    if (!p.name.ends_with(".mass") && !p.name.ends_with(".width")) continue;
+    const double largest = std::max(p.value, p.constraint ? p.constraint->mean : 0);
+    if (largest > 5 * process().parent.mass)
+      throw input_error(fmt::format("'{}' is {}; amp needs GeV", p.name, largest));
+    if (p.value == 0 && p.low == 0 && !p.is_floating) throw input_error("'" + p.name + "' is 0, and must be positive");
+  }
+}
+
 AMP_INLINE std::size_t amplitude_model::index_of(const std::string& name) const {
   return detail::index_by_name(parameters_, name, "parameter");
 }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -54,6 +55,7 @@ class amplitude_basis {
     std::size_t piece;
     monomial factors;
     bool first;
+    bool in_kernel;  ///< It is the whole function, and its factor's kernel multiplies it out.
   };
 
   /// One thread's scratch columns.
@@ -68,7 +70,8 @@ class amplitude_basis {
           jets(std::max(basis.fixed_.jet_columns(), basis.shapes_.jet_columns())),
           computed(basis.summands_.empty() ? 0 : basis.layout_.entries.size()),
           functions(basis.layout_.entries.size()) {
-      for (std::size_t c = 0; c < computed.size(); ++c) functions[c] = &computed[c];
+      for (const summand& s : basis.summands_)
+        functions[s.function] = s.in_kernel ? &jets[s.factors[0]] : &computed[s.function];
     }
   };
 
@@ -133,7 +136,7 @@ class amplitude_basis {
     for (const std::size_t p : fixed_pieces_)
       scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);
-    bound.run(block.kinematics, scratch.jets.data(), next.kinematics);
+    bound.run(block.kinematics, scratch.jets.data(), next.kinematics, scales_);
     for (const summand& s : summands_) {
       if (s.function >= count) break;
       const piece& p = pieces_[s.piece];
@@ -142,7 +145,8 @@ class amplitude_basis {
         for (std::size_t i = 0; next.kinematics != nullptr && s.function == p.component && i < packs_per_block; ++i) {
           next.kinematics[p.column].prefetch(i);
         }
-        multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
+        if (!s.in_kernel)
+          multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
       } else {
         multiply_columns(block.stored[p.column], scratch.jets.data(), s.factors, !s.first, target);
       }
@@ -166,6 +170,14 @@ class amplitude_basis {
     }
   }
 
+  /// The usual floating piece: a real column times one lineshape, neither of which is shared with another piece.
+  [[nodiscard]] bool stands_alone(const piece& p) const {
+    const auto shares = [&](const piece& other) {
+      return other.component == p.component || std::ranges::count(other.floating, p.floating[0]) != 0;
+    };
+    return p.is_real && p.floating.size() == 1 && std::ranges::count_if(pieces_, shares) == 1;
+  }
+
   void plan_functions(std::size_t components) {
     std::vector<std::vector<const jet_places*>> factors(pieces_.size());
     std::vector<dependencies> of_components(components);
@@ -174,12 +186,17 @@ class amplitude_basis {
       of_components[pieces_[p].component] = dependencies_of(factors[p]);  // the same for all its pieces
       if (factors[p].empty()) fixed_pieces_.push_back(p);
     }
+    scales_.resize(shapes_.factors().size());
+    for (const piece& p : pieces_) {
+      if (stands_alone(p)) scales_[p.floating[0]] = p.column;
+    }
     layout_ = jet_layout(of_components);
     for (std::size_t c = 0; c < layout_.entries.size(); ++c) {
       for (std::size_t p = 0; p < pieces_.size(); ++p) {
         if (pieces_[p].component != layout_.entries[c].quantity || factors[p].empty()) continue;
         for (auto& term : product_rule(factors[p], layout_.entries[c].by)) {
-          summands_.push_back({c, p, std::move(term), summands_.empty() || summands_.back().function != c});
+          summands_.push_back(
+              {c, p, std::move(term), summands_.empty() || summands_.back().function != c, stands_alone(pieces_[p])});
         }
       }
     }
@@ -194,6 +211,7 @@ class amplitude_basis {
   std::size_t kinematic_columns_ = 0;
   jet_layout layout_;
   std::vector<summand> summands_;
+  std::vector<std::optional<std::size_t>> scales_;  // by floating factor
 };
 
 }  // namespace amp::detail

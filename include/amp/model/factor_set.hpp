@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,10 +26,15 @@ class bound_factors {
  public:
   derivative_order order = derivative_order::value;
 
-  /// Fills `jets` from the block's kinematic columns, and fetches those of the `next` block.
-  void run(const column* kinematics, complex_column* jets, const column* next = nullptr) const {
-    for (const auto& pass : passes_)
-      pass.run(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, jets);
+  /// Fills `jets` from the block's kinematic columns, and fetches those of the `next` block. Where `scales` names a
+  /// kinematic column for a factor, its jet is multiplied by that.
+  void run(const column* kinematics, complex_column* jets, const column* next = nullptr,
+           std::span<const std::optional<std::size_t>> scales = {}) const {
+    for (const auto& pass : passes_) {
+      const auto scale = scales.empty() ? std::nullopt : scales[pass.outputs[0]];
+      pass.run(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, jets,
+               scale ? kinematics + *scale : nullptr);
+    }
   }
 
  private:
@@ -38,9 +44,9 @@ class bound_factors {
     std::size_t offset;
     std::array<std::size_t, 6> outputs;
 
-    void run(const column* columns, const column* next, complex_column* jets) const {
-      kernel_outputs targets{};
-      for (std::size_t k = 0; k < targets.size(); ++k) targets[k] = jets + outputs[k];
+    void run(const column* columns, const column* next, complex_column* jets, const column* scale = nullptr) const {
+      kernel_outputs targets{.scale = scale};
+      for (std::size_t k = 0; k < outputs.size(); ++k) targets.columns[k] = jets + outputs[k];
       kernel(columns, next, targets);
     }
   };

@@ -70,12 +70,13 @@ class decay_rate {
     four_vector<column> spectator{};
     spectator.E.lanes.fill(mass);
     spectator.pz.lanes.fill(mass);
+    std::vector<column> densities;
     event_block block;
     pack sum = 0.0;
     for (const auto& map : mixture.maps()) {
       for (const auto& uniforms : points_) {
         map.fill(uniforms, block);
-        mixture.weigh(block);
+        mixture.weigh(block, densities);
         block.momenta.push_back(spectator);
         const auto functions = evaluate_(block);
         for (std::size_t i = 0; i < packs_per_block; ++i)

@@ -21,8 +21,7 @@ class phase_space_mixture {
     for (std::size_t last = process.size() - 1; last > 0; --last) {
       splits.push_back({.first = only_particle(last) - 1, .second = only_particle(last)});
     }
-    maps_.emplace_back(process, splits);
-    shares = {1};
+    add_map({process, splits});
   }
 
   /// That map, and one for each tree and choice of peaks among the terms that are on.
@@ -41,25 +40,39 @@ class phase_space_mixture {
         }
       }
     }
-    for (const auto& splits : distinct) maps_.emplace_back(process, splits);
-    shares.assign(maps_.size(), 1.0 / static_cast<double>(maps_.size()));
+    for (const auto& splits : distinct) add_map({process, splits});
   }
 
   std::vector<double> shares;  ///< They sum to 1.
 
   [[nodiscard]] const std::vector<phase_space_map>& maps() const { return maps_; }
 
-  /// Sets the events' weights, by which they represent flat phase space.
-  void weigh(event_block& block) const {
-    column density{};
-    for (std::size_t c = 0; c < maps_.size(); ++c) maps_[c].add_density(block, shares[c], density);
-    // Rounding can put an event a hair outside another tree's range. Its true weight is about 0.
+  /// Sets the events' weights, by which they represent flat phase space. `densities` is left with that of each map
+  /// first.
+  void weigh(event_block& block, std::vector<column>& densities) const {
+    densities.resize(maps_.size() + vertices_.size());
+    column* factors = &densities[maps_.size()];
+    for (std::size_t v = 0; v < vertices_.size(); ++v) vertices_[v].density(block, factors[v]);
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      block.weight.store(i, select(density.load(i) > 0.0, 1.0 / density.load(i), 0.0));
+      pack sum = 0.0;
+      for (std::size_t c = 0; c < maps_.size(); ++c) {
+        pack product = 1.0;
+        for (const std::size_t v : vertices_of_map_[c]) product *= factors[v].load(i);
+        densities[c].store(i, product);
+        sum += shares[c] * product;
+      }
+      block.weight.store(i, select(sum > 0.0, 1.0 / sum, 0.0));  // NaN only on the very edge, where the weight is 0
     }
   }
 
  private:
+  void add_map(const phase_space_map& map) {
+    maps_.push_back(map);
+    vertices_of_map_.emplace_back();
+    for (const auto& vertex : map.vertices()) vertices_of_map_.back().push_back(place_in(vertices_, vertex));
+    shares.assign(maps_.size(), 1.0 / static_cast<double>(maps_.size()));
+  }
+
   /// A state with one choice of peaks for it and all below it.
   struct sampled_state {
     particle_set particles = 0;
@@ -119,6 +132,8 @@ class phase_space_mixture {
   }
 
   std::vector<phase_space_map> maps_;
+  std::vector<phase_space_vertex> vertices_;  // maps share many
+  std::vector<std::vector<std::size_t>> vertices_of_map_;
 };
 
 }  // namespace amp::detail

@@ -69,7 +69,7 @@ inline std::string floating_text(const fit_result& result) {
   table.add({"Couplings", "magnitude", "phase"});
   for (const auto& owner : couplings) table.add({"  " + owner, cell(owner + ".magnitude"), cell(owner + ".phase")});
   const std::string others = shapes.text();
-  return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nShapes\n" + others);
+  return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nOther parameters\n" + others);
 }
 
 }  // namespace detail

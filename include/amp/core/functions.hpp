@@ -1,0 +1,49 @@
+// Functions and assignments that users' formulas expect, written once for every kind of number.
+#pragma once
+
+#include <concepts>
+
+#include <amp/core/complex.hpp>
+
+namespace amp {
+
+template <class T>
+concept composite_number = detail::is_dual<T> || detail::is_complex<T>;
+
+// The left side must be able to hold the result: a real number cannot gain an imaginary part, or derivatives.
+template <composite_number A, number B>
+A& operator+=(A& a, const B& b) {
+  return a = a + b;
+}
+template <composite_number A, number B>
+A& operator-=(A& a, const B& b) {
+  return a = a - b;
+}
+template <composite_number A, number B>
+A& operator*=(A& a, const B& b) {
+  return a = a * b;
+}
+template <composite_number A, number B>
+A& operator/=(A& a, const B& b) {
+  return a = a / b;
+}
+
+auto max(const real_number auto& a, const real_number auto& b) { return select(a < b, b, a); }
+auto min(const real_number auto& a, const real_number auto& b) { return select(b < a, b, a); }
+
+template <class T>
+concept pack_or_dual = real_number<T> && !builtin_number<T>;
+
+using std::acos, std::asin, std::cosh, std::sinh;
+auto asin(const pack_or_dual auto& x) { return atan2(x, sqrt((1.0 - x) * (1.0 + x))); }
+auto acos(const pack_or_dual auto& x) { return atan2(sqrt((1.0 - x) * (1.0 + x)), x); }
+auto cosh(const pack_or_dual auto& x) { return 0.5 * (exp(x) + exp(-x)); }
+auto sinh(const pack_or_dual auto& x) { return tanh(x) * cosh(x); }
+
+/// The principal branch.
+template <class T>
+auto pow(const complex<T>& z, const real_number auto& exponent) {
+  return polar(pow(norm(z), 0.5 * exponent), exponent * arg(z));
+}
+
+}  // namespace amp
