@@ -138,7 +138,7 @@ struct vertex_builder {
       }
       return head.template finish<
           tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
-          shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(std::move(paths)));
+          shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(paths));
     } else {
       return mistake{};
     }
@@ -163,7 +163,7 @@ struct vertex_builder {
   }
 
   template <bool ResonantDaughter>
-  [[nodiscard]] std::vector<decay_path> shaped(std::vector<decay_path> paths) const {
+  [[nodiscard]] std::vector<decay_path> shaped(const std::vector<decay_path>& paths) const {
     if constexpr (!std::same_as<Shape, default_lineshape>) {
       return with_shape<ResonantDaughter>(paths, shape);
     } else if constexpr (Head::has_lineshape && !is_nonresonant<particle>) {

@@ -23,12 +23,14 @@ namespace amp::detail {
 
 struct event_sums {
   long double value = 0;     ///< Σ w |M|², or Σ w ln p.
-  complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c.
+  double intensity = 0;      ///< From the gradient on: Σ u |M|².
+  complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
   complex_matrix hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
   real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c.
 
   event_sums& operator+=(const event_sums& other) {
     value += other.value;
+    intensity += other.intensity;
     add_scaled(overlaps, 1.0, other.overlaps);
     hermitian += other.hermitian;
     scores += other.scores;
@@ -45,8 +47,9 @@ struct sum_request {
   const amplitude_basis* basis;
   const bound_factors* shapes;                         ///< Their order is that of the sums.
   std::span<const std::complex<double>> coefficients;  ///< The values C_k.
-  std::optional<density_mix> density = {};             ///< Set for data.
-  bool squared_weights = false;                        ///< Weighs the scores by w², for the errors of a weighted fit.
+  std::size_t first_overlap = 0;  ///< No derivative holds the functions before it, such as the reference term.
+  std::optional<density_mix> density = {};  ///< Set for data.
+  bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
 };
 
 /// One thread's share of the loop.
@@ -68,6 +71,7 @@ class event_summer {
     if (hessian && data) score_products_.reset(first_order_);
 
     pack intensities = 0.0;
+    intensity_ = 0.0;
     log_sum logs;
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
@@ -79,7 +83,8 @@ class event_summer {
       if (hessian && data) add_scores(functions, block.weight, request.squared_weights);
     }
 
-    event_sums sums{lane_sum(data ? logs.total() : intensities), complex_vector(overlaps_.size()), {}, {}};
+    event_sums sums{
+        lane_sum(data ? logs.total() : intensities), lane_sum(intensity_), complex_vector(overlaps_.size()), {}, {}};
     for (std::size_t c = 0; c < overlaps_.size(); ++c)
       sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
     if (hessian && data) sums.scores = score_products_.total();
@@ -115,11 +120,13 @@ class event_summer {
     const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
       complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
+      pack intensity = intensity_;
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
         const pack background =
             block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
-        const pack p = multiply_add(pack(mix.signal), norm(m[t]), background);
+        const pack m2 = norm(m[t]);
+        const pack p = multiply_add(pack(mix.signal), m2, background);
         density_.store(i + t, p);
         if (overlaps.empty()) continue;
         const pack slope = data ? mix.signal / p : 1.0;
@@ -128,13 +135,16 @@ class event_summer {
           u_.store(i + t, u);
           direction_.store(i + t, conj(m[t]) * slope);
         }
+        intensity = multiply_add(u, m2, intensity);
         m[t] = conj(m[t]) * u;
       }
+      intensity_ = intensity;
       for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c].im, i);
       for (std::size_t c = 0; c < overlaps.size(); ++c) {
+        if (c < stored) prefetch(next.stored[c].im, i);
+        if (c < request.first_overlap) continue;
         const complex_column& f = *functions[c];
         std::array<complex<pack>, 2> sums{overlaps[c], 0.0};  // two chains of additions
-        if (c < stored) prefetch(next.stored[c].im, i);
 #pragma GCC unroll 8
         for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
         overlaps[c] = sums[0] + sums[1];
@@ -170,6 +180,7 @@ class event_summer {
 
   column density_{};
   column u_{};
+  pack intensity_ = 0.0;
   column squared_weights_{};
   complex_column direction_{};
   amplitude_basis::workspace scratch_;
@@ -184,7 +195,7 @@ class event_summer {
 /// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
 inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
   const std::size_t blocks = cache.blocks.size();
-  const std::size_t count = std::clamp<std::size_t>(blocks / blocks_per_chunk, 1, most);
+  const std::size_t count = std::clamp<std::size_t>(blocks / (2 * blocks_per_chunk), 1, most);
   std::vector<std::span<const cached_block>> runs(count);
   for (std::size_t r = 0; r < count; ++r) {
     runs[r] = {cache.blocks.data() + r * blocks / count, cache.blocks.data() + (r + 1) * blocks / count};

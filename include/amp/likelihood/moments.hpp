@@ -195,7 +195,8 @@ class moment_table {
     if (!grid_.follows(functions)) return {};
     const complex_vector amplitude = times(functions, request.coefficients);
     const complex_vector applied = apply(amplitude);
-    event_sums result{inner(applied, amplitude).real(), {}, {}, {}};
+    const double intensity = inner(applied, amplitude).real();
+    event_sums result{intensity, intensity, {}, {}, {}};
     for (std::size_t c = 0; c < functions.cols(); ++c) result.overlaps.push_back(inner(applied, functions.col(c)));
     if (request.shapes->order == derivative_order::hessian) {
       const std::size_t count = request.basis->layout().size(derivative_order::gradient);

@@ -104,8 +104,8 @@ class normalisation {
   }
 
   [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
-    event_sums result{0, times(matrix_, request.coefficients), {}, {}};
-    result.value = inner(result.overlaps, request.coefficients).real();
+    event_sums result{0, 0, times(matrix_, request.coefficients), {}, {}};
+    result.value = result.intensity = inner(result.overlaps, request.coefficients).real();
     for (auto& overlap : result.overlaps) overlap = std::conj(overlap);
     if (request.shapes->order == derivative_order::hessian) result.hermitian = matrix_;
     return result;

@@ -16,11 +16,11 @@ struct quadratic_form {
   /// `sums` holds at least the overlaps. With a `jacobian` it holds all that the Hessian needs.
   quadratic_form(const model_expansion& expansion, const complex_vector& c, const event_sums& sums,
                  const real_matrix* jacobian)
-      : gradient(expansion.floating.size()) {
+      : value(sums.intensity), gradient(expansion.floating.size()) {
     const auto overlap = [&](std::size_t coefficient, std::size_t function) {
       return (c[coefficient] * sums.overlaps[function]).real();
     };
-    for (std::size_t k = 0; k < expansion.components(); ++k) value += overlap(k, k);
+
     for (const auto& [by, coefficient, function] : expansion.first_derivatives) {
       gradient[by.first] += 2 * overlap(coefficient, function);
     }

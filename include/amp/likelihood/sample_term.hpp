@@ -36,7 +36,8 @@ struct model_point {
   }
 
   [[nodiscard]] sum_request request() const {
-    return {&expansion->basis, &shapes, std::span(coefficients).first(expansion->components())};
+    return {&expansion->basis, &shapes, std::span(coefficients).first(expansion->components()),
+            expansion->first_differentiated};
   }
 };
 

@@ -24,6 +24,7 @@ struct model_expansion {
   coefficient_set coefficients;
   std::vector<link> first_derivatives;
   std::vector<link> second_derivatives;
+  std::size_t first_differentiated = 0;  ///< The first function that is in a link.
 
   /// Of the terms that are on, by `floating_parameters`.
   model_expansion(const amplitude_model& model, std::vector<std::size_t> floating_parameters)
@@ -40,6 +41,7 @@ struct model_expansion {
         auto& links = by.order() == 1 ? first_derivatives : second_derivatives;
         for (const auto& term : product_rule(sides, by)) links.push_back({by, term[0], term[1]});
       }
+      if (first_derivatives.empty()) first_differentiated = k + 1;
     }
   }
 
