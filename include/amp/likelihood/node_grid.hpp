@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <amp/core/linear_algebra.hpp>
@@ -33,9 +35,9 @@ class node_grid {
   /// Panels on which each floating piece, at `values`, has a relative error of about `tolerance`. None if a piece
   /// depends on more than one mass, or no affordable panels can follow it.
   static std::optional<node_grid> adapt(const amplitude_basis& basis, const event_cache& events,
-                                        std::span<const double> values, double tolerance) {
+                                        std::span<const double> values, double tolerance, thread_team& team) {
     node_grid grid(basis, tolerance);
-    if (!grid.find_variables() || !grid.find_ranges(events)) return {};
+    if (!grid.find_variables() || !grid.find_ranges(events, team)) return {};
     const auto shapes = basis.shapes().bind(values, derivative_order::value);
     for (int level = 0; level < most_halvings; ++level) {
       grid.lay_out();
@@ -115,22 +117,27 @@ class node_grid {
     return true;
   }
 
-  bool find_ranges(const event_cache& events) {
-    for (auto& [particles, s_column, panels] : variables_) {
-      column lowest = events.blocks[0].kinematics[s_column];
-      column highest = lowest;
-      for (const auto& block : events.blocks) {
-        for (std::size_t i = 0; i < packs_per_block; ++i) {
-          const pack s = block.kinematics[s_column].load(i);
-          lowest.store(i, select(s < lowest.load(i), s, lowest.load(i)));
-          highest.store(i, at_least(s, highest.load(i)));
-        }
+  bool find_ranges(const event_cache& events, thread_team& team) {
+    std::vector<std::pair<double, double>> ranges(variables_.size());
+    for_each_index(team, variables_.size(), [&](std::size_t /*worker*/, std::size_t v) {
+      ranges[v] = range_of(events, variables_[v].s_column);
+    });
+    for (std::size_t v = 0; v < ranges.size(); ++v)
+      std::tie(variables_[v].panels.s_min, variables_[v].panels.s_max) = ranges[v];
+    return std::ranges::all_of(ranges, [](const auto& range) { return range.first < range.second; });
+  }
+
+  static std::pair<double, double> range_of(const event_cache& events, std::size_t s_column) {
+    column lowest = events.blocks[0].kinematics[s_column];
+    column highest = lowest;
+    for (const auto& block : events.blocks) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) {
+        const pack s = block.kinematics[s_column].load(i);
+        lowest.store(i, min(s, lowest.load(i)));
+        highest.store(i, max(s, highest.load(i)));
       }
-      panels.s_min = std::ranges::min(lowest.lanes);
-      panels.s_max = std::ranges::max(highest.lanes);
-      if (!(panels.s_min < panels.s_max)) return false;
     }
-    return true;
+    return {std::ranges::min(lowest.lanes), std::ranges::max(highest.lanes)};
   }
 
   /// Numbers the rows, and makes blocks of pretended events that lie on the nodes.
