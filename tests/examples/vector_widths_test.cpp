@@ -4,7 +4,7 @@
 #ifdef __x86_64__
 TEST_CASE("every vector width gives the same results", "[examples]") {
   const std::string other = GENERATE("ds_to_kpipi_x86-64", "ds_to_kpipi_x86-64-v3");
-  if (other.ends_with("v3") && !static_cast<bool>(__builtin_cpu_supports("avx2"))) return;
+  if (other.ends_with("v3") && !__builtin_cpu_supports("avx2")) return;
   INFO(other);
   const support::scratch_folder folder;
   const std::string data = support::shell_word(folder / "data.csv");

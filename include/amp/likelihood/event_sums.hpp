@@ -116,7 +116,7 @@ class event_summer {
     const bool data = request.density.has_value();
     const density_mix mix = request.density.value_or(density_mix{1, 0});
     const bool hessian = request.shapes->order == derivative_order::hessian;
-    const std::span<complex<pack>> overlaps = overlaps_;
+    const bool value_only = overlaps_.empty();
     const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
       complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
@@ -128,7 +128,7 @@ class event_summer {
         const pack m2 = norm(m[t]);
         const pack p = multiply_add(pack(mix.signal), m2, background);
         density_.store(i + t, p);
-        if (overlaps.empty()) continue;
+        if (value_only) continue;
         const pack slope = data ? mix.signal / p : 1.0;
         const pack u = block.weight != nullptr ? slope * block.weight->load(i + t) : slope;
         if (hessian) {
@@ -139,16 +139,23 @@ class event_summer {
         m[t] = conj(m[t]) * u;
       }
       intensity_ = intensity;
-      for (std::size_t c = overlaps.size(); c < stored; ++c) prefetch(next.stored[c].im, i);
-      for (std::size_t c = 0; c < overlaps.size(); ++c) {
-        if (c < stored) prefetch(next.stored[c].im, i);
-        if (c < request.first_overlap) continue;
-        const complex_column& f = *functions[c];
-        std::array<complex<pack>, 2> sums{overlaps[c], 0.0};  // two chains of additions
+      add_overlaps(m, functions, i, request.first_overlap, {next.stored, stored});
+    }
+  }
+
+  /// `m` is u conj(M).
+  void add_overlaps(const complex_tile& m, function_columns functions, std::size_t i, std::size_t first,
+                    std::span<const complex_column> next) {
+    const std::span<complex<pack>> overlaps = overlaps_;
+    for (std::size_t c = overlaps.size(); c < next.size(); ++c) prefetch(next[c].im, i);
+    for (std::size_t c = 0; c < overlaps.size(); ++c) {
+      if (c < next.size()) prefetch(next[c].im, i);
+      if (c < first) continue;
+      const complex_column& f = *functions[c];
+      std::array<complex<pack>, 2> sums{overlaps[c], 0.0};  // two chains of additions
 #pragma GCC unroll 8
-        for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
-        overlaps[c] = sums[0] + sums[1];
-      }
+      for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
+      overlaps[c] = sums[0] + sums[1];
     }
   }
 
