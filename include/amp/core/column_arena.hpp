@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <type_traits>
 #include <vector>
@@ -18,12 +19,12 @@ namespace amp::detail {
 /// a large cache then takes few page faults, and reading it few misses of the address cache.
 class column_arena {
  public:
-  /// Uninitialised.
+  /// Uninitialised. Several threads may call it.
   template <class Column>
     requires std::is_trivial_v<Column>
   Column* allocate(std::size_t count) {
     const std::size_t bytes = count * sizeof(Column);
-
+    const std::scoped_lock lock(mutex_);
     if (bytes > left_) add_slab(bytes);
     auto* start = static_cast<Column*>(next_);
     next_ = start + count;
@@ -51,6 +52,7 @@ class column_arena {
 #endif
   }
 
+  std::mutex mutex_;
   std::vector<std::unique_ptr<void, void (*)(void*)>> slabs_;
   void* next_ = nullptr;
   std::size_t left_ = 0;

@@ -85,14 +85,11 @@ inline void require_finite(function_columns functions, const model_expansion& ex
 inline event_cache cache_events(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
                                 bool keep_background, thread_team& team) {
   const amplitude_basis& basis = expansion.basis;
-
+  const auto arena = std::make_shared<column_arena>();
   const auto shapes = basis.shapes().bind(model.values(), derivative_order::value);
   auto scratch = one_for_each<amplitude_basis::workspace>(team.size(), basis);
-  event_cache cache;
-  // One for each thread: two that fault on the same huge page would both clear it.
-  while (cache.memory.size() < team.size()) cache.memory.push_back(std::make_shared<column_arena>());
+  event_cache cache{{}, {}, {arena}};
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
-    const auto& arena = cache.memory[worker];
     const std::size_t count = chunk.blocks.size();
     stored_block next{arena->allocate<complex_column>(count * basis.stored_columns()),
                       arena->allocate<column>(count * basis.kinematic_columns())};
