@@ -5,4 +5,9 @@
 
 int run_benchmark(const amp::amplitude_model& model, int argc, char** argv);
 
+inline int run_benchmark(const amp::amplitude_model& model, const amp::analysis_setup& /*setup*/, int argc,
+                         char** argv) {
+  return run_benchmark(model, argc, argv);
+}
+
 #define run run_benchmark

@@ -34,5 +34,29 @@ int main(int argc, char** argv) {
     + coupling(0.1, 0) * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
   // clang-format on
 
-  return run(model, argc, argv);
+  // [systematics]
+  const auto with = [&](auto resonance, const char* name) {
+    return Ds(resonance(pi_plus, pi_minus).named(name), K_plus);
+  };
+  const std::vector<variation_group> systematics{
+      {"fixed parameters",
+       {vary::parameter("Kst892.mass", 0.0002), vary::parameter("Kst892.width", 0.0005),
+        vary::parameter("Kst1410.mass", 0.015), vary::parameter("Kst1410.width", 0.021),
+        vary::parameter("f0_1370.mass", 0.05), vary::parameter("f0_1370.width", 0.04),
+        vary::parameter("f0_980.mass", 0.01), vary::parameter("f0_980.g_pipi", 0.018),
+        vary::parameter("f0_980.g_KK", 0.054), vary::parameter("K0st1430.mass", 0.0008),
+        vary::parameter("K0st1430.g_Kpi", 0.0046), vary::parameter("K0st1430.g_Ketap", 0.015),
+        vary::replacing("rho as Breit-Wigner", with(rho0_770[breit_wigner(0.77526, 0.1478)], "rho770"),
+                        with(rho0_1450, "rho1450")),
+        vary::replacing("f0(500) as Breit-Wigner", with(f0_500[breit_wigner(0.526, 0.534)], "f0_500"))}},
+      {"radii", {vary::parameter("resonance.radius", 1)}},
+      {"fit bias", {vary::toy_bias(600)}},
+      {"background",
+       {vary::purities({0.007, 0.010, 0.022}), vary::kernel_variables({"s13", "s12"}), vary::smoothing({0.5, 2})}},
+      // The paper does not print its tracking corrections. This stands in for them: 2 % for a kaon at rest.
+      {"efficiency",
+       {vary::monte_carlo_weights("tracking", [](auto p) { return 0.02 * std::pow(0.4937 / p[0].E, 4); })}},
+      {"other terms", {vary::adding({"f2_1270", "f0_1500", "f2p_1525", "Kst1680", "Kpi_S"})}}};
+  return run(model, {.systematics = systematics}, argc, argv);
+  // [systematics]
 }

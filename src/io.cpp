@@ -1,3 +1,5 @@
 // Part of amp::compiled.
+#include <amp/io/checkpoint_file.ipp>
 #include <amp/io/event_file.ipp>
+#include <amp/io/map_file.ipp>
 #include <amp/io/result_file.ipp>

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <amp/analysis/evaluate.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/kinematics/event_reader.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/coefficients.hpp>
@@ -38,10 +39,11 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
   event_reader reader(events, model.process(), {});
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
     amplitude_table part{names, complex_vector(chunk.size() * names.size()), {}};
+    complex_vector sums(basis.coherent_sums());
     for (const auto& block : chunk.blocks) {
       const auto functions = evaluators[worker](block);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
-        std::complex<double> total = 0;
+        std::ranges::fill(sums, 0);
         for (std::size_t k = 0; k < functions.size(); ++k) {
           const std::size_t term = structure.components[k].term;
           const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
@@ -49,9 +51,9 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
             throw error_at_row(reader.name(), chunk.rows[part.size()], "the term '" + names[term] + "' is not finite");
           }
           part.amplitudes[part.size() * names.size() + term] += bare[k] * value;
-          if (on[term]) total += coupled[k] * value;
+          if (on[term]) sums[basis.sum_of(k)] += coupled[k] * value;
         }
-        part.intensity.push_back(std::norm(total));
+        part.intensity.push_back(inner(sums, sums).real());
       }
     }
     return [&use, part = std::move(part)] { use(part); };

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct integration_options {
   std::size_t most_events = 8'000'000;  ///< It stops here, with a larger error, in any case.
   std::uint64_t seed = 1;
   std::size_t threads = 0;
+  std::size_t draws = 0;  ///< After a fit, the parameter sets to draw from its covariance, for `sampled_error`.
+  work_monitor monitor = {};
 };
 
 /// A fraction of 1.
@@ -29,6 +32,8 @@ struct fraction {
   /// After a fit, from the covariance of every floating parameter, shapes included. Otherwise the integration's.
   double error = 0;
   double integration_error = 0;
+  double monte_carlo_error = 0;  ///< After a fit, from the finite size of its Monte Carlo samples.
+  double sampled_error = 0;      ///< With `draws`: half the central 68 % of the fraction's values.
 };
 
 struct fraction_table {
@@ -38,15 +43,26 @@ struct fraction_table {
   /// Of each group whose terms all start with two states that have spin: the share of its ∫|Σ M_t|² that has helicity
   /// 0.
   std::vector<fraction> longitudinal;
+  /// The terms that are backgrounds, as shares of all. The other lists leave them out, and are shares of the signal.
+  std::vector<fraction> backgrounds;
   fraction total;  ///< The sum of `terms`.
 
-  /// Looks among the terms, the interference and the groups.
+  /// Looks among the terms, the interference, the groups and the backgrounds.
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;
 };
 
 AMP_INLINE fraction_table fractions(const amplitude_model& model, const integration_options& options = {});
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options = {});
 
+namespace detail {
+
+/// The fractions at other values of a model's floating parameters, with errors if there is a covariance. With fixed
+/// shapes it integrates nothing, and otherwise little, on points of the given seed. Several threads may call it.
+using fraction_function =
+    std::function<fraction_table(const amplitude_model& at, const real_matrix* covariance, std::uint64_t seed)>;
+AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
+
+}  // namespace detail
 }  // namespace amp
 
 #ifndef AMP_COMPILED

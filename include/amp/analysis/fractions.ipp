@@ -2,139 +2,133 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <memory>
+
+#include <boost/random/normal_distribution.hpp>
 
 #include <amp/analysis/flat_integrals.hpp>
+#include <amp/analysis/fraction_layout.hpp>
 #include <amp/analysis/fractions.hpp>
-#include <amp/analysis/polarisation.hpp>
-#include <amp/analysis/term_shares.hpp>
+#include <amp/core/tasks.hpp>
+#include <amp/fit/spectrum.hpp>
 
 namespace amp {
 namespace detail {
 
-struct wanted_fraction {
-  fraction* result;
-  term_pairs part;
-  term_pairs whole = {};  ///< Empty for the whole model.
+inline std::vector<fraction*> entries_of(fraction_table& table) {
+  std::vector<fraction*> all{&table.total};
+  for (auto* list : {&table.terms, &table.interference, &table.groups, &table.longitudinal, &table.backgrounds}) {
+    for (fraction& entry : *list) all.push_back(&entry);
+  }
+  return all;
+}
+
+struct integration_effort {
+  double negligible;  ///< The share of a statistical error that the integration's error may have.
+  std::size_t first_points;
 };
+inline constexpr integration_effort for_a_result{0.004, 2048};
+inline constexpr integration_effort for_one_of_many{0.1, 512};
 
-/// Names the table's entries, and says what each is the ratio of.
-inline std::vector<wanted_fraction> lay_out(fraction_table& table, const amplitude_model& model,
-                                            const polarised_model& polarised) {
-  std::vector<std::size_t> places = polarised.model.active_terms();
-  for (const std::size_t t : model.active_terms()) table.terms.push_back({model.structure().terms[t].name});
-  const std::size_t count = table.terms.size();
-  const auto groups = model.active_groups();
-  table.interference.reserve(count * count);  // so that the pointers below stay valid
-  table.groups.reserve(groups.size());
-  table.longitudinal.reserve(groups.size());
-  const auto entry = [](std::vector<fraction>& list, const std::string& name) {
-    return &list.emplace_back(fraction{name});
-  };
-  table.total.name = "total";
-  std::vector<wanted_fraction> wanted{{&table.total, {}}};
-  for (std::size_t t = 0; t < count; ++t) {
-    wanted.front().part.emplace_back(t, t);
-    wanted.push_back({&table.terms[t], {{t, t}}});
-    for (std::size_t u = t + 1; u < count; ++u) {
-      wanted.push_back({entry(table.interference, table.terms[t].name + "," + table.terms[u].name), {{t, u}, {u, t}}});
-    }
-  }
-  for (const auto& [name, terms] : groups) {
-    std::vector<std::size_t> members;
-    std::vector<std::size_t> twins;
-    for (const std::size_t t : terms) {
-      members.push_back(place_in(places, t));
-      if (polarised.twins.contains(t)) twins.push_back(place_in(places, polarised.twins.at(t)));
-    }
-    wanted.push_back({entry(table.groups, name), coherent_pairs(members)});
-    if (twins.size() == members.size())
-      wanted.push_back({entry(table.longitudinal, name), coherent_pairs(twins), coherent_pairs(members)});
-  }
-  return wanted;
-}
-
-/// Sets the values and their integration errors.
-inline void estimate(const std::vector<wanted_fraction>& wanted, const term_pairs& everything, const term_shares& sum,
-                     const std::vector<term_shares>& replicas) {
-  const auto count = static_cast<double>(replicas.size());
-
-  for (const auto& [result, part, whole] : wanted) {
-    const auto ratio = [&, &part = part, &whole = whole](const term_shares& s) {
-      return s.value(part) / s.value(whole.empty() ? everything : whole);
-    };
-    result->value = ratio(sum);
-    double spread = 0;
-    for (const auto& replica : replicas) spread += square(ratio(replica) - result->value);
-    result->error = result->integration_error = std::sqrt(spread / (count * (count - 1)));
-  }
-}
-
-inline void propagate(const real_matrix& covariance, const wanted_fraction& wanted, const term_pairs& everything,
-                      const term_shares& sum) {
-  const term_pairs& whole = wanted.whole.empty() ? everything : wanted.whole;
-  real_vector gradient = sum.gradient(wanted.part);
-  add_scaled(gradient, -wanted.result->value, sum.gradient(whole));
-  wanted.result->error = std::sqrt(std::abs(inner(gradient, times(covariance, gradient)))) / sum.value(whole);
-}
-
-/// Without a covariance nothing is differentiated.
-inline fraction_table integrate_fractions(const amplitude_model& model, const real_matrix* covariance,
-                                          const integration_options& options) {
-  const polarised_model polarised(model);
-  const model_expansion expansion(polarised.model,
-                                  covariance != nullptr ? model.floating_parameters() : std::vector<std::size_t>{});
-  const auto shapes = expansion.basis.shapes().bind(model.values(), derivative_order::gradient);
-  const auto coefficients = expansion.coefficients.evaluate(model.values(), derivative_order::gradient);
-  flat_integrals integrals(model, expansion.basis, shapes, options.seed, options.threads);
-  fraction_table table;
-  const auto wanted = lay_out(table, model, polarised);
-  std::vector<std::size_t> all_terms(table.terms.size());
-  std::iota(all_terms.begin(), all_terms.end(), 0);
-  const term_pairs everything = coherent_pairs(all_terms);
+/// The table, and the integrals behind it.
+inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fractions(
+    const fraction_layout& layout, const amplitude_model& model, covariances of, const integration_options& options,
+    integration_effort effort = for_a_result) {
+  const amplitude_basis& basis = layout.expansion().basis;
+  const auto shapes = basis.shapes().bind(model.values(), derivative_order::gradient);
+  flat_integrals integrals(model, basis, shapes, options.seed, options.threads, effort.first_points);
   while (true) {
     integrals.double_the_points();
-    std::vector<term_shares> replicas;
-    complex_matrix total;
-    for (std::size_t r = 0; r < flat_integrals::replicas; ++r) {
-      const complex_matrix part = integrals.replica(r);
-      replicas.emplace_back(expansion, coefficients, part);
-      total += part;
+    auto replicas = integrals.by_replica();
+    fraction_table table = layout.table(model.values(), replicas, of);
+    const bool precise = std::ranges::all_of(entries_of(table), [&](const fraction* f) {
+      return f->integration_error <=
+             std::max(options.precision, of.statistical != nullptr ? effort.negligible * f->error : 0);
+    });
+    if (precise || 2 * integrals.events() > options.most_events) return {table, replicas};
+  }
+}
+
+AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options) {
+  const auto layout = std::make_shared<const fraction_layout>(model, true);
+  if (layout->expansion().basis.has_floating_shapes()) {
+    return [layout](const amplitude_model& at, const real_matrix* covariance, std::uint64_t seed) {
+      const integration_options once{.precision = covariance != nullptr ? 1e-4 : 1.0, .seed = seed, .threads = 1};
+      return integrate_fractions(*layout, at, {covariance}, once, for_one_of_many).first;
+    };
+  }
+  complex_matrix total;
+  for (const auto& replica : integrate_fractions(*layout, model, {}, options).second) total += replica;
+  return [layout, integrals = std::vector{total}](const amplitude_model& at, const real_matrix* covariance,
+                                                  std::uint64_t /*seed*/) {
+    return layout->table(at.values(), integrals, {covariance});
+  };
+}
+
+/// The model with its floating parameters drawn from their covariance, within their bounds.
+inline amplitude_model drawn_model(const fit_result& result, const real_matrix& root, random_stream random) {
+  amplitude_model drawn = result.model;
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    real_vector normal(root.cols());
+    for (double& z : normal) z = boost::random::normal_distribution<>()(random);
+    const real_vector step = times(root, normal);
+    bool inside = true;
+    for (std::size_t i = 0; i < step.size(); ++i) {
+      const parameter& p = result.model[result.floating[i]];
+      const double value = p.value + step[i];
+      const bool allowed = p.role == parameter_role::phase || (value >= p.low && value <= p.high);
+      drawn.set(p.name, allowed ? value : p.value);
+      inside = inside && allowed;
     }
-    const term_shares sum(expansion, coefficients, total);
-    if (!(sum.value(everything) > 0 && sum.value(everything) < HUGE_VAL)) {
-      throw input_error("the model is zero everywhere, or not finite somewhere in phase space");
-    }
-    estimate(wanted, everything, sum, replicas);
-    bool precise = true;
-    for (const auto& each : wanted) {
-      if (covariance != nullptr) propagate(*covariance, each, everything, sum);
-      const double negligible = covariance != nullptr ? 0.004 * each.result->error : 0;
-      precise = precise && each.result->integration_error <= std::max(options.precision, negligible);
-    }
-    if (precise || 2 * integrals.events() > options.most_events) return table;
+    if (inside) break;
+  }
+  return drawn;
+}
+
+inline void add_sampled_errors(fraction_table& table, const fit_result& result, const integration_options& options) {
+  if (options.draws < 100) throw input_error("sampling the covariance takes at least 100 draws");
+  const scaled_spectrum spectrum(result.covariance);
+  real_matrix root = spectrum.vectors;  // root rootᵀ is the covariance
+  for (std::size_t e = 0; e < root.cols(); ++e) {
+    for (std::size_t i = 0; i < root.rows(); ++i)
+      root(i, e) *= std::sqrt(std::abs(spectrum.values[e])) / spectrum.scales[i];
+  }
+  const auto fractions_at = repeated_fractions(result.model, options);
+  thread_team team(options.threads);
+  const task_list list{"draws", options.draws, {result.nll, static_cast<double>(options.seed)}};
+  const auto records = run_tasks(team, list, options.monitor, [&](std::size_t draw) {
+    const random_stream random(options.seed, random_purpose::covariance_draw, draw);
+    fraction_table drawn = fractions_at(drawn_model(result, root, random), nullptr, options.seed);
+    task_record values;
+    for (const fraction* f : entries_of(drawn)) values.push_back(f->value);
+    return values;
+  });
+  const auto tail = static_cast<std::size_t>(0.158655 * static_cast<double>(options.draws));  // beyond one σ
+  for (std::size_t k = 0; fraction * f : entries_of(table)) {
+    real_vector values;
+    for (const auto& record : records) values.push_back(record.at(k));
+    std::ranges::sort(values);
+    f->sampled_error = (values[values.size() - 1 - tail] - values[tail]) / 2;
+    ++k;
   }
 }
 
 }  // namespace detail
 
 AMP_INLINE const fraction& fraction_table::operator[](const std::string& name) const {
-  std::vector<std::string> known;
-  for (const auto* list : {&terms, &interference, &groups}) {
-    for (const auto& entry : *list) {
-      if (entry.name == name) return entry;
-      known.push_back(entry.name);
-    }
-  }
-  throw detail::unknown_name("fraction", name, known);
+  return detail::entry_named(name, "fraction", {&terms, &interference, &groups, &backgrounds});
 }
 
 AMP_INLINE fraction_table fractions(const amplitude_model& model, const integration_options& options) {
-  return detail::integrate_fractions(model, nullptr, options);
+  return detail::integrate_fractions({model, false}, model, {}, options).first;
 }
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {
-  return detail::integrate_fractions(result.model, &result.covariance, options);
+  const real_matrix& of_mc = result.monte_carlo_covariance;
+  const detail::covariances of{&result.covariance, of_mc.rows() > 0 ? &of_mc : nullptr};
+  fraction_table table = detail::integrate_fractions({result.model, true}, result.model, of, options).first;
+  if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
+  return table;
 }
 
 }  // namespace amp

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <amp/kinematics/event_source.hpp>
+#include <amp/core/monitor.hpp>
+#include <amp/density/background.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
@@ -11,10 +12,14 @@ namespace amp {
 struct generate_options {
   bool flat = false;  ///< From flat phase space, whatever the model's terms.
   std::uint64_t seed = 1;
-  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. The events do not depend on it.
+  std::size_t threads = 0;           ///< 0 for every CPU that the process may use. The events do not depend on it.
+  event_function efficiency = {};    ///< Vetoes multiply it.
+  double purity = 1;                 ///< The signal's share of the events that the efficiency leaves.
+  background_shape background = {};  ///< With one, the events get the column `background`, even at a purity of 1.
+  std::function<void(const progress&)> on_progress = {};
 };
 
-/// Independent, unweighted events distributed as |M|² dΦ, in the parent's rest frame.
+/// Independent, unweighted events distributed as ε |M|² dΦ, and ε B dΦ for the background, in the parent's rest frame.
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options = {});
 
 }  // namespace amp

@@ -10,23 +10,16 @@
 #include <vector>
 
 #include <amp/core/random.hpp>
-#include <amp/model/block_evaluator.hpp>
-#include <amp/model/expansion.hpp>
+#include <amp/density/event_function.hpp>
+#include <amp/model/fixed_model.hpp>
 #include <amp/model/mixture.hpp>
 
 namespace amp::detail {
 
-/// What the events are to follow: |M|², or 1 without an expansion.
+/// What the events are to follow: |M|², or 1 without a model, times a factor.
 struct target_density {
-  std::optional<model_expansion> expansion = {};
-  complex_vector coefficients = {};
-  bound_factors no_shapes = {};
-
-  target_density(const amplitude_model& model, bool flat) {
-    if (flat) return;
-    coefficients = expansion.emplace(model, std::vector<std::size_t>{})
-                       .coefficients.evaluate(model.values(), derivative_order::value);
-  }
+  std::optional<fixed_model> model = {};
+  event_function::bound factor = {};
 };
 
 /// One for each thread.
@@ -36,7 +29,7 @@ class trial_maker {
 
   trial_maker(const phase_space_mixture& mixture, const target_density& target)
       : mixture_(&mixture), target_(&target), uniforms_(mixture.maps().front().dimensions()) {
-    if (target.expansion) evaluator_.emplace(target.expansion->basis, target.no_shapes);
+    if (target.model) evaluator_.emplace(target.model->evaluator());
   }
 
   /// Calls use(block, weights) until a batch of trials is made. `weights` is the target over the mixture's density,
@@ -74,14 +67,18 @@ class trial_maker {
 
   column weights() {
     column result = block_.weight;
-    if (!evaluator_) return result;
-    const auto functions = (*evaluator_)(block_);
-    pack sum = 0.0;
-    for (std::size_t i = 0; i < packs_per_block; ++i) {
-      result.store(i, result.load(i) * norm(coherent_sum(target_->coefficients, functions, i)));
-      sum += result.load(i);
-    }
-    if (!std::isfinite(lane_sum(sum))) throw input_error("the model is not finite somewhere in phase space");
+    const auto multiply = [&](const column& factors, const char* fault) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) {
+        const pack product = result.load(i) * factors.load(i);
+        if (!all(product >= 0.0 && product < HUGE_VAL)) throw input_error(fault);
+        result.store(i, product);
+      }
+    };
+    if (evaluator_)
+      multiply(target_->model->intensities((*evaluator_)(block_)), "the model is not finite somewhere in phase space");
+    if (target_->factor)
+      multiply(target_->factor(block_),
+               "the efficiency or the background is negative or not finite somewhere in phase space");
     return result;
   }
 
@@ -118,7 +115,9 @@ inline double tune_for_generation(phase_space_mixture& mixture, const target_den
         }
       }
     });
-    if (largest == 0) throw input_error("the model is zero everywhere");
+    if (largest == 0)
+      throw input_error(target.factor ? "the model or the efficiency is zero everywhere"
+                                      : "the model is zero everywhere");
     if (step == steps) return largest;
     const auto normalise = [&](double floor) {
       const double total = std::accumulate(mixture.shares.begin(), mixture.shares.end(), 0.0);

@@ -28,6 +28,7 @@ class unweighted_sample {
     kept_.ratios.reserve(wanted + overshoot);
   }
 
+  [[nodiscard]] std::size_t size() const { return std::min(kept_.ratios.size(), wanted_); }
   [[nodiscard]] bool is_full() const { return kept_.ratios.size() >= wanted_; }
 
   /// Adds the events in the given order.

@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 
+#include <amp/cli/argument_parser.hpp>
 #include <amp/cli/commands.hpp>
 #include <amp/cli/model_edits.hpp>
 #include <amp/cli/run.hpp>
@@ -21,15 +22,15 @@ inline int reporting_errors(std::ostream& errors, const std::invocable auto& wor
   return static_cast<int>(exit_status::bad_input);
 }
 
-AMP_INLINE int run_declared(const model_declaration& declaration, int argc, const char* const* argv, std::ostream& out,
-                            std::ostream& errors) {
-  return reporting_errors(errors, [&] { return run(amplitude_model(declaration), argc, argv, out, errors); });
+AMP_INLINE int run_declared(const model_declaration& declaration, const analysis_setup& setup, int argc,
+                            const char* const* argv, std::ostream& out, std::ostream& errors) {
+  return reporting_errors(errors, [&] { return run(amplitude_model(declaration), setup, argc, argv, out, errors); });
 }
 
 }  // namespace detail
 
-AMP_INLINE int run(const amplitude_model& model, int argc, const char* const* argv, std::ostream& out,
-                   std::ostream& errors) {
+AMP_INLINE int run(const amplitude_model& model, const analysis_setup& setup, int argc, const char* const* argv,
+                   std::ostream& out, std::ostream& errors) {
   return detail::reporting_errors(errors, [&] {
     const auto given = detail::argument_parser(model.process().text()).parse(argc, argv, out);
     if (!given) return static_cast<int>(detail::exit_status::success);
@@ -39,7 +40,8 @@ AMP_INLINE int run(const amplitude_model& model, int argc, const char* const* ar
     }
     detail::apply_edits(edited, given->edits);
     edited.check_masses();
-    return static_cast<int>(detail::command_runner(edited, *given, out).run());
+    detail::outputs output(*given, out, errors);
+    return static_cast<int>(detail::command_runner(edited, setup, *given, output).run());
   });
 }
 

@@ -51,6 +51,14 @@ class coupling {
     return copy;
   }
 
+  /// Marks it as a spline wave's value at this mass, for the Argand plot.
+  [[nodiscard]] coupling at_knot(double mass) const {
+    coupling copy = *this;
+    copy.knot_ = mass;
+    return copy;
+  }
+
+  [[nodiscard]] const auto& knot() const { return knot_; }
   [[nodiscard]] const auto& asymmetry() const { return asymmetry_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const parameter& magnitude() const { return magnitude_; }
@@ -61,6 +69,7 @@ class coupling {
   parameter magnitude_;
   parameter phase_;
   std::optional<std::pair<parameter, parameter>> asymmetry_;
+  std::optional<double> knot_;
 };
 
 /// A constant times couplings: `-std::sqrt(0.5) * c`, for terms that isospin ties together.

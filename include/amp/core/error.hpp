@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <initializer_list>
+#include <iterator>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -48,6 +50,19 @@ inline input_error unknown_name(const std::string& kind, const std::string& name
     message += "; did you mean '" + *std::ranges::min_element(known, {}, distance) + "'?";
   }
   return input_error{message};
+}
+
+/// The first entry of this name in some lists.
+template <class Entry>
+const Entry& entry_named(const std::string& name, const std::string& kind,
+                         std::initializer_list<const std::vector<Entry>*> lists) {
+  for (const auto* list : lists) {
+    const auto found = std::ranges::find(*list, name, &Entry::name);
+    if (found != list->end()) return *found;
+  }
+  std::vector<std::string> known;
+  for (const auto* list : lists) std::ranges::transform(*list, std::back_inserter(known), &Entry::name);
+  throw unknown_name(kind, name, known);
 }
 
 }  // namespace detail

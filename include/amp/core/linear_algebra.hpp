@@ -33,6 +33,15 @@ inline real_matrix transposed(const real_matrix& a) {
   return result;
 }
 
+/// These rows, and the same columns.
+inline real_matrix submatrix(const real_matrix& a, std::span<const std::size_t> places) {
+  real_matrix result(places.size(), places.size());
+  for (std::size_t c = 0; c < places.size(); ++c) {
+    for (std::size_t r = 0; r < places.size(); ++r) result(r, c) = a(places[r], places[c]);
+  }
+  return result;
+}
+
 /// Jᵀ A J.
 inline real_matrix congruence(const real_matrix& a, const real_matrix& j) {
   return product(transposed(j), product(a, j));

@@ -8,7 +8,19 @@
 namespace amp::detail {
 
 /// Keeps apart the streams that different uses draw from one seed.
-enum class random_purpose : std::uint32_t { start, integration, pilot, generation, flat_generation };
+enum class random_purpose : std::uint32_t {
+  start,
+  integration,
+  pilot,
+  generation,
+  flat_generation,
+  background_generation,
+  mixing,
+  normalisation,
+  toy,
+  covariance_draw,
+  frequencies
+};
 
 /// Stream number `index` of a seed. Work is split by index, so results do not depend on which thread does what.
 ///
@@ -20,6 +32,12 @@ class random_stream {
       : state_(mix(mix(seed + step) + static_cast<std::uint64_t>(purpose)) + (index << 32U) * step) {}
 
   std::uint64_t bits() { return mix(state_ += step); }
+
+  // As an engine for Boost.Random's distributions, which give the same numbers with every standard library.
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return UINT64_MAX; }
+  result_type operator()() { return bits(); }
 
   /// In the open interval (0, 1).
   double uniform() { return to_unit_interval(bits()); }

@@ -52,12 +52,19 @@ struct decay_path {
   kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
 };
 
+/// Terms interfere only within one coherent sum.
+struct coherence {
+  std::optional<std::string> sum = {};  ///< None for the model's main sum, and empty for one of the term's own.
+  bool is_background = false;
+};
+
 struct declared_term {
   std::string name = {};  ///< Empty for the default.
   bool on = true;
   coupling_product weight = {};
   std::vector<decay_path> paths = {};
   std::vector<std::string> groups = {};
+  detail::coherence coherence = {};
 };
 
 struct declared_channel {

@@ -17,6 +17,12 @@ Terms grouped(Terms terms, const std::string& name) {
   return terms;
 }
 
+template <class Terms>
+Terms with_coherence(Terms terms, const coherence& chosen) {
+  for (auto& each : terms.declaration.terms) each.coherence = chosen;
+  return terms;
+}
+
 }  // namespace detail
 
 /// One term of a channel. Until it has a coupling it cannot join a model.
@@ -34,6 +40,12 @@ struct term {
 
   [[nodiscard]] term group(const std::string& name) const { return detail::grouped(*this, name); }
 
+  /// It interferes with no other term or, given a name, only with the terms of the coherent sum of that name.
+  [[nodiscard]] term incoherent(const std::string& sum = {}) const { return detail::with_coherence(*this, {sum}); }
+
+  /// Incoherent, and no part of the signal that the fit fractions refer to.
+  [[nodiscard]] term background() const { return detail::with_coherence(*this, {"", true}); }
+
   /// A candidate: it stays out of the sum until it is switched on.
   [[nodiscard]] term off() const {
     term copy = *this;
@@ -50,6 +62,9 @@ struct term_sum {
 
   /// Adds these terms to a named group, whose coherent sum gets a fraction of its own.
   [[nodiscard]] term_sum group(const std::string& name) const { return detail::grouped(*this, name); }
+
+  /// These terms interfere only within the coherent sum of this name.
+  [[nodiscard]] term_sum incoherent(const std::string& sum) const { return detail::with_coherence(*this, {sum}); }
 };
 
 /// A term, or a sum of terms.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/core/monitor.hpp>
 #include <amp/likelihood/likelihood.hpp>
 
 namespace amp {
@@ -14,12 +15,16 @@ struct fit_options {
   /// the lowest minimum has been found three times.
   std::size_t starts = 0;
   std::uint64_t seed = 1;
-  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
+  std::size_t threads = 0;        ///< 0 for every CPU that the process may use. No result depends on it.
+  std::size_t least_starts = 20;  ///< Takes the place of the 20 above; the most is five times as many.
+  bool monte_carlo_errors = true;
+  work_monitor monitor = {};
 };
 
 struct local_minimum {
   double nll;
-  std::size_t count;  ///< The starts that ended there.
+  std::size_t count;        ///< The starts that ended there.
+  real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
 struct fit_result {
@@ -36,12 +41,19 @@ struct fit_result {
   std::vector<std::string> floating = {};
   /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
   real_matrix covariance = {};
+  /// What the finite size of the Monte Carlo samples adds to it. Empty if it was not asked for.
+  real_matrix monte_carlo_covariance = {};
+  real_matrix inverse_hessian = {};
   std::vector<std::string> on_bound = {};
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
 
   [[nodiscard]] double value(const std::string& name) const { return model[name].value; }
   /// 0 for a fixed parameter.
   [[nodiscard]] AMP_INLINE double error(const std::string& name) const;
+  [[nodiscard]] AMP_INLINE double monte_carlo_error(const std::string& name) const;
+  /// What a change of these floating parameters by their errors does to the NLL, over what it would do to that of
+  /// unweighted data. A difference of the NLL is divided by it before it is read as a χ²/2. It is 1 without weights.
+  [[nodiscard]] AMP_INLINE double nll_scale(const std::vector<std::string>& names) const;
 };
 
 /// If no term is fixed as the reference, the first becomes it, and a note says so.
@@ -50,6 +62,12 @@ AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samp
 /// The same on a likelihood that is already set up, with its own threads and its parameters as they are.
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options = {});
 
+namespace detail {
+
+/// Chooses a reference if there is none, and moves phases into their ranges. Returns notes for the user.
+AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model);
+
+}  // namespace detail
 }  // namespace amp
 
 #ifndef AMP_COMPILED

@@ -12,8 +12,6 @@
 namespace amp {
 namespace detail {
 
-inline constexpr std::size_t starts_at_a_time = 20;
-inline constexpr std::size_t most_default_starts = 100;
 inline constexpr std::size_t wanted_hits = 3;
 
 inline std::vector<std::string> names_at(const std::vector<std::size_t>& places,
@@ -39,7 +37,7 @@ inline std::string verdict_on(const local_result& best, const std::vector<std::s
 
 /// A parameter on a bound keeps its place in the Hessian, so that the errors of the others allow for it. Only where
 /// that is not positive definite is it held, with an error of 0.
-inline real_matrix covariance_at(const local_result& best, likelihood& function) {
+inline real_matrix inverse_hessian_at(const local_result& best) {
   real_matrix hessian = best.at.hessian;
   scaled_spectrum spectrum(hessian);
   const bool hold = !best.on_bound.empty() && !spectrum.exceeds(1e-10);
@@ -54,7 +52,29 @@ inline real_matrix covariance_at(const local_result& best, likelihood& function)
   for (const std::size_t i : best.on_bound) {
     if (hold) inverse(i, i) = 0;
   }
-  return function.has_weighted_data() ? congruence(function.gradient_covariance(best.x), inverse) : inverse;
+  return inverse;
+}
+
+inline void add_covariances(fit_result& result, const local_result& best, likelihood& function, bool of_monte_carlo) {
+  const std::size_t size = best.x.size();
+  const real_matrix inverse = result.converged ? inverse_hessian_at(best) : real_matrix(size, size, NAN);
+  result.covariance = result.inverse_hessian = inverse;
+  if (of_monte_carlo) result.monte_carlo_covariance = inverse;
+  if (!result.converged || size == 0) return;
+  if (function.has_weighted_data()) result.covariance = congruence(function.gradient_covariance(best.x), inverse);
+  if (of_monte_carlo) result.monte_carlo_covariance = congruence(function.monte_carlo_covariance(best.x), inverse);
+}
+
+inline double error_in(const real_matrix& covariance, const fit_result& result, const std::string& name) {
+  const std::size_t i = std::ranges::find(result.floating, result.model[name].name) - result.floating.begin();
+  return i < covariance.rows() ? std::sqrt(std::abs(covariance(i, i))) : 0;
+}
+
+AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
+  model.check_masses();
+  auto notes = ensure_reference(model);
+  move_into_bounds(model);
+  return notes;
 }
 
 inline void add_notes(fit_result& result) {
@@ -72,18 +92,34 @@ inline void add_notes(fit_result& result) {
 
 }  // namespace detail
 
-AMP_INLINE double fit_result::error(const std::string& name) const {
-  const std::size_t i = std::ranges::find(floating, model[name].name) - floating.begin();
-  return i < floating.size() ? std::sqrt(covariance(i, i)) : 0;
+AMP_INLINE double fit_result::error(const std::string& name) const { return detail::error_in(covariance, *this, name); }
+
+AMP_INLINE double fit_result::monte_carlo_error(const std::string& name) const {
+  return detail::error_in(monte_carlo_covariance, *this, name);
+}
+
+// The mean eigenvalue of (H⁻¹)⁻¹ C, both restricted to these parameters.
+AMP_INLINE double fit_result::nll_scale(const std::vector<std::string>& names) const {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < floating.size(); ++i) {
+    if (std::ranges::count(names, floating[i]) != 0 && covariance(i, i) > 0) places.push_back(i);
+  }
+  if (!converged || covariance == inverse_hessian) return 1;
+  if (places.empty()) return names == floating ? 1 : nll_scale(floating);
+  const real_matrix naive = detail::submatrix(inverse_hessian, places);
+  const real_matrix sandwich = detail::submatrix(covariance, places);
+  return detail::inner(detail::scaled_spectrum(naive).inverse().entries(), sandwich.entries()) /
+         static_cast<double>(places.size());
 }
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
-  start_search search(function, options.seed);
+  start_search search(function, options.seed, options.monitor);
+  const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
   const std::size_t size = function.start().size();
   const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
   search.run_more(size == 0 ? 1 : first_starts);
-  while (size > 0 && options.starts == 0 && search.results().size() < most_default_starts) {
+  while (size > 0 && options.starts == 0 && search.results().size() < 5 * starts_at_a_time) {
     const double lowest = search.best().at.value;
     const auto is_hit = [&](const local_result& r) {
       return std::abs(r.at.value - lowest) < same_minimum * function.unit();
@@ -99,7 +135,8 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
                     .edm = best.edm,
                     .evaluations = search.evaluations(),
                     .starts = search.results().size()};
-  for (const auto& group : search.minima()) result.minima.push_back({group.first->at.value, group.count});
+  for (const auto& group : search.minima())
+    result.minima.push_back({group.first->at.value, group.count, group.first->x});
   for (std::size_t i = 0; const auto& p : function.parameters()) {
     result.floating.push_back(p.name);
     if (std::isfinite(best.x[i])) result.model.set(p.name, best.x[i]);
@@ -107,10 +144,12 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   }
   result.verdict = verdict_on(best, result.floating);
   result.on_bound = names_at(best.on_bound, result.floating);
-  result.covariance = result.converged ? covariance_at(best, function) : real_matrix(size, size, NAN);
+  add_covariances(result, best, function, options.monte_carlo_errors);
   const std::vector<double> signs = to_standard_form(result.model);
   for (std::size_t i = 0; const std::size_t p : result.model.floating_parameters()) {
-    scale_row_and_column(result.covariance, i++, signs[p]);
+    for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance})
+      scale_row_and_column(*each, i, signs[p]);
+    ++i;
   }
   result.notes = function.notes();
   add_notes(result);
@@ -118,9 +157,7 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
 }
 
 AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options) {
-  model.check_masses();
-  const auto notes = detail::ensure_reference(model);
-  detail::move_into_bounds(model);
+  const auto notes = detail::prepare_for_fit(model);
   likelihood function(model, samples, {.threads = options.threads});
   fit_result result = fit(function, options);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());

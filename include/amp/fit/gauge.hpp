@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -23,28 +24,61 @@ inline double wrapped(double phase, double from = 0) {
   return turned < from + full_turn ? turned : from;
 }
 
-/// If no term that is on sets the scale, or none the phase, fixes those of the first term that can. Returns a note for
-/// the user for each parameter that it fixed.
+/// The couplings of each of some components.
+using coupling_lists = std::vector<std::vector<coupling_slots>>;
+
+/// Of the components that are on and not 0, by coherent sum. Sums that share a phase cannot turn apart, and count as
+/// one.
+inline std::vector<coupling_lists> couplings_by_sum(const amplitude_model& model) {
+  std::vector<std::size_t> sums;
+  std::vector<coupling_lists> lists;
+  for (const auto& component : model.structure().components) {
+    const model_term& term = model.structure().terms[component.term];
+    auto couplings = term.weight.couplings;
+    couplings.insert(couplings.end(), component.weight.couplings.begin(), component.weight.couplings.end());
+    const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
+    if (!model.is_on(term.name) || std::ranges::any_of(couplings, is_zero)) continue;
+    const std::size_t place = place_in(sums, term.sum);
+    lists.resize(sums.size());
+    lists[place].push_back(couplings);
+  }
+  const auto share_a_phase = [](const coupling_lists& a, const coupling_lists& b) {
+    const auto phase = &coupling_slots::phase;
+    return std::ranges::any_of(a | std::views::join, [&](const coupling_slots& c) {
+      return std::ranges::count(b | std::views::join, c.phase, phase) != 0;
+    });
+  };
+  for (std::size_t later = lists.size(); later-- > 1;) {
+    const auto end = lists.begin() + static_cast<std::ptrdiff_t>(later);
+    const auto tied = std::find_if(lists.begin(), end, [&](const auto& list) { return share_a_phase(list, *end); });
+    if (tied == end) continue;
+    tied->insert(tied->end(), end->begin(), end->end());
+    lists.erase(end);
+  }
+  return lists;
+}
+
+/// If no term that is on sets the scale, or none the phase of its coherent sum, fixes those of the first term that can.
+/// Returns a note for the user for each parameter that it fixed.
 inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   std::vector<std::string> notes;
   const auto& all = model.parameters();
   const auto held = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
-  for (const auto part : {&coupling_slots::magnitude, &coupling_slots::phase}) {
-    std::vector<std::vector<coupling_slots>> candidates;  // the couplings of each component that is not 0
-    for (const auto& component : model.structure().components) {
-      const model_term& term = model.structure().terms[component.term];
-      auto couplings = term.weight.couplings;
-      couplings.insert(couplings.end(), component.weight.couplings.begin(), component.weight.couplings.end());
-      const auto is_zero = [&](const coupling_slots& c) { return all[c.magnitude].value == 0; };
-      if (model.is_on(term.name) && std::ranges::none_of(couplings, is_zero)) candidates.push_back(couplings);
-    }
-    if (candidates.empty()) continue;
+  const auto ensure = [&](const coupling_lists& candidates, std::size_t coupling_slots::* part, const char* reason) {
     const auto loose = [&](const auto& couplings) { return std::ranges::count_if(couplings, std::not_fn(held), part); };
-    const auto& chosen = *std::ranges::min_element(candidates, {}, loose);
-    if (loose(chosen) == 0) continue;
-    const parameter& p = all[(*std::ranges::find_if_not(chosen, held, part)).*part];
+    const auto chosen = std::ranges::min_element(candidates, {}, loose);
+    if (chosen == candidates.end() || loose(*chosen) == 0) return;
+    const parameter& p = all[(*std::ranges::find_if_not(*chosen, held, part)).*part];
     model.fix(p.name);
-    notes.push_back(fmt::format("no term was the reference, so {} is fixed at {}", p.name, p.value));
+    notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, p.name, p.value));
+  };
+  const auto sums = couplings_by_sum(model);
+  coupling_lists every;
+  for (const auto& list : sums) every.insert(every.end(), list.begin(), list.end());
+  constexpr auto no_reference = "no term was the reference";
+  ensure(every, &coupling_slots::magnitude, no_reference);
+  for (const auto& list : sums) {
+    ensure(list, &coupling_slots::phase, &list == sums.data() ? no_reference : "an incoherent part has no phase");
   }
   return notes;
 }

@@ -11,25 +11,13 @@
 
 #include <amp/fit/bounds.hpp>
 #include <amp/fit/descent.hpp>
+#include <amp/fit/local_result.hpp>
 #include <amp/fit/spectrum.hpp>
-#include <amp/likelihood/objective.hpp>
 
 namespace amp::detail {
 
 /// The largest estimated distance to the minimum, ½ gᵀH⁻¹g, that counts as converged: 0.005 standard deviations.
 inline constexpr double edm_goal = 1e-5;
-
-enum class outcome { converged, not_finite, stalled, flat_direction };
-
-struct local_result {
-  outcome status = outcome::stalled;
-  real_vector x = {};
-  evaluation at = {};  ///< With its Hessian, by the parameters themselves.
-  double edm = HUGE_VAL;
-  std::size_t evaluations = 0;
-  std::vector<std::size_t> on_bound = {};
-  std::vector<std::size_t> flat = {};  ///< The parameters that take part in a flat direction.
-};
 
 class minimiser {
  public:

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include <amp/core/parallel.hpp>
+#include <amp/core/tasks.hpp>
 #include <amp/fit/minimiser.hpp>
 #include <amp/fit/starts.hpp>
 
@@ -27,8 +27,12 @@ struct minimum_group {
 
 class start_search {
  public:
-  start_search(likelihood& function, std::uint64_t seed)
-      : function_(&function), seed_(seed), team_(function.threads()) {
+  start_search(likelihood& function, std::uint64_t seed, work_monitor monitor)
+      : function_(&function),
+        seed_(seed),
+        team_(function.threads()),
+        monitor_(std::move(monitor)),
+        start_nll_(monitor_.saved ? function(function.start()) : 0) {
     for (std::size_t i = 0; const auto& p : function.parameters()) {
       if (p.role != parameter_role::shape) couplings_.push_back(i);
       ++i;
@@ -45,7 +49,7 @@ class start_search {
     for (std::size_t k = first; k < first + count; ++k) {
       if (is_staged(k)) couplings_only.push_back({k, &held_at(points_->shapes_of(k)), only_couplings((*points_)(k))});
     }
-    const auto stages = solve(couplings_only);
+    const auto stages = solve("couplings", couplings_only);
 
     std::vector<task> whole;
     std::vector<std::size_t> leaders;
@@ -61,7 +65,7 @@ class start_search {
       }
       if (leaders.back() == k) whole.push_back({k, function_, x});
     }
-    const auto minima = solve(whole);
+    const auto minima = solve("starts", whole);
     results_.resize(first + count);
     for (std::size_t t = 0; t < whole.size(); ++t) results_[whole[t].start] = minima[t];
     for (std::size_t k = first; k < first + count; ++k) results_[k] = results_[leaders[k - first]];
@@ -136,24 +140,28 @@ class start_search {
 
   /// Threads take a start each, unless there are too few starts, or so many events that one start keeps them all busy.
   /// Every start has a fresh copy of the likelihood, so what one start adapts cannot affect another.
-  std::vector<local_result> solve(const std::vector<task>& tasks) {
-    std::vector<local_result> solved(tasks.size());
+  std::vector<local_result> solve(const char* stage, const std::vector<task>& tasks) {
     const bool over_events = tasks.size() == 1 || function_->data_events() > 100'000 * team_.size();
     thread_team alone(1);
-    for_each_index(over_events ? alone : team_, tasks.size(), [&](std::size_t /*worker*/, std::size_t t) {
+    task_list list{stage, tasks.size(), {start_nll_}};
+    for (const auto& each : tasks) list.identity.insert(list.identity.end(), each.x.begin(), each.x.end());
+    const auto records = run_tasks(over_events ? alone : team_, list, monitor_, [&](std::size_t t) {
       likelihood own = tasks[t].function->copy(over_events ? team_.size() : 1);
       // Each start sees other events first, so that a minimum which one part of the data lacks is still found.
       auto likeness = own.thinned(std::max<std::size_t>(4000, 200 * tasks[t].x.size()), tasks[t].start);
       minimiser solver(own, own.parameters());
-      solved[t] = likeness && !tasks[t].x.empty() ? solver.from(tasks[t].x, *likeness) : solver.from(tasks[t].x);
+      return (likeness && !tasks[t].x.empty() ? solver.from(tasks[t].x, *likeness) : solver.from(tasks[t].x)).record();
     });
-    for (const auto& result : solved) evaluations_ += result.evaluations;
+    std::vector<local_result> solved;
+    for (const auto& record : records) evaluations_ += solved.emplace_back(local_result::of(record)).evaluations;
     return solved;
   }
 
   likelihood* function_;
   std::uint64_t seed_;
   thread_team team_;
+  work_monitor monitor_;
+  double start_nll_;
   std::vector<std::size_t> couplings_;
   std::optional<start_points> points_;
   std::map<start_shapes, likelihood> held_;

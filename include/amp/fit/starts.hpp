@@ -26,7 +26,8 @@ class start_points {
     const amplitude_model& model = function.model();
     for (std::size_t i = 0; i < current_.size(); ++i) {
       const parameter& p = parameters_[i];
-      if (p.role != parameter_role::shape) continue;
+      const bool of_a_sample = model.index_of(p.name) >= model.structure().parameters.size();
+      if (p.role != parameter_role::shape || of_a_sample) continue;
       declared_[i] = std::clamp(model.structure().parameters[model.index_of(p.name)].value, p.low, p.high);
     }
     if (!std::isfinite(function.mean_intensity(declared_))) declared_ = current_;

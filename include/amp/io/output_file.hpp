@@ -56,4 +56,10 @@ class output_file {
   std::ofstream file_;
 };
 
+inline void write_whole(const std::filesystem::path& path, std::string_view content) {
+  output_file file(path);
+  file.write(content);
+  file.commit();
+}
+
 }  // namespace amp::detail

@@ -5,20 +5,12 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/benchmark.hpp>
-#include <amp/analysis/fractions.hpp>
+#include <amp/io/result_parts.hpp>
 
 namespace amp {
 
 /// The value of the key "format". It changes only if a key that exists changes its meaning.
 inline constexpr int result_format = 1;
-
-/// What one file holds beside its model. A part that is null is left out.
-struct result_parts {
-  const fit_result* fit = nullptr;
-  const fraction_table* fractions = nullptr;
-  const benchmark_result* benchmark = nullptr;
-};
 
 AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts = {});
 

@@ -56,6 +56,7 @@ inline constexpr std::size_t chunk_size = blocks_per_chunk * block_size;
 struct event_chunk {
   std::vector<event_block> blocks;
   std::vector<std::size_t> rows;
+  std::size_t index = 0;  ///< Among the chunks of its source.
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 

@@ -92,6 +92,15 @@ inline input_error error_at_row(const std::string& source, std::size_t row, cons
   return input_error{fmt::format("{}, row {}: {}", source, row, cause)};
 }
 
+/// Two sources that call their particles alike must have them in one order.
+inline void check_order(const std::string& first, const std::vector<std::string>& first_labels,
+                        const std::string& second, const std::vector<std::string>& second_labels) {
+  if (first_labels == second_labels || !std::ranges::is_permutation(first_labels, second_labels)) return;
+  throw input_error(
+      fmt::format("{} has its particles in the order {}, and {} in the order {}; name the channel's with --particles",
+                  first, joined(first_labels, ","), second, joined(second_labels, ",")));
+}
+
 /// Throws an input_error for the first bad event.
 inline void check_events(const reaction& process, const event_chunk& chunk, const std::string& source) {
   for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {

@@ -30,12 +30,14 @@ class event_reader {
   std::size_t read(thread_team& team, const std::function<commit_step(std::size_t worker, const event_chunk&)>& use) {
     std::vector<event_chunk> chunks(team.size());
     std::size_t events = 0;
+    std::size_t issued = 0;
     pipeline::run(team, [&]() -> parallel_step {
       chunk_filler fill = stream_.next();
       if (!fill) return {};
-      return [&, fill = std::move(fill)](std::size_t worker) -> commit_step {
+      return [&, index = issued++, fill = std::move(fill)](std::size_t worker) -> commit_step {
         event_chunk& chunk = chunks[worker];
         fill(chunk);
+        chunk.index = index;
         chunk.blocks.back().pad();
         check_events(process_, chunk, name_);
         return [&events, count = chunk.size(), commit = use(worker, chunk)] {

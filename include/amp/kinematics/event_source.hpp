@@ -41,12 +41,14 @@ struct event_spans {
   std::span<const double> momenta;
   std::span<const double> weights;
   std::span<const double> background;
+  std::span<const std::size_t> rows = {};  ///< If empty, the events are numbered from 1.
 
   [[nodiscard]] std::size_t size() const { return momenta.size() / (4 * particles); }
 
   void fill(std::size_t first, event_chunk& chunk) const {
     chunk.resize(std::min(chunk_size, size() - first), particles);
     std::iota(chunk.rows.begin(), chunk.rows.end(), first + 1);
+    if (!rows.empty()) std::copy_n(&rows[first], chunk.size(), chunk.rows.begin());
     for (auto& block : chunk.blocks) {
       for (std::size_t c = 0; c < 4 * particles; ++c) {
         column& component = block.momenta[c / 4][c % 4];
@@ -58,7 +60,20 @@ struct event_spans {
       first += block.size;
     }
   }
+
+  [[nodiscard]] event_stream stream(optional_columns wanted) const {
+    event_spans spans = *this;
+    if (!wanted.weight) spans.weights = {};
+    if (!wanted.background) spans.background = {};
+    auto next = [spans, taken = std::size_t{0}]() mutable -> chunk_filler {
+      if (taken >= spans.size()) return {};
+      return [spans, first = std::exchange(taken, taken + chunk_size)](auto& chunk) { spans.fill(first, chunk); };
+    };
+    return {.has = {!spans.weights.empty(), !spans.background.empty()}, .next = next};
+  }
 };
+
+struct held_events;
 
 }  // namespace detail
 
@@ -66,6 +81,7 @@ struct event_spans {
 struct event_source {
   std::string name;
   std::function<detail::event_stream(const reaction&, detail::optional_columns wanted)> open;
+  std::shared_ptr<const detail::held_events> held = {};  ///< Set once the events are read and checked: see `load`.
 };
 
 /// Events in the caller's memory, which must outlive the source. `momenta` holds (E, px, py, pz) of each particle of
@@ -80,14 +96,7 @@ inline event_source event_arrays(std::span<const double> momenta, std::span<cons
       throw input_error("events in memory: each event of " + process.text() + " needs " +
                         std::to_string(4 * particles) + " momentum components, and one weight or background if any");
     }
-    const detail::event_spans spans{particles, momenta, weights.first(wanted.weight ? weights.size() : 0),
-                                    background.first(wanted.background ? background.size() : 0)};
-    auto next = [spans, taken = std::size_t{0}]() mutable -> detail::chunk_filler {
-      if (taken >= spans.size()) return {};
-      return
-          [spans, first = std::exchange(taken, taken + detail::chunk_size)](auto& chunk) { spans.fill(first, chunk); };
-    };
-    return detail::event_stream{.has = {!spans.weights.empty(), !spans.background.empty()}, .next = next};
+    return detail::event_spans{particles, momenta, weights, background}.stream(wanted);
   };
   return {.name = "events in memory", .open = open};
 }

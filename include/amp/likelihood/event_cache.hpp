@@ -49,6 +49,8 @@ struct weight_totals {
     background = lane_sum(sums[2]);
   }
 
+  bool operator==(const weight_totals&) const = default;
+
   /// As many unweighted events would have the same relative error.
   [[nodiscard]] double effective_events() const { return weight * weight / squared_weight; }
 
@@ -83,7 +85,7 @@ inline void require_finite(function_columns functions, const model_expansion& ex
 }
 
 inline event_cache cache_events(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
-                                bool keep_background, thread_team& team) {
+                                thread_team& team) {
   const amplitude_basis& basis = expansion.basis;
   const auto arena = std::make_shared<column_arena>();
   const auto shapes = basis.shapes().bind(model.values(), derivative_order::value);
@@ -99,8 +101,8 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
       basis.store(block, next, scratch[worker]);
       require_finite(basis.functions(shapes, next, scratch[worker]), expansion, model, reader, chunk, blocks.size());
       const bool weighted = std::ranges::any_of(block.weight.lanes, [](double w) { return w != 1; });
-      blocks.push_back({next, weighted ? keep(block.weight) : nullptr,
-                        keep_background && reader.has().background ? keep(block.background) : nullptr});
+      blocks.push_back(
+          {next, weighted ? keep(block.weight) : nullptr, reader.has().background ? keep(block.background) : nullptr});
       next.stored += basis.stored_columns();
       next.kinematics += basis.kinematic_columns();
     }

@@ -4,6 +4,8 @@
 // With the event's weight w, each event has a number u:
 //   for a normalisation   u = w;
 //   for data              u = w a/p, where p = a |M|² + b B is the event's density.
+//
+// With several coherent sums, the M beside a function f_c is that of its own sum.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +28,8 @@ struct event_sums {
   double intensity = 0;      ///< From the gradient on: Σ u |M|².
   complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
   complex_matrix hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
-  real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c.
+  real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c. See sum_request.
+  double purity_score = 0;   ///< With `by_purity`: Σ w t, where t = ∂ ln p/∂ω.
 
   event_sums& operator+=(const event_sums& other) {
     value += other.value;
@@ -34,13 +37,17 @@ struct event_sums {
     add_scaled(overlaps, 1.0, other.overlaps);
     hermitian += other.hermitian;
     scores += other.scores;
+    purity_score += other.purity_score;
     return *this;
   }
 };
 
 struct density_mix {
-  double signal;      ///< a
-  double background;  ///< b
+  double signal;               ///< a = ω/⟨|M|²⟩
+  double purity = 1;           ///< ω
+  double background_norm = 1;  ///< 1/⟨B⟩
+
+  [[nodiscard]] double background() const { return (1 - purity) * background_norm; }  ///< b
 };
 
 struct sum_request {
@@ -50,44 +57,59 @@ struct sum_request {
   std::size_t first_overlap = 0;  ///< No derivative holds the functions before it, such as the reference term.
   std::optional<density_mix> density = {};  ///< Set for data.
   bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
+  /// The scores get one more column, t + i. A normalisation then has scores too: conj(M) f_c, and B + i.
+  bool by_purity = false;
 };
 
 /// One thread's share of the loop.
 class event_summer {
  public:
   explicit event_summer(const amplitude_basis& basis)
-      : scratch_(basis), first_order_(basis.layout().size(derivative_order::gradient)), scores_(first_order_) {
+      : directions_(basis.coherent_sums()),
+        scratch_(basis),
+        first_order_(basis.layout().size(derivative_order::gradient)),
+        scores_(first_order_ + 1) {
     for (const auto& score : scores_) score_columns_.push_back(&score);
+    scores_.back().im.lanes.fill(1);
   }
 
   event_sums sum(const sum_request& request, std::span<const cached_block> blocks) {
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
     const bool data = request.density.has_value();
+    const bool coherent = directions_.size() == 1;
+    const bool with_scores = hessian && (data || request.by_purity);
     // Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
-    const bool own_hermitian = hessian && (!data || request.density->background != 0 || request.squared_weights);
+    const bool own_hermitian =
+        hessian && (!data || !coherent || request.density->purity != 1 || request.squared_weights || request.by_purity);
     overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
     if (own_hermitian) hermitian_.reset(first_order_);
-    if (hessian && data) score_products_.reset(first_order_);
+    if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
 
+    pack purity_score = 0.0;
     pack intensities = 0.0;
     intensity_ = 0.0;
     log_sum logs;
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
       const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
-      add_block(request, functions, block, next);
+      coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block);
       if (data) logs.add(density_, block.weight);
-      if (!data) intensities += plain_sum(block.weight);
+      if (!data) intensities += weighted_sum(density_, block.weight);
+      if (request.by_purity) purity_score += weighted_sum(fill_last_score(request, block), block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
-      if (hessian && data) add_scores(functions, block.weight, request.squared_weights);
+      if (with_scores) add_scores(request, functions, block.weight);
     }
 
-    event_sums sums{
-        lane_sum(data ? logs.total() : intensities), lane_sum(intensity_), complex_vector(overlaps_.size()), {}, {}};
+    event_sums sums{lane_sum(data ? logs.total() : intensities),
+                    lane_sum(intensity_),
+                    complex_vector(overlaps_.size()),
+                    {},
+                    {},
+                    lane_sum(purity_score)};
     for (std::size_t c = 0; c < overlaps_.size(); ++c)
       sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
-    if (hessian && data) sums.scores = score_products_.total();
+    if (with_scores) sums.scores = score_products_.total();
     if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
     return sums;
   }
@@ -114,7 +136,8 @@ class event_summer {
   [[gnu::flatten]] void add_block(const sum_request& request, function_columns functions, const cached_block& block,
                                   const cached_block& next) {
     const bool data = request.density.has_value();
-    const density_mix mix = request.density.value_or(density_mix{1, 0});
+    const density_mix mix = request.density.value_or(density_mix{1});
+    const double b = mix.background();
     const bool hessian = request.shapes->order == derivative_order::hessian;
     const bool value_only = overlaps_.empty();
     const std::size_t stored = request.basis->stored_columns();
@@ -123,8 +146,7 @@ class event_summer {
       pack intensity = intensity_;
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
-        const pack background =
-            block.background != nullptr ? mix.background * block.background->load(i + t) : mix.background;
+        const pack background = block.background != nullptr ? b * block.background->load(i + t) : b;
         const pack m2 = norm(m[t]);
         const pack p = multiply_add(pack(mix.signal), m2, background);
         density_.store(i + t, p);
@@ -133,13 +155,44 @@ class event_summer {
         const pack u = block.weight != nullptr ? slope * block.weight->load(i + t) : slope;
         if (hessian) {
           u_.store(i + t, u);
-          direction_.store(i + t, conj(m[t]) * slope);
+          directions_[0].store(i + t, conj(m[t]) * slope);
         }
         intensity = multiply_add(u, m2, intensity);
         m[t] = conj(m[t]) * u;
       }
       intensity_ = intensity;
       add_overlaps(m, functions, i, request.first_overlap, {next.stored, stored});
+    }
+  }
+
+  /// The same for several coherent sums.
+  void add_incoherent_block(const sum_request& request, function_columns functions, const cached_block& block) {
+    const density_mix mix = request.density.value_or(density_mix{1});
+    for (auto& amplitude : directions_) amplitude = {};
+    for (std::size_t k = 0; k < request.coefficients.size(); ++k) {
+      complex_column& amplitude = directions_[request.basis->sum_of(k)];
+      const complex<pack> c = broadcast(request.coefficients[k]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < packs_per_block; ++i)
+        amplitude.store(i, multiply_add(c, functions[k]->load_once(i), amplitude.load(i)));
+    }
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      pack m2 = 0.0;
+      for (const auto& amplitude : directions_) m2 += norm(amplitude.load(i));
+      const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i);
+      const pack slope = request.density ? mix.signal / p : 1.0;
+      density_.store(i, p);
+      u_.store(i, slope * or_one(block.weight, i));
+      intensity_ += u_.load(i) * m2;
+      for (auto& amplitude : directions_) amplitude.store(i, conj(amplitude.load(i)) * slope);
+    }
+    for (std::size_t c = request.first_overlap; c < overlaps_.size(); ++c) {
+      const complex_column& direction = directions_[request.basis->sum_of(c)];
+      complex<pack> sum = overlaps_[c];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < packs_per_block; ++i)
+        sum = multiply_add(direction.load(i) * or_one(block.weight, i), functions[c]->load_once(i), sum);
+      overlaps_[c] = sum;
     }
   }
 
@@ -166,19 +219,33 @@ class event_summer {
     for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
   }
 
-  [[nodiscard]] pack plain_sum(const column* weight) const {
+  static pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
+
+  static pack weighted_sum(const column& values, const column* weight) {
     pack sum = 0.0;
-    for (std::size_t i = 0; i < packs_per_block; ++i)
-      sum += density_.load(i) * (weight != nullptr ? weight->load(i) : 1.0);
+    for (std::size_t i = 0; i < packs_per_block; ++i) sum += values.load(i) * or_one(weight, i);
     return sum;
   }
 
-  void add_scores(function_columns functions, const column* weight, bool squared) {
+  /// For data t = (1 − B/(⟨B⟩ p))/ω, which stays finite at ω = 1. For a normalisation B.
+  const column& fill_last_score(const sum_request& request, const cached_block& block) {
+    column& score = scores_.back().re;
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const pack background = or_one(block.background, i);
+      const auto& mix = request.density;
+      score.store(i, mix ? (1.0 - mix->background_norm * background / density_.load(i)) / mix->purity : background);
+    }
+    return score;
+  }
+
+  void add_scores(const sum_request& request, function_columns functions, const column* weight) {
+    const bool squared = request.squared_weights;
     for (std::size_t c = 0; c < first_order_; ++c) {
       const complex_column& f = *functions[c];
+      const complex_column& direction = directions_[request.basis->sum_of(c)];
       complex_column& score = scores_[c];
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < packs_per_block; ++i) score.store(i, direction_.load_once(i) * f.load_once(i));
+      for (std::size_t i = 0; i < packs_per_block; ++i) score.store(i, direction.load_once(i) * f.load_once(i));
     }
     for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i)
       squared_weights_.store(i, square(weight->load(i)));
@@ -189,7 +256,7 @@ class event_summer {
   column u_{};
   pack intensity_ = 0.0;
   column squared_weights_{};
-  complex_column direction_{};
+  std::vector<complex_column> directions_;  // (a/p) conj(M) of each coherent sum
   amplitude_basis::workspace scratch_;
   std::size_t first_order_;
   std::vector<complex<pack>> overlaps_;

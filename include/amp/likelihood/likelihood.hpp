@@ -33,6 +33,7 @@ class likelihood final : public objective {
   AMP_INLINE likelihood& operator=(likelihood&& other) noexcept;
   AMP_INLINE ~likelihood() override;
 
+  /// With the samples' floating purities among its parameters.
   [[nodiscard]] AMP_INLINE const amplitude_model& model() const;
   /// What the user should know about the samples.
   [[nodiscard]] AMP_INLINE const std::vector<std::string>& notes() const;
@@ -56,7 +57,14 @@ class likelihood final : public objective {
   /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x);
 
+  /// The covariance that the gradient has from the finite size of the Monte Carlo samples.
+  AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x);
+
   [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
+  /// With other data for each sample and the same normalisations, on one thread. `model` may differ from this one's
+  /// only in the starting values and the constraints of its floating parameters.
+  [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,
+                                                const std::vector<event_source>& data) const;
   /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
   [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const real_vector& x) const;
 

@@ -84,12 +84,22 @@ struct likelihood::state {
 
 AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
                                   const likelihood_options& options)
-    : state_(std::make_unique<state>(model, std::ranges::any_of(samples, &sample::conjugate), options.threads)) {
+    : state_(std::make_unique<state>(model.with_sample_parameters(detail::floating_purities(samples)),
+                                     std::ranges::any_of(samples, &sample::conjugate), options.threads)) {
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
-  for (const auto& group : samples) {
-    state_->samples.push_back(detail::sample_term::read(group, *state_->expansions[group.conjugate ? 1 : 0],
-                                                        group.conjugate ? model.conjugate() : model, allowed_error,
+  const amplitude_model& whole = state_->model;
+  for (sample group : samples) {
+    // A sample that needs no function of its events is streamed.
+    const auto* function = std::get_if<event_function>(&group.background);
+    const bool has_shape =
+        group.has_background() && group.background.index() != 0 && (function == nullptr || !function->is_constant());
+    if (has_shape || group.efficiency || group.selection)
+      group = detail::load_with_columns(model, {group}, options.threads)[0];
+    detail::factor_argument purity{.constant = group.purity.value};
+    if (group.purity.is_floating) purity.parameter = whole.index_of(detail::purity_name(group, state_->samples.size()));
+    state_->samples.push_back(detail::sample_term::read(group, purity, *state_->expansions[group.conjugate ? 1 : 0],
+                                                        group.conjugate ? whole.conjugate() : whole, allowed_error,
                                                         state_->summer.team(), state_->notes));
     if (!options.compress) state_->samples.back().norm.stop_compressing();
   }
@@ -144,6 +154,23 @@ AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   return state_->evaluate(x, derivative_order::hessian, true).information;
 }
 
+AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::hessian);
+  // Samples that share their Monte Carlo events move together, so their influences add before they are squared.
+  std::vector<std::pair<const detail::sample_term*, real_matrix>> influences;
+  for (auto& term : state_->samples) {
+    const auto shared = std::ranges::find_if(influences, [&](const auto& known) {
+      return known.first->conjugate == term.conjugate && known.first->norm.totals() == term.norm.totals();
+    });
+    (shared != influences.end() ? *shared : influences.emplace_back(&term, real_matrix())).second +=
+        term.influence(at[term], state_->summer);
+  }
+  real_matrix total;
+  for (const auto& [term, influence] : influences)
+    total += detail::congruence(term->norm.spread(at[*term].request(), state_->summer), influence);
+  return total;
+}
+
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   if (!is_compressed()) return true;
   const auto at = state_->point(x, derivative_order::value);
@@ -163,6 +190,23 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   auto other = std::make_unique<state>(model(), state_->expansions, threads);
   other->samples = state_->samples;
   return likelihood(std::move(other));
+}
+
+AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const std::vector<event_source>& data) const {
+  if (data.size() != state_->samples.size() || model.floating_parameters() != state_->floating()) {
+    throw input_error("new data need the same samples and the same floating parameters");
+  }
+  likelihood other = copy(1);
+  other.state_->model = model;
+  for (auto source = data.begin(); auto& term : other.state_->samples) {
+    const amplitude_model own = term.conjugate ? model.conjugate() : model;
+    detail::event_reader reader(*source++, own.process(), {.weight = true, .background = term.has_background_column});
+    if (term.has_background_column && !reader.has().background)
+      throw input_error(reader.name() + ": the column 'background' is missing");
+    term.data = detail::sample_term::read_data(reader, *state_->expansions[term.conjugate ? 1 : 0], own,
+                                               other.state_->summer.team());
+  }
+  return other;
 }
 
 AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std::size_t offset) const {

@@ -193,11 +193,18 @@ class moment_table {
   [[nodiscard]] std::optional<event_sums> sums(const sum_request& request) const {
     const complex_matrix functions = grid_.functions(*request.shapes);
     if (!grid_.follows(functions)) return {};
-    const complex_vector amplitude = times(functions, request.coefficients);
-    const complex_vector applied = apply(amplitude);
-    const double intensity = inner(applied, amplitude).real();
-    event_sums result{intensity, intensity, {}, {}, {}};
-    for (std::size_t c = 0; c < functions.cols(); ++c) result.overlaps.push_back(inner(applied, functions.col(c)));
+    event_sums result{0, 0, complex_vector(functions.cols()), {}, {}};
+    for (std::size_t s = 0; s < request.basis->coherent_sums(); ++s) {
+      complex_vector amplitude(functions.rows());
+      for (std::size_t k = 0; k < request.coefficients.size(); ++k) {
+        if (request.basis->sum_of(k) == s) add_scaled(amplitude, request.coefficients[k], functions.col(k));
+      }
+      const complex_vector applied = apply(amplitude);
+      result.value = result.intensity += inner(applied, amplitude).real();
+      for (std::size_t c = 0; c < functions.cols(); ++c) {
+        if (request.basis->sum_of(c) == s) result.overlaps[c] = inner(applied, functions.col(c));
+      }
+    }
     if (request.shapes->order == derivative_order::hessian) {
       const std::size_t count = request.basis->layout().size(derivative_order::gradient);
       result.hermitian = complex_matrix(count, count);

@@ -11,6 +11,7 @@
 #include <span>
 
 #include <amp/likelihood/moments.hpp>
+#include <amp/likelihood/spread_sample.hpp>
 
 namespace amp::detail {
 
@@ -22,8 +23,12 @@ class normalisation {
                 double allowed_error, thread_team& team)
       : allowed_error_(allowed_error) {
     if (expansion.basis.has_floating_shapes()) {
-      events_ = std::make_shared<const event_cache>(cache_events(reader, expansion, model, false, team));
+      events_ = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team));
       totals_ = events_->totals;
+      for (std::size_t b = 0; b < events_->blocks.size(); ++b) {
+        const cached_block& block = events_->blocks[b];
+        if (spread_sample::takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
+      }
       adapt(expansion.basis, model.values(), team);
     } else {
       stream(reader, expansion, model, team);
@@ -51,6 +56,12 @@ class normalisation {
     return summer.sum(request, *events_);
   }
 
+  /// Σ w² x xᵀ, where x holds the score columns of a normalisation (sum_request::by_purity).
+  [[nodiscard]] real_matrix spread(sum_request request, parallel_summer& summer) const {
+    request.by_purity = request.squared_weights = true;
+    return summer.sum(request, spread_->cache()).scores;
+  }
+
   /// Checks the table against the loop over the events. If it is wrong, the answer is false and later sums are made
   /// another way: with a new table, and after that with the loop.
   bool confirm(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
@@ -65,18 +76,19 @@ class normalisation {
     return false;
   }
 
-  /// With every shape fixed as in `shapes`.
+  /// With every shape fixed as in `shapes`. It has no `spread`.
   [[nodiscard]] normalisation with_shapes_held(const amplitude_basis& basis, const bound_factors& shapes) const {
     normalisation held = *this;
     held.events_ = nullptr;
     held.table_ = nullptr;
+    held.spread_ = nullptr;
     amplitude_basis::workspace scratch(basis);
     gram_sum gram;
     gram.reset(basis.layout().size(derivative_order::value));
     for (const auto& block : events_->blocks) {
       gram.add(basis.functions(shapes, block, scratch), block.weight);
     }
-    held.matrix_ = hermitian_part(gram.total());
+    held.matrix_ = basis.interfering(hermitian_part(gram.total()));
     return held;
   }
 
@@ -90,17 +102,23 @@ class normalisation {
     real_matrix total;
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
+      std::vector<cached_block> kept;
       for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
         const auto functions = evaluators[worker](chunk.blocks[b]);
         require_finite(functions, expansion, model, reader, chunk, b);
-        grams[worker].add(functions, &chunk.blocks[b].weight);
+        const event_block& block = chunk.blocks[b];
+        grams[worker].add(functions, &block.weight);
+        const std::size_t number = chunk.index * blocks_per_chunk + b;
+        if (spread_sample::takes(number))
+          kept.push_back(spread_->block_for(number, spread_->copy_of(functions), &block.weight, &block.background));
       }
-      return [&, part = grams[worker].total(), totals = weight_totals(chunk)] {
+      return [&, part = grams[worker].total(), totals = weight_totals(chunk), kept = std::move(kept)] {
+        for (const auto& block : kept) spread_->add(block);
         total += part;
         totals_ += totals;
       };
     });
-    matrix_ = hermitian_part(total);
+    matrix_ = expansion.basis.interfering(hermitian_part(total));
   }
 
   [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
@@ -125,6 +143,7 @@ class normalisation {
   complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;
   std::shared_ptr<const moment_table> table_;
+  std::shared_ptr<spread_sample> spread_ = std::make_shared<spread_sample>();
   int misses_ = 0;
   int failed_checks_ = 0;
   int adaptations_left_ = 8;

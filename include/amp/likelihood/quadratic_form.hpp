@@ -29,6 +29,7 @@ struct quadratic_form {
     real_matrix twice(jacobian->rows(), jacobian->rows());  // 2 Re(z† H z′) as a real form
     for (std::size_t d = 0; d < sums.hermitian.cols(); ++d) {
       for (std::size_t f = 0; f < sums.hermitian.rows(); ++f) {
+        if (expansion.basis.sum_of(f) != expansion.basis.sum_of(d)) continue;
         twice(2 * f, 2 * d) = twice(2 * f + 1, 2 * d + 1) = 2 * sums.hermitian(f, d).real();
         twice(2 * f + 1, 2 * d) = twice(2 * d, 2 * f + 1) = 2 * sums.hermitian(f, d).imag();
       }
@@ -40,19 +41,27 @@ struct quadratic_form {
       hessian(by.second, by.first) = hessian(by.first, by.second);
     }
   }
+
+  [[nodiscard]] real_vector log_gradient() const {
+    real_vector result = gradient;
+    for (double& slope : result) slope /= value;
+    return result;
+  }
 };
 
-/// Σ w (∂_i ln p)(∂_j ln p). The density holds M/√N, whose derivative is (∂M − ½ M ∂ln N)/√N.
-inline real_matrix score_products(complex_span values, real_matrix jacobian, const real_vector& log_norm_gradient,
-                                  const real_matrix& scores) {
+/// The matrix that makes an event's ∂_i ln p of its score columns, which have `rows` real parts. The density holds
+/// M/√N, whose derivative is (∂M − ½ M ∂ln N)/√N.
+inline real_matrix score_map(complex_span values, const real_matrix& jacobian, const real_vector& log_norm_gradient,
+                             std::size_t rows) {
+  real_matrix map(rows, jacobian.cols());
   for (std::size_t i = 0; i < jacobian.cols(); ++i) {
     for (std::size_t f = 0; 2 * f < jacobian.rows(); ++f) {
       const std::complex<double> shift = f < values.size() ? log_norm_gradient[i] * values[f] : 0;
-      jacobian(2 * f, i) = 2 * jacobian(2 * f, i) - shift.real();  // 2 Re(J B) = 2 Re J Re B − 2 Im J Im B
-      jacobian(2 * f + 1, i) = shift.imag() - 2 * jacobian(2 * f + 1, i);
+      map(2 * f, i) = 2 * jacobian(2 * f, i) - shift.real();  // 2 Re(J B) = 2 Re J Re B − 2 Im J Im B
+      map(2 * f + 1, i) = shift.imag() - 2 * jacobian(2 * f + 1, i);
     }
   }
-  return congruence(scores, jacobian);
+  return map;
 }
 
 }  // namespace amp::detail

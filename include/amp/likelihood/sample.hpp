@@ -1,19 +1,55 @@
 #pragma once
 
-#include <amp/kinematics/event_source.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <amp/density/background.hpp>
+#include <amp/model/amplitude_model.hpp>
 
 namespace amp {
 
 /// One group of events in a fit.
-///
-/// `mc` holds accepted Monte Carlo events, weighted so that they represent flat phase space times the efficiency. With
-/// a purity below 1, both sources need `background`: its shape divided by the efficiency, in any normalisation.
 struct sample {
   event_source data = {};
+  /// Accepted Monte Carlo events, weighted so that they represent flat phase space times the efficiency.
   event_source mc = {};
-  double purity = 1;
-  bool flat_background = false;  ///< Takes `background` as 1 for every event.
-  bool conjugate = false;        ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
+  /// The signal's share of the data: a number, `param(0.95).constrained(0.95, 0.01)` or `param(0.9).floating()`. One
+  /// that floats is called "sample1.purity" and so on, unless it has a name. Samples share a purity of one name.
+  parameter purity = 1;
+  /// For a purity that is or can be below 1. By default both sources need the column `background`.
+  background_shape background = {};
+  /// In place of `mc`; 1 is a flat efficiency. amp then simulates the accepted events.
+  event_function efficiency = {};
+  /// Events at which it is 0 are left out, of the data and of the Monte Carlo: `veto("m23", 0.4676, 0.5276)`.
+  event_function selection = {};
+  bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
+
+  [[nodiscard]] bool has_background() const { return purity.value < 1 || purity.is_floating; }
 };
 
+/// The same samples with their events in memory, for several fits that would each read them. Efficiencies have become
+/// Monte Carlo events, and the selections are applied.
+AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads = 0);
+
+namespace detail {
+
+/// A loaded sample whose background is a column of its events, or flat.
+AMP_INLINE sample with_background_column(sample loaded, const reaction& process, std::size_t threads);
+
+/// Both steps, for all samples.
+AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
+                                                 std::size_t threads);
+
+/// The purities that float, with their names and bounds, for amplitude_model::with_sample_parameters.
+AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& samples);
+
+/// The name of sample k's purity, from 0.
+AMP_INLINE std::string purity_name(const sample& group, std::size_t k);
+
+}  // namespace detail
 }  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/likelihood/sample.ipp>
+#endif

@@ -15,16 +15,12 @@ namespace amp::detail {
 inline void check_columns(const event_reader& data, const event_reader& mc, bool needs_background) {
   for (const auto* reader : {&data, &mc}) {
     if (needs_background && !reader->has().background) {
-      throw input_error(
-          reader->name() +
-          ": a purity below 1 needs the column 'background'; add it, or ask for a flat background (--flat-background)");
+      throw input_error(reader->name() +
+                        ": a purity below 1 needs the column 'background'; add it, or give the background's shape "
+                        "(--background-sample, --background-histogram or --flat-background)");
     }
   }
-  if (data.labels() != mc.labels() && std::ranges::is_permutation(data.labels(), mc.labels())) {
-    throw input_error(
-        fmt::format("{} has its particles in the order {}, and {} in the order {}; name the channel's with --particles",
-                    data.name(), joined(data.labels(), ","), mc.name(), joined(mc.labels(), ",")));
-  }
+  check_order(data.name(), data.labels(), mc.name(), mc.labels());
 }
 
 inline void require_positive(double sum, const event_reader& reader, const char* what) {
@@ -48,7 +44,7 @@ inline std::vector<std::string> check_totals(const event_reader& data, const wei
   notes.insert(notes.end(), mc.notes().begin(), mc.notes().end());
   if (in_mc.effective_events() < 2 * in_data.effective_events()) {
     notes.push_back(
-        fmt::format("{} has only {:.0f} effective Monte Carlo events for {} data events, so the errors are too small",
+        fmt::format("{} has only {:.0f} effective Monte Carlo events for {} data events, so its own error counts",
                     mc.name(), in_mc.effective_events(), in_data.events));
   }
   return notes;

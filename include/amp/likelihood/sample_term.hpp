@@ -3,6 +3,7 @@
 // With N = ⟨|M|²⟩, ℓ = ln N and the quadratic form X of the data (event_sums.hpp):
 //   ∂_i NLL     = X ℓ_i − X_i
 //   ∂_i ∂_j NLL = Σ w (∂_i ln p)(∂_j ln p) − X_ij + X_i ℓ_j + X_j ℓ_i + X (N_ij/N − 2 ℓ_i ℓ_j)
+// A floating purity ω has the score t = ∂ ln p/∂ω, and ∂_i ∂_ω NLL = Σ w t ∂_i ln p + (∂_i NLL)/ω.
 #pragma once
 
 #include <memory>
@@ -44,28 +45,35 @@ struct model_point {
 struct sample_term {
   std::shared_ptr<const event_cache> data;
   normalisation norm;
-  double purity;
+  factor_argument purity;
   bool conjugate;
+  bool has_background_column;
   double scale = 1;  ///< The events that each cached one stands for.
 
-  /// `allowed_error` is this sample's share of the error that an approximate normalisation may put into the NLL.
-  static sample_term read(const sample& group, const model_expansion& expansion, const amplitude_model& model,
-                          double allowed_error, thread_team& team, std::vector<std::string>& notes) {
-    if (!(group.purity > 0 && group.purity <= 1)) {
-      throw input_error(
-          fmt::format("{}: the purity is {}, and must be above 0 and at most 1", group.data.name, group.purity));
-    }
-    const optional_columns wanted{.weight = true, .background = group.purity < 1 && !group.flat_background};
+  /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
+  /// normalisation may put into the NLL.
+  static sample_term read(const sample& group, factor_argument purity, const model_expansion& expansion,
+                          const amplitude_model& model, double allowed_error, thread_team& team,
+                          std::vector<std::string>& notes) {
+    const optional_columns wanted{
+        .weight = true,
+        .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
     check_columns(data_reader, mc_reader, wanted.background);
-    auto data = std::make_shared<const event_cache>(cache_events(data_reader, expansion, model, true, team));
-    require_positive(data->totals.weight, data_reader, "the weights sum to");
+    auto data = read_data(data_reader, expansion, model, team);
     // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
     const double leverage = std::max(data->totals.weight, data->totals.effective_events());
     normalisation norm(mc_reader, expansion, model, allowed_error / leverage, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) place_in(notes, note);
-    return {std::move(data), std::move(norm), group.purity, group.conjugate};
+    return {std::move(data), std::move(norm), purity, group.conjugate, wanted.background};
+  }
+
+  static std::shared_ptr<const event_cache> read_data(event_reader& reader, const model_expansion& expansion,
+                                                      const amplitude_model& model, thread_team& team) {
+    auto data = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team));
+    require_positive(data->totals.weight, reader, "the weights sum to");
+    return data;
   }
 
   /// With every `stride`-th block of the data.
@@ -74,34 +82,33 @@ struct sample_term {
     event_cache some{{}, data->totals, data->memory};
     for (std::size_t b = offset % stride; b < data->blocks.size(); b += stride) some.blocks.push_back(data->blocks[b]);
     const double share = static_cast<double>(some.blocks.size()) / static_cast<double>(data->blocks.size());
-    return {std::make_shared<const event_cache>(std::move(some)), norm, purity, conjugate, 1 / share};
+    return {std::make_shared<const event_cache>(std::move(some)),
+            norm,
+            purity,
+            conjugate,
+            has_background_column,
+            1 / share};
   }
 
   /// Adds this sample's part to `total`.
   void add_to(evaluation& total, const model_point& point, parallel_summer& summer, bool squared_weights) {
-    sum_request request = point.request();
-    const event_sums mc = norm.sums(request, point.values, summer);
-    const weight_totals& mc_totals = norm.totals();
-    const auto mc_sum = static_cast<double>(mc.value);
-    request.density = {.signal = mc_sum > 0 ? purity * mc_totals.weight / mc_sum : NAN,
-                       .background = (1 - purity) * mc_totals.weight / mc_totals.background};
-    request.squared_weights = squared_weights;
-    const event_sums events = summer.sum(request, *data);
+    const int by_purity = purity_place(point);
+    const auto [mc, events] = sums_at(point, summer, squared_weights, by_purity >= 0);
     total.value -= scale * static_cast<double>(events.value);
     if (point.shapes.order == derivative_order::value) return;
 
     const bool hessian = point.shapes.order == derivative_order::hessian;
     const quadratic_form n(*point.expansion, point.coefficients, mc, hessian ? &point.jacobian : nullptr);
     const quadratic_form x(*point.expansion, point.coefficients, events, hessian ? &point.jacobian : nullptr);
-    real_vector l = n.gradient;
-    for (std::size_t i = 0; i < l.size(); ++i) {
-      l[i] /= n.value;
-      total.gradient[i] += scale * (x.value * l[i] - x.gradient[i]);
-    }
+    const real_vector l = n.log_gradient();
+    const auto slope = [&](std::size_t i) { return scale * (x.value * l[i] - x.gradient[i]); };
+    for (std::size_t i = 0; i < l.size(); ++i) total.gradient[i] += slope(i);
+    if (by_purity >= 0) total.gradient[by_purity] -= scale * events.purity_score;
     if (!hessian) return;
 
-    const real_matrix scores = score_products(request.coefficients, point.jacobian, l, events.scores);
-
+    real_matrix map = score_map(point.request().coefficients, point.jacobian, l, events.scores.rows());
+    if (by_purity >= 0) map(point.jacobian.rows(), by_purity) = 1;
+    const real_matrix scores = congruence(events.scores, map);
     for (std::size_t j = 0; j < l.size(); ++j) {
       total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
       for (std::size_t i = 0; i <= j; ++i) {
@@ -111,6 +118,63 @@ struct sample_term {
         total.hessian(j, i) = total.hessian(i, j);
       }
     }
+    if (by_purity < 0) return;
+    total.scales[by_purity] = 0.2;
+    for (std::size_t i = 0; i < l.size(); ++i) {
+      total.hessian(by_purity, i) = total.hessian(i, by_purity) += slope(i) / purity.value(point.values);
+    }
+  }
+
+  /// The matrix that makes, of a Monte Carlo event's score columns, the change in the gradient per unit of its weight:
+  ///
+  ///   (X/N) (∂_i |M|² − ℓ_i |M|²) + c_i (|M|²/N − B/ΣwB),   with N = Σw|M|².
+  ///
+  /// c_i is the gradient's derivative by ln N. With the background's share of an event, 1 − r = (1 − ω)(1 − ω t), it is
+  /// Σ w (1 − r) ∂_i ln p, and for the purity Σ w r (1 − r)/(ω (1 − ω)).
+  real_matrix influence(const model_point& point, parallel_summer& summer) {
+    const auto [mc, events] = sums_at(point, summer, false, true);
+    const real_vector l = quadratic_form(*point.expansion, point.coefficients, mc, nullptr).log_gradient();
+    const complex_span values = point.request().coefficients;
+    const real_matrix& sums = events.scores;
+    const std::size_t t = sums.rows() - 2;
+    const std::size_t one = t + 1;
+    const double omega = purity.value(point.values);
+    real_vector shares(sums.rows());
+    add_scaled(shares, 1 - omega, sums.col(one));
+    add_scaled(shares, -omega * (1 - omega), sums.col(t));
+    real_vector c = adjoint_times(score_map(values, point.jacobian, l, sums.rows()), shares);
+    if (const int place = purity_place(point); place >= 0) {
+      c[place] = sums(one, one) + (1 - 2 * omega) * sums(t, one) - omega * (1 - omega) * sums(t, t);
+    }
+    real_vector shifted = l;
+    add_scaled(shifted, -1 / events.intensity, c);
+    real_matrix map = score_map(values, point.jacobian, shifted, sums.rows());
+    for (std::size_t i = 0; i < c.size(); ++i) {
+      for (double& entry : map.col(i)) entry *= events.intensity / mc.intensity;
+      map(t, i) = -c[i] / norm.totals().background;
+    }
+    return map;
+  }
+
+ private:
+  [[nodiscard]] int purity_place(const model_point& point) const {
+    return point.expansion->floating.place_of(purity.parameter);
+  }
+
+  /// Over the Monte Carlo events, and over the data.
+  std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool squared_weights,
+                                            bool by_purity) {
+    sum_request request = point.request();
+    event_sums mc = norm.sums(request, point.values, summer);
+    const weight_totals& totals = norm.totals();
+    const double omega = purity.value(point.values);
+    const auto mc_sum = static_cast<double>(mc.value);
+    request.density = {.signal = mc_sum > 0 ? omega * totals.weight / mc_sum : NAN,
+                       .purity = omega,
+                       .background_norm = totals.weight / totals.background};
+    request.squared_weights = squared_weights;
+    request.by_purity = by_purity;
+    return {std::move(mc), summer.sum(request, *data)};
   }
 };
 

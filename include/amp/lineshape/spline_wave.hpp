@@ -40,7 +40,7 @@ inline lineshape_sum<detail::knot_formula> spline_wave(const std::vector<knot>& 
   for (std::size_t k = 0; k < knots.size(); ++k) {
     std::vector<double> values(knots.size());
     values[k] = 1;
-    basis.push_back({knots[k].value.named_by_default("_knot" + std::to_string(k)),
+    basis.push_back({knots[k].value.named_by_default("_knot" + std::to_string(k)).at_knot(masses[k]),
                      {{{}, {masses, values}}, {}, "spline knot at " + std::to_string(masses[k]) + " GeV"}});
   }
   return detail::sum_of_list(std::move(basis));

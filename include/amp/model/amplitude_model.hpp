@@ -30,6 +30,7 @@ class amplitude_model {
   [[nodiscard]] const parameter& operator[](const std::string& name) const { return parameters_[index_of(name)]; }
   [[nodiscard]] AMP_INLINE std::vector<std::string> term_names() const;
   [[nodiscard]] bool is_on(const std::string& term) const { return on_[term_index(term)]; }
+  [[nodiscard]] AMP_INLINE bool has_parameter(const std::string& name) const;
 
   AMP_INLINE amplitude_model& set(const std::string& name, double value);
   AMP_INLINE amplitude_model& fix(const std::string& name);
@@ -49,6 +50,17 @@ class amplitude_model {
   /// mirrored momenta of the antiparticles, but for CP-violating couplings.
   [[nodiscard]] AMP_INLINE amplitude_model conjugate() const;
 
+  /// With other decays for some terms, such as another lineshape. Each of `terms` takes the place of the term of its
+  /// name, whose coupling it keeps unless it has its own.
+  [[nodiscard]] AMP_INLINE amplitude_model with_replaced(const detail::model_declaration& terms) const;
+  template <model_expression Expression>
+  [[nodiscard]] amplitude_model with_replaced(const Expression& terms) const {
+    return with_replaced(terms.declaration);
+  }
+
+  /// Takes from `other` the state of each term of the same name, and that of each parameter that both declare alike.
+  AMP_INLINE amplitude_model& continue_from(const amplitude_model& other);
+
   /// Places in parameters(): of one parameter, of those that the terms which are on use, and of those among them that
   /// float.
   [[nodiscard]] AMP_INLINE std::size_t index_of(const std::string& name) const;
@@ -66,6 +78,9 @@ class amplitude_model {
 
   /// Each with its terms that are on, if it has any.
   [[nodiscard]] AMP_INLINE std::vector<detail::term_group> active_groups() const;
+  /// With these parameters of the samples, such as a purity, in place of any earlier ones. They follow the terms'
+  /// own, and keep their values and whether they float.
+  [[nodiscard]] AMP_INLINE amplitude_model with_sample_parameters(const std::vector<parameter>& added) const;
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;
 

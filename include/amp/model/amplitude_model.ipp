@@ -27,11 +27,7 @@ inline parameter checked(parameter p) {
 
 template <class Item>
 std::size_t index_by_name(const std::vector<Item>& items, const std::string& name, const std::string& kind) {
-  const auto found = std::ranges::find(items, name, &Item::name);
-  if (found != items.end()) return found - items.begin();
-  std::vector<std::string> known(items.size());
-  std::ranges::transform(items, known.begin(), &Item::name);
-  throw unknown_name(kind, name, known);
+  return &entry_named(name, kind, {&items}) - items.data();
 }
 
 }  // namespace detail
@@ -52,6 +48,10 @@ AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
   std::vector<std::string> names(on_.size());
   std::ranges::transform(structure_->terms, names.begin(), &detail::model_term::name);
   return names;
+}
+
+AMP_INLINE bool amplitude_model::has_parameter(const std::string& name) const {
+  return std::ranges::count(parameters_, name, &parameter::name) != 0;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::set(const std::string& name, double value) {
@@ -109,6 +109,56 @@ AMP_INLINE amplitude_model amplitude_model::conjugate() const {
   return extended_to(detail::lowering::of(detail::conjugated(structure_->declaration)));
 }
 
+AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
+  detail::model_declaration all = structure_->declaration;
+  const auto others = all.channel.conjugated == terms.channel.conjugated ? terms : detail::conjugated(terms);
+  if (others.channel.process.text() != process().text()) {
+    throw input_error("a term of " + others.channel.process.text() + " cannot replace one of " + process().text());
+  }
+  for (const auto& term : others.terms) {
+    const std::size_t place = term_index(term.name.empty() ? detail::default_name(term) : term.name);
+    all.terms[place].name = structure_->terms[place].name;
+    all.terms[place].paths = term.paths;
+    if (!term.weight.couplings.empty()) all.terms[place].weight = term.weight;
+  }
+  amplitude_model changed(all);
+  changed.groups_ = groups_;
+  return changed.continue_from(*this);
+}
+
+AMP_INLINE amplitude_model& amplitude_model::continue_from(const amplitude_model& other) {
+  for (std::size_t p = 0; p < structure_->parameters.size(); ++p) {
+    const auto& declared = other.structure_->parameters;
+    const auto alike = std::ranges::find(declared, structure_->parameters[p]);
+    if (alike != declared.end()) parameters_[p] = other.parameters_[alike - declared.begin()];
+  }
+  for (std::size_t t = 0; t < on_.size(); ++t) {
+    const auto& terms = other.structure_->terms;
+    const auto same = std::ranges::find(terms, structure_->terms[t].name, &detail::model_term::name);
+    if (same != terms.end()) on_[t] = other.on_[same - terms.begin()];
+  }
+  parameters_.resize(structure_->parameters.size());
+  parameters_.insert(parameters_.end(), other.parameters_.begin() + std::ssize(other.structure_->parameters),
+                     other.parameters_.end());
+  return *this;
+}
+
+AMP_INLINE amplitude_model amplitude_model::with_sample_parameters(const std::vector<parameter>& added) const {
+  amplitude_model other = *this;
+  other.parameters_.resize(structure_->parameters.size());
+  for (parameter p : added) {
+    if (std::ranges::count(structure_->parameters, p.name, &parameter::name) != 0) {
+      throw input_error("'" + p.name + "' is a parameter of both the model and a sample");
+    }
+    if (has_parameter(p.name)) {
+      p.value = (*this)[p.name].value;
+      p.is_floating = (*this)[p.name].is_floating;
+    }
+    if (!other.has_parameter(p.name)) other.parameters_.push_back(detail::checked(p));
+  }
+  return other;
+}
+
 AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure structure) const {
   amplitude_model other = *this;
   other.on_.resize(structure.terms.size(), true);
@@ -148,6 +198,7 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
   for (const std::size_t t : active_terms()) {
     for (const std::size_t p : structure_->terms[t].parameters) detail::place_in(active, p);
   }
+  for (std::size_t p = structure_->parameters.size(); p < parameters_.size(); ++p) active.push_back(p);
   std::ranges::sort(active);
   return active;
 }

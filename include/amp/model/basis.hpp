@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/matrix.hpp>
 #include <amp/model/column_products.hpp>
 #include <amp/model/factor_set.hpp>
 
@@ -102,6 +103,11 @@ class amplitude_basis {
     shapes_ = factor_set(std::move(shapes), floating);
     plan_columns();
     plan_functions(components.size());
+    std::vector<std::size_t> sums;
+    for (const auto& entry : layout_.entries) {
+      sum_of_function_.push_back(place_in(sums, structure.terms[components[entry.quantity]->term].sum));
+    }
+    coherent_sums_ = sums.size();
   }
 
   /// The jets of the A_k.
@@ -112,6 +118,20 @@ class amplitude_basis {
   [[nodiscard]] std::size_t stored_columns() const { return stored_columns_; }
   [[nodiscard]] std::size_t kinematic_columns() const { return kinematic_columns_; }
   [[nodiscard]] bool has_floating_shapes() const { return !summands_.empty(); }
+
+  /// Only the functions of one coherent sum interfere. The sums are numbered from 0.
+  [[nodiscard]] std::size_t coherent_sums() const { return coherent_sums_; }
+  [[nodiscard]] std::size_t sum_of(std::size_t function) const { return sum_of_function_[function]; }
+
+  /// Zeroes the products conj(f_c) f_d of functions that do not interfere.
+  [[nodiscard]] complex_matrix interfering(complex_matrix products) const {
+    for (std::size_t d = 0; coherent_sums_ > 1 && d < products.cols(); ++d) {
+      for (std::size_t c = 0; c < products.rows(); ++c) {
+        if (sum_of(c) != sum_of(d)) products(c, d) = 0;
+      }
+    }
+    return products;
+  }
 
   /// Those of the functions up to this order that have floating shapes.
   [[nodiscard]] std::span<const summand> summands(derivative_order order) const {
@@ -212,6 +232,8 @@ class amplitude_basis {
   jet_layout layout_;
   std::vector<summand> summands_;
   std::vector<std::optional<std::size_t>> scales_;  // by floating factor
+  std::vector<std::size_t> sum_of_function_;
+  std::size_t coherent_sums_ = 1;
 };
 
 }  // namespace amp::detail

@@ -60,6 +60,21 @@ inline complex<pack> coherent_sum(std::span<const std::complex<double>> coeffici
   return sum;
 }
 
+/// |M|² for pack i: the sum of the squares of the basis's coherent sums.
+inline pack intensity_of(const amplitude_basis& basis, std::span<const std::complex<double>> coefficients,
+                         function_columns functions, std::size_t i) {
+  if (basis.coherent_sums() == 1) return norm(coherent_sum(coefficients, functions, i));
+  pack total = 0.0;
+  for (std::size_t s = 0; s < basis.coherent_sums(); ++s) {
+    complex<pack> sum = 0.0;
+    for (std::size_t k = 0; k < coefficients.size(); ++k) {
+      if (basis.sum_of(k) == s) sum = multiply_add(broadcast(coefficients[k]), functions[k]->load(i), sum);
+    }
+    total += norm(sum);
+  }
+  return total;
+}
+
 /// The first lane in which a column is not finite.
 inline std::optional<std::size_t> first_not_finite(const complex_column& values) {
   pack sum = 0.0;

@@ -58,7 +58,8 @@ class lowering {
     if (std::ranges::count(result_.terms, name, &model_term::name) != 0) {
       throw input_error("two terms are called '" + name + "'; tell them apart with .named(\"...\")");
     }
-    result_.terms.push_back({.name = name});
+    result_.terms.push_back(
+        {.name = name, .sum = first_term_of(term.coherence), .is_background = term.coherence.is_background});
     if (std::ranges::count(term.weight.couplings, "", &coupling::name) > 1) {
       throw input_error("the term '" + name + "' has several couplings; tell them apart with .named(\"...\")");
     }
@@ -68,6 +69,13 @@ class lowering {
       resolve_tree(path.root, result_.declaration.channel.conventions, name);
       add_component(path);
     }
+  }
+
+  /// For the term that is about to be added.
+  [[nodiscard]] std::size_t first_term_of(const coherence& chosen) const {
+    if (chosen.sum == "") return result_.terms.size();
+    const auto& all = result_.declaration.terms;
+    return std::ranges::find(all, chosen.sum, [](const declared_term& t) { return t.coherence.sum; }) - all.begin();
   }
 
   void add_component(const decay_path& path) {

@@ -1,6 +1,8 @@
 // A model after its names and conventions are resolved. With `orderings` those of identical particles,
 //
 //   M = Σ_terms weight · Σ_components weight · Π constant factors · Σ_orderings Π event factors.
+//
+// Where terms belong to several coherent sums, each has its own M, and |M|² stands for the sum of their squares.
 #pragma once
 
 #include <algorithm>
@@ -87,6 +89,8 @@ struct model_term {
   std::string name;
   resolved_weight weight = {};
   std::vector<std::size_t> parameters = {};  ///< All that it depends on.
+  std::size_t sum = 0;                       ///< The coherent sum that it is in, as the first term of that sum.
+  bool is_background = false;
 };
 
 struct term_group {

@@ -85,7 +85,11 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
     parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-',
                                 model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
   }
-  return fmt::format("  {}{}: {}\n", term.name, model.is_on(term.name) ? "" : " (off)", joined(parts, " * "));
+  const auto& terms = model.structure().terms;
+  const auto sum = model.structure().declaration.terms[&term - terms.data()].coherence.sum;
+  std::string state = model.is_on(term.name) ? "" : " (off)";
+  if (sum) state += term.is_background ? " (background)" : " (incoherent" + (sum->empty() ? "" : ": " + *sum) + ")";
+  return fmt::format("  {}{}: {}\n", term.name, state, joined(parts, " * "));
 }
 
 inline std::string parameters_text(const amplitude_model& model) {

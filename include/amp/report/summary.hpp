@@ -2,9 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include <amp/analysis/benchmark.hpp>
-#include <amp/analysis/fractions.hpp>
+#include <amp/io/result_parts.hpp>
 
 namespace amp {
 
@@ -12,6 +12,13 @@ namespace amp {
 AMP_INLINE std::string summary(const fit_result& result);
 /// The fractions and the interference, in per cent.
 AMP_INLINE std::string summary(const fraction_table& table);
+AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_result& result);
+AMP_INLINE std::string summary(const goodness& found);
+AMP_INLINE std::string summary(const significance_table& table, const amplitude_model& model);
+AMP_INLINE std::string summary(const std::vector<search_step>& steps);
+AMP_INLINE std::string summary(const scan_result& scanned);
+AMP_INLINE std::string summary(const toy_study& study);
+AMP_INLINE std::string summary(const systematics_table& table, const amplitude_model& model);
 AMP_INLINE std::string summary(const benchmark_result& times);
 
 }  // namespace amp

@@ -5,23 +5,21 @@
 
 #include <fmt/core.h>
 
+#include <amp/report/study_tables.hpp>
 #include <amp/report/summary.hpp>
-#include <amp/report/text_table.hpp>
 
 namespace amp {
 namespace detail {
 
-/// With two digits of the error, and at most `most_decimals`.
-inline std::string with_error(double value, double error, int most_decimals = 10) {
-  if (!(error > 0 && error < HUGE_VAL)) return fmt::format("{:.{}f}", value, std::min(most_decimals, 4));
-  const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 0, most_decimals);
-  return fmt::format("{:.{}f} ± {:.{}f}", value, decimals, error, decimals);
+inline std::string notes_text(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const auto& note : notes) text += "Note: " + note + ".\n";
+  return text;
 }
 
-/// An error too small to show is left out.
-inline std::string per_cent(const fraction& f, int most_decimals) {
-  const auto shown = [&](double x) { return std::abs(100 * x) < 0.5 * std::pow(10.0, -most_decimals) ? 0 : 100 * x; };
-  return with_error(shown(f.value), shown(f.error), most_decimals);
+/// " (0.02)", in the decimals of the statistical error. Nothing for an error that does not exist.
+inline std::string beside(double other_error, double error, int most_decimals = 10) {
+  return other_error > 0 ? " (" + fixed_point(other_error, decimals_for(error, most_decimals)) + ")" : "";
 }
 
 /// The upper triangle, as in a paper, while that fits a terminal; else the largest entries.
@@ -51,14 +49,15 @@ inline std::string interference_text(const fraction_table& table) {
 
 /// A row for each coupling, then one for each shape parameter.
 inline std::string floating_text(const fit_result& result) {
-  const auto cell = [&](const std::string& name) { return with_error(result.value(name), result.error(name)); };
+  const auto cell = [&](const std::string& name) {
+    return with_error(result.value(name), result.error(name)) +
+           beside(result.monte_carlo_error(name), result.error(name));
+  };
   std::vector<std::string> couplings;
   text_table shapes;
   for (const auto& name : result.floating) {
     const std::string owner = name.substr(0, name.rfind('.'));
-    const auto has = [&](const char* part) {
-      return std::ranges::count(result.model.parameters(), owner + part, &parameter::name) != 0;
-    };
+    const auto has = [&](const char* part) { return result.model.has_parameter(owner + part); };
     if (result.model[name].role != parameter_role::shape && has(".magnitude") && has(".phase")) {
       place_in(couplings, owner);
     } else {
@@ -69,7 +68,10 @@ inline std::string floating_text(const fit_result& result) {
   table.add({"Couplings", "magnitude", "phase"});
   for (const auto& owner : couplings) table.add({"  " + owner, cell(owner + ".magnitude"), cell(owner + ".phase")});
   const std::string others = shapes.text();
-  return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nOther parameters\n" + others);
+  return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nOther parameters\n" + others) +
+         (result.converged && result.monte_carlo_covariance.rows() > 0
+              ? "In brackets is the further error from the size of the Monte Carlo sample.\n"
+              : "");
 }
 
 }  // namespace detail
@@ -80,29 +82,69 @@ AMP_INLINE std::string summary(const fit_result& result) {
   text += fmt::format(" at NLL = {:.4f} (EDM {:.1e}, {} evaluations)\nMinima of {} start{}:", result.nll, result.edm,
                       result.evaluations, result.starts, result.starts == 1 ? "" : "s");
   std::size_t failed = result.starts;
-  for (std::size_t k = 0; const auto& [nll, count] : result.minima) {
+  for (std::size_t k = 0; const auto& [nll, count, values] : result.minima) {
     if (k++ < most_minima) text += fmt::format("  {:.2f} ({}x)", nll, count);
     failed -= count;
   }
   if (result.minima.size() > most_minima) text += fmt::format("  and {} more", result.minima.size() - most_minima);
   text += failed > 0 ? fmt::format("  not converged ({}x)\n", failed) : "\n";
-  for (const auto& note : result.notes) text += "Note: " + note + ".\n";
-
-  return text + detail::floating_text(result);
+  return text + detail::notes_text(result.notes) + detail::floating_text(result);
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {
   const auto section = [](const std::string& title, const std::vector<fraction>& list) {
     detail::text_table rows;
-    for (const auto& f : list) rows.add({"  " + f.name, detail::per_cent(f, 2)});
+    for (const auto& f : list) {
+      const std::string sampled =
+          "by sampling ± " + detail::fixed_point(100 * f.sampled_error, detail::decimals_for(100 * f.error, 2));
+      rows.add({"  " + f.name, detail::per_cent(f, 2) + detail::beside(100 * f.monte_carlo_error, 100 * f.error, 2),
+                f.sampled_error > 0 ? sampled : ""});
+    }
     return list.empty() ? "" : title + " (%)\n" + rows.text();
   };
   std::vector<fraction> with_total = table.terms;
   with_total.push_back(table.total);
   const double worst = std::ranges::max(with_total, {}, &fraction::integration_error).integration_error;
   return section("Fit fractions", with_total) + section("\nGroups", table.groups) +
+         section("\nBackground terms, of all", table.backgrounds) +
          section("\nLongitudinal polarisation", table.longitudinal) + detail::interference_text(table) +
          (worst > 5e-5 ? fmt::format("\nThe integration's own error is up to {:.2g} points.\n", 100 * worst) : "");
+}
+
+AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_result& result) {
+  return detail::intervals_table(intervals, result).text();
+}
+
+AMP_INLINE std::string summary(const goodness& found) { return detail::goodness_table(found).text(); }
+
+AMP_INLINE std::string summary(const significance_table& table, const amplitude_model& model) {
+  return detail::significance_rows(table, model, true).text() + detail::significance_rows(table, model, false).text() +
+         detail::notes_text(table.notes);
+}
+
+AMP_INLINE std::string summary(const std::vector<search_step>& steps) {
+  return steps.empty() ? "The stepwise search changed nothing.\n" : detail::search_table(steps).text();
+}
+
+AMP_INLINE std::string summary(const scan_result& scanned) {
+  detail::table curve{"", "Profile", {}, 0};
+  if (scanned.values.size() == 1) {
+    curve.heading = {scanned.intervals[0].parameter, "ΔNLL"};
+    const real_vector& values = scanned.values[0];
+    const int decimals = detail::decimals_for(values[1] - values[0]);
+    for (std::size_t k = 0; k < values.size(); k += (values.size() + 10) / 11) {
+      curve.rows.push_back({detail::fixed_point(values[k], decimals), detail::fixed_point(scanned.delta_nll[k], 2)});
+    }
+  }
+  return curve.text() + summary(scanned.intervals, scanned.fit) + detail::notes_text(scanned.notes);
+}
+
+AMP_INLINE std::string summary(const toy_study& study) {
+  return detail::toys_table(study).text() + detail::notes_text(study.notes);
+}
+
+AMP_INLINE std::string summary(const systematics_table& table, const amplitude_model& model) {
+  return detail::systematics_rows(table, model).text() + detail::notes_text(table.notes);
 }
 
 AMP_INLINE std::string summary(const benchmark_result& times) {

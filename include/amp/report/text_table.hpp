@@ -8,9 +8,11 @@
 
 namespace amp::detail {
 
-/// Rows of cells in aligned columns: the first to the left, the others to the right.
+/// Rows of cells in aligned columns: the first few to the left, the others to the right.
 class text_table {
  public:
+  explicit text_table(std::size_t left_columns = 1) : left_columns_(left_columns) {}
+
   void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
 
   [[nodiscard]] std::string text() const {
@@ -24,7 +26,7 @@ class text_table {
       std::string line;
       for (std::size_t c = 0; c < row.size(); ++c) {
         const std::string gap(widths[c] - width_of(row[c]), ' ');
-        line += c == 0 ? row[c] + gap : "  " + gap + row[c];
+        line += (c == 0 ? "" : "  ") + (c < left_columns_ ? row[c] + gap : gap + row[c]);
       }
       result += line.erase(line.find_last_not_of(' ') + 1) + '\n';
     }
@@ -37,6 +39,7 @@ class text_table {
     return std::ranges::count_if(cell, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
   }
 
+  std::size_t left_columns_;
   std::vector<std::vector<std::string>> rows_;
 };
 

@@ -1,0 +1,119 @@
+// Which fractions a model has, and their values from the integrals of its basis.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <amp/analysis/fractions.hpp>
+#include <amp/analysis/polarisation.hpp>
+#include <amp/analysis/term_shares.hpp>
+
+namespace amp::detail {
+
+/// Each may be null.
+struct covariances {
+  const real_matrix* statistical = nullptr;
+  const real_matrix* monte_carlo = nullptr;
+};
+
+class fraction_layout {
+ public:
+  /// With `differentiate`, by the model's floating parameters.
+  fraction_layout(const amplitude_model& model, bool differentiate)
+      : polarised_(model),
+        expansion_(polarised_.model, differentiate ? model.floating_parameters() : std::vector<std::size_t>{}) {
+    std::vector<std::size_t> all;
+    std::vector<std::size_t> signal;
+    for (const std::size_t t : model.active_terms()) {
+      if (!model.structure().terms[t].is_background) signal.push_back(all.size());
+      all.push_back(all.size());
+    }
+    if (signal.empty()) throw input_error("every term that is on is a background");
+    signal_ = coherent_pairs(signal);
+    const auto name = [&](std::size_t t) { return model.structure().terms[expansion_.terms[t]].name; };
+    for (const std::size_t t : all) {
+      if (std::ranges::count(signal, t) == 0) {
+        entries_.push_back({&fraction_table::backgrounds, name(t), {{t, t}}, coherent_pairs(all)});
+        continue;
+      }
+      total_.part.emplace_back(t, t);
+      entries_.push_back({&fraction_table::terms, name(t), {{t, t}}});
+      for (const std::size_t u : signal) {
+        if (u > t) entries_.push_back({&fraction_table::interference, name(t) + "," + name(u), {{t, u}, {u, t}}});
+      }
+    }
+    for (const auto& group : model.active_groups()) add_group(group);
+  }
+
+  [[nodiscard]] const model_expansion& expansion() const { return expansion_; }
+
+  /// `replicas` are independent estimates of the integrals. The integration's error needs two or more.
+  [[nodiscard]] fraction_table table(const std::vector<double>& values, const std::vector<complex_matrix>& replicas,
+                                     covariances of = {}) const {
+    const auto coefficients = expansion_.coefficients.evaluate(values, derivative_order::gradient);
+    std::vector<term_shares> parts;
+    complex_matrix total;
+    for (const auto& replica : replicas) {
+      if (replicas.size() > 1) parts.emplace_back(expansion_, coefficients, replica);
+      total += replica;
+    }
+    const term_shares sum(expansion_, coefficients, total);
+    if (!(sum.value(signal_) > 0 && sum.value(signal_) < HUGE_VAL)) {
+      throw input_error("the model is zero everywhere, or not finite somewhere in phase space");
+    }
+    fraction_table result;
+    result.total = estimate(total_, sum, parts, of);
+    for (const entry& each : entries_) (result.*each.list).push_back(estimate(each, sum, parts, of));
+    return result;
+  }
+
+ private:
+  struct entry {
+    std::vector<fraction> fraction_table::* list;
+    std::string name;
+    term_pairs part;
+    term_pairs whole = {};  ///< Empty for the whole signal.
+  };
+
+  void add_group(const term_group& group) {
+    std::vector<std::size_t> places = expansion_.terms;
+    std::vector<std::size_t> members;
+    std::vector<std::size_t> twins;
+    for (const std::size_t t : group.terms) {
+      members.push_back(place_in(places, t));
+      if (polarised_.twins.contains(t)) twins.push_back(place_in(places, polarised_.twins.at(t)));
+    }
+    entries_.push_back({&fraction_table::groups, group.name, coherent_pairs(members)});
+    if (twins.size() == members.size())
+      entries_.push_back({&fraction_table::longitudinal, group.name, coherent_pairs(twins), coherent_pairs(members)});
+  }
+
+  [[nodiscard]] fraction estimate(const entry& wanted, const term_shares& sum, const std::vector<term_shares>& replicas,
+                                  covariances of) const {
+    const term_pairs& whole = wanted.whole.empty() ? signal_ : wanted.whole;
+    const auto ratio = [&](const term_shares& s) { return s.value(wanted.part) / s.value(whole); };
+    fraction result{wanted.name, ratio(sum)};
+    const auto count = static_cast<double>(replicas.size());
+    for (const auto& replica : replicas) result.error += square(ratio(replica) - result.value) / (count * (count - 1));
+    result.error = result.integration_error = std::sqrt(result.error);
+    if (of.statistical == nullptr) return result;
+    real_vector gradient = sum.gradient(wanted.part);
+    add_scaled(gradient, -result.value, sum.gradient(whole));
+    const auto propagated = [&](const real_matrix& covariance) {
+      return std::sqrt(std::abs(inner(gradient, times(covariance, gradient)))) / sum.value(whole);
+    };
+    result.error = propagated(*of.statistical);
+    if (of.monte_carlo != nullptr) result.monte_carlo_error = propagated(*of.monte_carlo);
+    return result;
+  }
+
+  polarised_model polarised_;
+  model_expansion expansion_;
+  term_pairs signal_;
+  entry total_{nullptr, "total", {}};
+  std::vector<entry> entries_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,32 @@
+// Goodness of fit, over the whole phase space and all samples together. Both tests allow for weights, and for the error
+// of the Monte Carlo sample.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <amp/fit/fit.hpp>
+
+namespace amp {
+
+struct goodness {
+  /// Over bins in which the fit expects equally many events.
+  double chi2 = 0;
+  std::size_t bins = 0;
+  /// bins − 1 − floating parameters. An unbinned fit takes up less than that, so the p-value errs low.
+  std::ptrdiff_t degrees_of_freedom = 0;
+  double chi2_p_value = 0;
+
+  /// The unbinned energy test. It leaves out that the parameters were fitted, so its p-value errs high.
+  double energy = 0;
+  double energy_p_value = 0;
+};
+
+AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<sample>& samples,
+                                    std::size_t threads = 0);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/analysis/goodness.ipp>
+#endif

@@ -1,0 +1,60 @@
+// Histograms of the data and of what a fit expects, summed over the samples. With identical particles an event has an
+// entry for each of its combinations.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <amp/fit/fit.hpp>
+
+namespace amp {
+
+/// The pull in a range of a mass, or in a box of a plane.
+struct pull_cell {
+  std::array<double, 2> x;
+  std::array<double, 2> y;
+  double pull;
+};
+
+struct mass_projection {
+  struct component {
+    std::string term;
+    real_vector counts;
+  };
+
+  std::string variable;  ///< "m23".
+  std::size_t entries_per_event = 1;
+  real_vector edges = {};
+  real_vector data = {};
+  real_vector data_variance = {};
+  real_vector fit = {};  ///< With the background.
+  real_vector background = {};
+  std::vector<component> components = {};  ///< Each term alone, without interference.
+  std::vector<pull_cell> pulls = {};       ///< Bins are merged until they hold ten data events.
+};
+
+struct dalitz_plot {
+  std::array<std::string, 2> variables;  ///< "s23" and "s13".
+  std::array<real_vector, 2> edges = {};
+  real_vector data = {};  ///< The second axis runs fastest.
+  real_vector fit = {};
+  std::vector<pull_cell> pulls = {};                 ///< In boxes that hold equal shares of the fit.
+  std::vector<std::array<double, 2>> events = {};    ///< The data themselves, if they are few and unweighted.
+  std::vector<std::array<double, 2>> boundary = {};  ///< For three bodies.
+};
+
+struct fit_projections {
+  std::vector<mass_projection> masses;  ///< Of every set of final particles.
+  dalitz_plot plane;                    ///< In the two squared masses that hold most of the model's resonances.
+};
+
+AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
+                                   std::size_t threads = 0);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/analysis/projections.ipp>
+#endif

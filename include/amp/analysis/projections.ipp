@@ -1,0 +1,200 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <boost/histogram/accumulators/weighted_sum.hpp>
+#include <boost/histogram/axis/regular.hpp>
+#include <boost/histogram/make_histogram.hpp>
+
+#include <amp/analysis/dalitz_axes.hpp>
+#include <amp/analysis/point_cloud.hpp>
+#include <amp/analysis/prediction.hpp>
+#include <amp/analysis/projections.hpp>
+
+namespace amp {
+namespace detail {
+
+/// A histogram over the ranges of one or two invariants. Reconstructed events just beyond them go into the outer bins.
+class invariant_histogram {
+ public:
+  using axis = boost::histogram::axis::regular<double, boost::use_default, boost::histogram::axis::null_type,
+                                               boost::histogram::axis::option::none_t>;
+
+  invariant_histogram(const axis& x, const axis& y) : counts_(boost::histogram::make_weighted_histogram(x, y)) {}
+  explicit invariant_histogram(const axis& x) : invariant_histogram(x, axis(1, -1, 1)) {}
+
+  void fill(double weight, double x, double y = 0) {
+    counts_(inside(counts_.axis<0>(), x), inside(counts_.axis<1>(), y), boost::histogram::weight(weight));
+  }
+
+  [[nodiscard]] real_vector contents(bool variances = false) const {
+    real_vector all;
+    for (int i = 0; i < counts_.axis<0>().size(); ++i) {
+      for (int j = 0; j < counts_.axis<1>().size(); ++j)
+        all.push_back(variances ? counts_.at(i, j).variance() : counts_.at(i, j).value());
+    }
+    return all;
+  }
+
+  static real_vector edges_of(const axis& own) {
+    real_vector edges;
+    for (int i = 0; i <= own.size(); ++i) edges.push_back(own.value(i));
+    return edges;
+  }
+
+ private:
+  static double inside(const axis& own, double x) { return std::clamp(x, own.value(0.5), own.value(own.size() - 0.5)); }
+
+  boost::histogram::histogram<std::tuple<axis, axis>, boost::histogram::weight_storage> counts_;
+};
+
+class projector {
+ public:
+  projector(const amplitude_model& model, std::vector<prediction> samples)
+      : model_(model), samples_(std::move(samples)) {
+    double squares = 0;
+    for (const prediction& group : samples_) {
+      events_ += group.events;
+      for (std::size_t e = 0; e < group.data->size(); ++e) squares += square(group.data->weight(e));
+    }
+    weight_ratio_ = squares / events_;
+  }
+
+  [[nodiscard]] mass_projection mass(const invariant& variable) const {
+    const auto combinations = variable.equivalents(model_.process());
+    const auto axis = round_axis(variable, std::clamp(1.8 * std::sqrt(events_ / weight_ratio_), 25.0, 150.0));
+    invariant_histogram data(axis);
+    invariant_histogram entries(axis);
+    invariant_histogram fit(axis);
+    invariant_histogram background(axis);
+    std::vector terms(samples_.front().terms.size(), fit);
+    for (const prediction& group : samples_) {
+      for (const invariant& each : combinations) {
+        for (std::size_t e = 0; e < group.data->size(); ++e) {
+          data.fill(group.data->weight(e), each(group.data->table, e));
+          entries.fill(group.data->weight(e) / weight_ratio_, each(group.data->table, e));
+        }
+        for (std::size_t e = 0; e < group.mc->size(); ++e) {
+          const double x = each(group.mc->table, e);
+          fit.fill(group.expected(e), x);
+          background.fill(group.events * (1 - group.purity) * group.background[e], x);
+          for (std::size_t t = 0; t < terms.size(); ++t)
+            terms[t].fill(group.events * group.purity * group.terms[t][e], x);
+        }
+      }
+    }
+    mass_projection result{variable.name(),      combinations.size(), invariant_histogram::edges_of(axis),
+                           data.contents(),      data.contents(true), fit.contents(),
+                           background.contents()};
+    for (auto term = terms.begin(); const std::size_t t : model_.active_terms())
+      result.components.push_back({model_.structure().terms[t].name, term++->contents()});
+    add_pulls(result, entries.contents(), fit.contents(true));
+    return result;
+  }
+
+  [[nodiscard]] dalitz_plot plane() const {
+    constexpr std::size_t most_dots = 5000;
+    const reaction& process = model_.process();
+    const auto axes = dalitz_axes(model_);
+    point_cloud data{2};
+    point_cloud fit{2};
+    std::vector<std::array<invariant, 2>> combinations;
+    for (const auto& places : exchanges_of(process))
+      place_in(combinations, {axes[0].after(places), axes[1].after(places)});
+    for (const prediction& group : samples_) {
+      for (const auto& [x, y] : combinations) {
+        for (std::size_t e = 0; e < group.data->size(); ++e)
+          data.add(std::array{x(group.data->table, e), y(group.data->table, e)}, group.data->weight(e));
+        for (std::size_t e = 0; e < group.mc->size(); ++e)
+          fit.add(std::array{x(group.mc->table, e), y(group.mc->table, e)}, group.expected(e));
+      }
+    }
+    const auto bins = static_cast<unsigned>(std::clamp(std::sqrt(fit.effective_size() / 8), 30.0, 70.0));
+    const auto axis_of = [&](const invariant& v) {
+      return invariant_histogram::axis(bins, v.low(process), v.high(process));
+    };
+    const auto counts_of = [&](const point_cloud& cloud) {
+      invariant_histogram counts(axis_of(axes[0]), axis_of(axes[1]));
+      for (std::size_t e = 0; e < cloud.size(); ++e) counts.fill(cloud.weights[e], cloud[e][0], cloud[e][1]);
+      return counts.contents();
+    };
+    dalitz_plot result{
+        {axes[0].name(), axes[1].name()},
+        {invariant_histogram::edges_of(axis_of(axes[0])), invariant_histogram::edges_of(axis_of(axes[1]))},
+        counts_of(data),
+        counts_of(fit)};
+    const adaptive_bins boxes(data, fit);
+    for (const auto& bin : boxes.bins()) {
+      const auto side = [&](std::size_t a) {
+        return std::array{std::max(bin.low[a], result.edges[a].front()), std::min(bin.high[a], result.edges[a].back())};
+      };
+      result.pulls.push_back({side(0), side(1), bin.pull});
+    }
+    const bool as_dots = data.size() <= most_dots && std::ranges::count(data.weights, 1) == std::ssize(data.weights);
+    for (std::size_t e = 0; as_dots && e < data.size(); ++e) result.events.push_back({data[e][0], data[e][1]});
+    if (process.size() == 3) result.boundary = dalitz_boundary(process, axes);
+    return result;
+  }
+
+ private:
+  /// About this many bins, of a round width.
+  [[nodiscard]] invariant_histogram::axis round_axis(const invariant& variable, double bins) const {
+    const double low = variable.low(model_.process());
+    const double high = variable.high(model_.process());
+    const double wanted = (high - low) / bins;
+    const double decade = std::pow(10, std::floor(std::log10(wanted)));
+    const double width = decade * std::ranges::min({1.0, 2.0, 2.5, 4.0, 5.0, 10.0}, {},
+                                                   [&](double k) { return std::abs(std::log(k * decade / wanted)); });
+    const double first = std::floor(low / width);
+    const double last = std::ceil(high / width);
+    return {static_cast<unsigned>(last - first), first * width, last * width};
+  }
+
+  /// `entries` are effective data events. What is left at the end joins the bin before.
+  void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& fit_variance) const {
+    constexpr double least_entries = 10 - 1e-9;
+    std::vector<std::size_t> cuts{0};
+    double held = 0;
+    for (std::size_t bin = 0; bin < entries.size(); ++bin) {
+      held += entries[bin];
+      if (held < least_entries) continue;
+      cuts.push_back(bin + 1);
+      held = 0;
+    }
+    if (cuts.size() == 1) cuts.push_back(0);
+    cuts.back() = entries.size();
+    for (std::size_t k = 0; k + 1 < cuts.size(); ++k) {
+      const auto sum = [&](const real_vector& bins) {
+        return std::accumulate(bins.data() + cuts[k], bins.data() + cuts[k + 1], 0.0);
+      };
+      result.pulls.push_back({{result.edges[cuts[k]], result.edges[cuts[k + 1]]},
+                              {},
+                              pull_of(sum(result.data), sum(result.fit), sum(fit_variance), weight_ratio_)});
+    }
+  }
+
+  const amplitude_model& model_;
+  std::vector<prediction> samples_;
+  double events_ = 0;
+  double weight_ratio_ = 1;
+};
+
+}  // namespace detail
+
+AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
+                                   std::size_t threads) {
+  using namespace detail;
+  thread_team team(threads);
+  const projector source(fitted, predictions(fitted, samples, team, true));
+  auto variables = invariant::all_of(fitted.process(), false);
+  std::erase_if(variables, [&](const invariant& v) {
+    return std::ranges::min(v.equivalents(fitted.process()), {}, &invariant::particles) != v;
+  });
+  fit_projections result{std::vector<mass_projection>(variables.size()), source.plane()};
+  for_each_index(team, variables.size(),
+                 [&](std::size_t /*worker*/, std::size_t v) { result.masses[v] = source.mass(variables[v]); });
+  return result;
+}
+
+}  // namespace amp

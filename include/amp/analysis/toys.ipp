@@ -1,0 +1,195 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <boost/random/normal_distribution.hpp>
+#include <fmt/core.h>
+
+#include <amp/analysis/fractions.hpp>
+#include <amp/analysis/refits.hpp>
+#include <amp/analysis/toy_maker.hpp>
+#include <amp/analysis/toys.hpp>
+#include <amp/density/simulated_acceptance.hpp>
+#include <amp/fit/gauge.hpp>
+
+namespace amp {
+namespace detail {
+
+/// A sample without data gets its Monte Carlo events in their place, so that it loads like any other.
+inline void stand_in_for_data(sample& group, const amplitude_model& model, const toy_options& options,
+                              thread_team& team) {
+  if (options.events == 0)
+    throw input_error("toys need data to take their size from, or a number of events (--events)");
+  if (!group.mc.open) {
+    if (group.has_background() && group.background.index() == 0) {
+      throw input_error(
+          "toys with a purity below 1 need the background's shape (--background-sample, --background-histogram or "
+          "--flat-background)");
+    }
+    group.mc = source_of(simulated_acceptance(group.conjugate ? model.conjugate() : model,
+                                              std::exchange(group.efficiency, {}), options.events, team));
+  }
+  group.data = group.mc;
+}
+
+/// Loads the samples, and leaves them as the toys' fits see them.
+inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& samples, const toy_options& options,
+                                         thread_team& team) {
+  const bool has_data = std::ranges::all_of(samples, [](const sample& group) { return group.data.open != nullptr; });
+  for (sample& group : samples) {
+    if (!has_data) stand_in_for_data(group, study.truth, options, team);
+  }
+  samples = load_with_columns(study.truth, samples, team.size());
+  double total = 0;
+  for (const sample& group : samples) total += has_data ? static_cast<double>(group.data.held->size()) : 1;
+  std::vector<toy_maker> makers;
+  for (sample& group : samples) {
+    const prediction expected(study.truth, group, makers.size(), team);
+    double size = has_data ? static_cast<double>(expected.data->size()) : 1;
+    if (options.events > 0) size = std::max(std::round(size * static_cast<double>(options.events) / total), 1.0);
+    const auto& weights = expected.data->table.weights;
+    const bool weighted = has_data && std::ranges::any_of(weights, [](double w) { return w != 1; });
+    if (options.sideband > 0 && (weighted || expected.purity == 1))
+      throw input_error("toys with a sideband need unweighted samples with a purity below 1");
+    if (weighted)
+      study.notes.push_back(
+          "the toys of " + group.data.name +
+          " have its weights, but on events that do not depend on them; --sideband simulates a subtraction");
+    study.events += makers
+                        .emplace_back(expected, static_cast<std::size_t>(size), options.sideband,
+                                      weighted ? weights : std::vector<double>{})
+                        .events();
+    if (options.sideband > 0) group.purity = 1;
+  }
+  return makers;
+}
+
+inline amplitude_model with_constraints_drawn(amplitude_model model, random_stream& random) {
+  for (const std::size_t index : model.floating_parameters()) {
+    const parameter p = model.parameters()[index];
+    if (p.constraint)
+      model.constrain(p.name, boost::random::normal_distribution<>(p.value, p.constraint->sigma)(random),
+                      p.constraint->sigma);
+  }
+  return model;
+}
+
+inline fit_result fit_toy(likelihood function, fit_options options) {
+  const bool by_default = options.starts == 0;
+  if (by_default) options.starts = 1;
+  fit_result result = fit(function, options);
+  options.starts = 0;
+  return by_default && !result.converged ? fit(function, options) : result;
+}
+
+inline std::pair<double, double> mean_and_spread(const real_vector& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += square(value - mean);
+  return {mean, values.size() > 1 ? std::sqrt(squares / (count - 1)) : NAN};
+}
+
+inline void summarise(pull_summary& entry) {
+  const real_vector pulls = entry.pulls();
+  std::tie(entry.mean, entry.width) = mean_and_spread(pulls);
+  entry.mean_error = entry.width / std::sqrt(pulls.size());
+  entry.width_error = entry.mean_error / std::numbers::sqrt2;
+  std::tie(entry.bias, entry.spread) = mean_and_spread(entry.values);
+  entry.bias -= entry.truth;
+}
+
+/// A record has a value and an error for each parameter and then each fraction, or nothing for a failed fit.
+inline void collect(toy_study& study, const std::vector<task_record>& records) {
+  for (std::size_t toy = 0; toy < records.size(); ++toy) {
+    if (records[toy].empty()) study.failed.push_back(toy);
+  }
+  std::size_t place = 0;
+  for (auto* list : {&study.parameters, &study.fractions}) {
+    for (pull_summary& entry : *list) {
+      for (const auto& record : records) {
+        if (record.empty()) continue;
+        entry.values.push_back(record.at(place));
+        entry.errors.push_back(record.at(place + 1));
+      }
+      place += 2;
+      summarise(entry);
+      if (const std::size_t held = entry.values.size() - entry.pulls().size(); held > 0) {
+        study.notes.push_back(fmt::format("{} has an error of 0 in {} toys, which have no pull", entry.name, held));
+      }
+    }
+  }
+  if (!study.failed.empty())
+    study.notes.push_back(
+        fmt::format("{} of {} fits did not converge, and are not in the pulls", study.failed.size(), study.count));
+}
+
+}  // namespace detail
+
+AMP_INLINE real_vector pull_summary::pulls() const {
+  real_vector all;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (errors[k] > 1e-12 * std::abs(values[k])) all.push_back((values[k] - truth) / errors[k]);
+  }
+  return all;
+}
+
+AMP_INLINE const pull_summary& toy_study::operator[](const std::string& name) const {
+  return detail::entry_named(name, "floating parameter or term", {&parameters, &fractions});
+}
+
+AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, std::size_t count,
+                          const toy_options& options) {
+  using namespace detail;
+  if (count == 0 || !(options.sideband >= 0 && options.sideband <= 1e3))
+    throw input_error("toys need a positive count, and a sideband from 0 to 1000");
+  if (samples.empty()) samples.emplace_back();
+  to_standard_form(truth);
+  toy_study study{.truth = truth, .count = count, .notes = prepare_for_fit(truth)};
+  study.truth = truth.with_sample_parameters(floating_purities(samples));
+  thread_team team(options.fit.threads);
+  const std::uint64_t seed = options.fit.seed;
+  const auto makers = toy_makers(study, samples, options, team);
+  random_stream first(seed, random_purpose::toy, 0);
+  for (std::size_t k = 0; k < samples.size(); ++k) samples[k].data = makers[k](first);
+  likelihood pattern(study.truth, samples, {.threads = team.size()});
+  study.truth = pattern.model();
+
+  const integration_options integration{.seed = seed, .threads = team.size()};
+  const auto fractions_at = repeated_fractions(study.truth, integration);
+  for (const parameter& p : pattern.parameters()) study.parameters.push_back({p.name, p.value});
+  if (study.parameters.empty()) throw input_error("toys need a parameter that floats");
+  const fraction_table true_fractions = fractions(study.truth, integration);
+  for (const fraction& f : true_fractions.terms) {
+    if (true_fractions.terms.size() > 1) study.fractions.push_back({f.name, f.value});
+  }
+
+  task_list list{"toys", count, study.truth.values()};
+  list.identity.insert(list.identity.end(),
+                       {pattern(pattern.start()), static_cast<double>(seed), static_cast<double>(options.fit.starts)});
+  const fit_options each = one_of_many(options.fit, team, count);
+  collect(study, run_tasks(team, list, options.fit.monitor, [&](std::size_t toy) {
+            random_stream random(seed, random_purpose::toy, toy);
+            std::vector<event_source> data;
+            for (const auto& maker : makers) data.push_back(maker(random));
+            const fit_result result =
+                fit_toy(pattern.with_data(with_constraints_drawn(study.truth, random), data), each);
+            task_record record;
+            if (!result.converged) return record;
+            for (const auto& entry : study.parameters) {
+              const parameter& p = result.model[entry.name];
+              record.push_back(p.role == parameter_role::phase ? wrapped(p.value, entry.truth - std::numbers::pi)
+                                                               : p.value);
+              record.push_back(result.error(entry.name));
+            }
+            const fraction_table table = fractions_at(result.model, &result.covariance, random.bits());
+            for (const auto& entry : study.fractions)
+              record.insert(record.end(), {table[entry.name].value, table[entry.name].error});
+            return record;
+          }));
+  return study;
+}
+
+}  // namespace amp

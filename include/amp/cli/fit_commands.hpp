@@ -1,0 +1,138 @@
+// The commands that fit: fit, significance, scan, toys, systematics and analyse.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <amp/cli/inputs.hpp>
+#include <amp/cli/outputs.hpp>
+#include <amp/report/summary.hpp>
+
+namespace amp::detail {
+
+/// "NAME" or "NAME=LOW:HIGH".
+inline scan_axis scan_axis_in(const std::string& text, std::size_t points) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos) return {text, {}, points};
+  return {text.substr(0, equals), range_in(text.substr(equals + 1), "scan " + text), points};
+}
+
+class fit_command {
+ public:
+  fit_command(const amplitude_model& model, const analysis_setup& setup, const arguments& given, outputs& output)
+      : model_(model),
+        setup_(setup),
+        given_(given),
+        output_(output),
+        samples_(samples_of(given, setup)),
+        options_{.starts = given.starts, .seed = given.seed, .threads = given.threads, .monitor = output.monitor()} {}
+
+  /// Whether every fit converged. Toys only count theirs, unless none did.
+  bool run() {
+    const std::string& command = given_.command;
+    if (command == "systematics" && setup_.systematics.empty()) {
+      throw input_error(
+          "the model's file declares no variations; give them as run(model, {.systematics = ...}, argc, argv)");
+    }
+    if (command == "toys") {
+      run_toys(model_, given_.count, given_.starts);
+      output_.finish(parts_.toys->truth, parts_);
+      return parts_.toys->failed.size() < given_.count;
+    }
+    // A plain fit streams its events.
+    if (command != "fit" && command != "scan") samples_ = load(model_, samples_, given_.threads);
+    const bool good = command == "scan" ? run_scan() : run_fit();
+    output_.finish(parts_.fit->model, parts_);
+    return good;
+  }
+
+ private:
+  [[nodiscard]] bool wants_plots() const { return !given_.report.empty(); }
+  [[nodiscard]] bool wants_goodness() const { return wants_plots() || given_.goodness || given_.command == "analyse"; }
+  [[nodiscard]] bool wants(const char* study) const { return given_.command == study || given_.command == "analyse"; }
+
+  bool run_fit() {
+    if (wants_goodness() || given_.asymmetric) samples_ = load(model_, samples_, given_.threads);
+    parts_.fit = fit(model_, samples_, options_);
+    if (parts_.fit->converged && given_.stepwise) {
+      auto found = stepwise_search(*parts_.fit, samples_, given_.threshold, options_);
+      parts_.fit = std::move(found.fit);
+      parts_.significance = std::move(found.significance);
+      parts_.search = std::move(found.steps);
+      output_.say(summary(parts_.search) + '\n');
+    }
+    if (!describe_fit()) return false;
+    const fit_result& nominal = *parts_.fit;
+    if (given_.asymmetric) {
+      parts_.intervals = asymmetric_errors(nominal, samples_, options_);
+      output_.say(summary(parts_.intervals, nominal));
+    }
+    if (wants("significance")) {
+      if (!parts_.significance) parts_.significance = significance(nominal, samples_, options_);
+      output_.say(summary(*parts_.significance, nominal.model));
+    }
+    if (wants("systematics") && !setup_.systematics.empty()) {
+      parts_.systematics = systematics(nominal, samples_, setup_.systematics, options_);
+      parts_.toys = parts_.systematics->toys;
+      output_.say(summary(*parts_.systematics, nominal.model));
+    }
+    if (given_.command == "analyse") run_toys(nominal.model, given_.count, 0);
+    return std::ranges::all_of(parts_.intervals, &interval::converged) &&
+           (!parts_.significance || parts_.significance->converged()) &&
+           (!parts_.systematics || parts_.systematics->converged());
+  }
+
+  bool run_scan() {
+    std::vector<scan_axis> axes;
+    for (const auto& text : given_.scanned) axes.push_back(scan_axis_in(text, given_.points));
+    for (std::size_t k = 0; k < samples_.size(); ++k) {
+      if (std::ranges::count(axes, purity_name(samples_[k], k), &scan_axis::parameter) != 0)
+        samples_[k].purity.is_floating = true;
+    }
+    samples_ = load(model_, samples_, given_.threads);
+    parts_.scan = scan(model_, samples_, axes, options_);
+    parts_.fit = parts_.scan->fit;
+    if (describe_fit()) output_.say(summary(*parts_.scan));
+    return parts_.scan->converged();
+  }
+
+  /// The toys of a variation are not made again.
+  void run_toys(const amplitude_model& truth, std::size_t count, std::size_t starts) {
+    toy_options options{given_.toy_events, given_.sideband, options_};
+    options.fit.starts = starts;
+    if (count > 0 && !(parts_.toys && parts_.toys->count == count)) parts_.toys = toys(truth, samples_, count, options);
+    if (parts_.toys) output_.say(summary(*parts_.toys));
+  }
+
+  /// Adds what comes with every fit. False if it did not converge.
+  bool describe_fit() {
+    const fit_result& result = *parts_.fit;
+    output_.say(summary(result));
+    if (wants_plots() && std::isfinite(result.nll))
+      parts_.projections = project(result.model, samples_, given_.threads);
+    if (!result.converged) return false;
+    parts_.fractions = fractions(
+        result, {.seed = given_.seed, .threads = given_.threads, .draws = given_.draws, .monitor = options_.monitor});
+    const bool both_flavours = std::ranges::any_of(samples_, &sample::conjugate);
+    output_.say(both_flavours
+                    ? "\nFor " + result.model.process().text() + " (`fractions --conjugate` gives its conjugate):\n"
+                    : "\n");
+    output_.say(summary(*parts_.fractions));
+    if (wants_goodness()) {
+      parts_.goodness_of_fit = goodness_of_fit(result, samples_, given_.threads);
+      output_.say(summary(*parts_.goodness_of_fit));
+    }
+    return true;
+  }
+
+  const amplitude_model& model_;
+  const analysis_setup& setup_;
+  const arguments& given_;
+  outputs& output_;
+  std::vector<sample> samples_;
+  fit_options options_;
+  result_parts parts_;
+};
+
+}  // namespace amp::detail

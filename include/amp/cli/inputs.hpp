@@ -1,0 +1,87 @@
+// The samples, efficiency and background that the command line and the model's file ask for together.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <amp/cli/arguments.hpp>
+#include <amp/cli/run.hpp>
+#include <amp/io/event_file.hpp>
+#include <amp/io/map_file.hpp>
+
+namespace amp::detail {
+
+/// "0.95", "0.95:0.01" for a constraint, or "free".
+inline parameter purity_in(const std::string& text) {
+  if (text.empty()) return 1;
+  if (text == "free") return param(0.9).floating();
+  if (text.find(':') == std::string::npos) return number_in(text, "--purity");
+  const auto [mean, sigma] = range_in(text, "--purity " + text);
+  return param(mean).constrained(mean, sigma);
+}
+
+inline event_function selection_of(const arguments& given, const analysis_setup& setup) {
+  event_function selection = setup.selection;
+  for (const auto& text : given.vetoes) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) throw input_error("--veto " + text + ": write it as m23=LOW:HIGH");
+    const auto [low, high] = range_in(text.substr(equals + 1), "--veto " + text);
+    selection = selection * veto(text.substr(0, equals), low, high);
+  }
+  return selection;
+}
+
+inline event_function efficiency_of(const arguments& given, const analysis_setup& setup) {
+  if (given.efficiency.empty()) return setup.efficiency;
+  return given.efficiency == "flat" ? event_function(1) : map_file(given.efficiency);
+}
+
+/// A sample's own option comes first, then --flat-background, then the model's file.
+inline background_shape background_of(const sample_files& files, const arguments& given, const analysis_setup& setup) {
+  if (!files.background_sample.empty() && !files.background_histogram.empty())
+    throw input_error("a sample takes --background-sample or --background-histogram, not both");
+  if (!files.background_histogram.empty()) return background_histogram{map_file(files.background_histogram)};
+  background_shape shape = given.flat_background ? event_function(1) : setup.background;
+  if (!files.background_sample.empty()) shape = kernel_estimate{event_file(files.background_sample, given.particles)};
+  if (auto* estimate = std::get_if<kernel_estimate>(&shape)) {
+    if (!given.kernel_variables.empty()) estimate->variables = given.kernel_variables;
+    estimate->smoothing *= given.smoothing;
+  }
+  return shape;
+}
+
+inline sample sample_of(const sample_files& files, const arguments& given, const analysis_setup& setup) {
+  sample group{.purity = purity_in(files.purity),
+               .background = background_of(files, given, setup),
+               .selection = selection_of(given, setup),
+               .conjugate = files.conjugate};
+  if (!files.data.empty()) group.data = event_file(files.data, given.particles);
+  if (files.mc.empty()) {
+    group.efficiency = efficiency_of(given, setup);
+    if (!files.data.empty() && !group.efficiency)
+      throw input_error("each --data needs one --mc, or else an --efficiency (a map, or 'flat')");
+  } else {
+    if (!given.efficiency.empty())
+      throw input_error("the events of --mc carry the efficiency already, so there can be no --efficiency");
+    group.mc = event_file(files.mc, given.particles);
+  }
+  const bool has_own_shape = !files.background_sample.empty() || !files.background_histogram.empty();
+  if (has_own_shape && files.purity.empty() && !given.flat)
+    throw input_error("a sample with a background needs its --purity");
+  return group;
+}
+
+inline std::vector<sample> samples_of(const arguments& given, const analysis_setup& setup) {
+  std::vector<sample> all;
+  for (const auto& files : given.samples) all.push_back(sample_of(files, given, setup));
+  const auto has_kernels = [](const sample& group) {
+    return std::holds_alternative<kernel_estimate>(group.background);
+  };
+  if ((!given.kernel_variables.empty() || given.smoothing != 1) && std::ranges::none_of(all, has_kernels)) {
+    throw input_error("--kernel-variables and --smoothing need a --background-sample");
+  }
+  return all;
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,91 @@
+// A number for each event that no fit changes: an efficiency, a veto, a background's shape, a correction of weights.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <amp/core/config.hpp>
+#include <amp/core/error.hpp>
+#include <amp/density/binned_map.hpp>
+#include <amp/kinematics/event_block.hpp>
+
+namespace amp {
+
+/// One event: p[k] is the momentum of the channel's k-th final particle, from 0, in the frame of its source.
+class event_momenta {
+ public:
+  event_momenta(const detail::event_block& block, std::size_t lane) : block_(&block), lane_(lane) {}
+
+  [[nodiscard]] std::size_t size() const { return block_->momenta.size(); }
+
+  four_vector<double> operator[](std::size_t k) const {
+    if (k >= size())
+      throw input_error("a function asks for p[" + std::to_string(k) + "], and the particles are numbered from 0 to " +
+                        std::to_string(size() - 1));
+    return block_->momentum(k, lane_);
+  }
+
+ private:
+  const detail::event_block* block_;
+  std::size_t lane_;
+};
+
+/// A number, a map or a lambda converts to it: `[](auto p) { return 1 - 0.1 * mass2(p[1] + p[2]); }`. The lambda works
+/// on plain doubles, and several threads call it at once. Functions add and multiply.
+class event_function {
+ public:
+  using bound = std::function<detail::column(const detail::event_block&)>;
+
+  /// None.
+  event_function() = default;
+
+  AMP_INLINE event_function(double constant);
+  AMP_INLINE event_function(const binned_map& map);
+
+  template <std::copy_constructible Function>
+    requires(!std::same_as<Function, event_function> && std::is_invocable_r_v<double, const Function&, event_momenta>)
+  event_function(Function function)
+      : bind_([function](const reaction& /*process*/) -> bound {
+          return [function](const detail::event_block& block) {
+            detail::column values{};
+            for (std::size_t lane = 0; lane < block.size; ++lane)
+              values.lanes[lane] = function(event_momenta(block, lane));
+            return values;
+          };
+        }) {}
+
+  /// From a function of blocks that has to know the channel.
+  static event_function of_blocks(std::function<bound(const reaction&)> bind) {
+    event_function result;
+    result.bind_ = std::move(bind);
+    return result;
+  }
+
+  explicit operator bool() const { return bind_ != nullptr; }
+  [[nodiscard]] bool is_constant() const { return is_constant_; }
+  /// None counts as 1.
+  [[nodiscard]] bound bind(const reaction& process) const { return (bind_ ? *this : event_function(1)).bind_(process); }
+
+  friend event_function operator*(const event_function& a, const event_function& b) { return combined(a, b, true); }
+  friend event_function operator+(const event_function& a, const event_function& b) { return combined(a, b, false); }
+
+ private:
+  AMP_INLINE static event_function combined(const event_function& a, const event_function& b, bool product);
+
+  std::function<bound(const reaction&)> bind_;
+  bool is_constant_ = false;
+};
+
+/// 0 where the invariant ("m23", "s12", …) lies between `low` and `high`, and 1 elsewhere. It holds for every
+/// combination of identical particles.
+AMP_INLINE event_function veto(const std::string& invariant, double low, double high);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/density/event_function.ipp>
+#endif

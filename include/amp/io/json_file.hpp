@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <string>
+#include <system_error>
+
+#include <nlohmann/json.hpp>
+
+#include <amp/core/error.hpp>
+
+namespace amp::detail {
+
+using json = nlohmann::ordered_json;
+
+/// Parses a file and hands it to `use`. Every fault names the file; `kind` is what it should have been.
+inline void read_json(const std::filesystem::path& path, const std::string& kind,
+                      const std::function<void(const json&)>& use) {
+  std::ifstream file(path);
+  if (!file) throw input_error(path.string() + ": " + std::generic_category().message(errno));
+  try {
+    use(json::parse(file));
+  } catch (const input_error& error) {
+    throw input_error(path.string() + ": " + error.what());
+  } catch (const std::exception& error) {
+    throw input_error(path.string() + ": this is not " + kind + " (" + error.what() + ")");
+  }
+}
+
+}  // namespace amp::detail

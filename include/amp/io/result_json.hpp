@@ -1,0 +1,198 @@
+// The parts of a result file. docs/command-line.md lists the keys.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <amp/fit/gauge.hpp>
+#include <amp/io/json_file.hpp>
+#include <amp/io/result_parts.hpp>
+
+namespace amp::detail {
+
+inline std::string text_of(const json& value, int indent = 2) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+/// An object of numbers.
+inline json numbers_json(std::initializer_list<std::pair<const char*, double>> numbers) {
+  json object = json::object();
+  for (const auto& [key, number] : numbers) object[key] = number;
+  return object;
+}
+
+/// Rows of `width` numbers.
+inline json rows_json(std::span<const double> entries, std::size_t width) {
+  json rows = json::array();
+  for (std::size_t k = 0; k < entries.size(); k += width) rows.push_back(real_vector(&entries[k], &entries[k] + width));
+  return rows;
+}
+
+inline void add_notes(json& out, const std::vector<std::string>& notes) {
+  if (!out.contains("notes")) out["notes"] = json::array();
+  for (const auto& note : notes) out["notes"].push_back(note);
+}
+
+inline void add_parameters(json& all, const amplitude_model& model, const result_parts& parts) {
+  all = json::object();
+  for (const std::size_t index : model.active_parameters()) {
+    const parameter& p = model.parameters()[index];
+    json& entry = all[p.name];
+    entry["value"] = p.role == parameter_role::phase ? wrapped(p.value) : p.value;
+    entry["error"] = parts.fit ? parts.fit->error(p.name) : 0.0;
+    entry["fixed"] = !p.is_floating;
+    if (parts.fit && p.is_floating) entry["mc_error"] = parts.fit->monte_carlo_error(p.name);
+    if (parts.fit && std::ranges::count(parts.fit->on_bound, p.name) != 0) entry["on_bound"] = true;
+  }
+  for (const interval& found : parts.scan ? parts.scan->intervals : parts.intervals) {
+    json& entry = all[found.parameter];
+    entry["lower_error"] = found.lower;
+    entry["upper_error"] = found.upper;
+    if (found.lower_is_limit) entry["lower_is_limit"] = true;
+    if (found.upper_is_limit) entry["upper_is_limit"] = true;
+  }
+}
+
+inline void add_json(json& out, const fit_result& fit) {
+  out["converged"] = fit.converged;
+  out["verdict"] = fit.verdict;
+  add_notes(out, fit.notes);
+  out["nll"] = fit.nll;
+  out["edm"] = fit.edm;
+  out["evaluations"] = fit.evaluations;
+  out["starts"] = fit.starts;
+  out["minima"] = json::array();
+  for (const auto& minimum : fit.minima) {
+    json& entry = out["minima"].emplace_back(numbers_json({{"nll", minimum.nll}}));
+    entry["count"] = minimum.count;
+  }
+  out["covariance"]["names"] = fit.floating;
+  out["covariance"]["matrix"] = rows_json(fit.covariance.entries(), fit.floating.size());
+  out["covariance"]["mc_matrix"] = rows_json(fit.monte_carlo_covariance.entries(), fit.floating.size());
+}
+
+inline void add_json(json& out, const fraction_table& table) {
+  const auto add = [&](const char* key, const std::vector<fraction>& list) {
+    json& all = out[key] = json::object();
+    for (const auto& f : list) {
+      json& entry = all[f.name] =
+          numbers_json({{"value", f.value}, {"error", f.error}, {"integration_error", f.integration_error}});
+      if (table.total.monte_carlo_error > 0) entry["mc_error"] = f.monte_carlo_error;
+      if (table.total.sampled_error > 0) entry["sampled_error"] = f.sampled_error;
+    }
+  };
+  add("fractions", table.terms);
+  add("interference", table.interference);
+  add("groups", table.groups);
+  add("longitudinal", table.longitudinal);
+  add("backgrounds", table.backgrounds);
+}
+
+inline void add_json(json& out, const benchmark_result& times) {
+  const json all = numbers_json({{"setup_seconds", times.setup_seconds},
+                                 {"value_ns_per_event", times.value_ns_per_event},
+                                 {"gradient_ns_per_event", times.gradient_ns_per_event},
+                                 {"hessian_ns_per_event", times.hessian_ns_per_event}});
+  out.update(all);
+  out["bench"] = all;
+}
+
+inline void add_json(json& out, const goodness& found) {
+  json& entry = out["goodness"] = numbers_json({{"chi2", found.chi2},
+                                                {"chi2_p_value", found.chi2_p_value},
+                                                {"energy", found.energy},
+                                                {"energy_p_value", found.energy_p_value}});
+  entry["bins"] = found.bins;
+  entry["degrees_of_freedom"] = found.degrees_of_freedom;
+}
+
+inline void add_json(json& out, const significance_table& table) {
+  add_notes(out, table.notes);
+  out["significance"] = json::object();
+  for (const auto& term : table.terms) out["significance"][term.name] = term.value;
+  for (const auto& term : table.terms) {
+    json& entry = out["significance_fits"][term.name] =
+        numbers_json({{"nll", term.nll}, {"delta_nll", term.delta_nll}});
+    entry["in_model"] = term.in_model;
+    entry["degrees_of_freedom"] = term.degrees_of_freedom;
+    entry["converged"] = term.converged;
+    entry["starts"] = term.starts;
+    entry["hits"] = term.hits;
+  }
+}
+
+inline void add_json(json& out, const search_step& step) {
+  json& entry = out["search"].emplace_back(numbers_json({{"significance", step.significance}, {"nll", step.nll}}));
+  entry[step.added ? "added" : "removed"] = step.term;
+}
+
+inline void add_json(json& out, const scan_result& scanned) {
+  add_notes(out, scanned.notes);
+  if (scanned.values.empty()) return;
+  json& entry = out["scan"];
+  for (std::size_t a = 0; a < scanned.values.size(); ++a) {
+    const interval& found = scanned.intervals[a];
+    json& axis = entry["axes"].emplace_back();
+    axis["parameter"] = found.parameter;
+    axis["interval"] = real_vector{found.value - found.lower, found.value + found.upper};
+    axis["values"] = scanned.values[a];
+  }
+  entry["delta_nll"] =
+      scanned.values.size() == 1 ? json(scanned.delta_nll) : rows_json(scanned.delta_nll, scanned.values[1].size());
+  entry["failed"] = scanned.failed;
+}
+
+inline void add_json(json& out, const toy_study& study) {
+  add_notes(out, study.notes);
+  json& all = out["toys"];
+  all["count"] = study.count;
+  all["events"] = study.events;
+  all["converged"] = study.count - study.failed.size();
+  all["failed"] = study.failed.size();
+  all["failed_toys"] = study.failed;
+  for (const auto& [key, list] : {std::pair{"parameters", &study.parameters}, {"fractions", &study.fractions}}) {
+    all[key] = json::object();
+    for (const pull_summary& p : *list) {
+      json& entry = all[key][p.name] = numbers_json({{"truth", p.truth},
+                                                     {"pull_mean", p.mean},
+                                                     {"pull_mean_error", p.mean_error},
+                                                     {"pull_width", p.width},
+                                                     {"pull_width_error", p.width_error},
+                                                     {"bias", p.bias},
+                                                     {"spread", p.spread}});
+      entry["values"] = p.values;
+      entry["errors"] = p.errors;
+    }
+  }
+}
+
+inline void add_json(json& out, const systematics_table& table) {
+  add_notes(out, table.notes);
+  json& all = out["systematics"];
+  all["groups"] = table.groups;
+  std::vector<std::pair<const char*, std::string>> rows;
+  for (const auto& [key, list] : {std::pair{"parameters", &table.parameters}, {"fractions", &table.fractions}}) {
+    all[key] = json::object();
+    for (const systematic_row& row : *list) {
+      json& entry = all[key][row.name] =
+          numbers_json({{"value", row.value}, {"statistical", row.statistical}, {"total", row.total}});
+      entry["groups"] = row.groups;
+      rows.emplace_back(key, row.name);
+    }
+  }
+  all["refits"] = json::array();
+  for (const refit_outcome& refit : table.refits) {
+    json& entry = all["refits"].emplace_back();
+    entry["name"] = refit.name;
+    entry["group"] = table.groups[refit.group];
+    entry["applies"] = refit.applies;
+    if (!refit.applies) continue;
+    entry["converged"] = refit.converged;
+    entry["nll"] = refit.nll;
+    for (std::size_t r = 0; r < refit.shifts.size(); ++r)
+      entry["shifts"][rows[r].first][rows[r].second] = refit.shifts[r];
+  }
+}
+
+}  // namespace amp::detail

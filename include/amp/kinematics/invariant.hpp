@@ -1,0 +1,111 @@
+// An invariant mass by name. The final particles are numbered from 1, in the channel's order: "m23" is the mass of the
+// second and third in GeV, "s23" its square, and "m123" the mass of three.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <amp/core/error.hpp>
+#include <amp/kinematics/event_source.hpp>
+
+namespace amp::detail {
+
+/// For each place in an event, the place of the particle that goes there.
+using exchange = std::vector<std::size_t>;
+
+/// Every way to exchange identical particles; the first leaves them as they are.
+inline std::vector<exchange> exchanges_of(const reaction& process) {
+  std::vector<exchange> all;
+  exchange places(process.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto name_at = [&](std::size_t place) { return process.final_state[place].name; };
+  do {
+    if (std::ranges::equal(places, process.final_state, {}, name_at, &particle_properties::name)) all.push_back(places);
+  } while (std::ranges::next_permutation(places).found);
+  return all;
+}
+
+struct invariant {
+  particle_set particles;
+  bool squared = false;
+
+  bool operator==(const invariant&) const = default;
+
+  static invariant named(const std::string& name, const reaction& process) {
+    invariant result{0, name.starts_with('s')};
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      if (name.find(std::to_string(k + 1)) != std::string::npos) result.particles |= only_particle(k);
+    }
+    const std::size_t count = std::popcount(result.particles);
+    if ((result.squared || name.starts_with('m')) && count + 1 == name.size() && count > 1 && count < process.size()) {
+      return result;
+    }
+    std::string numbers;
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      numbers += ", " + std::to_string(k + 1) + " is " + std::string(process.final_state[k].name);
+    }
+    throw input_error("'" + name + "' is no invariant; write m12 for a mass or s12 for its square, where" +
+                      numbers.substr(1));
+  }
+
+  /// Those of two particles first, then those of three, and so on.
+  static std::vector<invariant> all_of(const reaction& process, bool squared) {
+    std::vector<invariant> all;
+    for (std::size_t count = 2; count < process.size(); ++count) {
+      for (particle_set particles = 3; particles < process.all(); ++particles) {
+        if (std::cmp_equal(std::popcount(particles), count)) all.push_back({particles, squared});
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::string name() const {
+    std::string text = squared ? "s" : "m";
+    for (particle_set left = particles; left != 0; left &= left - 1) text += std::to_string(std::countr_zero(left) + 1);
+    return text;
+  }
+
+  [[nodiscard]] double low(const reaction& process) const { return of_mass(process.threshold(particles)); }
+  [[nodiscard]] double high(const reaction& process) const { return of_mass(process.limit(particles)); }
+
+  [[nodiscard]] invariant after(const exchange& places) const {
+    invariant moved{0, squared};
+    for (particle_set left = particles; left != 0; left &= left - 1)
+      moved.particles |= only_particle(places[std::countr_zero(left)]);
+    return moved;
+  }
+
+  /// Itself, and those that identical particles make the same.
+  [[nodiscard]] std::vector<invariant> equivalents(const reaction& process) const {
+    std::vector<invariant> all;
+    for (const auto& places : exchanges_of(process)) {
+      if (std::ranges::count(all, after(places)) == 0) all.push_back(after(places));
+    }
+    return all;
+  }
+
+  [[nodiscard]] column operator()(const event_block& block) const {
+    column values{};
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const pack s = abs(mass2(block.total(particles, i)));
+      values.store(i, squared ? s : sqrt(s));
+    }
+    return values;
+  }
+
+  [[nodiscard]] double operator()(const event_table& events, std::size_t e) const {
+    four_vector<double> sum{};
+    for (particle_set left = particles; left != 0; left &= left - 1) sum += events.momentum(e, std::countr_zero(left));
+    return squared ? std::abs(mass2(sum)) : std::sqrt(std::abs(mass2(sum)));
+  }
+
+ private:
+  [[nodiscard]] double of_mass(double mass) const { return squared ? mass * mass : mass; }
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <amp/density/simulated_acceptance.hpp>
+#include <amp/likelihood/sample.hpp>
+
+namespace amp {
+namespace detail {
+
+inline event_source selected(const event_source& source, const event_function& selection, const char* what,
+                             optional_columns wanted, const reaction& process, thread_team& team) {
+  const auto all = held_events::of(source, process, wanted, team);
+  if (!selection || selection.is_constant()) return source_of(all);
+  held_events kept = where_positive(*all, values_of(selection, what, *all, process, team));
+  if (kept.size() < all->size()) {
+    kept.notes.push_back(fmt::format("{} of the {} events of {} are left out, since the {} is 0 there",
+                                     all->size() - kept.size(), all->size(), all->name, what));
+  }
+  return source_of(std::move(kept));
+}
+
+inline sample loaded(const amplitude_model& model, sample group, thread_team& team) {
+  const reaction& process = model.process();
+  if (group.mc.open && group.efficiency) {
+    throw input_error(group.mc.name +
+                      ": accepted events carry the efficiency already, and the sample has an efficiency too");
+  }
+  const optional_columns wanted{
+      .weight = true, .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
+  const auto select = [&](const event_source& source) {
+    return selected(source, group.selection, "selection", wanted, process, team);
+  };
+  group.data = selected(select(group.data), group.efficiency, "efficiency", wanted, process, team);
+  if (group.efficiency) {
+    if (wanted.background) {
+      throw input_error(group.data.name +
+                        ": without accepted events the column 'background' cannot be normalised; give the background's "
+                        "shape (--background-sample, --background-histogram or --flat-background)");
+    }
+    held_events simulated = simulated_acceptance(model, group.efficiency, group.data.held->size(), team);
+    if (group.selection)
+      simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
+    group.mc = source_of(std::move(simulated));
+  } else {
+    group.mc = select(group.mc);
+  }
+  if (auto* estimate = std::get_if<kernel_estimate>(&group.background)) {
+    estimate->events = selected(select(estimate->events), group.efficiency, "efficiency", {}, process, team);
+  }
+  group.efficiency = group.selection = {};
+  return group;
+}
+
+AMP_INLINE sample with_background_column(sample loaded, const reaction& process, std::size_t threads) {
+  const auto* function = std::get_if<event_function>(&loaded.background);
+  if (!loaded.has_background() || std::holds_alternative<std::monostate>(loaded.background) ||
+      (function != nullptr && function->is_constant()))
+    return loaded;
+  const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
+  thread_team team(threads);
+  for (event_source* source : {&loaded.data, &loaded.mc}) {
+    held_events events = *source->held;
+    events.table.background = values_of(shape, "background", events, process, team);
+    *source = source_of(std::move(events));
+  }
+  loaded.background = {};
+  return loaded;
+}
+
+AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
+                                                 std::size_t threads) {
+  std::vector<sample> all = load(model, samples, threads);
+  for (sample& group : all) group = with_background_column(std::move(group), model.process(), threads);
+  return all;
+}
+
+AMP_INLINE std::string purity_name(const sample& group, std::size_t k) {
+  return group.purity.name.empty() ? fmt::format("sample{}.purity", k + 1) : group.purity.name;
+}
+
+AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& samples) {
+  constexpr double least_purity = 1e-3;
+  std::vector<parameter> floating;
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    parameter p = samples[k].purity;
+    if (!(p.value > 0 && p.value <= 1)) {
+      throw input_error(
+          fmt::format("{}: the purity is {}, and must be above 0 and at most 1", samples[k].data.name, p.value));
+    }
+    p.name = purity_name(samples[k], k);
+    if (p.is_floating) floating.push_back(p.bounded(std::max(p.low, least_purity), std::min(p.high, 1.0)));
+  }
+  return floating;
+}
+
+}  // namespace detail
+
+AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads) {
+  detail::thread_team team(threads);
+  for (sample& group : samples)
+    group = detail::loaded(group.conjugate ? model.conjugate() : model, std::move(group), team);
+  return samples;
+}
+
+}  // namespace amp

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+
+#include <amp/likelihood/event_cache.hpp>
+
+namespace amp::detail {
+
+/// A share of a Monte Carlo sample, enough to estimate its error, and growing only as the logarithm of its size: the
+/// first blocks, then every second of as many again, then every fourth of twice as many, and so on. The squares of
+/// its weights stand for those of all the events.
+class spread_sample {
+ public:
+  static bool takes(std::size_t block) { return block % stride_at(block) == 0; }
+
+  /// `columns` are those of block number `block`, and last as long as this object; `weight` and `background` need not.
+  [[nodiscard]] cached_block block_for(std::size_t block, stored_block columns, const column* weight,
+                                       const column* background) const {
+    column* kept = arena_->allocate<column>(2);
+    const double scale = std::sqrt(static_cast<double>(stride_at(block)));
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      kept[0].store(i, weight != nullptr ? scale * weight->load(i) : scale);
+    return {columns, kept, background != nullptr ? &(kept[1] = *background) : nullptr};
+  }
+
+  /// For a basis without floating shapes.
+  [[nodiscard]] stored_block copy_of(function_columns functions) const {
+    auto* stored = arena_->allocate<complex_column>(functions.size());
+    for (std::size_t k = 0; k < functions.size(); ++k) stored[k] = *functions[k];
+    return {stored};
+  }
+
+  void add(const cached_block& block) { cache_.blocks.push_back(block); }
+  [[nodiscard]] const event_cache& cache() const { return cache_; }
+
+ private:
+  static constexpr std::size_t first_blocks = 256;
+  static std::size_t stride_at(std::size_t block) {
+    return std::bit_floor(std::max<std::size_t>(2 * block / first_blocks, 1));
+  }
+
+  std::shared_ptr<column_arena> arena_ = std::make_shared<column_arena>();
+  event_cache cache_;
+};
+
+}  // namespace amp::detail

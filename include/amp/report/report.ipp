@@ -1,0 +1,109 @@
+#pragma once
+
+#include <amp/io/output_file.hpp>
+#include <amp/report/describe.hpp>
+#include <amp/report/histogram_json.hpp>
+#include <amp/report/page.hpp>
+#include <amp/report/parameter_plots.hpp>
+#include <amp/report/report.hpp>
+#include <amp/report/study_tables.hpp>
+
+namespace amp {
+namespace detail {
+
+inline void add_fit(report_page& page, const amplitude_model& model, const result_parts& parts) {
+  const fit_result& fit = *parts.fit;
+  page.section("Fit");
+  const std::string where = printed_number(
+      fmt::format("NLL = {:.4f}, with an estimated distance to the minimum of {:.1e}.", fit.nll, fit.edm));
+  fit.converged ? page.paragraph("Converged at " + where)
+                : page.paragraph("Not converged: " + fit.verdict + ". It stopped at " + where, "failure");
+  page.notes(fit.notes);
+  if (parts.fractions) {
+    page.add(terms_table(model, parts));
+    page.add(interference_table(*parts.fractions));
+  }
+  if (parts.goodness_of_fit) page.add(goodness_table(*parts.goodness_of_fit));
+}
+
+inline void add_projections(report_page& page, const amplitude_model& model, const fit_projections& projections) {
+  page.section("Projections");
+  std::vector<figure> masses;
+  for (const auto& mass : projections.masses) masses.push_back(mass_figure(mass, model));
+  page.add(masses);
+  page.paragraph(
+      "The terms interfere, so they need not sum to the fit. For the pulls, bins are merged until they hold ten "
+      "events.",
+      "caption");
+  page.add(dalitz_figures(projections.plane, model.process()));
+}
+
+inline void add_parameters(report_page& page, const result_parts& parts) {
+  const fit_result& fit = *parts.fit;
+  page.section("Parameters");
+  page.add(errors_table(fit, parts.fractions.value_or(fraction_table{})));
+  page.add(intervals_table(parts.intervals, fit));
+  page.add(minima_table(fit));
+  if (!fit.converged) return;
+  std::vector<figure> figures = argand_figures(fit);
+  if (fit.floating.size() > 1) figures.push_back(correlation_figure(fit));
+  page.add(figures);
+}
+
+inline void add_studies(report_page& page, const amplitude_model& model, const result_parts& parts) {
+  if (parts.significance) {
+    page.section("Significance");
+    page.notes(parts.significance->notes);
+    page.add(search_table(parts.search));
+    for (const bool in_model : {true, false}) page.add(significance_rows(*parts.significance, model, in_model));
+  }
+  if (parts.scan && !parts.scan->values.empty()) {
+    page.section("Scan");
+    page.notes(parts.scan->notes);
+    page.add(intervals_table(parts.scan->intervals, parts.scan->fit));
+    page.add({parts.scan->values.size() == 1 ? profile_figure(*parts.scan) : contour_figure(*parts.scan)});
+  }
+  if (parts.systematics) {
+    page.section("Systematic errors");
+    page.notes(parts.systematics->notes);
+    page.add(systematics_rows(*parts.systematics, model));
+    page.add(refits_table(*parts.systematics, model, parts.fit ? parts.fit->nll : NAN));
+  }
+  if (parts.toys) {
+    page.section("Toys");
+    page.notes(parts.toys->notes);
+    page.add(toys_table(*parts.toys));
+    const auto pulls = pull_histogram::all_of(*parts.toys);
+    page.add({pull_overview_figure(pulls), pull_histograms_figure(pulls)});
+  }
+}
+
+}  // namespace detail
+
+AMP_INLINE report_files make_report(const amplitude_model& model, const result_parts& parts) {
+  using namespace detail;
+  report_page page;
+  if (parts.fit) add_fit(page, model, parts);
+  if (parts.projections) add_projections(page, model, *parts.projections);
+  if (parts.fit) add_parameters(page, parts);
+  add_studies(page, model, parts);
+  page.section("Model");
+  page.listing(describe(model));
+  page.attach("histograms.json", histograms_text(model, parts.projections ? &*parts.projections : nullptr,
+                                                 parts.toys ? &*parts.toys : nullptr));
+  return std::move(page).finish(reaction_label(model.process()));
+}
+
+AMP_INLINE void write_report(const std::filesystem::path& page, const amplitude_model& model,
+                             const result_parts& parts) {
+  const report_files files = make_report(model, parts);
+  detail::write_whole(page, files.page);
+  if (!is_regular_file(page)) return;
+  const auto folder = report_folder(page);
+  std::error_code fault;
+  create_directory(folder, fault);
+  if (fault) throw input_error("cannot make " + folder.string() + ": " + fault.message());
+  for (const auto& [name, content] : files.extras) detail::write_whole(folder / name, content);
+}
+
+}  // namespace amp

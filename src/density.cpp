@@ -1,0 +1,5 @@
+// Part of amp::compiled.
+#include <amp/density/background.ipp>
+#include <amp/density/event_function.ipp>
+#include <amp/density/intensity.ipp>
+#include <amp/likelihood/sample.ipp>
