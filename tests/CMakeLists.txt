@@ -32,7 +32,9 @@ foreach(folder ${folders})
 endforeach()
 add_test(NAME reference_samples COMMAND sh -c [[test -d "$1/reference" || exit 77; "$2" "[shared]"]] sh ${AMP_SHARED_DIR}
                                         $<TARGET_FILE:unit_tests>)
-set_tests_properties(reference_samples PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME browser COMMAND sh -c [[command -v chromium-headless-shell || exit 77; "$1" "[browser]"]] sh $<TARGET_FILE:unit_tests>)
+set_tests_properties(reference_samples browser PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME whole_analysis COMMAND ${PROJECT_SOURCE_DIR}/examples/ds_to_kpipi_analysis.sh $<TARGET_FILE:ds_to_kpipi> whole_analysis)
 
 # Every header compiles without any other of amp's before it.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
@@ -70,11 +72,16 @@ foreach(way installed fetched)
   set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} COST 100)
 endforeach()
 
-# The example for narrower vectors, header-only, to compare with the native build.
+# Narrower vectors, optimised and header-only, give what the native build does.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  foreach(arch x86-64 x86-64-v3)
-    amp_add_model(ds_to_kpipi_${arch} ${PROJECT_SOURCE_DIR}/examples/ds_to_kpipi.cpp ARCH ${arch})
-    set_target_properties(ds_to_kpipi_${arch} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples
-                                                         DISABLE_PRECOMPILE_HEADERS ON)
+  amp_add_model(probe vector_widths/probe.cpp)
+  set(archs x86-64 x86-64-v3)
+  set(cpu_flags sse2 avx2)
+  foreach(arch flag IN ZIP_LISTS archs cpu_flags)
+    amp_add_model(probe_${arch} vector_widths/probe.cpp ARCH ${arch})
+    set_target_properties(probe_${arch} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+    add_test(NAME vector_width_${flag} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vector_widths/compare.sh $<TARGET_FILE:probe>
+                                               $<TARGET_FILE:probe_${arch}> ${flag})
+    set_tests_properties(vector_width_${flag} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endif()

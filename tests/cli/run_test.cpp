@@ -1,62 +1,18 @@
-#include <nlohmann/json.hpp>
-
-#include <amp/cli/run.hpp>
-
-#include "support/catch.hpp"
-#include "support/files.hpp"
-#include "support/models.hpp"
+#include "support/program.hpp"
 
 using nlohmann::json;
 using support::Ds;
+using support::program;
 
 namespace {
 
-/// Runs a model's program in a folder that holds data.csv and mc.csv. A word "@name" is a file there.
-class program {
- public:
-  program() {
-    REQUIRE((*this)("generate 500 --out @data.csv") == 0);
-    REQUIRE((*this)("generate 5e3 --flat --out @mc.csv") == 0);
-  }
-
-  support::scratch_folder folder;
-  std::string out;
-  std::string errors;
-
-  int operator()(const std::string& line) {
-    return (*this)(support::three_terms() + coupling(0.1, 0) * Ds(f2_1270(pi_plus, pi_minus), K_plus).off(), line);
-  }
-
-  int operator()(const auto& model, const std::string& line) {
-    std::vector<std::string> words{"model"};
-    std::istringstream stream(line);
-    for (std::string word; stream >> word;) words.push_back(word[0] == '@' ? folder / word.substr(1) : word);
-    std::vector<const char*> argv(words.size());
-    std::ranges::transform(words, argv.begin(), &std::string::c_str);
-    std::ostringstream normal;
-    std::ostringstream error;
-    const int status = run(model, static_cast<int>(argv.size()), argv.data(), normal, error);
-    out = normal.str();
-    errors = error.str();
-    return status;
-  }
-
-  json result_of(const std::string& line, int status = 0) {
-    const int actual = (*this)(line + " --out @result.json");
-    INFO(line << '\n' << out << errors);
-    REQUIRE(actual == status);
-    return json::parse(support::read_text(folder / "result.json"));
-  }
-};
-
-constexpr auto fit_command = "fit --data @data.csv --mc @mc.csv ";
+constexpr auto plain_fit = "fit --data @data.csv --mc @mc.csv ";
 
 }  // namespace
 
 TEST_CASE("fit writes the keys of the contract", "[cli]") {
   program model;
-  const json result =
-      model.result_of(fit_command + std::string("--starts 3 --float rho.mass=0.7:0.9 --fix f0.phase=-1"));
+  const json result = model.result_of(plain_fit + std::string("--starts 3 --float rho.mass=0.7:0.9 --fix f0.phase=-1"));
   for (const char* key : {"format", "converged", "nll", "edm", "evaluations", "minima", "covariance", "fractions"})
     CHECK(result.contains(key));
   CHECK(result["covariance"]["names"] == json{"rho.mass", "Kstar.magnitude", "Kstar.phase", "f0.magnitude"});
@@ -71,7 +27,7 @@ TEST_CASE("fit writes the keys of the contract", "[cli]") {
 
 TEST_CASE("--from restores values and terms, and later options apply on top", "[cli]") {
   program model;
-  const json fitted = model.result_of(fit_command + std::string("--with f2_1270 --without f0 --float Kstar.width"));
+  const json fitted = model.result_of(plain_fit + std::string("--with f2_1270 --without f0 --float Kstar.width"));
   std::filesystem::rename(model.folder / "result.json", model.folder / "fit.json");
   const json again = model.result_of("fractions --from @fit.json");
   REQUIRE(again["fractions"].size() == 3);
@@ -121,7 +77,7 @@ TEST_CASE("--conjugate marks a sample or a model, and --group adds a fraction", 
 
 TEST_CASE("a fit that does not converge exits with 1, and says why", "[cli]") {
   program model;
-  const json result = model.result_of(fit_command + std::string("--fix f0.magnitude=0 --starts 2"), 1);
+  const json result = model.result_of(plain_fit + std::string("--fix f0.magnitude=0 --starts 2"), 1);
   CHECK(result["converged"] == false);
   CHECK_THAT(model.out, has_text("NOT CONVERGED") && has_text("f0.phase"));
 }
@@ -157,7 +113,7 @@ TEST_CASE("bad input gets one message, status 2 and no output file", "[cli]") {
   program model;
   model.folder.write("late.csv", support::read_text(model.folder / "mc.csv") + "1,2\n");
   model.folder.write("other.json", "{\"parameters\": 3");
-  const std::string fit = fit_command;
+  const std::string fit = plain_fit;
   const std::map<std::string, std::string> cases{{"fitt", "did you mean 'fit'"},
                                                  {"fit --data @data.csv", "--mc"},
                                                  {fit + "--data @data.csv", "each --data needs one --mc"},

@@ -113,3 +113,40 @@ TEST_CASE("ds_to_kpipi: many starts find the reference's three lowest minima", "
   for (std::size_t k = 0; k < expected.size(); ++k)
     CHECK_THAT(minima.at(k)["nll"].get<double>(), WithinAbs(expected[k].get<double>(), 0.01));
 }
+
+TEST_CASE("ds_to_kpipi: the significances on the reference samples", "[.][shared]") {
+  const json found = support::example_json(
+      "ds_to_kpipi", "significance --seed " + std::to_string(GENERATE(1, 2, 3)) + reference_samples())["significance"];
+  const json expected = expected_results()["significance"];
+  CHECK(found.size() == 13);
+  for (const auto& [term, value] : expected.items())
+    CHECK_THAT(found.at(term).get<double>(), WithinAbs(value.get<double>(), 0.05));
+}
+
+TEST_CASE("ds_to_kpipi: 600 toys of 20 000 events have unit pulls", "[examples]") {
+  const std::string kind = GENERATE("", "--float Kst892.mass", "--purity 0.9 --flat-background --sideband 1");
+  const json study = support::example_json("ds_to_kpipi", "toys 600 --events 20000 " + kind)["toys"];
+  CHECK(study["failed"] == 0);
+  for (const char* table : {"parameters", "fractions"}) {
+    for (const auto& [name, entry] : study[table].items()) {
+      INFO(kind << ": " << name);
+      CHECK_THAT(entry["pull_mean"].get<double>(), WithinAbs(0, 0.15));
+      CHECK_THAT(entry["pull_width"].get<double>(), WithinAbs(1, 0.1));
+    }
+  }
+}
+
+TEST_CASE("ds_to_kpipi: killed toys resume from their checkpoint, to the same file", "[examples]") {
+  const support::scratch_folder folder;
+  const std::string toys = "toys 1500 --events 3000 --out ";
+  const std::string killed = "cd " + support::shell_word(folder / "") + " || exit; " +
+                             support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "ds_to_kpipi") + " " + toys +
+                             "\"$PWD/resumed.json\" --threads 1 >/dev/null & until [ -s *.checkpoint ] || [ -e "
+                             "resumed.json ]; do sleep 0.02; done; kill -9 $!";
+  REQUIRE(std::system(killed.c_str()) == 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  CHECK_THAT(support::run_example("ds_to_kpipi", toys + support::shell_word(folder / "resumed.json")),
+             has_text("Resuming"));
+  support::run_example("ds_to_kpipi", toys + support::shell_word(folder / "whole.json"));
+  CHECK(support::read_text(folder / "resumed.json") == support::read_text(folder / "whole.json"));
+  CHECK(folder.file_count() == 2);
+}

@@ -56,7 +56,8 @@ TEST_CASE("the likelihood is the paper's formula for any number of events", "[li
   const event_table data = with_columns(generate(fixed, events), weights);
   const event_table mc = with_columns(generate(fixed, events + 10, {.flat = true}), weights);
   for (const auto& model : {fixed, floating_rho()}) {
-    likelihood function(model, {{data, mc, purity}}, {.compress = false});
+    likelihood function(model, {{.data = data, .mc = mc, .purity = purity, .plain_weights = true}},
+                        {.compress = false});
     CHECK_THAT(function(function.start()), WithinAbs(direct_nll(model, data, mc, purity), 1e-9));
   }
 }
@@ -71,6 +72,63 @@ TEST_CASE("derivatives are exact with background, weights, constraints and sever
   };
   likelihood function(model, {group(1, purity), group(2, 1)}, {.compress = GENERATE(false, true)});
   support::check_derivatives(function);
+}
+
+TEST_CASE("derivatives are exact with purities that float, also at 1", "[likelihood]") {
+  const bool weights = GENERATE(false, true);
+  const auto model = floating_rho();
+  const auto group = [&](std::uint64_t seed, const parameter& share) {
+    return sample{with_columns(generate(model, 150, {.seed = seed}), weights),
+                  with_columns(generate(model, 2000, {.flat = true, .seed = seed}), weights), share};
+  };
+  const parameter shared = param("both.purity", 0.6).floating();
+  likelihood function(model, {group(1, param(0.8).constrained(0.7, 0.1)), group(2, param(1).floating()),
+                              group(3, shared), group(4, shared)});
+  REQUIRE(function.parameters().size() == 9);
+  CHECK(function.parameters()[6].name == "sample1.purity");
+  support::check_derivatives(function);
+}
+
+TEST_CASE("negative weights get a floor, which is the documented sum", "[likelihood]") {
+  const amplitude_model model = GENERATE(amplitude_model(support::three_terms()), floating_rho());
+  event_table data = generate(model, 300);
+  data.weights.assign(300, 1);
+  std::fill_n(data.weights.begin(), 20, -0.5);
+  event_table mc = with_columns(generate(model, 1000, {.flat = true}), false);
+  mc.weights = mc.background;
+  data.background.assign(300, 1);
+  mc.background.assign(1000, 1);
+  const double floor = 2 * 10.0 / 270;
+  const double mc_weight = std::accumulate(mc.weights.begin(), mc.weights.end(), 0.0);
+  const double expected = direct_nll(model, data, mc, 1 / (1 + floor)) +
+                          floor * 270 / mc_weight * direct_nll(model, mc, mc, 1 / (1 + floor));
+  likelihood function(model, {{data, mc}}, {.compress = false});
+  CHECK_THAT(function(function.start()), WithinAbs(expected, 1e-9));
+  CHECK_THAT(function.notes().back(), has_text("flat floor of 0.074"));
+}
+
+TEST_CASE("incoherent sums add as intensities, with exact derivatives", "[likelihood]") {
+  using support::Ds;
+  const auto Kstar = coupling(0.7, 1) * Ds(Kstar0_892(K_plus, pi_minus).named("loose"), pi_plus);
+  const auto pair = coupling(0.5, 0).fixed() * Ds(f0_1370(pi_plus, pi_minus).named("a"), K_plus) +
+                    coupling(1, 2) * Ds(f0_1500(pi_plus, pi_minus).named("b"), K_plus);
+  amplitude_model model = support::three_terms() + Kstar.incoherent() + pair.incoherent("pair");
+  const event_table data = with_columns(generate(model, 150), true);
+  const event_table mc = with_columns(generate(model, 9000, {.flat = true}), true);
+  const auto whole = evaluate(model, data).intensity;
+  const std::array parts{evaluate(support::three_terms(), data).intensity, evaluate(Kstar, data).intensity,
+                         evaluate(pair, data).intensity};
+  for (std::size_t e = 0; e < whole.size(); ++e)
+    CHECK_THAT(whole[e], WithinRel(parts[0][e] + parts[1][e] + parts[2][e], 1e-12));
+
+  model.fix("loose.phase");
+  if (GENERATE(false, true)) model.release("rho.mass").release("loose.width").release("b.mass");
+  likelihood function(model, {{data, mc, 0.8}}, {.compress = GENERATE(false, true)});
+  CHECK_THAT(function(function.start()), WithinAbs(direct_nll(model, data, mc, 0.8), 1e-3));
+  support::check_derivatives(function);
+  const event_table plain = generate(model, 100);
+  likelihood without_background(model, {{plain, mc}});
+  support::check_derivatives(without_background);
 }
 
 TEST_CASE("a weight of 2 equals a repeated event", "[likelihood]") {

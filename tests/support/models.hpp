@@ -19,6 +19,11 @@ inline auto three_terms() {
          coupling(1.5, 1.0) * Ds(f0_1370(pi_plus, pi_minus).named("f0"), K_plus);
 }
 
+/// Those, and the candidate "f2_1270".
+inline amplitude_model with_candidate() {
+  return three_terms() + coupling(0.1, 0) * Ds(f2_1270(pi_plus, pi_minus), K_plus).off();
+}
+
 /// One ππ S wave with this lineshape, as the term "X".
 amplitude_model scalar_with(const auto& shape) {
   return coupling(1, 0).fixed() * Ds(f0_1370[shape](pi_plus, pi_minus).named("X"), K_plus);

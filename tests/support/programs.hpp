@@ -15,8 +15,8 @@ namespace support {
 
 inline std::string shell_word(const std::filesystem::path& path) { return "'" + path.string() + "'"; }
 
-/// The command must succeed, and leave the error stream empty.
-inline void run_example(const std::string& program, const std::string& arguments) {
+/// The command must succeed, and leave the error stream empty. Returns what it printed.
+inline std::string run_example(const std::string& program, const std::string& arguments) {
   const scratch_folder folder;
   const std::string command = shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / program) + " " + arguments + " >" +
                               shell_word(folder / "out") + " 2>" + shell_word(folder / "errors");
@@ -24,6 +24,7 @@ inline void run_example(const std::string& program, const std::string& arguments
   INFO(command << '\n' << read_text(folder / "out") << read_text(folder / "errors"));
   REQUIRE(read_text(folder / "errors").empty());
   REQUIRE(status == 0);
+  return read_text(folder / "out");
 }
 
 inline nlohmann::json example_json(const std::string& program, const std::string& arguments) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
 #include <boost/random/binomial_distribution.hpp>
@@ -41,16 +40,6 @@ inline candidate_events draw_candidates(trial_maker& maker, random_stream& rando
   return found;
 }
 
-/// A batch comes map by map. Shuffled, its events are independent in their order too.
-inline std::vector<std::size_t> shuffled_order(std::size_t count, random_stream& random) {
-  std::vector<std::size_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  for (std::size_t left = count; left > 1; --left) {
-    std::swap(order[left - 1], order[static_cast<std::size_t>(random.uniform() * static_cast<double>(left))]);
-  }
-  return order;
-}
-
 inline event_table unweighted_events(const amplitude_model& model, std::size_t count, const target_density& target,
                                      random_purpose purpose, const generate_options& options) {
   phase_space_mixture mixture = target.model ? phase_space_mixture(model) : phase_space_mixture(model.process());
@@ -65,6 +54,7 @@ inline event_table unweighted_events(const amplitude_model& model, std::size_t c
     return [&, index = issued++](std::size_t worker) -> commit_step {
       random_stream random(options.seed, purpose, index);
       auto found = draw_candidates(makers[worker], random, first_ceiling);
+      // A batch comes map by map. Shuffled, its events are independent in their order too.
       auto order = shuffled_order(found.ratios.size(), random);
       return [&, found = std::move(found), order = std::move(order)] {
         if (!full) events.add(found, order);

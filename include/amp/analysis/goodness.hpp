@@ -17,7 +17,7 @@ struct goodness {
   std::ptrdiff_t degrees_of_freedom = 0;
   double chi2_p_value = 0;
 
-  /// The unbinned energy test. It leaves out that the parameters were fitted, so its p-value errs high.
+  /// The unbinned energy test. Its p-value allows for the parameters that were fitted.
   double energy = 0;
   double energy_p_value = 0;
 };

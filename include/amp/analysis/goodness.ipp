@@ -5,7 +5,7 @@
 
 #include <amp/analysis/energy_test.hpp>
 #include <amp/analysis/goodness.hpp>
-#include <amp/analysis/prediction.hpp>
+#include <amp/analysis/scored_events.hpp>
 #include <amp/kinematics/invariant.hpp>
 
 namespace amp {
@@ -43,18 +43,31 @@ class phase_space_coordinates {
   real_vector least_;
 };
 
-/// Scales each coordinate of both to a spread of 1 under the model.
-inline void standardise(point_cloud& data, point_cloud& model) {
+/// Scales each coordinate of the clouds to a spread of 1 under the model.
+inline void standardise(const point_cloud& model, std::initializer_list<point_cloud*> clouds) {
   const double total = model.total();
   for (std::size_t d = 0; d < model.dimensions; ++d) {
     double mean = 0;
     double variance = 0;
     for (std::size_t e = 0; e < model.size(); ++e) mean += model.weights[e] * model[e][d] / total;
     for (std::size_t e = 0; e < model.size(); ++e) variance += model.weights[e] * square(model[e][d] - mean) / total;
-    for (auto* cloud : {&data, &model}) {
-      for (std::size_t k = d; k < cloud->coordinates.size(); k += model.dimensions)
+    for (auto* cloud : clouds) {
+      for (std::size_t k = d; k < cloud->coordinates.size(); k += cloud->dimensions)
         cloud->coordinates[k] = static_cast<float>((cloud->coordinates[k] - mean) / std::sqrt(variance));
     }
+  }
+}
+
+/// `weight` is that of an event by its place.
+inline void add_events(scored_cloud& cloud, const held_events& events, const scored_events& some, bool mirrored,
+                       phase_space_coordinates& coordinates, const std::function<double(std::size_t)>& weight) {
+  for (std::size_t e = 0; e < events.size(); ++e) cloud.all.add(coordinates(events.table, e, mirrored), weight(e));
+  const double stands_for = static_cast<double>(events.size()) / static_cast<double>(some.places.size());
+  for (std::size_t k = 0; k < some.places.size(); ++k) {
+    real_vector point = coordinates(events.table, some.places[k], mirrored);
+    point.insert(point.end(), some.scores[k].begin(), some.scores[k].end());
+    cloud.scored.dimensions = point.size();
+    cloud.scored.add(point, stands_for * weight(some.places[k]));
   }
 }
 
@@ -64,24 +77,38 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   using namespace detail;
   const reaction& process = result.model.process();
   phase_space_coordinates coordinates(process);
-  point_cloud data{coordinates.size()};
-  point_cloud model = data;
+  scored_cloud data{{coordinates.size()}, {}};
+  scored_cloud model = data;
   thread_team team(threads);
-  for (const prediction& group : predictions(result.model, samples, team)) {
-    for (std::size_t e = 0; e < group.mc->size(); ++e)
-      model.add(coordinates(group.mc->table, e, group.conjugate), group.expected(e));
-    for (std::size_t e = 0; e < group.data->size(); ++e)
-      data.add(coordinates(group.data->table, e, group.conjugate), group.data->weight(e));
+  const auto loaded = load_with_columns(result.model, samples, threads);
+  double mc_events = 0;
+  double data_events = 0;
+  for (const sample& group : loaded) {
+    mc_events += static_cast<double>(group.mc.held->size());
+    data_events += static_cast<double>(group.data.held->size());
   }
-  standardise(data, model);
+  const auto some_of = [](const held_events& events, double of_all) {
+    return scored_events(events, static_cast<std::size_t>(40'000 * static_cast<double>(events.size()) / of_all) + 1);
+  };
+  for (std::size_t k = 0; k < loaded.size(); ++k) {
+    const prediction group(result.model, loaded[k], k, team);
+    scored_events some_mc = some_of(*group.mc, mc_events);
+    scored_events some_data = some_of(*group.data, data_events);
+    add_scores(some_mc, some_data, result, loaded[k], k, team);
+    add_events(model, *group.mc, some_mc, group.conjugate, coordinates,
+               [&](std::size_t e) { return group.expected(e); });
+    add_events(data, *group.data, some_data, group.conjugate, coordinates,
+               [&](std::size_t e) { return group.data->weight(e); });
+  }
+  standardise(model.all, {&data.all, &data.scored, &model.scored, &model.all});
 
   goodness found;
-  const adaptive_bins binned(data, model);
+  const adaptive_bins binned(data.all, model.all);
   for (const auto& bin : binned.bins()) found.chi2 += square(bin.pull);
   found.bins = binned.bins().size();
   found.degrees_of_freedom = std::ssize(binned.bins()) - 1 - std::ssize(result.floating);
   found.chi2_p_value = chi2_probability(found.chi2, static_cast<double>(found.degrees_of_freedom));
-  const energy_test unbinned(data, model, 3 * process.size() - 7, 1);
+  const energy_test unbinned(data, model, 3 * process.size() - 7);
   found.energy = unbinned.statistic;
   found.energy_p_value = unbinned.p_value;
   return found;

@@ -14,7 +14,7 @@
 namespace amp::detail {
 
 struct point_cloud {
-  std::size_t dimensions;
+  std::size_t dimensions = 0;
   std::vector<float> coordinates = {};
   std::vector<double> weights = {};
 

@@ -13,6 +13,12 @@
 
 namespace amp::detail {
 
+/// Of sample k: the fitted one if it floats.
+inline double purity_of(const amplitude_model& model, const sample& group, std::size_t k) {
+  const std::string name = purity_name(group, k);
+  return group.purity.is_floating && model.has_parameter(name) ? model[name].value : group.purity.value;
+}
+
 struct prediction {
   std::shared_ptr<const held_events> data;
   std::shared_ptr<const held_events> mc;
@@ -29,11 +35,9 @@ struct prediction {
       : data(group.data.held),
         mc(group.mc.held),
         conjugate(group.conjugate),
-        purity(group.purity.value),
+        purity(purity_of(model, group, k)),
         signal(mc->size()),
         background(mc->size()) {
-    if (group.purity.is_floating && model.has_parameter(purity_name(group, k)))
-      purity = model[purity_name(group, k)].value;
     const fixed_model fixed(conjugate ? model.conjugate() : model);
     if (with_terms) terms.assign(fixed.expansion.terms.size(), std::vector<float>(mc->size()));
     std::vector<block_evaluator> evaluators =

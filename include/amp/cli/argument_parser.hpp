@@ -125,6 +125,8 @@ class argument_parser {
         ->description("The sample just named is of the CP-conjugate decay")
         ->group("Samples")
         ->take_all();
+    sub.add_flag("--plain-weights", parsed_.plain_weights,
+                 "Give the likelihood of data with negative weights no floor");
     add_simulation(sub);
   }
 

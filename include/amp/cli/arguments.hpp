@@ -46,6 +46,7 @@ struct arguments {
 
   std::vector<sample_files> samples;  ///< At least one, perhaps without files.
   bool flat_background = false;
+  bool plain_weights = false;
   std::vector<std::string> kernel_variables;
   double smoothing = 1;
   std::string efficiency;

@@ -55,7 +55,8 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   sample group{.purity = purity_in(files.purity),
                .background = background_of(files, given, setup),
                .selection = selection_of(given, setup),
-               .conjugate = files.conjugate};
+               .conjugate = files.conjugate,
+               .plain_weights = given.plain_weights};
   if (!files.data.empty()) group.data = event_file(files.data, given.particles);
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
 
 #include <amp/core/column.hpp>
 
@@ -65,5 +69,14 @@ class random_stream {
 
   std::uint64_t state_;
 };
+
+inline std::vector<std::size_t> shuffled_order(std::size_t count, random_stream& random) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t left = count; left > 1; --left) {
+    std::swap(order[left - 1], order[static_cast<std::size_t>(random.uniform() * static_cast<double>(left))]);
+  }
+  return order;
+}
 
 }  // namespace amp::detail

@@ -1,8 +1,9 @@
 // A background's kernel estimate, as a product of kernel ratios between its events and the accepted Monte Carlo.
 //
-// Each variable alone gives one factor, against the Monte Carlo reweighted by the factors before it. These follow
-// narrow bands, which a kernel in several dimensions would blur. The last factor is in the variables together, and adds
-// what a product cannot describe. Cross-validation chooses each width, and drops a factor that predicts nothing.
+// Each variable alone gives one factor, against the Monte Carlo reweighted by the other factors. These follow narrow
+// bands, which a kernel in several dimensions would blur. The last factors, in the best two variables and in all
+// together, add what a product cannot describe. Cross-validation chooses each width, and drops a factor that predicts
+// nothing.
 #pragma once
 
 #include <algorithm>
@@ -46,8 +47,15 @@ class kernel_product {
       std::erase(left, joint.back());
       add(std::move(*best), mc);
     }
+    // Each was found without the later ones, whose reflections it holds. So each is found again, against all the
+    // others.
+    for (int round = 0; round < 2 && joint.size() > 1; ++round) {
+      for (std::size_t count = factors_.size(); count > 0; --count)
+        add(best_factor(remove_first(mc).variables, background, mc, team), mc);
+    }
     joint.insert(joint.end(), left.begin(), left.end());
     joint.resize(std::min({joint.size(), 3 * process.size() - 7, lattice::most_dimensions}));
+    if (joint.size() > 2) add(best_factor({joint[0], joint[1]}, background, mc, team), mc);
     if (joint.size() > 1) add(best_factor(joint, background, mc, team), mc);
   }
 
@@ -151,7 +159,7 @@ class kernel_product {
     factor result{variables, lattice(variables.size())};
     const ratio_inputs inputs = inputs_of(result, background, mc);
     std::vector<double> widths{0.4};
-    while (widths.back() > result.nodes.spacing()) widths.push_back(widths.back() / 1.3);
+    while (widths.back() > result.nodes.spacing()) widths.push_back(widths.back() / 1.4);
     std::vector<double> scores(widths.size());
     for_each_index(team, widths.size(), [&](std::size_t /*worker*/, std::size_t k) {
       scores[k] = kernel_ratio(inputs, widths[k]).cross_validation();
@@ -166,6 +174,13 @@ class kernel_product {
     if (f.values.empty()) return;
     for (std::size_t e = 0; e < mc.weights.size(); ++e) mc.weights[e] *= f.at(f.point(mc, e));
     factors_.push_back(std::move(f));
+  }
+
+  factor remove_first(sample& mc) {
+    factor f = std::move(factors_.front());
+    factors_.erase(factors_.begin());
+    for (std::size_t e = 0; e < mc.weights.size(); ++e) mc.weights[e] /= f.at(f.point(mc, e));
+    return f;
   }
 
   reaction process_;

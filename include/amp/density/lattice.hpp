@@ -52,18 +52,25 @@ class lattice {
 
   /// The convolution with these taps along every axis.
   [[nodiscard]] std::vector<double> blurred(std::vector<double> values, const std::vector<double>& taps) const {
-    const std::size_t rest = size_ / side_;
-    std::vector<double> sum(rest);
+    using line = Eigen::Map<Eigen::ArrayXd>;
+    const auto side = static_cast<Eigen::Index>(side_);
+    const auto reach = std::min(std::ssize(taps), side) - 1;
+    std::vector<double> kernel(taps.rend() - reach - 1, taps.rend() - 1);
+    kernel.insert(kernel.end(), taps.begin(), taps.begin() + reach + 1);
+    const std::size_t lines = size_ / side_;
+    std::vector<double> sum(side_);
     std::vector<double> turned(size_);
-    // Each pass blurs along the slowest axis, where the inner loop is long, and then makes that axis the fastest.
+    // Each pass blurs along the fastest axis, and then makes that axis the slowest. Most nodes start empty.
     for (std::size_t d = 0; d < dimensions_; ++d, values.swap(turned)) {
-      for (std::size_t to = 0; to < side_; ++to) {
-        std::ranges::fill(sum, 0);
-        for (std::size_t from = to + 1 - std::min(to + 1, taps.size()); from < std::min(side_, to + taps.size());
-             ++from) {
-          add_scaled(sum, taps[std::max(to, from) - std::min(to, from)], std::span(values).subspan(from * rest, rest));
+      for (std::size_t l = 0; l < lines; ++l) {
+        for (Eigen::Index from = 0; from < side; ++from) {
+          const double value = values[l * side_ + from];
+          if (value == 0) continue;
+          const Eigen::Index first = std::max<Eigen::Index>(from - reach, 0);
+          const Eigen::Index count = std::min(from + reach + 1, side) - first;
+          line(&sum[first], count) += value * line(&kernel[first - from + reach], count);
         }
-        for (std::size_t r = 0; r < rest; ++r) turned[r * side_ + to] = sum[r];
+        for (std::size_t to = 0; to < side_; ++to) turned[to * lines + l] = std::exchange(sum[to], 0);
       }
     }
     return values;

@@ -27,7 +27,11 @@ inline held_events simulated_acceptance(amplitude_model model, const event_funct
     one.blocks[0] = block;
     events.append(one, {.weight = true});
   });
-  events = where_positive(events, events.table.weights);
+  // The maps take turns by block. Shuffled, any blocks can stand for all.
+  random_stream random(0, random_purpose::normalisation, 1);
+  std::vector<std::size_t> order = shuffled_order(events.size(), random);
+  std::erase_if(order, [&](std::size_t e) { return !(events.weight(e) > 0); });
+  events = events.chosen(order);
   const auto factors = values_of(efficiency, "efficiency", events, model.process(), team);
   return reweighted(std::move(events), factors);
 }

@@ -21,16 +21,16 @@ struct cached_block : stored_block {
 
 struct weight_totals {
   std::size_t events = 0;
-  double weight = 0;  ///< Σ w
-
-  double squared_weight = 0;  ///< Σ w²
-  double background = 0;      ///< Σ w B
+  double weight = 0;           ///< Σ w
+  double squared_weight = 0;   ///< Σ w²
+  double background = 0;       ///< Σ w B
+  double negative_weight = 0;  ///< Σ min(w, 0)
   double least_background = HUGE_VAL;
   double greatest_background = 0;
 
   weight_totals() = default;
   explicit weight_totals(const event_chunk& chunk) : events(chunk.size()) {
-    std::array<pack, 3> sums{};
+    std::array<pack, 4> sums{};
     column least = chunk.blocks[0].background;
     column greatest = least;
     for (const auto& block : chunk.blocks) {
@@ -38,15 +38,15 @@ struct weight_totals {
         const pack w = block.weight.load(i);
         least.store(i, min(least.load(i), block.background.load(i)));
         greatest.store(i, max(greatest.load(i), block.background.load(i)));
-        sums = {sums[0] + w, sums[1] + w * w, sums[2] + w * block.background.load(i)};
+        sums = {sums[0] + w, sums[1] + w * w, sums[2] + w * block.background.load(i), sums[3] + min(w, 0.0)};
       }
     }
     least_background = std::ranges::min(least.lanes);
     greatest_background = std::ranges::max(greatest.lanes);
     weight = lane_sum(sums[0]);
-
     squared_weight = lane_sum(sums[1]);
     background = lane_sum(sums[2]);
+    negative_weight = lane_sum(sums[3]);
   }
 
   bool operator==(const weight_totals&) const = default;
@@ -57,9 +57,9 @@ struct weight_totals {
   weight_totals& operator+=(const weight_totals& other) {
     events += other.events;
     weight += other.weight;
-
     squared_weight += other.squared_weight;
     background += other.background;
+    negative_weight += other.negative_weight;
     least_background = std::min(least_background, other.least_background);
     greatest_background = std::max(greatest_background, other.greatest_background);
     return *this;
@@ -70,6 +70,16 @@ struct event_cache {
   std::vector<cached_block> blocks;
   weight_totals totals;
   std::vector<std::shared_ptr<column_arena>> memory;
+  double scale = 1;  ///< The events that each cached one stands for.
+
+  /// Every `stride`-th block, from `offset` on, standing for all.
+  [[nodiscard]] event_cache thinned(std::size_t stride, std::size_t offset) const {
+    if (blocks.size() < 4 * stride) return *this;
+    event_cache some{{}, totals, memory};
+    for (std::size_t b = offset % stride; b < blocks.size(); b += stride) some.blocks.push_back(blocks[b]);
+    some.scale = static_cast<double>(blocks.size()) / static_cast<double>(some.blocks.size());
+    return some;
+  }
 };
 
 /// Throws unless every component is finite on block b of a chunk.

@@ -40,6 +40,17 @@ struct event_sums {
     purity_score += other.purity_score;
     return *this;
   }
+
+  event_sums& operator*=(double factor) {
+    if (factor == 1) return *this;
+    value *= factor;
+    intensity *= factor;
+    purity_score *= factor;
+    for (auto& overlap : overlaps) overlap *= factor;
+    for (auto& entry : std::span(hermitian.data(), hermitian.entries().size())) entry *= factor;
+    for (auto& entry : std::span(scores.data(), scores.entries().size())) entry *= factor;
+    return *this;
+  }
 };
 
 struct density_mix {
@@ -291,7 +302,7 @@ class parallel_summer {
     for_each_index(team_, runs.size(),
                    [&](std::size_t worker, std::size_t r) { parts[r] = summers_[worker].sum(request, runs[r]); });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
-    return std::move(parts[0]);
+    return std::move(parts[0] *= cache.scale);
   }
 
  private:

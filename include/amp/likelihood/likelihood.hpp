@@ -2,7 +2,8 @@
 //
 //   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ ((θ − mean)/σ)²
 //
-// ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
+// ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events. Data with negative weights
+// and no background get a floor (weight_floor.hpp).
 #pragma once
 
 #include <cstddef>

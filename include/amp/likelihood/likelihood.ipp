@@ -48,16 +48,13 @@ struct likelihood::state {
     return all;
   }
 
-  evaluation evaluate(const real_vector& x, derivative_order order, bool squared_weights) {
-    const auto at = point(x, order);
+  static evaluation zero(std::size_t size, derivative_order order) {
     evaluation total;
-    if (order != derivative_order::value) total.gradient.resize(x.size());
+    if (order != derivative_order::value) total.gradient.resize(size);
     if (order == derivative_order::hessian) {
-      total.information = total.hessian = real_matrix(x.size(), x.size());
-      total.scales.assign(x.size(), HUGE_VAL);
+      total.information = total.hessian = real_matrix(size, size);
+      total.scales.assign(size, HUGE_VAL);
     }
-    for (auto& term : samples) term.add_to(total, at[term], summer, squared_weights);
-    for (std::size_t i = 0; i < x.size(); ++i) add_constraint(total, i, x[i], order);
     return total;
   }
 
@@ -147,11 +144,19 @@ AMP_INLINE bool likelihood::is_compressed() const {
 }
 
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
-  return state_->evaluate(x, order, false);
+  const auto at = state_->point(x, order);
+  evaluation total = state::zero(x.size(), order);
+  for (auto& term : state_->samples) term.add_to(total, at[term], state_->summer);
+  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], order);
+  return total;
 }
 
 AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
-  return state_->evaluate(x, derivative_order::hessian, true).information;
+  const auto at = state_->point(x, derivative_order::hessian);
+  evaluation total = state::zero(x.size(), derivative_order::hessian);
+  for (auto& term : state_->samples) total.information += term.gradient_covariance(at[term], state_->summer);
+  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], derivative_order::hessian);
+  return total.information;
 }
 
 AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
@@ -214,7 +219,8 @@ AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std
   const auto is_slow = [](const detail::sample_term& term) { return term.norm.loops_over_events(); };
   if (stride < 5 || std::ranges::any_of(state_->samples, is_slow)) return {};
   likelihood rough = copy(1);
-  for (auto& term : rough.state_->samples) term = term.thinned(stride, offset);
+  for (auto& term : rough.state_->samples)
+    term = term.with_caches([&](const detail::event_cache& all) { return all.thinned(stride, offset); });
   return rough;
 }
 
@@ -229,8 +235,8 @@ AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
   for (auto term : state_->samples) {
     const detail::amplitude_basis& basis = at[term].expansion->basis;
     if (basis.has_floating_shapes()) {
-      term.data =
-          std::make_shared<const detail::event_cache>(detail::with_shapes_held(*term.data, basis, at[term].shapes));
+      term = term.with_caches(
+          [&](const detail::event_cache& events) { return detail::with_shapes_held(events, basis, at[term].shapes); });
       term.norm = term.norm.with_shapes_held(basis, at[term].shapes);
     }
     other->samples.push_back(std::move(term));

@@ -18,21 +18,22 @@ namespace amp::detail {
 /// Copies share their events and tables, and then adapt independently.
 class normalisation {
  public:
-  /// `allowed_error` is the relative error of the sum that the likelihood can bear.
+  /// Of a model without floating shapes. The events are not kept.
   normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
+                thread_team& team) {
+    stream(reader, expansion, model, team);
+  }
+
+  /// `allowed_error` is the relative error of the sum that the likelihood can bear.
+  normalisation(std::shared_ptr<const event_cache> events, const amplitude_basis& basis, const amplitude_model& model,
                 double allowed_error, thread_team& team)
-      : allowed_error_(allowed_error) {
-    if (expansion.basis.has_floating_shapes()) {
-      events_ = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team));
-      totals_ = events_->totals;
-      for (std::size_t b = 0; b < events_->blocks.size(); ++b) {
-        const cached_block& block = events_->blocks[b];
-        if (spread_sample::takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
-      }
-      adapt(expansion.basis, model.values(), team);
-    } else {
-      stream(reader, expansion, model, team);
+      : allowed_error_(allowed_error), totals_(events->totals), events_(std::move(events)) {
+    for (std::size_t b = 0; b < events_->blocks.size(); ++b) {
+      const cached_block& block = events_->blocks[b];
+      if (spread_sample::takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
     }
+    spread_->keep_alive(events_);
+    basis.has_floating_shapes() ? adapt(basis, model.values(), team) : hold(basis, {});
   }
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
@@ -79,21 +80,23 @@ class normalisation {
   /// With every shape fixed as in `shapes`. It has no `spread`.
   [[nodiscard]] normalisation with_shapes_held(const amplitude_basis& basis, const bound_factors& shapes) const {
     normalisation held = *this;
-    held.events_ = nullptr;
-    held.table_ = nullptr;
+    held.hold(basis, shapes);
     held.spread_ = nullptr;
-    amplitude_basis::workspace scratch(basis);
-    gram_sum gram;
-    gram.reset(basis.layout().size(derivative_order::value));
-    for (const auto& block : events_->blocks) {
-      gram.add(basis.functions(shapes, block, scratch), block.weight);
-    }
-    held.matrix_ = basis.interfering(hermitian_part(gram.total()));
     return held;
   }
 
  private:
   static constexpr int patience = 6;  // about what a new table costs, in loops over the events
+
+  void hold(const amplitude_basis& basis, const bound_factors& shapes) {
+    amplitude_basis::workspace scratch(basis);
+    gram_sum gram;
+    gram.reset(basis.layout().size(derivative_order::value));
+    for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight);
+    matrix_ = basis.interfering(hermitian_part(gram.total()));
+    events_ = nullptr;
+    table_ = nullptr;
+  }
 
   void stream(event_reader& reader, const model_expansion& expansion, const amplitude_model& model, thread_team& team) {
     const bound_factors none;
@@ -138,7 +141,7 @@ class normalisation {
     --adaptations_left_;
   }
 
-  double allowed_error_;
+  double allowed_error_ = 0;
   weight_totals totals_;
   complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;

@@ -25,6 +25,8 @@ struct sample {
   event_function selection = {};
   bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
 
+  bool plain_weights = false;  ///< Negative weights get no floor: see weight_floor.hpp.
+
   [[nodiscard]] bool has_background() const { return purity.value < 1 || purity.is_floating; }
 };
 

@@ -34,6 +34,7 @@ class spread_sample {
     return {stored};
   }
 
+  void keep_alive(const std::shared_ptr<const event_cache>& whole) { cache_.memory = whole->memory; }
   void add(const cached_block& block) { cache_.blocks.push_back(block); }
   [[nodiscard]] const event_cache& cache() const { return cache_; }
 

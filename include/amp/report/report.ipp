@@ -60,7 +60,9 @@ inline void add_studies(report_page& page, const amplitude_model& model, const r
   if (parts.scan && !parts.scan->values.empty()) {
     page.section("Scan");
     page.notes(parts.scan->notes);
-    page.add(intervals_table(parts.scan->intervals, parts.scan->fit));
+    table intervals = intervals_table(parts.scan->intervals, parts.scan->fit);
+    intervals.file_name = "scan";
+    page.add(intervals);
     page.add({parts.scan->values.size() == 1 ? profile_figure(*parts.scan) : contour_figure(*parts.scan)});
   }
   if (parts.systematics) {

@@ -1,0 +1,55 @@
+#include <amp/fit/fit.hpp>
+
+#include "support/studies.hpp"
+
+TEST_CASE("the Monte Carlo's error is the spread over Monte Carlo samples", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const parameter purity = GENERATE(parameter(1), parameter(0.6), param(0.6).floating());
+  const event_table data = generate(model, 2000, {.purity = purity.value, .background = support::bumpy_background()});
+  // Larger than the share of it that the error is found from.
+  const std::size_t size = purity.value == 1 ? 40'000 : 8000;
+  std::vector<fit_result> results;
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    results.push_back(
+        fit(model,
+            {{data, generate(model, size, {.flat = true, .seed = seed, .background = support::bumpy_background()}),
+              purity}},
+            {.starts = 1}));
+  }
+  for (const auto& name : results[0].floating) {
+    std::vector<double> values;
+    std::vector<double> errors;
+    for (const auto& result : results) {
+      values.push_back(result.value(name));
+      errors.push_back(result.monte_carlo_error(name));
+    }
+    INFO(name);
+    CHECK_THAT(support::spread_of(values) / support::mean_of(errors), WithinAbs(1, 0.25));
+  }
+}
+
+TEST_CASE("the Monte Carlo's covariance is the sum over its events' influences, also where samples share them",
+          "[fit]") {
+  const amplitude_model model = amplitude_model(support::three_terms()).release("rho.mass");
+  const event_table data = generate(model, 200, {.purity = 0.7, .background = support::bumpy_background()});
+  event_table mc = generate(model, 150, {.flat = true, .background = support::bumpy_background()});
+  mc.weights = mc.background;
+  const auto function_on = [&](const event_table& events) {
+    return likelihood(model, {{data, events, param(0.7).floating()}, {data, events, 0.9}}, {.threads = 1});
+  };
+  likelihood function = function_on(mc);
+  const real_vector x = function.start();
+  real_vector variances(x.size());
+  for (std::size_t e = 0; e < mc.size(); ++e) {
+    const auto gradient_at = [&](double factor) {
+      event_table changed = mc;
+      changed.weights[e] *= factor;
+      return function_on(changed).evaluate(x, derivative_order::gradient).gradient;
+    };
+    const real_vector up = gradient_at(1.001);
+    const real_vector down = gradient_at(0.999);
+    for (std::size_t i = 0; i < x.size(); ++i) variances[i] += square((up[i] - down[i]) / 0.002);
+  }
+  const real_matrix covariance = function.monte_carlo_covariance(x);
+  for (std::size_t i = 0; i < x.size(); ++i) CHECK_THAT(covariance(i, i), WithinRel(variances[i], 1e-5));
+}
