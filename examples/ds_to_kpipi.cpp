@@ -34,6 +34,8 @@ int main(int argc, char** argv) {
     + coupling(0.1, 0) * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
   // clang-format on
 
+  // Section 4.4. The paper cites the errors of the fixed parameters, and prints only those of the f0(980) couplings.
+  // The others here are of the usual size.
   // [systematics]
   const auto with = [&](auto resonance, const char* name) {
     return Ds(resonance(pi_plus, pi_minus).named(name), K_plus);

@@ -26,4 +26,34 @@ int main() {
   std::cout << "mass " << result.value("Kstar.mass") << " ± " << result.error("Kstar.mass") << '\n'
             << "fraction " << share.value << " ± " << share.error << '\n';
   // [calls]
+
+  // [background]
+  const event_function efficiency = [](auto p) { return 1 - 0.1 * mass2(p[1] + p[2]); };
+  const event_function no_K_S = veto("m23", 0.47, 0.53);
+  const event_function peaking = 0.8 + 0.2 * intensity(D(Kstarbar0_892(K_minus, pi_plus), pi0));
+
+  const event_table candidates =
+      generate(model, 3'000, {.efficiency = efficiency, .purity = 0.9, .background = peaking});
+  const event_table sideband = generate(model, 6'000, {.flat = true, .efficiency = efficiency * peaking});
+  const sample real_life{.data = candidates,
+                         .purity = param(0.9).constrained(0.9, 0.01),
+                         .background = kernel_estimate{sideband},
+                         .efficiency = efficiency,
+                         .selection = no_K_S};
+  // [background]
+
+  // [studies]
+  const std::vector<sample> samples = load(model, {real_life});
+  const fit_result nominal = fit(model, samples);
+  const std::vector<variation_group> variations{{"background", {vary::smoothing({0.5, 2})}}};
+  const result_parts parts{.fit = nominal,
+                           .fractions = fractions(nominal),
+                           .goodness_of_fit = goodness_of_fit(nominal, samples),
+                           .projections = project(nominal.model, samples),
+                           .significance = significance(nominal, samples),
+                           .toys = toys(nominal.model, samples, 20),
+                           .systematics = systematics(nominal, samples, variations)};
+  const report_files report = make_report(nominal.model, parts);
+  // [studies]
+  std::cout << "a report of " << report.page.size() << " bytes\n";
 }

@@ -150,3 +150,11 @@ TEST_CASE("ds_to_kpipi: killed toys resume from their checkpoint, to the same fi
   CHECK(support::read_text(folder / "resumed.json") == support::read_text(folder / "whole.json"));
   CHECK(folder.file_count() == 2);
 }
+
+TEST_CASE("ds_to_kpipi: a result is written though nobody reads the summary", "[examples]") {
+  const support::scratch_folder folder;
+  const std::string line = support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "ds_to_kpipi") +
+                           " fractions --out " + support::shell_word(folder / "out.json") + " | true";
+  REQUIRE(std::system(line.c_str()) == 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  CHECK(json::parse(support::read_text(folder / "out.json")).contains("fractions"));
+}

@@ -133,14 +133,11 @@ class energy_test {
   static real_matrix residual_map(const real_matrix& products) {
     std::vector<std::size_t> scores(products.rows() - 2 * waves);
     std::iota(scores.begin(), scores.end(), 2 * waves);
-    const scaled_spectrum spectrum(submatrix(products, scores));
-    const real_matrix root = spectrum.directions(
-        [&](std::size_t e) { return spectrum.values[e] > 1e-9 ? 1 / std::sqrt(spectrum.values[e]) : 0; });
+    const real_matrix inverse = scaled_spectrum(submatrix(products, scores)).pseudo_inverse();
     real_matrix map(products.rows(), 2 * waves);
     for (std::size_t w = 0; w < 2 * waves; ++w) {
       map(w, w) = 1;
-      add_scaled(map.col(w).subspan(2 * waves), -1,
-                 times(root, adjoint_times(root, products.col(w).subspan(2 * waves))));
+      add_scaled(map.col(w).subspan(2 * waves), -1, times(inverse, products.col(w).subspan(2 * waves)));
     }
     return map;
   }

@@ -13,8 +13,9 @@ struct goodness {
   /// Over bins in which the fit expects equally many events.
   double chi2 = 0;
   std::size_t bins = 0;
-  /// bins − 1 − floating parameters. An unbinned fit takes up less than that, so the p-value errs low.
-  std::ptrdiff_t degrees_of_freedom = 0;
+  /// bins − 1, less the share of each floating parameter's information that the bins keep. An unbinned fit lowers the
+  /// χ² by that much (Chernoff and Lehmann, Ann. Math. Statist. 25 (1954) 579).
+  double degrees_of_freedom = 0;
   double chi2_p_value = 0;
 
   /// The unbinned energy test. Its p-value allows for the parameters that were fitted.

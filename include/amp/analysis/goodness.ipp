@@ -71,6 +71,36 @@ inline void add_events(scored_cloud& cloud, const held_events& events, const sco
   }
 }
 
+/// tr(I⁻¹ I_bins), where I is the covariance of the scores, and I_bins that of their means in the bins.
+inline double parameters_seen_by(const adaptive_bins& binned, const point_cloud& scored, std::size_t coordinates) {
+  const std::size_t count = scored.dimensions - coordinates;
+  real_matrix information(count, count);
+  real_matrix sums(count, binned.bins().size());
+  real_vector weights(sums.cols());
+  const auto scores_of = [&](std::size_t e) {
+    return real_vector(scored[e].begin() + static_cast<std::ptrdiff_t>(coordinates), scored[e].end());
+  };
+  const auto add_square = [&](real_matrix& to, real_span v, double weight) {
+    for (std::size_t j = 0; j < count; ++j) add_scaled(to.col(j), weight * v[j], v);
+  };
+  for (std::size_t e = 0; e < scored.size(); ++e) {
+    const std::size_t bin = binned.place_of(scored[e]);
+    add_square(information, scores_of(e), scored.weights[e]);
+    add_scaled(sums.col(bin), scored.weights[e], scores_of(e));
+    weights[bin] += scored.weights[e];
+  }
+  real_matrix in_bins(count, count);
+  for (std::size_t bin = 0; bin < weights.size(); ++bin)
+    add_square(in_bins, sums.col(bin), weights[bin] > 0 ? 1 / weights[bin] : 0);
+  // An event's product with itself is only the noise of these few events.
+  for (std::size_t e = 0; e < scored.size(); ++e) {
+    if (const double weight = weights[binned.place_of(scored[e])]; weight > 0)
+      add_square(in_bins, scores_of(e), -square(scored.weights[e]) / weight);
+  }
+  return std::clamp(inner(scaled_spectrum(information).pseudo_inverse().entries(), in_bins.entries()), 0.0,
+                    static_cast<double>(count));
+}
+
 }  // namespace detail
 
 AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<sample>& samples, std::size_t threads) {
@@ -106,8 +136,9 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   const adaptive_bins binned(data.all, model.all);
   for (const auto& bin : binned.bins()) found.chi2 += square(bin.pull);
   found.bins = binned.bins().size();
-  found.degrees_of_freedom = std::ssize(binned.bins()) - 1 - std::ssize(result.floating);
-  found.chi2_p_value = chi2_probability(found.chi2, static_cast<double>(found.degrees_of_freedom));
+  found.degrees_of_freedom =
+      static_cast<double>(found.bins - 1) - parameters_seen_by(binned, model.scored, coordinates.size());
+  found.chi2_p_value = chi2_probability(found.chi2, found.degrees_of_freedom);
   const energy_test unbinned(data, model, 3 * process.size() - 7);
   found.energy = unbinned.statistic;
   found.energy_p_value = unbinned.p_value;

@@ -44,6 +44,7 @@ class adaptive_bins {
   struct bin {
     std::vector<double> low;
     std::vector<double> high;
+    std::vector<std::array<double, 2>> extent = {};  ///< Of the model's points in it, along each axis.
     double observed = 0;
     double expected = 0;
     double expected_variance = 0;
@@ -59,9 +60,13 @@ class adaptive_bins {
     const double size = std::min(data.effective_size(), static_cast<double>(events.size()));
     const auto count = static_cast<std::size_t>(std::max(std::min(size / 15, 4 * std::pow(size, 0.4)), 1.0));
     cut(events, count, {std::vector(model.dimensions, -HUGE_VAL), std::vector(model.dimensions, HUGE_VAL)});
-    for (std::size_t e = 0; e < data.size(); ++e) bin_of(data[e]).observed += data.weights[e];
+    for (std::size_t e = 0; e < data.size(); ++e) bins_[place_of(data[e])].observed += data.weights[e];
     for (std::size_t e = 0; e < model.size(); ++e) {
-      bin& own = bin_of(model[e]);
+      bin& own = bins_[place_of(model[e])];
+      own.extent.resize(model.dimensions, {HUGE_VAL, -HUGE_VAL});
+      for (std::size_t a = 0; a < model.dimensions; ++a)
+        own.extent[a] = {std::min<double>(own.extent[a][0], model[e][a]),
+                         std::max<double>(own.extent[a][1], model[e][a])};
       own.expected += model.weights[e];
       own.expected_variance += square(model.weights[e]);
     }
@@ -71,6 +76,12 @@ class adaptive_bins {
 
   [[nodiscard]] const std::vector<bin>& bins() const { return bins_; }
 
+  [[nodiscard]] std::size_t place_of(std::span<const float> point) const {
+    std::size_t n = 0;
+    while (!nodes_[n].is_leaf) n = point[nodes_[n].axis] < nodes_[n].edge ? n + 1 : nodes_[n].next;
+    return nodes_[n].next;
+  }
+
  private:
   /// The node for points below the edge follows this one.
   struct node {
@@ -79,12 +90,6 @@ class adaptive_bins {
     std::size_t next;  ///< The node for points above the edge or, in a leaf, its bin.
     bool is_leaf;
   };
-
-  bin& bin_of(std::span<const float> point) {
-    std::size_t n = 0;
-    while (!nodes_[n].is_leaf) n = point[nodes_[n].axis] < nodes_[n].edge ? n + 1 : nodes_[n].next;
-    return bins_[nodes_[n].next];
-  }
 
   [[nodiscard]] std::size_t widest_axis(std::span<const std::size_t> events) const {
     std::vector<double> spreads;

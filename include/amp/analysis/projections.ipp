@@ -63,7 +63,7 @@ class projector {
 
   [[nodiscard]] mass_projection mass(const invariant& variable) const {
     const auto combinations = variable.equivalents(model_.process());
-    const auto axis = round_axis(variable, std::clamp(1.8 * std::sqrt(events_ / weight_ratio_), 25.0, 150.0));
+    const auto axis = round_axis(variable, std::clamp(5 * std::cbrt(events_ / weight_ratio_), 25.0, 130.0));
     invariant_histogram data(axis);
     invariant_histogram entries(axis);
     invariant_histogram fit(axis);
@@ -127,6 +127,8 @@ class projector {
     const adaptive_bins boxes(data, fit);
     for (const auto& bin : boxes.bins()) {
       const auto side = [&](std::size_t a) {
+        if (process.size() > 3 && !bin.extent.empty()) return bin.extent[a];  // there is no outline to cut it by
+
         return std::array{std::max(bin.low[a], result.edges[a].front()), std::min(bin.high[a], result.edges[a].back())};
       };
       result.pulls.push_back({side(0), side(1), bin.pull});

@@ -1,6 +1,7 @@
 // Where a command's results go: the terminal, --out, --report, and a checkpoint meanwhile.
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <functional>
 #include <iostream>
@@ -32,6 +33,14 @@ class outputs {
       throw input_error("--out and --report are the same file");
     }
     if (&errors == &std::cerr && isatty(STDERR_FILENO) != 0) bar_.emplace(errors);
+    // The files are written after the summary, and `| head` must not end the program before that.
+    if (&out == &std::cout && !(given.out.empty() && given.report.empty()))
+      on_broken_pipe_ = std::signal(SIGPIPE, SIG_IGN);
+  }
+  outputs(const outputs&) = delete;
+  outputs& operator=(const outputs&) = delete;
+  ~outputs() {
+    if (on_broken_pipe_) std::signal(SIGPIPE, *on_broken_pipe_);
   }
 
   [[nodiscard]] std::function<void(const progress&)> on_progress() {
@@ -97,6 +106,7 @@ class outputs {
   const arguments& given_;
   std::ostream& out_;
   std::optional<progress_bar> bar_;
+  std::optional<void (*)(int)> on_broken_pipe_;
   std::shared_ptr<checkpoint_file> saved_;
 };
 

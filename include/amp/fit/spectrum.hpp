@@ -50,6 +50,12 @@ struct scaled_spectrum {
     return product(root, transposed(root));
   }
 
+  /// The same within the directions that are not flat.
+  [[nodiscard]] real_matrix pseudo_inverse() const {
+    const real_matrix root = directions([&](std::size_t e) { return values[e] > 1e-9 ? 1 / std::sqrt(values[e]) : 0; });
+    return product(root, transposed(root));
+  }
+
  private:
   static real_vector unit_scales(const real_matrix& a) {
     real_vector result(a.rows());

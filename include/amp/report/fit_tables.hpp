@@ -131,7 +131,7 @@ inline table goodness_table(const goodness& found) {
   table result{"goodness", "Goodness of fit", {"test", "statistic", "p-value"}};
   const auto p_value = [](double p) { return std::isnan(p) ? "too few events" : fmt::format("{:.2g}", p); };
   result.rows = {{fmt::format("χ² in {} adaptive bins", found.bins),
-                  fmt::format("{:.1f} / {}", found.chi2, found.degrees_of_freedom), p_value(found.chi2_p_value)},
+                  fmt::format("{:.1f} / {:.1f}", found.chi2, found.degrees_of_freedom), p_value(found.chi2_p_value)},
                  {"unbinned energy test", fmt::format("{:.2e}", found.energy), p_value(found.energy_p_value)}};
   return result;
 }
