@@ -18,6 +18,7 @@ target_include_directories(amp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(amp INTERFACE cxx_std_20)
 target_link_libraries(amp INTERFACE ${amp_dependency_targets})
+target_include_directories(amp SYSTEM INTERFACE $<BUILD_INTERFACE:${AMP_XXHASH_INCLUDE_DIR}>)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
@@ -25,6 +26,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${AMP_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
+include(cmake/root.cmake)
+amp_define_root(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 include(cmake/models.cmake)
 amp_define_compiled(${PROJECT_SOURCE_DIR}/src)
 include(cmake/install.cmake)

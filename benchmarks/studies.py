@@ -22,7 +22,7 @@ class Program:
         (folder / "efficiency.json").write_text(json.dumps(EFFICIENCY))
 
     def output(self, *arguments: object) -> str:
-        command = [self.path, *map(str, arguments), "--out", "output"]
+        command = [str(self.path), *map(str, arguments), "--out", "output"]
         subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
         return (self.folder / "output").read_text()
 

@@ -7,6 +7,7 @@ amp_find_dependency(xsimd CONFIG)
 amp_find_dependency(nlohmann_json 3 CONFIG)
 amp_find_dependency(CLI11 2 CONFIG)
 amp_find_dependency(Threads)
+find_path(AMP_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "Where xxhash.h is: in libxxhash-dev, or conda-forge's xxhash")
 
 set(amp_dependency_targets Boost::headers Eigen3::Eigen Ceres::ceres fmt::fmt xsimd nlohmann_json::nlohmann_json
                            CLI11::CLI11 Threads::Threads)

@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
   // Section 4.4. The paper cites the errors of the fixed parameters, and prints only those of the f0(980) couplings.
   // The others here are of the usual size.
   // [systematics]
-  const auto with = [&](auto resonance, const char* name) {
+  const auto with = [&](const auto& resonance, const char* name) {
     return Ds(resonance(pi_plus, pi_minus).named(name), K_plus);
   };
   const std::vector<variation_group> systematics{

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache libboost-dev libeigen3-dev libceres-dev libfmt-dev libxsimd-dev
-  nlohmann-json3-dev libcli11-dev)
+  nlohmann-json3-dev libcli11-dev libxxhash-dev)
 
 # need PACKAGE...: installs those that are missing on Debian and Ubuntu, and names them on other systems.
 need() {
@@ -26,10 +26,21 @@ need() {
   fi
 }
 
+# Prints the root-config on the path, or the one that install_root put into build/root.
+find_root_config() { command -v root-config || command -v "$PWD/build/root/bin/root-config"; }
+
+# ROOT is optional. Where it is missing and micromamba is at hand, conda-forge's is installed: 2.5 GB, unless AMP_WITH_ROOT=OFF.
+install_root() {
+  if [[ ${AMP_WITH_ROOT:-ON} == OFF ]] || find_root_config >/dev/null || ! command -v micromamba >/dev/null; then return; fi
+  echo "Installing ROOT into build/root"
+  micromamba create --quiet --yes --prefix "$PWD/build/root" --channel conda-forge 'root_base=6.38.*=cxx20*' >/dev/null
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
-  local folder=$1 launcher
+  local folder=$1 launcher root_config
   shift
+  if root_config=$(find_root_config); then set -- -DAMP_ROOT_CONFIG="$root_config" "$@"; fi
   launcher=$(command -v ccache || true)
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
 }

@@ -1,4 +1,3 @@
 // Part of amp::compiled.
-#include <amp/report/describe.ipp>
 #include <amp/report/report.ipp>
 #include <amp/report/summary.ipp>

@@ -85,3 +85,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_tests_properties(vector_width_${flag} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endif()
+
+# The tests of ROOT files are skipped without ROOT.
+if(TARGET amp::root)
+  amp_root_executable(write_root_samples root/write_samples.cpp)
+  add_dependencies(unit_tests write_root_samples)
+endif()
+add_test(NAME root_files COMMAND sh -c [[test -x "$AMP_ROOT_SAMPLES" || exit 77; "$1" "[root]"]] sh $<TARGET_FILE:unit_tests>)
+add_test(NAME outside_root_files COMMAND sh -c [[test -x "$AMP_ROOT_SAMPLES" -a -d "$2/outside" || exit 77; "$1" "[outside_root]"]] sh
+                                         $<TARGET_FILE:unit_tests> ${AMP_SHARED_DIR})
+set_tests_properties(root_files outside_root_files PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT AMP_ROOT_SAMPLES=${CMAKE_CURRENT_BINARY_DIR}/write_root_samples)

@@ -9,11 +9,12 @@
 #include <amp/density/intensity.hpp>
 #include <amp/fit/fit.hpp>
 #include <amp/io/checkpoint_file.hpp>
+#include <amp/io/describe.hpp>
+#include <amp/io/event_columns.hpp>
 #include <amp/io/event_file.hpp>
 #include <amp/io/map_file.hpp>
 #include <amp/io/result_file.hpp>
 #include <amp/language.hpp>
 #include <amp/model/integrated_width.hpp>
-#include <amp/report/describe.hpp>
 #include <amp/report/report.hpp>
 #include <amp/report/summary.hpp>

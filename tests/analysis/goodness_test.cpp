@@ -115,9 +115,10 @@ TEST_CASE("projections are the weighted sums of the events, with pulls in bins o
 
   // On the outline the momenta are collinear.
   REQUIRE(found.plane.variables == std::array<std::string, 2>{"s23", "s13"});
-  for (const auto& [s23, s13] : found.plane.boundary) {
-    const auto distance = [&, x = s23, y = s13](double cosine) {
-      return std::abs(support::mass2_of(support::dalitz_event(model.process(), std::sqrt(x), cosine), 0, {0, 2}) - y);
+  for (const auto& point : found.plane.boundary) {
+    const auto distance = [&](double cosine) {
+      return std::abs(
+          support::mass2_of(support::dalitz_event(model.process(), std::sqrt(point[0]), cosine), 0, {0, 2}) - point[1]);
     };
     CHECK(std::min(distance(1), distance(-1)) < 1e-9);
   }

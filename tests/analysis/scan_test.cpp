@@ -11,8 +11,7 @@ TEST_CASE("a profile is the fit with its parameters fixed, and rises by a half a
   const scan_result scanned = scan(model, samples, {{name, {}, 7}});
   REQUIRE(scanned.converged());
   const auto rise_at = [&](double value) {
-    return fit(amplitude_model(scanned.fit.model).release("f0.magnitude", 0, 100).fix(name, value), samples).nll -
-           scanned.fit.nll;
+    return fit(amplitude_model(scanned.fit.model).fix(name, value), samples).nll - scanned.fit.nll;
   };
   for (std::size_t k = 0; k < 7; ++k) CHECK_THAT(scanned.delta_nll[k], WithinAbs(rise_at(scanned.values[0][k]), 1e-3));
   const interval& found = scanned.intervals[0];
@@ -40,6 +39,19 @@ TEST_CASE("a scan in two parameters, one of them a purity", "[analysis]") {
   CHECK_THROWS_WITH(scan(model, {group}, {{"rho.phase"}}), has_text("belongs to the reference"));
   CHECK_THROWS_WITH(scan(model, {group}, {{"rho.width", {{-1, 1}}}}), has_text("leaves its bounds"));
   CHECK_THROWS_WITH(scan(model, {group}, {{"rho.mas"}}), has_text("did you mean 'rho.mass'"));
+}
+
+TEST_CASE("a whole turn of a phase stays on the lowest branch, and a fixed phase keeps its magnitude's sign",
+          "[analysis]") {
+  const amplitude_model model = support::three_terms();
+  const std::vector samples = load(model, {support::simulated(model, 500, 10'000)});
+  const scan_result scanned = scan(model, samples, {{"Kstar.phase", {{0, 2 * std::numbers::pi}}, 9}});
+  for (std::size_t k = 0; k < 9; ++k) {
+    const fit_result fixed =
+        fit(amplitude_model(model).fix("Kstar.phase", scanned.values[0][k]), samples, {.starts = 40});
+    CHECK(fixed.value("Kstar.magnitude") >= 0);
+    CHECK_THAT(scanned.delta_nll[k], WithinAbs(fixed.nll - scanned.fit.nll, 2e-3));
+  }
 }
 
 TEST_CASE("an interval ends on a bound, and says so", "[analysis]") {

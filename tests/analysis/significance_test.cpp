@@ -48,6 +48,18 @@ TEST_CASE("an absent candidate's likelihood ratio is a chi-square, with weights 
   CHECK_THAT(support::mean_of(gains), WithinAbs(1, 3.5 / std::sqrt(60)));
 }
 
+TEST_CASE("a stand-in for the reference floats again when the reference returns", "[analysis]") {
+  const std::vector samples{support::simulated(support::three_terms(), 500, 10'000)};
+  const fit_result whole = fit(support::three_terms(), samples);
+  const fit_result without = fit(amplitude_model(support::three_terms()).switch_off("rho"), samples);
+  const term_significance rho = significance(without, samples)["rho"];
+  CHECK(rho.degrees_of_freedom == 2);
+  CHECK_THAT(rho.nll, WithinAbs(whole.nll, 1e-3));
+  CHECK(stepwise_search(without, samples).fit.floating == whole.floating);
+  const fit_result constrained = fit(amplitude_model(support::three_terms()).constrain("f0.mass", 1.35, 1e-3), samples);
+  CHECK(significance(constrained, samples)["f0"].degrees_of_freedom == 2);
+}
+
 TEST_CASE("a stepwise search finds the true model", "[analysis]") {
   const std::vector samples{support::simulated(support::three_terms(), 1500, 30'000)};
   const fit_result start =

@@ -40,7 +40,7 @@ TEST_CASE("--from restores values and terms, and later options apply on top", "[
   }
   CHECK(model.result_of("describe --set rho.width=0.2 --from @fit.json")["parameters"]["rho.width"]["value"] == 0.2);
   CHECK(model(support::three_terms(), "fractions --from @fit.json") == 0);
-  CHECK_THAT(model.out, has_text("this model lacks: f2_1270.magnitude"));
+  CHECK_THAT(model.out, has_text("it lacks the parameters f2_1270.magnitude"));
 }
 
 TEST_CASE("purities pair with their samples", "[cli]") {
@@ -157,7 +157,12 @@ TEST_CASE("headers that disagree, or hint at weights, do not pass unnoticed", "[
   const auto header = [](const std::string& p) { return p + "_E," + p + "_px," + p + "_py," + p + "_pz"; };
   model.folder.write("swapped.csv", header("K_plus") + "," + header("pi_minus") + "," + header("pi_plus") + rows);
   CHECK(model("fit --data @swapped.csv --mc @mc.csv") == 2);
-  CHECK_THAT(model.errors, has_text("order k_plus,pi_minus,pi_plus"));
+  CHECK_THAT(model.errors, has_text("--particles K_plus,pi_plus,pi_minus or"));
+  const std::string mc = support::read_text(model.folder / "mc.csv");
+  model.folder.write("abc.csv", header("a") + "," + header("b") + "," + header("c") + mc.substr(mc.find('\n')));
+  model.folder.write("acb.csv", header("a") + "," + header("c") + "," + header("b") + rows);
+  CHECK(model("fit --data @acb.csv --mc @abc.csv") == 2);
+  CHECK_THAT(model.errors, has_text("order a,c,b"));
   CHECK(model("fit --data @swapped.csv --mc @mc.csv --particles K_plus,pi_plus,pi_minus") != 2);
   std::string weighted;
   std::istringstream lines(data);

@@ -131,6 +131,26 @@ TEST_CASE("at a purity of 0.6 a kernel estimate or a histogram fits as the true 
   CHECK(worst_shift(1) > 3);
 }
 
+TEST_CASE("a veto cuts a background's histogram and events too, whether or not they had it", "[density]") {
+  const amplitude_model model = support::three_terms();
+  const event_function cut = veto("m23", 0.62, 0.88);
+  const event_table flat = generate(model, 100'000, {.flat = true, .seed = 2});
+  const auto histogram_of = [&](bool vetoed) {
+    binned_map counts{{{"m23", {0.2, 0.6, 0.7, 0.8, 0.9, 1.5}}}, std::vector<double>(5)};
+    for (std::size_t e = 0; e < flat.size(); ++e) {
+      const double m = std::sqrt(support::mass2_of(flat, e, {1, 2}));
+      if (!vetoed || m < 0.62 || m > 0.88)
+        ++counts.values[std::ranges::upper_bound(counts.axes[0].edges, m) - counts.axes[0].edges.begin() - 1];
+    }
+    return background_histogram{counts};
+  };
+  for (const background_shape& shape : {background_shape(histogram_of(false)), background_shape(histogram_of(true)),
+                                        background_shape(kernel_estimate{flat})}) {
+    const auto values = generate(model, 5000, {.flat = true, .selection = cut, .background = shape}).background;
+    CHECK(support::spread_of(values) < 0.03 * support::mean_of(values));
+  }
+}
+
 TEST_CASE("a kernel estimate refuses what it cannot use", "[density]") {
   const reaction process = amplitude_model(support::three_terms()).process();
   const event_table mc = accepted_events(1, 1000, 1);

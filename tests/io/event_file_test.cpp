@@ -1,59 +1,10 @@
 #include <random>
-#include <regex>
 
-#include <amp/analysis/generate.hpp>
-#include <amp/io/event_file.hpp>
 #include <amp/io/exact_text.hpp>
-#include <amp/likelihood/likelihood.hpp>
 
-#include "support/catch.hpp"
-#include "support/events.hpp"
-#include "support/files.hpp"
-#include "support/models.hpp"
+#include "support/saved_sample.hpp"
 
-namespace {
-
-class saved_sample {
- public:
-  explicit saved_sample(std::size_t count = 12) : events(generate(model, count)) {
-    for (std::size_t e = 0; e < count; ++e) events.weights.push_back(1.5 + static_cast<double>(e % 3));
-    clean = text_of(events);
-  }
-
-  amplitude_model model = support::three_terms();
-  event_table events;
-  std::string clean;
-
-  [[nodiscard]] std::string text_of(const event_table& table) const {
-    write_events(folder_ / "clean.csv", table, model.process());
-    return support::read_text(folder_ / "clean.csv");
-  }
-
-  [[nodiscard]] double nll(const event_source& data) const {
-    likelihood function(model, {{data, events}});
-    return function(function.start());
-  }
-
-  [[nodiscard]] double nll(const std::string& text, const std::vector<std::string>& particles = {}) const {
-    return nll(event_file(folder_.write("events.csv", text), particles));
-  }
-
-  [[nodiscard]] std::string changed(const std::string& pattern, const std::string& replacement) const {
-    return std::regex_replace(clean, std::regex(pattern), replacement);
-  }
-
-  /// The clean text with another line at `row`.
-  [[nodiscard]] std::string with_row(int row, const std::string& line) const {
-    std::size_t start = 0;
-    for (int k = 1; k < row; ++k) start = clean.find('\n', start) + 1;
-    return clean.substr(0, start) + line + clean.substr(clean.find('\n', start));
-  }
-
- private:
-  support::scratch_folder folder_;
-};
-
-}  // namespace
+using support::saved_sample;
 
 TEST_CASE("a written file reads back to the same bits, across chunks", "[io]") {
   const saved_sample file(GENERATE(1, 2048, 5000));
@@ -89,6 +40,14 @@ TEST_CASE("a file as people save it gives the clean file's result", "[io]") {
            file.changed("\n", "\n\n#note of 2026-12-31, 10:15, about the sample\n#0.5,0.1,0.2,0.3,0.5,0.1,0.2\n,,,\n")},
       {"trailing delimiters", file.changed("\n", ",\n")},
       {"a text column", file.changed("\n", ",\"run 7, day 2\"\n")},
+      {"an index", "," + std::regex_replace(file.clean, std::regex("\n(.)"), "\n7,$1")},
+      {"a row of units", std::regex_replace(file.clean, std::regex("weight\n"), "weight\nGeV,GeV/c,GeV/c,GeV/c\n")},
+      {"units in the names", file.changed("(_E|_p[xyz])", "$1 [GeV/c]")},
+      {"a title that names components", "px py pz E of each particle\n4.178\n" + file.clean},
+      {"a header again", file.changed("weight\n", "weight\n" + file.clean.substr(0, file.clean.find('\n') + 1))},
+      {"Fortran's exponents", file.changed("(\\.[0-9]+),", "$1D+00,")},
+      {"typeset minus signs", file.changed(",-", ",−")},
+      {"LHCb's names", std::regex_replace(file.changed("_p([xyz])", "_TRUEP_$1"), std::regex("_E,"), "_TRUEP_E,")},
       {"plus signs", file.changed(",([0-9])", ",+$1")},
       {"the component first", file.changed("(\\w+)_(E|p[xyz])", "$2_$1")},
       {"capitals without a separator",
@@ -102,10 +61,11 @@ TEST_CASE("a file as people save it gives the clean file's result", "[io]") {
 TEST_CASE("named particles are taken in the order named", "[io]") {
   const saved_sample file;
   const std::string swapped = file.text_of(support::exchanged(file.events, 0, 2));
-  CHECK_THROWS_WITH(file.nll(swapped), has_text("row 2") && has_text("fit the order pi_plus pi_minus K_plus"));
-  CHECK(file.nll(swapped, {"pi_minus", "pi_plus", "K_plus"}) == file.nll(file.events));
-  CHECK_THROWS_WITH(file.nll(file.clean, {"K_plus", "pi_plus", "pi_mnus"}), has_text("did you mean 'pi_minus'"));
-  CHECK_THROWS_WITH(file.nll(file.clean, {"K_plus", "pi_plus", "pi_plus"}), has_text("named twice"));
+  CHECK_THROWS_WITH(file.nll(swapped), has_text("row 2") && has_text("fit the order pi_plus pi_minus K_plus") &&
+                                           has_text("--particles pi_minus,K_plus,pi_plus"));
+  CHECK(file.nll(swapped, {{"pi_minus", "pi_plus", "K_plus"}}) == file.nll(file.events));
+  CHECK_THROWS_WITH(file.nll(file.clean, {{"K_plus", "pi_plus", "pi_mnus"}}), has_text("did you mean 'pi_minus'"));
+  CHECK_THROWS_WITH(file.nll(file.clean, {{"K_plus", "pi_plus", "pi_plus"}}), has_text("named twice"));
 }
 
 TEST_CASE("a broken file is refused by file, row and cause", "[io]") {
@@ -119,14 +79,17 @@ TEST_CASE("a broken file is refused by file, row and cause", "[io]") {
     return file.text_of(table);
   };
   const std::string at_rest = "0.493677,0,0,0,0.13957,0,0,0,0.13957,0,0,0,";
-  refusal("", ": no header");
-  refusal(file.clean.substr(file.clean.find('\n') + 1), ", row 1: no header");
+  refusal("", ": the file is empty");
+  const std::string bracketed = file.changed(",-([0-9.]+)", ",($1)");
+  refusal(bracketed.substr(bracketed.find('\n') + 1), ", row 1: '(");
+  refusal("Dear all,\nhere it is.\n", ": there are no events");
+  refusal(file.clean.substr(file.clean.find('\n') + 1),
+          ", row 1: beside E px py pz of each particle, column 13 could be a weight");
   refusal(file.clean.substr(0, file.clean.find('\n') + 1), ": there are no events");
   refusal(std::string("K\0_\0E\0", 6), ": this is not plain text");
   refusal(file.changed("pi_plus_pz", "other"), ", row 1: the particle 'pi_plus' has no column for pz");
   refusal(file.changed("weight", "K_plus_E"), ", row 1: two columns are called 'k_plus_e'");
-  refusal(file.changed("weight", "weight,D_E,D_px,D_py,D_pz"),
-          ", row 1: the file has the momenta of K_plus, pi_plus, pi_minus, D");
+  refusal(file.changed("pi_plus_p[xyz]", "other"), ": it names the momenta of K_plus, pi_minus");
   refusal(file.with_row(4, "1,2,3"), ", row 4: there are 3 fields, and the header has 13");
   refusal(file.with_row(4, at_rest + "1,2"), ", row 4: there are 14 fields");
   refusal(file.with_row(5, at_rest + "1.2.3"), ", row 5: '1.2.3' in the column 'weight' is not a number");
@@ -138,6 +101,8 @@ TEST_CASE("a broken file is refused by file, row and cause", "[io]") {
   }
   refusal(file.with_row(7, at_rest + "1"), ", row 7: the event lies outside the phase space");
   refusal(scaled(-1), ", row 2: particle 1 (K_plus) has the energy -");
-  CHECK_THROWS_WITH(file.nll(scaled(1000)), has_text("row 2") && has_text("MeV"));
+  const std::string in_mev = scaled(1000);
+  CHECK_THROWS_WITH(file.nll(file.clean + in_mev.substr(in_mev.rfind('\n', in_mev.size() - 2) + 1)),
+                    has_text("row 14") && has_text("MeV"));
   CHECK_THROWS_WITH(file.nll(event_file("no/such.csv")), has_text("no/such.csv: No such file"));
 }

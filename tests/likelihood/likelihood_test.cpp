@@ -1,6 +1,7 @@
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/fit/fit.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/events.hpp"
@@ -129,6 +130,37 @@ TEST_CASE("incoherent sums add as intensities, with exact derivatives", "[likeli
   const event_table plain = generate(model, 100);
   likelihood without_background(model, {{plain, mc}});
   support::check_derivatives(without_background);
+}
+
+TEST_CASE("data that the Monte Carlo does not cover are refused", "[likelihood]") {
+  const amplitude_model model = support::three_terms();
+  const event_table data = generate(model, 2000);
+  const auto with_mc = [&](const event_function& selection, std::size_t count = 30'000) {
+    return likelihood(model, {{data, generate(model, count, {.flat = true, .selection = selection})}});
+  };
+  std::size_t first = 0;
+  while (std::abs(std::sqrt(support::mass2_of(data, first, {1, 2})) - 0.494) > 0.0088) ++first;
+  CHECK_THROWS_WITH(with_mc(veto("m23", 0.47, 0.52)),
+                    has_text("row " + std::to_string(first + 1) + ": the Monte Carlo does not cover") &&
+                        has_text("m23 from 0.485 to 0.503"));
+  CHECK_THROWS_WITH(with_mc(veto("m13", 1.5, 2)), has_text("does not cover"));
+  CHECK_THROWS_WITH(
+      with_mc([](auto p) { return std::hypot(mass2(p[0] + p[2]) - 1.5, mass2(p[1] + p[2]) - 0.7) > 0.45; }),
+      has_text("that part of the Dalitz plot"));
+  for (const std::size_t count : {50, 300, 2000, 30'000}) CHECK_NOTHROW(with_mc({}, count));
+}
+
+TEST_CASE("a constraint counts the same whatever the scale of the weights", "[likelihood]") {
+  const amplitude_model model = amplitude_model(support::three_terms()).constrain("Kstar.mass", 0.89, 0.002);
+  event_table data = generate(model, 1000);
+  const event_table mc = generate(model, 5000, {.flat = true});
+  const fit_result plain = fit(model, {{data, mc}}, {.starts = 1});
+  for (const double weight : {0.01, 100.0}) {
+    data.weights.assign(1000, weight);
+    const fit_result scaled = fit(model, {{data, mc}}, {.starts = 1});
+    CHECK_THAT(scaled.value("Kstar.mass"), WithinAbs(plain.value("Kstar.mass"), 0.01 * plain.error("Kstar.mass")));
+    CHECK_THAT(scaled.error("Kstar.mass"), WithinRel(plain.error("Kstar.mass"), 0.1));  // a sandwich of 1000 events
+  }
 }
 
 TEST_CASE("a weight of 2 equals a repeated event", "[likelihood]") {

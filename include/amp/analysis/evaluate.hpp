@@ -23,9 +23,11 @@ struct amplitude_table {
 
 AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads = 0);
 
-/// For a sample too large to hold: hands `use` one part of the table after another, in order.
-AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_source& events,
-                                  const std::function<void(const amplitude_table&)>& use, std::size_t threads = 0);
+/// For a sample too large to hold: hands `use` one part of the table after another, in order. Returns notes on the
+/// events.
+AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& model, const event_source& events,
+                                                      const std::function<void(const amplitude_table&)>& use,
+                                                      std::size_t threads = 0);
 
 }  // namespace amp
 

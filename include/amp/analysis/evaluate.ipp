@@ -16,8 +16,9 @@ AMP_INLINE std::complex<double> amplitude_table::amplitude(std::size_t event, co
   return amplitudes.at(event * terms.size() + (found - terms.begin()));
 }
 
-AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_source& events,
-                                  const std::function<void(const amplitude_table&)>& use, std::size_t threads) {
+AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& model, const event_source& events,
+                                                      const std::function<void(const amplitude_table&)>& use,
+                                                      std::size_t threads) {
   using namespace detail;
   const model_structure& structure = model.structure();
   const std::vector<double> values = model.values();
@@ -48,7 +49,7 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
           const std::size_t term = structure.components[k].term;
           const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
           if (!std::isfinite(std::norm(bare[k] * value))) {
-            throw error_at_row(reader.name(), chunk.rows[part.size()], "the term '" + names[term] + "' is not finite");
+            throw error_at_row(chunk.source, chunk.rows[part.size()], "the term '" + names[term] + "' is not finite");
           }
           part.amplitudes[part.size() * names.size() + term] += bare[k] * value;
           if (on[term]) sums[basis.sum_of(k)] += coupled[k] * value;
@@ -58,6 +59,7 @@ AMP_INLINE void evaluate_in_parts(const amplitude_model& model, const event_sour
     }
     return [&use, part = std::move(part)] { use(part); };
   });
+  return reader.notes();
 }
 
 AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads) {

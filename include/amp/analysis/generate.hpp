@@ -12,8 +12,9 @@ namespace amp {
 struct generate_options {
   bool flat = false;  ///< From flat phase space, whatever the model's terms.
   std::uint64_t seed = 1;
-  std::size_t threads = 0;           ///< 0 for every CPU that the process may use. The events do not depend on it.
-  event_function efficiency = {};    ///< Vetoes multiply it.
+  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. The events do not depend on it.
+  event_function efficiency = {};
+  event_function selection = {};     ///< Vetoes. They apply to the background's own events too.
   double purity = 1;                 ///< The signal's share of the events that the efficiency leaves.
   background_shape background = {};  ///< With one, the events get the column `background`, even at a purity of 1.
   std::function<void(const progress&)> on_progress = {};

@@ -10,7 +10,8 @@
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>
 #include <amp/analysis/unweighting.hpp>
-#include <amp/density/simulated_acceptance.hpp>
+#include <amp/core/limits.hpp>
+#include <amp/density/selected_background.hpp>
 
 namespace amp {
 namespace detail {
@@ -78,13 +79,16 @@ inline event_table mixed(event_table events, const event_table& more, random_str
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options) {
   using namespace detail;
   const reaction& process = model.process();
-  if (count > 10'000'000'000) throw input_error("at most 1e10 events can be generated at once");
+  limits::require(count, limits::generated_events, "events to generate");
+  limits::require_memory(8 * static_cast<double>(count * (4 * process.size() + 1)),
+                         fmt::format("{} generated events", count));
   if (!(options.purity > 0 && options.purity <= 1))
     throw input_error(fmt::format("the purity is {}, and must be above 0 and at most 1", options.purity));
   if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
+  const event_function efficiency = options.efficiency * options.selection;
   target_density signal;
   if (!options.flat) signal.model.emplace(model);
-  if (options.efficiency) signal.factor = options.efficiency.bind(process);
+  if (efficiency) signal.factor = efficiency.bind(process);
   // Flat and modelled samples of one seed must not share their random numbers.
   const auto purpose = options.flat ? random_purpose::flat_generation : random_purpose::generation;
   if (options.background.index() == 0) {
@@ -98,14 +102,15 @@ AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count,
   thread_team team(options.threads);
   const event_source accepted = std::holds_alternative<event_function>(options.background)
                                     ? event_source{}
-                                    : source_of(simulated_acceptance(model, options.efficiency, 0, team));
-  const event_function shape = background_function(options.background, process, accepted, options.threads);
+                                    : source_of(simulated_acceptance(model, efficiency, 0, team));
+  const event_function shape = background_function(
+      selected_background(options.background, options.selection, model, team), process, accepted, options.threads);
   random_stream random(options.seed, random_purpose::mixing, 0);
   const std::size_t in_background =
       boost::random::binomial_distribution<long>(static_cast<long>(count), 1 - options.purity)(random);
   held_events events{"the simulated events", unweighted_events(model, count - in_background, signal, purpose, options)};
   if (in_background > 0) {
-    const target_density background{.factor = (options.efficiency * shape).bind(process)};
+    const target_density background{.factor = (efficiency * shape).bind(process)};
     events.table = mixed(
         std::move(events.table),
         unweighted_events(model, in_background, background, random_purpose::background_generation, options), random);

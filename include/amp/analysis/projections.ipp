@@ -97,6 +97,7 @@ class projector {
     constexpr std::size_t most_dots = 5000;
     const reaction& process = model_.process();
     const auto axes = dalitz_axes(model_);
+    const bool has_outline = process.size() == 3 && !process.mass_range;
     point_cloud data{2};
     point_cloud fit{2};
     std::vector<std::array<invariant, 2>> combinations;
@@ -127,7 +128,7 @@ class projector {
     const adaptive_bins boxes(data, fit);
     for (const auto& bin : boxes.bins()) {
       const auto side = [&](std::size_t a) {
-        if (process.size() > 3 && !bin.extent.empty()) return bin.extent[a];  // there is no outline to cut it by
+        if (!has_outline && !bin.extent.empty()) return bin.extent[a];
 
         return std::array{std::max(bin.low[a], result.edges[a].front()), std::min(bin.high[a], result.edges[a].back())};
       };
@@ -135,7 +136,7 @@ class projector {
     }
     const bool as_dots = data.size() <= most_dots && std::ranges::count(data.weights, 1) == std::ssize(data.weights);
     for (std::size_t e = 0; as_dots && e < data.size(); ++e) result.events.push_back({data[e][0], data[e][1]});
-    if (process.size() == 3) result.boundary = dalitz_boundary(process, axes);
+    if (has_outline) result.boundary = dalitz_boundary(process, axes);
     return result;
   }
 

@@ -7,6 +7,7 @@
 
 #include <amp/analysis/intervals.hpp>
 #include <amp/analysis/scan.hpp>
+#include <amp/fit/starts.hpp>
 
 namespace amp {
 namespace detail {
@@ -48,20 +49,31 @@ inline void check_axes(const amplitude_model& model, const std::vector<scan_axis
   }
 }
 
-/// The points of a scan. Each is fitted on its own first, and then again from where its neighbours ended, so that it
-/// stays on the lowest branch of the profile.
+/// The points of a scan. Each is fitted on its own first, from random starts too. Then it is fitted again from each
+/// neighbour that has moved, until none does, so that the lowest branch of the profile spreads as far as it holds.
 class scan_grid {
  public:
   scan_grid(const likelihood& function, const scan_result& scanned, const std::vector<std::string>& names)
-      : scanned_(&scanned),
+      : function_(&function),
+        scanned_(&scanned),
         curve_(function, scanned.fit, names),
         inner_(names.size() == 2 ? scanned.values[1].size() : 1),
-        points_(scanned.values[0].size() * inner_) {}
+        points_(scanned.values[0].size() * inner_),
+        has_moved_(points_.size()) {}
 
   const std::vector<profile_point>& run(const fit_options& options) {
-    pass("scan", options, [&](std::size_t k) { return curve_.at(values_at(k), curve_.first_starts(values_at(k))); });
-    pass("scan, from the neighbours", options,
-         [&](std::size_t k) { return curve_.at(values_at(k), neighbours_of(k), points_[k]); });
+    const std::size_t random_starts = inner_ == 1 ? 4 : 1;
+    likelihood own = function_->copy(options.threads);
+    const start_points random(own, options.seed);
+    pass("scan", options, [&](std::size_t k) {
+      auto starts = curve_.first_starts(values_at(k));
+      for (std::size_t r = 0; r < random_starts; ++r) starts.push_back(random(1 + k * random_starts + r));
+      return curve_.at(values_at(k), starts);
+    });
+    for (std::size_t round = 1; round <= points_.size() && std::ranges::count(has_moved_, true) != 0; ++round) {
+      pass(fmt::format("scan, round {} from the neighbours", round), options,
+           [&](std::size_t k) { return curve_.at(values_at(k), neighbours_of(k), points_[k]); });
+    }
     return points_;
   }
 
@@ -75,7 +87,7 @@ class scan_grid {
   [[nodiscard]] std::vector<real_vector> neighbours_of(std::size_t k) const {
     std::vector<real_vector> starts;
     const auto add = [&](bool exists, std::size_t other) {
-      if (exists && points_[other].converged) starts.push_back(points_[other].x);
+      if (exists && has_moved_[other] && points_[other].converged) starts.push_back(points_[other].x);
     };
     add(k >= inner_, k - inner_);
     add(k + inner_ < points_.size(), k + inner_);
@@ -84,7 +96,8 @@ class scan_grid {
     return starts;
   }
 
-  void pass(const char* stage, const fit_options& options, const std::function<profile_point(std::size_t)>& solve) {
+  void pass(const std::string& stage, const fit_options& options,
+            const std::function<profile_point(std::size_t)>& solve) {
     task_list list = refit_list(stage, points_.size(), scanned_->fit, options);
     for (const auto& axis : scanned_->values) list.identity.insert(list.identity.end(), axis.begin(), axis.end());
     thread_team team(options.threads);
@@ -93,14 +106,20 @@ class scan_grid {
       point.x.insert(point.x.begin(), {point.nll, point.converged ? 1.0 : 0.0});
       return point.x;
     });
-    for (std::size_t k = 0; k < records.size(); ++k)
+    for (std::size_t k = 0; k < records.size(); ++k) {
+      has_moved_[k] = records[k].at(0) < points_[k].nll - same_branch * function_->unit();
       points_[k] = {records[k].at(0), records[k].at(1) != 0, {records[k].begin() + 2, records[k].end()}};
+    }
   }
 
+  static constexpr double same_branch = 2e-3;
+
+  const likelihood* function_;
   const scan_result* scanned_;
   profile curve_;
   std::size_t inner_;
   std::vector<profile_point> points_;
+  std::vector<bool> has_moved_;
 };
 
 }  // namespace detail

@@ -19,13 +19,19 @@ inline amplitude_model toggled(amplitude_model model, const std::string& term) {
   return model.is_on(term) ? model.switch_off(term) : model.switch_on(term);
 }
 
+/// A constraint brings a measurement with its parameter, and so no freedom.
+inline std::ptrdiff_t free_parameters(const fit_result& result) {
+  return std::ranges::count_if(result.floating,
+                               [&](const std::string& name) { return !result.model[name].constraint; });
+}
+
 inline task_record compare_fits(const fit_result& nominal, const fit_result& refit, bool in_model) {
   const fit_result& larger = in_model ? nominal : refit;
   const fit_result& smaller = in_model ? refit : nominal;
   std::vector<std::string> own = larger.floating;
   std::erase_if(own, [&](const std::string& name) { return std::ranges::count(smaller.floating, name) != 0; });
   // A term whose coupling is fixed or shared brings no parameter, but its strength is still what is tested.
-  const auto degrees = std::max<std::ptrdiff_t>(std::ssize(larger.floating) - std::ssize(smaller.floating), 1);
+  const auto degrees = std::max<std::ptrdiff_t>(free_parameters(larger) - free_parameters(smaller), 1);
   const double scale = (larger.converged ? larger : nominal).nll_scale(own);
   return {refit.nll,
           (smaller.nll - larger.nll) / scale,
@@ -41,6 +47,9 @@ inline void add_notes(significance_table& table) {
     if (!entry.converged) table.notes.push_back(refit + " did not converge, so its significance is not to be trusted");
     if (entry.hits == 1 && entry.starts > 1)
       table.notes.push_back("only one start found the minimum of " + refit + "; try more --starts");
+    if (!entry.in_model && entry.delta_nll < -0.01)
+      table.notes.push_back(refit +
+                            " is worse than the nominal fit: its coupling is not free, or more --starts are needed");
     if (entry.in_model && entry.delta_nll < -0.01)
       table.notes.push_back(refit + " is better than the nominal fit, which is not at the lowest minimum");
   }

@@ -113,6 +113,7 @@ class systematics_study {
   }
 
   refit_outcome toy_bias(std::size_t count) {
+    if (nominal_.floating.empty()) return {"the bias of toys", table_.groups.size(), false};
     fit_options options = options_;
     options.starts = 0;
     if (!table_.toys || table_.toys->count != count)

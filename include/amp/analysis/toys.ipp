@@ -11,6 +11,7 @@
 #include <amp/analysis/refits.hpp>
 #include <amp/analysis/toy_maker.hpp>
 #include <amp/analysis/toys.hpp>
+#include <amp/core/limits.hpp>
 #include <amp/density/simulated_acceptance.hpp>
 #include <amp/fit/gauge.hpp>
 
@@ -57,6 +58,13 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
       study.notes.push_back(
           "the toys of " + group.data.name +
           " have its weights, but on events that do not depend on them; --sideband simulates a subtraction");
+    limits::require_memory(size * (1 + options.sideband) *
+                               static_cast<double>(team.size() * (32 * study.truth.process().size() +
+                                                                  16 * study.truth.active_terms().size())),
+                           "toys of this size");
+    for (const auto* events : {expected.data.get(), expected.mc.get()}) {
+      for (const auto& note : events->notes) place_in(study.notes, note);
+    }
     study.events += makers
                         .emplace_back(expected, static_cast<std::size_t>(size), options.sideband,
                                       weighted ? weights : std::vector<double>{})

@@ -24,16 +24,20 @@ class argument_parser {
     auto* eval = command("eval", "Write each term and the intensity at each event, as CSV");
     eval->add_option("EVENTS", parsed_.events, "An event file")->required();
     eval->get_option("--out")->required();
-    add_particles(*eval);
+    add_reading(*eval);
+    auto* read =
+        command("read", "Check a file of events and say what it holds; --out converts it to .csv, .npy or .root");
+    read->add_option("EVENTS", parsed_.events, "An event file")->required();
+    add_reading(*read);
     command("fractions", "Fit fractions and interference at the current parameters");
-    auto* generate = command("generate", "Write simulated, unweighted events, as CSV");
+    auto* generate = command("generate", "Write simulated, unweighted events, as .csv, .npy or .root");
     add_count(*generate, "N", parsed_.count, 1, 1e10, "The number of events")->required();
     generate->add_flag("--flat", parsed_.flat, "From flat phase space");
     generate->get_option("--out")->required();
     add_simulation(*generate);
     add_samples(*command("bench", "Time the likelihood"), true);
     add_fitting_commands();
-    for (const char* name : {"describe", "eval", "fractions", "generate"}) {
+    for (const char* name : {"describe", "eval", "read", "fractions", "generate"}) {
       app_.get_subcommand(name)->add_flag("--conjugate", parsed_.conjugate, "Use the CP-conjugate model");
     }
   }
@@ -55,11 +59,13 @@ class argument_parser {
     parsed_.command = chosen.get_name();
     parsed_.edits = in_order(chosen, "Model");
     parsed_.samples = pair_samples(in_order(chosen, "Samples"));
-    for (const CLI::Option* option : chosen.parse_order()) {
-      if (option->get_name() != "--threads")
-        parsed_.identity += option->get_name() + ' ' + joined(option->results(), "\n") + '\n';
+    for (int k = 1; k < argc; ++k) {
+      const std::string_view word = argv[k];
+      const std::string_view option = word.substr(0, word.find('='));
+      const bool changes_nothing = option == "--threads" || option == "--out" || option == "--report";
+      if (!changes_nothing) parsed_.words.emplace_back(word);
+      if (changes_nothing && option == word) ++k;
     }
-    parsed_.identity += parsed_.command;
     if (parsed_.command == "analyse" && chosen.count("--toys") == 0) parsed_.count = 600;
     if (parsed_.command == "analyse" && chosen.count("--draws") == 0) parsed_.draws = 2000;
     return parsed_;
@@ -128,6 +134,7 @@ class argument_parser {
     sub.add_flag("--plain-weights", parsed_.plain_weights,
                  "Give the likelihood of data with negative weights no floor");
     add_simulation(sub);
+    add_reading(sub, "--mc-", parsed_.mc_reading, "The same for --mc");
   }
 
   /// What generated events and fitted samples have in common.
@@ -150,7 +157,8 @@ class argument_parser {
                    "Leave out a range of a mass (m) or its square (s); particles count from 1")
         ->allow_extra_args(false)
         ->type_name("m23=LOW:HIGH");
-    add_particles(sub);
+    add_reading(sub);
+    add_reading(sub, "--background-", parsed_.background_reading, "The same for --background-sample");
   }
 
   static CLI::Option* add_number(CLI::App& sub, const std::string& name, double& target, const std::string& help) {
@@ -158,11 +166,29 @@ class argument_parser {
     return sub.add_option_function<std::string>(name, store, help)->type_name("X");
   }
 
-  void add_particles(CLI::App& sub) {
-    sub.add_option("--particles", parsed_.particles, "The labels of the momentum columns, in the channel's order")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("A,B,C");
+  void add_reading(CLI::App& sub) {
+    add_reading(sub, "--", parsed_.reading, nullptr);
+    sub.add_flag("--mass-constraint", parsed_.mass_constraint, "Scale each event's momenta onto the parent's mass")
+        ->group("Reading");
+  }
+
+  static void add_reading(CLI::App& sub, const std::string& prefix, reading_options& target, const char* same_help) {
+    const auto help = [&](const char* own) { return same_help != nullptr ? same_help : own; };
+    const auto add_list = [&](const char* name, std::vector<std::string>& words, const char* form, const char* own) {
+      sub.add_option(prefix + name, words, help(own))
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->type_name(form)
+          ->group("Reading");
+    };
+    add_list("particles", target.particles, "A,B,C", "The labels of the momentum columns, in the channel's order");
+    add_list("columns", target.columns, "A,B,_,...", "A name for each column, in place of any header");
+    add_list("rename", target.renamed, "OLD=NEW", "Another name for a column, as in sw=weight");
+    sub.add_option(prefix + "tree", target.tree, help("The tree of a ROOT file"))->type_name("NAME")->group("Reading");
+    const auto set_cut = [&target](const std::string& cut) { target.cut = cut; };
+    sub.add_option_function<std::string>(prefix + "cut", set_cut, help("A cut on a ROOT tree"))
+        ->type_name("EXPRESSION")
+        ->group("Reading");
   }
 
   static CLI::Option* add_count(CLI::App& sub, const std::string& name, std::size_t& target, double least, double most,

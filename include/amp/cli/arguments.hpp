@@ -5,12 +5,15 @@
 #include <cmath>
 #include <cstddef>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <amp/core/error.hpp>
 #include <amp/io/fields.hpp>
+#include <amp/io/file_list.hpp>
 
 namespace amp::detail {
 
@@ -29,9 +32,18 @@ struct sample_files {
   bool conjugate = false;
 };
 
+/// How to read the files of one kind. What is empty is taken from the data's.
+struct reading_options {
+  std::vector<std::string> particles;
+  std::vector<std::string> columns;
+  std::vector<std::string> renamed;
+  std::string tree;
+  std::optional<std::string> cut;
+};
+
 struct arguments {
   std::string command;
-  std::string identity;  ///< All the words that a result depends on.
+  std::vector<std::string> words;  ///< Those that a result depends on.
   std::string out;
   std::string report;
   std::string from;
@@ -39,7 +51,10 @@ struct arguments {
   std::size_t seed = 1;
   std::size_t threads = 0;
   std::string events;
-  std::vector<std::string> particles;
+  reading_options reading;
+  reading_options mc_reading;
+  reading_options background_reading;
+  bool mass_constraint = false;
   std::size_t count = 0;  ///< Of events or of toys.
   bool flat = false;
   bool conjugate = false;
@@ -64,10 +79,17 @@ struct arguments {
   double sideband = 0;
 
   [[nodiscard]] std::vector<std::string> input_files() const {
-    std::vector<std::string> files{from, events, efficiency == "flat" ? "" : efficiency};
-    for (const auto& own : samples)
-      files.insert(files.end(), {own.data, own.mc, own.background_sample, own.background_histogram});
-    std::erase(files, "");
+    std::vector<std::string> files{from, efficiency == "flat" ? "" : efficiency};
+    const auto add_events = [&](const std::string& list) {
+      for (const auto& file : list.empty() ? std::vector<listed_file>{} : files_in(list)) files.push_back(file.path);
+    };
+    add_events(events);
+    for (const auto& own : samples) {
+      for (const auto* list : {&own.data, &own.mc, &own.background_sample}) add_events(*list);
+      files.push_back(own.background_histogram);
+    }
+    std::set<std::string> seen{""};
+    std::erase_if(files, [&](const std::string& file) { return !seen.insert(file).second; });
     return files;
   }
 };

@@ -8,7 +8,7 @@
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/cli/fit_commands.hpp>
-#include <amp/report/describe.hpp>
+#include <amp/io/describe.hpp>
 
 namespace amp::detail {
 
@@ -25,6 +25,8 @@ class command_runner {
       output_.finish(model_, {});
     } else if (given_.command == "eval") {
       run_eval();
+    } else if (given_.command == "read") {
+      run_read();
     } else if (given_.command == "generate") {
       run_generate();
     } else if (given_.command == "fractions") {
@@ -60,23 +62,35 @@ class command_runner {
       file.write(text);
       events += part.size();
     };
-    evaluate_in_parts(model_, event_file(given_.events, given_.particles), write, given_.threads);
+    output_.say_notes(
+        evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), write, given_.threads));
     file.commit();
     output_.say(fmt::format("Wrote {} terms at {} events to {}\n", model_.term_names().size(), events, given_.out));
+  }
+
+  void run_read() const {
+    std::vector<std::string> notes;
+    const event_table events =
+        read_events(events_in(given_.events, given_, given_.reading), model_.process(), &notes, given_.threads);
+    output_.say_notes(notes);
+    output_.say(summary(events, model_.process()));
+    if (given_.out.empty()) return;
+    write_events(given_.out, events, model_.process(), given_.threads);
+    output_.say("Wrote them to " + given_.out + '\n');
   }
 
   void run_generate() const {
     const sample kind = samples_of(given_, setup_).front();
     if (kind.purity.is_floating) throw input_error("--purity is a plain number here");
-    const event_function efficiency = kind.efficiency * kind.selection;
+
     const auto events = generate(model_, given_.count,
-                                 {given_.flat, given_.seed, given_.threads, efficiency, kind.purity.value,
-                                  kind.background, output_.on_progress()});
+                                 {given_.flat, given_.seed, given_.threads, kind.efficiency, kind.selection,
+                                  kind.purity.value, kind.background, output_.on_progress()});
     write_events(given_.out, events, model_.process(), given_.threads);
-    output_.say(fmt::format("Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
-                            given_.flat ? "flat phase space" : "the model",
-                            kind.has_background() ? " and its background" : "",
-                            efficiency ? ", after the efficiency and vetoes," : "", given_.out, given_.seed));
+    output_.say(fmt::format(
+        "Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
+        given_.flat ? "flat phase space" : "the model", kind.has_background() ? " and its background" : "",
+        kind.efficiency || kind.selection ? ", after the efficiency and vetoes," : "", given_.out, given_.seed));
   }
 
   const amplitude_model& model_;

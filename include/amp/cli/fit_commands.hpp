@@ -42,7 +42,16 @@ class fit_command {
     }
     // A plain fit streams its events.
     if (command != "fit" && command != "scan") samples_ = load(model_, samples_, given_.threads);
-    const bool good = command == "scan" ? run_scan() : run_fit();
+    bool good = false;
+    try {
+      good = command == "scan" ? run_scan() : run_fit();
+    } catch (const input_error& error) {
+      // What `analyse` had finished is still worth having.
+      if (command != "analyse" || !parts_.fit) throw;
+      parts_.fit->notes.push_back(std::string("the analysis is incomplete: ") + error.what());
+      output_.write(parts_.fit->model, parts_);
+      throw;
+    }
     output_.finish(parts_.fit->model, parts_);
     return good;
   }
@@ -77,7 +86,7 @@ class fit_command {
       parts_.toys = parts_.systematics->toys;
       output_.say(summary(*parts_.systematics, nominal.model));
     }
-    if (given_.command == "analyse") run_toys(nominal.model, given_.count, 0);
+    if (given_.command == "analyse" && !nominal.floating.empty()) run_toys(nominal.model, given_.count, 0);
     return std::ranges::all_of(parts_.intervals, &interval::converged) &&
            (!parts_.significance || parts_.significance->converged()) &&
            (!parts_.systematics || parts_.systematics->converged());

@@ -21,6 +21,24 @@ inline parameter purity_in(const std::string& text) {
   return param(mean).constrained(mean, sigma);
 }
 
+/// `own` are the options for this kind of file, which take the place of the general ones.
+inline event_source events_in(const std::string& files, const arguments& given, const reading_options& own) {
+  const reading_options& general = given.reading;
+  const auto either = [&](auto member) { return (own.*member).empty() ? general.*member : own.*member; };
+  event_format format{.particles = either(&reading_options::particles),
+                      .columns = either(&reading_options::columns),
+                      .renamed_may_be_absent = own.renamed.empty(),
+                      .tree = either(&reading_options::tree),
+                      .cut = own.cut.value_or(general.cut.value_or("")),
+                      .mass_constraint = given.mass_constraint};
+  for (const std::string& text : either(&reading_options::renamed)) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == std::string::npos) throw input_error("--rename " + text + ": write it as OLD=NEW");
+    format.renamed[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return event_file(files, format);
+}
+
 inline event_function selection_of(const arguments& given, const analysis_setup& setup) {
   event_function selection = setup.selection;
   for (const auto& text : given.vetoes) {
@@ -43,7 +61,8 @@ inline background_shape background_of(const sample_files& files, const arguments
     throw input_error("a sample takes --background-sample or --background-histogram, not both");
   if (!files.background_histogram.empty()) return background_histogram{map_file(files.background_histogram)};
   background_shape shape = given.flat_background ? event_function(1) : setup.background;
-  if (!files.background_sample.empty()) shape = kernel_estimate{event_file(files.background_sample, given.particles)};
+  if (!files.background_sample.empty())
+    shape = kernel_estimate{events_in(files.background_sample, given, given.background_reading)};
   if (auto* estimate = std::get_if<kernel_estimate>(&shape)) {
     if (!given.kernel_variables.empty()) estimate->variables = given.kernel_variables;
     estimate->smoothing *= given.smoothing;
@@ -57,7 +76,7 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
                .selection = selection_of(given, setup),
                .conjugate = files.conjugate,
                .plain_weights = given.plain_weights};
-  if (!files.data.empty()) group.data = event_file(files.data, given.particles);
+  if (!files.data.empty()) group.data = events_in(files.data, given, given.reading);
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);
     if (!files.data.empty() && !group.efficiency)
@@ -65,7 +84,7 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   } else {
     if (!given.efficiency.empty())
       throw input_error("the events of --mc carry the efficiency already, so there can be no --efficiency");
-    group.mc = event_file(files.mc, given.particles);
+    group.mc = events_in(files.mc, given, given.mc_reading);
   }
   const bool has_own_shape = !files.background_sample.empty() || !files.background_histogram.empty();
   if (has_own_shape && files.purity.empty() && !given.flat)
@@ -76,6 +95,9 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
 inline std::vector<sample> samples_of(const arguments& given, const analysis_setup& setup) {
   std::vector<sample> all;
   for (const auto& files : given.samples) all.push_back(sample_of(files, given, setup));
+  if (given.flat_background && !given.flat &&
+      std::ranges::all_of(given.samples, [](const sample_files& files) { return files.purity.empty(); }))
+    throw input_error("--flat-background needs a --purity");
   const auto has_kernels = [](const sample& group) {
     return std::holds_alternative<kernel_estimate>(group.background);
   };

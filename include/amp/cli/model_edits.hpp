@@ -25,6 +25,8 @@ inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
     model.group(edit.text.substr(0, equals), {terms.begin(), terms.end()});
     return {};
   }
+  if (edit.text.substr(0, equals).ends_with(".purity"))
+    throw input_error(edit.option + " " + edit.text + ": a purity is set by --purity P, P:ERROR or free");
   std::string name = model[edit.text.substr(0, equals)].name;
   const std::string context = edit.option + " " + edit.text;
   if (equals == std::string::npos) {

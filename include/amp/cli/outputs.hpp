@@ -4,6 +4,7 @@
 #include <csignal>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -28,9 +29,22 @@ class outputs {
   outputs(const arguments& given, std::ostream& out, std::ostream& errors) : given_(given), out_(out) {
     check(given.out, "--out");
     check(given.report, "--report");
+    if (const auto folder = report_folder(given.report);
+        !given.report.empty() && exists(folder) && !is_directory(folder)) {
+      throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
+    }
     if (!given.out.empty() && !given.report.empty() &&
         std::filesystem::weakly_canonical(given.out) == std::filesystem::weakly_canonical(given.report)) {
       throw input_error("--out and --report are the same file");
+    }
+    const bool writes_events = given.command == "generate" || given.command == "read" || given.command == "eval";
+    if (!writes_events && !(given.out.empty() && given.report.empty())) {
+      inputs_ =
+          std::async(given.threads == 1 ? std::launch::deferred : std::launch::async, [files = given.input_files()] {
+            std::vector<input_record> records(files.size());
+            std::ranges::transform(files, records.begin(), record_of);
+            return records;
+          });
     }
     if (&errors == &std::cerr && isatty(STDERR_FILENO) != 0) bar_.emplace(errors);
     // The files are written after the summary, and `| head` must not end the program before that.
@@ -63,23 +77,42 @@ class outputs {
     out_ << text << std::flush;
   }
 
+  void say_notes(const std::vector<std::string>& notes) {
+    for (const auto& note : notes) say("Note: " + note + ".\n");
+  }
+
   void finish(const amplitude_model& model, const result_parts& parts) {
+    write(model, parts);
+    if (!out_ && given_.out.empty() && given_.report.empty())
+      throw input_error("the summary cannot be written to the standard output");
+    if (saved_) saved_->discard();
+  }
+
+  void write(const amplitude_model& model, result_parts parts) {
+    if (inputs_.valid()) parts.origin = {given_.seed, inputs_.get(), given_.words};
     if (!given_.out.empty()) write_whole(given_.out, to_json(model, parts));
     if (!given_.report.empty()) {
       write_report(given_.report, model, parts);
       say(fmt::format("\nWrote the report {}, with its plots and tables in {}\n", given_.report,
                       report_folder(given_.report).string()));
     }
-    if (saved_) saved_->discard();
   }
 
  private:
+  static constexpr const char* own_program = "/proc/self/exe";
+
   void check(const std::string& output, const char* option) const {
     if (output.empty()) return;
     std::error_code absent;
-    for (const auto& input : given_.input_files()) {
+    auto inputs = given_.input_files();
+    inputs.emplace_back(own_program);
+    for (const auto& input : inputs) {
       if (std::filesystem::equivalent(input, output, absent))
         throw input_error(fmt::format("{} would overwrite the input {}", option, input));
+      const bool among_the_plots =
+          &output == &given_.report &&
+          std::filesystem::equivalent(std::filesystem::absolute(input).parent_path(), report_folder(output), absent);
+      if (among_the_plots) throw input_error(fmt::format("--report writes into the folder of the input {}", input));
     }
     if (!std::filesystem::is_other(output, absent)) const output_file trial(output);
   }
@@ -88,9 +121,9 @@ class outputs {
   /// run ever takes it up. There is none if an input is a pipe.
   [[nodiscard]] std::optional<std::filesystem::path> checkpoint_path() const {
     std::error_code fault;
-    std::string identity = given_.identity;
+    std::string identity = joined(given_.words, "\n");
     auto files = given_.input_files();
-    files.emplace_back("/proc/self/exe");
+    files.emplace_back(own_program);
     for (const std::filesystem::path file : files) {
       if (!is_regular_file(file, fault)) return {};
       identity += fmt::format("\n{} {}", file_size(file), last_write_time(file).time_since_epoch().count());
@@ -105,6 +138,7 @@ class outputs {
 
   const arguments& given_;
   std::ostream& out_;
+  std::future<std::vector<input_record>> inputs_;
   std::optional<progress_bar> bar_;
   std::optional<void (*)(int)> on_broken_pipe_;
   std::shared_ptr<checkpoint_file> saved_;

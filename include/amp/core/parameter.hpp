@@ -28,6 +28,7 @@ struct parameter {
   double high = unbounded;
   std::optional<gaussian_constraint> constraint;
   parameter_role role = parameter_role::shape;
+  bool is_chosen_reference = false;  ///< A fit fixed it for want of a reference. It floats again once there is another.
 
   parameter() = default;
   /// A plain number stands for a fixed parameter wherever its position gives it a name.
@@ -37,6 +38,7 @@ struct parameter {
   [[nodiscard]] parameter floating() const {
     parameter copy = *this;
     copy.is_floating = true;
+    copy.is_chosen_reference = false;
     return copy;
   }
 

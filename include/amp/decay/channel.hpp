@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include <amp/decay/terms.hpp>
@@ -33,6 +34,15 @@ class decay_channel {
     return copy;
   }
 
+  /// For events whose total mass is not fixed, but lies in this range, in GeV. Fractions and generated events are at
+  /// the nominal mass: the parent's if that lies in the range, and otherwise its middle.
+  [[nodiscard]] constexpr decay_channel with_mass_range(double low, double high) const {
+    decay_channel copy = *this;
+    copy.mass_range_ = {low, high};
+    if (parent_.mass < low || parent_.mass > high) copy.parent_.mass = (low + high) / 2;
+    return copy;
+  }
+
   auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
 
@@ -54,7 +64,8 @@ class decay_channel {
   }
 
   [[nodiscard]] detail::declared_channel declared() const {
-    return {{parent_, {final_state_.begin(), final_state_.end()}}, conventions_};
+    const auto range = mass_range_[1] != 0 ? std::optional(std::pair{mass_range_[0], mass_range_[1]}) : std::nullopt;
+    return {{parent_, {final_state_.begin(), final_state_.end()}, range}, conventions_};
   }
 
  private:
@@ -89,6 +100,7 @@ class decay_channel {
   particle_properties parent_ = Parent::properties;
   std::array<particle_properties, sizeof...(Final)> final_state_{Final::properties...};
   conventions conventions_;
+  std::array<double, 2> mass_range_{};
 };
 
 template <any_particle Parent>

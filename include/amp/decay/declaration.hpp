@@ -76,6 +76,7 @@ struct declared_channel {
   [[nodiscard]] bool agrees_with(const declared_channel& other) const {
     const auto mass = &particle_properties::mass;
     return conventions == other.conventions && process.parent.mass == other.process.parent.mass &&
+           process.mass_range == other.process.mass_range &&
            std::ranges::equal(process.final_state, other.process.final_state, {}, mass, mass);
   }
 };

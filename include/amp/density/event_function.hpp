@@ -46,8 +46,8 @@ class event_function {
   AMP_INLINE event_function(double constant);
   AMP_INLINE event_function(const binned_map& map);
 
-  template <std::copy_constructible Function>
-    requires(!std::same_as<Function, event_function> && std::is_invocable_r_v<double, const Function&, event_momenta>)
+  template <class Function>
+    requires std::is_invocable_r_v<double, const Function&, event_momenta>
   event_function(Function function)
       : bind_([function](const reaction& /*process*/) -> bound {
           return [function](const detail::event_block& block) {

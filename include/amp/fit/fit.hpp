@@ -45,6 +45,7 @@ struct fit_result {
   real_matrix monte_carlo_covariance = {};
   real_matrix inverse_hessian = {};
   std::vector<std::string> on_bound = {};
+  std::vector<sample_summary> samples = {};
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
 
   [[nodiscard]] double value(const std::string& name) const { return model[name].value; }

@@ -73,6 +73,7 @@ inline double error_in(const real_matrix& covariance, const fit_result& result, 
 AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   model.check_masses();
   auto notes = ensure_reference(model);
+  keep_held_phases(model);
   move_into_bounds(model);
   return notes;
 }
@@ -151,6 +152,7 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
       scale_row_and_column(*each, i, signs[p]);
     ++i;
   }
+  result.samples = function.samples();
   result.notes = function.notes();
   add_notes(result);
   return result;

@@ -63,14 +63,24 @@ inline std::vector<coupling_lists> couplings_by_sum(const amplitude_model& model
 inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   std::vector<std::string> notes;
   const auto& all = model.parameters();
+  std::vector<std::size_t> chosen_before;
+  for (std::size_t p = 0; p < all.size(); ++p) {
+    if (all[p].is_chosen_reference) chosen_before.push_back(p);
+    if (all[p].is_chosen_reference) model.release(all[p].name);
+  }
   const auto held = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
+  const auto was_chosen = [&](std::size_t p) { return std::ranges::count(chosen_before, p) != 0; };
   const auto ensure = [&](const coupling_lists& candidates, std::size_t coupling_slots::* part, const char* reason) {
-    const auto loose = [&](const auto& couplings) { return std::ranges::count_if(couplings, std::not_fn(held), part); };
-    const auto chosen = std::ranges::min_element(candidates, {}, loose);
-    if (chosen == candidates.end() || loose(*chosen) == 0) return;
-    const parameter& p = all[(*std::ranges::find_if_not(*chosen, held, part)).*part];
-    model.fix(p.name);
-    notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, p.name, p.value));
+    // An earlier choice stands while it is needed, so that refits can be compared.
+    const auto rank = [&](const auto& couplings) {
+      return std::pair{std::ranges::count_if(couplings, std::not_fn(held), part),
+                       std::ranges::none_of(couplings, was_chosen, part)};
+    };
+    const auto chosen = std::ranges::min_element(candidates, {}, rank);
+    if (chosen == candidates.end() || rank(*chosen).first == 0) return;
+    const std::size_t p = (*std::ranges::find_if_not(*chosen, held, part)).*part;
+    model.fix_as_reference(all[p].name);
+    if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
   };
   const auto sums = couplings_by_sum(model);
   coupling_lists every;
@@ -110,6 +120,21 @@ inline std::vector<double> to_standard_form(amplitude_model& model) {
     model.set(all[c.phase].name, wrapped(all[c.phase].value + (flip ? std::numbers::pi : 0)));
   }
   return signs;
+}
+
+/// A phase that was fixed or constrained against the model's file is a hypothesis, and a negative magnitude would turn
+/// it by π. One that is declared fixed may be that of a real coupling of either sign.
+inline void keep_held_phases(amplitude_model& model) {
+  for (const auto& list : couplings_by_sum(model)) {
+    for (const coupling_slots& c : list | std::views::join) {
+      const parameter& magnitude = model.parameters()[c.magnitude];
+      const parameter& phase = model.parameters()[c.phase];
+      const bool held = model.structure().parameters[c.phase].is_floating && (!phase.is_floating || phase.constraint) &&
+                        !phase.is_chosen_reference;
+      if (held && magnitude.is_floating && magnitude.value > 0 && magnitude.low < 0)
+        model.release(magnitude.name, 0, magnitude.high);
+    }
+  }
 }
 
 /// Turns floating phases into their ranges, and refuses any other value that starts outside its range.

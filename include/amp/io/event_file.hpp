@@ -1,4 +1,4 @@
-// Events in delimited text. docs/event-files.md describes the format.
+// Events in text, in NumPy's .npy and in ROOT trees. docs/event-files.md describes the forms.
 #pragma once
 
 #include <cstddef>
@@ -7,15 +7,21 @@
 #include <vector>
 
 #include <amp/core/config.hpp>
+#include <amp/io/event_format.hpp>
 #include <amp/kinematics/event_source.hpp>
 
 namespace amp {
 
-/// The file is read when the source is used. `particles` are the labels of its momentum columns, in the channel's
-/// order; by default the particles are taken in their order of appearance.
-AMP_INLINE event_source event_file(const std::filesystem::path& path, const std::vector<std::string>& particles = {});
+/// The file is read when the source is used. `path` may name a tree, several files or a pattern: "a.root:tree",
+/// "a.csv,b.csv", "run*.root".
+AMP_INLINE event_source event_file(const std::filesystem::path& path, const event_format& format = {});
 
-/// Writes CSV that reads back to the same bits, whole or not at all.
+/// A source's events in memory, checked, with any weights and background. `notes` gets what the user should know.
+AMP_INLINE event_table read_events(const event_source& source, const reaction& process,
+                                   std::vector<std::string>* notes = nullptr, std::size_t threads = 0);
+
+/// Writes a file that reads back to the same bits, whole or not at all: a tree "events" for ".root", an array with
+/// named fields for ".npy", and otherwise CSV.
 AMP_INLINE void write_events(const std::filesystem::path& path, const event_table& events, const reaction& process,
                              std::size_t threads = 0);
 

@@ -41,9 +41,10 @@ inline void split_fields(std::string_view line, char delimiter, std::vector<std:
   }
 }
 
-/// A line that starts with # is a comment, unless that starts a spreadsheet's error (#N/A, #DIV/0!, ####) in the first
-/// cell of a row of numbers. Skipping such a row would lose an event unnoticed.
+/// A line that starts with #, % or // is a comment, unless # starts a spreadsheet's error (#N/A, #DIV/0!, ####) in the
+/// first cell of a row of numbers. Skipping such a row would lose an event unnoticed.
 constexpr bool is_comment(std::string_view line) {
+  if (line.starts_with("//") || line.starts_with("```") || line.starts_with('%')) return true;
   if (!line.starts_with('#')) return false;
   constexpr std::string_view number_starts = "0123456789+-.";
   const std::size_t cell_end = line.find_first_of(",;|\t \"");
@@ -70,7 +71,13 @@ inline std::optional<double> parse_number(std::string_view field, char decimal_m
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  return error == std::errc{} && end == field.data() + field.size() ? std::optional(value) : std::nullopt;
+  if (error == std::errc{} && end == field.data() + field.size()) return value;
+  // Fortran writes 1.5D-01, and typeset tables have a minus sign of their own.
+  constexpr std::string_view minus = "−";
+  if (field.size() > copy.size()) return {};
+  if (field.starts_with(minus)) return parse_number("-" + std::string(field.substr(minus.size())));
+  if (error != std::errc{} || (*end != 'D' && *end != 'd')) return {};
+  return parse_number(std::string(field).replace(end - field.data(), 1, "e"));
 }
 
 /// A user's text as one CSV field. A leading apostrophe keeps a spreadsheet from running it as a formula.

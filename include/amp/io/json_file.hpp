@@ -9,7 +9,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <amp/core/error.hpp>
+#include <amp/core/limits.hpp>
 
 namespace amp::detail {
 
@@ -21,6 +21,8 @@ inline void read_json(const std::filesystem::path& path, const std::string& kind
   std::ifstream file(path);
   if (!file) throw input_error(path.string() + ": " + std::generic_category().message(errno));
   try {
+    std::error_code no_size;
+    if (is_regular_file(path, no_size)) limits::require(file_size(path), limits::json_bytes, "bytes");
     use(json::parse(file));
   } catch (const input_error& error) {
     throw input_error(path.string() + ": " + error.what());

@@ -3,14 +3,15 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
+#include <istream>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
 #include <vector>
 
-#include <amp/core/error.hpp>
+#include <amp/core/limits.hpp>
 #include <amp/io/fields.hpp>
 
 namespace amp::detail {
@@ -31,15 +32,25 @@ struct text_lines {
 
 class line_reader {
  public:
-  explicit line_reader(const std::filesystem::path& path) : name_(path.string()), file_(path, std::ios::binary) {
-    if (!file_) throw input_error(name_ + ": " + std::generic_category().message(errno));
+  line_reader(std::unique_ptr<std::istream> stream, std::string name)
+      : name_(std::move(name)), file_(std::move(stream)) {
     read_more();
     if (buffer_.find('\0') != std::string::npos) {
       throw input_error(name_ +
-                        ": this is not plain text (it may be compressed, binary or UTF-16); save it as UTF-8 CSV");
+                        ": this is not plain text (it may be compressed, an .npz or .xlsx archive, or UTF-16); save it "
+                        "as UTF-8 text, .npy or ROOT");
     }
     if (buffer_.starts_with("\xEF\xBB\xBF")) buffer_.erase(0, 3);
     if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) newline_ = '\r';
+  }
+
+  /// Up to `count` lines, which stay to be taken.
+  text_lines peek(std::size_t count) {
+    const std::size_t number = number_;
+    text_lines ahead = take(count, [](std::string_view) { return true; });
+    buffer_ = ahead.text;
+    number_ = number;
+    return ahead;
   }
 
   /// The next `count` lines that `wanted` accepts, or as many as are left.
@@ -50,7 +61,7 @@ class line_reader {
     while (taken.lines.size() < count) {
       std::size_t end = buffer_.find(newline_, start);
       if (end == std::string::npos) {
-        if (buffer_.size() - start > longest_line) {
+        if (buffer_.size() - start > limits::line_bytes) {
           throw input_error(name_ + ", row " + std::to_string(number_ + 1) + ": the line is longer than 16 MB");
         }
         if (read_more()) continue;
@@ -71,19 +82,18 @@ class line_reader {
 
  private:
   static constexpr std::size_t read_size = std::size_t{1} << 16U;
-  static constexpr std::size_t longest_line = std::size_t{1} << 24U;
 
   bool read_more() {
     const std::size_t old_size = buffer_.size();
     buffer_.resize(old_size + read_size);
-    file_.read(&buffer_[old_size], read_size);
-    if (file_.bad()) throw input_error(name_ + ": " + std::generic_category().message(errno));
-    buffer_.resize(old_size + file_.gcount());
-    return file_.gcount() > 0;
+    file_->read(&buffer_[old_size], read_size);
+    if (file_->bad()) throw input_error(name_ + ": " + std::generic_category().message(errno));
+    buffer_.resize(old_size + file_->gcount());
+    return file_->gcount() > 0;
   }
 
   std::string name_;
-  std::ifstream file_;
+  std::unique_ptr<std::istream> file_;
   std::string buffer_;
   std::size_t number_ = 0;
   char newline_ = '\n';

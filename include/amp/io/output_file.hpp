@@ -33,6 +33,10 @@ class output_file {
     if (!temporary_.empty()) remove(temporary_, ignored);
   }
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// For another program to write. Empty for a device or a pipe.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
   void write(std::string_view text) {
     file_ << text;
     check();

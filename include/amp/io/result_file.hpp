@@ -14,8 +14,8 @@ inline constexpr int result_format = 1;
 
 AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts = {});
 
-/// Gives the model the parameters' values of an earlier result, and switches its terms on and off as they were there.
-/// Returns a note for each way in which the two models differ.
+/// Gives the model the values of an earlier result, its terms that were on, its groups, and what that run fixed,
+/// released or constrained against the model's file. Returns a note for each way in which the two models differ.
 AMP_INLINE std::vector<std::string> restore(amplitude_model& model, const std::filesystem::path& result);
 
 }  // namespace amp

@@ -54,6 +54,18 @@ inline void add_parameters(json& all, const amplitude_model& model, const result
   }
 }
 
+inline void add_json(json& out, const provenance& origin) {
+  out["seed"] = origin.seed;
+  out["arguments"] = origin.arguments;
+  out["inputs"] = json::array();
+  for (const auto& [path, bytes, xxh64] : origin.inputs) {
+    json& entry = out["inputs"].emplace_back();
+    entry["path"] = path;
+    entry["bytes"] = xxh64.empty() ? json() : json(bytes);
+    entry["checksum"] = xxh64.empty() ? json() : json("xxh64:" + xxh64);
+  }
+}
+
 inline void add_json(json& out, const fit_result& fit) {
   out["converged"] = fit.converged;
   out["verdict"] = fit.verdict;
@@ -62,6 +74,16 @@ inline void add_json(json& out, const fit_result& fit) {
   out["edm"] = fit.edm;
   out["evaluations"] = fit.evaluations;
   out["starts"] = fit.starts;
+  for (const sample_summary& each : fit.samples) {
+    json& entry = out["samples"].emplace_back(
+        numbers_json({{"weight", each.weight},
+                      {"purity", each.purity.is_floating ? fit.value(each.purity.name) : each.purity.value}}));
+    entry["data"] = each.data;
+    entry["mc"] = each.mc;
+    entry["events"] = each.events;
+    entry["mc_events"] = each.mc_events;
+    entry["conjugate"] = each.conjugate;
+  }
   out["minima"] = json::array();
   for (const auto& minimum : fit.minima) {
     json& entry = out["minima"].emplace_back(numbers_json({{"nll", minimum.nll}}));

@@ -9,6 +9,7 @@
 #include <amp/analysis/scan.hpp>
 #include <amp/analysis/significance.hpp>
 #include <amp/analysis/systematics.hpp>
+#include <amp/io/input_record.hpp>
 
 namespace amp {
 
@@ -25,6 +26,7 @@ struct result_parts {
   std::optional<toy_study> toys = {};
   std::optional<systematics_table> systematics = {};
   std::optional<benchmark_result> benchmark = {};
+  std::optional<provenance> origin = {};
 };
 
 }  // namespace amp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include <amp/core/column.hpp>
@@ -56,7 +57,9 @@ inline constexpr std::size_t chunk_size = blocks_per_chunk * block_size;
 struct event_chunk {
   std::vector<event_block> blocks;
   std::vector<std::size_t> rows;
-  std::size_t index = 0;  ///< Among the chunks of its source.
+  std::size_t index = 0;                ///< Among the chunks of its source.
+  std::string source = {};              ///< The file that the rows are in.
+  std::vector<std::string> notes = {};  ///< For the user, with a file's first chunk.
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 

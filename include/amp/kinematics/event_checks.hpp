@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <amp/core/complex.hpp>
 #include <amp/core/error.hpp>
 #include <amp/kinematics/event_block.hpp>
 
@@ -21,10 +22,24 @@ auto has_mass(const four_vector<T>& p, double mass) {
   return abs(mass2(p) - mass * mass) < slack * (2 * mass + slack) + 2e-5 * p.E * p.E;
 }
 
-/// The total mass may be off by 3 %: more than a detector's resolution, less than from D to Ds.
+/// The share by which the total mass may be off: more than a detector's resolution, less than from D to Ds.
+inline constexpr double parent_tolerance = 0.03;
+
 template <plain_number T>
-auto has_parent_mass(const four_vector<T>& total, double mass) {
-  return abs(mass2(total) - mass * mass) < 0.06 * mass * mass;
+auto has_parent_mass(const four_vector<T>& total, const reaction& process, double tolerance = parent_tolerance) {
+  const auto [low, high] = process.mass_range.value_or(std::pair{process.parent.mass, process.parent.mass});
+  return mass2(total) > square((1 - tolerance) * low) && mass2(total) < square((1 + tolerance) * high);
+}
+
+/// For pack i: whether each particle has its mass and a positive energy, and all together the parent's.
+inline pack::mask has_masses(const reaction& process, const event_block& block, std::size_t i,
+                             double tolerance = parent_tolerance) {
+  pack::mask good = has_parent_mass(block.total(process.all(), i), process, tolerance);
+  for (std::size_t k = 0; k < process.size(); ++k) {
+    const auto p = load(block.momenta[k], i);
+    good = good && has_mass(p, process.final_state[k].mass) && p.E > 0.0;
+  }
+  return good;
 }
 
 inline double signed_mass(const four_vector<double>& p) {
@@ -35,7 +50,7 @@ inline double signed_mass(const four_vector<double>& p) {
 inline std::string likely_cause(const reaction& process, const std::vector<four_vector<double>>& event) {
   const auto& expected = process.final_state;
   const auto in_mev = [](const auto& p, const auto& particle) { return has_mass(1e-3 * p, particle.mass); };
-  if (std::ranges::equal(event, expected, in_mev)) return "; the momenta seem to be in MeV, and amp needs GeV";
+  if (std::ranges::equal(event, expected, in_mev)) return "; these momenta seem to be in MeV, and are taken as GeV";
 
   std::vector<std::string> order;
   auto unmatched = expected;
@@ -63,9 +78,14 @@ inline std::string fault_of_event(const reaction& process, const event_block& bl
                          particle.name, particle.mass, likely_cause(process, event));
     }
   }
-  if (!has_parent_mass(total, process.parent.mass)) {
-    return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {} has {:.5g}",
-                       signed_mass(total), process.parent.name, process.parent.mass);
+  if (!has_parent_mass(total, process)) {
+    const std::string expected =
+        process.mass_range
+            ? fmt::format("the channel has {} to {}", process.mass_range->first, process.mass_range->second)
+            : fmt::format("{} has {:.5g}; --mass-constraint takes events that are up to 15 % off", process.parent.name,
+                          process.parent.mass);
+    return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {}",
+                       signed_mass(total), expected);
   }
   if (!std::isfinite(block.weight.lanes[lane])) return "the weight is not a finite number";
   const double background = block.background.lanes[lane];
@@ -77,13 +97,8 @@ inline std::string fault_of_event(const reaction& process, const event_block& bl
 inline bool all_events_pass(const reaction& process, const event_block& block) {
   for (std::size_t i = 0; i < packs_per_block; ++i) {
     const pack background = block.background.load(i);
-    auto good = has_parent_mass(block.total(process.all(), i), process.parent.mass) &
-                (abs(block.weight.load(i)) + background < HUGE_VAL) & (background >= 0.0);
-    for (std::size_t k = 0; k < process.size(); ++k) {
-      const auto p = load(block.momenta[k], i);
-      good = good & has_mass(p, process.final_state[k].mass) & (p.E > 0.0);
-    }
-    if (!all(good)) return false;
+    if (!all(has_masses(process, block, i) && abs(block.weight.load(i)) + background < HUGE_VAL && background >= 0.0))
+      return false;
   }
   return true;
 }
@@ -102,12 +117,12 @@ inline void check_order(const std::string& first, const std::vector<std::string>
 }
 
 /// Throws an input_error for the first bad event.
-inline void check_events(const reaction& process, const event_chunk& chunk, const std::string& source) {
+inline void check_events(const reaction& process, const event_chunk& chunk) {
   for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
     if (all_events_pass(process, chunk.blocks[b])) continue;
     for (std::size_t lane = 0; lane < chunk.blocks[b].size; ++lane) {
       const std::string fault = fault_of_event(process, chunk.blocks[b], lane);
-      if (!fault.empty()) throw error_at_row(source, chunk.rows[b * block_size + lane], fault);
+      if (!fault.empty()) throw error_at_row(chunk.source, chunk.rows[b * block_size + lane], fault);
     }
   }
 }

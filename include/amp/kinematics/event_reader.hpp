@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,7 +19,7 @@ namespace amp::detail {
 class event_reader {
  public:
   event_reader(const event_source& source, reaction process, optional_columns wanted)
-      : name_(source.name), process_(std::move(process)) {
+      : name_(source.name), is_held_(source.held != nullptr), process_(std::move(process)) {
     if (!source.open) throw input_error("a sample needs both data and Monte Carlo events");
     stream_ = source.open(process_, wanted);
   }
@@ -24,34 +27,71 @@ class event_reader {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] optional_columns has() const { return stream_.has; }
   [[nodiscard]] const std::vector<std::string>& labels() const { return stream_.labels; }
+  [[nodiscard]] bool is_folded() const { return stream_.is_folded; }
+  /// Complete once the events are read.
   [[nodiscard]] const std::vector<std::string>& notes() const { return stream_.notes; }
+
+  /// Also sees each chunk, from several threads at once.
+  std::function<void(const event_chunk&)> observer;
 
   /// Calls `use` on each chunk in parallel, and the steps that it returns in order. Gives the number of events.
   std::size_t read(thread_team& team, const std::function<commit_step(std::size_t worker, const event_chunk&)>& use) {
     std::vector<event_chunk> chunks(team.size());
     std::size_t events = 0;
     std::size_t issued = 0;
+    std::array<double, 2> off_mass{};
     pipeline::run(team, [&]() -> parallel_step {
       chunk_filler fill = stream_.next();
       if (!fill) return {};
       return [&, index = issued++, fill = std::move(fill)](std::size_t worker) -> commit_step {
         event_chunk& chunk = chunks[worker];
+        chunk.source = name_;
         fill(chunk);
         chunk.index = index;
         chunk.blocks.back().pad();
-        check_events(process_, chunk, name_);
-        return [&events, count = chunk.size(), commit = use(worker, chunk)] {
+        check_events(process_, chunk);
+        if (observer) observer(chunk);
+        return [&, count = chunk.size(), off = mass_offsets(chunk), notes = std::exchange(chunk.notes, {}),
+                commit = use(worker, chunk)] {
           events += count;
+          off_mass = {off_mass[0] + off[0], off_mass[1] + off[1]};
+          stream_.notes.insert(stream_.notes.end(), notes.begin(), notes.end());
           commit();
         };
       };
     });
     if (events == 0) throw input_error(name_ + ": there are no events");
+    if (off_mass[0] > 0 && !is_held_) {
+      stream_.notes.push_back(
+          fmt::format("{} of the {} events of {} are off the parent's mass, by {:.2g} MeV rms, and are used as they "
+                      "are; --mass-constraint would put them onto it",
+                      off_mass[0], events, name_, 1000 * std::sqrt(off_mass[1] / off_mass[0])));
+    }
     return events;
   }
 
  private:
+  /// The number of events that are more than 1 MeV off, and the sum of their squared offsets.
+  [[nodiscard]] std::array<double, 2> mass_offsets(const event_chunk& chunk) const {
+    const double mass = process_.parent.mass;
+    std::array<double, 2> sums{};
+    for (const event_block& block :
+         process_.mass_range || is_held_ ? std::span<const event_block>{} : std::span(chunk.blocks)) {
+      column offsets{};
+      pack count_off = 0.0;
+      for (std::size_t i = 0; i < packs_per_block; ++i) {
+        offsets.store(i, abs(mass2(block.total(process_.all(), i)) - mass * mass) * (0.5 / mass));
+        count_off += select(offsets.load(i) > 1e-3, 1.0, 0.0);
+      }
+      for (std::size_t lane = 0; lane_sum(count_off) > 0 && lane < block.size; ++lane) {
+        if (offsets.lanes[lane] > 1e-3) sums = {sums[0] + 1, sums[1] + square(offsets.lanes[lane])};
+      }
+    }
+    return sums;
+  }
+
   std::string name_;
+  bool is_held_;
   reaction process_;
   event_stream stream_;
 };

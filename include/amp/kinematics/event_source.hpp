@@ -33,6 +33,7 @@ struct event_stream {
   std::function<chunk_filler()> next;
   std::vector<std::string> labels = {};  ///< What the source calls its particles, in the order in which they are taken.
   std::vector<std::string> notes = {};   ///< For the user.
+  bool is_folded = false;                ///< Events of the conjugate decay were turned into events of this one.
 };
 
 /// Events as arrays: see event_arrays. An optional column that is not wanted is empty.

@@ -18,17 +18,23 @@ struct held_events {
   std::vector<std::size_t> rows = {};  ///< In their file; empty for simulated events.
   std::vector<std::string> labels = {};
   std::vector<std::string> notes = {};
+  bool is_folded = false;
 
   /// Reads the source, unless it is held already.
   static std::shared_ptr<const held_events> of(const event_source& source, const reaction& process,
                                                optional_columns wanted, thread_team& team) {
-    if (source.held) return source.held;
+    return source.held ? source.held : std::make_shared<const held_events>(read(source, process, wanted, team));
+  }
+
+  static held_events read(const event_source& source, const reaction& process, optional_columns wanted,
+                          thread_team& team) {
     event_reader reader(source, process, wanted);
-    held_events all{source.name, {process.size()}, {}, reader.labels(), reader.notes()};
+    held_events all{source.name, {process.size()}, {}, reader.labels(), {}, reader.is_folded()};
     reader.read(team, [&](std::size_t /*worker*/, const event_chunk& chunk) -> commit_step {
       return [&all, &reader, chunk] { all.append(chunk, reader.has()); };
     });
-    return std::make_shared<const held_events>(std::move(all));
+    all.notes = reader.notes();
+    return all;
   }
 
   [[nodiscard]] std::size_t size() const { return table.size(); }
@@ -56,7 +62,7 @@ struct held_events {
 
   /// These of the events, in this order.
   [[nodiscard]] held_events chosen(const std::vector<std::size_t>& events) const {
-    held_events some{name, {table.particles}, {}, labels, notes};
+    held_events some{name, {table.particles}, {}, labels, notes, is_folded};
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t e : events) {
@@ -89,6 +95,7 @@ inline event_source source_of(const std::shared_ptr<const held_events>& kept) {
     event_stream stream = kept->spans().stream(wanted);
     stream.labels = kept->labels;
     stream.notes = kept->notes;
+    stream.is_folded = kept->is_folded;
     return stream;
   };
   return {.name = kept->name, .open = open, .held = kept};

@@ -71,7 +71,7 @@ struct invariant {
   }
 
   [[nodiscard]] double low(const reaction& process) const { return of_mass(process.threshold(particles)); }
-  [[nodiscard]] double high(const reaction& process) const { return of_mass(process.limit(particles)); }
+  [[nodiscard]] double high(const reaction& process) const { return of_mass(process.widest_limit(particles)); }
 
   [[nodiscard]] invariant after(const exchange& places) const {
     invariant moved{0, squared};

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/particle/particle.hpp>
@@ -18,6 +20,8 @@ constexpr particle_set only_particle(std::size_t i) { return particle_set{1} << 
 struct reaction {
   particle_properties parent;
   std::vector<particle_properties> final_state;
+  /// If the events have no fixed total mass, its least and greatest value. `parent.mass` is then a nominal one.
+  std::optional<std::pair<double, double>> mass_range = {};
 
   [[nodiscard]] std::size_t size() const { return final_state.size(); }
   [[nodiscard]] particle_set all() const { return only_particle(size()) - 1; }
@@ -31,6 +35,11 @@ struct reaction {
 
   /// The greatest invariant mass of these particles.
   [[nodiscard]] double limit(particle_set particles) const { return parent.mass - threshold(all() & ~particles); }
+
+  /// The same for the heaviest events.
+  [[nodiscard]] double widest_limit(particle_set particles) const {
+    return limit(particles) + (mass_range ? mass_range->second - parent.mass : 0);
+  }
 
   /// "Ds_plus -> K_plus pi_plus pi_minus".
   [[nodiscard]] std::string text() const {

@@ -84,11 +84,11 @@ struct event_cache {
 
 /// Throws unless every component is finite on block b of a chunk.
 inline void require_finite(function_columns functions, const model_expansion& expansion, const amplitude_model& model,
-                           const event_reader& reader, const event_chunk& chunk, std::size_t b) {
+                           const event_chunk& chunk, std::size_t b) {
   for (std::size_t k = 0; k < expansion.components(); ++k) {
     if (const auto lane = first_not_finite(*functions[k])) {
       const auto& term = model.structure().terms[expansion.terms[expansion.term_of_component[k]]];
-      throw error_at_row(reader.name(), chunk.rows[b * block_size + *lane],
+      throw error_at_row(chunk.source, chunk.rows[b * block_size + *lane],
                          "the term '" + term.name + "' is not finite");
     }
   }
@@ -109,7 +109,7 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
     std::vector<cached_block> blocks;
     for (const auto& block : chunk.blocks) {
       basis.store(block, next, scratch[worker]);
-      require_finite(basis.functions(shapes, next, scratch[worker]), expansion, model, reader, chunk, blocks.size());
+      require_finite(basis.functions(shapes, next, scratch[worker]), expansion, model, chunk, blocks.size());
       const bool weighted = std::ranges::any_of(block.weight.lanes, [](double w) { return w != 1; });
       blocks.push_back(
           {next, weighted ? keep(block.weight) : nullptr, reader.has().background ? keep(block.background) : nullptr});

@@ -90,9 +90,7 @@ class event_summer {
     const bool data = request.density.has_value();
     const bool coherent = directions_.size() == 1;
     const bool with_scores = hessian && (data || request.by_purity);
-    // Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
-    const bool own_hermitian =
-        hessian && (!data || !coherent || request.density->purity != 1 || request.squared_weights || request.by_purity);
+    const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
     overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
     if (own_hermitian) hermitian_.reset(first_order_);
     if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
@@ -129,6 +127,11 @@ class event_summer {
   /// Packs that stay in registers while the loops run over the functions.
   static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
   using complex_tile = std::array<complex<pack>, tile>;
+
+  /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
+  static bool scores_give_hermitian(const sum_request& request) {
+    return request.density && request.density->purity == 1 && !request.squared_weights && !request.by_purity;
+  }
 
   static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,
                                      std::span<const complex_column> next) {

@@ -1,9 +1,9 @@
 // The negative log-likelihood of several samples (BESIII, JHEP 08 (2022) 196, Eqs. 7–10):
 //
-//   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ ((θ − mean)/σ)²
+//   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ u ((θ − mean)/σ)²
 //
-// ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events. Data with negative weights
-// and no background get a floor (weight_floor.hpp).
+// u = Σw²/Σw is 1 without weights, ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
+// Data with negative weights and no background get a floor (weight_floor.hpp).
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,18 @@
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
+
+/// A sample as it was read.
+struct sample_summary {
+  std::string data;
+  std::string mc;
+  std::size_t events;
+  double weight;  ///< Their sum.
+  std::size_t mc_events;
+  parameter purity;
+  bool has_background_shape;  ///< Otherwise any background is flat.
+  bool conjugate;
+};
 
 struct likelihood_options {
   std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
@@ -38,6 +50,7 @@ class likelihood final : public objective {
   [[nodiscard]] AMP_INLINE const amplitude_model& model() const;
   /// What the user should know about the samples.
   [[nodiscard]] AMP_INLINE const std::vector<std::string>& notes() const;
+  [[nodiscard]] AMP_INLINE std::vector<sample_summary> samples() const;
   /// The floating parameters, in the order of x.
   [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const;
   /// Their values in the model.

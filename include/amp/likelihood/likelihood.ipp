@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include <amp/core/limits.hpp>
 #include <amp/likelihood/likelihood.hpp>
 #include <amp/likelihood/sample_term.hpp>
 
@@ -17,6 +18,7 @@ struct likelihood::state {
   std::vector<detail::sample_term> samples;
   detail::parallel_summer summer;
   std::vector<std::string> notes;
+  std::vector<sample_summary> summaries;
 
   state(amplitude_model of, decltype(expansions) expanded, std::size_t threads)
       : model(std::move(of)), expansions(std::move(expanded)), summer(expansions[0]->basis, threads) {}
@@ -26,6 +28,8 @@ struct likelihood::state {
   }
 
   static std::shared_ptr<const detail::model_expansion> expand(const amplitude_model& of) {
+    detail::limits::require(of.floating_parameters().size(), detail::limits::floating_parameters,
+                            "floating parameters");
     return std::make_shared<const detail::model_expansion>(of, of.floating_parameters());
   }
 
@@ -58,12 +62,13 @@ struct likelihood::state {
     return total;
   }
 
-  void add_constraint(evaluation& total, std::size_t i, double value, derivative_order order) const {
+  /// `weight` makes it count as much beside weighted data, in any scale, as it would beside unweighted ones.
+  void add_constraint(evaluation& total, std::size_t i, double value, derivative_order order, double weight) const {
     const parameter& p = model.parameters()[floating()[i]];
     if (!p.constraint) return;
     double offset = value - p.constraint->mean;
     if (p.role == parameter_role::phase) offset = std::remainder(offset, 2 * std::numbers::pi);
-    const double curvature = 1 / square(p.constraint->sigma);
+    const double curvature = weight / square(p.constraint->sigma);
     total.value += 0.5 * curvature * offset * offset;
     if (order != derivative_order::value) total.gradient[i] += curvature * offset;
     if (order == derivative_order::hessian) {
@@ -98,7 +103,12 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
     state_->samples.push_back(detail::sample_term::read(group, purity, *state_->expansions[group.conjugate ? 1 : 0],
                                                         group.conjugate ? whole.conjugate() : whole, allowed_error,
                                                         state_->summer.team(), state_->notes));
-    if (!options.compress) state_->samples.back().norm.stop_compressing();
+    detail::sample_term& term = state_->samples.back();
+    if (!options.compress) term.norm.stop_compressing();
+    state_->summaries.push_back({group.data.name, group.mc.name, term.data->totals.events, term.data->totals.weight,
+                                 term.norm.totals().events,
+                                 purity.parameter ? whole.parameters()[*purity.parameter] : group.purity,
+                                 term.has_background_column, group.conjugate});
   }
   while (!likelihood::confirm(start())) {
   }
@@ -112,6 +122,8 @@ AMP_INLINE likelihood::~likelihood() = default;
 AMP_INLINE const amplitude_model& likelihood::model() const { return state_->model; }
 
 AMP_INLINE const std::vector<std::string>& likelihood::notes() const { return state_->notes; }
+
+AMP_INLINE std::vector<sample_summary> likelihood::samples() const { return state_->summaries; }
 
 AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   std::vector<parameter> floating;
@@ -146,8 +158,9 @@ AMP_INLINE bool likelihood::is_compressed() const {
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
   const auto at = state_->point(x, order);
   evaluation total = state::zero(x.size(), order);
+  const double data_unit = unit();
   for (auto& term : state_->samples) term.add_to(total, at[term], state_->summer);
-  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], order);
+  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], order, data_unit);
   return total;
 }
 
@@ -155,7 +168,8 @@ AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::hessian);
   evaluation total = state::zero(x.size(), derivative_order::hessian);
   for (auto& term : state_->samples) total.information += term.gradient_covariance(at[term], state_->summer);
-  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], derivative_order::hessian);
+  for (std::size_t i = 0; i < x.size(); ++i)
+    state_->add_constraint(total, i, x[i], derivative_order::hessian, square(unit()));
   return total.information;
 }
 

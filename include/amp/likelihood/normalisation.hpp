@@ -108,7 +108,7 @@ class normalisation {
       std::vector<cached_block> kept;
       for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
         const auto functions = evaluators[worker](chunk.blocks[b]);
-        require_finite(functions, expansion, model, reader, chunk, b);
+        require_finite(functions, expansion, model, chunk, b);
         const event_block& block = chunk.blocks[b];
         grams[worker].add(functions, &block.weight);
         const std::size_t number = chunk.index * blocks_per_chunk + b;

@@ -37,7 +37,7 @@ AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sa
 namespace detail {
 
 /// A loaded sample whose background is a column of its events, or flat.
-AMP_INLINE sample with_background_column(sample loaded, const reaction& process, std::size_t threads);
+AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads);
 
 /// Both steps, for all samples.
 AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,

@@ -6,23 +6,11 @@
 
 #include <fmt/core.h>
 
-#include <amp/density/simulated_acceptance.hpp>
+#include <amp/density/selected_background.hpp>
 #include <amp/likelihood/sample.hpp>
 
 namespace amp {
 namespace detail {
-
-inline event_source selected(const event_source& source, const event_function& selection, const char* what,
-                             optional_columns wanted, const reaction& process, thread_team& team) {
-  const auto all = held_events::of(source, process, wanted, team);
-  if (!selection || selection.is_constant()) return source_of(all);
-  held_events kept = where_positive(*all, values_of(selection, what, *all, process, team));
-  if (kept.size() < all->size()) {
-    kept.notes.push_back(fmt::format("{} of the {} events of {} are left out, since the {} is 0 there",
-                                     all->size() - kept.size(), all->size(), all->name, what));
-  }
-  return source_of(std::move(kept));
-}
 
 inline sample loaded(const amplitude_model& model, sample group, thread_team& team) {
   const reaction& process = model.process();
@@ -37,6 +25,9 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   };
   group.data = selected(select(group.data), group.efficiency, "efficiency", wanted, process, team);
   if (group.efficiency) {
+    if (process.mass_range)
+      throw input_error(group.data.name +
+                        ": a channel without a fixed mass needs accepted events (--mc), which carry its spectrum");
     if (wanted.background) {
       throw input_error(group.data.name +
                         ": without accepted events the column 'background' cannot be normalised; give the background's "
@@ -50,21 +41,28 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
     group.mc = select(group.mc);
   }
   if (auto* estimate = std::get_if<kernel_estimate>(&group.background)) {
-    estimate->events = selected(select(estimate->events), group.efficiency, "efficiency", {}, process, team);
+    estimate->events = selected(estimate->events, group.efficiency, "efficiency", {.weight = true}, process, team);
   }
-  group.efficiency = group.selection = {};
+  group.efficiency = {};
   return group;
 }
 
-AMP_INLINE sample with_background_column(sample loaded, const reaction& process, std::size_t threads) {
+AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
+  const reaction& process = model.process();
+  const event_function selection = std::exchange(loaded.selection, {});
   const auto* function = std::get_if<event_function>(&loaded.background);
   if (!loaded.has_background() || std::holds_alternative<std::monostate>(loaded.background) ||
       (function != nullptr && function->is_constant()))
     return loaded;
-  const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
   thread_team team(threads);
+  loaded.background = selected_background(loaded.background, selection, model, team);
+  const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
   for (event_source* source : {&loaded.data, &loaded.mc}) {
     held_events events = *source->held;
+    if (const auto* estimate = std::get_if<kernel_estimate>(&loaded.background);
+        estimate != nullptr && source == &loaded.data) {
+      events.notes.insert(events.notes.end(), estimate->events.held->notes.begin(), estimate->events.held->notes.end());
+    }
     events.table.background = values_of(shape, "background", events, process, team);
     *source = source_of(std::move(events));
   }
@@ -75,7 +73,7 @@ AMP_INLINE sample with_background_column(sample loaded, const reaction& process,
 AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
                                                  std::size_t threads) {
   std::vector<sample> all = load(model, samples, threads);
-  for (sample& group : all) group = with_background_column(std::move(group), model.process(), threads);
+  for (sample& group : all) group = with_background_column(std::move(group), model, threads);
   return all;
 }
 

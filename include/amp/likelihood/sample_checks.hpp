@@ -23,6 +23,19 @@ inline void check_columns(const event_reader& data, const event_reader& mc, bool
   check_order(data.name(), data.labels(), mc.name(), mc.labels());
 }
 
+/// A column of charges makes one decay of two, and so would hide what tells them apart.
+inline void check_folding(const event_reader& data, const amplitude_model& model) {
+  const auto violates_cp = [&](std::size_t p) {
+    return model.parameters()[p].name.find(".cp_") != std::string::npos &&
+           (model.parameters()[p].is_floating || model.parameters()[p].value != 0);
+  };
+  if (data.is_folded() && std::ranges::any_of(model.active_parameters(), violates_cp)) {
+    throw input_error(data.name() +
+                      ": its column of charges would hide the model's CP violation; give each flavour as a sample of "
+                      "its own, the second with --conjugate, and --rename that column");
+  }
+}
+
 inline void require_positive(double sum, const event_reader& reader, const char* what) {
   if (!(sum > 0)) throw input_error(fmt::format("{}: {} {}, and must be positive", reader.name(), what, sum));
 }

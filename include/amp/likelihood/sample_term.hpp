@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include <amp/likelihood/coverage.hpp>
 #include <amp/likelihood/normalisation.hpp>
 #include <amp/likelihood/objective.hpp>
 #include <amp/likelihood/quadratic_form.hpp>
@@ -62,6 +63,11 @@ struct sample_term {
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
     check_columns(data_reader, mc_reader, wanted.background);
+    check_folding(data_reader, model);
+    occupancy in_data(model.process());
+    occupancy in_mc(model.process());
+    data_reader.observer = [&](const event_chunk& chunk) { in_data.add(chunk); };
+    mc_reader.observer = [&](const event_chunk& chunk) { in_mc.add(chunk); };
     auto data = read_data(data_reader, expansion, model, team);
     // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
     const double leverage = std::max(data->totals.weight, data->totals.effective_events());
@@ -72,6 +78,12 @@ struct sample_term {
     normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
                             : normalisation(mc_reader, expansion, model, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) place_in(notes, note);
+    in_data.require_within(in_mc, data_reader.name(), mc_reader.name());
+    if (data->totals.negative_weight < 0 && group.has_background()) {
+      notes.push_back(data_reader.name() +
+                      " has negative weights and a purity below 1; if the weights subtract the background, it is now "
+                      "taken away twice");
+    }
     if (needs_floor) {
       notes.push_back(
           fmt::format("{} has negative weights, so its likelihood has a flat floor of {:.2g}, which keeps it bounded "

@@ -20,7 +20,7 @@ class spread_sample {
   /// `columns` are those of block number `block`, and last as long as this object; `weight` and `background` need not.
   [[nodiscard]] cached_block block_for(std::size_t block, stored_block columns, const column* weight,
                                        const column* background) const {
-    column* kept = arena_->allocate<column>(2);
+    auto* kept = arena_->allocate<column>(2);
     const double scale = std::sqrt(static_cast<double>(stride_at(block)));
     for (std::size_t i = 0; i < packs_per_block; ++i)
       kept[0].store(i, weight != nullptr ? scale * weight->load(i) : scale);

@@ -69,6 +69,7 @@ class amplitude_model {
   [[nodiscard]] AMP_INLINE std::vector<double> values() const;
 
   // For the layers below.
+  AMP_INLINE amplitude_model& fix_as_reference(const std::string& name);
   /// Throws for a mass or width that is 0, or so large that it must be in MeV.
   AMP_INLINE void check_masses() const;
   [[nodiscard]] const detail::model_structure& structure() const { return *structure_; }

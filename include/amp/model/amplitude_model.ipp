@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <amp/core/limits.hpp>
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/conjugation.hpp>
 #include <amp/model/lowering.hpp>
@@ -25,6 +26,12 @@ inline parameter checked(parameter p) {
   return p;
 }
 
+inline const model_declaration& within_limits(const model_declaration& declaration) {
+  limits::require(declaration.channel.process.size(), limits::final_particles, "final particles");
+  limits::require(declaration.terms.size(), limits::terms, "terms");
+  return declaration;
+}
+
 template <class Item>
 std::size_t index_by_name(const std::vector<Item>& items, const std::string& name, const std::string& kind) {
   return &entry_named(name, kind, {&items}) - items.data();
@@ -33,7 +40,12 @@ std::size_t index_by_name(const std::vector<Item>& items, const std::string& nam
 }  // namespace detail
 
 AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration)
-    : structure_(std::make_shared<const detail::model_structure>(detail::lowering::of(declaration))) {
+    : structure_(
+          std::make_shared<const detail::model_structure>(detail::lowering::of(detail::within_limits(declaration)))) {
+  if (const auto& range = process().mass_range; range && !(range->first < range->second && range->second < 1e3)) {
+    throw input_error(
+        fmt::format("the range {}:{} of the total mass is empty, or not in GeV", range->first, range->second));
+  }
   if (!(process().parent.mass > process().threshold(process().all()))) {
     throw input_error("the parent is too light for " + process().text());
   }
@@ -62,12 +74,17 @@ AMP_INLINE amplitude_model& amplitude_model::set(const std::string& name, double
 }
 
 AMP_INLINE amplitude_model& amplitude_model::fix(const std::string& name) {
-  parameters_[index_of(name)].is_floating = false;
+  parameters_[index_of(name)].is_floating = parameters_[index_of(name)].is_chosen_reference = false;
+  return *this;
+}
+
+AMP_INLINE amplitude_model& amplitude_model::fix_as_reference(const std::string& name) {
+  fix(name).parameters_[index_of(name)].is_chosen_reference = true;
   return *this;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::release(const std::string& name) {
-  parameters_[index_of(name)].is_floating = true;
+  parameters_[index_of(name)] = (*this)[name].floating();
   return *this;
 }
 

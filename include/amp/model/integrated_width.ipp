@@ -27,6 +27,7 @@ inline amplitude_model probe_model(declared_channel channel, std::vector<decay_p
   if (final_state.size() < 3) throw input_error("an integrated width is for decays to three or more particles");
   final_state.push_back(spectator.particle);
   channel.process.final_state = final_state;
+  channel.process.mass_range.reset();
   channel.conventions.parent_barrier = barrier::none;
   channel.conventions.spin = spin_formalism::covariant;
   const auto unit = make_kernel<pair_frame>(constant_formula<double>{{}, 1.0});

@@ -132,8 +132,11 @@ class lowering {
       particle_set particles = 0;
       for (const std::size_t place : state.leaves) particles |= only_particle(place);
       state.mass = {.particles = particles};
-      state.range = {process.threshold(particles), process.limit(particles)};
+      state.range = {process.threshold(particles), process.widest_limit(particles)};
       state.pole = pole_of(node);
+    } else if (process.mass_range) {
+      state.mass = {.particles = process.all()};
+      state.range = {process.mass_range->first, process.mass_range->second};
     }
     add_vertex(node, state, first, second);
     for (const auto& factor : node.factors) {

@@ -112,6 +112,23 @@ inline table interference_table(const fraction_table& fractions) {
   return result;
 }
 
+inline table samples_table(const fit_result& fit) {
+  table result{
+      "samples", "Samples", {"data", "events", "sum of weights", "Monte Carlo events", "purity", "background"}};
+  for (const sample_summary& each : fit.samples) {
+    const parameter& purity = each.purity.is_floating ? fit.model[each.purity.name] : each.purity;
+    const std::string shape = each.has_background_shape ? "with a shape" : "flat";
+    result.rows.push_back(
+        {each.data + (each.conjugate ? " (conjugate)" : ""), std::to_string(each.events),
+         each.weight != static_cast<double>(each.events) ? fmt::format("{:.6g}", each.weight) : "",
+         std::to_string(each.mc_events),
+         purity.is_floating ? with_error(purity.value, fit.error(purity.name)) : fmt::format("{:.6g}", purity.value),
+         each.purity.is_floating || purity.value < 1 ? shape : ""});
+  }
+  result.drop_empty_columns();
+  return result;
+}
+
 inline table minima_table(const fit_result& fit) {
   constexpr std::size_t most_minima = 8;
   table result{"minima", "Minima", {"NLL", "above the lowest", "starts"}, 0};

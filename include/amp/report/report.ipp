@@ -1,7 +1,7 @@
 #pragma once
 
+#include <amp/io/describe.hpp>
 #include <amp/io/output_file.hpp>
-#include <amp/report/describe.hpp>
 #include <amp/report/histogram_json.hpp>
 #include <amp/report/page.hpp>
 #include <amp/report/parameter_plots.hpp>
@@ -19,6 +19,7 @@ inline void add_fit(report_page& page, const amplitude_model& model, const resul
   fit.converged ? page.paragraph("Converged at " + where)
                 : page.paragraph("Not converged: " + fit.verdict + ". It stopped at " + where, "failure");
   page.notes(fit.notes);
+  page.add(samples_table(fit));
   if (parts.fractions) {
     page.add(terms_table(model, parts));
     page.add(interference_table(*parts.fractions));
@@ -91,6 +92,11 @@ AMP_INLINE report_files make_report(const amplitude_model& model, const result_p
   add_studies(page, model, parts);
   page.section("Model");
   page.listing(describe(model));
+  if (parts.origin) {
+    std::string text = fmt::format("{}\nseed {}\n", joined(parts.origin->arguments, " "), parts.origin->seed);
+    for (const auto& input : parts.origin->inputs) text += fmt::format("xxh64 {:16}  {}\n", input.xxh64, input.path);
+    page.listing(text);
+  }
   page.attach("histograms.json", histograms_text(model, parts.projections ? &*parts.projections : nullptr,
                                                  parts.toys ? &*parts.toys : nullptr));
   return std::move(page).finish(reaction_label(model.process()));

@@ -20,6 +20,8 @@ AMP_INLINE std::string summary(const scan_result& scanned);
 AMP_INLINE std::string summary(const toy_study& study);
 AMP_INLINE std::string summary(const systematics_table& table, const amplitude_model& model);
 AMP_INLINE std::string summary(const benchmark_result& times);
+/// Their number, weights and masses.
+AMP_INLINE std::string summary(const event_table& events, const reaction& process);
 
 }  // namespace amp
 

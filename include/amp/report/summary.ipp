@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -88,7 +90,7 @@ AMP_INLINE std::string summary(const fit_result& result) {
   }
   if (result.minima.size() > most_minima) text += fmt::format("  and {} more", result.minima.size() - most_minima);
   text += failed > 0 ? fmt::format("  not converged ({}x)\n", failed) : "\n";
-  return text + detail::notes_text(result.notes) + detail::floating_text(result);
+  return text + detail::notes_text(result.notes) + detail::samples_table(result).text() + detail::floating_text(result);
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {
@@ -145,6 +147,31 @@ AMP_INLINE std::string summary(const toy_study& study) {
 
 AMP_INLINE std::string summary(const systematics_table& table, const amplitude_model& model) {
   return detail::systematics_rows(table, model).text() + detail::notes_text(table.notes);
+}
+
+AMP_INLINE std::string summary(const event_table& events, const reaction& process) {
+  const auto count = static_cast<double>(events.size());
+  detail::table masses{
+      "", fmt::format("{} events", events.size()), {"mass [GeV]", "expected", "mean", "spread", "least", "greatest"}};
+  if (!events.weights.empty())
+    masses.title += fmt::format(", whose weights sum to {:.8g}",
+                                std::accumulate(events.weights.begin(), events.weights.end(), 0.0));
+  if (!events.background.empty()) masses.title += ", with a background";
+  for (std::size_t k = 0; k <= process.size(); ++k) {
+    const particle_properties& particle = k < process.size() ? process.final_state[k] : process.parent;
+    const detail::invariant mass{k < process.size() ? only_particle(k) : process.all()};
+    std::array<double, 4> found{0, 0, HUGE_VAL, 0};
+    for (std::size_t e = 0; e < events.size(); ++e) {
+      const double offset = mass(events, e) - particle.mass;
+      found = {found[0] + offset / count, found[1] + offset * offset / count,
+               std::min(found[2], particle.mass + offset), std::max(found[3], particle.mass + offset)};
+    }
+    auto& row = masses.rows.emplace_back(1, std::string(particle.name));
+    for (const double value : {particle.mass, particle.mass + found[0],
+                               std::sqrt(std::abs(found[1] - square(found[0]))), found[2], found[3]})
+      row.push_back(detail::fixed_point(value, 5));
+  }
+  return masses.text().substr(1);
 }
 
 AMP_INLINE std::string summary(const benchmark_result& times) {

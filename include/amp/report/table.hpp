@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <amp/io/text_table.hpp>
 #include <amp/report/escaping.hpp>
-#include <amp/report/text_table.hpp>
 
 namespace amp::detail {
 

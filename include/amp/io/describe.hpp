@@ -12,5 +12,5 @@ AMP_INLINE std::string describe(const amplitude_model& model);
 }  // namespace amp
 
 #ifndef AMP_COMPILED
-#include <amp/report/describe.ipp>
+#include <amp/io/describe.ipp>
 #endif

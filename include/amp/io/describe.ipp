@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include <amp/report/describe.hpp>
-#include <amp/report/text_table.hpp>
+#include <amp/io/describe.hpp>
+#include <amp/io/text_table.hpp>
 
 namespace amp {
 namespace detail {
@@ -113,6 +113,8 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   const auto& structure = model.structure();
   std::string text = fmt::format("{}\n  masses in GeV: {} ->", model.process().text(), model.process().parent.mass);
   for (const auto& particle : model.process().final_state) text += fmt::format(" {}", particle.mass);
+  if (const auto& range = model.process().mass_range)
+    text += fmt::format("\n  the total mass is free, from {} to {}", range->first, range->second);
   if (structure.declaration.channel.conjugated) text += "\n  the CP conjugate of the model as written";
   text += "\n\nConventions\n" + detail::conventions_text(structure.declaration.channel.conventions) + "\nTerms\n";
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {

@@ -1,0 +1,38 @@
+// The sizes beyond which amp refuses at once. docs/limits.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <amp/core/error.hpp>
+
+namespace amp::detail::limits {
+
+inline constexpr std::size_t final_particles = 8;
+inline constexpr std::size_t terms = 2000;
+inline constexpr std::size_t floating_parameters = 2000;
+inline constexpr std::size_t generated_events = 10'000'000'000;
+inline constexpr std::size_t line_bytes = std::size_t{1} << 24U;
+inline constexpr std::size_t lines_before_the_events = 1000;
+inline constexpr std::size_t columns = 100'000;
+inline constexpr std::size_t unnamed_columns = 64;
+inline constexpr std::size_t momentum_groups = 1000;
+inline constexpr std::size_t json_bytes = std::size_t{1} << 30U;
+
+inline void require(std::size_t count, std::size_t limit, const std::string& what) {
+  if (count > limit) throw input_error(fmt::format("there are {} {}, and amp takes at most {}", count, what, limit));
+}
+
+/// For what is certain not to fit, which would otherwise end late and without a message.
+inline void require_memory(double bytes, const std::string& what) {
+  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (installed > 0 && bytes > installed) {
+    throw input_error(
+        fmt::format("{} need {:.0f} GB of memory, and this machine has {:.0f} GB", what, bytes / 1e9, installed / 1e9));
+  }
+}
+
+}  // namespace amp::detail::limits

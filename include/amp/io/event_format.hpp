@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace amp {
+
+/// What the masses cannot settle about a file or a table of events. docs/event-files.md has the forms that need none
+/// of it.
+struct event_format {
+  /// The labels of the momentum columns, in the channel's order. By default they are taken in their order of
+  /// appearance.
+  std::vector<std::string> particles = {};
+  /// A name for each column, in place of any header. "_" is for one that is not needed.
+  std::vector<std::string> columns = {};
+  /// New names for some columns, such as {"sw_sig", "weight"}. A column that had the new name is dropped.
+  std::map<std::string, std::string> renamed = {};
+  bool renamed_may_be_absent = false;
+  std::string tree = {};  ///< Of a ROOT file; by default its only one.
+  std::string cut = {};   ///< On a ROOT tree, as for TTree::Draw.
+  /// Scales each event's momenta onto the parent's mass: see kinematics/mass_constraint.hpp.
+  bool mass_constraint = false;
+};
+
+}  // namespace amp

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <amp/io/column_names.hpp>
+
+namespace amp::detail {
+
+/// The names of a row that joins a line for each particle: px_1, py_1, … What belongs to the whole event is taken from
+/// its first line.
+inline std::vector<std::string> joined_names(const std::vector<std::string>& line, std::size_t particles) {
+  std::vector<std::string> names;
+  for (std::size_t k = 0; k < particles; ++k) {
+    for (const std::string& name : line) {
+      const std::string folded = lower_case(name);
+      const bool keeps_its_name =
+          name.empty() || name == "_" ||
+          (k == 0 && (folded == "weight" || folded == "background" || folded.starts_with("flavo")));
+      names.push_back(keeps_its_name ? name : std::string(without_unit(name)) + "_" + std::to_string(k + 1));
+    }
+  }
+  return names;
+}
+
+}  // namespace amp::detail

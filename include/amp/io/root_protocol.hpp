@@ -1,0 +1,85 @@
+// How amp talks to the program amp-root, over one socket. ROOT stays in that process: a model's program neither links
+// it nor pays for its start, and no damaged file or other C++ runtime of ROOT's can bring a fit down.
+//
+// A message is its kind, its length in bytes, and its content.
+//
+//   amp-root read FILE TREE CUT   sends `names`. For each `request` (the most entries, then the columns) it sends
+//   `rows`
+//                                 (an entry's number, then its values) until an empty one.
+//   amp-root write FILE           takes `names`, and `rows` (an entry's values) until an empty one, which it answers.
+//
+// Names end in a newline, and numbers are doubles. At a fault it sends a `fault` with the cause, and ends.
+#pragma once
+
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <sys/socket.h>
+
+namespace amp::detail::root_protocol {
+
+enum class kind : std::uint64_t { names, request, rows, fault };
+
+/// The socket's descriptor in amp-root.
+inline constexpr int descriptor = 3;
+inline constexpr std::size_t rows_per_message = 2048;
+
+struct message {
+  root_protocol::kind kind;
+  std::string content;
+
+  [[nodiscard]] std::vector<double> numbers() const {
+    std::vector<double> all(content.size() / sizeof(double));
+    if (!all.empty()) std::memcpy(all.data(), content.data(), all.size() * sizeof(double));
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (std::size_t start = 0, end = 0; (end = content.find('\n', start)) != std::string::npos; start = end + 1)
+      all.push_back(content.substr(start, end - start));
+    return all;
+  }
+};
+
+inline std::string_view bytes_of(const std::vector<double>& numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)};
+}
+
+/// Repeats a call of send or recv until all the bytes are through. False if the other side is gone.
+template <class Byte, class Call>
+bool transfer(Byte* bytes, std::size_t count, const Call& call) {
+  while (count > 0) {
+    const ssize_t done = call(bytes, count);
+    if (done < 0 && errno == EINTR) continue;
+    if (done <= 0) return false;
+    bytes += done;
+    count -= done;
+  }
+  return true;
+}
+
+inline bool send(int socket, kind what, std::string_view content) {
+  const std::array<std::uint64_t, 2> head{static_cast<std::uint64_t>(what), content.size()};
+  const auto call = [&](const char* bytes, std::size_t count) { return ::send(socket, bytes, count, MSG_NOSIGNAL); };
+  return transfer(reinterpret_cast<const char*>(head.data()), sizeof(head), call) &&
+         transfer(content.data(), content.size(), call);
+}
+
+inline std::optional<message> receive(int socket) {
+  std::array<std::uint64_t, 2> head{};
+  const auto call = [&](char* bytes, std::size_t count) { return recv(socket, bytes, count, 0); };
+  if (!transfer(reinterpret_cast<char*>(head.data()), sizeof(head), call)) return {};
+  message result{static_cast<kind>(head[0]), std::string(head[1], '\0')};
+  if (!transfer(result.content.data(), result.content.size(), call)) return {};
+  return result;
+}
+
+}  // namespace amp::detail::root_protocol

@@ -1,0 +1,119 @@
+// The events of some tables, one table after another.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <istream>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/io/layout_search.hpp>
+#include <amp/io/npy_rows.hpp>
+#include <amp/io/text_rows.hpp>
+
+namespace amp::detail {
+
+/// Text or a NumPy array, by its first byte.
+inline std::unique_ptr<row_source> rows_of(std::unique_ptr<std::istream> stream, const std::string& name,
+                                           const reaction& process, const event_format& format) {
+  if (stream->peek() == static_cast<unsigned char>(npy_magic[0]))
+    return std::make_unique<npy_rows>(std::move(stream), name, process, format);
+  return std::make_unique<text_rows>(std::move(stream), name, process, format);
+}
+
+class table_stream {
+ public:
+  using opener = std::function<std::unique_ptr<row_source>(std::size_t table)>;
+
+  /// `names` has one for each table.
+  static event_stream of(std::vector<std::string> names, opener open, const reaction& process,
+                         const event_format& format, optional_columns wanted) {
+    const auto all = std::make_shared<table_stream>(std::move(names), std::move(open), process, format, wanted);
+    all->advance();
+    if (!all->current_)
+      throw input_error(all->names_[0] +
+                        (format.cut.empty() ? ": there are no events" : ": no event passes the cut " + format.cut));
+    all->first_ = all->current_;
+    return {all->first_->has(),
+            [all] { return all->next(); },
+            all->first_->labels,
+            {},
+            all->first_->layout.sign.has_value()};
+  }
+
+  table_stream(std::vector<std::string> names, opener open, reaction process, event_format format,
+               optional_columns wanted)
+      : names_(std::move(names)),
+        open_(std::move(open)),
+        process_(std::move(process)),
+        format_(std::move(format)),
+        wanted_(wanted) {}
+
+ private:
+  struct open_table {
+    std::unique_ptr<row_source> rows;
+    event_layout layout;
+    column_list columns;
+    std::vector<std::string> labels;
+    std::string findings;
+
+    [[nodiscard]] optional_columns has() const { return {layout.weight.has_value(), layout.background.has_value()}; }
+  };
+
+  /// To the next table that has rows.
+  void advance() {
+    for (current_ = nullptr; !current_ && opened_ < names_.size(); ++opened_) {
+      auto rows = open_(opened_);
+      event_format format = format_;
+      // Names for one particle's line were used as the lines were joined.
+      if (rows->joins_particles && format.columns.size() < 3 * process_.size()) format.columns.clear();
+      layout_search search(*rows, names_[opened_], process_, format, wanted_);
+      const auto layout = search.run();
+      if (!layout) continue;
+      current_ = std::make_shared<open_table>(
+          open_table{std::move(rows), *layout, layout->columns(), search.labels, joined(search.findings, ", ")});
+      if (first_) require_alike(*first_, *current_);
+      if (first_ && first_->findings == current_->findings) continue;
+      notes_ = search.warnings;
+      if (!search.findings.empty()) notes_.insert(notes_.begin(), names_[opened_] + " is read " + current_->findings);
+    }
+  }
+
+  static void require_alike(const open_table& first, const open_table& other) {
+    check_order(first.layout.file, first.labels, other.layout.file, other.labels);
+    const auto require = [&](std::optional<std::size_t> event_layout::* column, const char* name) {
+      if ((first.layout.*column).has_value() == (other.layout.*column).has_value()) return;
+      throw input_error(fmt::format("only one of {} and {} has the column '{}', and they are one sample",
+                                    first.layout.file, other.layout.file, name));
+    };
+    require(&event_layout::weight, "weight");
+    require(&event_layout::background, "background");
+    require(&event_layout::sign, "charge");
+  }
+
+  chunk_filler next() {
+    for (; current_; advance()) {
+      if (row_decoder decode = current_->rows->next(current_->columns)) {
+        return [table = current_, decode = std::move(decode), notes = std::exchange(notes_, {})](event_chunk& chunk) {
+          table->layout.fill(decode(), chunk);
+          chunk.notes = notes;
+        };
+      }
+    }
+    return {};
+  }
+
+  std::vector<std::string> names_;
+  opener open_;
+  reaction process_;
+  event_format format_;
+  optional_columns wanted_;
+  std::size_t opened_ = 0;
+  std::shared_ptr<open_table> first_;
+  std::shared_ptr<open_table> current_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace amp::detail

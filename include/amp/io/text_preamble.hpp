@@ -1,0 +1,221 @@
+// What the first lines of a text file say about its form: where the events begin, how their fields are separated, what
+// the columns are called, and how many lines an event takes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <amp/core/limits.hpp>
+#include <amp/io/event_format.hpp>
+#include <amp/io/line_reader.hpp>
+#include <amp/io/particle_names.hpp>
+#include <amp/kinematics/event_checks.hpp>
+
+namespace amp::detail {
+
+struct text_form {
+  char delimiter = ',';
+  std::size_t skipped_lines = 0;        ///< Before the first event.
+  std::string header = {};              ///< Its line, which files that were joined repeat.
+  std::vector<std::string> names = {};  ///< Of one line's fields.
+  std::vector<std::size_t> lines = {};  ///< The number of fields in each line of an event.
+};
+
+class text_preamble {
+ public:
+  text_preamble(const text_lines& text, const std::string& file, const reaction& process, const event_format& format)
+      : text_(text), file_(file), process_(process), format_(format) {}
+
+  /// Without `lines` if there are neither names nor numbers.
+  text_form form() {
+    std::optional<std::size_t> first_numbers;
+    for (std::size_t i = 0; i < std::min(text_.lines.size(), limits::lines_before_the_events); ++i) {
+      const auto numbers = holds_values(text_[i]) ? numbers_in(text_[i]) : std::nullopt;
+      if (!numbers && find_header(i)) return with_header(i);
+      if (numbers && !first_numbers) first_numbers = i;
+      // One or two numbers may still be part of a title.
+      if (numbers && numbers->fields > 2) return without_header(i);
+    }
+    return first_numbers ? without_header(*first_numbers) : form_;
+  }
+
+ private:
+  struct number_line {
+    char delimiter;
+    std::size_t fields;
+  };
+
+  static bool is_number(std::string_view field) {
+    return parse_number(field) || (!field.ends_with(',') && parse_number(field, ','));
+  }
+
+  /// Under the first delimiter by which three quarters of the fields are numbers.
+  std::optional<number_line> numbers_in(std::string_view line) {
+    for (const char delimiter : {';', '|', blanks, '\t', ','}) {
+      split_fields(line, delimiter, fields_);
+      while (fields_.size() > 1 && fields_.back().empty()) fields_.pop_back();
+      const bool may_be_several = fields_.size() == 1 && delimiter != ',' && line.find(',') != std::string_view::npos &&
+                                  line.find('.') != std::string_view::npos;
+      if (fields_.size() == 1 && (may_be_several || !is_number(fields_[0]))) continue;
+      if (4 * std::ranges::count_if(fields_, is_number) >= 3 * std::ssize(fields_))
+        return number_line{delimiter, fields_.size()};
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string_view uncommented(std::size_t i) const {
+    const std::string_view line = trimmed(text_[i]);
+    if (line.starts_with("//")) return line.substr(2);
+    return line.starts_with('#') || line.starts_with('%')
+               ? line.substr(std::min(line.find_first_not_of("#%"), line.size()))
+               : text_[i];
+  }
+
+  /// Whether this line names momenta, Dalitz variables or a column that the user renames.
+  bool find_header(std::size_t i) {
+    for (const char delimiter : {',', ';', '\t', '|', blanks}) {
+      split_fields(uncommented(i), delimiter, fields_);
+      try {
+        limits::require(fields_.size(), limits::columns, "columns");
+        const column_names names({fields_.begin(), fields_.end()});
+        const auto is_renamed = [&](const auto& entry) {
+          return fields_.size() > 1 && names.find(lower_case(entry.first));
+        };
+        if (names.momentum_groups(1).empty() && dalitz_columns(names, process_).size() < 2 &&
+            std::ranges::none_of(format_.renamed, is_renamed))
+          continue;
+      } catch (const input_error& error) {
+        if (!describes_the_next_line(i, delimiter)) continue;
+        throw error_at_row(file_, text_.lines[i].number, error.what());
+      }
+      // A title may list the components too, but it does not have the fields of the rows.
+      if (fields_.size() < 3 * process_.size() && !describes_the_next_line(i, delimiter)) continue;
+      form_.delimiter = delimiter;
+      return true;
+    }
+    return false;
+  }
+
+  bool describes_the_next_line(std::size_t i, char delimiter) {
+    std::vector<std::string_view> row;
+    for (std::size_t next = next_values(i + 1), tried = 0; next < text_.lines.size() && tried < 2;
+         next = next_values(next + 1), ++tried) {
+      split_fields(text_[next], delimiter, row);
+      if (std::ranges::any_of(row, is_number) && row.size() + 1 >= fields_.size() && row.size() <= fields_.size() + 1)
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::size_t next_values(std::size_t from) const {
+    while (from < text_.lines.size() && !holds_values(text_[from])) ++from;
+    return from;
+  }
+
+  std::size_t fields_in(std::size_t i) {
+    if (i >= text_.lines.size()) return 0;
+    split_fields(text_[i], form_.delimiter, fields_);
+    while (fields_.size() > 1 && fields_.back().empty()) fields_.pop_back();
+    return fields_.size();
+  }
+
+  void take_names(std::size_t i) {
+    form_.header = text_[i];
+    split_fields(uncommented(i), form_.delimiter, fields_);
+    form_.names.clear();
+    for (const std::string_view field : fields_) {
+      // Between blanks, the unit of "px [GeV]" is a field of its own.
+      const bool is_unit = form_.delimiter == blanks && !form_.names.empty() && field.find_first_of("[(") == 0 &&
+                           without_unit("x " + std::string(field)) == "x";
+      if (!is_unit) form_.names.emplace_back(field);
+    }
+    while (form_.names.size() > 1 && form_.names.back().empty()) form_.names.pop_back();
+  }
+
+  text_form with_header(std::size_t header) {
+    take_names(header);
+    std::size_t first = next_values(header + 1);
+    const auto holds_units = [&](std::size_t i) {
+      return fields_in(i) > 0 && std::ranges::none_of(fields_, is_number) &&
+             lower_case(text_[i]).find("ev") != std::string::npos;
+    };
+    const auto is_rule = [&](std::size_t i) {
+      return i < text_.lines.size() && text_[i].find_first_not_of("-=+|:,; \t\r") == std::string_view::npos;
+    };
+    while (holds_units(first) || is_rule(first)) first = next_values(first + 1);
+    // R leaves the name of its index out.
+    if (fields_in(first) == form_.names.size() + 1 && fields_[0] == "1") form_.names.insert(form_.names.begin(), "_");
+    const column_names names(form_.names);
+    const bool one_particle =
+        names.momentum_groups(process_.size()).size() == 1 && dalitz_columns(names, process_).size() < 2;
+    return lay_out(first, form_.names.size(), one_particle);
+  }
+
+  text_form without_header(std::size_t first) {
+    const auto [delimiter, fields] = numbers_in(text_[first]).value();
+    limits::require(fields, limits::columns, "columns in " + file_);
+    form_.delimiter = delimiter;
+    form_.names.resize(fields);
+    // A first row that is spoilt is no title.
+    for (std::size_t i = first; i-- > 0;) {
+      if (holds_values(text_[i]) && fields > 2 && fields_in(i) > 2 &&
+          3 * std::ranges::count_if(fields_, is_number) >= static_cast<std::ptrdiff_t>(fields) &&
+          fields_.size() >= fields)
+        first = i;
+    }
+    fields_in(first);
+    // pandas numbers the columns that have no names.
+    std::size_t expected = 0;
+    if (fields > 2 && std::ranges::all_of(fields_, [&](std::string_view field) {
+          return field.empty() || field == std::to_string(expected++);
+        }))
+      first = next_values(first + 1);
+    std::size_t before = first;
+    while (before > 0 && trimmed(text_[--before]).empty()) {
+    }
+    const bool follows_a_number =
+        before < first && holds_values(text_[before]) && fields_in(before) == 1 && is_number(fields_[0]);
+    if (before < first && !follows_a_number && !numbers_in(text_[before])) {
+      take_names(before);
+      // Names that tell nothing of the momenta still tell the weight. A title has other fields than the rows.
+      if (form_.names.size() != fields || std::ranges::any_of(fields_, is_number)) form_.names.assign(fields, "");
+    }
+    if (follows_a_number && fields < 3 * process_.size() && has_single_number(first, process_.size(), true))
+      first = before;
+    return lay_out(first, fields, fields > 2 && fields < 3 * process_.size() && !names_a_row());
+  }
+
+  [[nodiscard]] bool names_a_row() const { return dalitz_columns(column_names(format_.columns), process_).size() >= 2; }
+
+  /// Of the line that follows `count` lines of values from `first` on.
+  bool has_single_number(std::size_t first, std::size_t count, bool at_the_end) {
+    for (std::size_t k = 0; k < count; ++k) first = next_values(first + 1);
+    return first < text_.lines.size() ? fields_in(first) == 1 : at_the_end;
+  }
+
+  text_form lay_out(std::size_t first, std::size_t fields, bool one_particle_a_line) {
+    form_.skipped_lines = std::min(first, text_.lines.size());
+    form_.lines.assign(one_particle_a_line ? process_.size() : 1, fields);
+    if (!one_particle_a_line) return form_;
+    if (fields_in(first) == 1) {
+      form_.lines.insert(form_.lines.begin(), 1);
+    } else if (has_single_number(first, process_.size(), false)) {
+      form_.lines.push_back(1);
+    }
+    return form_;
+  }
+
+  const text_lines& text_;
+  const std::string& file_;
+  const reaction& process_;
+  const event_format& format_;
+  std::vector<std::string_view> fields_;
+  text_form form_;
+};
+
+}  // namespace amp::detail

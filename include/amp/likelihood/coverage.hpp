@@ -1,0 +1,148 @@
+// Data where the Monte Carlo has no events are not normalised, and pull the fit without limit. That happens when the
+// two have different vetoes or cuts. Both are counted in the masses of all pairs and, for three bodies, on the Dalitz
+// plot.
+//
+// An empty region is a fault if the Monte Carlo stops there abruptly, or if it holds more data than chance can explain.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <amp/core/functions.hpp>
+#include <amp/kinematics/event_checks.hpp>
+#include <amp/kinematics/invariant.hpp>
+
+namespace amp::detail {
+
+class occupancy {
+ public:
+  explicit occupancy(const reaction& process)
+      : process_(process),
+        pairs_(invariant::all_of(process, false)),
+        cells_(process.size() == 3 && exchanges_of(process).size() == 1 ? side * side : 0) {
+    pairs_.resize(process.size() * (process.size() - 1) / 2);
+    bins_.resize(pairs_.size() * bins_per_mass);
+  }
+
+  /// Several threads may call it. Events of weight 0 do not count.
+  void add(const event_chunk& chunk) {
+    std::vector<std::array<std::uint8_t, block_size>> places(chunk.blocks.size() * pairs_.size());
+    for (std::size_t k = 0; k < places.size(); ++k)
+      places[k] = places_of(pairs_[k % pairs_.size()], chunk.blocks[k / pairs_.size()]);
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t e = 0; e < chunk.size(); ++e) {
+      const std::size_t lane = e % block_size;
+      if (chunk.blocks[e / block_size].weight.lanes[lane] == 0) continue;
+      const auto* own = &places[e / block_size * pairs_.size()];
+      for (std::size_t v = 0; v < pairs_.size(); ++v) bins_[v * bins_per_mass + own[v][lane]] += {1, chunk.rows[e]};
+      if (!cells_.empty()) cells_[own[0][lane] / coarser * side + own[1][lane] / coarser] += {1, chunk.rows[e]};
+      ++events_;
+    }
+  }
+
+  /// Called on the data. Throws for the first region that `mc` does not cover.
+  void require_within(const occupancy& mc, const std::string& data_name, const std::string& mc_name) const {
+    // A narrow peak in the data can be this much denser than flat Monte Carlo events are.
+    constexpr double densest_peak = 20;
+    const double enough =
+        std::log(1e7) / std::log1p(static_cast<double>(mc.events_) / static_cast<double>(events_) / densest_peak);
+    const auto refuse = [&](const count& outside, const std::string& where) {
+      throw error_at_row(data_name, outside.first_row,
+                         fmt::format("the Monte Carlo does not cover this event and {} more: {} has no events {}; give "
+                                     "both the same cuts, for example with --veto",
+                                     outside.events - 1, mc_name, where));
+    };
+    for (const invariant& variable : pairs_) {
+      const auto data = pooled(variable);
+      const auto accepted = mc.pooled(variable);
+      for (const auto& [first, last] : gaps_in(accepted)) {
+        const count outside = std::accumulate(&data[first], data.data() + last, count{});
+        if (outside.events == 0 || (static_cast<double>(outside.events) < enough && !is_abrupt(accepted, first, last)))
+          continue;
+        const auto edge = [&](std::size_t bin) {
+          return std::lerp(variable.low(process_), variable.high(process_), static_cast<double>(bin) / bins_per_mass);
+        };
+        refuse(outside, fmt::format("with {} from {:.3f} to {:.3f} GeV", variable.name(), edge(first), edge(last)));
+      }
+    }
+    count outside;
+    for (std::size_t c = 0; c < cells_.size(); ++c) outside += mc.cells_[c].events == 0 ? cells_[c] : count{};
+    if (static_cast<double>(outside.events) >= enough) refuse(outside, "in that part of the Dalitz plot");
+  }
+
+ private:
+  static constexpr std::size_t bins_per_mass = 64;
+  static constexpr std::size_t side = 16;
+  static constexpr std::size_t coarser = bins_per_mass / side;
+
+  struct count {
+    std::size_t events = 0;
+    std::size_t first_row = SIZE_MAX;
+
+    count& operator+=(const count& other) { return *this = *this + other; }
+    count operator+(const count& other) const { return {events + other.events, std::min(first_row, other.first_row)}; }
+  };
+
+  [[nodiscard]] std::array<std::uint8_t, block_size> places_of(const invariant& variable,
+                                                               const event_block& block) const {
+    column x = variable(block);
+    const double low = variable.low(process_);
+    const double scale = bins_per_mass / (variable.high(process_) - low);
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      x.store(i, min(max((x.load(i) - low) * scale, 0.0), bins_per_mass - 1.0));
+    std::array<std::uint8_t, block_size> places{};
+    for (std::size_t lane = 0; lane < block_size; ++lane) places[lane] = static_cast<std::uint8_t>(x.lanes[lane]);
+    return places;
+  }
+
+  /// Over the combinations of identical particles.
+  [[nodiscard]] std::vector<count> pooled(const invariant& variable) const {
+    std::vector<count> all(bins_per_mass);
+    for (const invariant& each : variable.equivalents(process_)) {
+      const std::size_t v = std::ranges::find(pairs_, each) - pairs_.begin();
+      for (std::size_t bin = 0; bin < bins_per_mass; ++bin) all[bin] += bins_[v * bins_per_mass + bin];
+    }
+    return all;
+  }
+
+  /// The runs of empty bins. Many of them mean few events or the points of a grid, and then none is given.
+  static std::vector<std::pair<std::size_t, std::size_t>> gaps_in(const std::vector<count>& bins) {
+    constexpr std::size_t most_cuts = 6;
+    std::vector<std::pair<std::size_t, std::size_t>> gaps;
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+      if (bins[bin].events > 0) continue;
+      if (gaps.empty() || gaps.back().second != bin) gaps.emplace_back(bin, bin);
+      ++gaps.back().second;
+    }
+    if (gaps.size() > most_cuts) gaps.clear();
+    return gaps;
+  }
+
+  /// Phase space itself thins out towards its ends, but never this fast.
+  static bool is_abrupt(const std::vector<count>& bins, std::size_t first, std::size_t last) {
+    const auto at = [&](std::size_t bin) { return bin < bins.size() ? bins[bin].events : 0; };
+    const std::size_t below = std::max(at(first - 1), at(first - 2));
+    const std::size_t above = std::max(at(last), at(last + 1));
+    if (first > 0 && last < bins.size()) return std::min(below, above) * (last - first) >= 60;
+    return last - first >= 4 && std::max(below, above) >= 150;
+  }
+
+  reaction process_;
+  std::vector<invariant> pairs_;
+  std::vector<count> bins_;
+  std::vector<count> cells_;
+  std::size_t events_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace amp::detail
