@@ -266,6 +266,7 @@ class layout_search {
       found = only_choice(as_the_user_ordered(std::move(tried.fitting)), "--columns");
     }
     if (!found) {
+      refuse_any_cell(free);
       refuse(
           fmt::format("no header names the momenta, and no order of its {} columns has the masses of {}, in GeV or "
                       "MeV; name them with --columns",

@@ -76,8 +76,13 @@ class occupancy {
       }
     }
     count outside;
-    for (std::size_t c = 0; c < cells_.size(); ++c) outside += mc.cells_[c].events == 0 ? cells_[c] : count{};
-    if (static_cast<double>(outside.events) >= enough) refuse(outside, "in that part of the Dalitz plot");
+    bool in_a_hole = false;
+    for (std::size_t c = 0; c < cells_.size(); ++c) {
+      if (cells_[c].events == 0 || mc.cells_[c].events > 0) continue;
+      outside += cells_[c];
+      in_a_hole = in_a_hole || mc.is_enclosed(c);
+    }
+    if (in_a_hole || static_cast<double>(outside.events) >= enough) refuse(outside, "in that part of the Dalitz plot");
   }
 
  private:
@@ -135,6 +140,20 @@ class occupancy {
     const std::size_t above = std::max(at(last), at(last + 1));
     if (first > 0 && last < bins.size()) return std::min(below, above) * (last - first) >= 60;
     return last - first >= 4 && std::max(below, above) >= 150;
+  }
+
+  /// Whether a cell has well-filled ones on all four sides, within three steps.
+  [[nodiscard]] bool is_enclosed(std::size_t cell) const {
+    const auto is_filled_towards = [&](const std::array<int, 2>& direction) {
+      for (int step = 1; step <= 3; ++step) {
+        const std::size_t row = cell / side + static_cast<std::size_t>(step * direction[0]);
+        const std::size_t across = cell % side + static_cast<std::size_t>(step * direction[1]);
+        if (row < side && across < side && cells_[row * side + across].events >= 100) return true;
+      }
+      return false;
+    };
+    return std::ranges::all_of(std::array<std::array<int, 2>, 4>{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}},
+                               is_filled_towards);
   }
 
   reaction process_;
