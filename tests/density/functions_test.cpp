@@ -110,6 +110,9 @@ TEST_CASE("a fit with an efficiency function is the fit with many accepted event
     CHECK_THAT(result.value(name), WithinAbs(expected.value(name), 4 * expected.monte_carlo_error(name)));
     CHECK_THAT(result.value(name), WithinAbs(model[name].value, 3.5 * result.error(name)));
   }
+  // Fractions are of the decay, and not of what the detector accepts.
+  for (const fraction& f : fractions(expected).terms)
+    CHECK_THAT(f.value, WithinAbs(fractions(model)[f.name].value, 3.5 * f.error));
   CHECK(std::abs(ignoring.value("f0.magnitude") - 1.5) > 4 * ignoring.error("f0.magnitude"));
   std::size_t vetoed = 0;
   for (std::size_t e = 0; e < data.size(); ++e)

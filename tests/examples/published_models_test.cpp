@@ -130,3 +130,26 @@ TEST_CASE("the examples generate a sample and fit their own inputs back", "[exam
   check_fits_back("amptools_tutorial", "2768", "59193",
                   " --float R12.mass --float R12.width --float R13.mass --float R13.width");
 }
+
+TEST_CASE("every example is finite at events that are off the parent's mass", "[examples]") {
+  const std::string program = GENERATE("ds_to_kpipi", "ds_to_kkpi", "ds_to_pipipi", "d0_to_kspipi", "d0_to_kpipipi",
+                                       "ds_to_omegapieta", "ds_to_kkpipipi");
+  const support::scratch_folder folder;
+  support::run_example(program, "generate 4000 --flat --out " + support::shell_word(folder / "flat.csv"));
+  auto columns = support::read_columns(folder / "flat.csv");
+  const std::string all = support::read_text(folder / "flat.csv");
+  std::istringstream cells(all.substr(0, all.find('\n')));
+  std::ostringstream text;
+  std::vector<std::string> names;
+  for (std::string name; std::getline(cells, name, ',');) {
+    if (name.ends_with("_E")) continue;
+    text << names.emplace_back(name) << ',';
+  }
+  for (std::size_t e = 0; e < 4000; ++e) {
+    text << '\n';
+    for (const auto& name : names) text << columns[name][e] * (e % 2 == 0 ? 0.973 : 1.027) << ',';
+  }
+  const auto values =
+      support::example_columns(program, "eval " + support::shell_word(folder.write("off.csv", text.str())));
+  CHECK(values.at("intensity").size() == 4000);
+}

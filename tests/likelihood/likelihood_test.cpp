@@ -1,3 +1,6 @@
+#include <fstream>
+
+#include <unistd.h>
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
@@ -161,6 +164,25 @@ TEST_CASE("a constraint counts the same whatever the scale of the weights", "[li
     CHECK_THAT(scaled.value("Kstar.mass"), WithinAbs(plain.value("Kstar.mass"), 0.01 * plain.error("Kstar.mass")));
     CHECK_THAT(scaled.error("Kstar.mass"), WithinRel(plain.error("Kstar.mass"), 0.1));  // a sandwich of 1000 events
   }
+}
+
+TEST_CASE("with fixed shapes the Monte Carlo events do not stay in memory", "[likelihood]") {
+  const amplitude_model model = support::three_terms();
+  const event_table part = generate(model, detail::chunk_size, {.flat = true});
+  const auto resident_bytes = [] {
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  };
+  const auto open = [&](const reaction& /*process*/, detail::optional_columns /*wanted*/) {
+    const auto fill = [&](detail::event_chunk& chunk) { detail::event_spans{3, part.momenta, {}, {}}.fill(0, chunk); };
+    return detail::event_stream{{},
+                                [fill, left = 2500]() mutable { return left-- > 0 ? fill : detail::chunk_filler{}; }};
+  };
+  const double before = resident_bytes();
+  const likelihood function(model, {{part, {"five million events", open}}});
+  CHECK(function.samples()[0].mc_events == 2500 * part.size());
+  CHECK(resident_bytes() - before < 30e6);  // their terms alone would take 245 MB
 }
 
 TEST_CASE("a weight of 2 equals a repeated event", "[likelihood]") {

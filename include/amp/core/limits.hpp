@@ -1,4 +1,4 @@
-// The sizes beyond which amp refuses at once. docs/limits.md lists them.
+// The sizes beyond which amp refuses at once. docs/event-files.md lists them.
 #pragma once
 
 #include <cstddef>

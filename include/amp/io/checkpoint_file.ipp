@@ -51,7 +51,7 @@ AMP_INLINE std::optional<std::vector<double>> checkpoint_file::recall(const std:
 
 AMP_INLINE void checkpoint_file::keep(const std::string& task, const std::vector<double>& numbers) {
   pending_ += task;
-  for (const double number : numbers) fmt::format_to(std::back_inserter(pending_), "\t{}", number);
+  for (const double number : numbers) pending_ += fmt::format("\t{}", number);
   pending_ += '\n';
   const auto now = std::chrono::steady_clock::now();
   if (now - written_ < interval_) return;

@@ -92,8 +92,8 @@ inline std::vector<std::string> pair_names(const reaction& process, std::size_t 
   return all;
 }
 
-/// The columns called s13, m13, m13Sq, m2_13, m2_K_pim and the like, each pair once. Particles are numbered from 1,
-/// unless a column is called s01 or s02.
+/// If there are two or more: the columns called s13, m13, m13Sq, m2_13, m2_K_pim and the like, each pair once.
+/// Particles are numbered from 1, unless a column is called s01 or s02.
 inline std::vector<dalitz_column> dalitz_columns(const column_names& names, const reaction& process) {
   struct form {
     const char* before;
@@ -110,7 +110,10 @@ inline std::vector<dalitz_column> dalitz_columns(const column_names& names, cons
                                        {"m", "", false},
                                        {"mass", "", false}}};
   std::vector<dalitz_column> found;
-  if (process.size() != 3) return found;
+  std::size_t candidates = 0;
+  for (std::size_t column = 0; column < names.size(); ++column)
+    candidates += squeezed(names[column]).find_first_of("sm") == 0 ? 1 : 0;
+  if (process.size() != 3 || candidates < 2) return found;
   const std::size_t first_number = names.find("s01") || names.find("s02") ? 0 : 1;
   std::multimap<std::string, invariant> known;
   for (const auto& [i, j] : {std::pair{0U, 1U}, {0, 2}, {1, 2}, {1, 0}, {2, 0}, {2, 1}}) {
