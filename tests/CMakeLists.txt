@@ -36,17 +36,7 @@ add_test(NAME browser COMMAND sh -c [[command -v chromium-headless-shell || exit
 set_tests_properties(reference_samples browser PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME whole_analysis COMMAND ${PROJECT_SOURCE_DIR}/examples/ds_to_kpipi_analysis.sh $<TARGET_FILE:ds_to_kpipi> whole_analysis)
 
-# Every header compiles without any other of amp's before it.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
-add_library(each_header OBJECT)
-target_link_libraries(each_header PRIVATE amp::amp)
-target_compile_definitions(each_header PRIVATE AMP_COMPILED)
-target_precompile_headers(each_header PRIVATE <Eigen/Core> <boost/hana.hpp> <fmt/core.h> <nlohmann/json.hpp> <xsimd/xsimd.hpp> <ranges>)
-target_compile_options(each_header PRIVATE -Wno-uninitialized)
-foreach(header ${headers})
-  file(CONFIGURE OUTPUT each_header/${header}.cpp CONTENT "#include <${header}>\n")
-  target_sources(each_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/each_header/${header}.cpp)
-endforeach()
+include(each_header.cmake)
 
 # Each mistake gives one error, with its own message. Without a mistake the same file builds.
 add_library(no_mistake OBJECT compile_errors/mistakes.cpp)

@@ -24,7 +24,7 @@ struct shape_comparison {
     }
   }
 
-  double mean(const std::vector<double>& values, const auto& inside) const {
+  [[nodiscard]] double mean(const std::vector<double>& values, const auto& inside) const {
     std::array<double, 2> sums{};
     for (std::size_t e = 0; e < mc.size(); ++e) {
       if (inside(e)) sums = {sums[0] + mc.weight(e), sums[1] + mc.weight(e) * values[e]};

@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-#include <amp/io/checkpoint_file.ipp>
+#include <amp/io/checkpoint_file.hpp>
 #include <amp/io/table_stream.hpp>
 #include <amp/kinematics/held_events.hpp>
 #include <amp/particle/catalogue.hpp>

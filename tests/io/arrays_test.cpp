@@ -97,7 +97,7 @@ TEST_CASE("several files are one sample, each in its own form", "[io]") {
 
 TEST_CASE("sizes beyond the limits are refused", "[io]") {
   const support::saved_sample file;
-  CHECK_THROWS_WITH(file.nll(std::string(20'000'000, '1')), has_text("longer than 16 MB"));
+  CHECK_THROWS_WITH(file.nll(std::string().append(20'000'000, '1')), has_text("longer than 16 MB"));
   std::string wide;
   for (int k = 0; k < 100'001; ++k) wide += "1.5,";
   CHECK_THROWS_WITH(file.nll(wide), has_text("at most 100000"));

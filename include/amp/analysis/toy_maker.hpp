@@ -18,12 +18,12 @@ class toy_maker {
  public:
   /// `weights` are those of weighted data, which the toys' events take in turn.
   toy_maker(const prediction& expected, std::size_t events, double sideband, std::vector<double> weights)
-      : mc_(expected.mc),
+      : mc_(drawable(expected.mc)),
         purity_(expected.purity),
         events_(events),
         sideband_(sideband),
         weights_(std::move(weights)),
-        signal_(checked(expected.signal)),
+        signal_(expected.signal),
         background_(expected.background) {}
 
   [[nodiscard]] std::size_t events() const { return events_; }
@@ -61,12 +61,12 @@ class toy_maker {
   }
 
  private:
-  [[nodiscard]] const std::vector<double>& checked(const std::vector<double>& shares) const {
-    for (std::size_t e = 0; e < mc_->size(); ++e) {
-      if (mc_->weight(e) < 0)
-        throw error_at_row(mc_->name, mc_->row(e), "toys cannot be drawn from events of negative weight");
+  static std::shared_ptr<const held_events> drawable(std::shared_ptr<const held_events> mc) {
+    for (std::size_t e = 0; e < mc->size(); ++e) {
+      if (mc->weight(e) < 0)
+        throw error_at_row(mc->name, mc->row(e), "toys cannot be drawn from events of negative weight");
     }
-    return shares;
+    return mc;
   }
 
   std::shared_ptr<const held_events> mc_;

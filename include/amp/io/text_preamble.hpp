@@ -176,8 +176,7 @@ class text_preamble {
         }))
       first = next_values(first + 1);
     std::size_t before = first;
-    while (before > 0 && trimmed(text_[--before]).empty()) {
-    }
+    for (bool blank = true; blank && before > 0; blank = trimmed(text_[before]).empty()) --before;
     const bool follows_a_number =
         before < first && holds_values(text_[before]) && fields_in(before) == 1 && is_number(fields_[0]);
     if (before < first && !follows_a_number && !numbers_in(text_[before])) {

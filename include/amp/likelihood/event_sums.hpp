@@ -103,8 +103,7 @@ class event_summer {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
       const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
       coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block);
-      if (data) logs.add(density_, block.weight);
-      if (!data) intensities += weighted_sum(density_, block.weight);
+      data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
       if (request.by_purity) purity_score += weighted_sum(fill_last_score(request, block), block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
       if (with_scores) add_scores(request, functions, block.weight);
@@ -112,12 +111,10 @@ class event_summer {
 
     event_sums sums{lane_sum(data ? logs.total() : intensities),
                     lane_sum(intensity_),
-                    complex_vector(overlaps_.size()),
+                    overlap_totals(),
                     {},
                     {},
                     lane_sum(purity_score)};
-    for (std::size_t c = 0; c < overlaps_.size(); ++c)
-      sums.overlaps[c] = {lane_sum(overlaps_[c].re), lane_sum(overlaps_[c].im)};
     if (with_scores) sums.scores = score_products_.total();
     if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
     return sums;
@@ -231,6 +228,13 @@ class event_summer {
   static void prefetch(const column& values, std::size_t i) {
 #pragma GCC unroll 8
     for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
+  }
+
+  [[nodiscard]] complex_vector overlap_totals() const {
+    complex_vector totals;
+    totals.reserve(overlaps_.size());
+    for (const auto& overlap : overlaps_) totals.emplace_back(lane_sum(overlap.re), lane_sum(overlap.im));
+    return totals;
   }
 
   static pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }

@@ -26,10 +26,10 @@ inline parameter checked(parameter p) {
   return p;
 }
 
-inline const model_declaration& within_limits(const model_declaration& declaration) {
+inline model_structure structure_of(const model_declaration& declaration) {
   limits::require(declaration.channel.process.size(), limits::final_particles, "final particles");
   limits::require(declaration.terms.size(), limits::terms, "terms");
-  return declaration;
+  return lowering::of(declaration);
 }
 
 template <class Item>
@@ -40,8 +40,7 @@ std::size_t index_by_name(const std::vector<Item>& items, const std::string& nam
 }  // namespace detail
 
 AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration)
-    : structure_(
-          std::make_shared<const detail::model_structure>(detail::lowering::of(detail::within_limits(declaration)))) {
+    : structure_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration))) {
   if (const auto& range = process().mass_range; range && !(range->first < range->second && range->second < 1e3)) {
     throw input_error(
         fmt::format("the range {}:{} of the total mass is empty, or not in GeV", range->first, range->second));
