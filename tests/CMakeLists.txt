@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
 option(AMP_UNITY_TESTS "Compile the unit tests in a few large units" OFF)
+option(AMP_LONG_TESTS "Also compile every header alone, and the library optimised for narrower vectors" OFF)
 
 # The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -47,13 +48,21 @@ string(REPLACE "+" "\\+" implicit_folders "${implicit_folders}")
 set(include_flags "-I$<JOIN:$<FILTER:${include_folders},EXCLUDE,^${implicit_folders}$>,$<SEMICOLON>-I>")
 set(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/mistakes.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${mistakes})
+set(compiler ${CMAKE_CXX_COMPILER} -std=c++20 -DAMP_COMPILED ${include_flags})
+# GCC takes this in place of the header, which is most of each test's time.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
+file(MAKE_DIRECTORY ${precompiled}/amp)
+add_test(NAME precompile_for_errors COMMAND ${compiler} -x c++-header ${PROJECT_SOURCE_DIR}/include/amp/amp.hpp -w -o ${precompiled}/amp/amp.hpp.gch
+         COMMAND_EXPAND_LISTS)
+set_tests_properties(precompile_for_errors PROPERTIES FIXTURES_SETUP precompiled)
 file(STRINGS ${mistakes} blocks REGEX "^#(el)?if defined")
 foreach(block ${blocks})
   string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// (.*)" _ "${block}")
-  set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DAMP_COMPILED -D${CMAKE_MATCH_1} ${include_flags} ${mistakes})
+  set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DAMP_COMPILED -D${CMAKE_MATCH_1} -I${precompiled} ${include_flags} ${mistakes})
   list(JOIN compile $<SEMICOLON> compile)
   add_test(NAME compile_error_${CMAKE_MATCH_1} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}" "-DMESSAGE=${CMAKE_MATCH_2}" -P
                                                        ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/expect_error.cmake)
+  set_tests_properties(compile_error_${CMAKE_MATCH_1} PROPERTIES FIXTURES_REQUIRED precompiled)
 endforeach()
 
 foreach(way installed fetched)
@@ -62,9 +71,9 @@ foreach(way installed fetched)
   set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} COST 100)
 endforeach()
 
-# Narrower vectors, optimised and header-only, give what the native build does.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  amp_add_model(probe vector_widths/probe.cpp)
+# Narrower vectors give what the native build does. The consumers show that unoptimised.
+amp_add_model(probe vector_widths/probe.cpp)
+if(AMP_LONG_TESTS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(archs x86-64 x86-64-v3)
   set(cpu_flags sse2 avx2)
   foreach(arch flag IN ZIP_LISTS archs cpu_flags)

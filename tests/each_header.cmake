@@ -1,9 +1,20 @@
-# Every header compiles without any of amp's that it does not include.
+# Every header compiles without any of amp's that it does not include. Without AMP_LONG_TESTS only those are checked that
+# users include: the ones that amp.hpp and its like list.
 #
 # One unit checks a chain of headers, each of which includes the one before it. Each then sees only what it brings in
 # itself, and the chain costs no more than its last header.
 set(include_folder ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*.hpp)
+if(NOT AMP_LONG_TESTS)
+  file(GLOB lists ${include_folder}/amp/*.hpp)
+  set(headers "")
+  foreach(list_file ${lists})
+    file(STRINGS ${list_file} listed REGEX "^#include <amp/.*/.*hpp>")
+    list(APPEND headers ${listed})
+  endforeach()
+  list(TRANSFORM headers REPLACE ".*<(.*)>.*" "\\1")
+  list(REMOVE_DUPLICATES headers)
+endif()
 set(chain_ends ${headers})
 foreach(header ${headers})
   file(STRINGS ${include_folder}/${header} included REGEX "^#include <amp/.*hpp>")
@@ -21,6 +32,7 @@ endforeach()
 add_library(each_header OBJECT)
 target_link_libraries(each_header PRIVATE amp::amp)
 target_compile_definitions(each_header PRIVATE AMP_COMPILED)
+
 target_precompile_headers(each_header PRIVATE <Eigen/Core> <boost/hana.hpp> <fmt/core.h> <nlohmann/json.hpp> <ranges>
                                               <xsimd/xsimd.hpp>)
 foreach(last ${chain_ends})

@@ -164,12 +164,6 @@ TEST_CASE("headers that disagree, or hint at weights, do not pass unnoticed", "[
   CHECK(model("fit --data @acb.csv --mc @abc.csv") == 2);
   CHECK_THAT(model.errors, has_text("order a,c,b"));
   CHECK(model("fit --data @swapped.csv --mc @mc.csv --particles K_plus,pi_plus,pi_minus") != 2);
-  std::string weighted;
-  std::istringstream lines(data);
-  for (std::string line; std::getline(lines, line);) weighted += line + (weighted.empty() ? ",sWeight\n" : ",0.5\n");
-  model.folder.write("weighted.csv", weighted);
-  CHECK(model("fit --data @weighted.csv --mc @mc.csv") == 0);
-  CHECK_THAT(model.out, has_text("'sWeight' is not called 'weight'"));
 }
 
 TEST_CASE("no input and no earlier result is lost", "[cli]") {

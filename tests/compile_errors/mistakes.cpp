@@ -1,6 +1,5 @@
 // One mistake in each block, with the text that its one error must hold. With no block chosen, the file compiles.
-#include <amp/cli/run.hpp>
-#include <amp/language.hpp>
+#include <amp/amp.hpp>
 
 using namespace amp;
 using namespace amp::particles;

@@ -21,15 +21,19 @@ else
   git -C amp add .
   git -C amp -c user.name=test -c user.email=test@example.invalid commit --quiet --no-gpg-sign --message=amp
   # Unoptimised, and wider vectors than Ceres was built for: no inline function of the two may clash.
-  options=(-DAMP_GIT_URL="file://$work/amp" -DCMAKE_CXX_FLAGS=-march=native)
+  arch=$(grep -qw avx2 /proc/cpuinfo && echo x86-64-v3 || echo native)
+  options=(-DAMP_GIT_URL="file://$work/amp" -DCMAKE_CXX_FLAGS="-march=$arch")
 fi
 
 cmake -S project -B out -G Ninja "${options[@]}" >/dev/null
 cmake --build out
 if [[ $way == fetched ]]; then
-  out/model >/dev/null
+  "$source/tests/vector_widths/compare.sh" "$build/tests/probe" out/model
   exit
 fi
 out/model generate 300 --out data.csv
 out/model generate 2000 --flat --out mc.csv
-out/model fit --data data.csv --mc mc.csv --starts 2 --float Kst892.mass | grep Converged
+# The compiler's default vectors give what the native ones do.
+minimum() { "$1" fit --data data.csv --mc mc.csv --starts 2 --float Kst892.mass | grep -o 'Converged at NLL = [-0-9.]*'; }
+found=$(minimum out/model)
+[[ $found == "$(minimum "$build/examples/ds_to_kpipi")" ]]

@@ -61,8 +61,8 @@ TEST_CASE("a file as people save it gives the clean file's result", "[io]") {
 TEST_CASE("named particles are taken in the order named", "[io]") {
   const saved_sample file;
   const std::string swapped = file.text_of(support::exchanged(file.events, 0, 2));
-  CHECK_THROWS_WITH(file.nll(swapped), has_text("row 2") && has_text("fit the order pi_plus pi_minus K_plus") &&
-                                           has_text("--particles pi_minus,K_plus,pi_plus"));
+  CHECK_THROWS_WITH(file.nll(swapped), has_text("row 2") && has_text("fit the order pi_minus pi_plus K_plus") &&
+                                           has_text("--particles pi_minus,pi_plus,K_plus"));
   CHECK(file.nll(swapped, {{"pi_minus", "pi_plus", "K_plus"}}) == file.nll(file.events));
   CHECK_THROWS_WITH(file.nll(file.clean, {{"K_plus", "pi_plus", "pi_mnus"}}), has_text("did you mean 'pi_minus'"));
   CHECK_THROWS_WITH(file.nll(file.clean, {{"K_plus", "pi_plus", "pi_plus"}}), has_text("named twice"));

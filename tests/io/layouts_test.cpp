@@ -142,6 +142,116 @@ TEST_CASE("what the masses leave open is an error that names the choices", "[io]
   CHECK_THROWS_WITH(file.nll(file.clean, {.renamed = {{"wieght", "w"}}}), has_text("did you mean 'weight'"));
 }
 
+TEST_CASE("a column without a name is ignored only as long as it is constant", "[io]") {
+  const support::saved_sample file(2100);
+  const auto with_weights_from = [&](double row) {
+    return file.table("", [row, n = 0.0](auto p, double) mutable {
+      return components(p, {0, 1, 2, 3}) + numbers{++n < row ? 1 : -0.5};
+    });
+  };
+  CHECK(file.nll(with_weights_from(3000)) == file.nll(file.unweighted()));
+  CHECK_THROWS_WITH(file.nll(with_weights_from(2090)), has_text("row 2090") && has_text("column 13 could be a weight"));
+}
+
+TEST_CASE("a column that may be the weight is never left out unasked", "[io]") {
+  const support::saved_sample file(70);
+  for (const std::string name : {"w", "wt", "wght", "mc_w", "sw_sig", "evtWeight"}) {
+    const std::string text = file.changed("weight", name);
+    CHECK_THROWS_WITH(file.nll(text), has_text("--rename " + name + "=weight"));
+    CHECK(file.nll(text, {.renamed = {{name, "weight"}}}) == file.nll(file.clean));
+    CHECK(file.nll(text, {.renamed = {{name, "_"}}}) == file.nll(file.unweighted()));
+  }
+  const auto weighted = [](auto p, double w) { return components(p, {0, 1, 2, 3}) + numbers{w}; };
+  for (const char* header :
+       {"V1 V2 V3 V4 V5 V6 V7 V8 V9 V10 V11 V12 V13", "# a title that has as many words as each of the rows below"})
+    CHECK_THROWS_WITH(file.nll(file.table(header, weighted, " ")), has_text("column 13 could be a weight"));
+  const auto numbered = [n = 0](auto p, double) mutable {
+    return numbers{1000.0 + n++ % 7, new_line} + components(p, {0, 1, 2, 3, 5});
+  };
+  CHECK_THROWS_WITH(file.nll(file.table("", numbered, " ")), has_text("column 1 could be a weight"));
+}
+
+TEST_CASE("charges in a file must agree with the channel", "[io]") {
+  const support::saved_sample file(70);
+  const auto exchanged = [](auto p, double) { return components({p[0], p[2], p[1]}, {1, 2, 3}); };
+  using labels = std::array<std::string, 3>;
+  for (const auto& names : {labels{"Kplus_TRUEP", "piminus_TRUEP", "piplus_TRUEP"}, labels{"Ds_K", "Ds_pim", "Ds_pip"},
+                            labels{"kaon", "pion_minus", "pion_plus"}, labels{"Km", "pip", "pim"}}) {
+    for (const auto& axes : {labels{"_X", "_Y", "_Z"}, labels{"_0", "_1", "_2"}}) {
+      std::vector<std::string> header;
+      for (std::size_t c = 0; c < 9; ++c) header.push_back(names[c / 3] + axes[c % 3]);
+      CHECK_THROWS_WITH(file.nll(file.table(detail::joined(header, ","), exchanged)), has_text("in the wrong order"));
+    }
+  }
+  const auto with_codes = [&](const std::array<std::size_t, 3>& order) {
+    return file.table(
+        "",
+        [&](auto p, double) {
+          numbers lines;
+          for (const std::size_t k : order)
+            lines = lines + numbers{std::array{321.0, 211.0, -211.0}[k], p[k].E, p[k].px, p[k].py, p[k].pz, new_line};
+          return lines;
+        },
+        " ");
+  };
+  const auto as_names = [](const std::string& text) {
+    return std::regex_replace(std::regex_replace(text, std::regex("(^|\n)(321|211) "), "$1x+ "), std::regex("\n-211 "),
+                              "\nx- ");
+  };
+  for (const std::string& text : {with_codes({0, 1, 2}), as_names(with_codes({0, 1, 2}))})
+    CHECK(file.nll(text) == file.nll(file.unweighted()));
+  for (const std::string& text : {with_codes({0, 2, 1}), as_names(with_codes({0, 2, 1}))}) {
+    CHECK_THROWS_WITH(file.nll(text), has_text("row 1: by their charges the particles 2 and 3"));
+    CHECK(file.nll(text, {.particles = {"1", "3", "2"}}) == file.nll(file.unweighted()));
+  }
+}
+
+TEST_CASE("headers are found as NumPy, pandas and people write them", "[io]") {
+  const support::saved_sample file(70);
+  const std::string names = file.clean.substr(0, file.clean.find('\n'));
+  const std::string spaced = std::regex_replace(names, std::regex(","), " ");
+  const auto row = [](auto p, double w) { return components(p, {0, 1, 2, 3}) + numbers{w}; };
+  const auto indexed = [&, n = 0.0](auto p, double w) mutable { return numbers{n++} + row(p, w); };
+  for (const std::string& text : {file.table("# " + names, row, " "), file.table("# " + spaced, row),
+                                  file.table(" " + spaced, indexed, " "), file.table("# " + spaced + "\n" + names, row),
+                                  file.table("# the columns are " + spaced + "\n" + spaced, row, " "),
+                                  file.table("E,px,py,pz,E,px,py,pz,E,px,py,pz,weight", row)}) {
+    INFO(text.substr(0, 400));
+    CHECK(file.nll(text) == file.nll(file.clean));
+  }
+  for (const char* title : {"# K(E px py pz) pi+(E px py pz) pi-(E px py pz)", "70 3 12"})
+    CHECK(file.nll(file.table(
+              title, [](auto p, double) { return components(p, {0, 1, 2, 3}); }, " ")) == file.nll(file.unweighted()));
+}
+
+TEST_CASE("a file that was joined to another or cut short loses nothing unnoticed", "[io]") {
+  const support::saved_sample file(70);
+  const std::string other_order =
+      std::regex_replace(std::regex_replace(file.changed("pi_plus", "x"), std::regex("pi_minus"), "pi_plus"),
+                         std::regex("\\bx_"), "pi_minus_");
+  CHECK_THROWS_WITH(file.nll("# " + file.clean + "# " + other_order), has_text("row 72: a second header"));
+  const std::string exponents = file.changed("\\.5\n", ".5000e-02\n");
+  CHECK_NOTHROW(file.nll(exponents.substr(0, exponents.size() - 1)));
+  for (const std::size_t lost : {2, 5})
+    CHECK_THROWS_WITH(file.nll(exponents.substr(0, exponents.size() - lost)),
+                      has_text("row 71: the file seems to be cut off"));
+  const std::string rows = file.table("", [](auto p, double) { return components(p, {0, 1, 2, 3}); }, " ");
+  for (const char* first : {"NA NA NA NA NA NA NA NA NA NA NA NA\n", "0.71 0.25\n", "0.71 0.25 0.1 0.3\n"})
+    CHECK_THROWS_WITH(file.nll(first + rows), has_text("row 1: "));
+}
+
+TEST_CASE("single precision in a fast frame costs the likelihood little", "[io]") {
+  const support::saved_sample file(700);
+  const auto boosted = [](three_momenta p, double w) {
+    for (auto& q : p) q = {20 * q.E + std::sqrt(399.0) * q.pz, q.px, q.py, std::sqrt(399.0) * q.E + 20 * q.pz};
+    numbers row = components(p, {0, 1, 2, 3});
+    for (double& x : row) x = static_cast<float>(x);
+    return row + numbers{w};
+  };
+  CHECK_THAT(file.nll(file.table(file.clean.substr(0, file.clean.find('\n')), boosted)),
+             WithinAbs(file.nll(file.clean), 1e-3));
+}
+
 TEST_CASE("a column of charges or flavours conjugates its events", "[io]") {
   const support::scratch_folder folder;
   constexpr auto D = channel(D0).to(K_S, pi_plus, pi_minus);

@@ -146,7 +146,15 @@ TEST_CASE("data that the Monte Carlo does not cover are refused", "[likelihood]"
   CHECK_THROWS_WITH(with_mc(veto("m23", 0.47, 0.52)),
                     has_text("row " + std::to_string(first + 1) + ": the Monte Carlo does not cover") &&
                         has_text("m23 from 0.485 to 0.503"));
-  CHECK_THROWS_WITH(with_mc(veto("m13", 1.5, 2)), has_text("does not cover"));
+  for (const event_function& cut :
+       {veto("m13", 1.5, 2), veto("m13", 0.88, 0.905), veto("m23", 0.75, 0.78), veto("m23", 1.41, 2)})
+    CHECK_THROWS_WITH(with_mc(cut), has_text("does not cover"));
+  // The resolution may move a few events across a cut that both samples have.
+  const event_function cut = veto("m23", 0.745, 0.8);
+  const event_table spilt =
+      generate(model, 2, {.selection = [](auto p) { return std::abs(mass2(p[1] + p[2]) - 0.58) < 0.01; }});
+  CHECK_NOTHROW(likelihood(model, {{support::concatenated(generate(model, 2000, {.selection = cut}), spilt),
+                                    generate(model, 30'000, {.flat = true, .selection = cut})}}));
   CHECK_THROWS_WITH(
       with_mc([](auto p) { return std::hypot(mass2(p[0] + p[2]) - 1.5, mass2(p[1] + p[2]) - 0.7) > 0.45; }),
       has_text("that part of the Dalitz plot"));

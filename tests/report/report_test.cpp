@@ -115,7 +115,7 @@ TEST_CASE("a report loads in a browser, offline, with every label inside its plo
   const auto found = nlohmann::json::parse(page.substr(start + 8, page.rfind("</output>") - start - 8));
   CHECK(found["plots"] == 11);
   CHECK(found["files_that_load"] == 11);
-  CHECK(found["tables"] == 11);
+  CHECK(found["tables"] == 12);
   CHECK(found["references"] == 0);
   CHECK(found["injected_elements"] == 0);
   CHECK(found["cells_with_the_name"] >= 2);

@@ -42,6 +42,20 @@ inline std::string_view without_unit(std::string_view name) {
   return name;
 }
 
+/// As `w`, `wt`, `mc_w`, `sw_sig` and `evtWeight` do.
+inline bool may_name_a_weight(std::string_view name) {
+  const std::string folded = lower_case(name);
+  std::vector<std::string_view> words;
+  split_fields(folded, '_', words);
+  // A capital W in a longer name is the boson.
+  const auto is_weight = [&](std::string_view word) {
+    return (word == "w" && name.find('W') == std::string_view::npos) || word == "sw" || word == "wt" || word == "wts" ||
+           std::ranges::any_of(std::array{"weight", "wgt", "wght"},
+                               [&](const char* part) { return word.find(part) != std::string_view::npos; });
+  };
+  return folded == "w" || std::ranges::any_of(words, is_weight);
+}
+
 struct momentum_group {
   std::string label;
   std::optional<std::size_t> energy;

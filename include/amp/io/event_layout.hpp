@@ -6,11 +6,12 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
-#include <amp/io/particle_names.hpp>
+#include <amp/io/particle_charges.hpp>
 #include <amp/io/row_source.hpp>
 #include <amp/kinematics/dalitz_point.hpp>
 #include <amp/kinematics/mass_constraint.hpp>
@@ -21,8 +22,9 @@ namespace amp::detail {
 struct momentum_layout {
   std::vector<momentum_group> particles = {};
   std::vector<dalitz_column> dalitz = {};
-  double unit = 1;        ///< In GeV.
-  std::string text = {};  ///< For the user, where the names do not say it.
+  double unit = 1;                          ///< In GeV.
+  std::string text = {};                    ///< For the user, where the names do not say it.
+  static constexpr double fast_energy = 2;  ///< GeV
 
   [[nodiscard]] column_list columns() const {
     column_list all;
@@ -59,11 +61,18 @@ struct momentum_layout {
     for (std::size_t axis = 0; axis < 3; ++axis)
       std::copy_n(&raw.columns[group.momentum[axis]][first], count, p[axis + 1].lanes.begin());
     if (group.energy) std::copy_n(&raw.columns[*group.energy][first], count, p.E.lanes.begin());
-    for (std::size_t i = 0; (unit != 1 || group.is_polar || !group.energy) && i < packs_per_block; ++i) {
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
       four_vector<pack> q = load(p, i);
       if (group.is_polar) q = {q.E, q.px * cos(q.pz), q.px * sin(q.pz), q.px * 0.5 * (exp(q.py) - exp(-q.py))};
       q = unit * q;
-      if (!group.energy) q.E = sqrt(mass * mass + square(q.px) + square(q.py) + square(q.pz));
+      const pack on_shell = mass * mass + square(q.px) + square(q.py) + square(q.pz);
+      // The rounding of a fast particle's energy would spoil every invariant mass; that of its momentum does not.
+      const pack::mask is_rounded = q.E > fast_energy && abs(on_shell - q.E * q.E) < 2e-5 * on_shell;
+      if (!group.energy) {
+        q.E = sqrt(on_shell);
+      } else if (!all(q.E <= fast_energy)) {
+        q.E = select(is_rounded, sqrt(on_shell), q.E);
+      }
       store(p, i, q);
     }
   }
@@ -89,6 +98,13 @@ inline int own_sign(const particle_properties& parent) {
   return parent.name.find("bar") == std::string_view::npos ? 1 : -1;
 }
 
+/// One that could be a weight, and is ignored only as long as it keeps its value.
+struct constant_column {
+  std::size_t column;
+  double value;
+  std::string fault;  ///< The message if it does not.
+};
+
 struct event_layout {
   std::string file;
   reaction process;
@@ -97,16 +113,26 @@ struct event_layout {
   std::optional<std::size_t> background = {};
   std::optional<std::size_t> sign = {};  ///< The charge or the flavour.
   bool mass_constraint = false;
+  std::vector<constant_column> constants = {};
+  column_list charges = {};  ///< Of each particle, if the file has them.
 
   [[nodiscard]] column_list columns() const {
     column_list all = momenta.columns();
     for (const auto& column : {weight, background, sign}) {
       if (column) all.push_back(*column);
     }
+    for (const auto& constant : constants) all.push_back(constant.column);
+    all.insert(all.end(), charges.begin(), charges.end());
     return all;
   }
 
   void fill(const raw_rows& raw, event_chunk& chunk) const {
+    for (const auto& [c, value, fault] : constants) {
+      const std::size_t r =
+          std::ranges::find_if(raw.columns[c], [same = value](double x) { return x != same; }) - raw.columns[c].begin();
+      if (r < raw.size()) throw error_at_row(file, raw.rows[r], fault);
+    }
+    for (std::size_t r = 0; !charges.empty() && r < raw.size(); ++r) check_charges(raw, r);
     chunk.resize(raw.size(), process.size());
     chunk.rows = raw.rows;
     chunk.source = file;
@@ -127,6 +153,18 @@ struct event_layout {
   }
 
  private:
+  void check_charges(const raw_rows& raw, std::size_t r) const {
+    std::vector<int> agreement(charges.size());
+    for (std::size_t k = 0; k < charges.size(); ++k)
+      agreement[k] = sign_of_charge(raw.columns[charges[k]][r]) * process.final_state[k].charge;
+    if (const auto pair = exchanged_charges(agreement, process)) {
+      throw error_at_row(file, raw.rows[r],
+                         fmt::format("by their charges the particles {} and {} are in the wrong order for {}; if all "
+                                     "events have that order, give it with --particles",
+                                     pair->first + 1, pair->second + 1, process.text()));
+    }
+  }
+
   [[noreturn]] void refuse_point(const raw_rows& raw, std::size_t r) const {
     const auto shown = [&](const dalitz_column& each) {
       return fmt::format("{} = {}", each.variable.name(), raw.columns[each.column][r]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,17 @@ inline std::vector<std::string> joined_names(const std::vector<std::string>& lin
     }
   }
   return names;
+}
+
+/// A header may repeat E, px, py and pz for each particle. They get the particles' numbers.
+inline void number_repeated_names(std::vector<std::string>& names, std::size_t particles) {
+  std::map<std::string, std::vector<std::size_t>> places;
+  for (std::size_t c = 0; c < names.size(); ++c) places[names[c]].push_back(c);
+  for (const auto& [name, columns] : places) {
+    if (name.empty() || columns.size() != particles || may_name_a_weight(name)) continue;
+    for (std::size_t k = 0; k < particles; ++k)
+      names[columns[k]] = std::string(without_unit(name)) + "_" + std::to_string(k + 1);
+  }
 }
 
 }  // namespace amp::detail

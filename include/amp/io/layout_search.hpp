@@ -72,13 +72,15 @@ class layout_search {
     } else {
       settle_unnamed(free);
     }
+    settle_possible_weights();
+    result_.charges = charge_columns(table_, result_.momenta.particles, process);
     add_to_note();
     return result_;
   }
 
   /// What was settled, as a part of a sentence each.
   std::vector<std::string> findings;
-  std::vector<std::string> warnings;
+
   /// What the table calls its particles; empty if it does not.
   std::vector<std::string> labels;
 
@@ -111,15 +113,23 @@ class layout_search {
     for (const char* name : {"flavour", "flavor", "charge"}) {
       if (!result_.sign && (result_.process.parent.charge != 0 || name[0] == 'f')) result_.sign = names_.find(name);
     }
-    for (std::size_t c = 0; wanted_.weight && !result_.weight && c < names_.size() && warnings.empty(); ++c) {
-      const std::string& name = names_.folded(c);
-      if (name == "w" || name == "sw" || name.ends_with("_sw") || name.find("weight") != std::string::npos ||
-          name.find("wgt") != std::string::npos) {
-        warnings.push_back(
-            fmt::format("{0} is taken as unweighted: its column '{1}' is not called 'weight' (--rename {1}=weight)",
-                        result_.file, names_[c]));
-      }
+  }
+
+  /// A column such as `sw` or `evtWeight` may be the weight, or one that the user does not want.
+  void settle_possible_weights() {
+    for (std::size_t c = 0; wanted_.weight && !result_.weight && c < names_.size(); ++c) {
+      if (!may_name_a_weight(names_[c]) || std::ranges::count(result_.columns(), c) != 0) continue;
+      ignore_while_constant(c, table_.first_rows({c}).columns[c],
+                            fmt::format("the column '{0}' could be the weight; take it with --rename {0}=weight, or "
+                                        "leave it out with --rename {0}=_ (--mc-rename is for the Monte Carlo alone)",
+                                        names_[c]));
     }
+  }
+
+  void ignore_while_constant(std::size_t c, const std::vector<double>& values, const std::string& fault) {
+    if (std::isnan(values[0])) return;
+    if (!is_constant(values)) refuse(fault);
+    result_.constants.push_back({c, values[0], fault});
   }
 
   /// Those of the user's labels, in that order, or else all.
@@ -159,6 +169,10 @@ class layout_search {
       if (name != "_" && name != "weight" && name != "background" && c != result_.sign) free.push_back(c);
     }
     if (groups.empty() && free.size() <= limits::unnamed_columns) return free;
+    if (groups.empty() && names_[free.back()].empty())
+      throw input_error(
+          fmt::format("{}: it has {} columns without names, and the limit is {}; if each is an event, transpose it",
+                      result_.file, free.size(), limits::unnamed_columns));
     throw input_error(
         fmt::format("{}: it names the momenta of {}, and {} needs columns such as K_px, K_py, K_pz for {} particles",
                     result_.file, groups.empty() ? "no particle" : joined(labels_of(groups), ", "),
@@ -187,7 +201,7 @@ class layout_search {
   }
 
   [[noreturn]] void refuse_order(momentum_layout fitting) const {
-    if (const auto pair = exchanged_charges(fitting.particles, result_.process))
+    if (const auto pair = exchanged_labels(labels_of(fitting.particles), result_.process))
       std::swap(fitting.particles[pair->first], fitting.particles[pair->second]);
     std::vector<std::size_t> places(fitting.particles.size());
     std::iota(places.begin(), places.end(), 0);
@@ -218,16 +232,20 @@ class layout_search {
     result_.momenta = found.value_or(momentum_layout{groups, {}, likely_unit(groups[0])});
     labels = labels_of(result_.momenta.particles);
     if (groups.size() > process.size()) findings.push_back("with the particles " + joined(labels, ", "));
-    if (const auto pair =
-            format_.particles.empty() ? exchanged_charges(result_.momenta.particles, process) : std::nullopt;
-        pair && found) {
-      auto other = labels;
-      std::swap(other[pair->first], other[pair->second]);
-      refuse(fmt::format(
-          "the particles {} seem to be in the wrong order for {}; choose with --particles {} or --particles {}",
-          joined(labels, ", "), process.text(), joined(other, ","), joined(labels, ",")));
-    }
+    if (found) check_labels(labels);
     for (auto& label : labels) label = lower_case(label);
+  }
+
+  /// `names` are what the table calls the chosen particles, or one of their columns.
+  void check_labels(const std::vector<std::string>& names) const {
+    const auto pair = exchanged_labels(names, result_.process);
+    if (!pair || !format_.particles.empty()) return;
+    const auto chosen = labels_of(result_.momenta.particles);
+    auto other = chosen;
+    std::swap(other[pair->first], other[pair->second]);
+    refuse(fmt::format(
+        "the particles {} seem to be in the wrong order for {}; choose with --particles {} or --particles {}",
+        joined(names, ", "), result_.process.text(), joined(other, ","), joined(chosen, ",")));
   }
 
   [[nodiscard]] double likely_unit(const momentum_group& group) const {
@@ -274,6 +292,9 @@ class layout_search {
     }
     result_.momenta = *found;
     findings.push_back("as " + found->text);
+    std::vector<std::string> names;
+    for (const momentum_group& group : found->particles) names.push_back(names_[group.first_column()]);
+    if (!names.empty()) check_labels(names);
     for (const std::size_t c : free) {
       if (std::ranges::count(found->columns(), c) == 0) settle_extra(c);
     }
@@ -296,23 +317,24 @@ class layout_search {
     return fitting;
   }
 
-  /// A column without a name, beside the momenta.
+  /// A column beside momenta that have no telling names. Its own name tells nothing either, unless another one does.
   void settle_extra(std::size_t c) {
     const auto& values = raw_->columns[c];
-    const bool is_sign =
-        std::ranges::count(values, -1) > 0 && std::ranges::all_of(values, [](double x) { return std::abs(x) == 1; });
-    const bool tells_nothing =
-        is_index(values) || (is_constant(values) && !is_sign) || (table_.joins_particles && is_whole(values));
-    if (!names_[c].empty() || tells_nothing || (!wanted_.weight && !is_sign)) return;
-    refuse(
-        fmt::format("beside {}, column {} could be a weight, the background, a charge or none of them; name all {} "
-                    "columns with --columns, and write _ for one that is not needed",
-                    result_.momenta.text, c + 1, names_.size()));
+    const bool is_sign = table_.particle_lines.empty() && std::ranges::count(values, -1) > 0 &&
+                         std::ranges::all_of(values, [](double x) { return std::abs(x) == 1; });
+    const bool has_a_name = !names_[c].empty() && (result_.weight || result_.background || result_.sign);
+    if (has_a_name || (is_index(values) && values.size() > 1) || (!wanted_.weight && !is_sign)) return;
+    const std::string fault = fmt::format(
+        "beside {}, column {} could be a weight, the background, a charge or none of them; name all {} columns with "
+        "--columns, and write _ for one that is not needed",
+        result_.momenta.text, c + 1, names_.size());
+    if (is_sign) refuse(fault);
+    ignore_while_constant(c, values, fault);
   }
 
   void add_to_note() {
     const reaction& process = result_.process;
-    if (table_.joins_particles)
+    if (!table_.particle_lines.empty())
       findings.emplace_back(result_.weight ? "one particle a line, with weights" : "one particle a line");
     if (result_.momenta.unit != 1) findings.emplace_back("in MeV");
     if (result_.momenta.lacks_an_energy()) findings.emplace_back("with energies from the masses");

@@ -34,9 +34,9 @@ class npy_rows final : public row_source {
       throw input_error(file + ": more follows its first array; join the arrays before you save them");
     for (const auto& field : header_.fields) names.push_back(field.name);
     const auto& line = format.columns.size() == names.size() ? format.columns : names;
-    joins_particles =
+    const bool has_a_particle_a_row =
         names.size() > 2 && names.size() < 3 * process.size() && dalitz_columns(column_names(line), process).size() < 2;
-    if (!joins_particles) return;
+    if (!has_a_particle_a_row) return;
     lines_ = process.size();
     if (header_.rows % lines_ != 0)
       throw error_at_row(
@@ -44,6 +44,7 @@ class npy_rows final : public row_source {
           fmt::format(
               "with one particle a row, the last event lacks some of its {}; otherwise name the columns with --columns",
               lines_));
+    take_particle_lines(line.size(), lines_, 0);
     names = joined_names(line, lines_);
   }
 

@@ -1,9 +1,8 @@
-// What the names of columns say about the particles themselves: their charges, and the pairs of Dalitz variables.
+// The short names of particles, and the Dalitz variables that are named after pairs of them.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -32,41 +31,6 @@ inline std::vector<std::string> short_names(const particle_properties& particle,
   if (sign == 0) return {species};
   if (sign > 0) return {species + "plus", species + "p", species + "+", species + "pos", species + "~"};
   return {species + "minus", species + "m", species + "-", species + "neg", species + "#"};
-}
-
-/// +1 if the label calls the particle by its charge, −1 if by the opposite one, and otherwise 0.
-inline int charge_agreement(std::string_view label, const particle_properties& particle) {
-  std::string name = squeezed(label);
-  std::erase_if(name, [](unsigned char c) { return std::isdigit(c) != 0; });
-  for (const int agreement : {1, -1}) {
-    if (particle.charge != 0 && std::ranges::count(short_names(particle, agreement * particle.charge), name) != 0)
-      return agreement;
-  }
-  return 0;
-}
-
-/// Two particles that no mass tells apart, and whose labels say that they have changed places. Labels that all have
-/// the opposite charge are those of the conjugate decay, and say nothing.
-inline std::optional<std::pair<std::size_t, std::size_t>> exchanged_charges(const std::vector<momentum_group>& groups,
-                                                                            const reaction& process) {
-  std::vector<std::size_t> opposite;
-  int balance = 0;
-  for (std::size_t k = 0; k < groups.size(); ++k) {
-    if (charge_agreement(groups[k].label, process.final_state[k]) >= 0) continue;
-    opposite.push_back(k);
-  }
-  for (const std::size_t a : opposite) {
-    const auto is_partner = [&](std::size_t b) {
-      return process.final_state[b].name == process.final_state[a].antiparticle;
-    };
-    const auto is_twin = [&](std::size_t b) { return process.final_state[b].name == process.final_state[a].name; };
-    balance +=
-        static_cast<int>(std::ranges::count_if(opposite, is_partner) != std::ranges::count_if(opposite, is_twin));
-  }
-  if (opposite.empty() || balance != 0) return {};
-  const auto partner = std::ranges::find(opposite, process.final_state[opposite[0]].antiparticle,
-                                         [&](std::size_t b) { return process.final_state[b].name; });
-  return std::pair{opposite[0], *partner};
 }
 
 struct dalitz_column {

@@ -37,14 +37,21 @@ class row_source {
   virtual ~row_source() = default;
 
   std::vector<std::string> names;  ///< Of the columns; empty for one that has none.
-  /// Whether the file has a line for each particle, and a row joins those of an event.
-  bool joins_particles = false;
+  /// If the file has a line for each particle, and a row joins those of an event: the columns of each line.
+  std::vector<column_list> particle_lines;
 
   /// Up to chunk_size rows from the start, which `next` will give again. A cell that is no number is NaN.
   virtual raw_rows first_rows(const column_list& columns) = 0;
   /// The next chunk_size rows, or fewer at the end, with as little work as it can. Empty after the last. The columns
   /// are the same in each call, and they and this object outlive the decoder.
   virtual row_decoder next(const column_list& columns) = 0;
+
+ protected:
+  void take_particle_lines(std::size_t fields, std::size_t particles, std::size_t first_column) {
+    particle_lines.assign(particles, column_list(fields));
+    for (std::size_t k = 0; k < particles; ++k)
+      std::iota(particle_lines[k].begin(), particle_lines[k].end(), first_column + k * fields);
+  }
 };
 
 }  // namespace amp::detail

@@ -68,7 +68,7 @@ class table_stream {
       auto rows = open_(opened_);
       event_format format = format_;
       // Names for one particle's line were used as the lines were joined.
-      if (rows->joins_particles && format.columns.size() < 3 * process_.size()) format.columns.clear();
+      if (!rows->particle_lines.empty() && format.columns.size() < 3 * process_.size()) format.columns.clear();
       layout_search search(*rows, names_[opened_], process_, format, wanted_);
       const auto layout = search.run();
       if (!layout) continue;
@@ -76,8 +76,7 @@ class table_stream {
           open_table{std::move(rows), *layout, layout->columns(), search.labels, joined(search.findings, ", ")});
       if (first_) require_alike(*first_, *current_);
       if (first_ && first_->findings == current_->findings) continue;
-      notes_ = search.warnings;
-      if (!search.findings.empty()) notes_.insert(notes_.begin(), names_[opened_] + " is read " + current_->findings);
+      if (!search.findings.empty()) notes_ = {names_[opened_] + " is read " + current_->findings};
     }
   }
 

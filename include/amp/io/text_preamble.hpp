@@ -12,6 +12,7 @@
 
 #include <amp/core/limits.hpp>
 #include <amp/io/event_format.hpp>
+#include <amp/io/joined_names.hpp>
 #include <amp/io/line_reader.hpp>
 #include <amp/io/particle_names.hpp>
 #include <amp/kinematics/event_checks.hpp>
@@ -34,13 +35,17 @@ class text_preamble {
   /// Without `lines` if there are neither names nor numbers.
   text_form form() {
     std::optional<std::size_t> first_numbers;
+    std::optional<std::size_t> header;
     for (std::size_t i = 0; i < std::min(text_.lines.size(), limits::lines_before_the_events); ++i) {
       const auto numbers = holds_values(text_[i]) ? numbers_in(text_[i]) : std::nullopt;
-      if (!numbers && find_header(i)) return with_header(i);
+      // A comment may list the columns too, above the header itself.
+      if (header && (numbers || holds_values(text_[*header]))) break;
+      if (!numbers && find_header(i, header.has_value())) header = i;
       if (numbers && !first_numbers) first_numbers = i;
-      // One or two numbers may still be part of a title.
-      if (numbers && numbers->fields > 2) return without_header(i);
+      // One or two numbers may still be part of a title, and so may whole ones.
+      if (numbers && numbers->fields > 2 && !is_a_count(i)) return without_header(i);
     }
+    if (header) return with_header(*header);
     return first_numbers ? without_header(*first_numbers) : form_;
   }
 
@@ -68,6 +73,22 @@ class text_preamble {
     return {};
   }
 
+  /// The number of fields that the two lines of values after line i agree on; otherwise 0.
+  std::size_t fields_after(std::size_t i) {
+    const std::size_t next = next_values(i + 1);
+    const std::size_t last = next_values(next + 1);
+    const auto first = last < text_.lines.size() ? numbers_in(text_[next]) : std::nullopt;
+    const auto second = first ? numbers_in(text_[last]) : std::nullopt;
+    return second && first->fields == second->fields ? first->fields : 0;
+  }
+
+  /// A line of whole numbers, such as those of the events and the particles, above rows of another length.
+  bool is_a_count(std::size_t i) {
+    if (trimmed(text_[i]).find_first_not_of("0123456789 \t") != std::string_view::npos) return false;
+    const std::size_t following = fields_after(i);
+    return following > 2 && following != numbers_in(text_[i]).value().fields;
+  }
+
   [[nodiscard]] std::string_view uncommented(std::size_t i) const {
     const std::string_view line = trimmed(text_[i]);
     if (line.starts_with("//")) return line.substr(2);
@@ -76,13 +97,16 @@ class text_preamble {
                : text_[i];
   }
 
-  /// Whether this line names momenta, Dalitz variables or a column that the user renames.
-  bool find_header(std::size_t i) {
+  /// Whether this line names momenta, Dalitz variables or a column that the user renames. With `must_fit`, it must
+  /// have the fields of the rows too.
+  bool find_header(std::size_t i, bool must_fit) {
     for (const char delimiter : {',', ';', '\t', '|', blanks}) {
       split_fields(uncommented(i), delimiter, fields_);
       try {
         limits::require(fields_.size(), limits::columns, "columns");
-        const column_names names({fields_.begin(), fields_.end()});
+        std::vector<std::string> written(fields_.begin(), fields_.end());
+        number_repeated_names(written, process_.size());
+        const column_names names(written);
         const auto is_renamed = [&](const auto& entry) {
           return fields_.size() > 1 && names.find(lower_case(entry.first));
         };
@@ -90,11 +114,11 @@ class text_preamble {
             std::ranges::none_of(format_.renamed, is_renamed))
           continue;
       } catch (const input_error& error) {
-        if (!describes_the_next_line(i, delimiter)) continue;
+        if (!holds_values(text_[i]) || !describes_the_next_line(i, delimiter)) continue;
         throw error_at_row(file_, text_.lines[i].number, error.what());
       }
       // A title may list the components too, but it does not have the fields of the rows.
-      if (fields_.size() < 3 * process_.size() && !describes_the_next_line(i, delimiter)) continue;
+      if ((must_fit || fields_.size() < 3 * process_.size()) && !describes_the_next_line(i, delimiter)) continue;
       form_.delimiter = delimiter;
       return true;
     }
@@ -105,9 +129,11 @@ class text_preamble {
     std::vector<std::string_view> row;
     for (std::size_t next = next_values(i + 1), tried = 0; next < text_.lines.size() && tried < 2;
          next = next_values(next + 1), ++tried) {
-      split_fields(text_[next], delimiter, row);
-      if (std::ranges::any_of(row, is_number) && row.size() + 1 >= fields_.size() && row.size() <= fields_.size() + 1)
-        return true;
+      for (const char between : {delimiter, ',', blanks}) {
+        split_fields(text_[next], between, row);
+        if (std::ranges::any_of(row, is_number) && row.size() + 1 >= fields_.size() && row.size() <= fields_.size() + 1)
+          return true;
+      }
     }
     return false;
   }
@@ -135,6 +161,27 @@ class text_preamble {
       if (!is_unit) form_.names.emplace_back(field);
     }
     while (form_.names.size() > 1 && form_.names.back().empty()) form_.names.pop_back();
+    number_repeated_names(form_.names, process_.size());
+  }
+
+  /// A title can have as many words as the rows have fields.
+  [[nodiscard]] bool names_are_a_title() const {
+    try {
+      return !column_names(form_.names).momentum_groups(1).empty();
+    } catch (const input_error&) {
+      return true;
+    }
+  }
+
+  /// Of a line above the first row of numbers: mostly numbers, all alike as in "NA NA NA", or the start of a row.
+  bool is_a_spoilt_row(std::size_t i, std::size_t fields) {
+    if (!holds_values(text_[i]) || fields <= 2 || fields_in(i) < 2) return false;
+    const auto is_fraction = [](std::string_view field) {
+      return is_number(field) && field.find_first_of(".,") != std::string_view::npos;
+    };
+    if (fields_.size() < fields) return std::ranges::all_of(fields_, is_fraction);
+    return 3 * std::ranges::count_if(fields_, is_number) >= static_cast<std::ptrdiff_t>(fields) ||
+           (!fields_[0].empty() && std::ranges::count(fields_, fields_[0]) == std::ssize(fields_));
   }
 
   text_form with_header(std::size_t header) {
@@ -148,8 +195,13 @@ class text_preamble {
       return i < text_.lines.size() && text_[i].find_first_not_of("-=+|:,; \t\r") == std::string_view::npos;
     };
     while (holds_units(first) || is_rule(first)) first = next_values(first + 1);
-    // R leaves the name of its index out.
-    if (fields_in(first) == form_.names.size() + 1 && fields_[0] == "1") form_.names.insert(form_.names.begin(), "_");
+    // NumPy writes any text as the header, whatever separates the numbers.
+    const auto numbers = fields_in(first) == 1 ? numbers_in(text_[first]) : std::nullopt;
+    if (numbers && numbers->fields > 1) form_.delimiter = numbers->delimiter;
+    // R and pandas leave the name of their index out.
+    if (fields_in(first) == form_.names.size() + 1 &&
+        fields_[0].find_first_not_of("0123456789") == std::string_view::npos)
+      form_.names.insert(form_.names.begin(), "_");
     const column_names names(form_.names);
     const bool one_particle =
         names.momentum_groups(process_.size()).size() == 1 && dalitz_columns(names, process_).size() < 2;
@@ -157,16 +209,15 @@ class text_preamble {
   }
 
   text_form without_header(std::size_t first) {
-    const auto [delimiter, fields] = numbers_in(text_[first]).value();
+    const number_line numbers = numbers_in(text_[first]).value();
+    // A short first row is the fault, not the rows after it.
+    const std::size_t fields = numbers.fields > 2 ? std::max(numbers.fields, fields_after(first)) : numbers.fields;
     limits::require(fields, limits::columns, "columns in " + file_);
-    form_.delimiter = delimiter;
+    form_.delimiter = numbers.delimiter;
     form_.names.resize(fields);
     // A first row that is spoilt is no title.
     for (std::size_t i = first; i-- > 0;) {
-      if (holds_values(text_[i]) && fields > 2 && fields_in(i) > 2 &&
-          3 * std::ranges::count_if(fields_, is_number) >= static_cast<std::ptrdiff_t>(fields) &&
-          fields_.size() >= fields)
-        first = i;
+      if (is_a_spoilt_row(i, fields)) first = i;
     }
     fields_in(first);
     // pandas numbers the columns that have no names.
@@ -182,7 +233,8 @@ class text_preamble {
     if (before < first && !follows_a_number && !numbers_in(text_[before])) {
       take_names(before);
       // Names that tell nothing of the momenta still tell the weight. A title has other fields than the rows.
-      if (form_.names.size() != fields || std::ranges::any_of(fields_, is_number)) form_.names.assign(fields, "");
+      if (form_.names.size() != fields || std::ranges::any_of(fields_, is_number) || names_are_a_title())
+        form_.names.assign(fields, "");
     }
     if (follows_a_number && fields < 3 * process_.size() && has_single_number(first, process_.size(), true))
       first = before;

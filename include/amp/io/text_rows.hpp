@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstddef>
 #include <istream>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,11 +34,11 @@ class text_rows final : public row_source {
     reader_.take(form_.skipped_lines, [](std::string_view) { return true; });
     first_ = take();
     settle_decimal_mark();
-    joins_particles = form_.lines.size() > 1;
-    names = joins_particles ? joined_names(format.columns.size() == form_.names.size() ? format.columns : form_.names,
-                                           process.size())
-                            : form_.names;
-    if (form_.lines.size() > process.size()) name_the_single_number(process.size());
+    names = form_.names;
+    if (form_.lines.size() > 1)
+      join_lines(format.columns.size() == form_.names.size() ? format.columns : form_.names, process.size());
+    for (std::size_t i = form_.lines.size() - 1; i + 1 < first_->lines.size(); i += form_.lines.size())
+      last_field_lengths_.insert(last_field_length((*first_)[i]));
   }
 
   raw_rows first_rows(const column_list& columns) override { return decode(*first_, columns, false); }
@@ -50,15 +52,67 @@ class text_rows final : public row_source {
 
  private:
   text_lines take() {
-    return reader_.take(chunk_size * form_.lines.size(),
-                        [&](std::string_view line) { return holds_values(line) && line != form_.header; });
+    return reader_.take(chunk_size * form_.lines.size(), [&](std::string_view line) {
+      return (holds_values(line) || reorders_the_header(line)) && line != form_.header;
+    });
   }
 
-  /// A line of its own is the event's weight, unless it counts the events or their particles.
+  /// As the header of another file does that was joined to this one. It may look like a comment.
+  [[nodiscard]] bool reorders_the_header(std::string_view line) const {
+    if (line.size() != form_.header.size()) return false;
+    std::string letters(line);
+    std::string wanted = form_.header;
+    std::ranges::sort(letters);
+    std::ranges::sort(wanted);
+    return letters == wanted;
+  }
+
+  void join_lines(const std::vector<std::string>& line, std::size_t particles) {
+    names = joined_names(line, particles);
+    take_particle_lines(line.size(), particles, form_.lines.front() == 1 ? 1 : 0);
+    if (form_.lines.size() > particles) name_the_single_number(particles);
+    std::vector<std::string_view> fields;
+    if (first_->lines.size() > 1) split_fields((*first_)[1], form_.delimiter, fields);
+    for (std::size_t field = 0; field < std::min(fields.size(), line.size()); ++field) {
+      if (fields[field].empty() || std::isalpha(static_cast<unsigned char>(fields[field][0])) == 0 ||
+          parse_number(fields[field]))
+        continue;
+      for (const column_list& columns : particle_lines) name_columns_.push_back(columns[field]);
+    }
+  }
+
+  /// Without its sign.
+  [[nodiscard]] std::size_t last_field_length(std::string_view line) const {
+    std::vector<std::string_view> fields;
+    split_fields(line, form_.delimiter, fields);
+    return fields.back().size() - (fields.back().starts_with('-') ? 1 : 0);
+  }
+
+  /// A file that ends within a number lacks its last line break, and that number is shorter than the ones above it.
+  void check_the_end(const text_lines& text, const column_list& columns) const {
+    if (text.lines.empty() || text.lines.back().start + text.lines.back().size < text.text.size() ||
+        last_field_lengths_.size() < 4 || std::ranges::count(columns, names.size() - 1) == 0)
+      return;
+    const std::size_t shortest = *last_field_lengths_.begin();
+    const std::size_t slack = shortest == *last_field_lengths_.rbegin() ? 0 : 1;
+    if (last_field_length(text[text.lines.size() - 1]) + slack < shortest)
+      throw error_at_row(
+          file_, text.lines.back().number,
+          "the file seems to be cut off within its last number; if it is whole, end it with a line break");
+  }
+
+  /// Of a particle's name, such as "pi-".
+  static double charge_in(std::string_view name) {
+    return (name.ends_with('+') ? 1 : 0) - (name.ends_with('-') ? 1 : 0);
+  }
+
+  /// A line of its own is the event's weight, unless it counts the events or their particles. Large whole numbers could
+  /// be either, and get no name.
   void name_the_single_number(std::size_t particles) {
     const std::size_t place = form_.lines.front() == 1 ? 0 : names.size();
     names.insert(names.begin() + static_cast<std::ptrdiff_t>(place), "weight");
     const auto values = first_rows({place}).columns[place];
+    if (!values.empty() && is_whole(values) && std::ranges::max(values) > 20) names[place].clear();
     if (values.size() > 1 && (is_index(values) || (is_constant(values) && values[0] == static_cast<double>(particles))))
       names[place] = "_";
   }
@@ -88,6 +142,9 @@ class text_rows final : public row_source {
       const std::size_t event = i / lines;
       const std::size_t expected = form_.lines[i % lines];
       const std::size_t row = text.lines[i].number;
+      if (reorders_the_header(text[i]))
+        throw error_at_row(
+            file_, row, "a second header has the columns in another order; give the files that were joined one by one");
       split_fields(text[i], form_.delimiter, fields);
       check_field_count(fields, expected, row);
       if (event == raw.size()) continue;
@@ -97,7 +154,8 @@ class text_rows final : public row_source {
       }
       for (const std::size_t c : columns) {
         if (c - first_column >= expected) continue;  // in another line
-        const auto value = parse_number(fields[c - first_column], decimal_mark_);
+        auto value = parse_number(fields[c - first_column], decimal_mark_);
+        if (!value && std::ranges::count(name_columns_, c) != 0) value = charge_in(fields[c - first_column]);
         if (!value && strict) refuse_field(fields[c - first_column], c, row);
         raw.columns[c][event] = value.value_or(NAN);
       }
@@ -109,6 +167,7 @@ class text_rows final : public row_source {
                                      "otherwise name its columns with --columns",
                                      left, lines));
     }
+    if (strict) check_the_end(text, columns);
     return raw;
   }
 
@@ -118,7 +177,7 @@ class text_rows final : public row_source {
     while (filled > expected && fields[filled - 1].empty()) --filled;
     if (filled == expected) return;
     const bool has_names = !form_.names[0].empty() || !form_.names.back().empty();
-    const char* of_one_line = has_names ? "the header" : "the first row";
+    const char* of_one_line = has_names ? "the header" : "a whole row";
     const char* pattern = form_.lines.size() > 1 ? "this line of an event" : of_one_line;
     throw error_at_row(file_, row, fmt::format("there are {} fields, and {} has {}", filled, pattern, expected));
   }
@@ -135,6 +194,8 @@ class text_rows final : public row_source {
   text_form form_;
   std::optional<text_lines> first_;
   char decimal_mark_ = '.';
+  std::multiset<std::size_t> last_field_lengths_;  // of the first rows
+  column_list name_columns_;                       // those that hold a particle's name, such as "pi-"
 };
 
 }  // namespace amp::detail

@@ -82,8 +82,9 @@ inline std::string fault_of_event(const reaction& process, const event_block& bl
     const std::string expected =
         process.mass_range
             ? fmt::format("the channel has {} to {}", process.mass_range->first, process.mass_range->second)
-            : fmt::format("{} has {:.5g}; --mass-constraint takes events that are up to 15 % off", process.parent.name,
-                          process.parent.mass);
+            : fmt::format(
+                  "{} has {:.5g}; if the columns are right, --mass-constraint takes events that are up to 15 % off",
+                  process.parent.name, process.parent.mass);
     return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {}",
                        signed_mass(total), expected);
   }

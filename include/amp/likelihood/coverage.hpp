@@ -57,22 +57,26 @@ class occupancy {
     const double enough =
         std::log(1e7) / std::log1p(static_cast<double>(mc.events_) / static_cast<double>(events_) / densest_peak);
     const auto refuse = [&](const count& outside, const std::string& where) {
-      throw error_at_row(data_name, outside.first_row,
-                         fmt::format("the Monte Carlo does not cover this event and {} more: {} has no events {}; give "
-                                     "both the same cuts, for example with --veto",
-                                     outside.events - 1, mc_name, where));
+      throw error_at_row(
+          data_name, outside.first_row,
+          fmt::format("the Monte Carlo does not cover this event{}: {} has no events {}; give both the same cuts, for "
+                      "example with --veto",
+                      outside.events > 1 ? fmt::format(" and {} more", outside.events - 1) : "", mc_name, where));
     };
     for (const invariant& variable : pairs_) {
-      const auto data = pooled(variable);
-      const auto accepted = mc.pooled(variable);
-      for (const auto& [first, last] : gaps_in(accepted)) {
-        const count outside = std::accumulate(&data[first], data.data() + last, count{});
-        if (outside.events == 0 || (static_cast<double>(outside.events) < enough && !is_abrupt(accepted, first, last)))
-          continue;
-        const auto edge = [&](std::size_t bin) {
-          return std::lerp(variable.low(process_), variable.high(process_), static_cast<double>(bin) / bins_per_mass);
-        };
-        refuse(outside, fmt::format("with {} from {:.3f} to {:.3f} GeV", variable.name(), edge(first), edge(last)));
+      for (const std::size_t bins : {coarse_bins, bins_per_mass}) {
+        const auto data = pooled(variable, bins);
+        const auto accepted = mc.pooled(variable, bins);
+        for (const auto& [first, last] : gaps_in(accepted)) {
+          const count outside = sum_of(data, first, last);
+          const bool is_cut = is_abrupt(accepted, first, last) && !is_spill(data, first, last);
+          if (outside.events == 0 || (static_cast<double>(outside.events) < enough && !is_cut)) continue;
+          const auto edge = [&](std::size_t bin) {
+            return std::lerp(variable.low(process_), variable.high(process_),
+                             static_cast<double>(bin) / static_cast<double>(bins));
+          };
+          refuse(outside, fmt::format("with {} from {:.3f} to {:.3f} GeV", variable.name(), edge(first), edge(last)));
+        }
       }
     }
     count outside;
@@ -86,7 +90,8 @@ class occupancy {
   }
 
  private:
-  static constexpr std::size_t bins_per_mass = 64;
+  static constexpr std::size_t bins_per_mass = 256;
+  static constexpr std::size_t coarse_bins = 64;  // for samples that leave many of the fine ones empty
   static constexpr std::size_t side = 16;
   static constexpr std::size_t coarser = bins_per_mass / side;
 
@@ -111,11 +116,12 @@ class occupancy {
   }
 
   /// Over the combinations of identical particles.
-  [[nodiscard]] std::vector<count> pooled(const invariant& variable) const {
-    std::vector<count> all(bins_per_mass);
+  [[nodiscard]] std::vector<count> pooled(const invariant& variable, std::size_t bins) const {
+    std::vector<count> all(bins);
     for (const invariant& each : variable.equivalents(process_)) {
       const std::size_t v = std::ranges::find(pairs_, each) - pairs_.begin();
-      for (std::size_t bin = 0; bin < bins_per_mass; ++bin) all[bin] += bins_[v * bins_per_mass + bin];
+      for (std::size_t bin = 0; bin < bins_per_mass; ++bin)
+        all[bin * bins / bins_per_mass] += bins_[v * bins_per_mass + bin];
     }
     return all;
   }
@@ -133,13 +139,28 @@ class occupancy {
     return gaps;
   }
 
+  static count sum_of(const std::vector<count>& bins, std::size_t first, std::size_t last) {
+    return std::accumulate(bins.data() + first, bins.data() + std::min(last, bins.size()), count{});
+  }
+
+  /// The events in `width` bins below a gap, and in as many above.
+  static std::pair<std::size_t, std::size_t> beside(const std::vector<count>& bins, std::size_t first, std::size_t last,
+                                                    std::size_t width) {
+    return {sum_of(bins, first - std::min(first, width), first).events, sum_of(bins, last, last + width).events};
+  }
+
   /// Phase space itself thins out towards its ends, but never this fast.
   static bool is_abrupt(const std::vector<count>& bins, std::size_t first, std::size_t last) {
-    const auto at = [&](std::size_t bin) { return bin < bins.size() ? bins[bin].events : 0; };
-    const std::size_t below = std::max(at(first - 1), at(first - 2));
-    const std::size_t above = std::max(at(last), at(last + 1));
-    if (first > 0 && last < bins.size()) return std::min(below, above) * (last - first) >= 60;
-    return last - first >= 4 && std::max(below, above) >= 150;
+    const std::size_t width = bins.size() / 32;
+    const auto [below, above] = beside(bins, first, last, width);
+    if (first > 0 && last < bins.size()) return std::min(below, above) * (last - first) >= 45 * width;
+    return 2 * (last - first) >= 3 * width && std::max(below, above) >= 200;
+  }
+
+  /// The data have the gap too, and the resolution or the mass constraint has moved a few events into it.
+  static bool is_spill(const std::vector<count>& data, std::size_t first, std::size_t last) {
+    const auto [below, above] = beside(data, first, last, std::min(last - first, data.size() / 16));
+    return 20 * sum_of(data, first, last).events <= below + above;
   }
 
   /// Whether a cell has well-filled ones on all four sides, within three steps.

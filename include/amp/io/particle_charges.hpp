@@ -1,0 +1,98 @@
+// No mass tells a particle from its antiparticle. A file may: by its labels, or by a charge on each particle's line.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include <amp/io/particle_names.hpp>
+#include <amp/io/row_source.hpp>
+
+namespace amp::detail {
+
+/// +1 if some words of the label, as in "Ds_pion_minus_TRUE", call the particle by its charge, −1 if by the opposite
+/// one, and otherwise 0.
+inline int charge_agreement(std::string_view label, const particle_properties& particle) {
+  std::string text = lower_case(label);
+  std::erase_if(text, [](unsigned char c) { return std::isdigit(c) != 0; });
+  std::ranges::replace(text, '.', '_');
+  boost::replace_all(text, "pion", "pi");
+  boost::replace_all(text, "kaon", "k");
+  std::vector<std::string_view> words;
+  split_fields(text, '_', words);
+  for (std::size_t w = 0; particle.charge != 0 && w < words.size(); ++w) {
+    const std::string one = squeezed(words[w]);
+    const std::string two = w + 1 < words.size() ? one + squeezed(words[w + 1]) : one;
+    for (const int agreement : {1, -1}) {
+      const auto names = short_names(particle, agreement * particle.charge);
+      if (std::ranges::count(names, one) + std::ranges::count(names, two) != 0) return agreement;
+    }
+  }
+  return 0;
+}
+
+using particle_pair = std::pair<std::size_t, std::size_t>;
+
+/// A particle and its antiparticle that have changed places, given each particle's agreement with its charge. A charged
+/// particle without such a partner tells whether the event is one of the conjugate decay.
+inline std::optional<particle_pair> exchanged_charges(const std::vector<int>& agreement, const reaction& process) {
+  const auto& all = process.final_state;
+  int conjugation = 1;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (agreement[k] < 0 && std::ranges::count(all, all[k].antiparticle, &particle_properties::name) == 0)
+      conjugation = -1;
+  }
+  for (std::size_t a = 0; a < all.size(); ++a) {
+    for (std::size_t b = a + 1; b < all.size(); ++b) {
+      if (all[a].antiparticle == all[b].name && conjugation * (agreement[a] + agreement[b]) < 0) return {{a, b}};
+    }
+  }
+  return {};
+}
+
+inline std::optional<particle_pair> exchanged_labels(const std::vector<std::string>& labels, const reaction& process) {
+  std::vector<int> agreement(labels.size());
+  std::ranges::transform(labels, process.final_state, agreement.begin(), charge_agreement);
+  return exchanged_charges(agreement, process);
+}
+
+/// The sign of a charge, or of the PDG code of a charged hadron. 0 for any other number.
+inline int sign_of_charge(double value) {
+  const double size = std::abs(value);
+  if (size != 1 && size != 211 && size != 321 && size != 2212) return 0;
+  return value > 0 ? 1 : -1;
+}
+
+/// Of a table with one particle a line: for each particle the column of its charge. Empty if no column has both signs
+/// in the first event.
+inline column_list charge_columns(row_source& table, const std::vector<momentum_group>& groups,
+                                  const reaction& process) {
+  if (table.particle_lines.empty() || groups.size() != process.size()) return {};
+  for (std::size_t field = 0; field < table.particle_lines[0].size(); ++field) {
+    column_list columns;
+    for (const momentum_group& group : groups) {
+      for (const column_list& line : table.particle_lines) {
+        if (std::ranges::count(line, group.momentum[0]) != 0) columns.push_back(line[field]);
+      }
+    }
+    const raw_rows raw = table.first_rows(columns);
+    std::vector<int> signs;
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      if (process.final_state[k].charge != 0) signs.push_back(sign_of_charge(raw.columns[columns[k]][0]));
+    }
+    if (std::ranges::count(signs, 0) == 0 && std::ranges::count(signs, 1) > 0 && std::ranges::count(signs, -1) > 0 &&
+        std::ranges::count(groups[0].momentum, columns[0]) == 0)
+      return columns;
+  }
+  return {};
+}
+
+}  // namespace amp::detail
