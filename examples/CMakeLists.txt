@@ -1,5 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM example)
   amp_add_model(${example} ${source})
 endforeach()
+target_compile_definitions(double_tag PRIVATE AMP_EXAMPLE_TABLES="${CMAKE_CURRENT_SOURCE_DIR}/yields/tables")

@@ -1,3 +1,4 @@
 // Part of amp::compiled.
 #include <amp/report/report.ipp>
 #include <amp/report/summary.ipp>
+#include <amp/report/yield_report.ipp>

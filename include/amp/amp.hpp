@@ -1,10 +1,11 @@
-// The whole library.
+// Amplitude analysis. yields.hpp has the fits of mass peaks, and branching fractions.
 #pragma once
 
 #include <amp/analysis/benchmark.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/branching/efficiency.hpp>
 #include <amp/cli/run.hpp>
 #include <amp/density/intensity.hpp>
 #include <amp/fit/fit.hpp>
@@ -14,6 +15,7 @@
 #include <amp/io/event_file.hpp>
 #include <amp/io/map_file.hpp>
 #include <amp/io/result_file.hpp>
+#include <amp/io/table_file.hpp>
 #include <amp/language.hpp>
 #include <amp/model/integrated_width.hpp>
 #include <amp/report/report.hpp>

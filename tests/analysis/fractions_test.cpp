@@ -80,7 +80,7 @@ TEST_CASE("longitudinal polarisation has the closed form of narrow states", "[an
   CHECK_THAT(longitudinal(table, "P").value, WithinAbs(0, 1e-12));
   CHECK_THAT(longitudinal(table, "both").value, WithinAbs(of_s_wave * table["S"].value, 1e-3));
 
-  fit_result result{.model = model, .floating = {"P.magnitude", "P.phase"}, .covariance = real_matrix(2, 2)};
+  fit_result result{{.floating = {"P.magnitude", "P.phase"}, .covariance = real_matrix(2, 2)}, model};
   result.covariance(0, 0) = square(0.1);
   const double slope = 2 * of_s_wave * table["S"].value * table["P"].value / 0.8;
   CHECK_THAT(longitudinal(fractions(result, {.precision = 2e-4}), "both").error, WithinRel(0.1 * slope, 0.01));

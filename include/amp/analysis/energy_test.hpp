@@ -21,8 +21,8 @@
 #include <amp/analysis/point_cloud.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/random.hpp>
+#include <amp/core/scaled_spectrum.hpp>
 #include <amp/core/statistics.hpp>
-#include <amp/fit/spectrum.hpp>
 #include <amp/model/gram.hpp>
 
 namespace amp::detail {

@@ -9,8 +9,8 @@
 #include <amp/analysis/flat_integrals.hpp>
 #include <amp/analysis/fraction_layout.hpp>
 #include <amp/analysis/fractions.hpp>
+#include <amp/core/scaled_spectrum.hpp>
 #include <amp/core/tasks.hpp>
-#include <amp/fit/spectrum.hpp>
 
 namespace amp {
 namespace detail {

@@ -10,7 +10,6 @@
 #include <boost/math/tools/toms748_solve.hpp>
 
 #include <amp/analysis/refits.hpp>
-#include <amp/analysis/scan.hpp>
 #include <amp/fit/profile.hpp>
 
 namespace amp::detail {
@@ -23,16 +22,17 @@ inline double room_of(const parameter& p, double side) {
 }
 
 /// A length to start from, also for a parameter that a bound holds with an error of 0.
-inline double typical_error(const fit_result& best, const std::string& name) {
+inline double typical_error(const fit_summary& best, const std::string& name) {
   const double error = best.error(name);
   return error > 0 ? error : 0.01 * std::max(std::abs(best.value(name)), 0.1);
 }
 
 /// One side's length, whether it is a limit, and whether every fit converged.
-inline task_record interval_side(const likelihood& function, const fit_result& best, const std::string& name,
+inline task_record interval_side(const fit_function& function, const fit_summary& best, const std::string& name,
                                  double side) {
   const profile curve(function, best, {name});
-  const parameter& p = function.model()[name];
+  const std::vector<parameter> floating = function.parameters();
+  const parameter& p = entry_named(name, "floating parameter", {&floating});
   const double scale = best.nll_scale({name});
   const double error = typical_error(best, name);
   profile_point last{best.nll, true, function.start()};
@@ -63,24 +63,6 @@ inline task_record interval_side(const likelihood& function, const fit_result& b
     inside = {distance, there};
   }
   return {room, 1, converged ? 1.0 : 0.0};
-}
-
-inline std::vector<interval> intervals_of(const likelihood& function, const fit_result& best,
-                                          const std::vector<std::string>& names, const fit_options& options) {
-  thread_team team(options.threads);
-  task_list list = refit_list("intervals", 2 * names.size(), best, options);
-  for (const auto& name : names) list.identity.push_back(static_cast<double>(best.model.index_of(name)));
-  const auto sides = run_tasks(team, list, options.monitor, [&](std::size_t k) {
-    return interval_side(function, best, names[k / 2], k % 2 == 0 ? -1 : 1);
-  });
-  std::vector<interval> all;
-  for (std::size_t k = 0; k < names.size(); ++k) {
-    const task_record& lower = sides[2 * k];
-    const task_record& upper = sides[2 * k + 1];
-    all.push_back({names[k], best.value(names[k]), lower.at(0), upper.at(0), lower.at(1) != 0, upper.at(1) != 0,
-                   lower.at(2) * upper.at(2) != 0});
-  }
-  return all;
 }
 
 }  // namespace amp::detail

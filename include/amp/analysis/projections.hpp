@@ -7,16 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <amp/analysis/pull_cell.hpp>
 #include <amp/fit/fit.hpp>
 
 namespace amp {
-
-/// The pull in a range of a mass, or in a box of a plane.
-struct pull_cell {
-  std::array<double, 2> x;
-  std::array<double, 2> y;
-  double pull;
-};
 
 struct mass_projection {
   struct component {

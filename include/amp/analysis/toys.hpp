@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/analysis/pulls.hpp>
 #include <amp/fit/fit.hpp>
 
 namespace amp {
@@ -24,34 +25,8 @@ struct toy_options {
   fit_options fit = {};
 };
 
-/// One parameter or fraction, over the toys that converged.
-struct pull_summary {
-  std::string name;
-  double truth = 0;
-  real_vector values = {};  ///< A phase is within π of the truth.
-  real_vector errors = {};
-  double mean = 0;  ///< Of the pulls, (value − truth)/error.
-  double mean_error = 0;
-  double width = 0;  ///< Their standard deviation.
-  double width_error = 0;
-  double bias = 0;    ///< The mean of value − truth,
-  double spread = 0;  ///< and its standard deviation.
-
-  /// Without those whose error is 0, as on a bound.
-  [[nodiscard]] AMP_INLINE real_vector pulls() const;
-};
-
-struct toy_study {
+struct toy_study : pull_study {
   amplitude_model truth;
-  std::size_t count = 0;
-  std::size_t events = 0;                ///< Of one toy, without any sideband.
-  std::vector<std::size_t> failed = {};  ///< The toys, from 0, whose fits did not converge.
-  std::vector<pull_summary> parameters = {};
-  std::vector<pull_summary> fractions = {};
-  std::vector<std::string> notes = {};
-
-  /// A parameter, or the fraction of a term.
-  [[nodiscard]] AMP_INLINE const pull_summary& operator[](const std::string& name) const;
 };
 
 /// The truth is the model at its current parameters. Toy k depends on the seed and on k alone. The mean of each

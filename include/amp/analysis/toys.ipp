@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include <boost/random/normal_distribution.hpp>
 #include <fmt/core.h>
 
 #include <amp/analysis/fractions.hpp>
@@ -74,16 +72,6 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
   return makers;
 }
 
-inline amplitude_model with_constraints_drawn(amplitude_model model, random_stream& random) {
-  for (const std::size_t index : model.floating_parameters()) {
-    const parameter p = model.parameters()[index];
-    if (p.constraint)
-      model.constrain(p.name, boost::random::normal_distribution<>(p.value, p.constraint->sigma)(random),
-                      p.constraint->sigma);
-  }
-  return model;
-}
-
 inline fit_result fit_toy(likelihood function, fit_options options) {
   const bool by_default = options.starts == 0;
   if (by_default) options.starts = 1;
@@ -92,61 +80,7 @@ inline fit_result fit_toy(likelihood function, fit_options options) {
   return by_default && !result.converged ? fit(function, options) : result;
 }
 
-inline std::pair<double, double> mean_and_spread(const real_vector& values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += square(value - mean);
-  return {mean, values.size() > 1 ? std::sqrt(squares / (count - 1)) : NAN};
-}
-
-inline void summarise(pull_summary& entry) {
-  const real_vector pulls = entry.pulls();
-  std::tie(entry.mean, entry.width) = mean_and_spread(pulls);
-  entry.mean_error = entry.width / std::sqrt(pulls.size());
-  entry.width_error = entry.mean_error / std::numbers::sqrt2;
-  std::tie(entry.bias, entry.spread) = mean_and_spread(entry.values);
-  entry.bias -= entry.truth;
-}
-
-/// A record has a value and an error for each parameter and then each fraction, or nothing for a failed fit.
-inline void collect(toy_study& study, const std::vector<task_record>& records) {
-  for (std::size_t toy = 0; toy < records.size(); ++toy) {
-    if (records[toy].empty()) study.failed.push_back(toy);
-  }
-  std::size_t place = 0;
-  for (auto* list : {&study.parameters, &study.fractions}) {
-    for (pull_summary& entry : *list) {
-      for (const auto& record : records) {
-        if (record.empty()) continue;
-        entry.values.push_back(record.at(place));
-        entry.errors.push_back(record.at(place + 1));
-      }
-      place += 2;
-      summarise(entry);
-      if (const std::size_t held = entry.values.size() - entry.pulls().size(); held > 0) {
-        study.notes.push_back(fmt::format("{} has an error of 0 in {} toys, which have no pull", entry.name, held));
-      }
-    }
-  }
-  if (!study.failed.empty())
-    study.notes.push_back(
-        fmt::format("{} of {} fits did not converge, and are not in the pulls", study.failed.size(), study.count));
-}
-
 }  // namespace detail
-
-AMP_INLINE real_vector pull_summary::pulls() const {
-  real_vector all;
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    if (errors[k] > 1e-12 * std::abs(values[k])) all.push_back((values[k] - truth) / errors[k]);
-  }
-  return all;
-}
-
-AMP_INLINE const pull_summary& toy_study::operator[](const std::string& name) const {
-  return detail::entry_named(name, "floating parameter or term", {&parameters, &fractions});
-}
 
 AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, std::size_t count,
                           const toy_options& options) {
@@ -155,8 +89,8 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
     throw input_error("toys need a positive count, and a sideband from 0 to 1000");
   if (samples.empty()) samples.emplace_back();
   to_standard_form(truth);
-  toy_study study{.truth = truth, .count = count, .notes = prepare_for_fit(truth)};
-  study.truth = truth.with_sample_parameters(floating_purities(samples));
+  const auto notes = prepare_for_fit(truth);
+  toy_study study{{.count = count, .notes = notes}, truth.with_sample_parameters(floating_purities(samples))};
   thread_team team(options.fit.threads);
   const std::uint64_t seed = options.fit.seed;
   const auto makers = toy_makers(study, samples, options, team);
@@ -178,25 +112,23 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   list.identity.insert(list.identity.end(),
                        {pattern(pattern.start()), static_cast<double>(seed), static_cast<double>(options.fit.starts)});
   const fit_options each = one_of_many(options.fit, team, count);
-  collect(study, run_tasks(team, list, options.fit.monitor, [&](std::size_t toy) {
-            random_stream random(seed, random_purpose::toy, toy);
-            std::vector<event_source> data;
-            for (const auto& maker : makers) data.push_back(maker(random));
-            const fit_result result =
-                fit_toy(pattern.with_data(with_constraints_drawn(study.truth, random), data), each);
-            task_record record;
-            if (!result.converged) return record;
-            for (const auto& entry : study.parameters) {
-              const parameter& p = result.model[entry.name];
-              record.push_back(p.role == parameter_role::phase ? wrapped(p.value, entry.truth - std::numbers::pi)
-                                                               : p.value);
-              record.push_back(result.error(entry.name));
-            }
-            const fraction_table table = fractions_at(result.model, &result.covariance, random.bits());
-            for (const auto& entry : study.fractions)
-              record.insert(record.end(), {table[entry.name].value, table[entry.name].error});
-            return record;
-          }));
+  study.collect(run_tasks(team, list, options.fit.monitor, [&](std::size_t toy) {
+    random_stream random(seed, random_purpose::toy, toy);
+    std::vector<event_source> data;
+    for (const auto& maker : makers) data.push_back(maker(random));
+    const fit_result result = fit_toy(pattern.with_data(with_constraints_drawn(study.truth, random), data), each);
+    task_record record;
+    if (!result.converged) return record;
+    for (const auto& entry : study.parameters) {
+      const parameter& p = result.model[entry.name];
+      record.push_back(p.role == parameter_role::phase ? wrapped(p.value, entry.truth - std::numbers::pi) : p.value);
+      record.push_back(result.error(entry.name));
+    }
+    const fraction_table table = fractions_at(result.model, &result.covariance, random.bits());
+    for (const auto& entry : study.fractions)
+      record.insert(record.end(), {table[entry.name].value, table[entry.name].error});
+    return record;
+  }));
   return study;
 }
 

@@ -29,6 +29,8 @@ struct sample_files {
   std::string purity;
   std::string background_sample;
   std::string background_histogram;
+  std::string weights;
+  std::string generated;
   bool conjugate = false;
 };
 
@@ -54,6 +56,7 @@ struct arguments {
   reading_options reading;
   reading_options mc_reading;
   reading_options background_reading;
+  reading_options generated_reading;
   bool mass_constraint = false;
   std::size_t count = 0;  ///< Of events or of toys.
   bool flat = false;
@@ -62,6 +65,7 @@ struct arguments {
   std::vector<sample_files> samples;  ///< At least one, perhaps without files.
   bool flat_background = false;
   bool plain_weights = false;
+  std::string weights_column = "signal";
   std::vector<std::string> kernel_variables;
   double smoothing = 1;
   std::string efficiency;
@@ -78,14 +82,22 @@ struct arguments {
   std::size_t toy_events = 0;
   double sideband = 0;
 
+  std::vector<std::string> tables;       ///< The data of a yield fit.
+  std::vector<std::string> model_files;  ///< Those that the model's file names.
+  std::string part;
+  double confidence = 0.9;
+  double relative_error = 0;
+
   [[nodiscard]] std::vector<std::string> input_files() const {
     std::vector<std::string> files{from, efficiency == "flat" ? "" : efficiency};
     const auto add_events = [&](const std::string& list) {
       for (const auto& file : list.empty() ? std::vector<listed_file>{} : files_in(list)) files.push_back(file.path);
     };
     add_events(events);
+    for (const auto* lists : {&tables, &model_files}) std::ranges::for_each(*lists, add_events);
     for (const auto& own : samples) {
-      for (const auto* list : {&own.data, &own.mc, &own.background_sample}) add_events(*list);
+      for (const auto* list : {&own.data, &own.mc, &own.background_sample, &own.weights, &own.generated})
+        add_events(*list);
       files.push_back(own.background_histogram);
     }
     std::set<std::string> seen{""};
@@ -128,6 +140,8 @@ inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& giv
       {"--data", &sample_files::data},
       {"--mc", &sample_files::mc},
       {"--purity", &sample_files::purity},
+      {"--weights", &sample_files::weights},
+      {"--generated", &sample_files::generated},
       {"--background-sample", &sample_files::background_sample},
       {"--background-histogram", &sample_files::background_histogram}};
   std::map<std::string, std::size_t> reached;

@@ -7,12 +7,11 @@
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/cli/exit_status.hpp>
 #include <amp/cli/fit_commands.hpp>
 #include <amp/io/describe.hpp>
 
 namespace amp::detail {
-
-enum class exit_status { success = 0, not_converged = 1, bad_input = 2 };
 
 class command_runner {
  public:
@@ -22,7 +21,7 @@ class command_runner {
   [[nodiscard]] exit_status run() const {
     if (given_.command == "describe") {
       output_.say(describe(model_));
-      output_.finish(model_, {});
+      output_.finish(result_parts{}, model_);
     } else if (given_.command == "eval") {
       run_eval();
     } else if (given_.command == "read") {
@@ -32,11 +31,11 @@ class command_runner {
     } else if (given_.command == "fractions") {
       const auto table = fractions(model_, {.seed = given_.seed, .threads = given_.threads});
       output_.say(summary(table));
-      output_.finish(model_, {.fractions = table});
+      output_.finish(result_parts{.fractions = table}, model_);
     } else if (given_.command == "bench") {
       const auto times = benchmark(model_, samples_of(given_, setup_), {.threads = given_.threads});
       output_.say(summary(times));
-      output_.finish(model_, {.benchmark = times});
+      output_.finish(result_parts{.benchmark = times}, model_);
     } else if (!fit_command(model_, setup_, given_, output_).run()) {
       return exit_status::not_converged;
     }

@@ -5,18 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <amp/branching/efficiency.hpp>
 #include <amp/cli/inputs.hpp>
 #include <amp/cli/outputs.hpp>
 #include <amp/report/summary.hpp>
 
 namespace amp::detail {
-
-/// "NAME" or "NAME=LOW:HIGH".
-inline scan_axis scan_axis_in(const std::string& text, std::size_t points) {
-  const std::size_t equals = text.rfind('=');
-  if (equals == std::string::npos) return {text, {}, points};
-  return {text.substr(0, equals), range_in(text.substr(equals + 1), "scan " + text), points};
-}
 
 class fit_command {
  public:
@@ -37,7 +31,7 @@ class fit_command {
     }
     if (command == "toys") {
       run_toys(model_, given_.count, given_.starts);
-      output_.finish(parts_.toys->truth, parts_);
+      output_.finish(parts_, parts_.toys->truth);
       return parts_.toys->failed.size() < given_.count;
     }
     // A plain fit streams its events.
@@ -49,10 +43,10 @@ class fit_command {
       // What `analyse` had finished is still worth having.
       if (command != "analyse" || !parts_.fit) throw;
       parts_.fit->notes.push_back(std::string("the analysis is incomplete: ") + error.what());
-      output_.write(parts_.fit->model, parts_);
+      output_.write(parts_, parts_.fit->model);
       throw;
     }
-    output_.finish(parts_.fit->model, parts_);
+    output_.finish(parts_, parts_.fit->model);
     return good;
   }
 
@@ -93,8 +87,7 @@ class fit_command {
   }
 
   bool run_scan() {
-    std::vector<scan_axis> axes;
-    for (const auto& text : given_.scanned) axes.push_back(scan_axis_in(text, given_.points));
+    const std::vector<scan_axis> axes = scan_axes_of(given_);
     for (std::size_t k = 0; k < samples_.size(); ++k) {
       if (std::ranges::count(axes, purity_name(samples_[k], k), &scan_axis::parameter) != 0)
         samples_[k].purity.is_floating = true;
@@ -128,11 +121,32 @@ class fit_command {
                     ? "\nFor " + result.model.process().text() + " (`fractions --conjugate` gives its conjugate):\n"
                     : "\n");
     output_.say(summary(*parts_.fractions));
+    add_efficiencies(result);
     if (wants_goodness()) {
       parts_.goodness_of_fit = goodness_of_fit(result, samples_, given_.threads);
       output_.say(summary(*parts_.goodness_of_fit));
     }
     return true;
+  }
+
+  /// Of the samples that have generated events. Data without a background in the fit give CLEO's estimate too.
+  void add_efficiencies(const fit_result& result) {
+    for (std::size_t k = 0; k < samples_.size(); ++k) {
+      const sample_files& files = given_.samples[k];
+      if (files.generated.empty()) continue;
+      if (files.mc.empty()) throw input_error("--generated needs the accepted events of --mc");
+      const sample group = load(model_, {samples_[k]}, given_.threads)[0];
+      const reaction process = (group.conjugate ? model_.conjugate() : model_).process();
+      const efficiency_samples simulated{group.mc, events_in(files.generated, given_, given_.generated_reading),
+                                         group.conjugate};
+      const std::string name = fmt::format("sample{}", k + 1);
+      parts_.efficiencies.push_back({name, efficiency(result, simulated, given_.threads)});
+      if (group.has_background()) continue;
+      const event_function learnt = learnt_efficiency(process, simulated, given_.threads);
+      parts_.efficiencies.push_back(
+          {name + ".from_data", mean_efficiency(learnt, process, group.data, given_.threads)});
+    }
+    output_.say(summary(measurement_section{"", "Efficiencies", parts_.efficiencies, true}));
   }
 
   const amplitude_model& model_;

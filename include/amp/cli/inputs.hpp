@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <amp/analysis/profile_scan.hpp>
 #include <amp/cli/arguments.hpp>
 #include <amp/cli/run.hpp>
 #include <amp/io/event_file.hpp>
 #include <amp/io/map_file.hpp>
+#include <amp/io/table_file.hpp>
 
 namespace amp::detail {
 
@@ -21,8 +23,19 @@ inline parameter purity_in(const std::string& text) {
   return param(mean).constrained(mean, sigma);
 }
 
+/// Each is "NAME" or "NAME=LOW:HIGH".
+inline std::vector<scan_axis> scan_axes_of(const arguments& given) {
+  std::vector<scan_axis> axes;
+  for (const std::string& text : given.scanned) {
+    const std::size_t equals = text.rfind('=');
+    axes.push_back({text.substr(0, equals), {}, given.points});
+    if (equals != std::string::npos) axes.back().range = range_in(text.substr(equals + 1), "scan " + text);
+  }
+  return axes;
+}
+
 /// `own` are the options for this kind of file, which take the place of the general ones.
-inline event_source events_in(const std::string& files, const arguments& given, const reading_options& own) {
+inline event_format format_of(const arguments& given, const reading_options& own) {
   const reading_options& general = given.reading;
   const auto either = [&](auto member) { return (own.*member).empty() ? general.*member : own.*member; };
   event_format format{.particles = either(&reading_options::particles),
@@ -36,7 +49,11 @@ inline event_source events_in(const std::string& files, const arguments& given, 
     if (equals == std::string::npos) throw input_error("--rename " + text + ": write it as OLD=NEW");
     format.renamed[text.substr(0, equals)] = text.substr(equals + 1);
   }
-  return event_file(files, format);
+  return format;
+}
+
+inline event_source events_in(const std::string& files, const arguments& given, const reading_options& own) {
+  return event_file(files, format_of(given, own));
 }
 
 inline event_function selection_of(const arguments& given, const analysis_setup& setup) {
@@ -77,6 +94,10 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
                .conjugate = files.conjugate,
                .plain_weights = given.plain_weights};
   if (!files.data.empty()) group.data = events_in(files.data, given, given.reading);
+  if (!files.weights.empty()) {
+    if (files.data.empty()) throw input_error("--weights needs --data");
+    group.data = with_weights(group.data, table_file(files.weights), given.weights_column);
+  }
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);
     if (!files.data.empty() && !group.efficiency)

@@ -11,22 +11,9 @@
 
 namespace amp::detail {
 
-/// Returns the parameter's name; nothing for terms.
-inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
-  if (edit.option == "--with" || edit.option == "--without") {
-    edit.option == "--with" ? model.switch_on(edit.text) : model.switch_off(edit.text);
-    return {};
-  }
+/// Returns the parameter's name.
+std::string edit_parameter(std::derived_from<parameter_table> auto& model, const model_edit& edit) {
   const std::size_t equals = edit.text.rfind('=');
-  if (edit.option == "--group") {
-    if (equals == std::string::npos) throw input_error("--group " + edit.text + ": '=' and some terms must follow");
-    std::vector<std::string_view> terms;
-    split_fields(std::string_view(edit.text).substr(equals + 1), ',', terms);
-    model.group(edit.text.substr(0, equals), {terms.begin(), terms.end()});
-    return {};
-  }
-  if (edit.text.substr(0, equals).ends_with(".purity"))
-    throw input_error(edit.option + " " + edit.text + ": a purity is set by --purity P, P:ERROR or free");
   std::string name = model[edit.text.substr(0, equals)].name;
   const std::string context = edit.option + " " + edit.text;
   if (equals == std::string::npos) {
@@ -51,6 +38,25 @@ inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
                   second.empty() ? model[name].high : number_in(second, context));
   }
   return name;
+}
+
+/// Returns the parameter's name; nothing for terms.
+inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
+  if (edit.option == "--with" || edit.option == "--without") {
+    edit.option == "--with" ? model.switch_on(edit.text) : model.switch_off(edit.text);
+    return {};
+  }
+  const std::size_t equals = edit.text.rfind('=');
+  if (edit.option == "--group") {
+    if (equals == std::string::npos) throw input_error("--group " + edit.text + ": '=' and some terms must follow");
+    std::vector<std::string_view> terms;
+    split_fields(std::string_view(edit.text).substr(equals + 1), ',', terms);
+    model.group(edit.text.substr(0, equals), {terms.begin(), terms.end()});
+    return {};
+  }
+  if (edit.text.substr(0, equals).ends_with(".purity"))
+    throw input_error(edit.option + " " + edit.text + ": a purity is set by --purity P, P:ERROR or free");
+  return edit_parameter(model, edit);
 }
 
 inline void apply_edits(amplitude_model& model, const std::vector<model_edit>& edits) {

@@ -81,26 +81,25 @@ class outputs {
     for (const auto& note : notes) say("Note: " + note + ".\n");
   }
 
-  void finish(const amplitude_model& model, const result_parts& parts) {
-    write(model, parts);
+  /// Takes what to_json and make_report do, with the parts first.
+  void finish(const auto& parts, const auto&... model) {
+    write(parts, model...);
     if (!out_ && given_.out.empty() && given_.report.empty())
       throw input_error("the summary cannot be written to the standard output");
     if (saved_) saved_->discard();
   }
 
-  void write(const amplitude_model& model, result_parts parts) {
+  void write(auto parts, const auto&... model) {
     if (inputs_.valid()) parts.origin = {given_.seed, inputs_.get(), given_.words};
-    if (!given_.out.empty()) write_whole(given_.out, to_json(model, parts));
+    if (!given_.out.empty() && given_.command != "sweights") write_whole(given_.out, to_json(model..., parts));
     if (!given_.report.empty()) {
-      write_report(given_.report, model, parts);
+      write_report(given_.report, make_report(model..., parts));
       say(fmt::format("\nWrote the report {}, with its plots and tables in {}\n", given_.report,
                       report_folder(given_.report).string()));
     }
   }
 
- private:
-  static constexpr const char* own_program = "/proc/self/exe";
-
+  /// Throws unless it can be written, and is no input.
   void check(const std::string& output, const char* option) const {
     if (output.empty()) return;
     std::error_code absent;
@@ -116,6 +115,9 @@ class outputs {
     }
     if (!std::filesystem::is_other(output, absent)) const output_file trial(output);
   }
+
+ private:
+  static constexpr const char* own_program = "/proc/self/exe";
 
   /// Its name holds a hash of the arguments, and of the size and time of the program and of each input. So no other
   /// run ever takes it up. There is none if an input is a pipe.

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <exception>
-#include <new>
-
 #include <amp/cli/argument_parser.hpp>
 #include <amp/cli/commands.hpp>
 #include <amp/cli/model_edits.hpp>
@@ -10,17 +7,6 @@
 
 namespace amp {
 namespace detail {
-
-inline int reporting_errors(std::ostream& errors, const std::invocable auto& work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    errors << "error: there is not enough memory for this many events\n";
-  } catch (const std::exception& error) {
-    errors << "error: " << error.what() << '\n';
-  }
-  return static_cast<int>(exit_status::bad_input);
-}
 
 AMP_INLINE int run_declared(const model_declaration& declaration, const analysis_setup& setup, int argc,
                             const char* const* argv, std::ostream& out, std::ostream& errors) {
@@ -33,7 +19,7 @@ AMP_INLINE int run(const amplitude_model& model, const analysis_setup& setup, in
                    std::ostream& out, std::ostream& errors) {
   return detail::reporting_errors(errors, [&] {
     const auto given = detail::argument_parser(model.process().text()).parse(argc, argv, out);
-    if (!given) return static_cast<int>(detail::exit_status::success);
+    if (!given) return detail::exit_status::success;
     amplitude_model edited = given->conjugate ? model.conjugate() : model;
     if (!given->from.empty()) {
       for (const auto& note : restore(edited, given->from)) out << "Note: " << note << ".\n";
@@ -41,7 +27,7 @@ AMP_INLINE int run(const amplitude_model& model, const analysis_setup& setup, in
     detail::apply_edits(edited, given->edits);
     edited.check_masses();
     detail::outputs output(*given, out, errors);
-    return static_cast<int>(detail::command_runner(edited, setup, *given, output).run());
+    return detail::command_runner(edited, setup, *given, output).run();
   });
 }
 

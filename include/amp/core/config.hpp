@@ -16,4 +16,7 @@ namespace amp {
 
 inline constexpr std::string_view version = "0.1.0";
 
+/// The value of the key "format" in a result. It changes only if a key that exists changes its meaning.
+inline constexpr int result_format = 1;
+
 }  // namespace amp

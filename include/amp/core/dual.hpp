@@ -217,6 +217,12 @@ auto erf(const dual<T, Order>& x) {
   return detail::chain<T>(x, erf(x.value), slope, -2.0 * x.value * slope);
 }
 
+template <class T, int Order>
+auto erfc(const dual<T, Order>& x) {
+  const T slope = -2 * std::numbers::inv_sqrtpi * exp(-x.value * x.value);
+  return detail::chain<T>(x, erfc(x.value), slope, -2.0 * x.value * slope);
+}
+
 template <real_number Y, real_number X>
   requires(detail::is_dual<Y> || detail::is_dual<X>)
 auto atan2(const Y& y, const X& x) {

@@ -74,6 +74,7 @@ struct pack {
   [[gnu::noinline, gnu::const]] friend pack tan(pack x) { return pack(xsimd::tan(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack tanh(pack x) { return pack(xsimd::tanh(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack erf(pack x) { return pack(xsimd::erf(x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack erfc(pack x) { return pack(xsimd::erfc(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack pow(pack x, pack exponent) {
@@ -102,7 +103,7 @@ concept plain_number = builtin_number<T> || std::same_as<T, pack>;
 
 // With these, one unqualified call serves doubles, packs, duals and complex numbers.
 using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow,
-    std::erf;
+    std::erf, std::erfc;
 
 inline pack select(const pack::mask& condition, pack yes, pack no) {
   return pack(xsimd::select(condition.lanes, yes.lanes, no.lanes));

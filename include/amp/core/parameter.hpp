@@ -17,7 +17,7 @@ struct gaussian_constraint {
   bool operator==(const gaussian_constraint&) const = default;
 };
 
-enum class parameter_role { shape, magnitude, phase };
+enum class parameter_role { shape, magnitude, phase, yield };
 
 /// A named number of a model. The modifiers return a changed copy, so that they chain.
 struct parameter {

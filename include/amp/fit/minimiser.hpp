@@ -9,10 +9,10 @@
 #include <cstddef>
 #include <vector>
 
+#include <amp/core/scaled_spectrum.hpp>
 #include <amp/fit/bounds.hpp>
 #include <amp/fit/descent.hpp>
 #include <amp/fit/local_result.hpp>
-#include <amp/fit/spectrum.hpp>
 
 namespace amp::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <amp/fit/fit.hpp>
+#include <amp/fit/fit_summary.hpp>
 #include <amp/fit/minimiser.hpp>
 
 namespace amp::detail {
@@ -58,7 +58,7 @@ struct profile_point {
 class profile {
  public:
   /// `function` starts at the minimum of `best`, and outlives this object.
-  profile(const likelihood& function, const fit_result& best, const std::vector<std::string>& pinned)
+  profile(const fit_function& function, const fit_summary& best, const std::vector<std::string>& pinned)
       : function_(&function), best_(&best), parameters_(function.parameters()), centre_(function.start()) {
     for (const auto& name : pinned) {
       pinned_.push_back(std::ranges::find(best.floating, name) - best.floating.begin());
@@ -96,13 +96,13 @@ class profile {
                                  profile_point known = {}) const {
     for (real_vector x : starts) {
       for (std::size_t k = 0; k < values.size(); ++k) x[pinned_[k]] = values[k];
-      likelihood own = function_->copy(1);
-      pinned_objective function(own, x, free_);
+      const auto own = function_->clone();
+      pinned_objective function(*own, x, free_);
       const local_result end = minimiser(function, function.reduced(parameters_)).from(function.reduced(x));
       // A flat direction, as in the phase of a magnitude of 0, leaves the value as good as any.
       const bool converged =
           end.status == outcome::converged || (end.status == outcome::flat_direction && end.edm < 1e-3);
-      const double margin = 1e-4 * own.unit();
+      const double margin = 1e-4 * own->unit();
       if (end.at.value < known.nll - margin || (converged && !known.converged && end.at.value < known.nll + margin)) {
         known = {end.at.value, converged, function.expanded(end.x)};
       }
@@ -111,8 +111,8 @@ class profile {
   }
 
  private:
-  const likelihood* function_;
-  const fit_result* best_;
+  const fit_function* function_;
+  const fit_summary* best_;
   std::vector<parameter> parameters_;
   real_vector centre_;
   std::vector<std::size_t> pinned_;

@@ -1,4 +1,4 @@
-// Runs a fit's starts, and groups their minima.
+// Runs the starts of an amplitude fit.
 //
 // Where shapes float, most starts first fit the couplings alone, which is cheaper and keeps a mass from wandering off
 // while the phases are still wrong. Each distinct minimum of that stage is then fitted once with everything floating.
@@ -13,17 +13,10 @@
 
 #include <amp/core/tasks.hpp>
 #include <amp/fit/minimiser.hpp>
+#include <amp/fit/start_results.hpp>
 #include <amp/fit/starts.hpp>
 
 namespace amp::detail {
-
-/// Minima closer than this in the NLL are the same.
-inline constexpr double same_minimum = 2e-3;
-
-struct minimum_group {
-  const local_result* first;  ///< That of the earliest start.
-  std::size_t count;
-};
 
 class start_search {
  public:
@@ -32,18 +25,18 @@ class start_search {
         seed_(seed),
         team_(function.threads()),
         monitor_(std::move(monitor)),
-        start_nll_(monitor_.saved ? function(function.start()) : 0) {
+        start_nll_(monitor_.saved ? function(function.start()) : 0),
+        results_{function.unit()} {
     for (std::size_t i = 0; const auto& p : function.parameters()) {
       if (p.role != parameter_role::shape) couplings_.push_back(i);
       ++i;
     }
   }
 
-  [[nodiscard]] const std::vector<local_result>& results() const { return results_; }
-  [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
+  [[nodiscard]] const start_results& results() const { return results_; }
 
   void run_more(std::size_t count) {
-    const std::size_t first = results_.size();
+    const std::size_t first = results_.ends.size();
     if (first + count > 1 && !points_) points_.emplace(*function_, seed_);
     std::vector<task> couplings_only;
     for (std::size_t k = first; k < first + count; ++k) {
@@ -66,34 +59,9 @@ class start_search {
       if (leaders.back() == k) whole.push_back({k, function_, x});
     }
     const auto minima = solve("starts", whole);
-    results_.resize(first + count);
-    for (std::size_t t = 0; t < whole.size(); ++t) results_[whole[t].start] = minima[t];
-    for (std::size_t k = first; k < first + count; ++k) results_[k] = results_[leaders[k - first]];
-  }
-
-  /// Of the converged starts, lowest first.
-  [[nodiscard]] std::vector<minimum_group> minima() const {
-    std::vector<minimum_group> groups;
-    for (const auto& result : results_) {
-      if (result.status != outcome::converged) continue;
-      const auto known =
-          std::ranges::find_if(groups, [&](const auto& g) { return same(g.first->at.value, result.at.value); });
-      known == groups.end() ? groups.push_back({&result, 1}) : static_cast<void>(++known->count);
-    }
-    std::ranges::sort(groups, {}, [](const auto& g) { return g.first->at.value; });
-    return groups;
-  }
-
-  /// The lowest minimum, unless a start that did not converge went clearly lower: that would be hidden otherwise.
-  [[nodiscard]] const local_result& best() const {
-    const auto groups = minima();
-    const local_result* lowest = groups.empty() ? results_.data() : groups.front().first;
-    for (const auto& result : results_) {
-      if (result.status == outcome::not_finite) continue;
-      const bool lower = result.at.value < lowest->at.value && !same(result.at.value, lowest->at.value);
-      if (lower || lowest->status == outcome::not_finite) lowest = &result;
-    }
-    return *lowest;
+    results_.ends.resize(first + count);
+    for (std::size_t t = 0; t < whole.size(); ++t) results_.ends[whole[t].start] = minima[t];
+    for (std::size_t k = first; k < first + count; ++k) results_.ends[k] = results_.ends[leaders[k - first]];
   }
 
  private:
@@ -108,8 +76,6 @@ class start_search {
     double value;
     std::size_t start;
   };
-
-  [[nodiscard]] bool same(double a, double b) const { return std::abs(a - b) < same_minimum * function_->unit(); }
 
   [[nodiscard]] bool is_staged(std::size_t k) const {
     return k > 0 && !couplings_.empty() && points_->anchor(start_shapes::current).size() > couplings_.size() &&
@@ -132,7 +98,7 @@ class start_search {
     if (stage.status != outcome::converged) return k;
     const start_shapes shapes = points_->shapes_of(k);
     for (const auto& known : stage_minima_) {
-      if (known.shapes == shapes && same(known.value, stage.at.value)) return known.start;
+      if (known.shapes == shapes && results_.same(known.value, stage.at.value)) return known.start;
     }
     stage_minima_.push_back({shapes, stage.at.value, k});
     return k;
@@ -153,7 +119,8 @@ class start_search {
       return (likeness && !tasks[t].x.empty() ? solver.from(tasks[t].x, *likeness) : solver.from(tasks[t].x)).record();
     });
     std::vector<local_result> solved;
-    for (const auto& record : records) evaluations_ += solved.emplace_back(local_result::of(record)).evaluations;
+    for (const auto& record : records)
+      results_.evaluations += solved.emplace_back(local_result::of(record)).evaluations;
     return solved;
   }
 
@@ -166,8 +133,7 @@ class start_search {
   std::optional<start_points> points_;
   std::map<start_shapes, likelihood> held_;
   std::vector<stage_minimum> stage_minima_;
-  std::vector<local_result> results_;
-  std::size_t evaluations_ = 0;
+  start_results results_;
 };
 
 }  // namespace amp::detail

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +12,7 @@
 #include <fmt/core.h>
 
 #include <amp/core/parallel.hpp>
+#include <amp/io/column_names.hpp>
 #include <amp/io/exact_text.hpp>
 #include <amp/io/npy_header.hpp>
 #include <amp/io/output_file.hpp>
@@ -47,6 +51,14 @@ inline std::vector<double> written_rows(const event_table& events, std::size_t f
   return numbers;
 }
 
+struct written_table {
+  std::vector<std::string> names;
+  std::size_t size;
+  /// The numbers of up to chunk_size rows from `first` on, row by row. Several threads may call it.
+  std::function<std::vector<double>(std::size_t first)> rows;
+  std::span<const std::string> labels = {};
+};
+
 inline std::string csv_lines(const std::vector<double>& numbers, std::size_t width) {
   std::string text(numbers.size() * (longest_field + 1), ' ');
   char* end = text.data();
@@ -61,37 +73,57 @@ inline std::string csv_lines(const std::vector<double>& numbers, std::size_t wid
   return text;
 }
 
-inline void write_csv(output_file& file, const event_table& events, const std::vector<std::string>& names,
-                      std::size_t threads) {
-  file.write(joined(names, ",") + '\n');
+inline void write_csv(output_file& file, const written_table& table, std::size_t threads) {
+  std::vector<std::string> header(table.names.size());
+  std::ranges::transform(table.names, header.begin(), csv_field);
+  file.write((table.labels.empty() ? "" : "name,") + joined(header, ",") + '\n');
+  for (std::size_t r = 0; r < table.labels.size(); ++r) {
+    std::vector<double> numbers = table.rows(r);
+    numbers.resize(header.size());
+    file.write(csv_field(table.labels[r]) + ',' + csv_lines(numbers, header.size()));
+  }
+  if (!table.labels.empty()) return;
   thread_team team(threads);
   pipeline::run(team, [&, taken = std::size_t{0}]() mutable -> parallel_step {
-    if (taken >= events.size()) return {};
+    if (taken >= table.size) return {};
     return [&, first = std::exchange(taken, taken + chunk_size)](std::size_t /*worker*/) -> commit_step {
-      return [&file, text = csv_lines(written_rows(events, first), names.size())] { file.write(text); };
+      return [&file, text = csv_lines(table.rows(first), header.size())] { file.write(text); };
     };
   });
 }
 
-inline void write_npy(output_file& file, const event_table& events, const std::vector<std::string>& names) {
+inline void write_npy(output_file& file, const written_table& table) {
   constexpr std::size_t alignment = 64;
   std::string header = fmt::format("{{'descr': [('{}', '<f8')], 'fortran_order': False, 'shape': ({},), }}",
-                                   joined(names, "', '<f8'), ('"), events.size());
+                                   joined(table.names, "', '<f8'), ('"), table.size);
   header.append(alignment - 1 - (header.size() + npy_magic.size() + 4) % alignment, ' ') += '\n';
   file.write(std::string(npy_magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
              static_cast<char>(header.size() / 256) + header);
-  for (std::size_t first = 0; first < events.size(); first += chunk_size)
-    file.write(root_protocol::bytes_of(written_rows(events, first)));
+  for (std::size_t first = 0; first < table.size; first += chunk_size)
+    file.write(root_protocol::bytes_of(table.rows(first)));
 }
 
-inline void write_root(const output_file& file, const event_table& events, const std::vector<std::string>& names) {
+inline void write_root(const output_file& file, const written_table& table) {
   if (file.temporary().empty()) throw input_error(file.name() + ": a ROOT file cannot go to a device or a pipe");
   const root_process root(file.name(), {"write", file.temporary().string()});
-  root.send(root_protocol::kind::names, joined(names, "\n") + '\n');
-  for (std::size_t first = 0; first < events.size(); first += chunk_size)
-    root.send(root_protocol::kind::rows, root_protocol::bytes_of(written_rows(events, first)));
+  root.send(root_protocol::kind::names, joined(table.names, "\n") + '\n');
+  for (std::size_t first = 0; first < table.size; first += chunk_size)
+    root.send(root_protocol::kind::rows, root_protocol::bytes_of(table.rows(first)));
   root.send(root_protocol::kind::rows, {});
   static_cast<void>(root.receive());
+}
+
+inline void write_by_extension(const std::filesystem::path& path, const written_table& table, std::size_t threads) {
+  const std::string extension = lower_case(path.extension().string());
+  const bool is_binary = extension == ".root" || extension == ".npy";
+  const auto is_awkward = [](const std::string& name) { return name.find_first_of("'\\\n/") != std::string::npos; };
+  if (is_binary && std::ranges::any_of(table.names, is_awkward))
+    throw input_error(path.string() + ": only CSV can have columns called " + joined(table.names, ", "));
+  output_file file(path);
+  if (extension == ".root") write_root(file, table);
+  if (extension == ".npy") write_npy(file, table);
+  if (!is_binary) write_csv(file, table, threads);
+  file.commit();
 }
 
 }  // namespace amp::detail

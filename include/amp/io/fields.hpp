@@ -89,4 +89,9 @@ inline std::string csv_field(std::string text) {
   return quoted + '"';
 }
 
+/// Without that apostrophe.
+constexpr std::string_view without_guard(std::string_view field) {
+  return field.starts_with('\'') && field.find_first_of("=+-@") == 1 ? field.substr(1) : field;
+}
+
 }  // namespace amp::detail

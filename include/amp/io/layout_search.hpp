@@ -39,6 +39,22 @@ inline column_names names_after(const event_format& format, std::vector<std::str
   return column_names(names);
 }
 
+/// Puts the file's name before any error.
+template <std::invocable Work>
+std::invoke_result_t<Work> in_file(const std::string& file, const Work& work) {
+  try {
+    return work();
+  } catch (const input_error& error) {
+    throw input_error(file + ": " + error.what());
+  }
+}
+
+inline std::string possible_weight_fault(const std::string& column) {
+  return fmt::format(
+      "the column '{0}' could be the weight; take it with --rename {0}=weight, or leave it out with --rename {0}=_",
+      column);
+}
+
 class layout_search {
  public:
   layout_search(row_source& table, const std::string& file, const reaction& process, const event_format& format,
@@ -87,15 +103,6 @@ class layout_search {
  private:
   static constexpr std::array units{1.0, 1e-3};
 
-  template <std::invocable Work>
-  static std::invoke_result_t<Work> in_file(const std::string& file, const Work& work) {
-    try {
-      return work();
-    } catch (const input_error& error) {
-      throw input_error(file + ": " + error.what());
-    }
-  }
-
   [[noreturn]] void refuse(const std::string& cause) const {
     throw error_at_row(result_.file, raw_->rows.front(), cause);
   }
@@ -120,9 +127,7 @@ class layout_search {
     for (std::size_t c = 0; wanted_.weight && !result_.weight && c < names_.size(); ++c) {
       if (!may_name_a_weight(names_[c]) || std::ranges::count(result_.columns(), c) != 0) continue;
       ignore_while_constant(c, table_.first_rows({c}).columns[c],
-                            fmt::format("the column '{0}' could be the weight; take it with --rename {0}=weight, or "
-                                        "leave it out with --rename {0}=_ (--mc-rename is for the Monte Carlo alone)",
-                                        names_[c]));
+                            possible_weight_fault(names_[c]) + " (--mc-rename is for the Monte Carlo alone)");
     }
   }
 

@@ -19,7 +19,7 @@
 #include <amp/core/linear_algebra.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/io/describe.hpp>
-#include <amp/io/json_file.hpp>
+#include <amp/io/parameter_json.hpp>
 
 namespace amp::detail {
 
@@ -39,16 +39,6 @@ inline std::optional<json> probe_json(const amplitude_model& model, const std::v
   }
 }
 
-/// Whether it floats, and under what. A reference that a fit chose counts as floating.
-inline json freedom_json(const parameter& p) {
-  json state;
-  state["floating"] = p.is_floating || p.is_chosen_reference;
-  if (p.low > -unbounded) state["low"] = p.low;
-  if (p.high < unbounded) state["high"] = p.high;
-  if (p.constraint) state["constraint"] = real_vector{p.constraint->mean, p.constraint->sigma};
-  return state;
-}
-
 inline json model_json(const amplitude_model& model) {
   constexpr std::size_t probe_events = 4;
   json out;
@@ -56,13 +46,7 @@ inline json model_json(const amplitude_model& model) {
   for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
     out["description"].push_back(text.substr(start, end - start));
   out["conjugate"] = model.structure().declaration.channel.conjugated;
-  for (const parameter& declared : model.structure().parameters) {
-    const parameter& p = model[declared.name];
-    json& entry = out["parameters"][p.name];
-    entry["value"] = p.value;
-    entry["declared"] = declared.value;
-    if (freedom_json(p) != freedom_json(declared)) entry["changed_to"] = freedom_json(p);
-  }
+  out["parameters"] = states_json(model, model.structure().parameters);
   out["groups"] = json::object();
   for (const auto& [name, terms] : model.active_groups()) {
     for (const std::size_t t : terms) out["groups"][name].push_back(model.structure().terms[t].name);
@@ -85,17 +69,16 @@ class restoration {
     if (!saved_.value("converged", true)) notes_.emplace_back("the earlier result is of a fit that did not converge");
     restore_terms();
     restore_values();
-    if (resolved_.contains("parameters")) restore_states();
+    if (resolved_.contains("parameters")) {
+      restore_exact_values();
+      restore_states(model_, model_.structure().parameters, resolved_["parameters"], notes_);
+    }
     compare_terms();
     return std::move(notes_);
   }
 
  private:
-  void note(const char* what, const std::vector<std::string>& names) {
-    if (!names.empty())
-      notes_.push_back(
-          fmt::format("the model differs from that of the earlier result: {} {}", what, joined(names, ", ")));
-  }
+  void note(const char* what, const std::vector<std::string>& names) { note_difference(notes_, what, names); }
 
   [[nodiscard]] bool has_term(const std::string& name) const {
     return std::ranges::count(model_.term_names(), name) != 0;
@@ -145,31 +128,16 @@ class restoration {
     note("the result has no value for", kept);
   }
 
-  /// What the model's file says about floating holds, unless the earlier run changed it.
-  void restore_states() {
-    std::vector<std::string> overridden;
+  /// The list of parameters has only those that are in use, and its phases are turned into [0, 2π).
+  void restore_exact_values() {
     for (const parameter& declared : model_.structure().parameters) {
       const std::string& name = declared.name;
       if (!resolved_["parameters"].contains(name)) continue;
-      const json& entry = resolved_["parameters"][name];
-      // The list of parameters has only those that are in use, and its phases are turned into [0, 2π).
-      const double exact = entry.at("value").get<double>();
+      const double exact = resolved_["parameters"][name].at("value").get<double>();
       if (!saved_["parameters"].contains(name) ||
           (declared.role == parameter_role::phase && wrapped(exact) == model_[name].value))
         model_.set(name, exact);
-      if (!declared.is_floating && entry.at("declared").get<double>() != declared.value &&
-          model_[name].value != declared.value)
-        overridden.push_back(fmt::format("{} ({}, not {})", name, model_[name].value, declared.value));
-      if (entry.contains("changed_to")) restore_freedom(name, entry["changed_to"]);
     }
-    note("its file has other fixed values, and the result's are taken for", overridden);
-  }
-
-  void restore_freedom(const std::string& name, const json& state) {
-    model_.release(name, state.value("low", -unbounded), state.value("high", unbounded));
-    if (state.contains("constraint"))
-      model_.constrain(name, state["constraint"].at(0).get<double>(), state["constraint"].at(1).get<double>());
-    if (!state.at("floating").get<bool>()) model_.fix(name);
   }
 
   void compare_terms() {

@@ -9,9 +9,6 @@
 
 namespace amp {
 
-/// The value of the key "format". It changes only if a key that exists changes its meaning.
-inline constexpr int result_format = 1;
-
 AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts = {});
 
 /// Gives the model the values of an earlier result, its terms that were on, its groups, and what that run fixed,

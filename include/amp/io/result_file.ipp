@@ -8,9 +8,7 @@ namespace amp {
 
 AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts) {
   using detail::json;
-  json out;
-  out["format"] = result_format;
-  out["amp_version"] = version;
+  json out = detail::result_head();
   out["channel"] = model.process().text();
   const auto add = [&](const auto& part) {
     if (part) detail::add_json(out, *part);
@@ -21,6 +19,7 @@ AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts&
   for (const auto& term : model.term_names()) out["terms"][term]["on"] = model.is_on(term);
   detail::add_parameters(out["parameters"], model, parts);
   add(parts.fractions);
+  for (const auto& [name, value] : parts.efficiencies) out["efficiencies"][name] = detail::measurement_json(value);
   add(parts.goodness_of_fit);
   add(parts.significance);
   for (const auto& step : parts.search) detail::add_json(out, step);
@@ -34,11 +33,7 @@ AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts&
 AMP_INLINE std::vector<std::string> restore(amplitude_model& model, const std::filesystem::path& result) {
   amplitude_model restored = model;
   std::vector<std::string> notes;
-  detail::read_json(result, "a result file of amp", [&](const detail::json& saved) {
-    if (saved.value("format", result_format) > result_format)
-      throw input_error("it was written by a later version of amp");
-    notes = detail::restoration(restored, saved).run();
-  });
+  detail::read_result(result, [&](const detail::json& saved) { notes = detail::restoration(restored, saved).run(); });
   model = restored;
   return notes;
 }

@@ -34,24 +34,52 @@ inline void add_notes(json& out, const std::vector<std::string>& notes) {
   for (const auto& note : notes) out["notes"].push_back(note);
 }
 
-inline void add_parameters(json& all, const amplitude_model& model, const result_parts& parts) {
-  all = json::object();
-  for (const std::size_t index : model.active_parameters()) {
-    const parameter& p = model.parameters()[index];
-    json& entry = all[p.name];
-    entry["value"] = p.role == parameter_role::phase ? wrapped(p.value) : p.value;
-    entry["error"] = parts.fit ? parts.fit->error(p.name) : 0.0;
-    entry["fixed"] = !p.is_floating;
-    if (parts.fit && p.is_floating) entry["mc_error"] = parts.fit->monte_carlo_error(p.name);
-    if (parts.fit && std::ranges::count(parts.fit->on_bound, p.name) != 0) entry["on_bound"] = true;
+inline json measurement_json(const measurement& x) {
+  json entry = numbers_json({{"value", x.value}, {"error", x.statistical()}});
+  if (x.systematic() > 0) entry["systematic"] = x.systematic();
+  for (const std::string& source : x.systematic_sources()) entry["sources"][source] = x.error_from(source);
+  return entry;
+}
+
+inline void add_histogram(json& out, const real_vector& edges, const real_vector& data,
+                          const real_vector& data_variance, const real_vector& fit,
+                          const std::vector<pull_cell>& pulls) {
+  out["edges"] = edges;
+  out["data"] = data;
+  out["data_variance"] = data_variance;
+  out["fit"] = fit;
+  out["pulls"]["edges"].push_back(edges.front());
+  for (const pull_cell& bin : pulls) {
+    out["pulls"]["edges"].push_back(bin.x[1]);
+    out["pulls"]["values"].push_back(bin.pull);
   }
-  for (const interval& found : parts.scan ? parts.scan->intervals : parts.intervals) {
+}
+
+inline void add_parameter(json& all, const parameter& p, const fit_summary* fit) {
+  json& entry = all[p.name];
+  entry["value"] = p.role == parameter_role::phase ? wrapped(p.value) : p.value;
+  entry["error"] = fit != nullptr ? fit->error(p.name) : 0.0;
+  entry["fixed"] = !p.is_floating;
+  if (fit == nullptr) return;
+  if (p.is_floating && fit->monte_carlo_covariance.rows() > 0) entry["mc_error"] = fit->monte_carlo_error(p.name);
+  if (std::ranges::count(fit->on_bound, p.name) != 0) entry["on_bound"] = true;
+}
+
+inline void add_intervals(json& all, const std::vector<interval>& intervals) {
+  for (const interval& found : intervals) {
     json& entry = all[found.parameter];
     entry["lower_error"] = found.lower;
     entry["upper_error"] = found.upper;
     if (found.lower_is_limit) entry["lower_is_limit"] = true;
     if (found.upper_is_limit) entry["upper_is_limit"] = true;
   }
+}
+
+inline void add_parameters(json& all, const amplitude_model& model, const result_parts& parts) {
+  all = json::object();
+  for (const std::size_t index : model.active_parameters())
+    add_parameter(all, model.parameters()[index], parts.fit ? &*parts.fit : nullptr);
+  add_intervals(all, parts.scan ? parts.scan->intervals : parts.intervals);
 }
 
 inline void add_json(json& out, const provenance& origin) {
@@ -66,7 +94,7 @@ inline void add_json(json& out, const provenance& origin) {
   }
 }
 
-inline void add_json(json& out, const fit_result& fit) {
+inline void add_summary(json& out, const fit_summary& fit) {
   out["converged"] = fit.converged;
   out["verdict"] = fit.verdict;
   add_notes(out, fit.notes);
@@ -74,6 +102,17 @@ inline void add_json(json& out, const fit_result& fit) {
   out["edm"] = fit.edm;
   out["evaluations"] = fit.evaluations;
   out["starts"] = fit.starts;
+  out["minima"] = json::array();
+  for (const auto& minimum : fit.minima) {
+    json& entry = out["minima"].emplace_back(numbers_json({{"nll", minimum.nll}}));
+    entry["count"] = minimum.count;
+  }
+  out["covariance"]["names"] = fit.floating;
+  out["covariance"]["matrix"] = rows_json(fit.covariance.entries(), fit.floating.size());
+}
+
+inline void add_json(json& out, const fit_result& fit) {
+  add_summary(out, fit);
   for (const sample_summary& each : fit.samples) {
     json& entry = out["samples"].emplace_back(
         numbers_json({{"weight", each.weight},
@@ -84,13 +123,6 @@ inline void add_json(json& out, const fit_result& fit) {
     entry["mc_events"] = each.mc_events;
     entry["conjugate"] = each.conjugate;
   }
-  out["minima"] = json::array();
-  for (const auto& minimum : fit.minima) {
-    json& entry = out["minima"].emplace_back(numbers_json({{"nll", minimum.nll}}));
-    entry["count"] = minimum.count;
-  }
-  out["covariance"]["names"] = fit.floating;
-  out["covariance"]["matrix"] = rows_json(fit.covariance.entries(), fit.floating.size());
   out["covariance"]["mc_matrix"] = rows_json(fit.monte_carlo_covariance.entries(), fit.floating.size());
 }
 
@@ -149,7 +181,7 @@ inline void add_json(json& out, const search_step& step) {
   entry[step.added ? "added" : "removed"] = step.term;
 }
 
-inline void add_json(json& out, const scan_result& scanned) {
+inline void add_json(json& out, const profile_scan& scanned) {
   add_notes(out, scanned.notes);
   if (scanned.values.empty()) return;
   json& entry = out["scan"];
@@ -165,7 +197,7 @@ inline void add_json(json& out, const scan_result& scanned) {
   entry["failed"] = scanned.failed;
 }
 
-inline void add_json(json& out, const toy_study& study) {
+inline void add_json(json& out, const pull_study& study) {
   add_notes(out, study.notes);
   json& all = out["toys"];
   all["count"] = study.count;
@@ -173,7 +205,8 @@ inline void add_json(json& out, const toy_study& study) {
   all["converged"] = study.count - study.failed.size();
   all["failed"] = study.failed.size();
   all["failed_toys"] = study.failed;
-  for (const auto& [key, list] : {std::pair{"parameters", &study.parameters}, {"fractions", &study.fractions}}) {
+  for (const auto& [key, list] :
+       {std::pair{"parameters", &study.parameters}, {"fractions", &study.fractions}, {"derived", &study.derived}}) {
     all[key] = json::object();
     for (const pull_summary& p : *list) {
       json& entry = all[key][p.name] = numbers_json({{"truth", p.truth},
@@ -183,6 +216,7 @@ inline void add_json(json& out, const toy_study& study) {
                                                      {"pull_width_error", p.width_error},
                                                      {"bias", p.bias},
                                                      {"spread", p.spread}});
+      if (!std::isnan(p.coverage)) entry["coverage"] = p.coverage;
       entry["values"] = p.values;
       entry["errors"] = p.errors;
     }

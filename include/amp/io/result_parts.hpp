@@ -26,6 +26,7 @@ struct result_parts {
   std::optional<toy_study> toys = {};
   std::optional<systematics_table> systematics = {};
   std::optional<benchmark_result> benchmark = {};
+  std::vector<named_measurement> efficiencies = {};
   std::optional<provenance> origin = {};
 };
 

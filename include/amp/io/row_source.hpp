@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ using column_list = std::vector<std::size_t>;
 struct raw_rows {
   std::vector<std::size_t> rows;             ///< Their numbers in the file.
   std::vector<std::vector<double>> columns;  ///< One for each of the table's; empty unless it was asked for.
+
+  std::vector<std::string> labels;
 
   /// For `count` rows, numbered from `first_row`.
   raw_rows(std::size_t count, std::size_t first_row, std::size_t width, const column_list& wanted)
@@ -39,6 +42,9 @@ class row_source {
   std::vector<std::string> names;  ///< Of the columns; empty for one that has none.
   /// If the file has a line for each particle, and a row joins those of an event: the columns of each line.
   std::vector<column_list> particle_lines;
+
+  /// If it is set, text gives that column's words as the rows' labels.
+  std::optional<std::size_t> label_column;
 
   /// Up to chunk_size rows from the start, which `next` will give again. A cell that is no number is NaN.
   virtual raw_rows first_rows(const column_list& columns) = 0;

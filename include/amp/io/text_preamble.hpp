@@ -1,5 +1,6 @@
 // What the first lines of a text file say about its form: where the events begin, how their fields are separated, what
-// the columns are called, and how many lines an event takes.
+// the columns are called, and how many lines an event takes. For a table without momenta the reaction has no particles,
+// and the header is the line that has a column which the format renames.
 #pragma once
 
 #include <algorithm>
@@ -108,18 +109,22 @@ class text_preamble {
         number_repeated_names(written, process_.size());
         const column_names names(written);
         const auto is_renamed = [&](const auto& entry) {
-          return fields_.size() > 1 && names.find(lower_case(entry.first));
+          return (fields_.size() > 1 || process_.size() == 0) &&
+                 std::ranges::count(fields_, lower_case(entry.first),
+                                    [](auto field) { return lower_case(without_unit(field)); }) != 0;
         };
-        if (names.momentum_groups(1).empty() && dalitz_columns(names, process_).size() < 2 &&
-            std::ranges::none_of(format_.renamed, is_renamed))
+        if (names.momentum_groups(std::min<std::size_t>(process_.size(), 1)).empty() &&
+            dalitz_columns(names, process_).size() < 2 && std::ranges::none_of(format_.renamed, is_renamed))
           continue;
       } catch (const input_error& error) {
         if (!holds_values(text_[i]) || !describes_the_next_line(i, delimiter)) continue;
         throw error_at_row(file_, text_.lines[i].number, error.what());
       }
       // A title may list the components too, but it does not have the fields of the rows.
-      if ((must_fit || fields_.size() < 3 * process_.size()) && !describes_the_next_line(i, delimiter)) continue;
-      form_.delimiter = delimiter;
+      const bool may_be_a_title =
+          process_.size() > 0 ? fields_.size() < 3 * process_.size() : next_values(i + 1) < text_.lines.size();
+      if ((must_fit || may_be_a_title) && !describes_the_next_line(i, delimiter)) continue;
+      form_.delimiter = fields_.size() == 1 ? ';' : delimiter;  // a comma in a single column is a decimal mark
       return true;
     }
     return false;

@@ -28,12 +28,14 @@ class text_rows final : public row_source {
       : file_(file), reader_(std::move(stream), file) {
     const text_lines start = reader_.peek(limits::lines_before_the_events + 100);
     form_ = text_preamble(start, file, process, format).form();
+    if (form_.lines.empty() && process.size() == 0 && !start.lines.empty())
+      throw input_error(file + ": no header has the column '" + format.renamed.begin()->first + "'");
     if (form_.lines.empty())
       throw input_error(file + (start.lines.empty() ? ": the file is empty"
                                                     : ": there are no events: no line holds a header or numbers"));
     reader_.take(form_.skipped_lines, [](std::string_view) { return true; });
     first_ = take();
-    settle_decimal_mark();
+    settle_decimal_mark(process.size() > 0 ? 2 : 1);
     names = form_.names;
     if (form_.lines.size() > 1)
       join_lines(format.columns.size() == form_.names.size() ? format.columns : form_.names, process.size());
@@ -119,7 +121,7 @@ class text_rows final : public row_source {
 
   /// The first line with several fractions settles it for the whole file: a comma in a weight alone could group
   /// thousands.
-  void settle_decimal_mark() {
+  void settle_decimal_mark(std::ptrdiff_t several) {
     std::vector<std::string_view> fields;
     for (std::size_t i = 0; i < first_->lines.size(); ++i) {
       split_fields((*first_)[i], form_.delimiter, fields);
@@ -128,7 +130,7 @@ class text_rows final : public row_source {
           return field.find(mark) != std::string_view::npos && parse_number(field, mark);
         });
       };
-      if (count('.') + count(',') < 2) continue;
+      if (count('.') + count(',') < several) continue;
       decimal_mark_ = count(',') > count('.') ? ',' : '.';
       return;
     }
@@ -151,6 +153,7 @@ class text_rows final : public row_source {
       if (i % lines == 0) {
         raw.rows[event] = row;
         first_column = 0;
+        if (label_column) raw.labels.emplace_back(without_guard(fields[*label_column]));
       }
       for (const std::size_t c : columns) {
         if (c - first_column >= expected) continue;  // in another line

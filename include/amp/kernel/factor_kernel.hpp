@@ -11,12 +11,10 @@
 #include <vector>
 
 #include <amp/core/column.hpp>
+#include <amp/core/derivative_order.hpp>
 #include <amp/lineshape/vertex.hpp>
 
 namespace amp::detail {
-
-/// How many derivatives an evaluation gives.
-enum class derivative_order { value, gradient, hessian };
 
 struct kernel_outputs {
   std::array<complex_column*, 6> columns{};  ///< The value, then the derivatives that are asked for, as in dual::d.

@@ -35,9 +35,9 @@ struct likelihood_options {
   bool compress = true;     ///< False sums over the Monte Carlo events at every step where shapes float.
 };
 
-/// A function of the model's floating parameters; the others keep their values. One object serves one thread at a
-/// time, and `copy` gives another that shares its caches.
-class likelihood final : public objective {
+/// A function of the model's floating parameters; the others keep their values. `copy` gives another that shares its
+/// caches.
+class likelihood final : public fit_function {
  public:
   /// Reads and checks the events. Throws an input_error that names the source, the row and the cause.
   AMP_INLINE likelihood(const amplitude_model& model, const std::vector<sample>& samples,
@@ -51,30 +51,26 @@ class likelihood final : public objective {
   /// What the user should know about the samples.
   [[nodiscard]] AMP_INLINE const std::vector<std::string>& notes() const;
   [[nodiscard]] AMP_INLINE std::vector<sample_summary> samples() const;
-  /// The floating parameters, in the order of x.
-  [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const;
-  /// Their values in the model.
-  [[nodiscard]] AMP_INLINE real_vector start() const;
+  [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const override;
   [[nodiscard]] AMP_INLINE std::size_t data_events() const;
   [[nodiscard]] AMP_INLINE std::size_t threads() const;
-  [[nodiscard]] AMP_INLINE bool has_weighted_data() const;
+  [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
   /// Whether a table of moments stands in for any Monte Carlo sample.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;
 
-  double operator()(const real_vector& x) { return evaluate(x, derivative_order::value).value; }
   AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
   AMP_INLINE bool confirm(const real_vector& x) override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
   /// ⟨|M|²⟩ over the first sample's Monte Carlo events.
   AMP_INLINE double mean_intensity(const real_vector& x);
-  /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
-  AMP_INLINE real_matrix gradient_covariance(const real_vector& x);
+  AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
   /// The covariance that the gradient has from the finite size of the Monte Carlo samples.
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x);
 
   [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
+  [[nodiscard]] std::unique_ptr<fit_function> clone() const override { return std::make_unique<likelihood>(copy(1)); }
   /// With other data for each sample and the same normalisations, on one thread. `model` may differ from this one's
   /// only in the starting values and the constraints of its floating parameters.
   [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include <amp/core/limits.hpp>
@@ -52,29 +51,8 @@ struct likelihood::state {
     return all;
   }
 
-  static evaluation zero(std::size_t size, derivative_order order) {
-    evaluation total;
-    if (order != derivative_order::value) total.gradient.resize(size);
-    if (order == derivative_order::hessian) {
-      total.information = total.hessian = real_matrix(size, size);
-      total.scales.assign(size, HUGE_VAL);
-    }
-    return total;
-  }
-
-  /// `weight` makes it count as much beside weighted data, in any scale, as it would beside unweighted ones.
-  void add_constraint(evaluation& total, std::size_t i, double value, derivative_order order, double weight) const {
-    const parameter& p = model.parameters()[floating()[i]];
-    if (!p.constraint) return;
-    double offset = value - p.constraint->mean;
-    if (p.role == parameter_role::phase) offset = std::remainder(offset, 2 * std::numbers::pi);
-    const double curvature = weight / square(p.constraint->sigma);
-    total.value += 0.5 * curvature * offset * offset;
-    if (order != derivative_order::value) total.gradient[i] += curvature * offset;
-    if (order == derivative_order::hessian) {
-      total.hessian(i, i) += curvature;
-      total.information(i, i) += curvature;
-    }
+  [[nodiscard]] bool has_constraints() const {
+    return std::ranges::any_of(floating(), [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
   }
 
   [[nodiscard]] detail::weight_totals data_totals() const {
@@ -131,12 +109,6 @@ AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   return floating;
 }
 
-AMP_INLINE real_vector likelihood::start() const {
-  real_vector x(state_->floating().size());
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = model().parameters()[state_->floating()[i]].value;
-  return x;
-}
-
 AMP_INLINE std::size_t likelihood::data_events() const { return state_->data_totals().events; }
 
 AMP_INLINE std::size_t likelihood::threads() const { return state_->summer.team().size(); }
@@ -157,19 +129,18 @@ AMP_INLINE bool likelihood::is_compressed() const {
 
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
   const auto at = state_->point(x, order);
-  evaluation total = state::zero(x.size(), order);
-  const double data_unit = unit();
+  evaluation total = evaluation::zero(x.size(), order);
+
   for (auto& term : state_->samples) term.add_to(total, at[term], state_->summer);
-  for (std::size_t i = 0; i < x.size(); ++i) state_->add_constraint(total, i, x[i], order, data_unit);
+  if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }
 
 AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::hessian);
-  evaluation total = state::zero(x.size(), derivative_order::hessian);
+  evaluation total = evaluation::zero(x.size(), derivative_order::hessian);
   for (auto& term : state_->samples) total.information += term.gradient_covariance(at[term], state_->summer);
-  for (std::size_t i = 0; i < x.size(); ++i)
-    state_->add_constraint(total, i, x[i], derivative_order::hessian, square(unit()));
+  total.add_constraints(parameters(), x, square(unit()));
   return total.information;
 }
 

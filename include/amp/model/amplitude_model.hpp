@@ -6,14 +6,15 @@
 #include <vector>
 
 #include <amp/core/config.hpp>
+#include <amp/core/parameter_table.hpp>
 #include <amp/decay/terms.hpp>
 #include <amp/model/structure.hpp>
 
 namespace amp {
 
 /// A model at run time: its terms, each on or off, and its parameters. A sum of terms converts to it. Copies are
-/// independent and cheap. An unknown name is an input_error that suggests the nearest one.
-class amplitude_model {
+/// independent and cheap. Its parameters are those of all terms, on or off.
+class amplitude_model : public editable_parameters<amplitude_model> {
  public:
   template <model_expression Expression>
   amplitude_model(const Expression& terms) : amplitude_model(terms.declaration) {
@@ -25,21 +26,9 @@ class amplitude_model {
 
   [[nodiscard]] const reaction& process() const { return structure_->process(); }
 
-  /// Of all terms, on or off.
-  [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
-  [[nodiscard]] const parameter& operator[](const std::string& name) const { return parameters_[index_of(name)]; }
   [[nodiscard]] AMP_INLINE std::vector<std::string> term_names() const;
   [[nodiscard]] bool is_on(const std::string& term) const { return on_[term_index(term)]; }
-  [[nodiscard]] AMP_INLINE bool has_parameter(const std::string& name) const;
 
-  AMP_INLINE amplitude_model& set(const std::string& name, double value);
-  AMP_INLINE amplitude_model& fix(const std::string& name);
-  amplitude_model& fix(const std::string& name, double value) { return set(name, value).fix(name); }
-  /// Lets a parameter float, within the bounds that it has or within new ones.
-  AMP_INLINE amplitude_model& release(const std::string& name);
-  AMP_INLINE amplitude_model& release(const std::string& name, double low, double high);
-  /// Lets a parameter float under a Gaussian constraint.
-  AMP_INLINE amplitude_model& constrain(const std::string& name, double mean, double sigma);
   AMP_INLINE amplitude_model& switch_on(const std::string& term);
   AMP_INLINE amplitude_model& switch_off(const std::string& term);
 
@@ -61,12 +50,9 @@ class amplitude_model {
   /// Takes from `other` the state of each term of the same name, and that of each parameter that both declare alike.
   AMP_INLINE amplitude_model& continue_from(const amplitude_model& other);
 
-  /// Places in parameters(): of one parameter, of those that the terms which are on use, and of those among them that
-  /// float.
-  [[nodiscard]] AMP_INLINE std::size_t index_of(const std::string& name) const;
+  /// Places in parameters(): of those that the terms which are on use, and of those among them that float.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_parameters() const;
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
-  [[nodiscard]] AMP_INLINE std::vector<double> values() const;
 
   // For the layers below.
   AMP_INLINE amplitude_model& fix_as_reference(const std::string& name);
@@ -87,7 +73,7 @@ class amplitude_model {
 
  private:
   std::shared_ptr<const detail::model_structure> structure_;
-  std::vector<parameter> parameters_;
+
   std::vector<bool> on_;
   std::vector<detail::term_group> groups_;
 };

@@ -13,28 +13,10 @@
 namespace amp {
 namespace detail {
 
-/// Returns `p` if its numbers make sense.
-inline parameter checked(parameter p) {
-  if (!std::isfinite(p.value)) throw input_error(fmt::format("the value of '{}' is not a finite number", p.name));
-  if (!(p.low < p.high)) throw input_error(fmt::format("the range {}:{} of '{}' is empty", p.low, p.high, p.name));
-  if (p.constraint && !(p.constraint->sigma > 0 && std::isfinite(p.constraint->mean + p.constraint->sigma))) {
-    throw input_error(fmt::format("the constraint on '{}' needs a finite mean and a positive sigma", p.name));
-  }
-  if (p.low == 0 && p.high == unbounded && p.value < 0 && p.role != parameter_role::phase) {
-    throw input_error(fmt::format("'{}' cannot be negative, and is {}", p.name, p.value));
-  }
-  return p;
-}
-
 inline model_structure structure_of(const model_declaration& declaration) {
   limits::require(declaration.channel.process.size(), limits::final_particles, "final particles");
   limits::require(declaration.terms.size(), limits::terms, "terms");
   return lowering::of(declaration);
-}
-
-template <class Item>
-std::size_t index_by_name(const std::vector<Item>& items, const std::string& name, const std::string& kind) {
-  return &entry_named(name, kind, {&items}) - items.data();
 }
 
 }  // namespace detail
@@ -61,39 +43,8 @@ AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
   return names;
 }
 
-AMP_INLINE bool amplitude_model::has_parameter(const std::string& name) const {
-  return std::ranges::count(parameters_, name, &parameter::name) != 0;
-}
-
-AMP_INLINE amplitude_model& amplitude_model::set(const std::string& name, double value) {
-  parameter changed = (*this)[name];
-  changed.value = value;
-  parameters_[index_of(name)] = detail::checked(changed);
-  return *this;
-}
-
-AMP_INLINE amplitude_model& amplitude_model::fix(const std::string& name) {
-  parameters_[index_of(name)].is_floating = parameters_[index_of(name)].is_chosen_reference = false;
-  return *this;
-}
-
 AMP_INLINE amplitude_model& amplitude_model::fix_as_reference(const std::string& name) {
   fix(name).parameters_[index_of(name)].is_chosen_reference = true;
-  return *this;
-}
-
-AMP_INLINE amplitude_model& amplitude_model::release(const std::string& name) {
-  parameters_[index_of(name)] = (*this)[name].floating();
-  return *this;
-}
-
-AMP_INLINE amplitude_model& amplitude_model::release(const std::string& name, double low, double high) {
-  parameters_[index_of(name)] = detail::checked((*this)[name].floating(low, high));
-  return *this;
-}
-
-AMP_INLINE amplitude_model& amplitude_model::constrain(const std::string& name, double mean, double sigma) {
-  parameters_[index_of(name)] = detail::checked((*this)[name].constrained(mean, sigma));
   return *this;
 }
 
@@ -192,12 +143,8 @@ AMP_INLINE void amplitude_model::check_masses() const {
   }
 }
 
-AMP_INLINE std::size_t amplitude_model::index_of(const std::string& name) const {
-  return detail::index_by_name(parameters_, name, "parameter");
-}
-
 AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
-  return detail::index_by_name(structure_->terms, term, "term");
+  return &detail::entry_named(term, "term", {&structure_->terms}) - structure_->terms.data();
 }
 
 AMP_INLINE std::vector<std::size_t> amplitude_model::active_terms() const {
@@ -223,12 +170,6 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::floating_parameters() const
   auto floating = active_parameters();
   std::erase_if(floating, [&](std::size_t p) { return !parameters_[p].is_floating; });
   return floating;
-}
-
-AMP_INLINE std::vector<double> amplitude_model::values() const {
-  std::vector<double> all(parameters_.size());
-  std::ranges::transform(parameters_, all.begin(), &parameter::value);
-  return all;
 }
 
 }  // namespace amp

@@ -71,7 +71,7 @@ inline std::string interval_text(const interval& found) {
                      found.converged ? "" : " (not converged)");
 }
 
-inline table intervals_table(const std::vector<interval>& intervals, const fit_result& fit) {
+inline table intervals_table(const std::vector<interval>& intervals, const fit_summary& fit) {
   table result{"intervals", "Profile intervals", {"parameter", "value", "ΔNLL = 1/2"}};
   for (const interval& found : intervals)
     result.rows.push_back({found.parameter, with_error(found.value, fit.error(found.parameter)), interval_text(found)});

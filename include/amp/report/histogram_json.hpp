@@ -4,6 +4,7 @@
 #include <string>
 
 #include <amp/io/result_json.hpp>
+#include <amp/report/projection_plots.hpp>
 #include <amp/report/study_plots.hpp>
 
 namespace amp::detail {
@@ -19,18 +20,11 @@ inline json axis_json(const std::string& variable, const real_vector& edges, con
 inline json mass_json(const mass_projection& mass, const amplitude_model& model) {
   json out = axis_json(mass.variable, mass.edges, model.process());
   out["count_label"] = count_title(mass);
-  out["data"] = mass.data;
-  out["data_variance"] = mass.data_variance;
-  out["fit"] = mass.fit;
+  add_histogram(out, mass.edges, mass.data, mass.data_variance, mass.fit, mass.pulls);
   out["background"] = mass.background;
   for (const auto& [term, counts] : mass.components) {
     out["components"][term]["label"] = term_label(model, term);
     out["components"][term]["counts"] = counts;
-  }
-  out["pulls"]["edges"].push_back(mass.edges.front());
-  for (const pull_cell& bin : mass.pulls) {
-    out["pulls"]["edges"].push_back(bin.x[1]);
-    out["pulls"]["values"].push_back(bin.pull);
   }
   return out;
 }

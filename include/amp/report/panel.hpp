@@ -42,6 +42,15 @@ struct plot_axis {
   [[nodiscard]] double share(double value) const { return std::clamp((value - low) / (high - low), 0.0, 1.0); }
 };
 
+/// Of a histogram.
+inline std::vector<xy> outline_of(std::span<const double> edges, std::span<const double> counts) {
+  std::vector<xy> points{{edges.front(), 0}};
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    points.insert(points.end(), {{edges[k], counts[k]}, {edges[k + 1], counts[k]}});
+  points.push_back({edges.back(), 0});
+  return points;
+}
+
 class panel {
  public:
   panel(drawing& sheet, const box& area, plot_axis x, plot_axis y, double letter_size = 17)
@@ -67,15 +76,6 @@ class panel {
   }
 
   void dot(xy at, double diameter, std::string_view colour = "#000") const { sheet_->dot(pixel(at), diameter, colour); }
-
-  /// A histogram's outline.
-  void steps(std::span<const double> edges, std::span<const double> counts, const pen& style) const {
-    std::vector<xy> points{{edges.front(), 0}};
-    for (std::size_t k = 0; k < counts.size(); ++k)
-      points.insert(points.end(), {{edges[k], counts[k]}, {edges[k + 1], counts[k]}});
-    points.push_back({edges.back(), 0});
-    curve(points, style);
-  }
 
   void cell(xy x_range, xy y_range, std::string_view colour) const {
     const xy a = pixel({x_range[0], y_range[0]});

@@ -12,11 +12,11 @@
 
 #include <amp/core/cubic_spline.hpp>
 #include <amp/fit/fit.hpp>
-#include <amp/report/projection_plots.hpp>
+#include <amp/report/histogram_figure.hpp>
 
 namespace amp::detail {
 
-inline figure correlation_figure(const fit_result& fit) {
+inline figure correlation_figure(const fit_summary& fit) {
   drawing sheet;
   const auto count = static_cast<double>(fit.floating.size());
   const double pitch = std::clamp(620 / count, 10.0, 44.0);

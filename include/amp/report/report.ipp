@@ -2,28 +2,25 @@
 
 #include <amp/io/describe.hpp>
 #include <amp/io/output_file.hpp>
+#include <amp/report/common_sections.hpp>
 #include <amp/report/histogram_json.hpp>
-#include <amp/report/page.hpp>
-#include <amp/report/parameter_plots.hpp>
+#include <amp/report/measurement_tables.hpp>
 #include <amp/report/report.hpp>
-#include <amp/report/study_tables.hpp>
 
 namespace amp {
 namespace detail {
 
 inline void add_fit(report_page& page, const amplitude_model& model, const result_parts& parts) {
   const fit_result& fit = *parts.fit;
-  page.section("Fit");
-  const std::string where = printed_number(
-      fmt::format("NLL = {:.4f}, with an estimated distance to the minimum of {:.1e}.", fit.nll, fit.edm));
-  fit.converged ? page.paragraph("Converged at " + where)
-                : page.paragraph("Not converged: " + fit.verdict + ". It stopped at " + where, "failure");
-  page.notes(fit.notes);
+  add_verdict(page, fit);
   page.add(samples_table(fit));
   if (parts.fractions) {
     page.add(terms_table(model, parts));
     page.add(interference_table(*parts.fractions));
   }
+  const measurement_section efficiencies{"efficiencies", "Efficiencies", parts.efficiencies, true};
+  page.add(values_table(efficiencies));
+  page.add(sources_table(efficiencies));
   if (parts.goodness_of_fit) page.add(goodness_table(*parts.goodness_of_fit));
 }
 
@@ -58,27 +55,14 @@ inline void add_studies(report_page& page, const amplitude_model& model, const r
     page.add(search_table(parts.search));
     for (const bool in_model : {true, false}) page.add(significance_rows(*parts.significance, model, in_model));
   }
-  if (parts.scan && !parts.scan->values.empty()) {
-    page.section("Scan");
-    page.notes(parts.scan->notes);
-    table intervals = intervals_table(parts.scan->intervals, parts.scan->fit);
-    intervals.file_name = "scan";
-    page.add(intervals);
-    page.add({parts.scan->values.size() == 1 ? profile_figure(*parts.scan) : contour_figure(*parts.scan)});
-  }
+  if (parts.scan) add_scan(page, *parts.scan, parts.scan->fit);
   if (parts.systematics) {
     page.section("Systematic errors");
     page.notes(parts.systematics->notes);
     page.add(systematics_rows(*parts.systematics, model));
     page.add(refits_table(*parts.systematics, model, parts.fit ? parts.fit->nll : NAN));
   }
-  if (parts.toys) {
-    page.section("Toys");
-    page.notes(parts.toys->notes);
-    page.add(toys_table(*parts.toys));
-    const auto pulls = pull_histogram::all_of(*parts.toys);
-    page.add({pull_overview_figure(pulls), pull_histograms_figure(pulls)});
-  }
+  if (parts.toys) add_toys(page, *parts.toys);
 }
 
 }  // namespace detail
@@ -92,19 +76,13 @@ AMP_INLINE report_files make_report(const amplitude_model& model, const result_p
   add_studies(page, model, parts);
   page.section("Model");
   page.listing(describe(model));
-  if (parts.origin) {
-    std::string text = fmt::format("{}\nseed {}\n", joined(parts.origin->arguments, " "), parts.origin->seed);
-    for (const auto& input : parts.origin->inputs) text += fmt::format("xxh64 {:16}  {}\n", input.xxh64, input.path);
-    page.listing(text);
-  }
+  if (parts.origin) add_origin(page, *parts.origin);
   page.attach("histograms.json", histograms_text(model, parts.projections ? &*parts.projections : nullptr,
                                                  parts.toys ? &*parts.toys : nullptr));
   return std::move(page).finish(reaction_label(model.process()));
 }
 
-AMP_INLINE void write_report(const std::filesystem::path& page, const amplitude_model& model,
-                             const result_parts& parts) {
-  const report_files files = make_report(model, parts);
+AMP_INLINE void write_report(const std::filesystem::path& page, const report_files& files) {
   detail::write_whole(page, files.page);
   if (!is_regular_file(page)) return;
   const auto folder = report_folder(page);

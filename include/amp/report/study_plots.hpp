@@ -9,13 +9,14 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/scan.hpp>
-#include <amp/analysis/toys.hpp>
-#include <amp/report/projection_plots.hpp>
+#include <amp/analysis/profile_scan.hpp>
+#include <amp/analysis/pulls.hpp>
+#include <amp/report/histogram_figure.hpp>
+#include <amp/report/labels.hpp>
 
 namespace amp::detail {
 
-inline plot_axis scanned_axis(const scan_result& scanned, std::size_t a) {
+inline plot_axis scanned_axis(const profile_scan& scanned, std::size_t a) {
   return {scanned.values[a].front(), scanned.values[a].back(), parameter_label(scanned.intervals[a].parameter), 4.5};
 }
 
@@ -24,10 +25,10 @@ inline double width_for(const plot_axis& x, const box& area, double margin) {
   return std::max(area.right() + margin, area.left + (area.width + drawing::width_of(x.title, 20)) / 2);
 }
 
-inline figure profile_figure(const scan_result& scanned) {
+inline figure profile_figure(const profile_scan& scanned, const fit_summary& fit) {
   drawing sheet;
   const interval& found = scanned.intervals[0];
-  const double error = scanned.fit.error(found.parameter);
+  const double error = fit.error(found.parameter);
   std::vector<xy> points;
   std::vector<xy> parabola;
   double top = 1.5;
@@ -57,7 +58,7 @@ inline figure profile_figure(const scan_result& scanned) {
 }
 
 /// Where the scan crosses a level, as segments between the edges of each cell.
-inline std::vector<xy> contour_of(const scan_result& scanned, double level) {
+inline std::vector<xy> contour_of(const profile_scan& scanned, double level) {
   const real_vector& x = scanned.values[0];
   const real_vector& y = scanned.values[1];
   std::vector<xy> segments;
@@ -79,7 +80,7 @@ inline std::vector<xy> contour_of(const scan_result& scanned, double level) {
   return segments;
 }
 
-inline figure contour_figure(const scan_result& scanned) {
+inline figure contour_figure(const profile_scan& scanned) {
   drawing sheet;
   const box area{110, 16, 440, 440};
   const panel plane(sheet, area, scanned_axis(scanned, 0), scanned_axis(scanned, 1));
@@ -107,10 +108,11 @@ struct pull_histogram {
   real_vector edges = {};
   real_vector counts = real_vector(25);
 
-  static std::vector<pull_histogram> all_of(const toy_study& study) {
+  static std::vector<pull_histogram> all_of(const pull_study& study) {
     std::vector<pull_histogram> all;
     for (const auto& p : study.parameters) all.push_back({p.name, &p});
     for (const auto& p : study.fractions) all.push_back({"fraction of " + p.name, &p});
+    for (const auto& p : study.derived) all.push_back({p.name, &p});
     for (auto& each : all) {
       const auto bins = static_cast<double>(each.counts.size());
       for (std::size_t k = 0; k <= each.counts.size(); ++k)
@@ -163,7 +165,7 @@ inline figure pull_histograms_figure(const std::vector<pull_histogram>& all) {
                         std::sqrt(2 * std::numbers::pi);
     const panel plane(sheet, area, {-5, 5, "", 5},
                       {0, 1.15 * std::max({peak, std::ranges::max(each.counts), 1.0}), "", 3}, 13);
-    plane.steps(each.edges, each.counts, {fit_pen.colour, 1.3, "none", "#d5def5"});
+    plane.curve(outline_of(each.edges, each.counts), {fit_pen.colour, 1.3, "none", "#d5def5"});
     std::vector<xy> gaussian;
     for (int step = -50; step <= 50; ++step) gaussian.push_back({step / 10.0, peak * std::exp(-step * step / 200.0)});
     plane.curve(gaussian, {"#d55e00", 1.8});

@@ -35,19 +35,22 @@ inline table search_table(const std::vector<search_step>& steps) {
   return result;
 }
 
-inline table toys_table(const toy_study& study) {
+inline table toys_table(const pull_study& study) {
   table result{
       "toys",
       fmt::format("Pulls in {} toys of {} simulated events; {} failed", study.count, study.events, study.failed.size()),
-      {"quantity", "truth", "bias", "spread", "mean of the pulls", "their width"}};
+      {"quantity", "truth", "bias", "spread", "mean of the pulls", "their width", "coverage [%]"}};
   const auto add = [&](const std::string& name, const pull_summary& p, double unit) {
     const int decimals = decimals_for(unit * p.spread);
     result.rows.push_back({name, fixed_point(unit * p.truth, decimals), fixed_point(unit * p.bias, decimals),
                            fixed_point(unit * p.spread, decimals), with_error(p.mean, p.mean_error, 2),
-                           with_error(p.width, p.width_error, 2)});
+                           with_error(p.width, p.width_error, 2),
+                           std::isnan(p.coverage) ? "" : fixed_point(100 * p.coverage, 1)});
   };
   for (const auto& p : study.parameters) add(p.name, p, 1);
   for (const auto& p : study.fractions) add("fraction of " + p.name + " [%]", p, 100);
+  for (const auto& p : study.derived) add(p.name, p, 1);
+  result.drop_empty_columns();
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <amp/report/measurement_tables.hpp>
 #include <amp/report/study_tables.hpp>
 #include <amp/report/summary.hpp>
 
@@ -76,9 +77,7 @@ inline std::string floating_text(const fit_result& result) {
               : "");
 }
 
-}  // namespace detail
-
-AMP_INLINE std::string summary(const fit_result& result) {
+AMP_INLINE std::string verdict_text(const fit_summary& result) {
   constexpr std::size_t most_minima = 5;
   std::string text = result.converged ? "Converged" : "NOT CONVERGED: " + result.verdict + ".\nStopped";
   text += fmt::format(" at NLL = {:.4f} (EDM {:.1e}, {} evaluations)\nMinima of {} start{}:", result.nll, result.edm,
@@ -90,7 +89,13 @@ AMP_INLINE std::string summary(const fit_result& result) {
   }
   if (result.minima.size() > most_minima) text += fmt::format("  and {} more", result.minima.size() - most_minima);
   text += failed > 0 ? fmt::format("  not converged ({}x)\n", failed) : "\n";
-  return text + detail::notes_text(result.notes) + detail::samples_table(result).text() + detail::floating_text(result);
+  return text + notes_text(result.notes);
+}
+
+}  // namespace detail
+
+AMP_INLINE std::string summary(const fit_result& result) {
+  return detail::verdict_text(result) + detail::samples_table(result).text() + detail::floating_text(result);
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {
@@ -113,7 +118,7 @@ AMP_INLINE std::string summary(const fraction_table& table) {
          (worst > 5e-5 ? fmt::format("\nThe integration's own error is up to {:.2g} points.\n", 100 * worst) : "");
 }
 
-AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_result& result) {
+AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_summary& result) {
   return detail::intervals_table(intervals, result).text();
 }
 
@@ -128,7 +133,11 @@ AMP_INLINE std::string summary(const std::vector<search_step>& steps) {
   return steps.empty() ? "The stepwise search changed nothing.\n" : detail::search_table(steps).text();
 }
 
-AMP_INLINE std::string summary(const scan_result& scanned) {
+AMP_INLINE std::string summary(const measurement_section& section) {
+  return detail::values_table(section).text() + detail::sources_table(section).text();
+}
+
+AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& fit) {
   detail::table curve{"", "Profile", {}, 0};
   if (scanned.values.size() == 1) {
     curve.heading = {scanned.intervals[0].parameter, "ΔNLL"};
@@ -138,10 +147,10 @@ AMP_INLINE std::string summary(const scan_result& scanned) {
       curve.rows.push_back({detail::fixed_point(values[k], decimals), detail::fixed_point(scanned.delta_nll[k], 2)});
     }
   }
-  return curve.text() + summary(scanned.intervals, scanned.fit) + detail::notes_text(scanned.notes);
+  return curve.text() + summary(scanned.intervals, fit) + detail::notes_text(scanned.notes);
 }
 
-AMP_INLINE std::string summary(const toy_study& study) {
+AMP_INLINE std::string summary(const pull_study& study) {
   return detail::toys_table(study).text() + detail::notes_text(study.notes);
 }
 

@@ -1,0 +1,70 @@
+// The options and the outcome of a fit, whatever its model.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <amp/core/config.hpp>
+#include <amp/core/matrix.hpp>
+#include <amp/core/measurement.hpp>
+#include <amp/core/monitor.hpp>
+#include <amp/core/parameter.hpp>
+
+namespace amp {
+
+struct fit_options {
+  /// The first start is the model as it stands, and the others are random. For an amplitude model 0 makes 20, and then
+  /// more, up to 100, until the lowest minimum has been found three times.
+  std::size_t starts = 0;
+  std::uint64_t seed = 1;
+  std::size_t threads = 0;        ///< 0 for every CPU that the process may use. No result depends on it.
+  std::size_t least_starts = 20;  ///< Takes the place of the 20 above; the most is five times as many.
+  bool monte_carlo_errors = true;
+  work_monitor monitor = {};
+};
+
+struct local_minimum {
+  double nll;
+  std::size_t count;        ///< The starts that ended there.
+  real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
+};
+
+struct fit_summary {
+  /// amp's own verdict: the likelihood is finite, no direction is flat, the Hessian is positive definite, and the
+  /// estimated distance to the minimum is below 1e-5.
+  bool converged = false;
+  std::string verdict = {};  ///< "converged", or the reason why not.
+  double nll = 0;            ///< The value that was minimised, constraints included.
+  double edm = 0;
+  std::size_t evaluations = 0;
+  std::size_t starts = 0;
+  std::vector<local_minimum> minima = {};  ///< Of the starts that converged, lowest first.
+  std::vector<parameter> parameters = {};  ///< At the minimum, the fixed ones too.
+  std::vector<std::string> floating = {};
+  /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
+  real_matrix covariance = {};
+  /// What the finite size of the Monte Carlo samples adds to it. Empty if it was not asked for.
+  real_matrix monte_carlo_covariance = {};
+  real_matrix inverse_hessian = {};
+  std::vector<std::string> on_bound = {};
+  std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
+
+  [[nodiscard]] AMP_INLINE const parameter& parameter_named(const std::string& name) const;
+  [[nodiscard]] double value(const std::string& name) const { return parameter_named(name).value; }
+  /// 0 for a fixed parameter.
+  [[nodiscard]] AMP_INLINE double error(const std::string& name) const;
+  [[nodiscard]] AMP_INLINE double monte_carlo_error(const std::string& name) const;
+  /// The floating parameters with their statistical errors, correlated as the covariance says.
+  [[nodiscard]] AMP_INLINE std::vector<measurement> floating_values() const;
+  /// What a change of these floating parameters by their errors does to the NLL, over what it would do to that of
+  /// unweighted data. A difference of the NLL is divided by it before it is read as a χ²/2. It is 1 without weights.
+  [[nodiscard]] AMP_INLINE double nll_scale(const std::vector<std::string>& names) const;
+};
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/fit/fit_summary.ipp>
+#endif

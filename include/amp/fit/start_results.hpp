@@ -1,0 +1,121 @@
+// From where a fit's starts ended to its verdict and its errors.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <amp/core/scaled_spectrum.hpp>
+#include <amp/fit/fit_summary.hpp>
+#include <amp/fit/local_result.hpp>
+
+namespace amp::detail {
+
+/// Minima closer than this in the NLL are the same.
+inline constexpr double same_minimum = 2e-3;
+
+inline std::vector<std::string> names_at(const std::vector<std::size_t>& places,
+                                         const std::vector<std::string>& names) {
+  std::vector<std::string> chosen(places.size());
+  std::ranges::transform(places, chosen.begin(), [&](std::size_t i) { return names[i]; });
+  return chosen;
+}
+
+inline std::string verdict_on(const local_result& best, const std::vector<std::string>& names) {
+  switch (best.status) {
+    case outcome::converged:
+      return "converged";
+    case outcome::not_finite:
+      return "the likelihood is not finite: the model vanishes, or is undefined, at some event";
+    case outcome::flat_direction:
+      return fmt::format("the data do not determine {}{}", best.flat.size() > 1 ? "a combination of " : "",
+                         joined(names_at(best.flat, names), ", "));
+    default:
+      return fmt::format("no minimum was reached; the estimated distance to one is {:.2g}", best.edm);
+  }
+}
+
+/// A parameter on a bound keeps its place in the Hessian, so that the errors of the others allow for it. Only where
+/// that is not positive definite is it held, with an error of 0.
+inline real_matrix inverse_hessian_at(const local_result& best) {
+  real_matrix hessian = best.at.hessian;
+  scaled_spectrum spectrum(hessian);
+  const bool hold = !best.on_bound.empty() && !spectrum.exceeds(1e-10);
+  if (hold) {
+    for (const std::size_t i : best.on_bound) {
+      scale_row_and_column(hessian, i, 0);
+      hessian(i, i) = 1;
+    }
+    spectrum = scaled_spectrum(hessian);
+  }
+  real_matrix inverse = spectrum.inverse();
+  for (const std::size_t i : best.on_bound) {
+    if (hold) inverse(i, i) = 0;
+  }
+  return inverse;
+}
+
+struct minimum_group {
+  const local_result* first;  ///< That of the earliest start.
+  std::size_t count;
+};
+
+struct start_results {
+  double unit = 1;  ///< As objective::unit.
+  std::vector<local_result> ends = {};
+  std::size_t evaluations = 0;
+
+  [[nodiscard]] bool same(double a, double b) const { return std::abs(a - b) < same_minimum * unit; }
+
+  /// Of the converged starts, lowest first.
+  [[nodiscard]] std::vector<minimum_group> minima() const {
+    std::vector<minimum_group> groups;
+    for (const auto& result : ends) {
+      if (result.status != outcome::converged) continue;
+      const auto known =
+          std::ranges::find_if(groups, [&](const auto& g) { return same(g.first->at.value, result.at.value); });
+      known == groups.end() ? groups.push_back({&result, 1}) : static_cast<void>(++known->count);
+    }
+    std::ranges::sort(groups, {}, [](const auto& g) { return g.first->at.value; });
+    return groups;
+  }
+
+  /// The lowest minimum, unless a start that did not converge went clearly lower: that would be hidden otherwise.
+  [[nodiscard]] const local_result& best() const {
+    const auto groups = minima();
+    const local_result* lowest = groups.empty() ? ends.data() : groups.front().first;
+    for (const auto& result : ends) {
+      if (result.status == outcome::not_finite) continue;
+      const bool lower = result.at.value < lowest->at.value && !same(result.at.value, lowest->at.value);
+      if (lower || lowest->status == outcome::not_finite) lowest = &result;
+    }
+    return *lowest;
+  }
+
+  /// With `chosen`, one of the ends, as the result. `parameters` is left to the caller.
+  [[nodiscard]] fit_summary summary(const local_result& chosen, fit_function& function) const {
+    fit_summary result{.converged = chosen.status == outcome::converged,
+                       .nll = chosen.at.value,
+                       .edm = chosen.edm,
+                       .evaluations = evaluations,
+                       .starts = ends.size()};
+    for (const auto& group : minima()) result.minima.push_back({group.first->at.value, group.count, group.first->x});
+    for (const parameter& p : function.parameters()) result.floating.push_back(p.name);
+    result.verdict = verdict_on(chosen, result.floating);
+    result.on_bound = names_at(chosen.on_bound, result.floating);
+    const std::size_t size = chosen.x.size();
+    result.covariance = result.inverse_hessian =
+        result.converged ? inverse_hessian_at(chosen) : real_matrix(size, size, NAN);
+    if (result.converged && size > 0 && function.has_weighted_data())
+      result.covariance = congruence(function.gradient_covariance(chosen.x), result.inverse_hessian);
+    for (const auto& name : result.on_bound)
+      result.notes.push_back(name + " is on a bound, where its error is no interval");
+    return result;
+  }
+};
+
+}  // namespace amp::detail

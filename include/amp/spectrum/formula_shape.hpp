@@ -1,0 +1,76 @@
+// Makes a kernel of a shape's formula.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <amp/core/config.hpp>
+#include <amp/spectrum/shape_kernel.hpp>
+
+namespace amp::detail {
+
+/// `density(arguments)` gives a function of the observables' packs, and `integral(arguments)`, if there is one, a
+/// function of the two ends of an interval. The arguments are a span of doubles or of duals, which outlives them.
+template <class Formula>
+concept shape_formula =
+    requires(const Formula& formula, std::span<const double> arguments) { formula.density(arguments); };
+
+/// With the integrals from a quadrature.
+AMP_INLINE bound_shape integrated_numerically(std::function<void(const coordinates&, column*)> density,
+                                              const observables& axes, std::size_t entries);
+
+template <shape_formula Formula, std::size_t Dimensions = 1>
+class formula_shape final : public shape_kernel {
+ public:
+  formula_shape(observables of, Formula formula) : shape_kernel(std::move(of)), formula_(std::move(formula)) {}
+
+  [[nodiscard]] bound_shape bind(const jet_request& request) const override {
+    const auto at_points = passes<Dimensions>(request, [&](auto arguments) { return formula_.density(arguments); });
+    const auto density = [at_points](const coordinates& x, column* out) {
+      for (const pass& each : at_points) each(x, packs_per_block, out);
+    };
+    if constexpr (requires { formula_.integral(std::span<const double>{}); }) {
+      const auto over_boxes = passes<2>(request, [&](auto arguments) { return formula_.integral(arguments); });
+      return {density, [over_boxes](const coordinates& low, const coordinates& high, std::size_t count, column* out) {
+                for (const pass& each : over_boxes) each({low[0], high[0]}, (count + pack::size - 1) / pack::size, out);
+              }};
+    } else {
+      return integrated_numerically(density, axes(), request.size());
+    }
+  }
+
+ private:
+  using pass = std::function<void(const coordinates& inputs, std::size_t packs, column* out)>;
+
+  template <std::size_t Inputs>
+  static std::vector<pass> passes(const jet_request& request, const auto& bind_to) {
+    std::vector<pass> all;
+    for_each_pass(request, [&]<class Number>(std::vector<Number> arguments, const pass_places& places) {
+      const auto kept = std::make_shared<const std::vector<Number>>(std::move(arguments));
+      all.push_back(
+          [kept, places, bound = bind_to(std::span(*kept))](const coordinates& inputs, std::size_t packs, column* out) {
+            run<common_number<Number, pack>>(bound, inputs, places, packs, out, std::make_index_sequence<Inputs>{});
+          });
+    });
+    return all;
+  }
+
+  // The copies tell the compiler that no store to a column can change them.
+  template <class Result, std::size_t... Input>
+  [[gnu::flatten]] static void run(const auto bound, const coordinates inputs, const pass_places places,
+                                   std::size_t packs, column* out, std::index_sequence<Input...> /*inputs*/) {
+    for (std::size_t i = 0; i < packs; ++i) {
+      const Result result = bound(inputs[Input]->load(i)...);
+      scatter(result, places, [&](std::size_t place, pack x) { out[place].store(i, x); });
+    }
+  }
+
+  Formula formula_;
+};
+
+}  // namespace amp::detail

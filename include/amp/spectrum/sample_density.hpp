@@ -1,0 +1,214 @@
+// The density of a simulated sample, as a histogram or as a kernel estimate.
+//
+// Events up to half a range beyond each end count too, since a convolution moves them inside. Where they end, the
+// density goes on as its mirror image.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <numbers>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <boost/math/special_functions/sinc.hpp>
+#include <fmt/core.h>
+
+#include <amp/core/data_table.hpp>
+#include <amp/spectrum/mirrored_series.hpp>
+
+namespace amp::detail {
+
+struct sample_density {
+  mirrored_series series;                     ///< Of the coefficients of its cubic spline.
+  std::shared_ptr<const spline_table> steps;  ///< A histogram that is not smoothed.
+};
+
+class density_estimator {
+ public:
+  density_estimator(const table_source& source, observables axes) : axes_(std::move(axes)) {
+    wanted_columns wanted{{}, {"weight"}};
+    for (const observable& axis : axes_) wanted.needed.push_back(axis.name);
+    table_ = source.read(wanted);
+    weights_ = table_.has("weight") ? table_["weight"] : real_vector(table_.size(), 1);
+    for (const observable& axis : axes_) x_.push_back(&table_[axis.name]);
+    find_moments();
+  }
+  density_estimator(const density_estimator&) = delete;
+  density_estimator& operator=(const density_estimator&) = delete;
+  ~density_estimator() = default;
+
+  /// `smoothing` is the width of a Gaussian, in bins.
+  [[nodiscard]] sample_density histogram(const std::vector<std::size_t>& bins, double smoothing) const {
+    grid_axes coarse;
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      const double step = axes_[a].width() / static_cast<double>(bins[a]);
+      const auto [low, high] = extent(a);
+      const double below = std::round((axes_[a].low - low) / step);
+      const double above = std::round((high - axes_[a].high) / step);
+      coarse[a] = {axes_[a].low - below * step, step, bins[a] + static_cast<std::size_t>(below + above)};
+    }
+    const auto steps = std::make_shared<spline_table>(coarse, axes_.size(), false, 1);
+    for (std::size_t e = 0; e < weights_.size(); ++e) {
+      if (!is_within(e, coarse)) continue;
+      const auto node = [&](std::size_t a) -> std::size_t {
+        if (a >= axes_.size()) return 0;
+        return std::min(static_cast<std::size_t>(coarse[a].place_of((*x_[a])[e]) + 0.5), coarse[a].cells - 1) +
+               spline_table::margin;
+      };
+      steps->at(node(0), node(1), 0) += weights_[e];
+    }
+    const grid_axes fine = fine_axes([&](std::size_t a) { return std::pair{coarse[a].low, coarse[a].high()}; });
+    const mirrored_series cells(fine, cell_contents(*steps, fine));
+    const auto blur = cells.filter_of(
+        [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * smoothing * coarse[a].step)); });
+    return {as_spline(cells.filtered(blur), 1), smoothing == 0 ? steps : nullptr};
+  }
+
+  /// Cranmer's adaptive estimate (Comput. Phys. Commun. 136 (2001) 198), with the widths that RooFit gives it. In d
+  /// dimensions a first estimate f has kernels of the width h = ρ σ (4/((d + 2) n))^(1/(d + 4)). The final ones have
+  /// h (f Πσ)^(−1/2d) / √12.
+  [[nodiscard]] sample_density kernel_estimate(double smoothing) const {
+    const grid_axes fine = fine_axes([&](std::size_t a) { return extent(a); });
+    const real_vector counts = shared_among_nodes(fine);
+    const mirrored_series events(fine, counts);
+    const auto d = static_cast<double>(axes_.size());
+    const double relative_width = smoothing * std::pow(4 / ((d + 2) * effective_events_), 1 / (d + 4));
+    const auto kernel = [&](double factor) {
+      return events.filter_of(
+          [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * factor * relative_width * spreads_[a])); });
+    };
+    const real_vector first = events.filtered(kernel(1)).values({fine[0].cells, fine[1].cells}, 0);
+    const double scale = spreads_[0] * spreads_[1] / (total_weight_ * fine[0].step * fine[1].step);
+    // Each node's events are shared between the two nearest of some widths.
+    constexpr double widths_an_octave = 4;
+    std::map<int, real_vector> by_width;
+    for (std::size_t k = 0; k < counts.size(); ++k) {
+      if (counts[k] == 0) continue;
+      const double factor =
+          std::max(std::pow(std::max(first[k] * scale, 1e-9), -0.5 / d) / std::sqrt(12), std::numbers::sqrt2 / 10);
+      const double level = widths_an_octave * std::log2(factor);
+      for (const int near : {static_cast<int>(std::floor(level)), static_cast<int>(std::floor(level)) + 1})
+        by_width.try_emplace(near, counts.size()).first->second[k] += counts[k] * (1 - std::abs(level - near));
+    }
+    mirrored_series total(fine, real_vector(counts.size()));
+    for (const auto& [level, part] : by_width)
+      total += mirrored_series(fine, part).filtered(kernel(std::exp2(level / widths_an_octave)));
+    return {as_spline(total, 2), nullptr};
+  }
+
+ private:
+  void find_moments() {
+    grid_axes range;
+    for (std::size_t a = 0; a < axes_.size(); ++a) range[a] = {axes_[a].low, axes_[a].width(), 1};
+    double squared_weight = 0;
+    std::array<std::array<double, 2>, 2> sums{};
+    for (std::size_t e = 0; e < weights_.size(); ++e) {
+      if (!is_within(e, range)) continue;
+      total_weight_ += weights_[e];
+      squared_weight += square(weights_[e]);
+      for (std::size_t a = 0; a < axes_.size(); ++a) {
+        const double offset = (*x_[a])[e] - axes_[a].low;
+        sums[a] = {sums[a][0] + weights_[e] * offset, sums[a][1] + weights_[e] * offset * offset};
+      }
+    }
+    effective_events_ = square(total_weight_) / squared_weight;
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      spreads_[a] = std::sqrt(sums[a][1] / total_weight_ - square(sums[a][0] / total_weight_));
+      if (total_weight_ > 0 && spreads_[a] > 1e-6 * axes_[a].width()) continue;
+      throw input_error(fmt::format("{}: a shape needs several events with '{}' from {} to {}{}", table_.source,
+                                    axes_[a].name, axes_[a].low, axes_[a].high,
+                                    weights_.empty()
+                                        ? ""
+                                        : fmt::format(", and its values are from {:.6g} to {:.6g}",
+                                                      std::ranges::min(*x_[a]), std::ranges::max(*x_[a]))));
+    }
+  }
+
+  [[nodiscard]] bool is_within(std::size_t e, const grid_axes& grid) const {
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      if ((*x_[a])[e] < grid[a].low || (*x_[a])[e] > grid[a].high()) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::pair<double, double> extent(std::size_t a) const {
+    const auto [least, greatest] = std::ranges::minmax(*x_[a]);
+    const observable& axis = axes_[a];
+    return {std::clamp(least, axis.low - axis.width() / 2, axis.low),
+            std::clamp(greatest, axis.high, axis.high + axis.width() / 2)};
+  }
+
+  [[nodiscard]] grid_axes fine_axes(const std::function<std::pair<double, double>(std::size_t)>& ends) const {
+    const std::size_t cells = axes_.size() == 1 ? 2048 : 256;
+    grid_axes fine;
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      const auto [low, high] = ends(a);
+      fine[a] = {low, (high - low) / static_cast<double>(cells), cells};
+    }
+    return fine;
+  }
+
+  /// Each event goes to its nearest nodes, linearly.
+  [[nodiscard]] real_vector shared_among_nodes(const grid_axes& grid) const {
+    real_vector counts(grid[0].cells * grid[1].cells);
+    for (std::size_t e = 0; e < weights_.size(); ++e) {
+      for (std::size_t corner = 0; is_within(e, grid) && corner < 2 * axes_.size(); ++corner) {
+        double share = weights_[e];
+        std::size_t place = 0;
+        for (std::size_t a = axes_.size(); a-- > 0;) {
+          const double u = grid[a].place_of((*x_[a])[e]);
+          const double node = std::floor(u) + static_cast<double>(corner >> a & 1U);
+          share *= 1 - std::abs(u - node);
+          place = place * grid[a].cells +
+                  static_cast<std::size_t>(std::clamp(node, 0.0, static_cast<double>(grid[a].cells - 1)));
+        }
+        counts[place] += share;
+      }
+    }
+    return counts;
+  }
+
+  static real_vector cell_contents(const spline_table& steps, const grid_axes& grid) {
+    real_vector contents(grid[0].cells * grid[1].cells);
+    for (std::size_t first = 0; first < contents.size(); first += block_size) {
+      coordinate_block low;
+      coordinate_block high;
+      for (std::size_t k = 0; k < 2 * block_size; ++k) {
+        const std::size_t a = k / block_size;
+        const std::size_t lane = k % block_size;
+        const std::size_t cell = a == 0 ? (first + lane) % grid[0].cells : (first + lane) / grid[0].cells;
+        low.columns[a].lanes[lane] = grid[a].low + grid[a].step * static_cast<double>(cell);
+        high.columns[a].lanes[lane] = low.columns[a].lanes[lane] + grid[a].step;
+      }
+      column found{};
+      steps.integral(low, high, block_size, &found);
+      std::ranges::copy(found.lanes, &contents[first]);
+    }
+    return contents;
+  }
+
+  /// Takes out the blur of the binning, which was `boxes` boxes of one cell, and of the B-spline. Fades out the modes
+  /// that the grid cannot hold.
+  static mirrored_series as_spline(const mirrored_series& binned, int boxes) {
+    return binned.filtered(binned.filter_of([&](std::size_t a, double k) {
+      const double phase = k * binned.axes()[a].step;
+      return std::exp(-std::pow(phase / 2, 8)) / std::pow(boost::math::sinc_pi(phase / 2), boxes) * 3 /
+             (2 + std::cos(phase));
+    }));
+  }
+
+  observables axes_;
+  data_table table_;
+  real_vector weights_;
+  std::vector<const real_vector*> x_;
+  double total_weight_ = 0;  // These three are of the events within the range.
+  double effective_events_ = 0;
+  std::array<double, 2> spreads_{1, 1};
+};
+
+}  // namespace amp::detail

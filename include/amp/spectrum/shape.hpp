@@ -1,0 +1,102 @@
+// A real density in one, two or three observables, normalised over their ranges.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <amp/spectrum/formula_shape.hpp>
+#include <amp/spectrum/quantity.hpp>
+
+namespace amp {
+namespace detail {
+
+/// The weight times the kernel. A shape is a sum of these.
+struct shape_term {
+  quantity weight;
+  shape_pointer kernel;
+  std::vector<quantity> arguments;
+};
+
+}  // namespace detail
+
+class shape {
+ public:
+  AMP_INLINE shape(const detail::shape_pointer& kernel, const std::vector<quantity>& arguments,
+                   std::string description);
+
+  /// Its share inside a window. Observables that the window does not name keep their ranges.
+  [[nodiscard]] AMP_INLINE quantity share_in(const observables& window) const;
+  /// At one point, in the order of its observables, and at the declared values of its parameters.
+  [[nodiscard]] AMP_INLINE double operator()(const real_vector& point) const;
+
+  /// Normalised anew, if the two have an observable in common.
+  [[nodiscard]] AMP_INLINE shape operator*(const shape& other) const;
+  /// `share` times this shape, and the rest of the other.
+  [[nodiscard]] AMP_INLINE shape mixed(const quantity& share, const shape& other) const;
+
+  [[nodiscard]] const observables& axes() const { return terms_.front().kernel->axes(); }
+  [[nodiscard]] const std::vector<detail::shape_term>& terms() const { return terms_; }
+  [[nodiscard]] const std::string& description() const { return description_; }
+  /// Those of its simulated samples.
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
+
+ protected:
+  std::vector<std::string> files_;  // NOLINT(*-non-private-member-variables-in-classes)
+
+ private:
+  AMP_INLINE void normalise();
+
+  std::vector<detail::shape_term> terms_;
+  std::string description_;
+};
+
+namespace detail {
+
+/// "gaussian(m; mean, 0.005)".
+AMP_INLINE std::string shape_text(const std::string& kind, const observables& axes,
+                                  const std::vector<quantity>& arguments);
+AMP_INLINE std::string text_of(const quantity& q);
+/// Throws unless the window lies within the ranges.
+AMP_INLINE void check_window(const observables& window, const observables& axes);
+
+template <class Function, std::size_t Arguments>
+struct user_shape_formula {
+  Function function;
+
+  auto density(auto arguments) const {
+    return [this, arguments](auto... x) { return call_with<Arguments>(function, arguments, x...); };
+  }
+};
+
+template <std::size_t Dimensions, class Function, class... Arguments>
+shape user_shape(const observables& axes, const Function& function, const Arguments&... arguments) {
+  using formula = user_shape_formula<Function, sizeof...(Arguments)>;
+  return {std::make_shared<const formula_shape<formula, Dimensions>>(axes, formula{function}),
+          {arguments...},
+          shape_text("formula", axes, {arguments...})};
+}
+
+}  // namespace detail
+
+namespace shapes {
+
+/// Your own, in any normalisation: `formula(m, [](auto x, auto slope) { return 1 + slope * x; }, slope)`. As in a
+/// lineshape, the lambda is generic, and has `select` in place of `if`.
+shape formula(const observable& x, const auto& function, const std::convertible_to<quantity> auto&... arguments) {
+  return detail::user_shape<1>(x, function, arguments...);
+}
+
+shape formula(const observable& x, const observable& y, const auto& function,
+              const std::convertible_to<quantity> auto&... arguments) {
+  return detail::user_shape<2>({x, y}, function, arguments...);
+}
+
+/// share × first + (1 − share) × second. For more than two, `second` is a sum itself.
+inline shape sum(const quantity& share, const shape& first, const shape& second) { return first.mixed(share, second); }
+
+}  // namespace shapes
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/spectrum/shape.ipp>
+#endif

@@ -1,0 +1,70 @@
+// The boundary between the templates of real shapes and the fitter: a shape that is not normalised, over a block of
+// events or of bins.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/core/column.hpp>
+#include <amp/spectrum/local_jet.hpp>
+#include <amp/spectrum/observable.hpp>
+
+namespace amp::detail {
+
+inline constexpr std::size_t most_observables = 3;
+
+/// A column for each observable.
+using coordinates = std::array<const column*, most_observables>;
+
+/// Both write a local jet, a column for each entry, and several threads may call them.
+struct bound_shape {
+  std::function<void(const coordinates& x, column* out)> density;
+  /// Over the first `count` boxes. The other lanes must hold boxes too, and their results are undefined.
+  std::function<void(const coordinates& low, const coordinates& high, std::size_t count, column* out)> integral;
+};
+
+class shape_kernel {
+ public:
+  explicit shape_kernel(observables of) : axes_(std::move(of)) {}
+  shape_kernel(const shape_kernel&) = delete;
+  shape_kernel& operator=(const shape_kernel&) = delete;
+  virtual ~shape_kernel() = default;
+
+  [[nodiscard]] const observables& axes() const { return axes_; }
+  /// The result is valid while this kernel lives.
+  [[nodiscard]] virtual bound_shape bind(const jet_request& request) const = 0;
+
+ private:
+  observables axes_;
+};
+
+using shape_pointer = std::shared_ptr<const shape_kernel>;
+
+/// Picks the columns of some observables from those of all.
+class axis_choice {
+ public:
+  axis_choice(const observables& some, const observables& all) {
+    for (std::size_t k = 0; k < std::min(some.size(), most_observables); ++k)
+      places_[k] = std::ranges::find(all, some[k].name, &observable::name) - all.begin();
+  }
+
+  coordinates operator()(const coordinates& all) const { return {all[places_[0]], all[places_[1]], all[places_[2]]}; }
+
+ private:
+  std::array<std::size_t, most_observables> places_{};
+};
+
+/// Columns that own their numbers.
+struct coordinate_block {
+  std::array<column, most_observables> columns{};
+
+  operator coordinates() const { return {columns.data(), &columns[1], &columns[2]}; }
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include <amp/fit/fit_summary.hpp>
+#include <amp/yields/yield_likelihood.hpp>
+
+namespace amp {
+
+struct yield_fit : fit_summary {
+  yield_likelihood likelihood;  ///< With its model at the minimum. The studies take their data from it.
+  /// If it converged: the floating parameters, and then the derived quantities. Their systematic errors are those of
+  /// the measurements among the model's inputs.
+  std::vector<named_measurement> values = {};
+  double chi2 = NAN;  ///< Of the projections.
+  double degrees_of_freedom = NAN;
+  double p_value = NAN;
+
+  [[nodiscard]] const yield_model& model() const { return likelihood.model(); }
+  /// One of `values`, or a fixed parameter.
+  [[nodiscard]] AMP_INLINE measurement operator[](const std::string& name) const;
+  /// Any other quantity of the model's parameters.
+  [[nodiscard]] AMP_INLINE measurement measure(const quantity& q) const;
+};
+
+/// `data` has one source for each part of the model, in their order.
+///
+/// By default it makes one start, and up to 20 random ones while it does not converge or describes the data badly. A
+/// yield may come out negative, which keeps it unbiased. Only if the whole density would then be negative somewhere is
+/// it held at 0.
+AMP_INLINE yield_fit fit(const yield_model& model, const std::vector<table_source>& data,
+                         const fit_options& options = {});
+AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options = {});
+
+namespace detail {
+
+/// For toys and variations: without the goodness of fit, and without the errors of the inputs.
+AMP_INLINE yield_fit plain_fit(const yield_likelihood& function, const fit_options& options);
+
+}  // namespace detail
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/yields/yield_fit.ipp>
+#endif

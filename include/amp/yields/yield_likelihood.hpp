@@ -1,0 +1,69 @@
+// The negative log-likelihood of a yield fit: the sum of its parts and its constraints.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <amp/core/thread_team.hpp>
+#include <amp/likelihood/objective.hpp>
+#include <amp/yields/yield_model.hpp>
+
+namespace amp {
+
+/// A part's data as they were read.
+struct part_summary {
+  std::string name;
+  std::string source;
+  double events;    ///< Within the ranges. For counts and values, the number of rows.
+  double weight;    ///< Their sum.
+  double left_out;  ///< Events outside the ranges.
+};
+
+class yield_likelihood final : public fit_function {
+ public:
+  /// `data` has one source for each part, in their order. Reads and checks them. 0 threads are all that may be used.
+  AMP_INLINE yield_likelihood(const yield_model& model, const std::vector<table_source>& data, std::size_t threads = 0);
+  AMP_INLINE yield_likelihood(const yield_model& model, std::vector<data_table> tables, std::size_t threads);
+
+  [[nodiscard]] const yield_model& model() const { return model_; }
+  /// Counts and values are in the model's order.
+  [[nodiscard]] AMP_INLINE const std::vector<data_table>& tables() const;
+  [[nodiscard]] AMP_INLINE const std::vector<part_summary>& summaries() const;
+
+  [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const override;
+  [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> clone() const override;
+  [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
+  [[nodiscard]] AMP_INLINE double unit() const override;
+  evaluation evaluate(const real_vector& x, derivative_order order) override { return evaluate(x, order, {}, false); }
+  real_matrix gradient_covariance(const real_vector& x) override {
+    return evaluate(x, derivative_order::hessian, {}, true).information;
+  }
+  /// With the inputs moved.
+  real_vector gradient_at(const real_vector& x, const detail::source_offset& offset) {
+    return evaluate(x, derivative_order::gradient, offset, false).gradient;
+  }
+
+  /// On the same data. `model` has the same parts, and its parameters in any state.
+  [[nodiscard]] AMP_INLINE yield_likelihood with(const yield_model& model, std::size_t threads = 1) const;
+  /// A cheap likeness, on a part of each large spectrum. None if there is no large one.
+  [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> thinned() const;
+
+ private:
+  struct loaded;
+
+  AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order, const detail::source_offset& offset,
+                                 bool with_variances);
+
+  yield_model model_;
+  std::shared_ptr<const loaded> data_;
+  std::shared_ptr<detail::thread_team> team_;
+};
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/yields/yield_likelihood.ipp>
+#endif

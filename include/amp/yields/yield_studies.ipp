@@ -1,0 +1,236 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <amp/analysis/refits.hpp>
+#include <amp/core/statistics.hpp>
+#include <amp/fit/profile.hpp>
+#include <amp/yields/limit_integral.hpp>
+#include <amp/yields/simulation.hpp>
+#include <amp/yields/sweights.hpp>
+#include <amp/yields/yield_studies.hpp>
+
+namespace amp {
+namespace detail {
+
+/// For a profile in these parameters. The other yields must not make up for a large signal by going negative.
+inline yield_likelihood for_profile(const yield_fit& best, const std::vector<std::string>& pinned) {
+  require_converged(best);
+  yield_model model = best.model();
+  for (const std::string& name : pinned) {
+    if (!model[name].is_floating) throw input_error("'" + name + "' does not float");
+  }
+  for (const std::string& name : model.yield_parameters()) {
+    const parameter p = model[name];
+    if (std::ranges::count(pinned, name) == 0 && p.value > 0) model.release(name, std::max(p.low, 0.0), p.high);
+  }
+  return best.likelihood.with(model);
+}
+
+/// The profile in one parameter, above the minimum and in units of an unweighted NLL.
+class yield_profile {
+ public:
+  yield_profile(const yield_fit& best, const std::string& name)
+      : best_(&best),
+        function_(for_profile(best, {name})),
+        curve_(function_, best, {name}),
+        scale_(best.nll_scale({name})) {}
+
+  /// It starts from the last point, and from the minimum if that fails.
+  double operator()(double value) {
+    auto starts = curve_.first_starts({value});
+    if (!last_.x.empty()) starts = {last_.x};
+    profile_point found = curve_.at({value}, starts);
+    if (!found.converged) found = curve_.at({value}, curve_.first_starts({value}), found);
+    last_ = found;
+    const double rise = (found.nll - best_->nll) / scale_;
+    converged = converged && (found.converged || !std::isfinite(rise));
+    return rise;
+  }
+
+  [[nodiscard]] const real_vector& last_point() const { return last_.x; }
+
+  bool converged = true;
+
+ private:
+  const yield_fit* best_;
+  yield_likelihood function_;
+  profile curve_;
+  double scale_;
+  profile_point last_;
+};
+
+/// The record of pull_study::collect, and then for each of `yields` whether its interval holds the truth.
+inline task_record toy_record(const yield_fit& result, const yield_model& truth,
+                              const std::vector<std::string>& yields) {
+  task_record record;
+  if (!result.converged) return record;
+  for (const named_measurement& each : result.values)
+    record.insert(record.end(), {each.value.value, each.value.statistical()});
+  for (const std::string& name : yields) record.push_back(yield_profile(result, name)(truth[name].value) < 0.5 ? 1 : 0);
+  return record;
+}
+
+inline pull_study toys_of(const yield_model& truth, const std::vector<data_table>& like, std::size_t count,
+                          const fit_options& options) {
+  if (count == 0 || truth.floating_parameters().empty())
+    throw input_error("toys need a positive count, and a parameter that floats");
+  pull_study study{.count = count};
+  for (const std::size_t p : truth.floating_parameters())
+    study.parameters.push_back({truth.parameters()[p].name, truth.parameters()[p].value});
+  for (const auto& [name, value] : truth.results()) study.derived.push_back({name, truth.value_of(value)});
+  double events = 0;
+  for (const fitted_part& part : truth.parts()) {
+    for (const named_quantity& each : expected_of(part))
+      events += std::holds_alternative<gaussian_values>(part) ? 0 : truth.value_of(each.value);
+  }
+  study.events = static_cast<std::size_t>(std::max(std::round(events), 0.0));
+  const simulator simulate = simulator_of(truth, like);
+  const std::vector<std::string> yields = truth.yield_parameters();
+  thread_team team(options.threads);
+  task_list list{"toys", count, truth.values()};
+  list.identity.insert(list.identity.end(), {static_cast<double>(options.seed), static_cast<double>(options.starts)});
+  const fit_options each = one_of_many(options, team, count);
+  const auto records = run_tasks(team, list, options.monitor, [&](std::size_t toy) {
+    random_stream random(options.seed, random_purpose::toy, toy);
+    const yield_model drawn = with_constraints_drawn(truth, random);
+    return toy_record(plain_fit(yield_likelihood(drawn, simulate(random), 1), each), truth, yields);
+  });
+  study.collect(records);
+  for (std::size_t k = 0; k < yields.size(); ++k) {
+    double covered = 0;
+    for (const task_record& record : records) covered += record.empty() ? 0 : record[record.size() - yields.size() + k];
+    std::ranges::find(study.parameters, yields[k], &pull_summary::name)->coverage =
+        covered / static_cast<double>(count - study.failed.size());
+  }
+  return study;
+}
+
+}  // namespace detail
+
+AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options) {
+  std::vector<interval> all;
+  for (const std::string& name : best.floating)
+    all.push_back(detail::intervals_of(detail::for_profile(best, {name}), best, {name}, options)[0]);
+  return all;
+}
+
+AMP_INLINE profile_scan scan(const yield_fit& best, const std::vector<scan_axis>& axes, const fit_options& options) {
+  std::vector<std::string> names(axes.size());
+  std::ranges::transform(axes, names.begin(), &scan_axis::parameter);
+  const yield_likelihood function = detail::for_profile(best, names);
+  detail::check_axes(function.parameters(), axes);
+  return detail::scan_of(function, best, axes, options);
+}
+
+AMP_INLINE yield_significance significance(const yield_fit& best, const std::string& name) {
+  detail::yield_profile curve(best, name);
+  if (best.model()[name].low > 0) throw input_error("the bounds of '" + name + "' leave out 0");
+  yield_significance result{name, HUGE_VAL, curve(0), 1, curve.converged};
+  if (!std::isfinite(result.delta_nll)) return result;
+  const real_matrix information =
+      best.likelihood.clone()->evaluate(curve.last_point(), derivative_order::hessian).information;
+  for (std::size_t i = 0; i < best.floating.size(); ++i)
+    result.degrees_of_freedom += information(i, i) == 0 && best.floating[i] != name ? 1 : 0;
+  result.value = best.value(name) > 0
+                     ? detail::standard_deviations(2 * result.delta_nll, static_cast<double>(result.degrees_of_freedom))
+                     : 0;
+  return result;
+}
+
+AMP_INLINE upper_limit_result upper_limit(const yield_fit& best, const std::string& name, const limit_options& limit) {
+  if (!(limit.confidence > 0.5 && limit.confidence <= 0.9999 && limit.relative_error >= 0 &&
+        limit.relative_error <= 0.25))
+    throw input_error(
+        "a limit needs a confidence from 0.5 to 0.9999 and a relative error up to 0.25, neither in per cent");
+  constexpr double negligible = 18;  // in the NLL
+  constexpr std::size_t points = 121;
+  detail::yield_profile curve(best, name);
+  const parameter& p = best.model()[name];
+  const double peak = std::max(p.value, 0.0);
+  const double lowest = curve(peak);
+  const auto end_towards = [&](double bound) {
+    double reach = best.error(name) > 0 ? best.error(name) / 4 : 1e-9;
+    const auto at = [&] { return bound > peak ? std::min(peak + reach, bound) : std::max(peak - reach, bound); };
+    for (int step = 0; at() != bound && curve(at()) < lowest + negligible; ++step, reach *= 1.3) {
+      if (step == 200) throw input_error("the likelihood does not fall with '" + name + "', so it has no limit");
+    }
+    return at();
+  };
+  const double high = end_towards(p.high);
+  const double low = end_towards(std::max(p.low, 0.0));
+  curve.converged = true;
+  real_vector likelihood(points);
+  for (std::size_t k = 0; k < points; ++k)
+    likelihood[k] = std::exp(lowest - curve(std::lerp(low, high, static_cast<double>(k) / (points - 1))));
+  const detail::limit_integral integral(likelihood, low, high);
+  upper_limit_result result{name, limit, integral.limit(limit.confidence, limit.relative_error),
+                            integral.limit(limit.confidence, 0)};
+  result.converged = curve.converged;
+  for (std::size_t k = 0; k < points; ++k) {
+    const double x = result.points.emplace_back(std::min(2 * result.value, std::max(high, 1.3 * result.value)) *
+                                                static_cast<double>(k) / (points - 1));
+    result.likelihood.push_back(integral.smeared(x, 0));
+    result.smeared.push_back(integral.smeared(x, limit.relative_error));
+  }
+  return result;
+}
+
+AMP_INLINE yield_fit systematics(yield_fit nominal, const std::vector<yield_variation>& groups,
+                                 const fit_options& options) {
+  detail::require_converged(nominal);
+  const std::vector<table_source> data(nominal.likelihood.tables().begin(), nominal.likelihood.tables().end());
+  for (const auto& [name, models] : groups) {
+    if (name.empty() || models.empty()) throw input_error("a group of variations needs a name and a model");
+    for (const yield_terms& terms : models) {
+      const yield_fit refit = detail::plain_fit(
+          yield_likelihood(yield_model(terms).continue_from(nominal.model()), data, options.threads), options);
+      if (!refit.converged)
+        throw input_error(fmt::format("the fit of the variation {} of '{}' did not converge: {}",
+                                      &terms - models.data() + 1, name, refit.verdict));
+      for (auto& [quantity_name, value] : nominal.values) {
+        const auto other = std::ranges::find(refit.values, quantity_name, &named_measurement::name);
+        const bool is_fixed_there = other == refit.values.end() && refit.model().has_parameter(quantity_name);
+        const bool is_lost = other == refit.values.end() && !is_fixed_there;
+        if (is_lost && (!nominal.model().has_parameter(quantity_name) ||
+                        nominal.model()[quantity_name].role == parameter_role::yield))
+          nominal.notes.push_back(fmt::format("the variation {} of '{}' has no '{}', and adds no error to it",
+                                              &terms - models.data() + 1, name, quantity_name));
+        if (is_lost) continue;
+        const double change = (is_fixed_there ? refit.value(quantity_name) : other->value.value) - value.value;
+        double& shift = value.shifts[{name}];
+        if (std::abs(change) > std::abs(shift)) shift = change;
+      }
+    }
+  }
+  return nominal;
+}
+
+AMP_INLINE pull_study toys(const yield_model& truth, std::size_t count, const fit_options& options) {
+  return detail::toys_of(truth, {}, count, options);
+}
+
+AMP_INLINE pull_study toys(const yield_fit& truth, std::size_t count, const fit_options& options) {
+  detail::require_converged(truth);
+  pull_study study = detail::toys_of(truth.model(), truth.likelihood.tables(), count, options);
+  if (truth.likelihood.has_weighted_data()) study.notes.emplace_back("the data have weights, and the toys have none");
+  return study;
+}
+
+AMP_INLINE data_table sweights(const yield_fit& best, const std::string& spectrum_name) {
+  detail::require_converged(best);
+  std::vector<std::string> known;
+  for (std::size_t k = 0; k < best.model().parts().size(); ++k) {
+    const auto* part = std::get_if<spectrum>(&best.model().parts()[k]);
+    if (part == nullptr) continue;
+    if (spectrum_name.empty() || spectrum_name == part->name())
+      return detail::sweights_of(*part, best.likelihood.tables()[k], best.model());
+    known.push_back(part->name());
+  }
+  throw detail::unknown_name("spectrum", spectrum_name, known);
+}
+
+}  // namespace amp

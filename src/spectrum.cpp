@@ -1,0 +1,5 @@
+// Part of amp::compiled.
+#include <amp/spectrum/analytic_shapes.ipp>
+#include <amp/spectrum/quantity.ipp>
+#include <amp/spectrum/shape.ipp>
+#include <amp/spectrum/simulated_shapes.ipp>
