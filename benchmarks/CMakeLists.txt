@@ -3,6 +3,15 @@ add_dependencies(benchmarks ds_to_kpipi kernels)
 
 amp_add_model(kernels kernels.cpp)
 
+amp_add_model(peak_fit peak_fit.cpp)
+add_dependencies(benchmarks peak_fit simulate_peaks single_tag omega_pi_eta_yield KS_KS_pi_pi0_yield cleo_global_fit)
+if(TARGET amp::root)
+  amp_root_executable(roofit peers/roofit.cc)
+  target_link_libraries(roofit PRIVATE -lRooFit -lRooFitCore -lHist)
+  target_compile_definitions(roofit PRIVATE Vc_NO_VERSION_CHECK) # ROOT's headers may include Vc, which is not used
+  add_dependencies(benchmarks roofit)
+endif()
+
 # A benchmark on the model of an example: its run_benchmark takes the place of amp::run.
 function(add_benchmark name source example)
   if(NOT TARGET ${example}_model)

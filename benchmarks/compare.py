@@ -24,6 +24,7 @@ import scaling
 import term_kernels
 import two_threads
 import whole_fits
+import yield_fits
 from process import Json, ProgramError, allowed_cpus
 from report import Report, targets_table
 from workloads import RESULTS, SCRATCH
@@ -38,6 +39,7 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "terms": lambda _: term_kernels.measure(),
     "compile": lambda _: compilation.measure(),
     "w3": lambda _: four_bodies.measure(),
+    "yields": lambda _: yield_fits.measure(),
 }
 """Each takes the selected peers."""
 PARTS_WITH_PEERS = {"peers": list(peer_programs.NAMES), "generation": ["laura"]}

@@ -16,7 +16,7 @@ function(amp_root_executable name source)
   target_compile_options(${name} PRIVATE -O1 -Wno-cpp) # ROOT warns if it was built for another standard
   target_compile_definitions(${name} PRIVATE AMP_ROOT_BIN_DIR="${bindir}")
   target_include_directories(${name} SYSTEM PRIVATE ${incdir})
-  
+
   target_link_directories(${name} PRIVATE ${libdir})
   target_link_libraries(${name} PRIVATE -lCore -lRIO -lTree -lTreePlayer -lPhysics -lGenVector)
   target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)

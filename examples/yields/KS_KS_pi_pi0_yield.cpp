@@ -1,5 +1,5 @@
-// The double tags of Ds+ → K_S K_S π+ π0, as in Fig. 3 of BESIII's observation of that decay. simulate_peaks writes its
-// files.
+// The double tags of Ds+ → K_S K_S π+ π0, as in Fig. 3 of BESIII's first observation of that decay. simulate_peaks
+// writes its files.
 #include <amp/yields.hpp>
 
 using namespace amp;

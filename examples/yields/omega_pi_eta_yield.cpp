@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
                     param("signal", 78).floating() * simulated("omega_signal_mc.csv").convolved(corrections) +
                         param("eta_X", 250).floating() * simulated("omega_eta_X_mc.csv") +
                         (peaking * simulated("omega_3pi2pi0_mc.csv")).named("3π2π⁰") +
-                        param("other", 500).floating() * simulated("omega_other_mc.csv"));
+                        param("other", 400).floating() * simulated("omega_other_mc.csv"));
   };
   return run(with_smoothing(1.5), {{"smoothing", {with_smoothing(1), with_smoothing(2)}}}, argc, argv);
 }

@@ -24,15 +24,15 @@ void write_omega_pi_eta() {
   const observable m{"m_sig", 1.88, 2.06};
   const observable eta{"m_gg", 0.45, 0.63};
   const shape falling = shapes::exponential(m, -2);
-  const shape eta_X = falling * peak(eta, 0.546, 0.011);
+  const shape eta_X = falling * peak(eta, 0.546, 0.009);
   const shape three_pi_two_pi0 = peak(m, 1.965, 0.017) * shapes::exponential(eta, -4);
   const shape other = falling * shapes::exponential(eta, -3);
-  write_table("omega_signal_mc.csv", generate(peak(m, 1.967, 0.015) * peak(eta, 0.546, 0.011), 50'000, 4));
-  write_table("omega_eta_X_mc.csv", generate(eta_X, 16'000, 5));
-  write_table("omega_3pi2pi0_mc.csv", generate(three_pi_two_pi0, 6000, 6));
-  write_table("omega_other_mc.csv", generate(other, 24'000, 7));
-  const shape signal = peak(m, 1.966, 0.015, 0.004) * peak(eta, 0.5465, 0.011, 0.003);
-  const spectrum both("both", 78 * signal + 250 * eta_X + 152.9 * three_pi_two_pi0 + 500 * other);
+  write_table("omega_signal_mc.csv", generate(peak(m, 1.967, 0.011) * peak(eta, 0.546, 0.009), 10'000, 4));
+  write_table("omega_eta_X_mc.csv", generate(eta_X, 5000, 5));
+  write_table("omega_3pi2pi0_mc.csv", generate(three_pi_two_pi0, 3000, 6));
+  write_table("omega_other_mc.csv", generate(other, 8000, 7));
+  const shape signal = peak(m, 1.966, 0.011, 0.004) * peak(eta, 0.5465, 0.009, 0.003);
+  const spectrum both("both", 78 * signal + 250 * eta_X + 152.9 * three_pi_two_pi0 + 400 * other);
   write_table("omega_data.csv", generate(both, 8)[0]);
 }
 

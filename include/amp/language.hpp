@@ -19,3 +19,4 @@
 #include <amp/lineshape/triangle_loop.hpp>
 #include <amp/lineshape/user.hpp>
 #include <amp/particle/catalogue.hpp>
+#include <amp/semileptonic/channel.hpp>

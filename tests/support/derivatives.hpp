@@ -10,7 +10,7 @@
 namespace support {
 
 /// Compares the gradient and the Hessian with central differences of fourth order, in units that the information sets.
-inline void check_derivatives(amp::likelihood& function, double tolerance = 1e-6) {
+inline void check_derivatives(amp::fit_function& function, double tolerance = 1e-6) {
   using enum amp::derivative_order;
   const amp::real_vector x = function.start();
   const amp::evaluation exact = function.evaluate(x, hessian);

@@ -13,13 +13,17 @@ namespace amp {
 
 /// A model's values at some events.
 struct amplitude_table {
-  std::vector<std::string> terms;                ///< All of them, on or off.
+  /// All of them, on or off. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity.
+  std::vector<std::string> terms;
   std::vector<std::complex<double>> amplitudes;  ///< Event by event, each term without its coupling.
   std::vector<double> intensity;                 ///< |M|² of the terms that are on.
 
   [[nodiscard]] std::size_t size() const { return intensity.size(); }
   [[nodiscard]] AMP_INLINE std::complex<double> amplitude(std::size_t event, const std::string& term) const;
 };
+
+/// Those of amplitude_table::terms.
+AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model);
 
 AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads = 0);
 

@@ -9,6 +9,20 @@
 #include <amp/model/coefficients.hpp>
 
 namespace amp {
+namespace detail {
+
+inline std::string amplitude_name(const model_structure& structure, const model_component& component) {
+  return structure.terms[component.term].name + (component.helicity == 0 ? "" : "_flipped");
+}
+
+}  // namespace detail
+
+AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model) {
+  std::vector<std::string> names;
+  for (const auto& component : model.structure().components)
+    detail::place_in(names, detail::amplitude_name(model.structure(), component));
+  return names;
+}
 
 AMP_INLINE std::complex<double> amplitude_table::amplitude(std::size_t event, const std::string& term) const {
   const auto found = std::ranges::find(terms, term);
@@ -22,8 +36,11 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
   using namespace detail;
   const model_structure& structure = model.structure();
   const std::vector<double> values = model.values();
-  const std::vector<std::string> names = model.term_names();
-  std::vector<std::size_t> terms(names.size());
+  std::vector<std::string> names = amplitude_names(model);
+  std::vector<std::size_t> places;
+  for (const auto& component : structure.components)
+    places.push_back(place_in(names, amplitude_name(structure, component)));
+  std::vector<std::size_t> terms(structure.terms.size());
   std::iota(terms.begin(), terms.end(), 0);
   const amplitude_basis basis(structure, terms, values, {});
   const auto coefficients = [&](term_couplings outer) {
@@ -31,7 +48,7 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
   };
   const complex_vector bare = coefficients(term_couplings::left_out);
   const complex_vector coupled = coefficients(term_couplings::included);
-  std::vector<bool> on(names.size());
+  std::vector<bool> on(terms.size());
   for (const std::size_t t : model.active_terms()) on[t] = true;
 
   thread_team team(threads);
@@ -49,9 +66,10 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
           const std::size_t term = structure.components[k].term;
           const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
           if (!std::isfinite(std::norm(bare[k] * value))) {
-            throw error_at_row(chunk.source, chunk.rows[part.size()], "the term '" + names[term] + "' is not finite");
+            throw error_at_row(chunk.source, chunk.rows[part.size()],
+                               "the term '" + names[places[k]] + "' is not finite");
           }
-          part.amplitudes[part.size() * names.size() + term] += bare[k] * value;
+          part.amplitudes[part.size() * names.size() + places[k]] += bare[k] * value;
           if (on[term]) sums[basis.sum_of(k)] += coupled[k] * value;
         }
         part.intensity.push_back(inner(sums, sums).real());
@@ -63,7 +81,7 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
 }
 
 AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads) {
-  amplitude_table all{model.term_names(), {}, {}};
+  amplitude_table all{amplitude_names(model), {}, {}};
   const auto append = [&](const amplitude_table& part) {
     all.amplitudes.insert(all.amplitudes.end(), part.amplitudes.begin(), part.amplitudes.end());
     all.intensity.insert(all.intensity.end(), part.intensity.begin(), part.intensity.end());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <amp/analysis/pull_cell.hpp>
+#include <amp/core/thread_team.hpp>
 #include <amp/fit/fit.hpp>
 
 namespace amp {
@@ -18,7 +19,7 @@ struct mass_projection {
     real_vector counts;
   };
 
-  std::string variable;  ///< "m23".
+  std::string variable;  ///< "m23"; or "q2", "cos_lepton", "cos_hadron" or "chi" in a semileptonic decay.
   std::size_t entries_per_event = 1;
   real_vector edges = {};
   real_vector data = {};
@@ -46,6 +47,14 @@ struct fit_projections {
 
 AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
                                    std::size_t threads = 0);
+
+namespace detail {
+
+struct prediction;
+AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::vector<prediction> samples,
+                                          thread_team& team);
+
+}  // namespace detail
 
 }  // namespace amp
 

@@ -11,6 +11,7 @@
 #include <amp/analysis/point_cloud.hpp>
 #include <amp/analysis/prediction.hpp>
 #include <amp/analysis/projections.hpp>
+#include <amp/kinematics/decay_angles.hpp>
 
 namespace amp {
 namespace detail {
@@ -61,16 +62,38 @@ class projector {
     weight_ratio_ = squares / events_;
   }
 
+  using event_variable = std::function<double(const event_table&, std::size_t e)>;
+
   [[nodiscard]] mass_projection mass(const invariant& variable) const {
-    const auto combinations = variable.equivalents(model_.process());
-    const auto axis = round_axis(variable, std::clamp(5 * std::cbrt(events_ / weight_ratio_), 25.0, 130.0));
+    const auto equivalents = variable.equivalents(model_.process());
+    return onto(variable.name(), round_axis(variable), {equivalents.begin(), equivalents.end()});
+  }
+
+  /// q², and the angles that the decay has.
+  [[nodiscard]] std::vector<mass_projection> semileptonic(const decay_angles& angles) const {
+    const auto over = [&](const char* name, double low, double high, auto member) {
+      return onto(name, {static_cast<unsigned>(bins() / 2), low, high}, {std::bind_front(member, angles)});
+    };
+    particle_set leptons = model_.process().all();
+    for (const std::size_t k : angles.hadrons()) leptons &= ~only_particle(k);
+    std::vector all{over("q2", 0, square(model_.process().limit(leptons)), &decay_angles::q2),
+                    over("cos_lepton", -1, 1, &decay_angles::lepton_cosine)};
+    if (angles.hadrons().size() == 1) return all;
+    all.push_back(over("cos_hadron", -1, 1, &decay_angles::hadron_cosine));
+    all.push_back(over("chi", -std::numbers::pi, std::numbers::pi, &decay_angles::chi));
+    return all;
+  }
+
+  /// An event has an entry for each of the combinations.
+  [[nodiscard]] mass_projection onto(const std::string& name, const invariant_histogram::axis& axis,
+                                     const std::vector<event_variable>& combinations) const {
     invariant_histogram data(axis);
     invariant_histogram entries(axis);
     invariant_histogram fit(axis);
     invariant_histogram background(axis);
     std::vector terms(samples_.front().terms.size(), fit);
     for (const prediction& group : samples_) {
-      for (const invariant& each : combinations) {
+      for (const event_variable& each : combinations) {
         for (std::size_t e = 0; e < group.data->size(); ++e) {
           data.fill(group.data->weight(e), each(group.data->table, e));
           entries.fill(group.data->weight(e) / weight_ratio_, each(group.data->table, e));
@@ -84,9 +107,9 @@ class projector {
         }
       }
     }
-    mass_projection result{variable.name(),      combinations.size(), invariant_histogram::edges_of(axis),
-                           data.contents(),      data.contents(true), fit.contents(),
-                           background.contents()};
+    mass_projection result{
+        name,           combinations.size(),  invariant_histogram::edges_of(axis), data.contents(), data.contents(true),
+        fit.contents(), background.contents()};
     for (auto term = terms.begin(); const std::size_t t : model_.active_terms())
       result.components.push_back({model_.structure().terms[t].name, term++->contents()});
     add_pulls(result, entries.contents(), fit.contents(true));
@@ -111,9 +134,9 @@ class projector {
           fit.add(std::array{x(group.mc->table, e), y(group.mc->table, e)}, group.expected(e));
       }
     }
-    const auto bins = static_cast<unsigned>(std::clamp(std::sqrt(fit.effective_size() / 8), 30.0, 70.0));
+    const auto cells = static_cast<unsigned>(std::clamp(std::sqrt(fit.effective_size() / 8), 30.0, 70.0));
     const auto axis_of = [&](const invariant& v) {
-      return invariant_histogram::axis(bins, v.low(process), v.high(process));
+      return invariant_histogram::axis(cells, v.low(process), v.high(process));
     };
     const auto counts_of = [&](const point_cloud& cloud) {
       invariant_histogram counts(axis_of(axes[0]), axis_of(axes[1]));
@@ -141,11 +164,13 @@ class projector {
   }
 
  private:
+  [[nodiscard]] double bins() const { return std::clamp(5 * std::cbrt(events_ / weight_ratio_), 25.0, 130.0); }
+
   /// About this many bins, of a round width.
-  [[nodiscard]] invariant_histogram::axis round_axis(const invariant& variable, double bins) const {
+  [[nodiscard]] invariant_histogram::axis round_axis(const invariant& variable) const {
     const double low = variable.low(model_.process());
     const double high = variable.high(model_.process());
-    const double wanted = (high - low) / bins;
+    const double wanted = (high - low) / bins();
     const double decade = std::pow(10, std::floor(std::log10(wanted)));
     const double width = decade * std::ranges::min({1.0, 2.0, 2.5, 4.0, 5.0, 10.0}, {},
                                                    [&](double k) { return std::abs(std::log(k * decade / wanted)); });
@@ -183,21 +208,31 @@ class projector {
   double weight_ratio_ = 1;
 };
 
-}  // namespace detail
-
-AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
-                                   std::size_t threads) {
-  using namespace detail;
-  thread_team team(threads);
-  const projector source(fitted, predictions(fitted, samples, team, true));
+AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::vector<prediction> samples,
+                                          thread_team& team) {
+  const projector source(fitted, std::move(samples));
+  const auto angles = decay_angles::of(fitted.process());
   auto variables = invariant::all_of(fitted.process(), false);
   std::erase_if(variables, [&](const invariant& v) {
-    return std::ranges::min(v.equivalents(fitted.process()), {}, &invariant::particles) != v;
+    // Of a semileptonic decay only the hadrons' masses are shown.
+    particle_set shown = angles ? 0 : fitted.process().all();
+    for (const std::size_t k : angles ? angles->hadrons() : std::vector<std::size_t>{}) shown |= only_particle(k);
+    return (v.particles & ~shown) != 0 ||
+           std::ranges::min(v.equivalents(fitted.process()), {}, &invariant::particles) != v;
   });
   fit_projections result{std::vector<mass_projection>(variables.size()), source.plane()};
   for_each_index(team, variables.size(),
                  [&](std::size_t /*worker*/, std::size_t v) { result.masses[v] = source.mass(variables[v]); });
+  if (angles) std::ranges::move(source.semileptonic(*angles), std::back_inserter(result.masses));
   return result;
+}
+
+}  // namespace detail
+
+AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
+                                   std::size_t threads) {
+  detail::thread_team team(threads);
+  return detail::projections_of(fitted, detail::predictions(fitted, samples, team, true), team);
 }
 
 }  // namespace amp

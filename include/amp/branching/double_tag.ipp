@@ -13,7 +13,7 @@ AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_
   const std::string& of_signal = has_ratios ? columns.signal : columns.double_tag;
   wanted_columns wanted{{"st_yield", of_signal}, {}, true};
   if (!has_ratios) wanted.needed.emplace_back("st_efficiency");
-for (const std::string& name : wanted.needed) wanted.optional.push_back(name + "_error");
+  for (const std::string& name : wanted.needed) wanted.optional.push_back(name + "_error");
   const data_table rows = table.read(wanted);
   std::vector<tag_mode> tags;
   for (std::size_t r = 0; r < rows.size(); ++r) {

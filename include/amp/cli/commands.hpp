@@ -45,7 +45,7 @@ class command_runner {
  private:
   void run_eval() const {
     output_file file(given_.out);
-    for (const auto& term : model_.term_names())
+    for (const auto& term : amplitude_names(model_))
       file.write(csv_field(term + "_re") + ',' + csv_field(term + "_im") + ',');
     file.write("intensity\n");
     std::size_t events = 0;

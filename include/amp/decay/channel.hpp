@@ -103,6 +103,10 @@ class decay_channel {
   std::array<double, 2> mass_range_{};
 };
 
+/// Defined in semileptonic/channel.hpp.
+template <any_particle Parent, any_particle... Final>
+class semileptonic_channel;
+
 template <any_particle Parent>
 struct channel_start {
   template <any_particle... Final>
@@ -113,7 +117,22 @@ struct channel_start {
     if constexpr (require<sizeof...(Final) >= 3, grammar_fault::too_few_in_channel, Final...> && require < spins == 0,
                   grammar_fault::spin_in_channel, Parent, Final... > &&require < charge == Parent::properties.charge,
                   grammar_fault::charge_in_channel, Parent, Final... >) {
+      return of_its_kind<Final...>();
+    } else {
+      return detail::mistake{};
+    }
+  }
+
+ private:
+  template <class... Final>
+  static constexpr auto of_its_kind() {
+    constexpr int leptons = ((Final::properties.lepton_family != 0 ? 1 : 0) + ...);
+    constexpr int charged_leptons = ((Final::properties.lepton_family * Final::properties.charge != 0 ? 1 : 0) + ...);
+    constexpr bool is_a_pair = leptons == 2 && charged_leptons == 1 && (Final::properties.lepton_family + ...) == 0;
+    if constexpr (leptons == 0) {
       return decay_channel<Parent, Final...>{};
+    } else if constexpr (detail::require<is_a_pair, detail::grammar_fault::lepton_number, Final...>) {
+      return semileptonic_channel<Parent, Final...>{};
     } else {
       return detail::mistake{};
     }

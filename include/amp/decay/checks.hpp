@@ -37,7 +37,11 @@ enum class grammar_fault {
   charge_in_channel,
   too_few_in_channel,
   no_coupling,
-  different_channels
+  different_channels,
+  lepton_number,
+  no_form_factors,
+  wrong_form_factors,
+  leptons_last
 };
 
 template <grammar_fault Fault, class... Culprits>
@@ -55,6 +59,14 @@ struct check_grammar {
   static_assert(Fault != too_few_in_channel, "amp: a channel has at least three final particles");
   static_assert(Fault != no_coupling, "amp: each term needs a coupling, as in coupling(1, 0) * D(rho, K_minus)");
   static_assert(Fault != different_channels, "amp: the terms of a sum belong to one channel, or to one resonance");
+  static_assert(Fault != lepton_number,
+                "amp: a channel with leptons has one charged lepton, and the neutrino that goes with it");
+  static_assert(
+      Fault != no_form_factors,
+      "amp: a semileptonic decay needs form factors, as in D[form_factors::vector{...}](hadron, e_plus, nu_e)");
+  static_assert(Fault != wrong_form_factors, "amp: these form factors are for a hadron of another spin or parity");
+  static_assert(Fault != leptons_last,
+                "amp: the daughters of a semileptonic decay are the hadron, the charged lepton and the neutrino");
   static constexpr bool passed = Fault == none;
 };
 

@@ -34,6 +34,8 @@ struct decay_node {
   coupling_product weight = {};      ///< Of this decay among those of one resonance.
   std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
   std::vector<decay_node> daughters = {};
+  std::vector<parameter> scales = {};  ///< Real factors, with their full names.
+  std::string current = {};            ///< Of a semileptonic vertex: which part of its amplitude this is.
 
   [[nodiscard]] bool is_final() const { return daughters.empty(); }
 
@@ -50,6 +52,7 @@ struct decay_path {
   std::size_t tree = 0;                   ///< Which of its expression's tree types it has.
   kernel_pointer spin = {};               ///< Set once the path starts at the parent.
   kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
+  std::size_t helicity = 0;               ///< Of the final state. Paths of different ones do not interfere.
 };
 
 /// Terms interfere only within one coherent sum.

@@ -35,6 +35,12 @@ inline std::string conventions_text(const conventions& c) {
 inline std::string vertex_text(const decay_node& node, bool parent, const amplitude_model& model) {
   const conventions& defaults = model.structure().declaration.channel.conventions;
   const auto& chosen = node.conventions;
+  if (!node.current.empty())
+    return fmt::format("{} -> {} W: {}{}", node.name, node.daughters[0].name, node.current,
+                       node.scales.empty() ? "" : ", times " + node.scales[0].name);
+  if (node.daughters[0].particle.lepton_family != 0)
+    return fmt::format("W -> {} {}: {}", node.daughters[0].name, node.daughters[1].name,
+                       node.shape.value().description);
   std::string text =
       fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
   if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));

@@ -102,7 +102,7 @@ class event_summer {
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
       const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
-      coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block);
+      coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block, next);
       data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
       if (request.by_purity) purity_score += weighted_sum(fill_last_score(request, block), block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
@@ -134,11 +134,8 @@ class event_summer {
                                      std::span<const complex_column> next) {
     complex_tile m{};
     for (std::size_t k = 0; k < coefficients.size(); ++k) {
-      const complex<pack> c = broadcast(coefficients[k]);
-      const complex_column& f = *functions[k];
       if (k < next.size()) prefetch(next[k].re, i);
-#pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
+      add_to_tile(m, coefficients[k], *functions[k], i);
     }
     return m;
   }
@@ -176,35 +173,66 @@ class event_summer {
     }
   }
 
-  /// The same for several coherent sums.
-  void add_incoherent_block(const sum_request& request, function_columns functions, const cached_block& block) {
+  /// The same for several coherent sums, whose amplitudes wait in their columns until p is known.
+  [[gnu::flatten]] void add_incoherent_block(const sum_request& request, function_columns functions,
+                                             const cached_block& block, const cached_block& next) {
     const density_mix mix = request.density.value_or(density_mix{1});
-    for (auto& amplitude : directions_) amplitude = {};
-    for (std::size_t k = 0; k < request.coefficients.size(); ++k) {
-      complex_column& amplitude = directions_[request.basis->sum_of(k)];
-      const complex<pack> c = broadcast(request.coefficients[k]);
+    const amplitude_basis& basis = *request.basis;
+    const std::span<const complex_column> ahead{next.stored, basis.stored_columns()};
+    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+      std::array<pack, tile> slopes{};  // |M|² at first
+      for (std::size_t s = 0; s < directions_.size(); ++s) {
+        complex_tile m{};
+        for (const std::size_t k : basis.members_of(s)) {
+          if (k >= request.coefficients.size()) break;
+          if (k < ahead.size()) prefetch(ahead[k].re, i);
+          add_to_tile(m, request.coefficients[k], *functions[k], i);
+        }
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < packs_per_block; ++i)
-        amplitude.store(i, multiply_add(c, functions[k]->load_once(i), amplitude.load(i)));
-    }
-    for (std::size_t i = 0; i < packs_per_block; ++i) {
-      pack m2 = 0.0;
-      for (const auto& amplitude : directions_) m2 += norm(amplitude.load(i));
-      const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i);
-      const pack slope = request.density ? mix.signal / p : 1.0;
-      density_.store(i, p);
-      u_.store(i, slope * or_one(block.weight, i));
-      intensity_ += u_.load(i) * m2;
-      for (auto& amplitude : directions_) amplitude.store(i, conj(amplitude.load(i)) * slope);
-    }
-    for (std::size_t c = request.first_overlap; c < overlaps_.size(); ++c) {
-      const complex_column& direction = directions_[request.basis->sum_of(c)];
-      complex<pack> sum = overlaps_[c];
+        for (std::size_t t = 0; t < tile; ++t) {
+          slopes[t] += norm(m[t]);
+          directions_[s].store(i + t, m[t]);
+        }
+      }
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < packs_per_block; ++i)
-        sum = multiply_add(direction.load(i) * or_one(block.weight, i), functions[c]->load_once(i), sum);
-      overlaps_[c] = sum;
+      for (std::size_t t = 0; t < tile; ++t) {
+        const pack m2 = slopes[t];
+        const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i + t);
+        density_.store(i + t, p);
+        slopes[t] = request.density && !overlaps_.empty() ? mix.signal / p : 1.0;
+        u_.store(i + t, slopes[t] * or_one(block.weight, i + t));
+        intensity_ += u_.load(i + t) * m2;
+      }
+      for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch(ahead[c].im, i);
+      for (std::size_t s = 0; !overlaps_.empty() && s < directions_.size(); ++s) {
+        complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+        for (std::size_t t = 0; t < tile; ++t) {
+          const complex<pack> amplitude = conj(directions_[s].load(i + t));
+          if (request.shapes->order == derivative_order::hessian) directions_[s].store(i + t, amplitude * slopes[t]);
+          m[t] = amplitude * u_.load(i + t);
+        }
+        for (const std::size_t c : basis.members_of(s)) {
+          if (c >= overlaps_.size()) break;
+          if (c < ahead.size()) prefetch(ahead[c].im, i);
+          if (c >= request.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
+        }
+      }
     }
+  }
+
+  static void add_to_tile(complex_tile& m, const std::complex<double>& coefficient, const complex_column& f,
+                          std::size_t i) {
+    const complex<pack> c = broadcast(coefficient);
+#pragma GCC unroll 8
+    for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
+  }
+
+  static void add_overlap(complex<pack>& overlap, const complex_tile& m, const complex_column& f, std::size_t i) {
+    std::array<complex<pack>, 2> sums{overlap, 0.0};  // two chains of additions
+#pragma GCC unroll 8
+    for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
+    overlap = sums[0] + sums[1];
   }
 
   /// `m` is u conj(M).
@@ -214,12 +242,7 @@ class event_summer {
     for (std::size_t c = overlaps.size(); c < next.size(); ++c) prefetch(next[c].im, i);
     for (std::size_t c = 0; c < overlaps.size(); ++c) {
       if (c < next.size()) prefetch(next[c].im, i);
-      if (c < first) continue;
-      const complex_column& f = *functions[c];
-      std::array<complex<pack>, 2> sums{overlaps[c], 0.0};  // two chains of additions
-#pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
-      overlaps[c] = sums[0] + sums[1];
+      if (c >= first) add_overlap(overlaps[c], m, *functions[c], i);
     }
   }
 

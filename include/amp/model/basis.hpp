@@ -103,11 +103,13 @@ class amplitude_basis {
     shapes_ = factor_set(std::move(shapes), floating);
     plan_columns();
     plan_functions(components.size());
-    std::vector<std::size_t> sums;
+    std::vector<std::pair<std::size_t, std::size_t>> sums;
     for (const auto& entry : layout_.entries) {
-      sum_of_function_.push_back(place_in(sums, structure.terms[components[entry.quantity]->term].sum));
+      const model_component& component = *components[entry.quantity];
+      sum_of_function_.push_back(place_in(sums, {structure.terms[component.term].sum, component.helicity}));
+      members_.resize(sums.size());
+      members_[sum_of_function_.back()].push_back(sum_of_function_.size() - 1);
     }
-    coherent_sums_ = sums.size();
   }
 
   /// The jets of the A_k.
@@ -120,12 +122,14 @@ class amplitude_basis {
   [[nodiscard]] bool has_floating_shapes() const { return !summands_.empty(); }
 
   /// Only the functions of one coherent sum interfere. The sums are numbered from 0.
-  [[nodiscard]] std::size_t coherent_sums() const { return coherent_sums_; }
+  [[nodiscard]] std::size_t coherent_sums() const { return members_.size(); }
+  /// The functions of one of them, rising, so that the components come first.
+  [[nodiscard]] const std::vector<std::size_t>& members_of(std::size_t sum) const { return members_[sum]; }
   [[nodiscard]] std::size_t sum_of(std::size_t function) const { return sum_of_function_[function]; }
 
   /// Zeroes the products conj(f_c) f_d of functions that do not interfere.
   [[nodiscard]] complex_matrix interfering(complex_matrix products) const {
-    for (std::size_t d = 0; coherent_sums_ > 1 && d < products.cols(); ++d) {
+    for (std::size_t d = 0; coherent_sums() > 1 && d < products.cols(); ++d) {
       for (std::size_t c = 0; c < products.rows(); ++c) {
         if (sum_of(c) != sum_of(d)) products(c, d) = 0;
       }
@@ -233,7 +237,7 @@ class amplitude_basis {
   std::vector<summand> summands_;
   std::vector<std::optional<std::size_t>> scales_;  // by floating factor
   std::vector<std::size_t> sum_of_function_;
-  std::size_t coherent_sums_ = 1;
+  std::vector<std::vector<std::size_t>> members_;
 };
 
 }  // namespace amp::detail

@@ -60,14 +60,14 @@ inline complex<pack> coherent_sum(std::span<const std::complex<double>> coeffici
   return sum;
 }
 
-/// |M|² for pack i: the sum of the squares of the basis's coherent sums.
+/// |M|² for pack i: the sum of the squares of the basis's coherent sums. Components before `first` are left out.
 inline pack intensity_of(const amplitude_basis& basis, std::span<const std::complex<double>> coefficients,
-                         function_columns functions, std::size_t i) {
-  if (basis.coherent_sums() == 1) return norm(coherent_sum(coefficients, functions, i));
+                         function_columns functions, std::size_t i, std::size_t first = 0) {
+  if (basis.coherent_sums() == 1) return norm(coherent_sum(coefficients.subspan(first), functions.subspan(first), i));
   pack total = 0.0;
   for (std::size_t s = 0; s < basis.coherent_sums(); ++s) {
     complex<pack> sum = 0.0;
-    for (std::size_t k = 0; k < coefficients.size(); ++k) {
+    for (std::size_t k = first; k < coefficients.size(); ++k) {
       if (basis.sum_of(k) == s) sum = multiply_add(broadcast(coefficients[k]), functions[k]->load(i), sum);
     }
     total += norm(sum);

@@ -30,10 +30,10 @@ struct fixed_model {
   [[nodiscard]] column term_intensities(std::size_t t, function_columns functions) const {
     const auto [first, last] = std::ranges::equal_range(expansion.term_of_component, t);
     const std::size_t skipped = first - expansion.term_of_component.begin();
-    const auto own = std::span(coefficients).subspan(skipped, last - first);
+    const auto up_to_its_end = std::span(coefficients).first(skipped + (last - first));
     column values{};
     for (std::size_t i = 0; i < packs_per_block; ++i)
-      values.store(i, norm(coherent_sum(own, functions.subspan(skipped), i)));
+      values.store(i, intensity_of(expansion.basis, up_to_its_end, functions, i, skipped));
     return values;
   }
 };

@@ -82,6 +82,7 @@ class lowering {
     model_component& component = result_.components.emplace_back();
     component.term = result_.terms.size() - 1;
     component.tree = path.root;
+    component.helicity = path.helicity;
     component.longitudinal_spin = path.longitudinal_spin;
     component.orderings = orderings_of(path.root, result_.process());
     if (component.orderings.empty()) throw input_error("the decays of a resonance must have one final state");
@@ -142,6 +143,8 @@ class lowering {
     for (const auto& factor : node.factors) {
       add({.kernel = factor.kernel, .arguments = with_parameters({}, factor), .momenta = state.leaves});
     }
+    for (const parameter& scale : node.scales)
+      add({make_kernel<pair_frame>(parameter_formula{}), {}, {{}, argument_for(scale)}, {mass_input{.constant = 1}}});
     return state;
   }
 

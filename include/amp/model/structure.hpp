@@ -2,7 +2,8 @@
 //
 //   M = Σ_terms weight · Σ_components weight · Π constant factors · Σ_orderings Π event factors.
 //
-// Where terms belong to several coherent sums, each has its own M, and |M|² stands for the sum of their squares.
+// Where terms belong to several coherent sums, or components to several helicities, each has its own M, and |M|² stands
+// for the sum of their squares.
 #pragma once
 
 #include <algorithm>
@@ -82,6 +83,7 @@ struct model_component {
   std::vector<ordering> orderings = {};
   std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering; the spin factor first.
   kernel_pointer longitudinal_spin = {};
+  std::size_t helicity = 0;
   decay_node tree = {};  ///< With full parameter names and every convention filled in.
 };
 

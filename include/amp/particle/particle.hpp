@@ -18,6 +18,7 @@ struct particle_properties {
   bool mixed_strangeness = false;      ///< Either sign of `strangeness`, as in K_S.
   bool weak = false;                   ///< Its decay need not conserve parity or strangeness.
   std::string_view antiparticle = {};  ///< By name; empty if the particle is its own.
+  int lepton_family = 0;               ///< 1, 2 or 3 for a lepton, and the negative for an antilepton.
 };
 
 /// The base of every particle. The grammar's two operators are defined in decay/vertex_builder.hpp.

@@ -39,7 +39,8 @@ struct histogram_view {
   real_vector data;
   real_vector data_variance;
   std::vector<pull_cell> pulls;
-  std::vector<labelled_curve> curves = {};  ///< The first lies on top.
+  std::vector<labelled_curve> curves = {};   ///< The first lies on top.
+  std::vector<std::string> bin_labels = {};  ///< In place of the axis.
 };
 
 /// Returns its right edge.
@@ -91,7 +92,9 @@ inline figure histogram_figure(const histogram_view& view) {
 
   double reach = 3.9;
   for (const pull_cell& bin : view.pulls) reach = std::max(reach, std::min(1.1 * std::abs(bin.pull), 99.0));
-  const panel pulls(sheet, {100, 386, 540, 96}, {view.edges.front(), view.edges.back(), view.x_title, 7},
+  const panel pulls(sheet, {100, 386, 540, 96},
+                    {view.edges.front(), view.edges.back(), view.bin_labels.empty() ? view.x_title : "",
+                     view.bin_labels.empty() ? 7.0 : 0.0},
                     {-reach, reach, "Pull", 3});
   for (const pull_cell& bin : view.pulls) {
     if (!std::isnan(bin.pull)) pulls.cell(bin.x, {0, bin.pull}, std::abs(bin.pull) > 3 ? "#c0392b" : "#7f94c9");
@@ -99,8 +102,14 @@ inline figure histogram_figure(const histogram_view& view) {
   for (const double level : {-3, 3}) pulls.level(level, guide_pen);
   pulls.level(0, {.width = 1});
   pulls.frame();
+  double below = 66;
+  for (std::size_t k = 0; k < view.bin_labels.size(); ++k) {
+    sheet.text({pulls.pixel({(view.edges[k] + view.edges[k + 1]) / 2, 0})[0], 490}, view.bin_labels[k],
+               {13, "end", -90});
+    below = std::max(below, drawing::width_of(view.bin_labels[k], 13) + 16);
+  }
   const double right = draw_legend(sheet, {658, 16, 0, 466}, view.curves);
-  return sheet.finish(view.file_name, view.title, right, 548);
+  return sheet.finish(view.file_name, view.title, right, 482 + below);
 }
 
 }  // namespace amp::detail

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <amp/io/fields.hpp>
+#include <amp/kinematics/decay_angles.hpp>
 #include <amp/kinematics/invariant.hpp>
 #include <amp/model/amplitude_model.hpp>
 
@@ -50,6 +51,12 @@ inline std::string particle_label(std::string_view name) {
       {{"prime", "′"}, {"S", "ₛ"}, {"L", "ₗ"}, {"c", "c"}, {"c0", "c₀"}}};
   constexpr std::array<std::pair<std::string_view, std::string_view>, 3> charges{
       {{"plus", "⁺"}, {"minus", "⁻"}, {"0", "⁰"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> leptons{
+      {{"mu_plus", "μ⁺"}, {"mu_minus", "μ⁻"}, {"tau_plus", "τ⁺"}, {"tau_minus", "τ⁻"}}};
+  if (name.starts_with("nu_") || name.starts_with("nubar_")) return name[2] == '_' ? "ν" : "ν\u0305";
+  for (const auto& [lepton, label] : leptons) {
+    if (name == lepton) return std::string(label);
+  }
   std::vector<std::string_view> words;
   split_fields(name, '_', words);
   std::string charge = name == "K_S" || name == "K_L" ? "⁰" : "";
@@ -87,6 +94,13 @@ inline std::string reaction_label(const reaction& process) {
 
 /// With its unit: "m²(π⁺π⁻) [GeV²/c⁴]".
 inline std::string variable_label(const std::string& variable, const reaction& process) {
+  if (const auto angles = decay_angles::of(process)) {
+    const auto cosine_of = [&](std::size_t k) { return "cos θ(" + particle_label(process.final_state[k].name) + ")"; };
+    if (variable == "q2") return "q² [GeV²/c⁴]";
+    if (variable == "chi") return "χ [rad]";
+    if (variable.starts_with("cos_"))
+      return cosine_of(variable == "cos_lepton" ? angles->lepton() : angles->hadrons()[0]);
+  }
   const auto [particles, squared] = invariant::named(variable, process);
   return (squared ? "m²(" : "m(") + particles_label(process, particles) + (squared ? ") [GeV²/c⁴]" : ") [GeV/c²]");
 }
@@ -95,6 +109,8 @@ inline std::string variable_label(const std::string& variable, const reaction& p
 inline std::string daughters_label(const decay_node& state, bool with_cascades) {
   std::vector<std::string> parts;
   for (const decay_node& node : state.daughters) {
+    if (!state.current.empty() && &node == &state.daughters.back())
+      return parts[0] + " " + daughters_label(node, false);
     const bool nonresonant = node.particle.name == "nonresonant";
     std::string& label =
         parts.emplace_back(nonresonant ? "(" + daughters_label(node, with_cascades) + ")" + "SPDF"[node.wave]

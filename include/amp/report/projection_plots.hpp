@@ -15,6 +15,7 @@
 namespace amp::detail {
 
 inline std::string count_title(const mass_projection& mass) {
+  if (!mass.variable.starts_with('m')) return fmt::format("Events / {:.2g}", mass.edges[1] - mass.edges[0]);
   return fmt::format("{} / ({:.3g} MeV/c²)", mass.entries_per_event > 1 ? "Entries" : "Events",
                      1000 * (mass.edges[1] - mass.edges[0]));
 }

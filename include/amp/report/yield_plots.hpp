@@ -38,6 +38,7 @@ inline figure yield_figure(const yield_projection& view, std::size_t number) {
                       view.data_variance,
                       view.pulls};
   if (view.curves.empty()) {
+    if (view.labels.size() <= 40) plot.bin_labels = view.labels;
     plot.curves.push_back({"fit", fit_pen, outline_of(view.edges, view.fit)});
     return histogram_figure(plot);
   }

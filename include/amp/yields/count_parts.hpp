@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include <fmt/core.h>
@@ -96,10 +97,31 @@ class poisson_part final : public likelihood_part {
   real_vector sidebands_;
 };
 
-/// The model's correlations, with the errors of the data where they have some.
+/// From a column for each row, where the data have them.
+inline std::optional<real_matrix> correlations_in(const gaussian_values& part, const data_table& ordered) {
+  const std::size_t size = part.expected.size();
+  if (std::ranges::none_of(part.expected, [&](const named_quantity& each) { return ordered.has(each.name); }))
+    return {};
+  real_matrix found(size, size);
+  for (std::size_t k = 0; k < size; ++k) {
+    const std::string& name = part.expected[k].name;
+    if (!ordered.has(name) || !ordered.has("error"))
+      throw input_error(ordered.source + ": with correlations it needs the columns 'error' and '" + name + "'");
+    std::ranges::copy(ordered[name], found.col(k).begin());
+    for (std::size_t other = 0; other <= k; ++other) {
+      if (std::abs(found(other, k) - (other == k ? 1 : found(k, other))) > 1e-6)
+        throw ordered.error_at(
+            other, "correlations are symmetric, with 1 on the diagonal, and those of '" + name + "' are not");
+    }
+  }
+  return found;
+}
+
+/// The errors and the correlations of the data where they have some, and otherwise the model's.
 inline real_matrix covariance_of(const gaussian_values& part, const data_table& ordered) {
   const std::size_t size = part.expected.size();
-  real_matrix covariance = part.covariance.rows() > 0 ? part.covariance : real_matrix(size, size);
+  real_matrix covariance =
+      correlations_in(part, ordered).value_or(part.covariance.rows() > 0 ? part.covariance : real_matrix(size, size));
   for (std::size_t k = 0; ordered.has("error") && k < size; ++k) {
     if (!(ordered["error"][k] > 0)) throw ordered.error_at(k, "the error must be positive");
     if (covariance(k, k) == 0) covariance(k, k) = 1;

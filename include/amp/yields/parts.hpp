@@ -27,13 +27,13 @@ inline component operator*(const component& part, const shape& form) {
   return {part.yield, part.form * form, part.name};
 }
 
-struct components {
+struct component_sum {
   std::vector<component> list;
 
-  components(const component& one) : list{one} {}
+  component_sum(const component& one) : list{one} {}
 };
 
-inline components operator+(components sum, const components& more) {
+inline component_sum operator+(component_sum sum, const component_sum& more) {
   sum.list.insert(sum.list.end(), more.list.begin(), more.list.end());
   return sum;
 }
@@ -43,7 +43,7 @@ inline components operator+(components sum, const components& more) {
 /// Its data have a column for each observable, and perhaps `weight`. Those outside the ranges are left out.
 class spectrum {
  public:
-  AMP_INLINE spectrum(std::string name, const components& sum);
+  AMP_INLINE spectrum(std::string name, const component_sum& sum);
 
   /// Fitted in this many equal bins of each observable, with the shapes integrated over each. Its data may then be a
   /// histogram too: the bins' centres, and a column `count`.
@@ -77,11 +77,11 @@ struct counts {
 };
 
 /// Numbers with Gaussian errors, such as the yields of other fits. The data have the columns `value` and `error`, and
-/// rows as counts do.
+/// rows as counts do. They may have correlations too: a column for each row, by its name.
 struct gaussian_values {
   std::string name;
   std::vector<named_quantity> expected;
-  /// It gives the correlations, and the errors where the data have none.
+  /// For the errors and the correlations that the data do not have.
   real_matrix covariance = {};
 };
 

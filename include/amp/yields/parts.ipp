@@ -5,7 +5,7 @@
 
 namespace amp {
 
-AMP_INLINE spectrum::spectrum(std::string name, const components& sum) : name_(std::move(name)), parts_(sum.list) {
+AMP_INLINE spectrum::spectrum(std::string name, const component_sum& sum) : name_(std::move(name)), parts_(sum.list) {
   for (std::size_t k = 0; k < parts_.size(); ++k) {
     if (parts_[k].name.empty()) parts_[k].name = "component" + std::to_string(k + 1);
   }

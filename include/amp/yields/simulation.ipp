@@ -78,12 +78,18 @@ inline part_simulator part_simulator_of(const gaussian_values& part, const yield
   real_vector errors;
   for (double& scale : axes.scales) errors.push_back(scale = 1 / scale);
   const real_matrix root = axes.directions([&](std::size_t e) { return std::sqrt(axes.values[e]); });
+  std::vector<data_column> correlations;
+  for (const named_quantity& each : part.expected) {
+    if (like != nullptr && like->has(each.name)) correlations.push_back({each.name, (*like)[each.name]});
+  }
   return [=, means = expected_values(part, model)](random_stream& random) {
     real_vector values = means;
     for (std::size_t e = 0; e < values.size(); ++e)
       add_scaled(values, boost::random::normal_distribution<>()(random), root.col(e));
-    return data_table{
+    data_table table{
         {{"value", values}, {"error", errors}}, names_in(part.expected), "simulated values of " + part.name};
+    table.columns.insert(table.columns.end(), correlations.begin(), correlations.end());
+    return table;
   };
 }
 

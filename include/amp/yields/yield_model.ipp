@@ -18,8 +18,10 @@ AMP_INLINE wanted_columns columns_of(const fitted_part& part) {
     return {names_in<observable>(events->axes()), {"weight", "count"}};
   if (const auto* cells = std::get_if<counts>(&part))
     return cells->sideband > 0 ? wanted_columns{{"count", "sideband"}, {}, true} : wanted_columns{{"count"}, {}, true};
-  const bool has_errors = std::get<gaussian_values>(part).covariance.rows() > 0;
-  return has_errors ? wanted_columns{{"value"}, {"error"}, true} : wanted_columns{{"value", "error"}, {}, true};
+  const auto& values = std::get<gaussian_values>(part);
+  wanted_columns wanted{{"value"}, names_in(values.expected), true};
+  (values.covariance.rows() > 0 ? wanted.optional : wanted.needed).emplace_back("error");
+  return wanted;
 }
 
 AMP_INLINE std::vector<named_quantity> expected_of(const fitted_part& part) {
