@@ -23,7 +23,7 @@ TEST_CASE("under the true model both p-values are uniform, with weights and a sm
     event_table data = generate(model, 1000, {.seed = seed, .purity = 0.9, .background = 1});
     for (std::size_t e = 0; weighted && e < data.size(); ++e) data.weights.push_back(e % 2 == 0 ? 0.1 : 0.3);
     const goodness found =
-        goodness_of_fit({.model = model}, {{data, generate(model, 10'000, {.flat = true, .seed = seed}), 0.9, 1}});
+        goodness_of_fit({{}, model}, {{data, generate(model, 10'000, {.flat = true, .seed = seed}), 0.9, 1}});
     p_values[0].push_back(found.chi2_p_value);
     p_values[1].push_back(found.energy_p_value);
   }
@@ -66,11 +66,11 @@ TEST_CASE("in four bodies both tests see a wrong handedness, and not the order o
   const amplitude_model model = two_vectors(0);
   const event_table data = generate(model, 4000);
   const event_table mc = generate(model, 150'000, {.flat = true});
-  const goodness right = goodness_of_fit({.model = model}, {{data, mc}});
+  const goodness right = goodness_of_fit({{}, model}, {{data, mc}});
   CHECK(std::min(right.chi2_p_value, right.energy_p_value) > 1e-3);
-  CHECK_THAT(goodness_of_fit({.model = model}, {{support::exchanged(data, 1, 2), mc}}).chi2,
+  CHECK_THAT(goodness_of_fit({{}, model}, {{support::exchanged(data, 1, 2), mc}}).chi2,
              WithinAbs(right.chi2, 1e-9));
-  const goodness mirrored = goodness_of_fit({.model = model}, {{support::mirrored(data), mc}});
+  const goodness mirrored = goodness_of_fit({{}, model}, {{support::mirrored(data), mc}});
   CHECK(std::max(mirrored.chi2_p_value, mirrored.energy_p_value) < 1e-4);
 
   const fit_projections found = project(model, {{data, mc}});
