@@ -18,5 +18,6 @@
 #include <amp/io/table_file.hpp>
 #include <amp/language.hpp>
 #include <amp/model/integrated_width.hpp>
+#include <amp/phases/strong_phases.hpp>
 #include <amp/report/report.hpp>
 #include <amp/report/summary.hpp>

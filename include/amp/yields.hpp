@@ -6,6 +6,7 @@
 #include <amp/cli/run_yields.hpp>
 #include <amp/io/table_file.hpp>
 #include <amp/particle/catalogue.hpp>
+#include <amp/phases/binned_phases.hpp>
 #include <amp/report/yield_report.hpp>
 #include <amp/semileptonic/rates.hpp>
 #include <amp/spectrum/analytic_shapes.hpp>

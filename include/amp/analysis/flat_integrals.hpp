@@ -24,7 +24,7 @@ class flat_integrals {
   flat_integrals(const amplitude_model& model, const amplitude_basis& basis, const bound_factors& shapes,
                  std::uint64_t seed, std::size_t threads, std::size_t batch)
       : basis_(&basis),
-        source_(model, random_stream(seed, random_purpose::integration, 0), replicas),
+        source_(phase_space_mixture(model), random_stream(seed, random_purpose::integration, 0), replicas),
         functions_(basis.layout().size(shapes.order)),
         batch_(batch),
         team_(threads),

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include <amp/core/monitor.hpp>
 #include <amp/density/background.hpp>
@@ -18,10 +19,22 @@ struct generate_options {
   double purity = 1;                 ///< The signal's share of the events that the efficiency leaves.
   background_shape background = {};  ///< With one, the events get the column `background`, even at a purity of 1.
   std::function<void(const progress&)> on_progress = {};
+  std::string tag = {};  ///< As in a `sample`.
+  c_parity pair_state = c_parity::odd;
 };
 
 /// Independent, unweighted events distributed as ε |M|² dΦ, and ε B dΦ for the background, in the parent's rest frame.
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options = {});
+
+/// Row for row.
+struct event_pairs {
+  event_table events;
+  event_table tags;
+};
+
+/// Correlated pairs with a self-conjugate tag, which is "self" by default. The efficiency, the vetoes and the
+/// background apply to both decays if they are the same, and else the tag's are flat.
+AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count, generate_options options = {});
 
 }  // namespace amp
 

@@ -12,6 +12,8 @@
 #include <amp/analysis/unweighting.hpp>
 #include <amp/core/limits.hpp>
 #include <amp/density/selected_background.hpp>
+#include <amp/likelihood/sample.hpp>
+#include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp {
 namespace detail {
@@ -67,56 +69,142 @@ inline event_table unweighted_events(const amplitude_model& model, std::size_t c
   return std::move(events).finish();
 }
 
-/// Both, in a random order.
-inline event_table mixed(event_table events, const event_table& more, random_stream& random) {
-  events.momenta.insert(events.momenta.end(), more.momenta.begin(), more.momenta.end());
-  const held_events all{"", std::move(events)};
-  return all.chosen(shuffled_order(all.size(), random)).table;
+/// The signal and the background of one decay.
+class event_generator {
+ public:
+  event_generator(const amplitude_model& model, std::size_t count, const generate_options& options)
+      : model_(model), options_(options), efficiency_(options.efficiency * options.selection) {
+    const reaction& process = model.process();
+    limits::require(count, limits::generated_events, "events to generate");
+    limits::require_memory(8 * static_cast<double>(count * (4 * process.size() + 1)),
+                           fmt::format("{} generated events", count));
+    if (!(options.purity > 0 && options.purity <= 1))
+      throw input_error(fmt::format("the purity is {}, and must be above 0 and at most 1", options.purity));
+    if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
+    if (options.background.index() == 0) {
+      if (options.purity == 1) return;
+      throw input_error(
+          "a purity below 1 needs the background's shape (--background-sample, --background-histogram or "
+          "--flat-background)");
+    }
+    thread_team team(options.threads);
+    const event_source accepted = std::holds_alternative<event_function>(options.background)
+                                      ? event_source{}
+                                      : source_of(simulated_acceptance(model, efficiency_, 0, team));
+    shape_ = background_function(selected_background(options.background, options.selection, model, team), process,
+                                 accepted, options.threads);
+  }
+
+  [[nodiscard]] event_table signal(std::size_t count, std::uint64_t seed) const {
+    target_density target;
+    if (!options_.flat) target.model.emplace(model_);
+    if (efficiency_) target.factor = efficiency_.bind(model_.process());
+    // Flat and modelled samples of one seed must not share their random numbers.
+    return events(count, target, options_.flat ? random_purpose::flat_generation : random_purpose::generation, seed);
+  }
+
+  /// The signal and this many background events in the given order, with the column `background` if there is a shape.
+  [[nodiscard]] event_table with_background(event_table signal, std::size_t count, std::uint64_t seed,
+                                            const std::vector<std::size_t>& order) const {
+    if (!shape_) return signal;
+    held_events all{"the simulated events", std::move(signal)};
+    if (count > 0) {
+      const target_density target{.factor = (efficiency_ * shape_).bind(model_.process())};
+      const auto more = events(count, target, random_purpose::background_generation, seed).momenta;
+      all.table.momenta.insert(all.table.momenta.end(), more.begin(), more.end());
+      all.table = all.chosen(order).table;
+    }
+    thread_team team(options_.threads);
+    all.table.background = values_of(shape_, "background", all, model_.process(), team);
+    return std::move(all.table);
+  }
+
+ private:
+  [[nodiscard]] event_table events(std::size_t count, const target_density& target, random_purpose purpose,
+                                   std::uint64_t seed) const {
+    generate_options options = options_;
+    options.seed = seed;
+    return unweighted_events(model_, count, target, purpose, options);
+  }
+
+  amplitude_model model_;
+  generate_options options_;
+  event_function efficiency_;
+  event_function shape_;
+};
+
+/// How many of the events are background, and the order that mixes them with the signal.
+inline std::pair<std::size_t, std::vector<std::size_t>> background_among(std::size_t count,
+                                                                         const generate_options& options) {
+  if (options.purity == 1) return {};
+  random_stream random(options.seed, random_purpose::mixing, 0);
+  const std::size_t in_background =
+      boost::random::binomial_distribution<long>(static_cast<long>(count), 1 - options.purity)(random);
+  return {in_background, shuffled_order(count, random)};
+}
+
+/// From independent events of either flavour (pair_acceptance).
+inline event_pairs correlated_events(const std::array<amplitude_model, 2>& models,
+                                     const std::array<event_generator, 2>& sides, std::size_t count,
+                                     const generate_options& options) {
+  constexpr std::size_t largest_batch = 1'000'000;
+  thread_team team(options.threads);
+  std::array<event_table, 2> kept{event_table{models[0].process().size()}, event_table{models[1].process().size()}};
+  for (std::size_t round = 0, tried = 0; kept[0].size() < count; ++round) {
+    if (tried > largest_batch + 1000 * kept[0].size())
+      throw input_error("a pair in this state all but never decays to the signal and this tag");
+    const double rate = (static_cast<double>(kept[0].size()) + 1) / (static_cast<double>(tried) + 2);
+    const std::size_t batch = std::min(
+        static_cast<std::size_t>(1.1 * static_cast<double>(count - kept[0].size()) / rate) + 100, largest_batch);
+    random_stream random(options.seed, random_purpose::pairing, round);
+    const std::array<held_events, 2> trials{
+        {{"", sides[0].signal(batch, random.bits())}, {"", sides[1].signal(batch, random.bits())}}};
+    const auto first = flavour_amplitudes_at(trials[0], models[0], team);
+    const auto second = flavour_amplitudes_at(trials[1], models[1], team);
+    std::vector<std::size_t> passed;
+    for (std::size_t e = 0; e < batch && kept[0].size() + passed.size() < count; ++e) {
+      if (random.uniform() < pair_acceptance(first[e], second[e], options.pair_state)) passed.push_back(e);
+    }
+    for (const std::size_t side : {0, 1}) {
+      const auto more = trials[side].chosen(passed).table.momenta;
+      kept[side].momenta.insert(kept[side].momenta.end(), more.begin(), more.end());
+    }
+    tried += batch;
+    if (options.on_progress) options.on_progress({"pairs", kept[0].size(), count});
+  }
+  return {std::move(kept[0]), std::move(kept[1])};
 }
 
 }  // namespace detail
 
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options) {
   using namespace detail;
-  const reaction& process = model.process();
-  limits::require(count, limits::generated_events, "events to generate");
-  limits::require_memory(8 * static_cast<double>(count * (4 * process.size() + 1)),
-                         fmt::format("{} generated events", count));
-  if (!(options.purity > 0 && options.purity <= 1))
-    throw input_error(fmt::format("the purity is {}, and must be above 0 and at most 1", options.purity));
-  if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
-  const event_function efficiency = options.efficiency * options.selection;
-  target_density signal;
-  if (!options.flat) signal.model.emplace(model);
-  if (efficiency) signal.factor = efficiency.bind(process);
-  // Flat and modelled samples of one seed must not share their random numbers.
-  const auto purpose = options.flat ? random_purpose::flat_generation : random_purpose::generation;
-  if (options.background.index() == 0) {
-    if (options.purity < 1)
-      throw input_error(
-          "a purity below 1 needs the background's shape (--background-sample, --background-histogram or "
-          "--flat-background)");
-    return unweighted_events(model, count, signal, purpose, options);
-  }
+  const sample kind{.data = {"the simulated events", {}}, .tag = options.tag, .pair_state = options.pair_state};
+  if (has_pairs(kind, model))
+    throw input_error("the tag '" + options.tag + "' has events of its own: give --tag-out, or call generate_pairs");
+  const event_generator source(seen_in(kind, model), count, options);
+  const auto [in_background, order] = background_among(count, options);
+  return source.with_background(source.signal(count - in_background, options.seed), in_background, options.seed, order);
+}
 
-  thread_team team(options.threads);
-  const event_source accepted = std::holds_alternative<event_function>(options.background)
-                                    ? event_source{}
-                                    : source_of(simulated_acceptance(model, efficiency, 0, team));
-  const event_function shape = background_function(
-      selected_background(options.background, options.selection, model, team), process, accepted, options.threads);
-  random_stream random(options.seed, random_purpose::mixing, 0);
-  const std::size_t in_background =
-      boost::random::binomial_distribution<long>(static_cast<long>(count), 1 - options.purity)(random);
-  held_events events{"the simulated events", unweighted_events(model, count - in_background, signal, purpose, options)};
-  if (in_background > 0) {
-    const target_density background{.factor = (efficiency * shape).bind(process)};
-    events.table = mixed(
-        std::move(events.table),
-        unweighted_events(model, in_background, background, random_purpose::background_generation, options), random);
-  }
-  events.table.background = values_of(shape, "background", events, process, team);
-  return std::move(events.table);
+AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count, generate_options options) {
+  using namespace detail;
+  const tag& declared = model.tag_named(options.tag.empty() ? "self" : options.tag).declared;
+  if (declared.type != tag::kind::self_conjugate || options.flat)
+    throw input_error("pairs need a self-conjugate tag, and cannot be flat: each side has its own Monte Carlo events");
+  const std::array models{model, model_of_tag(model, declared)};
+  generate_options of_signal = options;
+  of_signal.on_progress = {};
+  generate_options of_tag = of_signal;
+  if (declared.model)
+    of_tag = {.threads = options.threads, .background = options.purity < 1 ? event_function(1) : background_shape{}};
+  const std::array sides{event_generator(of_either_flavour(models[0]), count, of_signal),
+                         event_generator(of_either_flavour(models[1]), count, of_tag)};
+  const auto [in_background, order] = background_among(count, options);
+  event_pairs pairs = correlated_events(models, sides, count - in_background, options);
+  random_stream random(options.seed, random_purpose::mixing, 1);
+  return {sides[0].with_background(std::move(pairs.events), in_background, random.bits(), order),
+          sides[1].with_background(std::move(pairs.tags), in_background, random.bits(), order)};
 }
 
 }  // namespace amp

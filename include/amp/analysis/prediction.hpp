@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <amp/kinematics/held_events.hpp>
-#include <amp/likelihood/sample.hpp>
-#include <amp/model/fixed_model.hpp>
+#include <amp/likelihood/pair_loading.hpp>
+#include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp::detail {
 
@@ -17,6 +17,14 @@ namespace amp::detail {
 inline double purity_of(const amplitude_model& model, const sample& group, std::size_t k) {
   const std::string name = purity_name(group, k);
   return group.purity.is_floating && model.has_parameter(name) ? model[name].value : group.purity.value;
+}
+
+/// The model that the events of a loaded sample follow. That of pairs is summed over their tags.
+inline amplitude_model projected_model(const sample& group, const amplitude_model& model, thread_team& team) {
+  if (!has_pairs(group, model)) return seen_in(group, model);
+  const amplitude_model own = group.conjugate ? model.conjugate() : model;
+  const amplitude_model of_tag = model_of_tag(own, model.tag_named(group.tag).declared);
+  return beside_tag(own, summed_tag(of_tag, *tag_side(group, model).mc.held, team), group.pair_state);
 }
 
 struct prediction {
@@ -38,7 +46,7 @@ struct prediction {
         purity(purity_of(model, group, k)),
         signal(mc->size()),
         background(mc->size()) {
-    const fixed_model fixed(conjugate ? model.conjugate() : model);
+    const fixed_model fixed(projected_model(group, model, team));
     if (with_terms) terms.assign(fixed.expansion.terms.size(), std::vector<float>(mc->size()));
     std::vector<block_evaluator> evaluators =
         one_for_each<block_evaluator>(team.size(), fixed.expansion.basis, fixed.no_shapes);

@@ -28,7 +28,7 @@ AMP_INLINE scan_result scan(amplitude_model model, const std::vector<sample>& sa
     for (std::size_t k = 0; k < groups.size(); ++k)
       groups[k].purity.is_floating |= purity_name(groups[k], k) == axis.parameter;
   }
-  model = model.with_sample_parameters(floating_purities(groups));
+  model = model_for(groups, model);
   auto notes = prepare_for_fit(model);
   for (const auto& name : names) model.release(name);
   prepare_for_fit(model);

@@ -26,7 +26,7 @@ struct scored_events {
 /// ln p at the Monte Carlo events, which normalise it, and then at the data.
 inline real_vector log_densities(const amplitude_model& model, const sample& group, std::size_t k,
                                  const held_events& mc, const held_events& data, thread_team& team) {
-  const fixed_model fixed(group.conjugate ? model.conjugate() : model);
+  const fixed_model fixed(projected_model(group, model, team));
   auto evaluators = one_for_each<block_evaluator>(team.size(), fixed.expansion.basis, fixed.no_shapes);
   real_vector values(mc.size() + data.size());
   for (const held_events* events : {&mc, &data}) {

@@ -21,16 +21,31 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
                               thread_team& team) {
   if (options.events == 0)
     throw input_error("toys need data to take their size from, or a number of events (--events)");
+  if (has_pairs(group, model) && !group.tag_mc.open && model.tag_named(group.tag).declared.model) {
+    if (!group.mc.open && !group.efficiency) group.efficiency = 1;
+    const amplitude_model of_tag = of_either_flavour(model_of_tag(model, model.tag_named(group.tag).declared));
+    group.tag_mc = source_of(simulated_acceptance(of_tag, tag_side(group, model).efficiency, options.events, team));
+  }
   if (!group.mc.open) {
     if (group.has_background() && group.background.index() == 0) {
       throw input_error(
           "toys with a purity below 1 need the background's shape (--background-sample, --background-histogram or "
           "--flat-background)");
     }
-    group.mc = source_of(simulated_acceptance(group.conjugate ? model.conjugate() : model,
-                                              std::exchange(group.efficiency, {}), options.events, team));
+    group.mc = source_of(
+        simulated_acceptance(seen_in(group, model), std::exchange(group.efficiency, {}), options.events, team));
   }
   group.data = group.mc;
+  if (!has_pairs(group, model)) return;
+  const sample other = tag_side(group, model);
+  const amplitude_model of_tag = model_of_tag(model, model.tag_named(group.tag).declared);
+  const auto tags = held_events::of(other.mc, of_tag.process(), columns_of(other), team);
+  group.data = source_of(held_events::of(group.mc, model.process(), columns_of(group), team));
+  std::vector<std::size_t> rows(group.data.held->size());
+  for (std::size_t e = 0; e < rows.size(); ++e) rows[e] = e % tags->size();
+  held_events as_many = tags->chosen(rows);
+  as_many.table.weights.clear();
+  group.tag_data = source_of(std::move(as_many));
 }
 
 /// Loads the samples, and leaves them as the toys' fits see them.
@@ -63,10 +78,12 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
     for (const auto* events : {expected.data.get(), expected.mc.get()}) {
       for (const auto& note : events->notes) place_in(study.notes, note);
     }
-    study.events += makers
-                        .emplace_back(expected, static_cast<std::size_t>(size), options.sideband,
-                                      weighted ? weights : std::vector<double>{})
-                        .events();
+    study.events +=
+        makers
+            .emplace_back(
+                expected, static_cast<std::size_t>(size), options.sideband, weighted ? weights : std::vector<double>{},
+                has_pairs(group, study.truth) ? std::optional(partner_maker(study.truth, group, team)) : std::nullopt)
+            .events();
     if (options.sideband > 0) group.purity = 1;
   }
   return makers;
@@ -90,12 +107,16 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   if (samples.empty()) samples.emplace_back();
   to_standard_form(truth);
   const auto notes = prepare_for_fit(truth);
-  toy_study study{{.count = count, .notes = notes}, truth.with_sample_parameters(floating_purities(samples))};
+  toy_study study{{.count = count, .notes = notes}, model_for(samples, truth)};
   thread_team team(options.fit.threads);
   const std::uint64_t seed = options.fit.seed;
   const auto makers = toy_makers(study, samples, options, team);
   random_stream first(seed, random_purpose::toy, 0);
-  for (std::size_t k = 0; k < samples.size(); ++k) samples[k].data = makers[k](first);
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    const sample_data toy = makers[k](first);
+    samples[k].data = toy.events;
+    samples[k].tag_data = toy.tags;
+  }
   likelihood pattern(study.truth, samples, {.threads = team.size()});
   study.truth = pattern.model();
 
@@ -114,7 +135,7 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   const fit_options each = one_of_many(options.fit, team, count);
   study.collect(run_tasks(team, list, options.fit.monitor, [&](std::size_t toy) {
     random_stream random(seed, random_purpose::toy, toy);
-    std::vector<event_source> data;
+    std::vector<sample_data> data;
     for (const auto& maker : makers) data.push_back(maker(random));
     const fit_result result = fit_toy(pattern.with_data(with_constraints_drawn(study.truth, random), data), each);
     task_record record;

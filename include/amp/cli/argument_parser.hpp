@@ -26,6 +26,9 @@ class argument_parser : public command_parser {
     generate->add_flag("--flat", parsed_.flat, "From flat phase space");
     generate->get_option("--out")->required();
     add_simulation(*generate);
+    generate->add_option("--tag-out", parsed_.tag_out, "Where the events of a self-conjugate tag go")
+        ->type_name("FILE");
+    add_phase_commands();
     add_samples(*model_command("bench", "Time the likelihood"), true);
     add_fitting_commands();
     for (const char* name : {"describe", "eval", "read", "fractions", "generate"}) {
@@ -42,6 +45,26 @@ class argument_parser : public command_parser {
     return sub;
   }
 
+  void add_phase_commands() {
+    auto* phases = model_command("phases", "F, c and s of a neutral D in bins, and its CP-even fraction");
+    add_binning(*phases);
+    add_acceptance(*phases);
+    auto* count = model_command("count", "Count events, or pairs, in those bins, as a table for a binned fit");
+    count->add_option("EVENTS", parsed_.events, "An event file")->required();
+    repeatable(*count, "Samples", "--tag-data", "FILE", "The other decay of each pair")->expected(1);
+    count->get_option("--out")->required();
+    add_binning(*count);
+    add_reading(*count);
+    add_reading(*count, "--tag-", parsed_.tag_reading, "The same for --tag-data");
+  }
+
+  void add_binning(CLI::App& sub) {
+    auto* bins = add_count(sub, "--bins", parsed_.bins, 1, 1000, "The pairs of equal-phase bins; by default 8");
+    sub.add_option("--binning", parsed_.binning, "In place of those: a JSON map of the bins' numbers")
+        ->type_name("FILE")
+        ->excludes(bins);
+  }
+
   void add_fitting_commands() {
     const auto fitting = [&](const char* name, const char* help, bool needs_data = true) {
       CLI::App* sub = model_command(name, help);
@@ -51,6 +74,8 @@ class argument_parser : public command_parser {
       sub->add_flag("--goodness", parsed_.goodness, "Test the goodness of fit, as --report does");
       add_count(*sub, "--draws", parsed_.draws, 100, 1e7,
                 "Also find the fractions' errors from this many draws from the covariance");
+      sub->add_flag("--phases", parsed_.phases, "Also give the strong phases of a neutral D, with their errors");
+      add_binning(*sub);
       if (std::string_view(name) != "scan") add_asymmetric(*sub);
       repeatable(*sub, "Samples", "--generated", "FILE", "The events that --mc were accepted from, for the efficiency");
       add_reading(*sub, "--generated-", parsed_.generated_reading, "The same for --generated");
@@ -79,6 +104,8 @@ class argument_parser : public command_parser {
     repeatable(sub, "Samples", "--mc", "FILE", "Accepted Monte Carlo events, one file for each --data");
     repeatable(sub, "Samples", "--weights", "FILE", "A table with a weight for each event of --data, such as sWeights");
     sub.add_option("--weights-column", parsed_.weights_column, "Of --weights; by default 'signal'")->type_name("NAME");
+    repeatable(sub, "Samples", "--tag-data", "FILE", "The events of a self-conjugate tag, row for row with --data");
+    repeatable(sub, "Samples", "--tag-mc", "FILE", "Their accepted Monte Carlo events; for 'self' by default --mc");
     sub.add_flag("--conjugate")
         ->description("The sample just named is of the CP-conjugate decay")
         ->group("Samples")
@@ -87,6 +114,7 @@ class argument_parser : public command_parser {
                  "Give the likelihood of data with negative weights no floor");
     add_simulation(sub);
     add_reading(sub, "--mc-", parsed_.mc_reading, "The same for --mc");
+    add_reading(sub, "--tag-", parsed_.tag_reading, "The same for --tag-data and --tag-mc");
   }
 
   /// What generated events and fitted samples have in common.
@@ -103,14 +131,21 @@ class argument_parser : public command_parser {
         ->allow_extra_args(false)
         ->type_name("s13,s23");
     add_number(sub, "--smoothing", parsed_.smoothing, "Multiplies the kernels' widths");
+    repeatable(sub, "Samples", "--tag", "NAME",
+               "The other D of a correlated pair: cp_even, cp_odd, self, or the model's");
+    repeatable(sub, "Samples", "--pair-state", "odd|even", "The charge parity of those pairs; by default odd");
+    add_acceptance(sub);
+    add_reading(sub);
+    add_reading(sub, "--background-", parsed_.background_reading, "The same for --background-sample");
+  }
+
+  void add_acceptance(CLI::App& sub) {
     sub.add_option("--efficiency", parsed_.efficiency, "In place of --mc: a JSON map, or 'flat'")
         ->type_name("FILE|flat");
     sub.add_option("--veto", parsed_.vetoes,
                    "Leave out a range of a mass (m) or its square (s); particles count from 1")
         ->allow_extra_args(false)
         ->type_name("m23=LOW:HIGH");
-    add_reading(sub);
-    add_reading(sub, "--background-", parsed_.background_reading, "The same for --background-sample");
   }
 
   static void add_reading(CLI::App& sub, const std::string& prefix, reading_options& target, const char* same_help) {

@@ -31,6 +31,10 @@ struct sample_files {
   std::string background_histogram;
   std::string weights;
   std::string generated;
+  std::string tag;
+  std::string pair_state;
+  std::string tag_data;
+  std::string tag_mc;
   bool conjugate = false;
 };
 
@@ -47,6 +51,7 @@ struct arguments {
   std::string command;
   std::vector<std::string> words;  ///< Those that a result depends on.
   std::string out;
+  std::string tag_out;
   std::string report;
   std::string from;
   std::vector<model_edit> edits;
@@ -57,6 +62,7 @@ struct arguments {
   reading_options mc_reading;
   reading_options background_reading;
   reading_options generated_reading;
+  reading_options tag_reading;
   bool mass_constraint = false;
   std::size_t count = 0;  ///< Of events or of toys.
   bool flat = false;
@@ -81,6 +87,9 @@ struct arguments {
   std::size_t points = 0;
   std::size_t toy_events = 0;
   double sideband = 0;
+  bool phases = false;
+  std::size_t bins = 0;
+  std::string binning;
 
   std::vector<std::string> tables;       ///< The data of a yield fit.
   std::vector<std::string> model_files;  ///< Those that the model's file names.
@@ -89,14 +98,15 @@ struct arguments {
   double relative_error = 0;
 
   [[nodiscard]] std::vector<std::string> input_files() const {
-    std::vector<std::string> files{from, efficiency == "flat" ? "" : efficiency};
+    std::vector<std::string> files{from, binning, efficiency == "flat" ? "" : efficiency};
     const auto add_events = [&](const std::string& list) {
       for (const auto& file : list.empty() ? std::vector<listed_file>{} : files_in(list)) files.push_back(file.path);
     };
     add_events(events);
     for (const auto* lists : {&tables, &model_files}) std::ranges::for_each(*lists, add_events);
     for (const auto& own : samples) {
-      for (const auto* list : {&own.data, &own.mc, &own.background_sample, &own.weights, &own.generated})
+      for (const auto* list :
+           {&own.data, &own.mc, &own.background_sample, &own.weights, &own.generated, &own.tag_data, &own.tag_mc})
         add_events(*list);
       files.push_back(own.background_histogram);
     }
@@ -142,6 +152,10 @@ inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& giv
       {"--purity", &sample_files::purity},
       {"--weights", &sample_files::weights},
       {"--generated", &sample_files::generated},
+      {"--tag", &sample_files::tag},
+      {"--pair-state", &sample_files::pair_state},
+      {"--tag-data", &sample_files::tag_data},
+      {"--tag-mc", &sample_files::tag_mc},
       {"--background-sample", &sample_files::background_sample},
       {"--background-histogram", &sample_files::background_histogram}};
   std::map<std::string, std::size_t> reached;

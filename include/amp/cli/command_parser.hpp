@@ -18,7 +18,14 @@ namespace amp::detail {
 class command_parser {
  public:
   /// None if the user only asked for help or the version, which then went to `out`.
-  std::optional<arguments> parse(int argc, const char* const* argv, std::ostream& out) {
+  std::optional<arguments> parse(int argc, const char* const* argv, std::ostream& out,
+                                 const std::string& default_command = "") {
+    const std::string_view first = argc < 2 ? "--" : argv[1];
+    if (!default_command.empty() && first.starts_with("--") && first != "--help" && first != "--version") {
+      std::vector<const char*> words{argv[0], default_command.c_str()};
+      words.insert(words.end(), argv + 1, argv + argc);
+      return parse(argc + 1, words.data(), out);
+    }
     if (argc < 2) throw input_error("a command is needed\n\n" + app_.help());
     if (argv[1][0] != '-' && std::ranges::count(commands_, argv[1]) == 0)
       throw unknown_name("command", argv[1], commands_);

@@ -1,6 +1,7 @@
 // Each command is a few library calls.
 #pragma once
 
+#include <numeric>
 #include <string>
 
 #include <fmt/core.h>
@@ -10,6 +11,7 @@
 #include <amp/cli/exit_status.hpp>
 #include <amp/cli/fit_commands.hpp>
 #include <amp/io/describe.hpp>
+#include <amp/model/flavours.hpp>
 
 namespace amp::detail {
 
@@ -32,6 +34,16 @@ class command_runner {
       const auto table = fractions(model_, {.seed = given_.seed, .threads = given_.threads});
       output_.say(summary(table));
       output_.finish(result_parts{.fractions = table}, model_);
+    } else if (given_.command == "phases") {
+      // An efficiency or vetoes of the model's file are those of its data, and the phases are the decay's own.
+      const auto table = strong_phases(model_, {.binning = binning_of(given_, setup_),
+                                                .efficiency = efficiency_of(given_, {}) * selection_of(given_, {}),
+                                                .seed = given_.seed,
+                                                .threads = given_.threads});
+      output_.say(summary(table));
+      output_.finish(result_parts{.phases = table}, model_);
+    } else if (given_.command == "count") {
+      run_count();
     } else if (given_.command == "bench") {
       const auto times = benchmark(model_, samples_of(given_, setup_), {.threads = given_.threads});
       output_.say(summary(times));
@@ -78,13 +90,34 @@ class command_runner {
     output_.say("Wrote them to " + given_.out + '\n');
   }
 
+  void run_count() const {
+    const event_source events = events_in(given_.events, given_, given_.reading);
+    const std::string& tags = given_.samples.front().tag_data;
+    const phase_binning binning = binning_of(given_, setup_);
+    const data_table table = tags.empty() ? count_in_bins(model_, events, binning, given_.threads)
+                                          : count_in_bins(model_, events, events_in(tags, given_, given_.tag_reading),
+                                                          binning, given_.threads);
+    write_table(given_.out, table);
+    output_.say(fmt::format("Wrote the counts of {:.0f} {} in {} rows to {}\n",
+                            std::accumulate(table["count"].begin(), table["count"].end(), 0.0),
+                            tags.empty() ? "events" : "pairs", table.size(), given_.out));
+  }
+
   void run_generate() const {
     const sample kind = samples_of(given_, setup_).front();
     if (kind.purity.is_floating) throw input_error("--purity is a plain number here");
 
-    const auto events = generate(model_, given_.count,
-                                 {given_.flat, given_.seed, given_.threads, kind.efficiency, kind.selection,
-                                  kind.purity.value, kind.background, output_.on_progress()});
+    const generate_options options{given_.flat,    given_.seed,       given_.threads,  kind.efficiency,
+                                   kind.selection, kind.purity.value, kind.background, output_.on_progress(),
+                                   kind.tag,       kind.pair_state};
+    const auto [events, tags] = given_.tag_out.empty() ? event_pairs{generate(model_, given_.count, options), {}}
+                                                       : generate_pairs(model_, given_.count, options);
+    if (!given_.tag_out.empty()) {
+      const reaction process =
+          model_of_tag(model_, model_.tag_named(kind.tag.empty() ? "self" : kind.tag).declared).process();
+      write_events(given_.tag_out, tags, process, given_.threads);
+      output_.say("Wrote the tags to " + given_.tag_out + '\n');
+    }
     write_events(given_.out, events, model_.process(), given_.threads);
     output_.say(fmt::format(
         "Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),

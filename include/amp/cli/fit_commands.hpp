@@ -8,6 +8,7 @@
 #include <amp/branching/efficiency.hpp>
 #include <amp/cli/inputs.hpp>
 #include <amp/cli/outputs.hpp>
+#include <amp/model/flavours.hpp>
 #include <amp/report/summary.hpp>
 
 namespace amp::detail {
@@ -29,6 +30,7 @@ class fit_command {
       throw input_error(
           "the model's file declares no variations; give them as run(model, {.systematics = ...}, argc, argv)");
     }
+    if (wants_phases()) require_self_conjugate(model_);
     if (command == "toys") {
       run_toys(model_, given_.count, given_.starts);
       output_.finish(parts_, parts_.toys->truth);
@@ -53,6 +55,7 @@ class fit_command {
  private:
   [[nodiscard]] bool wants_plots() const { return !given_.report.empty(); }
   [[nodiscard]] bool wants_goodness() const { return wants_plots() || given_.goodness || given_.command == "analyse"; }
+  [[nodiscard]] bool wants_phases() const { return given_.phases || given_.bins > 0 || !given_.binning.empty(); }
   [[nodiscard]] bool wants(const char* study) const { return given_.command == study || given_.command == "analyse"; }
 
   bool run_fit() {
@@ -122,6 +125,11 @@ class fit_command {
                     : "\n");
     output_.say(summary(*parts_.fractions));
     add_efficiencies(result);
+    if (wants_phases()) {
+      parts_.phases = strong_phases(
+          result, {.binning = binning_of(given_, setup_), .seed = given_.seed, .threads = given_.threads});
+      output_.say(summary(*parts_.phases));
+    }
     if (wants_goodness()) {
       parts_.goodness_of_fit = goodness_of_fit(result, samples_, given_.threads);
       output_.say(summary(*parts_.goodness_of_fit));
@@ -135,6 +143,7 @@ class fit_command {
       const sample_files& files = given_.samples[k];
       if (files.generated.empty()) continue;
       if (files.mc.empty()) throw input_error("--generated needs the accepted events of --mc");
+      if (!files.tag.empty()) throw input_error("--generated gives the efficiency of a sample without a tag");
       const sample group = load(model_, {samples_[k]}, given_.threads)[0];
       const reaction process = (group.conjugate ? model_.conjugate() : model_).process();
       const efficiency_samples simulated{group.mc, events_in(files.generated, given_, given_.generated_reading),

@@ -87,12 +87,28 @@ inline background_shape background_of(const sample_files& files, const arguments
   return shape;
 }
 
+inline c_parity pair_state_in(const std::string& text) {
+  if (!text.empty() && text != "odd" && text != "even") throw unknown_name("--pair-state", text, {"odd", "even"});
+  return text == "even" ? c_parity::even : c_parity::odd;
+}
+
+/// The command line overrides the model's file.
+inline phase_binning binning_of(const arguments& given, const analysis_setup& setup) {
+  if (given.binning.empty()) return given.bins > 0 ? phase_binning{given.bins} : setup.binning;
+  const binned_map numbers = map_file(given.binning);
+  return {static_cast<std::size_t>(std::clamp(std::ranges::max(numbers.values), 0.0, 1e6)), numbers};
+}
+
 inline sample sample_of(const sample_files& files, const arguments& given, const analysis_setup& setup) {
   sample group{.purity = purity_in(files.purity),
                .background = background_of(files, given, setup),
                .selection = selection_of(given, setup),
                .conjugate = files.conjugate,
-               .plain_weights = given.plain_weights};
+               .plain_weights = given.plain_weights,
+               .tag = files.tag,
+               .pair_state = pair_state_in(files.pair_state)};
+  if (!files.tag_data.empty()) group.tag_data = events_in(files.tag_data, given, given.tag_reading);
+  if (!files.tag_mc.empty()) group.tag_mc = events_in(files.tag_mc, given, given.tag_reading);
   if (!files.data.empty()) group.data = events_in(files.data, given, given.reading);
   if (!files.weights.empty()) {
     if (files.data.empty()) throw input_error("--weights needs --data");

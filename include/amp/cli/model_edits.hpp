@@ -68,7 +68,7 @@ inline void apply_edits(amplitude_model& model, const std::vector<model_edit>& e
   const auto active = model.active_parameters();
   for (const auto& name : released) {
     if (!std::ranges::binary_search(active, model.index_of(name))) {
-      throw input_error("'" + name + "' cannot float: only terms that are off use it");
+      throw input_error("'" + name + "' cannot float: only terms that are off, or tags that no sample has, use it");
     }
   }
 }

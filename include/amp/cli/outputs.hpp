@@ -29,13 +29,15 @@ class outputs {
   outputs(const arguments& given, std::ostream& out, std::ostream& errors) : given_(given), out_(out) {
     check(given.out, "--out");
     check(given.report, "--report");
+    check(given.tag_out, "--tag-out");
     if (const auto folder = report_folder(given.report);
         !given.report.empty() && exists(folder) && !is_directory(folder)) {
       throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
     }
-    if (!given.out.empty() && !given.report.empty() &&
-        std::filesystem::weakly_canonical(given.out) == std::filesystem::weakly_canonical(given.report)) {
-      throw input_error("--out and --report are the same file");
+    for (const auto& [other, option] : {std::pair{&given.report, "--report"}, {&given.tag_out, "--tag-out"}}) {
+      if (!given.out.empty() && !other->empty() &&
+          std::filesystem::weakly_canonical(given.out) == std::filesystem::weakly_canonical(*other))
+        throw input_error(fmt::format("--out and {} are the same file", option));
     }
     const bool writes_events = given.command == "generate" || given.command == "read" || given.command == "eval";
     if (!writes_events && !(given.out.empty() && given.report.empty())) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <amp/analysis/variations.hpp>
+#include <amp/phases/phase_bins.hpp>
 
 namespace amp {
 
@@ -15,6 +16,9 @@ struct analysis_setup {
   event_function selection = {};   ///< Vetoes, for `generate` and for every sample.
   background_shape background = {};
   std::vector<variation_group> systematics = {};
+  std::vector<tag> tags = {};        ///< For --tag.
+  phase_binning binning = {};        ///< Of the strong phases.
+  std::string default_command = {};  ///< What the program does when it is given none.
 };
 
 namespace detail {

@@ -23,7 +23,8 @@ enum class random_purpose : std::uint32_t {
   normalisation,
   toy,
   covariance_draw,
-  frequencies
+  frequencies,
+  pairing
 };
 
 /// Stream number `index` of a seed. Work is split by index, so results do not depend on which thread does what.

@@ -14,7 +14,7 @@ AMP_INLINE event_function intensity(const amplitude_model& model) {
   const auto fixed = std::make_shared<const fixed_model>(model);
   block_evaluator evaluate = fixed->evaluator();
   std::array<pack, 2> sums{0.0, 0.0};
-  quasi_random_events(model, random_stream(0, random_purpose::integration, 0))
+  quasi_random_events(phase_space_mixture(model), random_stream(0, random_purpose::integration, 0))
       .for_each_block(0, points, [&](const event_block& block) {
         const column values = fixed->intensities(evaluate(block));
         for (std::size_t i = 0; i < packs_per_block; ++i)

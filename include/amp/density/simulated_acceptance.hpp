@@ -15,7 +15,7 @@ namespace amp::detail {
 inline held_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
                                         std::size_t data_events, thread_team& team) {
   for (const auto& term : model.term_names()) model.switch_on(term);
-  const quasi_random_events source(model, random_stream(0, random_purpose::normalisation, 0));
+  const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
   // Beyond three bodies, quasi-random points are not much better than random ones.
   const bool dalitz = model.process().size() == 3;
   const std::size_t wanted =

@@ -134,6 +134,11 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
     for (const std::size_t t : terms) text += " " + structure.terms[t].name;
     text += '\n';
   }
+  for (const auto& each : structure.tags) {
+    text += &each == structure.tags.data() ? "\nTags\n" : "";
+    const std::string kind = each.declared.type == tag::kind::cp ? "CP" : "flavour";
+    text += fmt::format("  {}: {}\n", each.name, each.declared.model ? each.declared.model->process().text() : kind);
+  }
   return text + "\nParameters\n" + detail::parameters_text(model);
 }
 

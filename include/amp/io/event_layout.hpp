@@ -78,20 +78,6 @@ struct momentum_layout {
   }
 };
 
-/// For each place in an event of the conjugate decay, where its antiparticle stands. Only a final state that is its own
-/// conjugate keeps its order, as in amplitude_model::conjugate.
-inline exchange conjugate_places(const reaction& process) {
-  exchange places;
-  for (const auto& particle : process.final_state) {
-    const std::string_view wanted = particle.antiparticle.empty() ? particle.name : particle.antiparticle;
-    std::size_t k = 0;
-    while (k < process.size() && (process.final_state[k].name != wanted || std::ranges::count(places, k) != 0)) ++k;
-    if (k == process.size()) return exchanges_of(process).front();
-    places.push_back(k);
-  }
-  return places;
-}
-
 /// The sign that the column `charge` or `flavour` has for the channel as it is written.
 inline int own_sign(const particle_properties& parent) {
   if (parent.charge != 0) return parent.charge > 0 ? 1 : -1;
@@ -136,7 +122,7 @@ struct event_layout {
     chunk.resize(raw.size(), process.size());
     chunk.rows = raw.rows;
     chunk.source = file;
-    const exchange conjugate = sign ? conjugate_places(process) : exchange{};
+    const exchange conjugate = sign ? conjugate_places(process).value_or(exchanges_of(process).front()) : exchange{};
     for (std::size_t first = 0; event_block & block : chunk.blocks) {
       momenta.fill(raw, first, process, block);
       if (weight) std::copy_n(&raw.columns[*weight][first], block.size, block.weight.lanes.begin());

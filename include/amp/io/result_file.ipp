@@ -20,6 +20,7 @@ AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts&
   detail::add_parameters(out["parameters"], model, parts);
   add(parts.fractions);
   for (const auto& [name, value] : parts.efficiencies) out["efficiencies"][name] = detail::measurement_json(value);
+  add(parts.phases);
   add(parts.goodness_of_fit);
   add(parts.significance);
   for (const auto& step : parts.search) detail::add_json(out, step);

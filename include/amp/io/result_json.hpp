@@ -122,6 +122,9 @@ inline void add_json(json& out, const fit_result& fit) {
     entry["events"] = each.events;
     entry["mc_events"] = each.mc_events;
     entry["conjugate"] = each.conjugate;
+    if (each.tag.empty()) continue;
+    entry["tag"] = each.tag;
+    entry["pair_state"] = each.pair_state == c_parity::odd ? "odd" : "even";
   }
   out["covariance"]["mc_matrix"] = rows_json(fit.monte_carlo_covariance.entries(), fit.floating.size());
 }
@@ -141,6 +144,29 @@ inline void add_json(json& out, const fraction_table& table) {
   add("groups", table.groups);
   add("longitudinal", table.longitudinal);
   add("backgrounds", table.backgrounds);
+}
+
+inline void add_json(json& out, const phase_table& phases) {
+  const auto add = [](json& entry, const char* key, const measurement& x) {
+    entry[key] = x.value;
+    entry[std::string(key) + "_error"] = x.total_error();
+  };
+  add(out, "overlap_with_mirror", phases.overlap_with_mirror);
+  add(out, "cp_even_fraction", phases.cp_even_fraction);
+  json& bins = out[phases.has_equal_phase_bins ? "equal_phase_bins" : "phase_bins"];
+  for (const phase_bin& bin : phases.bins) {
+    json& entry = bins.emplace_back();
+    entry["bin"] = bins.size();
+    for (const auto& [key, x] : {std::pair{"F", &bin.F}, {"F_mirror", &bin.F_mirror}, {"c", &bin.c}, {"s", &bin.s}})
+      add(entry, key, *x);
+  }
+  if (phases.overlap_with_mirror.statistical() == 0) return;
+  const auto all = phases.by_name();
+  for (const auto& [name, x] : all) {
+    out["phase_covariance"]["names"].push_back(name);
+    json& row = out["phase_covariance"]["matrix"].emplace_back();
+    for (const auto& other : all) row.push_back(covariance(x, other.value));
+  }
 }
 
 inline void add_json(json& out, const benchmark_result& times) {

@@ -10,6 +10,7 @@
 #include <amp/analysis/significance.hpp>
 #include <amp/analysis/systematics.hpp>
 #include <amp/io/input_record.hpp>
+#include <amp/phases/strong_phases.hpp>
 
 namespace amp {
 
@@ -27,6 +28,7 @@ struct result_parts {
   std::optional<systematics_table> systematics = {};
   std::optional<benchmark_result> benchmark = {};
   std::vector<named_measurement> efficiencies = {};
+  std::optional<phase_table> phases = {};
   std::optional<provenance> origin = {};
 };
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,19 @@ inline std::vector<exchange> exchanges_of(const reaction& process) {
     if (std::ranges::equal(places, process.final_state, {}, name_at, &particle_properties::name)) all.push_back(places);
   } while (std::ranges::next_permutation(places).found);
   return all;
+}
+
+/// For each place in an event, where its antiparticle stands. None unless the final state is its own conjugate.
+inline std::optional<exchange> conjugate_places(const reaction& process) {
+  exchange places;
+  for (const auto& particle : process.final_state) {
+    const std::string_view wanted = particle.antiparticle.empty() ? particle.name : particle.antiparticle;
+    std::size_t k = 0;
+    while (k < process.size() && (process.final_state[k].name != wanted || std::ranges::count(places, k) != 0)) ++k;
+    if (k == process.size()) return {};
+    places.push_back(k);
+  }
+  return places;
 }
 
 struct invariant {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,6 +21,7 @@
 #include <amp/likelihood/event_cache.hpp>
 #include <amp/likelihood/log_sum.hpp>
 #include <amp/model/gram.hpp>
+#include <amp/model/model_point.hpp>
 
 namespace amp::detail {
 
@@ -71,6 +73,12 @@ struct sum_request {
   /// The scores get one more column, t + i. A normalisation then has scores too: conj(M) f_c, and B + i.
   bool by_purity = false;
 };
+
+inline sum_request request_at(const model_point& point) {
+  return {&point.expansion->basis, &point.shapes, point.plain_coefficients(), point.expansion->first_differentiated};
+}
+
+inline pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
 
 /// One thread's share of the loop.
 class event_summer {
@@ -260,8 +268,6 @@ class event_summer {
     return totals;
   }
 
-  static pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
-
   static pack weighted_sum(const column& values, const column* weight) {
     pack sum = 0.0;
     for (std::size_t i = 0; i < packs_per_block; ++i) sum += values.load(i) * or_one(weight, i);
@@ -318,26 +324,27 @@ inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cac
   return runs;
 }
 
-/// The loop on a team of threads.
+/// The loop on a team of threads. The bases of its requests must outlive it.
 class parallel_summer {
  public:
-  parallel_summer(const amplitude_basis& basis, std::size_t threads)
-      : team_(threads), summers_(one_for_each<event_summer>(team_.size(), basis)) {}
+  explicit parallel_summer(std::size_t threads) : team_(threads) {}
 
   [[nodiscard]] thread_team& team() { return team_; }
 
   event_sums sum(const sum_request& request, const event_cache& cache) {
+    auto& summers = summers_[request.basis];
+    if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);
     std::vector<event_sums> parts(runs.size());
     for_each_index(team_, runs.size(),
-                   [&](std::size_t worker, std::size_t r) { parts[r] = summers_[worker].sum(request, runs[r]); });
+                   [&](std::size_t worker, std::size_t r) { parts[r] = summers[worker].sum(request, runs[r]); });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
     return std::move(parts[0] *= cache.scale);
   }
 
  private:
   thread_team team_;
-  std::vector<event_summer> summers_;
+  std::map<const amplitude_basis*, std::vector<event_summer>> summers_;
 };
 
 }  // namespace amp::detail

@@ -3,7 +3,8 @@
 //   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ u ((θ − mean)/σ)²
 //
 // u = Σw²/Σw is 1 without weights, ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
-// Data with negative weights and no background get a floor (weight_floor.hpp).
+// Data with negative weights and no background get a floor (weight_floor.hpp). A tagged sample has the |M|² that is
+// seen beside its tag (model/flavours.hpp), or that of pairs (pair_term.hpp).
 #pragma once
 
 #include <cstddef>
@@ -28,6 +29,14 @@ struct sample_summary {
   parameter purity;
   bool has_background_shape;  ///< Otherwise any background is flat.
   bool conjugate;
+  std::string tag = {};
+  c_parity pair_state = c_parity::odd;
+};
+
+/// The events of a sample, and those of their tags if they are pairs.
+struct sample_data {
+  event_source events;
+  event_source tags = {};
 };
 
 struct likelihood_options {
@@ -62,7 +71,7 @@ class likelihood final : public fit_function {
   AMP_INLINE bool confirm(const real_vector& x) override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
-  /// ⟨|M|²⟩ over the first sample's Monte Carlo events.
+  /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
   AMP_INLINE double mean_intensity(const real_vector& x);
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
@@ -74,7 +83,7 @@ class likelihood final : public fit_function {
   /// With other data for each sample and the same normalisations, on one thread. `model` may differ from this one's
   /// only in the starting values and the constraints of its floating parameters.
   [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,
-                                                const std::vector<event_source>& data) const;
+                                                const std::vector<sample_data>& data) const;
   /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
   [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const real_vector& x) const;
 

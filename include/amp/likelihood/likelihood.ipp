@@ -2,57 +2,118 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include <amp/core/limits.hpp>
 #include <amp/likelihood/likelihood.hpp>
-#include <amp/likelihood/sample_term.hpp>
+#include <amp/likelihood/pair_loading.hpp>
+#include <amp/likelihood/pair_term.hpp>
+#include <amp/model/flavours.hpp>
 
 namespace amp {
 
+namespace detail {
+
+/// The model as some samples see it: conjugated, beside a tag, or of both flavours.
+struct model_view {
+  amplitude_model model;
+  bool is_held;  ///< It is a tag's own model, which the fit leaves as it is.
+  model_expansion expansion;
+
+  model_view(amplitude_model seen, bool held)
+      : model(std::move(seen)),
+        is_held(held),
+        expansion(model, held ? std::vector<std::size_t>{} : model.floating_parameters()) {}
+};
+
+}  // namespace detail
+
 struct likelihood::state {
   amplitude_model model;
-  /// Of the model and, if a sample needs it, of its conjugate. The two have the same shape.
-  std::vector<std::shared_ptr<const detail::model_expansion>> expansions;
+  std::vector<std::size_t> floating;
+  std::vector<std::shared_ptr<const detail::model_view>> views;
   std::vector<detail::sample_term> samples;
   detail::parallel_summer summer;
   std::vector<std::string> notes;
   std::vector<sample_summary> summaries;
 
-  state(amplitude_model of, decltype(expansions) expanded, std::size_t threads)
-      : model(std::move(of)), expansions(std::move(expanded)), summer(expansions[0]->basis, threads) {}
-
-  state(const amplitude_model& of, bool with_conjugate, std::size_t threads) : state(of, {expand(of)}, threads) {
-    if (with_conjugate) expansions.push_back(expand(of.conjugate()));
+  state(amplitude_model of, std::size_t threads)
+      : model(std::move(of)), floating(model.floating_parameters()), summer(threads) {
+    detail::limits::require(floating.size(), detail::limits::floating_parameters, "floating parameters");
   }
 
-  static std::shared_ptr<const detail::model_expansion> expand(const amplitude_model& of) {
-    detail::limits::require(of.floating_parameters().size(), detail::limits::floating_parameters,
-                            "floating parameters");
-    return std::make_shared<const detail::model_expansion>(of, of.floating_parameters());
-  }
+  /// The same model, tag and state share a view.
+  using view_key = std::tuple<bool, std::string, c_parity, bool>;
 
-  [[nodiscard]] const std::vector<std::size_t>& floating() const { return expansions[0]->floating.parameters(); }
-
-  /// One for each expansion.
-  struct points {
-    std::vector<detail::model_point> each;
-    const detail::model_point& operator[](const detail::sample_term& term) const {
-      return each[term.conjugate ? 1 : 0];
+  void add(const sample& group, double allowed_error, std::map<view_key, std::size_t>& known) {
+    using namespace detail;
+    const bool paired = has_pairs(group, model);
+    const bool other_decay = paired && model.tag_named(group.tag).declared.model;
+    const auto seen = [&](bool held) {
+      if (!paired) return seen_in(group, model);
+      const amplitude_model own = group.conjugate ? model.conjugate() : model;
+      return both_flavours(held ? model_of_tag(own, model.tag_named(group.tag).declared) : own);
+    };
+    factor_argument purity{.constant = group.purity.value};
+    if (group.purity.is_floating) purity.parameter = model.index_of(purity_name(group, samples.size()));
+    const auto read = [&](const sample& side, bool held) {
+      const auto [place, is_new] =
+          known.try_emplace({group.conjugate, group.tag, group.pair_state, held}, views.size());
+      if (is_new) views.push_back(std::make_shared<const model_view>(seen(held), held));
+      const model_view& view = *views[place->second];
+      sample_term term =
+          sample_term::read(side, purity, view.expansion, view.model, paired, allowed_error, summer.team(), notes);
+      term.view = place->second;
+      return term;
+    };
+    sample_term term = read(group, false);
+    if (paired) {
+      term.pair_state = group.pair_state;
+      term.tag.push_back(read(tag_side(group, model), other_decay));
+      if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
     }
-  };
+    summaries.push_back({group.data.name, group.mc.name, term.data->totals.events, term.data->totals.weight,
+                         term.norm.totals().events,
+                         purity.parameter ? model.parameters()[*purity.parameter] : group.purity,
+                         term.has_background_column, group.conjugate, group.tag, group.pair_state});
+    samples.push_back(std::move(term));
+  }
 
-  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
-    if (x.size() != floating().size()) throw input_error("a likelihood takes one number for each floating parameter");
-    std::vector<double> values = model.values();
-    for (std::size_t i = 0; i < x.size(); ++i) values[floating()[i]] = x[i];
-    points all;
-    for (const auto& expansion : expansions) all.each.emplace_back(*expansion, values, order);
+  /// The samples, and the tags of those that are pairs.
+  [[nodiscard]] std::vector<detail::sample_term*> sides() {
+    std::vector<detail::sample_term*> all;
+    for (auto& term : samples) {
+      all.push_back(&term);
+      if (!term.tag.empty()) all.push_back(term.tag.data());
+    }
     return all;
   }
 
+  /// One for each view.
+  struct points {
+    std::vector<detail::model_point> each;
+    const detail::model_point& operator[](const detail::sample_term& term) const { return each[term.view]; }
+  };
+
+  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
+    if (x.size() != floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+    std::vector<double> values = model.values();
+    for (std::size_t i = 0; i < x.size(); ++i) values[floating[i]] = x[i];
+    points all;
+    for (const auto& view : views)
+      all.each.emplace_back(view->expansion, view->is_held ? view->model.values() : values,
+                            view->is_held ? derivative_order::value : order);
+    return all;
+  }
+
+  detail::pair_term as_pairs(detail::sample_term& term, const points& at) {
+    return {term, at[term], at[term.tag[0]], summer};
+  }
+
   [[nodiscard]] bool has_constraints() const {
-    return std::ranges::any_of(floating(), [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
+    return std::ranges::any_of(floating, [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
   }
 
   [[nodiscard]] detail::weight_totals data_totals() const {
@@ -64,29 +125,21 @@ struct likelihood::state {
 
 AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
                                   const likelihood_options& options)
-    : state_(std::make_unique<state>(model.with_sample_parameters(detail::floating_purities(samples)),
-                                     std::ranges::any_of(samples, &sample::conjugate), options.threads)) {
+    : state_(std::make_unique<state>(detail::model_for(samples, model), options.threads)) {
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
-  const amplitude_model& whole = state_->model;
+  std::map<state::view_key, std::size_t> views;
   for (sample group : samples) {
     // A sample that needs no function of its events is streamed.
     const auto* function = std::get_if<event_function>(&group.background);
     const bool has_shape =
         group.has_background() && group.background.index() != 0 && (function == nullptr || !function->is_constant());
-    if (has_shape || group.efficiency || group.selection)
+    if (has_shape || group.efficiency || group.selection || detail::has_pairs(group, model))
       group = detail::load_with_columns(model, {group}, options.threads)[0];
-    detail::factor_argument purity{.constant = group.purity.value};
-    if (group.purity.is_floating) purity.parameter = whole.index_of(detail::purity_name(group, state_->samples.size()));
-    state_->samples.push_back(detail::sample_term::read(group, purity, *state_->expansions[group.conjugate ? 1 : 0],
-                                                        group.conjugate ? whole.conjugate() : whole, allowed_error,
-                                                        state_->summer.team(), state_->notes));
-    detail::sample_term& term = state_->samples.back();
-    if (!options.compress) term.norm.stop_compressing();
-    state_->summaries.push_back({group.data.name, group.mc.name, term.data->totals.events, term.data->totals.weight,
-                                 term.norm.totals().events,
-                                 purity.parameter ? whole.parameters()[*purity.parameter] : group.purity,
-                                 term.has_background_column, group.conjugate});
+    state_->add(group, allowed_error, views);
+  }
+  for (auto* side : state_->sides()) {
+    if (!options.compress) side->norm.stop_compressing();
   }
   while (!likelihood::confirm(start())) {
   }
@@ -105,7 +158,7 @@ AMP_INLINE std::vector<sample_summary> likelihood::samples() const { return stat
 
 AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   std::vector<parameter> floating;
-  for (const std::size_t p : state_->floating()) floating.push_back(model().parameters()[p]);
+  for (const std::size_t p : state_->floating) floating.push_back(model().parameters()[p]);
   return floating;
 }
 
@@ -124,14 +177,15 @@ AMP_INLINE double likelihood::unit() const {
 }
 
 AMP_INLINE bool likelihood::is_compressed() const {
-  return std::ranges::any_of(state_->samples, [](const auto& term) { return term.norm.is_compressed(); });
+  return std::ranges::any_of(state_->sides(), [](const auto* side) { return side->norm.is_compressed(); });
 }
 
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
   const auto at = state_->point(x, order);
   evaluation total = evaluation::zero(x.size(), order);
 
-  for (auto& term : state_->samples) term.add_to(total, at[term], state_->summer);
+  for (auto& term : state_->samples)
+    term.tag.empty() ? term.add_to(total, at[term], state_->summer) : state_->as_pairs(term, at).add_to(total);
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }
@@ -139,7 +193,10 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
 AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::hessian);
   evaluation total = evaluation::zero(x.size(), derivative_order::hessian);
-  for (auto& term : state_->samples) total.information += term.gradient_covariance(at[term], state_->summer);
+  for (auto& term : state_->samples) {
+    total.information += term.tag.empty() ? term.gradient_covariance(at[term], state_->summer)
+                                          : state_->as_pairs(term, at).gradient_covariance();
+  }
   total.add_constraints(parameters(), x, square(unit()));
   return total.information;
 }
@@ -148,16 +205,20 @@ AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) 
   const auto at = state_->point(x, derivative_order::hessian);
   // Samples that share their Monte Carlo events move together, so their influences add before they are squared.
   std::vector<std::pair<const detail::sample_term*, real_matrix>> influences;
+  real_matrix total;
   for (auto& term : state_->samples) {
+    if (!term.tag.empty()) {
+      total += state_->as_pairs(term, at).monte_carlo_covariance();
+      continue;
+    }
     const auto shared = std::ranges::find_if(influences, [&](const auto& known) {
-      return known.first->conjugate == term.conjugate && known.first->norm.totals() == term.norm.totals();
+      return known.first->view == term.view && known.first->norm.totals() == term.norm.totals();
     });
     (shared != influences.end() ? *shared : influences.emplace_back(&term, real_matrix())).second +=
         term.influence(at[term], state_->summer);
   }
-  real_matrix total;
   for (const auto& [term, influence] : influences)
-    total += detail::congruence(term->norm.spread(at[*term].request(), state_->summer), influence);
+    total += detail::congruence(term->norm.spread(request_at(at[*term]), state_->summer), influence);
   return total;
 }
 
@@ -165,43 +226,62 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   if (!is_compressed()) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
-  for (auto& term : state_->samples) holds &= term.norm.confirm(at[term].request(), at[term].values, state_->summer);
+  for (auto* side : state_->sides())
+    holds &= side->norm.confirm(request_at(at[*side]), at[*side].values, state_->summer);
   return holds;
 }
 
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
-  auto& term = state_->samples.front();
-  return static_cast<double>(term.norm.sums(at[term].request(), at[term].values, state_->summer).value) /
-         term.norm.totals().weight;
+  double total = 0;
+  for (auto& term : state_->samples) {
+    const detail::model_point own = term.tag.empty() ? at[term] : at[term].with_flavours_scaled(1, 0);
+    total += static_cast<double>(term.norm.sums(request_at(own), own.values, state_->summer).value) /
+             term.norm.totals().weight;
+  }
+  return total / static_cast<double>(state_->samples.size());
 }
 
 AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
-  auto other = std::make_unique<state>(model(), state_->expansions, threads);
+  auto other = std::make_unique<state>(model(), threads);
+  other->views = state_->views;
   other->samples = state_->samples;
   return likelihood(std::move(other));
 }
 
-AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const std::vector<event_source>& data) const {
-  if (data.size() != state_->samples.size() || model.floating_parameters() != state_->floating()) {
+AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const std::vector<sample_data>& data) const {
+  if (data.size() != state_->samples.size() || model.floating_parameters() != state_->floating) {
     throw input_error("new data need the same samples and the same floating parameters");
   }
   likelihood other = copy(1);
   other.state_->model = model;
-  for (auto source = data.begin(); auto& term : other.state_->samples) {
-    const amplitude_model own = term.conjugate ? model.conjugate() : model;
-    detail::event_reader reader(*source++, own.process(), {.weight = true, .background = term.has_background_column});
-    if (term.has_background_column && !reader.has().background)
+  detail::thread_team& team = other.state_->summer.team();
+  const auto replace = [&](detail::sample_term& side, event_source source, bool of_pairs) {
+    const detail::model_view& view = *state_->views[side.view];
+    const detail::optional_columns wanted{.weight = true, .background = side.has_background_column};
+    // Events in memory come in full blocks, so the two sides of pairs stay in step.
+    if (of_pairs) source = detail::source_of(detail::held_events::of(source, view.model.process(), wanted, team));
+    detail::event_reader reader(source, view.model.process(), wanted);
+    if (side.has_background_column && !reader.has().background)
       throw input_error(reader.name() + ": the column 'background' is missing");
-    term.data = detail::sample_term::read_data(reader, *state_->expansions[term.conjugate ? 1 : 0], own,
-                                               other.state_->summer.team());
+    side.data = detail::sample_term::read_data(reader, view.expansion, view.model, team);
+  };
+  for (auto given = data.begin(); auto& term : other.state_->samples) {
+    const auto& [events, tags] = *given++;
+    replace(term, events, !term.tag.empty());
+    if (term.tag.empty()) continue;
+    if (tags.open) replace(term.tag[0], tags, true);
+    if (!tags.open || term.tag[0].data->totals.events != term.data->totals.events)
+      throw input_error(events.name + ": new pairs need a tag for each event");
   }
   return other;
 }
 
 AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std::size_t offset) const {
   const std::size_t stride = data_events() / events;
-  const auto is_slow = [](const detail::sample_term& term) { return term.norm.loops_over_events(); };
+  const auto is_slow = [](const detail::sample_term& term) {
+    return term.norm.loops_over_events() || !term.tag.empty();
+  };
   if (stride < 5 || std::ranges::any_of(state_->samples, is_slow)) return {};
   likelihood rough = copy(1);
   for (auto& term : rough.state_->samples)
@@ -211,20 +291,29 @@ AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std
 
 AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
   const auto at = state_->point(x, derivative_order::value);
-  amplitude_model held = model();
-  for (const std::size_t p : state_->floating()) {
-    const parameter& floating = model().parameters()[p];
-    if (floating.role == parameter_role::shape) held.fix(floating.name, at.each[0].values[p]);
-  }
-  auto other = std::make_unique<state>(held, at.each.size() > 1, threads());
-  for (auto term : state_->samples) {
-    const detail::amplitude_basis& basis = at[term].expansion->basis;
-    if (basis.has_floating_shapes()) {
-      term = term.with_caches(
-          [&](const detail::event_cache& events) { return detail::with_shapes_held(events, basis, at[term].shapes); });
-      term.norm = term.norm.with_shapes_held(basis, at[term].shapes);
+  const auto with_shapes_fixed = [&](amplitude_model held) {
+    for (std::size_t i = 0; const parameter& p : parameters()) {
+      if (p.role == parameter_role::shape) held.fix(p.name, x[i]);
+      ++i;
     }
-    other->samples.push_back(std::move(term));
+    return held;
+  };
+  auto other = std::make_unique<state>(with_shapes_fixed(model()), threads());
+  for (const auto& view : state_->views)
+    other->views.push_back(
+        view->is_held ? view : std::make_shared<const detail::model_view>(with_shapes_fixed(view->model), false));
+  other->samples = state_->samples;
+  const auto hold = [&](detail::sample_term& side) {
+    const detail::model_point& point = at[side];
+    const detail::amplitude_basis& basis = point.expansion->basis;
+    if (!basis.has_floating_shapes()) return;
+    side = side.with_caches(
+        [&](const detail::event_cache& events) { return detail::with_shapes_held(events, basis, point.shapes); });
+    side.norm = side.norm.with_shapes_held(basis, point.shapes);
+  };
+  for (auto& term : other->samples) {
+    hold(term);
+    if (!term.tag.empty()) hold(term.tag[0]);
   }
   return likelihood(std::move(other));
 }

@@ -13,10 +13,16 @@ struct quadratic_form {
   real_matrix hessian;
   real_vector slopes2;  ///< Σ u |∂_i M|², with the Hessian.
 
-  /// `sums` holds at least the overlaps. With a `jacobian` it holds all that the Hessian needs.
-  quadratic_form(const model_expansion& expansion, const complex_vector& c, const event_sums& sums,
-                 const real_matrix* jacobian)
-      : value(sums.intensity), gradient(expansion.floating.size()) {
+  quadratic_form() = default;
+
+  /// Up to the order of the point, which is that of the sums.
+  quadratic_form(const model_point& point, const event_sums& sums) : value(static_cast<double>(sums.value)) {
+    if (point.shapes.order == derivative_order::value) return;
+    const model_expansion& expansion = *point.expansion;
+    const complex_vector& c = point.coefficients;
+    const real_matrix& jacobian = point.jacobian;
+    value = sums.intensity;
+    gradient.resize(expansion.floating.size());
     const auto overlap = [&](std::size_t coefficient, std::size_t function) {
       return (c[coefficient] * sums.overlaps[function]).real();
     };
@@ -24,9 +30,9 @@ struct quadratic_form {
     for (const auto& [by, coefficient, function] : expansion.first_derivatives) {
       gradient[by.first] += 2 * overlap(coefficient, function);
     }
-    if (jacobian == nullptr) return;
+    if (point.shapes.order != derivative_order::hessian) return;
 
-    real_matrix twice(jacobian->rows(), jacobian->rows());  // 2 Re(z† H z′) as a real form
+    real_matrix twice(jacobian.rows(), jacobian.rows());  // 2 Re(z† H z′) as a real form
     for (std::size_t d = 0; d < sums.hermitian.cols(); ++d) {
       for (std::size_t f = 0; f < sums.hermitian.rows(); ++f) {
         if (expansion.basis.sum_of(f) != expansion.basis.sum_of(d)) continue;
@@ -34,11 +40,37 @@ struct quadratic_form {
         twice(2 * f + 1, 2 * d) = twice(2 * d, 2 * f + 1) = 2 * sums.hermitian(f, d).imag();
       }
     }
-    hessian = congruence(twice, *jacobian);
+    hessian = congruence(twice, jacobian);
     for (std::size_t i = 0; i < gradient.size(); ++i) slopes2.push_back(0.5 * hessian(i, i));
     for (const auto& [by, coefficient, function] : expansion.second_derivatives) {
       hessian(by.first, by.second) += 2 * overlap(coefficient, function);
       hessian(by.second, by.first) = hessian(by.first, by.second);
+    }
+  }
+
+  static quadratic_form zero(std::size_t size, derivative_order order) {
+    quadratic_form form;
+    if (order != derivative_order::value) form.gradient.resize(size);
+    if (order == derivative_order::hessian) form.hessian = real_matrix(size, size);
+    return form;
+  }
+
+  /// A form without derivatives is a constant.
+  [[nodiscard]] double slope(std::size_t i) const { return i < gradient.size() ? gradient[i] : 0; }
+
+  void add_scaled(double factor, const quadratic_form& other) {
+    value += factor * other.value;
+    detail::add_scaled(gradient, factor, other.gradient);
+    detail::add_scaled({hessian.data(), hessian.entries().size()}, factor, other.hessian.entries());
+  }
+
+  void add_product(double factor, const quadratic_form& a, const quadratic_form& b) {
+    add_scaled(factor * b.value, a);
+    add_scaled(factor * a.value, b);
+    value -= factor * a.value * b.value;
+    for (std::size_t j = 0; j < hessian.cols(); ++j) {
+      for (std::size_t i = 0; i < hessian.rows(); ++i)
+        hessian(i, j) += factor * (a.slope(i) * b.slope(j) + a.slope(j) * b.slope(i));
     }
   }
 

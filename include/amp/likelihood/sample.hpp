@@ -27,6 +27,13 @@ struct sample {
 
   bool plain_weights = false;  ///< Negative weights get no floor: see weight_floor.hpp.
 
+  /// The other D of a correlated pair, by name: see amplitude_model::with_tags. A flavour tag that makes the events
+  /// decays of the antiparticle needs `conjugate` too.
+  std::string tag = {};
+  c_parity pair_state = c_parity::odd;
+  event_source tag_data = {};  ///< The events of a self-conjugate tag, row for row with `data`.
+  event_source tag_mc = {};    ///< Their accepted events. For the tag "self" they are `mc` by default.
+
   [[nodiscard]] bool has_background() const { return purity.value < 1 || purity.is_floating; }
 };
 
@@ -43,8 +50,19 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
 AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
                                                  std::size_t threads);
 
-/// The purities that float, with their names and bounds, for amplitude_model::with_sample_parameters.
-AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& samples);
+/// With the purities that float among its parameters, and with the samples' tags in use.
+AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const amplitude_model& model);
+
+/// Whether its tag's own events are part of it.
+AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);
+
+/// The model that a sample's events follow. For pairs it is only that of either flavour, which has all their peaks.
+AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model);
+
+inline optional_columns columns_of(const sample& group) {
+  return {.weight = true,
+          .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
+}
 
 /// The name of sample k's purity, from 0.
 AMP_INLINE std::string purity_name(const sample& group, std::size_t k);

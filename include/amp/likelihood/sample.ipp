@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include <amp/density/selected_background.hpp>
+#include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/sample.hpp>
+#include <amp/model/flavours.hpp>
 
 namespace amp {
 namespace detail {
@@ -18,8 +20,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
     throw input_error(group.mc.name +
                       ": accepted events carry the efficiency already, and the sample has an efficiency too");
   }
-  const optional_columns wanted{
-      .weight = true, .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
+  const optional_columns wanted = columns_of(group);
   const auto select = [&](const event_source& source) {
     return selected(source, group.selection, "selection", wanted, process, team);
   };
@@ -47,6 +48,31 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   return group;
 }
 
+inline sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
+  const tag& declared = model.tag_named(group.tag).declared;
+  const amplitude_model of_tag = of_either_flavour(model_of_tag(model, declared));
+  sample other = tag_side(group, model);
+  select_pairs(group, model.process(), other, of_tag.process(), team);
+  group.tag_data = other.data;
+  if (declared.model || group.tag_mc.open) group.tag_mc = loaded(of_tag, other, team).mc;
+  return loaded(seen_in(group, model), group, team);
+}
+
+AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
+  const bool paired = !group.tag.empty() && model.tag_named(group.tag).declared.type == tag::kind::self_conjugate;
+  if (!paired && (group.tag_data.open || group.tag_mc.open))
+    throw input_error(group.data.name + ": the tags' own events need a self-conjugate tag, such as --tag self");
+  if (group.tag.empty() && group.pair_state == c_parity::even)
+    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag)");
+  return paired;
+}
+
+AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model) {
+  const amplitude_model own = group.conjugate ? model.conjugate() : model;
+  if (has_pairs(group, model)) return of_either_flavour(own);
+  return group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state);
+}
+
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
   const reaction& process = model.process();
   const event_function selection = std::exchange(loaded.selection, {});
@@ -57,7 +83,9 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   thread_team team(threads);
   loaded.background = selected_background(loaded.background, selection, model, team);
   const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
-  for (event_source* source : {&loaded.data, &loaded.mc}) {
+  const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
+  for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
+    if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
     held_events events = *source->held;
     if (const auto* estimate = std::get_if<kernel_estimate>(&loaded.background);
         estimate != nullptr && source == &loaded.data) {
@@ -81,9 +109,10 @@ AMP_INLINE std::string purity_name(const sample& group, std::size_t k) {
   return group.purity.name.empty() ? fmt::format("sample{}.purity", k + 1) : group.purity.name;
 }
 
-AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& samples) {
+AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const amplitude_model& model) {
   constexpr double least_purity = 1e-3;
   std::vector<parameter> floating;
+  std::vector<std::string> tags;
   for (std::size_t k = 0; k < samples.size(); ++k) {
     parameter p = samples[k].purity;
     if (!(p.value > 0 && p.value <= 1)) {
@@ -92,8 +121,9 @@ AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& s
     }
     p.name = purity_name(samples[k], k);
     if (p.is_floating) floating.push_back(p.bounded(std::max(p.low, least_purity), std::min(p.high, 1.0)));
+    tags.push_back(samples[k].tag);
   }
-  return floating;
+  return model.with_sample_parameters(floating).use_tags(tags);
 }
 
 }  // namespace detail
@@ -101,7 +131,8 @@ AMP_INLINE std::vector<parameter> floating_purities(const std::vector<sample>& s
 AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads) {
   detail::thread_team team(threads);
   for (sample& group : samples)
-    group = detail::loaded(group.conjugate ? model.conjugate() : model, std::move(group), team);
+    group = detail::has_pairs(group, model) ? detail::loaded_pairs(model, group, team)
+                                            : detail::loaded(detail::seen_in(group, model), group, team);
   return samples;
 }
 

@@ -22,44 +22,23 @@
 
 namespace amp::detail {
 
-/// What all samples share at one point.
-struct model_point {
-  const model_expansion* expansion;
-  std::vector<double> values;
-  complex_vector coefficients;
-  bound_factors shapes;
-  real_matrix jacobian;  ///< For the Hessian.
-
-  model_point(const model_expansion& of, std::vector<double> at, derivative_order order)
-      : expansion(&of),
-        values(std::move(at)),
-        coefficients(of.coefficients.evaluate(values, order)),
-        shapes(of.basis.shapes().bind(values, order)) {
-    if (order == derivative_order::hessian) jacobian = of.jacobian(coefficients);
-  }
-
-  [[nodiscard]] sum_request request() const {
-    return {&expansion->basis, &shapes, std::span(coefficients).first(expansion->components()),
-            expansion->first_differentiated};
-  }
-};
-
 struct sample_term {
   std::shared_ptr<const event_cache> data;
   normalisation norm;
   factor_argument purity;
-  bool conjugate;
   bool has_background_column;
-  std::shared_ptr<const event_cache> floor = {};  ///< The Monte Carlo events, if the data need a floor.
+  bool has_floor;
+  std::shared_ptr<const event_cache> mc;  ///< Kept for a floor, and for pairs.
+  std::size_t view = 0;                   ///< Which of the likelihood's models it has.
+  std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
+  c_parity pair_state = c_parity::odd;
 
   /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
   /// normalisation may put into the NLL.
   static sample_term read(const sample& group, factor_argument purity, const model_expansion& expansion,
-                          const amplitude_model& model, double allowed_error, thread_team& team,
+                          const amplitude_model& model, bool of_pairs, double allowed_error, thread_team& team,
                           std::vector<std::string>& notes) {
-    const optional_columns wanted{
-        .weight = true,
-        .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
+    const optional_columns wanted = columns_of(group);
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
     check_columns(data_reader, mc_reader, wanted.background);
@@ -73,7 +52,7 @@ struct sample_term {
     const double leverage = std::max(data->totals.weight, data->totals.effective_events());
     const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
     std::shared_ptr<const event_cache> mc;
-    if (needs_floor || expansion.basis.has_floating_shapes())
+    if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
       mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team));
     normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
                             : normalisation(mc_reader, expansion, model, team);
@@ -90,7 +69,8 @@ struct sample_term {
                       "and does not bias it",
                       data_reader.name(), floor_share(data->totals)));
     }
-    return {std::move(data), std::move(norm), purity, group.conjugate, wanted.background, needs_floor ? mc : nullptr};
+    return {std::move(data),   std::move(norm), purity,
+            wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
   }
 
   static std::shared_ptr<const event_cache> read_data(event_reader& reader, const model_expansion& expansion,
@@ -103,7 +83,7 @@ struct sample_term {
   /// With each of its caches of events changed.
   [[nodiscard]] sample_term with_caches(const std::invocable<const event_cache&> auto& change) const {
     sample_term other = *this;
-    for (auto* cache : {&other.data, &other.floor}) {
+    for (auto* cache : {&other.data, &other.mc}) {
       if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
     }
     return other;
@@ -112,22 +92,30 @@ struct sample_term {
   /// Adds this sample's part to `total`.
   void add_to(evaluation& total, const model_point& point, parallel_summer& summer) {
     const int by_purity = purity_place(point);
-    const auto [mc, events] = sums_at(point, summer, by_purity >= 0);
+    const auto [simulated, events] = sums_at(point, summer, by_purity >= 0);
     total.value -= static_cast<double>(events.value);
     if (point.shapes.order == derivative_order::value) return;
+    const quadratic_form n(point, simulated);
+    real_matrix scores;
+    if (point.shapes.order == derivative_order::hessian) {
+      real_matrix map = score_map(point.plain_coefficients(), point.jacobian, n.log_gradient(), events.scores.rows());
+      if (by_purity >= 0) map(point.jacobian.rows(), by_purity) = 1;
+      scores = congruence(events.scores, map);
+    }
+    add_derivatives(total, point, n, {point, events}, events.purity_score, scores);
+  }
 
-    const bool hessian = point.shapes.order == derivative_order::hessian;
-    const quadratic_form n(*point.expansion, point.coefficients, mc, hessian ? &point.jacobian : nullptr);
-    const quadratic_form x(*point.expansion, point.coefficients, events, hessian ? &point.jacobian : nullptr);
+  /// From N, X, Σ w t and, for the Hessian, Σ w (∂ ln p)(∂ ln p)ᵀ.
+  void add_derivatives(evaluation& total, const model_point& point, const quadratic_form& n, const quadratic_form& x,
+                       double purity_score, const real_matrix& scores) const {
+    if (point.shapes.order == derivative_order::value) return;
+    const int by_purity = purity_place(point);
     const real_vector l = n.log_gradient();
     const auto slope = [&](std::size_t i) { return x.value * l[i] - x.gradient[i]; };
     for (std::size_t i = 0; i < l.size(); ++i) total.gradient[i] += slope(i);
-    if (by_purity >= 0) total.gradient[by_purity] -= events.purity_score;
-    if (!hessian) return;
+    if (by_purity >= 0) total.gradient[by_purity] -= purity_score;
+    if (point.shapes.order != derivative_order::hessian) return;
 
-    real_matrix map = score_map(point.request().coefficients, point.jacobian, l, events.scores.rows());
-    if (by_purity >= 0) map(point.jacobian.rows(), by_purity) = 1;
-    const real_matrix scores = congruence(events.scores, map);
     for (std::size_t j = 0; j < l.size(); ++j) {
       total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
       for (std::size_t i = 0; i <= j; ++i) {
@@ -147,13 +135,13 @@ struct sample_term {
   /// The covariance of this sample's part of the gradient: Σ w² s sᵀ over the data, with s = ∂ ln p. A floor's part
   /// grows with Σw, which takes their mean out of the scores.
   real_matrix gradient_covariance(const model_point& point, parallel_summer& summer) {
-    const event_sums mc = norm.sums(point.request(), point.values, summer);
-    sum_request request = data_request(point, mc, true);
-    const real_vector l = quadratic_form(*point.expansion, point.coefficients, mc, nullptr).log_gradient();
+    const event_sums simulated = norm.sums(request_at(point), point.values, summer);
+    sum_request request = data_request(point, simulated, true);
+    const real_vector l = quadratic_form(point, simulated).log_gradient();
     const std::size_t t = point.jacobian.rows();
     real_matrix map = score_map(request.coefficients, point.jacobian, l, t + 2);
     if (const int place = purity_place(point); place >= 0) map(t, place) = 1;
-    if (floor) {
+    if (has_floor) {
       const real_vector sums = adjoint_times(map, summer.sum(request, *data).scores.col(t + 1));
       for (std::size_t i = 0; i < sums.size(); ++i) map(t + 1, i) = -sums[i] / data->totals.weight;
     }
@@ -168,9 +156,9 @@ struct sample_term {
   /// c_i is the gradient's derivative by ln N. With the background's share of an event, 1 − r = (1 − ω)(1 − ω t), it is
   /// Σ w (1 − r) ∂_i ln p, and for the purity Σ w r (1 − r)/(ω (1 − ω)).
   real_matrix influence(const model_point& point, parallel_summer& summer) {
-    const auto [mc, events] = sums_at(point, summer, true);
-    const real_vector l = quadratic_form(*point.expansion, point.coefficients, mc, nullptr).log_gradient();
-    const complex_span values = point.request().coefficients;
+    const auto [simulated, events] = sums_at(point, summer, true);
+    const real_vector l = quadratic_form(point, simulated).log_gradient();
+    const complex_span values = point.plain_coefficients();
     const real_matrix& sums = events.scores;
     const std::size_t t = sums.rows() - 2;
     const std::size_t one = t + 1;
@@ -186,26 +174,26 @@ struct sample_term {
     add_scaled(shifted, -1 / events.intensity, c);
     real_matrix map = score_map(values, point.jacobian, shifted, sums.rows());
     for (std::size_t i = 0; i < c.size(); ++i) {
-      for (double& entry : map.col(i)) entry *= events.intensity / mc.intensity;
+      for (double& entry : map.col(i)) entry *= events.intensity / simulated.intensity;
       map(t, i) = -c[i] / norm.totals().background;
     }
     return map;
   }
 
- private:
   [[nodiscard]] int purity_place(const model_point& point) const {
     return point.expansion->floating.place_of(purity.parameter);
   }
 
+ private:
   [[nodiscard]] double purity_at(const model_point& point) const {
-    return floor ? 1 / (1 + floor_share(data->totals)) : purity.value(point.values);
+    return has_floor ? 1 / (1 + floor_share(data->totals)) : purity.value(point.values);
   }
 
-  [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& mc, bool by_purity) const {
+  [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
     const weight_totals& totals = norm.totals();
     const double omega = purity_at(point);
-    const auto mc_sum = static_cast<double>(mc.value);
-    sum_request request = point.request();
+    const auto mc_sum = static_cast<double>(simulated.value);
+    sum_request request = request_at(point);
     request.density = {.signal = mc_sum > 0 ? omega * totals.weight / mc_sum : NAN,
                        .purity = omega,
                        .background_norm = totals.weight / totals.background};
@@ -215,12 +203,12 @@ struct sample_term {
 
   /// Over the Monte Carlo events, and over the data with their floor.
   std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool by_purity) {
-    event_sums mc = norm.sums(point.request(), point.values, summer);
-    const sum_request request = data_request(point, mc, by_purity);
+    event_sums simulated = norm.sums(request_at(point), point.values, summer);
+    const sum_request request = data_request(point, simulated, by_purity);
     event_sums events = summer.sum(request, *data);
-    if (floor)
-      events += summer.sum(request, *floor) *= floor_share(data->totals) * data->totals.weight / floor->totals.weight;
-    return {std::move(mc), std::move(events)};
+    if (has_floor)
+      events += summer.sum(request, *mc) *= floor_share(data->totals) * data->totals.weight / mc->totals.weight;
+    return {std::move(simulated), std::move(events)};
   }
 };
 

@@ -22,7 +22,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   }
   /// Never defined: it only keeps the compiler from reporting a mistake twice.
   amplitude_model(detail::mistake);
-  AMP_INLINE explicit amplitude_model(const detail::model_declaration& declaration);
+  AMP_INLINE explicit amplitude_model(const detail::model_declaration& declaration, const std::vector<tag>& tags = {});
 
   [[nodiscard]] const reaction& process() const { return structure_->process(); }
 
@@ -47,10 +47,15 @@ class amplitude_model : public editable_parameters<amplitude_model> {
     return with_replaced(terms.declaration);
   }
 
+  /// With these tags too, for samples to name. Their parameters become the model's. Every model has the tags
+  /// "cp_even", "cp_odd" and "self", which is its own decay.
+  [[nodiscard]] AMP_INLINE amplitude_model with_tags(const std::vector<tag>& added) const;
+
   /// Takes from `other` the state of each term of the same name, and that of each parameter that both declare alike.
   AMP_INLINE amplitude_model& continue_from(const amplitude_model& other);
 
-  /// Places in parameters(): of those that the terms which are on use, and of those among them that float.
+  /// Places in parameters(): of those that the terms which are on and the tags in use have, and of those among them
+  /// that float.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_parameters() const;
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
 
@@ -68,15 +73,28 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   /// With these parameters of the samples, such as a purity, in place of any earlier ones. They follow the terms'
   /// own, and keep their values and whether they float.
   [[nodiscard]] AMP_INLINE amplitude_model with_sample_parameters(const std::vector<parameter>& added) const;
+  [[nodiscard]] AMP_INLINE const detail::resolved_tag& tag_named(const std::string& name) const;
+  /// Only these tags' parameters are active. An empty name is no tag.
+  AMP_INLINE amplitude_model& use_tags(const std::vector<std::string>& names);
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;
 
  private:
+  [[nodiscard]] AMP_INLINE std::vector<tag> declared_tags() const;
+  [[nodiscard]] AMP_INLINE amplitude_model declared_anew(const detail::model_declaration& declaration,
+                                                         const std::vector<tag>& tags) const;
+
   std::shared_ptr<const detail::model_structure> structure_;
 
   std::vector<bool> on_;
   std::vector<detail::term_group> groups_;
+  std::vector<std::string> tags_in_use_;
 };
+
+/// A self-conjugate decay other than the signal's, whose own events are part of the sample. Its parameters are held.
+inline tag self_conjugate_tag(const std::string& name, const amplitude_model& decay) {
+  return {.name = name, .type = tag::kind::self_conjugate, .model = std::make_shared<const amplitude_model>(decay)};
+}
 
 }  // namespace amp
 

@@ -13,16 +13,24 @@
 namespace amp {
 namespace detail {
 
-inline model_structure structure_of(const model_declaration& declaration) {
+inline model_structure structure_of(const model_declaration& declaration, const std::vector<tag>& tags) {
   limits::require(declaration.channel.process.size(), limits::final_particles, "final particles");
   limits::require(declaration.terms.size(), limits::terms, "terms");
-  return lowering::of(declaration);
+  return lowering::of(declaration, tags);
+}
+
+inline const std::vector<resolved_tag>& standard_tags() {
+  static const std::vector<resolved_tag> all{
+      {.name = "cp_even", .declared = {"cp_even", tag::kind::cp}},
+      {.name = "cp_odd", .declared = {"cp_odd", tag::kind::cp}, .coherence = {.constant = 0}},
+      {.name = "self", .declared = {"self", tag::kind::self_conjugate}}};
+  return all;
 }
 
 }  // namespace detail
 
-AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration)
-    : structure_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration))) {
+AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration, const std::vector<tag>& tags)
+    : structure_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration, tags))) {
   if (const auto& range = process().mass_range; range && !(range->first < range->second && range->second < 1e3)) {
     throw input_error(
         fmt::format("the range {}:{} of the total mass is empty, or not in GeV", range->first, range->second));
@@ -73,7 +81,7 @@ AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() cons
 }
 
 AMP_INLINE amplitude_model amplitude_model::conjugate() const {
-  return extended_to(detail::lowering::of(detail::conjugated(structure_->declaration)));
+  return extended_to(detail::lowering::of(detail::conjugated(structure_->declaration), declared_tags()));
 }
 
 AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
@@ -88,9 +96,39 @@ AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_de
     all.terms[place].paths = term.paths;
     if (!term.weight.couplings.empty()) all.terms[place].weight = term.weight;
   }
-  amplitude_model changed(all);
+  return declared_anew(all, declared_tags());
+}
+
+AMP_INLINE amplitude_model amplitude_model::with_tags(const std::vector<tag>& added) const {
+  std::vector<tag> all = declared_tags();
+  all.insert(all.end(), added.begin(), added.end());
+  return added.empty() ? *this : declared_anew(structure_->declaration, all);
+}
+
+AMP_INLINE amplitude_model amplitude_model::declared_anew(const detail::model_declaration& declaration,
+                                                          const std::vector<tag>& tags) const {
+  amplitude_model changed(declaration, tags);
   changed.groups_ = groups_;
+  changed.tags_in_use_ = tags_in_use_;
   return changed.continue_from(*this);
+}
+
+AMP_INLINE std::vector<tag> amplitude_model::declared_tags() const {
+  std::vector<tag> all(structure_->tags.size());
+  std::ranges::transform(structure_->tags, all.begin(), &detail::resolved_tag::declared);
+  return all;
+}
+
+AMP_INLINE const detail::resolved_tag& amplitude_model::tag_named(const std::string& name) const {
+  return detail::entry_named(name, "tag", {&structure_->tags, &detail::standard_tags()});
+}
+
+AMP_INLINE amplitude_model& amplitude_model::use_tags(const std::vector<std::string>& names) {
+  tags_in_use_.clear();
+  for (const auto& name : names) {
+    if (!name.empty()) detail::place_in(tags_in_use_, tag_named(name).name);
+  }
+  return *this;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::continue_from(const amplitude_model& other) {
@@ -160,6 +198,12 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
   std::vector<std::size_t> active;
   for (const std::size_t t : active_terms()) {
     for (const std::size_t p : structure_->terms[t].parameters) detail::place_in(active, p);
+  }
+  for (const auto& name : tags_in_use_) {
+    const detail::resolved_tag& used = tag_named(name);
+    for (const auto& argument : {used.r, used.coherence, used.delta}) {
+      if (argument.parameter) detail::place_in(active, *argument.parameter);
+    }
   }
   for (std::size_t p = structure_->parameters.size(); p < parameters_.size(); ++p) active.push_back(p);
   std::ranges::sort(active);

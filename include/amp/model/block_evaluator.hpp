@@ -60,6 +60,12 @@ inline complex<pack> coherent_sum(std::span<const std::complex<double>> coeffici
   return sum;
 }
 
+inline complex_column coherent_sums(std::span<const std::complex<double>> coefficients, function_columns functions) {
+  complex_column sums{};
+  for (std::size_t i = 0; i < packs_per_block; ++i) sums.store(i, coherent_sum(coefficients, functions, i));
+  return sums;
+}
+
 /// |M|² for pack i: the sum of the squares of the basis's coherent sums. Components before `first` are left out.
 inline pack intensity_of(const amplitude_basis& basis, std::span<const std::complex<double>> coefficients,
                          function_columns functions, std::size_t i, std::size_t first = 0) {

@@ -20,6 +20,7 @@ struct model_expansion {
   floating_set floating;
   std::vector<std::size_t> terms;
   std::vector<std::size_t> term_of_component;  ///< As a place in `terms`.
+  std::vector<bool> is_other_flavour;          ///< By component.
   amplitude_basis basis;
   coefficient_set coefficients;
   std::vector<link> first_derivatives;
@@ -35,6 +36,7 @@ struct model_expansion {
     for (const auto* component : components_of(model.structure(), terms)) {
       const std::size_t k = term_of_component.size();
       term_of_component.push_back(place_in(terms, component->term));
+      is_other_flavour.push_back(component->is_other_flavour);
       const std::vector<const jet_places*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
       for (const auto& [quantity, by] : jet_layout({dependencies_of(sides)}).entries) {
         if (by.order() == 0) continue;
@@ -46,6 +48,14 @@ struct model_expansion {
   }
 
   [[nodiscard]] std::size_t components() const { return term_of_component.size(); }
+
+  /// Of a model of both flavours: the coefficients of own · A + other · Ā, from those of A + Ā.
+  [[nodiscard]] complex_vector with_flavours_scaled(complex_vector c, std::complex<double> own,
+                                                    std::complex<double> other) const {
+    for (std::size_t e = 0; e < c.size(); ++e)
+      c[e] *= is_other_flavour[coefficients.layout().entries[e].quantity] ? other : own;
+    return c;
+  }
 
   /// J, with ∂M/∂θ_i = Σ_c J(c, i) f_c over the functions up to first order. Rows 2c and 2c + 1 hold its real and
   /// imaginary parts, as in a gram_sum.

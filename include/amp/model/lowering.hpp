@@ -36,9 +36,10 @@ inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction
 
 class lowering {
  public:
-  static model_structure of(const model_declaration& declaration) {
+  static model_structure of(const model_declaration& declaration, const std::vector<tag>& tags) {
     lowering state(declaration);
     for (const auto& term : declaration.terms) state.add_term(term);
+    for (const tag& declared : tags) state.add_tag(declared);
     return std::move(state.result_);
   }
 
@@ -69,6 +70,16 @@ class lowering {
       resolve_tree(path.root, result_.declaration.channel.conventions, name);
       add_component(path);
     }
+  }
+
+  void add_tag(const tag& declared) {
+    if (std::ranges::count(result_.tags, declared.name, &resolved_tag::name) != 0)
+      throw input_error("two tags are called '" + declared.name + "'");
+    const auto argument = [&](const parameter& p) {
+      return p.name.empty() ? factor_argument{.constant = p.value} : factor_argument{.parameter = place_of(p)};
+    };
+    result_.tags.push_back(
+        {declared.name, declared, argument(declared.r), argument(declared.coherence), argument(declared.delta)});
   }
 
   /// For the term that is about to be added.
@@ -221,7 +232,14 @@ class lowering {
 
   factor_argument argument_for(const parameter& p) { return {.parameter = declare(p)}; }
 
+  /// For the term in hand.
   std::size_t declare(const parameter& p) {
+    const std::size_t place = place_of(p);
+    place_in(result_.terms.back().parameters, place);
+    return place;
+  }
+
+  std::size_t place_of(const parameter& p) {
     auto& all = result_.parameters;
     if (!std::isfinite(p.value)) throw input_error("the value of '" + p.name + "' is not a finite number");
     const auto known = std::ranges::find(all, p.name, &parameter::name);
@@ -230,9 +248,7 @@ class lowering {
           "the parameter '" + p.name +
           "' is declared twice, differently; declare it once, or tell the two apart with .named(\"...\")");
     }
-    const std::size_t place = place_in(all, p);
-    place_in(result_.terms.back().parameters, place);
-    return place;
+    return place_in(all, p);
   }
 
   model_structure result_;

@@ -47,6 +47,16 @@ class phase_space_mixture {
 
   [[nodiscard]] const std::vector<phase_space_map>& maps() const { return maps_; }
 
+  /// Of another model with the same final state.
+  [[nodiscard]] phase_space_mixture with_maps_of(const phase_space_mixture& other) const {
+    phase_space_mixture all = *this;
+    for (const phase_space_map& map : other.maps_) {
+      const auto is_same = [&](const phase_space_map& known) { return known.vertices() == map.vertices(); };
+      if (std::ranges::none_of(maps_, is_same)) all.add_map(map);
+    }
+    return all;
+  }
+
   /// Sets the events' weights, by which they represent flat phase space. `densities` is left with that of each map
   /// first.
   void weigh(event_block& block, std::vector<column>& densities) const {

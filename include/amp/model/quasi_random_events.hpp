@@ -18,7 +18,8 @@ namespace amp::detail {
 class quasi_random_events {
  public:
   /// Each replica has shifts of its own.
-  quasi_random_events(const amplitude_model& model, random_stream random, std::size_t replicas = 1) : mixture_(model) {
+  quasi_random_events(phase_space_mixture mixture, random_stream random, std::size_t replicas = 1)
+      : mixture_(std::move(mixture)) {
     for (std::size_t d = 0; d < mixture_.maps().front().dimensions(); ++d) sobol_.emplace_back(d);
     shifts_.resize(replicas * events_per_point() * sobol_.size());
     for (auto& shift : shifts_) shift = random.bits();

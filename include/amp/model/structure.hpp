@@ -15,6 +15,7 @@
 #include <vector>
 
 #include <amp/decay/declaration.hpp>
+#include <amp/model/tag.hpp>
 
 namespace amp::detail {
 
@@ -84,7 +85,8 @@ struct model_component {
   std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering; the spin factor first.
   kernel_pointer longitudinal_spin = {};
   std::size_t helicity = 0;
-  decay_node tree = {};  ///< With full parameter names and every convention filled in.
+  bool is_other_flavour = false;  ///< Only in a model of both flavours (flavours.hpp).
+  decay_node tree = {};           ///< With full parameter names and every convention filled in.
 };
 
 struct model_term {
@@ -100,12 +102,21 @@ struct term_group {
   std::vector<std::size_t> terms;
 };
 
+struct resolved_tag {
+  std::string name;
+  tag declared = {};
+  factor_argument r = {.constant = 1};
+  factor_argument coherence = {.constant = 1};
+  factor_argument delta = {};
+};
+
 struct model_structure {
   model_declaration declaration;
   std::vector<parameter> parameters = {};  ///< As declared.
   std::vector<model_factor> factors = {};
   std::vector<model_component> components = {};
   std::vector<model_term> terms = {};
+  std::vector<resolved_tag> tags = {};
 
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };

@@ -5,6 +5,7 @@
 #include <amp/report/common_sections.hpp>
 #include <amp/report/histogram_json.hpp>
 #include <amp/report/measurement_tables.hpp>
+#include <amp/report/phase_tables.hpp>
 #include <amp/report/report.hpp>
 
 namespace amp {
@@ -21,6 +22,7 @@ inline void add_fit(report_page& page, const amplitude_model& model, const resul
   const measurement_section efficiencies{"efficiencies", "Efficiencies", parts.efficiencies, true};
   page.add(values_table(efficiencies));
   page.add(sources_table(efficiencies));
+  if (parts.phases) page.add(phases_table(*parts.phases));
   if (parts.goodness_of_fit) page.add(goodness_table(*parts.goodness_of_fit));
 }
 

@@ -20,6 +20,7 @@ AMP_INLINE std::string summary(const std::vector<search_step>& steps);
 AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& fit);
 inline std::string summary(const scan_result& scanned) { return summary(scanned, scanned.fit); }
 AMP_INLINE std::string summary(const measurement_section& section);
+AMP_INLINE std::string summary(const phase_table& phases);
 AMP_INLINE std::string summary(const pull_study& study);
 AMP_INLINE std::string summary(const systematics_table& table, const amplitude_model& model);
 AMP_INLINE std::string summary(const benchmark_result& times);

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <amp/report/measurement_tables.hpp>
+#include <amp/report/phase_tables.hpp>
 #include <amp/report/study_tables.hpp>
 #include <amp/report/summary.hpp>
 
@@ -136,6 +137,8 @@ AMP_INLINE std::string summary(const std::vector<search_step>& steps) {
 AMP_INLINE std::string summary(const measurement_section& section) {
   return detail::values_table(section).text() + detail::sources_table(section).text();
 }
+
+AMP_INLINE std::string summary(const phase_table& phases) { return detail::phases_table(phases).text(); }
 
 AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& fit) {
   detail::table curve{"", "Profile", {}, 0};

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <boost/random/discrete_distribution.hpp>
+
+#include <amp/core/random.hpp>
+#include <amp/likelihood/pair_loading.hpp>
+#include <amp/model/flavour_amplitudes.hpp>
+
+namespace amp::detail {
+
+/// Draws the tags of a toy of correlated pairs from the tags' Monte Carlo events, given the signal decays.
+class partner_maker {
+ public:
+  /// The sample is loaded with its columns.
+  partner_maker(const amplitude_model& model, const sample& group, thread_team& team)
+      : state_(group.pair_state), mc_(tag_side(group, model).mc.held) {
+    const amplitude_model own = group.conjugate ? model.conjugate() : model;
+    of_signal_ = flavour_amplitudes_at(*group.mc.held, own, team);
+    of_tags_ = flavour_amplitudes_at(*mc_, model_of_tag(own, model.tag_named(group.tag).declared), team);
+    const bool flat = tag_side(group, model).background.index() != 0;
+    std::vector<double> either;
+    std::vector<double> background;
+    for (std::size_t e = 0; e < mc_->size(); ++e) {
+      if (mc_->weight(e) < 0)
+        throw error_at_row(mc_->name, mc_->row(e), "toys cannot be drawn from events of negative weight");
+      either.push_back(mc_->weight(e) * of_tags_[e].either());
+      background.push_back(mc_->weight(e) * (flat ? 1 : mc_->background(e)));
+    }
+    either_ = {either.begin(), either.end()};
+    background_ = {background.begin(), background.end()};
+  }
+
+  [[nodiscard]] std::size_t beside_signal(std::size_t event, random_stream& random) const {
+    while (true) {
+      const std::size_t e = either_(random);
+      if (random.uniform() < pair_acceptance(of_signal_[event], of_tags_[e], state_)) return e;
+    }
+  }
+
+  [[nodiscard]] std::size_t beside_background(random_stream& random) const { return background_(random); }
+
+  [[nodiscard]] event_source events(const std::vector<std::size_t>& drawn) const {
+    held_events toy = mc_->chosen(drawn);
+    toy.table.weights.clear();
+    toy.notes.clear();
+    return source_of(std::move(toy));
+  }
+
+ private:
+  c_parity state_;
+  std::shared_ptr<const held_events> mc_;
+  std::vector<flavour_amplitudes> of_signal_;
+  std::vector<flavour_amplitudes> of_tags_;
+  boost::random::discrete_distribution<std::size_t> either_;
+  boost::random::discrete_distribution<std::size_t> background_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,146 @@
+// The two flavours of a neutral meson in one model, for a final state that both reach (tag.hpp).
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <amp/kernel/formula_kernel.hpp>
+#include <amp/kinematics/invariant.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp::detail {
+
+/// η in Ā(x) = η A(CP x): the product of the particles' parities, but for K_S, which is even under CP.
+inline double intrinsic_cp(const reaction& process) {
+  int product = 1;
+  for (const auto& particle : process.final_state) product *= particle.name == "K_S" ? 1 : particle.parity;
+  return product;
+}
+
+/// Throws unless the model is one amplitude of a neutral meson that has an antiparticle.
+inline void require_flavoured_amplitude(const amplitude_model& model) {
+  const reaction& process = model.process();
+  if (process.parent.charge != 0 || process.parent.antiparticle.empty())
+    throw input_error("tags and strong phases need a neutral meson with a flavour, and this is " + process.text());
+  const auto& structure = model.structure();
+  const std::size_t sum = structure.terms[model.active_terms().front()].sum;
+  for (const auto& component : structure.components) {
+    const model_term& term = structure.terms[component.term];
+    if (model.is_on(term.name) && (term.sum != sum || term.is_background || component.helicity != 0)) {
+      throw input_error("tags and strong phases need one coherent sum, which the term '" + term.name +
+                        "' is not in; give a background by the sample's purity");
+    }
+  }
+}
+
+inline void require_self_conjugate(const amplitude_model& model) {
+  require_flavoured_amplitude(model);
+  if (!conjugate_places(model.process()))
+    throw input_error("the final state of " + model.process().text() + " is not its own conjugate");
+}
+
+/// Keeps each term's components together.
+inline amplitude_model with_components(const amplitude_model& model, model_structure structure) {
+  std::ranges::stable_sort(structure.components, {}, &model_component::term);
+  return model.extended_to(std::move(structure));
+}
+
+/// A + Ā. The components of Ā are marked.
+inline amplitude_model both_flavours(const amplitude_model& model) {
+  require_self_conjugate(model);
+  model_structure both = model.structure();
+  model_structure other = model.conjugate().structure();
+  for (model_structure* flavour : {&both, &other}) {
+    for (model_component& component : flavour->components) {
+      for (const auto& asymmetry : flavour->terms[component.term].weight.asymmetries)
+        component.weight.asymmetries.push_back(asymmetry);
+    }
+  }
+  for (model_term& term : both.terms) term.weight.asymmetries.clear();
+  for (model_component& component : other.components) {
+    const auto move_over = [&](std::vector<std::size_t>& factors) {
+      for (std::size_t& f : factors) f = place_in(both.factors, other.factors[f]);
+    };
+    move_over(component.constant_factors);
+    std::ranges::for_each(component.event_factors, move_over);
+    component.weight.constant *= intrinsic_cp(model.process());
+    component.is_other_flavour = true;
+    both.components.push_back(component);
+  }
+  return with_components(model, std::move(both));
+}
+
+/// r R e^{−iδ}, or r √(1 − R²). Its parameters are r, x, δ, a and b, with R = a x + b.
+template <bool Coherent>
+struct tag_formula : basic_formula {
+  static constexpr bool uses_daughters = false;
+
+  static auto bind(const auto& /*vertex*/, auto values) {
+    const auto value = [&] {
+      const auto coherence = values[3] * values[1] + values[4];
+      if constexpr (Coherent) {
+        return polar(values[0] * coherence, -values[2]);
+      } else {
+        return values[0] * sqrt(1 + 1e-9 - coherence * coherence);  // its derivatives stay finite at R = 1
+      }
+    }();
+    return [value](const auto& /*x*/, cache_reader /*cache*/) { return value; };
+  }
+};
+
+/// What is seen beside a tag whose phase space is summed over: |A + C r R e^{−iδ} Ā|² + r² (1 − R²) |Ā|².
+inline amplitude_model beside_tag(const amplitude_model& model, const resolved_tag& seen, c_parity state) {
+  const auto values = model.values();
+  const double x = seen.coherence.value(values);
+  if (!(seen.r.value(values) >= 0 && x >= 0 && x <= 1)) {
+    throw input_error(
+        fmt::format("the tag '{}' needs a ratio of at least 0, and a coherence or fraction from 0 to 1", seen.name));
+  }
+  const double a = seen.declared.type == tag::kind::cp ? 2 : 1;
+  const double b = 1 - a;
+  const bool floats = seen.coherence.parameter && model.parameters()[*seen.coherence.parameter].is_floating;
+  const bool is_pure = !floats && std::abs(a * x + b) == 1;
+
+  model_structure structure = both_flavours(model).structure();
+  const auto factor = [&](auto formula) {
+    return place_in(structure.factors,
+                    model_factor{.kernel = make_kernel<pair_frame>(formula),
+                                 .arguments = {{}, seen.r, seen.coherence, seen.delta, {{}, a}, {{}, b}},
+                                 .masses = {mass_input{.constant = 1}}});
+  };
+  const std::size_t coherent = factor(tag_formula<true>{});
+  const std::size_t incoherent = factor(tag_formula<false>{});
+  for (std::size_t k = structure.components.size(); k-- > 0;) {
+    if (!structure.components[k].is_other_flavour) continue;
+    model_component apart = structure.components[k];
+    structure.components[k].constant_factors.push_back(coherent);
+    structure.components[k].weight.constant *= static_cast<int>(state);
+    apart.constant_factors.push_back(incoherent);
+    apart.helicity = 1;
+    if (!is_pure) structure.components.push_back(apart);
+  }
+  return with_components(model, std::move(structure));
+}
+
+/// |A|² + |Ā|².
+inline amplitude_model of_either_flavour(const amplitude_model& model) {
+  model_structure structure = both_flavours(model).structure();
+  for (model_component& component : structure.components) component.helicity = component.is_other_flavour ? 1 : 0;
+  return model.extended_to(std::move(structure));
+}
+
+/// The model of a self-conjugate tag, for the same flavour as the signal's.
+inline amplitude_model model_of_tag(const amplitude_model& signal, const tag& declared) {
+  if (!declared.model) return signal;
+  const particle_properties& parent = declared.model->process().parent;
+  if (parent.name == signal.process().parent.name) return *declared.model;
+  if (parent.antiparticle == signal.process().parent.name) return declared.model->conjugate();
+  throw input_error(fmt::format("the tag '{}' is a decay of {}, and the signal one of {}", declared.name, parent.name,
+                                signal.process().parent.name));
+}
+
+}  // namespace amp::detail
