@@ -4,3 +4,4 @@
 #include <amp/core/measurement.ipp>
 #include <amp/fit/fit.ipp>
 #include <amp/fit/fit_summary.ipp>
+#include <amp/fit/joint_fit.ipp>

@@ -9,6 +9,7 @@
 #include <amp/cli/run.hpp>
 #include <amp/density/intensity.hpp>
 #include <amp/fit/fit.hpp>
+#include <amp/fit/joint_fit.hpp>
 #include <amp/io/checkpoint_file.hpp>
 #include <amp/io/describe.hpp>
 #include <amp/io/event_columns.hpp>

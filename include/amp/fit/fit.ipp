@@ -10,8 +10,6 @@
 namespace amp {
 namespace detail {
 
-inline constexpr std::size_t wanted_hits = 3;
-
 AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   model.check_masses();
   auto notes = ensure_reference(model);
@@ -20,35 +18,15 @@ AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   return notes;
 }
 
-inline void add_notes(fit_result& result) {
-  if (!result.converged && !result.minima.empty()) {
-    result.notes.emplace_back(
-        "some starts converged, but only to minima above this point; if it is unphysical, bound or fix the parameters "
-        "that ran away");
-  }
-  if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
-    result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
-  }
-}
-
 }  // namespace detail
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
   start_search search(function, options.seed, options.monitor);
-  const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
   const std::size_t size = function.start().size();
-  const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
-  search.run_more(size == 0 ? 1 : first_starts);
-  const start_results& found = search.results();
-  while (size > 0 && options.starts == 0 && found.ends.size() < 5 * starts_at_a_time) {
-    const auto is_hit = [&, lowest = found.best().at.value](const local_result& r) {
-      return found.same(r.at.value, lowest);
-    };
-    if (std::cmp_greater_equal(std::ranges::count_if(found.ends, is_hit), wanted_hits)) break;
-    search.run_more(starts_at_a_time);
-  }
+  run_starts(search, size, options);
 
+  const start_results& found = search.results();
   const local_result& best = found.best();
   fit_result result{found.summary(best, function), function.model(), function.samples()};
   for (std::size_t i = 0; i < size; ++i) {
@@ -67,7 +45,7 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   }
   result.parameters = result.model.parameters();
   result.notes.insert(result.notes.begin(), function.notes().begin(), function.notes().end());
-  add_notes(result);
+  add_notes_on_starts(result);
   return result;
 }
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -117,5 +119,38 @@ struct start_results {
     return result;
   }
 };
+
+template <class T>
+concept start_runner = requires(T& search) {
+  search.run_more(std::size_t{1});
+  { search.results() } -> std::same_as<const start_results&>;
+};
+
+/// As many as the options ask for, of an amplitude fit with `size` floating parameters.
+void run_starts(start_runner auto& search, std::size_t size, const fit_options& options) {
+  constexpr std::size_t wanted_hits = 3;
+  const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
+  const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
+  search.run_more(size == 0 ? 1 : first_starts);
+  const start_results& found = search.results();
+  while (size > 0 && options.starts == 0 && found.ends.size() < 5 * starts_at_a_time) {
+    const auto is_hit = [&, lowest = found.best().at.value](const local_result& r) {
+      return found.same(r.at.value, lowest);
+    };
+    if (std::cmp_greater_equal(std::ranges::count_if(found.ends, is_hit), wanted_hits)) break;
+    search.run_more(starts_at_a_time);
+  }
+}
+
+inline void add_notes_on_starts(fit_summary& result) {
+  if (!result.converged && !result.minima.empty()) {
+    result.notes.emplace_back(
+        "some starts converged, but only to minima above this point; if it is unphysical, bound or fix the parameters "
+        "that ran away");
+  }
+  if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
+    result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
+  }
+}
 
 }  // namespace amp::detail
