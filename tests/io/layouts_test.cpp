@@ -280,6 +280,20 @@ TEST_CASE("a column of charges or flavours conjugates its events", "[io]") {
   }
 }
 
+TEST_CASE("a file with the labels of the conjugate decay gets a note", "[io]") {
+  const support::scratch_folder folder;
+  const amplitude_model model =
+      coupling(1, 0) * support::D4[P_wave](Kstarbar0_892(K_minus, pi_plus), rho0_770(pi_plus, pi_minus));
+  const reaction conjugate = model.conjugate().process();
+  write_events(folder / "a.csv", generate(model.conjugate(), 5), conjugate);
+  std::vector<std::string> notes;
+  read_events(event_file(folder / "a.csv"), conjugate, &notes);
+  CHECK(notes.empty());
+  read_events(event_file(folder / "a.csv"), model.process(), &notes);
+  REQUIRE(notes.size() == 1);
+  CHECK_THAT(notes[0], has_text("its labels are those of the conjugate decay"));
+}
+
 TEST_CASE("reconstructed events are counted, stay finite, and can be put onto the parent's mass", "[io]") {
   support::saved_sample file(500);
   const event_table truth = support::lorentz_transformed(file.events, 1);

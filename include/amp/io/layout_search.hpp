@@ -242,7 +242,12 @@ class layout_search {
   }
 
   /// `names` are what the table calls the chosen particles, or one of their columns.
-  void check_labels(const std::vector<std::string>& names) const {
+  void check_labels(const std::vector<std::string>& names) {
+    // From four bodies on, a decay and its conjugate differ by a mirror image.
+    const reaction& process = result_.process;
+    if (!result_.sign && process.size() > 3 && is_of_the_conjugate(charge_agreements(names, process), process))
+      findings.push_back(
+          fmt::format("as {}, although its labels are those of the conjugate decay (see --conjugate)", process.text()));
     const auto pair = exchanged_labels(names, result_.process);
     if (!pair || !format_.particles.empty()) return;
     const auto chosen = labels_of(result_.momenta.particles);

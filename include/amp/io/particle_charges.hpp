@@ -41,15 +41,25 @@ inline int charge_agreement(std::string_view label, const particle_properties& p
 
 using particle_pair = std::pair<std::size_t, std::size_t>;
 
-/// A particle and its antiparticle that have changed places, given each particle's agreement with its charge. A charged
-/// particle without such a partner tells whether the event is one of the conjugate decay.
+/// From each particle's agreement with its charge. Only one whose antiparticle is not in the event can tell.
+inline bool is_of_the_conjugate(const std::vector<int>& agreement, const reaction& process) {
+  const auto& all = process.final_state;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (agreement[k] < 0 && std::ranges::count(all, all[k].antiparticle, &particle_properties::name) == 0) return true;
+  }
+  return false;
+}
+
+inline std::vector<int> charge_agreements(const std::vector<std::string>& labels, const reaction& process) {
+  std::vector<int> agreement(labels.size());
+  std::ranges::transform(labels, process.final_state, agreement.begin(), charge_agreement);
+  return agreement;
+}
+
+/// A particle and its antiparticle that have changed places.
 inline std::optional<particle_pair> exchanged_charges(const std::vector<int>& agreement, const reaction& process) {
   const auto& all = process.final_state;
-  int conjugation = 1;
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    if (agreement[k] < 0 && std::ranges::count(all, all[k].antiparticle, &particle_properties::name) == 0)
-      conjugation = -1;
-  }
+  const int conjugation = is_of_the_conjugate(agreement, process) ? -1 : 1;
   for (std::size_t a = 0; a < all.size(); ++a) {
     for (std::size_t b = a + 1; b < all.size(); ++b) {
       if (all[a].antiparticle == all[b].name && conjugation * (agreement[a] + agreement[b]) < 0) return {{a, b}};
@@ -71,9 +81,7 @@ inline std::optional<particle_pair> exchanged_labels(const std::vector<std::stri
         return {{a, b}};
     }
   }
-  std::vector<int> agreement(labels.size());
-  std::ranges::transform(labels, process.final_state, agreement.begin(), charge_agreement);
-  return exchanged_charges(agreement, process);
+  return exchanged_charges(charge_agreements(labels, process), process);
 }
 
 /// The sign of a charge, or of the PDG code of a charged hadron. 0 for any other number.
