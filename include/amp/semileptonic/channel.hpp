@@ -89,8 +89,9 @@ class semileptonic_vertex {
     const reaction& process = channel_.process;
     const particle_properties& lepton =
         *std::ranges::find(process.final_state, leptons[0].name, &particle_properties::name);
-    // A charm quark gives a positive lepton, and a bottom quark a negative one.
-    const int quark_number = process.parent.mass < 4 ? lepton.charge : -lepton.charge;
+    // A charm quark gives a positive lepton, and a strange or bottom quark a negative one.
+    const bool is_charm = process.parent.mass > 1.5 && process.parent.mass < 4;
+    const int quark_number = is_charm ? lepton.charge : -lepton.charge;
     const decay_node& first = hadrons.front().root;
     declared_term result{.name = first.name};
     for (const form_factor& part : factors_.parts({first.name, process.parent.mass, first.particle.mass})) {

@@ -62,9 +62,12 @@ struct lepton_frame {
 
   /// H·L for a real H.
   [[nodiscard]] complex<pack> contracted(const four_vector<pack>& H, const current_setting& setting) const {
-    const pack size = sqrt(0.5 * abs(q2 - square(setting.lepton_mass)));
+    // Rounding may put an event below q² = m². Its N then falls with √q², since H grows with 1/√q² in this frame.
+    const pack m2 = square(setting.lepton_mass);
+    const pack allowed_q2 = max(q2, m2);
+    const pack size = sqrt(0.5 * abs(q2 - m2) * q2 / allowed_q2);
     if (!setting.flipped) return {size * dot(H, e1), -setting.lepton_charge * size * dot(H, e2)};
-    return size * setting.lepton_mass / sqrt(q2) * (is_timelike(setting.part) ? dot(H, time) : -dot(H, n));
+    return size * setting.lepton_mass / sqrt(allowed_q2) * (is_timelike(setting.part) ? dot(H, time) : -dot(H, n));
   }
 
  private:

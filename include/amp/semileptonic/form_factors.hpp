@@ -89,7 +89,8 @@ struct vector {
   }
 };
 
-/// A D wave, with BaBar's and BESIII's r_V = T_V(0)/T₁(0) and r_2 = T₂(0)/T₁(0). Their T₂ is four times a vector's A₂.
+/// A D wave, with r_V = T_V(0)/T₁(0) and r_2 = T₂(0)/T₁(0) as in BESIII's review, whose T₂ is four times a vector's A₂.
+/// A positive r_V favours the helicity −1, as a vector's does. The review prints F₃₂ with the other sign.
 struct tensor {
   parameter r_V;
   parameter r_2;
