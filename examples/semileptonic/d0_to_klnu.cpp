@@ -1,5 +1,7 @@
-// The slope of the form factor of D0 -> K- l+ nu from its branching fraction, and what follows from it; leptonic
-// decays; and averages. The inputs are those of BESIII's review of charm physics.
+// The slope of the form factor of D0 -> K- l+ nu from its branching fraction, and what follows from it; the same slope
+// from simulated events of both leptons; leptonic decays; and averages. The inputs are those of BESIII's review of
+// charm physics.
+#include <amp/amp.hpp>
 #include <amp/yields.hpp>
 
 using namespace amp;
@@ -21,6 +23,20 @@ measurement_section semileptonic() {
            {"A_FB_mu", slope.measure(muons.forward_backward_asymmetry())}}};
 }
 
+measurement_section events() {
+  // [together]
+  const form_factors::scalar to_K{.f_plus = z_series(D0, K_minus, 2.1122, {param("K.r_1", -2.40).floating()}),
+                                  .f_zero = z_series(D0, K_minus, 2.3178)};
+  const auto simulated = [&](const char* name, auto lepton, auto neutrino, std::uint64_t seed) {
+    const auto D = channel(D0).to(K_minus, lepton, neutrino);
+    const amplitude_model model = coupling(1, 0).fixed() * D[to_K](K_minus, lepton, neutrino);
+    return decay_mode{name, model, {{.data = generate(model, 20'000, {.seed = seed}), .efficiency = 1.0}}};
+  };
+  const joint_fit both = fit_together({simulated("e", e_plus, nu_e, 1), simulated("mu", mu_plus, nu_mu, 2)});
+  // [together]
+  return {"events", "Simulated events of both leptons", {{"r_1", both.floating_values().front()}}};
+}
+
 measurement_section leptonic() {
   // [leptonic]
   const auto tau_over_mu = [](auto meson) {
@@ -29,14 +45,19 @@ measurement_section leptonic() {
   const measurement B = measured(4.034e-4, 0.080e-4) * systematic_factor("selection", 0.040 / 4.034);
   const measurement f_times_V = decay_constant_times_V(D_plus, mu_plus, B, measured(1033, 5));
   // [leptonic]
+  // From the review's average branching fraction. The lifetime is not in the review.
+  const measurement from_average =
+      decay_constant_times_V(Ds_plus, mu_plus, measured(0.539e-2, 0.009e-2), measured(501.2, 2.2));
   return {"leptonic",
           "Leptonic decays",
           {{"tau_over_mu_Ds", tau_over_mu(Ds_plus)},
            {"tau_over_mu_D", tau_over_mu(D_plus)},
-           {"f_D_times_V_cd_in_MeV", 1000 * f_times_V}}};
+           {"f_D_times_V_cd_in_MeV", 1000 * f_times_V},
+           {"f_Ds_times_V_cs_in_MeV", 1000 * from_average}}};
 }
 
-/// The review weighs each result by its own two errors, and adds the error of the lifetime, which all share.
+/// The review weighs each result by its own two errors, and adds the error of the lifetime, which all share. Its rows
+/// for Ds -> mu nu do not give the average that it prints, 244.6 ± 2.0.
 measurement_section averages() {
   const auto result = [](double value, double statistical, double systematic) {
     return measured(value, statistical) + measured(0, systematic).as_systematic("each experiment's own");
@@ -57,6 +78,9 @@ measurement_section averages() {
 
 int main(int argc, char** argv) {
   return run(
-      [] { return measurement_sheet{"Leptonic and semileptonic decays", {semileptonic(), leptonic(), averages()}}; },
+      [] {
+        return measurement_sheet{"Leptonic and semileptonic decays",
+                                 {semileptonic(), events(), leptonic(), averages()}};
+      },
       argc, argv);
 }

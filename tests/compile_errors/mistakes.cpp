@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   const auto rho = rho0_770(pi_plus, pi_minus);
   const auto Kstar = Kstarbar0_892(K_minus, pi_plus);
   const auto good = coupling(1, 0) * D[S_wave](Kstar, rho);
+  [[maybe_unused]] const form_factors::scalar to_K{single_pole(2.1)};
   [[maybe_unused]] const auto in_model = [&](const auto& state) {
     return good + coupling(1, 0) * D(Kstar, state.named("x")).off();
   };
@@ -65,6 +66,14 @@ int main(int argc, char** argv) {
   const auto model = in_model(a1_1260_plus[S_wave](nonresonant<1>[S_wave](rho, pi0), pi_plus));
 #elif defined(ARITY)             // one more auto for each param
   const auto model = in_model(f0_500[lineshape([](auto x, auto a) { return a * x.s; })](pi_plus, pi_minus));
+#elif defined(LEPTON_NUMBER)     // and the neutrino that goes with it
+  const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_mu)[to_K](K_minus, e_plus, nu_mu);
+#elif defined(NO_FORM_FACTORS)   // a semileptonic decay needs form factors
+  const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_e)(K_minus, e_plus, nu_e);
+#elif defined(FORM_FACTORS)      // for a hadron of another spin or parity
+  const auto model = coupling(1, 0) * channel(D_plus).to(K_minus, pi_plus, e_plus, nu_e)[to_K](Kstar, e_plus, nu_e);
+#elif defined(LEPTONS_LAST)      // are the hadron, the charged lepton and the neutrino
+  const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_e)[to_K](e_plus, nu_e, K_minus);
 #else
   const auto model = in_model(f0_500(pi_plus, pi_minus));
 #endif
