@@ -10,23 +10,27 @@
 namespace amp {
 namespace detail {
 
-inline const char* name_of(barrier form) {
+inline const char* convention_name(barrier form) {
   return std::array{"at_pole", "at_threshold", "unnormalised", "with_momentum", "none"}[static_cast<std::size_t>(form)];
 }
-inline const char* name_of(pole_outside rule) {
+inline const char* convention_name(pole_outside rule) {
   return std::array{"clamp", "absolute", "effective_mass"}[static_cast<std::size_t>(rule)];
 }
-inline const char* name_of(pole_daughters rule) { return rule == pole_daughters::nominal ? "nominal" : "event"; }
-inline const char* name_of(spin_formalism form) { return form == spin_formalism::covariant ? "covariant" : "zemach"; }
+inline const char* convention_name(pole_daughters rule) {
+  return rule == pole_daughters::nominal ? "nominal" : "event";
+}
+inline const char* convention_name(spin_formalism form) {
+  return form == spin_formalism::covariant ? "covariant" : "zemach";
+}
 
 inline std::string conventions_text(const conventions& c) {
   text_table table;
-  table.add({"  parent_barrier", name_of(c.parent_barrier)});
-  table.add({"  resonance_barrier", name_of(c.resonance_barrier)});
-  table.add({"  parent_pole", name_of(c.parent_pole)});
-  table.add({"  resonance_pole", name_of(c.resonance_pole)});
-  table.add({"  daughters_on_pole", name_of(c.daughters_on_pole)});
-  table.add({"  spin", name_of(c.spin)});
+  table.add({"  parent_barrier", convention_name(c.parent_barrier)});
+  table.add({"  resonance_barrier", convention_name(c.resonance_barrier)});
+  table.add({"  parent_pole", convention_name(c.parent_pole)});
+  table.add({"  resonance_pole", convention_name(c.resonance_pole)});
+  table.add({"  daughters_on_pole", convention_name(c.daughters_on_pole)});
+  table.add({"  spin", convention_name(c.spin)});
   table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
   return table.text();
 }
@@ -49,15 +53,15 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   if (node.shape) text += ", " + node.shape->description;
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
-  if (node.wave > 0) text += fmt::format(", barrier {}", name_of(chosen.form.value()));
+  if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
   if (node.wave > 0 && chosen.form != barrier::none)
     text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
   if (chosen.outside != (parent ? defaults.parent_pole : defaults.resonance_pole)) {
-    text += fmt::format(", pole outside {}", name_of(chosen.outside.value()));
+    text += fmt::format(", pole outside {}", convention_name(chosen.outside.value()));
   }
   if (chosen.daughters != defaults.daughters_on_pole)
-    text += fmt::format(", daughters on pole {}", name_of(chosen.daughters.value()));
-  if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", name_of(chosen.spin.value()));
+    text += fmt::format(", daughters on pole {}", convention_name(chosen.daughters.value()));
+  if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", convention_name(chosen.spin.value()));
   return text;
 }
 
