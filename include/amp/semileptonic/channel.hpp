@@ -7,6 +7,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/decay/channel.hpp>
@@ -41,13 +42,14 @@ inline decay_node semileptonic_root(const declared_channel& channel, const decay
 template <class Channel, form_factor_set Factors>
 class semileptonic_vertex {
  public:
-  semileptonic_vertex(const declared_channel& channel, const Factors& factors) : channel_(channel), factors_(factors) {}
+  semileptonic_vertex(declared_channel channel, Factors factors)
+      : channel_(std::move(channel)), factors_(std::move(factors)) {}
 
   template <class... Daughters>
   auto operator()(const Daughters&... daughters) const {
-    if constexpr (any_mistake<Daughters...>) {
-      return mistake{};
-    } else if constexpr (require<has_leptons_last<Daughters...>(), grammar_fault::leptons_last, Daughters...>) {
+    constexpr bool is_reported = any_mistake<Daughters...>;
+    constexpr bool holds = is_reported || has_leptons_last<Daughters...>();
+    if constexpr (require<holds, grammar_fault::leptons_last, Daughters...> && !is_reported) {
       return join(as_chain(daughters)...);
     } else {
       return mistake{};
