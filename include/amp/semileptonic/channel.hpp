@@ -7,6 +7,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/decay/channel.hpp>
@@ -41,13 +42,14 @@ inline decay_node semileptonic_root(const declared_channel& channel, const decay
 template <class Channel, form_factor_set Factors>
 class semileptonic_vertex {
  public:
-  semileptonic_vertex(const declared_channel& channel, const Factors& factors) : channel_(channel), factors_(factors) {}
+  semileptonic_vertex(declared_channel channel, Factors factors)
+      : channel_(std::move(channel)), factors_(std::move(factors)) {}
 
   template <class... Daughters>
   auto operator()(const Daughters&... daughters) const {
-    if constexpr (any_mistake<Daughters...>) {
-      return mistake{};
-    } else if constexpr (require<has_leptons_last<Daughters...>(), grammar_fault::leptons_last, Daughters...>) {
+    constexpr bool is_reported = any_mistake<Daughters...>;
+    constexpr bool holds = is_reported || has_leptons_last<Daughters...>();
+    if constexpr (require<holds, grammar_fault::leptons_last, Daughters...> && !is_reported) {
       return join(as_chain(daughters)...);
     } else {
       return mistake{};
@@ -89,8 +91,9 @@ class semileptonic_vertex {
     const reaction& process = channel_.process;
     const particle_properties& lepton =
         *std::ranges::find(process.final_state, leptons[0].name, &particle_properties::name);
-    // A charm quark gives a positive lepton, and a bottom quark a negative one.
-    const int quark_number = process.parent.mass < 4 ? lepton.charge : -lepton.charge;
+    // A charm quark gives a positive lepton, and a strange or bottom quark a negative one.
+    const bool is_charm = process.parent.mass > 1.5 && process.parent.mass < 4;
+    const int quark_number = is_charm ? lepton.charge : -lepton.charge;
     const decay_node& first = hadrons.front().root;
     declared_term result{.name = first.name};
     for (const form_factor& part : factors_.parts({first.name, process.parent.mass, first.particle.mass})) {
