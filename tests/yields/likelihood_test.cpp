@@ -140,6 +140,11 @@ TEST_CASE("a yield goes negative only while the density stays positive", "[yield
   CHECK_THAT(empty.value("signal"), WithinAbs(0, 1e-3));
   CHECK_THAT(empty.value("background"), WithinAbs(4, 0.02));
   CHECK_THAT(detail::joined(empty.notes, ";"), has_text("signal is kept from going negative"));
+  const spectrum narrow(
+      "s", free("signal", 10) * shapes::gaussian(mass, 1.968, 0.001) + free("background", 4) * shapes::chebyshev(mass));
+  const yield_fit out_of_reach = fit(narrow, {data_table{{{"m", {1.905, 1.91, 2.02, 2.03}}}}});
+  REQUIRE(out_of_reach.converged);
+  CHECK_THAT(upper_limit(out_of_reach, "signal").value, WithinRel(std::log(10), 1e-3));
   const yield_fit parabola =
       fit(spectrum("s", free("n", 100) * shapes::chebyshev(mass, {free("c1", 0), free("c2", -0.2)})),
           {generate(shapes::gaussian(mass, 1.97, 0.015), 100)});

@@ -75,6 +75,7 @@ class yield_search {
 
   const local_result& run() {
     constexpr std::size_t most_starts = 21;
+    hold_yields_without_events();
     for (run_start(); hold_negative_yields();) run_start();
     const bool can_vary = !function_.parameters().empty();
     while (can_vary && found_.ends.size() < (options_.starts > 0 ? options_.starts : most_starts) &&
@@ -135,17 +136,42 @@ class yield_search {
   bool hold_negative_yields() {
     const local_result& end = found_.ends.back();
     const yield_likelihood there = at(end);
-    yield_model model = function_.model();
+    const yield_model& model = function_.model();
     std::vector<std::string> negative = model.yield_parameters();
     std::erase_if(negative,
                   [&](const std::string& name) { return there.model()[name].value >= 0 || model[name].high <= 0; });
     if (negative.empty() || (end.status == outcome::converged && negative_events(there) < 1e-3)) return false;
-    for (const std::string& name : negative)
-      model.set(name, std::abs(model[name].value)).release(name, 0, model[name].high);
-    held_.insert(held_.end(), negative.begin(), negative.end());
-    function_ = function_.with(model, options_.threads);
+    hold(negative);
     found_.ends.clear();
     return true;
+  }
+
+  /// Where no event bears on a yield at all, the NLL falls along a straight line, which no minimiser can follow back.
+  void hold_yields_without_events() {
+    std::vector<std::string> names = function_.model().yield_parameters();
+    std::erase_if(names, [&](const std::string& name) {
+      return function_.model()[name].low >= 0 || function_.model()[name].high <= 0;
+    });
+    const std::vector<parameter> floating = function_.parameters();
+    const auto keep_straight = [&](yield_likelihood& function) {
+      if (names.empty()) return;
+      const evaluation at = function.evaluate(function.start(), derivative_order::hessian);
+      std::erase_if(names, [&](const std::string& name) {
+        const std::size_t i = std::ranges::find(floating, name, &parameter::name) - floating.begin();
+        return !(at.gradient[i] > 0 && std::abs(at.hessian(i, i)) < 1e-20 * square(at.gradient[i]));
+      });
+    };
+    if (auto likeness = function_.thinned()) keep_straight(*likeness);
+    keep_straight(function_);
+    if (!names.empty()) hold(names);
+  }
+
+  void hold(const std::vector<std::string>& yields) {
+    yield_model model = function_.model();
+    for (const std::string& name : yields)
+      model.set(name, std::abs(model[name].value)).release(name, 0, model[name].high);
+    held_.insert(held_.end(), yields.begin(), yields.end());
+    function_ = function_.with(model, options_.threads);
   }
 
   yield_likelihood function_;
