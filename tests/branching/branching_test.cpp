@@ -1,3 +1,6 @@
+#include <amp/analysis/generate.hpp>
+#include <amp/branching/efficiency.hpp>
+
 #include "support/events.hpp"
 #include "support/models.hpp"
 #include "support/peaks.hpp"
@@ -49,16 +52,27 @@ TEST_CASE("the double-tag method propagates the errors of its tags", "[branching
   CHECK_THAT(rho.statistical(), WithinRel(std::hypot(0.321 * 0.18e-3, 0.03 * 6.11e-3), 1e-12));
 }
 
+TEST_CASE("a paper's row of totals is not taken for a tag mode or a source", "[branching]") {
+  data_table table{{{"st_yield", {3, 4, 7}}, {"ratio", {0.3, 0.4, 0.5}}}, {"a", "b", "summer runs"}};
+  CHECK(read_tags(table, {.signal = "ratio"}).size() == 3);
+  for (const char* name : {"Total", "TOTAL (in quadrature)", "sum"}) {
+    table.labels[2] = name;
+    CHECK_THROWS_WITH(read_tags(table, {.signal = "ratio"}), has_text("row 3") && has_text("a sum of other rows"));
+    CHECK_THROWS_WITH(systematic_factors(table, "ratio"), has_text("a sum of other rows"));
+  }
+}
+
 TEST_CASE("the global fit of one mode has the closed form of the double-tag method", "[branching]") {
   const measurement tracking = systematic_factor("tracking", 0.01);
   global_fit_inputs inputs{free("pairs", 1e5), {{"a", free("B", 0.1), {0.4 * tracking, 0.5 * tracking}}}};
   inputs.double_tag_efficiency = [&](std::size_t, std::size_t) { return 0.25 * tracking * tracking; };
   inputs.peaking = [](std::size_t, std::size_t) { return measurement(20); };
-  const data_table single{{{"value", {10'000, 8000}}, {"error", {1e-3, 1e-3}}}, {"a-", "a+"}};
+  const data_table single{{{"value", {10'000, 8000}}, {"error", {125, 100}}}, {"a-", "a+"}};
   const yield_fit found = fit(global_fit(inputs), {single, data_table{{{"count", {420}}}}});
-  // N B = 20 000, and N B² = 400/0.25.
+  // N B = 20 000 ± 250/√2, and N B² = (400 ± √420)/0.25.
   CHECK_THAT(found["B"].value, WithinRel(0.08, 1e-3));
-  CHECK_THAT(found["B"].statistical(), WithinRel(0.08 * std::sqrt(420) / 400, 1e-3));
+  CHECK_THAT(found["B"].statistical(),
+             WithinRel(0.08 * std::hypot(std::sqrt(420) / 400, 0.0125 / std::numbers::sqrt2), 1e-3));
   CHECK_THAT(found["B"].systematic(), WithinRel(0.0008, 0.01));
   CHECK_THAT(found["pairs"].value, WithinRel(2.5e5, 1e-3));
   CHECK(found["pairs"].systematic() < 1e-3 * 2.5e5);

@@ -1,12 +1,26 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/core.h>
 
 #include <amp/branching/double_tag.hpp>
 
 namespace amp {
+namespace detail {
+
+/// A paper's table often ends in one, which would count everything twice.
+inline void refuse_totals(const data_table& rows) {
+  for (std::size_t r = 0; r < rows.labels.size(); ++r) {
+    std::string first_word = rows.labels[r].substr(0, rows.labels[r].find_first_of(" :("));
+    for (char& c : first_word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (first_word == "total" || first_word == "subtotal" || first_word == "sum")
+      throw rows.error_at(r, "'" + rows.labels[r] + "' seems to be a sum of other rows; remove it, or rename it");
+  }
+}
+
+}  // namespace detail
 
 AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_columns& columns) {
   const bool has_ratios = !columns.signal.empty();
@@ -15,6 +29,7 @@ AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_
   if (!has_ratios) wanted.needed.emplace_back("st_efficiency");
   for (const std::string& name : wanted.needed) wanted.optional.push_back(name + "_error");
   const data_table rows = table.read(wanted);
+  detail::refuse_totals(rows);
   std::vector<tag_mode> tags;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     const auto cell = [&](const std::string& name) {
@@ -22,8 +37,9 @@ AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_
       if (error < 0) throw rows.error_at(r, "an error is negative");
       return measured(rows[name][r], error);
     };
-    tags.push_back({rows.labels.empty() ? fmt::format("{} of {}", r + 1, rows.source) : rows.labels[r],
-                    cell("st_yield"), has_ratios ? 1 : cell("st_efficiency"), cell(of_signal)});
+    const bool has_name = !rows.labels.empty() && !rows.labels[r].empty();
+    tags.push_back({has_name ? rows.labels[r] : fmt::format("{} of {}", r + 1, rows.source), cell("st_yield"),
+                    has_ratios ? 1 : cell("st_efficiency"), cell(of_signal)});
   }
   return tags;
 }
@@ -78,6 +94,7 @@ AMP_INLINE std::vector<named_measurement> intermediate_branching_fractions(const
 AMP_INLINE measurement systematic_factors(const table_source& table, const std::string& column) {
   const data_table rows = table.read({{column}, {"correlated"}, true});
   if (rows.labels.empty()) throw input_error(rows.source + ": there is no column 'name', or there are no rows");
+  detail::refuse_totals(rows);
   measurement product = 1;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     const double size = rows[column][r] / 100;
