@@ -82,6 +82,8 @@ TEST_CASE("a table of masses may be saved in any way that events may", "[cli]") 
   }
   program.folder.write("saved.csv", "mass,x\n" + each_row("$1.$2,1\n"));
   CHECK(program.result_of("fit --data @saved.csv --rename mass=m")["nll"] == nll);
+  CHECK(program("fit --data @data.csv --rename m=mass") == 2);
+  CHECK_THAT(program.errors, has_text("'m' is needed, and was given another name"));
   for (const auto& [text, message] :
        std::vector<std::pair<std::string, std::string>>{{"mass,x\n" + each_row("$1.$2,1\n"), "no column 'm'"},
                                                         {each_row("1.5 $1.$2\n"), "name them with --columns"},

@@ -1,6 +1,8 @@
 #include <boost/math/quadrature/gauss_kronrod.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
+#include <amp/analysis/generate.hpp>
+
 #include "support/events.hpp"
 #include "support/models.hpp"
 #include "support/peaks.hpp"
@@ -70,6 +72,7 @@ TEST_CASE("windows, inputs and variations have their errors", "[yields]") {
   CHECK_THAT(best["inside"].statistical(), WithinRel(0.6826894921 * best.error("signal"), 1e-8));
   CHECK_THAT(best["purity"].value, WithinRel(purity.value, 1e-8));
   CHECK_THAT(best["purity"].statistical(), WithinRel(purity.statistical(), 1e-8));
+  CHECK_THROWS_WITH(upper_limit(best, "inside"), has_text("'inside' is derived"));
 
   const yield_fit subtracted = counting(50, measured(10, 2).as_systematic("peaking"));
   CHECK_THAT(subtracted["signal"].error_from("peaking"), WithinRel(2, 2e-3));
@@ -140,4 +143,5 @@ TEST_CASE("sWeights subtract the background of an amplitude fit", "[yields]") {
   CHECK_THROWS_WITH(fit(truth, {{with_weights(mc, weights, "signal"), mc}}), has_text("has weights for 8600"));
   CHECK_THROWS_WITH(sweights(fit(spectrum("s", free("a", 1) * peak + 9 * peak), {generate(peak, 50)})),
                     has_text("do not tell its components apart"));
+  CHECK_THROWS_WITH(sweights(counting(3, 1)), has_text("only a spectrum has sWeights"));
 }

@@ -17,7 +17,7 @@ class yield_parser : public command_parser {
     fitting("fit", "Fit the floating parameters");
     fitting("significance", "Refit with a yield at 0")->add_option("NAME", parsed_.scanned, "By default every yield");
     CLI::App* limit = fitting("limit", "The Bayesian upper limit on a parameter");
-    limit->add_option("NAME", parsed_.scanned, "A yield or a branching fraction")->required();
+    limit->add_option("NAME", parsed_.scanned, "A floating parameter, such as a yield")->required();
     add_number(*limit, "--confidence", parsed_.confidence, "By default 0.9");
     add_number(*limit, "--systematic", parsed_.relative_error,
                "The relative error that smears the likelihood, such as 0.07");

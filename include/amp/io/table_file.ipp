@@ -26,8 +26,7 @@ class table_reader {
     for (const auto* list : {&wanted_.needed, &wanted_.optional}) {
       for (const std::string& name : *list) {
         const auto found = find(name);
-        if (!found && list == &wanted_.needed)
-          throw input_error(file_ + ": " + unknown_name("column", name, rows_->names).what());
+        if (!found && list == &wanted_.needed) throw missing(name);
         if (found) table.columns.push_back({name, {}});
         if (found) columns.push_back(*found);
       }
@@ -75,6 +74,12 @@ class table_reader {
       if (names_[c] == name && std::ranges::count(rows_->names, name) == 1) return c;  // M beside m
     }
     return in_file(file_, [&] { return names_.find(lower_case(name)); });
+  }
+
+  [[nodiscard]] input_error missing(const std::string& name) const {
+    if (std::ranges::count(rows_->names, name) != 0)
+      return input_error{file_ + ": its column '" + name + "' is needed, and was given another name"};
+    return input_error{file_ + ": " + unknown_name("column", name, rows_->names).what()};
   }
 
   [[nodiscard]] column_list possible_weights(const data_table& table, const column_list& taken) const {

@@ -21,6 +21,10 @@ inline yield_likelihood for_profile(const yield_fit& best, const std::vector<std
   require_converged(best);
   yield_model model = best.model();
   for (const std::string& name : pinned) {
+    if (std::ranges::count(model.results(), name, &derived::name) != 0)
+      throw input_error(
+          "'" + name +
+          "' is derived, and only a parameter has a profile; make it one, and write the yield as a formula of it");
     if (!model[name].is_floating) throw input_error("'" + name + "' does not float");
   }
   for (const std::string& name : model.yield_parameters()) {
@@ -230,6 +234,7 @@ AMP_INLINE data_table sweights(const yield_fit& best, const std::string& spectru
       return detail::sweights_of(*part, best.likelihood.tables()[k], best.model());
     known.push_back(part->name());
   }
+  if (known.empty()) throw input_error("only a spectrum has sWeights, and the model has none");
   throw detail::unknown_name("spectrum", spectrum_name, known);
 }
 
