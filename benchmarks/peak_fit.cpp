@@ -1,5 +1,6 @@
 // peak_fit FILE: simulates a million events into the file, reads them, and times their fit on one thread. Prints JSON.
 // peers/roofit.cc has the same model and the same start.
+#include <ctime>
 #include <iostream>
 
 #include <nlohmann/json.hpp>
@@ -30,8 +31,14 @@ int main(int argc, char** argv) {
 
   const std::vector<table_source> data{table_file(argv[1]).read({{"m"}})};
   std::optional<yield_fit> result;
-  const double seconds = timing::median_seconds([&] { result = fit(tags, data, {.threads = 1}); });
+  std::vector<double> cpu_seconds;
+  const double seconds = timing::median_seconds([&] {
+    const std::clock_t start = std::clock();
+    result = fit(tags, data, {.threads = 1});
+    cpu_seconds.push_back(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  });
   auto out = nlohmann::json::parse(to_json({tags, result}));
   out["seconds"] = seconds;
+  out["cpu_seconds"] = timing::median(cpu_seconds);
   std::cout << out << '\n';
 }

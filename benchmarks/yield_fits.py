@@ -45,15 +45,26 @@ def measure() -> Report:
     own["peak_fit"] = run([PROGRAMS / "peak_fit", "peak.csv"], folder=SCRATCH).json()
     other = {name: _fit_with_roofit(name) for name in own}
     differences = {name: _differences(own[name], other[name]) for name in own}
-    seconds = own["peak_fit"]["seconds"], other["peak_fit"]["seconds"]
-    report.figures = {"differences": differences, "amp_seconds": seconds[0], "roofit_seconds": seconds[1]}
+    seconds, cpu_seconds = ((own["peak_fit"][key], other["peak_fit"][key]) for key in ("seconds", "cpu_seconds"))
+    report.figures = {
+        "differences": differences,
+        "amp_seconds": seconds[0],
+        "roofit_seconds": seconds[1],
+        "amp_cpu_seconds": cpu_seconds[0],
+        "roofit_cpu_seconds": cpu_seconds[1],
+    }
     report.paragraphs = [
         table(["fit", "values, in errors", "errors, in %"], [[name, *found] for name, found in differences.items()]),
-        f"A million events, with errors, on one thread: amp {duration(seconds[0])}, RooFit {duration(seconds[1])}.",
+        table(
+            ["a million events, with errors, on one thread", "amp", "RooFit"],
+            [["wall time", *map(duration, seconds)], ["CPU time", *map(duration, cpu_seconds)]],
+        ),
     ]
     report.targets = [
         Target("RooFit's values beside amp's", max(d[0] for d in differences.values()), "at most", 0.05, "errors"),
         Target("a yield fit of a million events, beside RooFit", seconds[1] / seconds[0], "at least", 5),
+        Target("the same in CPU time", cpu_seconds[1] / cpu_seconds[0], "at least", 5),
     ]
     report.errors = [f"amp's fit {name} did not converge" for name in own if not own[name]["converged"]]
+    report.errors += [f"RooFit's fit {name} did not converge" for name in other if other[name]["status"] != 0]
     return report

@@ -1,12 +1,16 @@
 // roofit FIT: one of amp's yield examples, or the model of peak_fit.cpp, in RooFit. It reads their files in the current
 // folder, and prints the floating parameters and the fit's time as JSON.
+#include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <map>
 #include <memory>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <RooAddPdf.h>
@@ -24,7 +28,6 @@
 #include <RooMsgService.h>
 #include <RooNDKeysPdf.h>
 #include <RooPoisson.h>
-#include <RooProdPdf.h>
 #include <RooProduct.h>
 #include <RooRealVar.h>
 #include <TH2.h>
@@ -33,12 +36,16 @@ using namespace RooFit;
 
 namespace {
 
+/// RooFit takes objects of one name for the same object.
+std::string new_name() {
+  static int made = 0;
+  return "object" + std::to_string(++made);
+}
+
 /// RooFit's objects refer to each other, so they live until the program ends.
 template <class T, class... Arguments>
 T& make(Arguments&&... arguments) {
-  static int made = 0;
-  const std::string name = std::string(T::Class_Name()) + std::to_string(++made);
-  return *new T(name.c_str(), "", std::forward<Arguments>(arguments)...);
+  return *new T(new_name().c_str(), "", std::forward<Arguments>(arguments)...);
 }
 
 RooRealVar& floating(const std::string& name, double value, double low, double high) {
@@ -60,22 +67,40 @@ std::vector<std::vector<double>> rows_of(const std::string& file, bool has_names
   return rows;
 }
 
+/// Those within the ranges.
 RooDataSet& events_of(const std::string& file, const RooArgList& observables) {
   auto& events = make<RooDataSet>(RooArgSet(observables));
   for (const auto& row : rows_of(file)) {
-    for (std::size_t a = 0; a < row.size(); ++a) static_cast<RooRealVar&>(observables[a]).setVal(row[a]);
-    events.add(RooArgSet(observables));
+    bool is_inside = true;
+    for (std::size_t a = 0; a < row.size() && is_inside; ++a) {
+      auto& x = static_cast<RooRealVar&>(observables[a]);
+      is_inside = x.inRange(row[a], nullptr);
+      if (is_inside) x.setVal(row[a]);
+    }
+    if (is_inside) events.add(RooArgSet(observables));
   }
   return events;
 }
 
-void fit(RooAbsPdf& model, RooAbsData& data, const RooCmdArg& first = {}, const RooCmdArg& second = {}) {
-  const auto start = std::chrono::steady_clock::now();
-  const std::unique_ptr<RooFitResult> result(
-      model.fitTo(data, Save(), PrintLevel(-1), Offset(true), EvalBackend::Cpu(), first, second));
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+/// The times are the least of `repeats` fits from the same start. The first fit also loads ROOT's libraries.
+void fit(RooAbsPdf& model, RooAbsData& data, const RooCmdArg& first = {}, const RooCmdArg& second = {},
+         int repeats = 1) {
+  const std::unique_ptr<RooArgSet> parameters(model.getParameters(data));
+  const std::unique_ptr<RooArgSet> starting_values(parameters->snapshot());
+  std::unique_ptr<RooFitResult> result;
+  double seconds = HUGE_VAL;
+  double cpu_seconds = HUGE_VAL;
+  for (int k = 0; k < repeats; ++k) {
+    parameters->assign(*starting_values);
+    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t cpu_start = std::clock();
+    result.reset(model.fitTo(data, Save(), PrintLevel(-1), Offset(true), EvalBackend::Cpu(), first, second));
+    cpu_seconds = std::min(cpu_seconds, static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
+    seconds = std::min(seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
   std::cout.precision(12);
-  std::cout << R"({"seconds": )" << time.count() << R"(, "status": )" << result->status() << R"(, "parameters": {)";
+  std::cout << R"({"seconds": )" << seconds << R"(, "cpu_seconds": )" << cpu_seconds << R"(, "status": )"
+            << result->status() << R"(, "parameters": {)";
   for (const char* separator = ""; const auto* p : static_range_cast<RooRealVar*>(result->floatParsFinal())) {
     std::cout << std::exchange(separator, ", ") << '"' << p->GetName() << R"(": {"value": )" << p->getVal()
               << R"(, "error": )" << p->getError() << '}';
@@ -93,25 +118,28 @@ void peak_fit() {
   auto& smooth = make<RooChebychev>(m, RooArgList(floating("c1", 0, -1, 1), floating("c2", 0, -1, 1)));
   fit(make<RooAddPdf>(RooArgList(peak, smooth),
                       RooArgList(floating("signal", 5e5, 0, 2e6), floating("background", 5e5, 0, 2e6))),
-      events_of("peak.csv", {m}));
+      events_of("peak.csv", {m}), Strategy(0), {}, 3);
 }
 
+/// The histograms and the convolution's buffer reach beyond the fitted range.
 void single_tag() {
-  RooRealVar m("m", "", 1.86, 2.07);
-  m.setRange("fitted", 1.90, 2.03);
-  m.setBins(210);
-  m.setBins(84'000, "cache");
+  RooRealVar m("m", "", 1.90, 2.03);
+  RooRealVar wide("wide", "", 1.86, 2.07);
+  m.setBins(130'000, "cache");  // the FFT moves the shape by half of such a bin
+  wide.setBins(210);
   auto& resolution = make<RooGaussian>(m, floating("shift", 0, -0.01, 0.01), floating("width", 0.002, 0.0005, 0.01));
   const auto simulated = [&](const char* file) -> RooAbsPdf& {
-    auto& histogram = make<RooHistPdf>(RooArgSet(m), make<RooDataHist>(RooArgSet(m), events_of(file, {m})));
-    return make<RooFFTConvPdf>(m, histogram, resolution);
+    auto& histogram =
+        make<RooHistPdf>(RooArgList(m), RooArgList(wide), make<RooDataHist>(RooArgSet(wide), events_of(file, {wide})));
+    auto& convolved = make<RooFFTConvPdf>(m, histogram, resolution);
+    convolved.setBufferFraction(0.5);
+    return convolved;
   };
   auto& smooth = make<RooChebychev>(m, RooArgList(floating("c1", 0, -1, 1), floating("c2", 0, -1, 1)));
-  smooth.selectNormalizationRange("fitted", true);
-  auto& model = make<RooAddPdf>(RooArgList(simulated("tag_signal_mc.csv"), simulated("tag_D_minus_mc.csv"), smooth),
-                                RooArgList(floating("signal", 30'000, 0, 1e5), floating("D_minus", 1500, -1e4, 1e4),
-                                           floating("background", 20'000, 0, 1e5)));
-  fit(model, events_of("tag_data.csv", {m}), Range("fitted"), SumCoefRange("fitted"));
+  fit(make<RooAddPdf>(RooArgList(simulated("tag_signal_mc.csv"), simulated("tag_D_minus_mc.csv"), smooth),
+                      RooArgList(floating("signal", 30'000, 0, 1e5), floating("D_minus", 1500, -1e4, 1e4),
+                                 floating("background", 20'000, 0, 1e5))),
+      events_of("tag_data.csv", {m}));
 }
 
 void KS_KS_pi_pi0_yield() {
@@ -125,41 +153,42 @@ void KS_KS_pi_pi0_yield() {
       events_of("ksks_data.csv", {m}));
 }
 
-/// A fixed Gaussian along one axis of a histogram, since RooFit convolves in one observable only.
-void blur(TH2& cells, bool along_x, double shift, double width) {
-  const std::unique_ptr<TH2> sharp(static_cast<TH2*>(cells.Clone()));
-  const TAxis& axis = *(along_x ? cells.GetXaxis() : cells.GetYaxis());
-  const int bins = axis.GetNbins();
-  for (int cell = 0; cell < bins * bins; ++cell) {
-    const int i = cell / bins + 1;
-    const int other = cell % bins + 1;
-    double sum = 0;
-    for (int from = 1; from <= bins; ++from) {
-      const double z = (axis.GetBinCenter(i) - axis.GetBinCenter(from) - shift) / width;
-      sum += std::exp(-z * z / 2) * (along_x ? sharp->GetBinContent(from, other) : sharp->GetBinContent(other, from));
+/// Convolves a histogram with a fixed Gaussian along x, and swaps its axes. RooFit convolves in one observable only.
+/// The result has fine bins along that axis, since RooHistPdf's interpolation is off by some per cent in y.
+TH2D& blurred_and_swapped(const TH2& sharp, double shift, double width) {
+  constexpr int bins = 900;
+  const TAxis& x = *sharp.GetXaxis();
+  const TAxis& y = *sharp.GetYaxis();
+  auto& result = make<TH2D>(y.GetNbins(), y.GetXmin(), y.GetXmax(), bins, x.GetXmin(), x.GetXmax());
+  for (int to = 1; to <= bins; ++to) {
+    for (int from = 1; from <= x.GetNbins(); ++from) {
+      const double z = (result.GetYaxis()->GetBinCenter(to) - x.GetBinCenter(from) - shift) / width;
+      const double weight = std::exp(-z * z / 2);
+      for (int j = 1; j <= y.GetNbins(); ++j)
+        result.AddBinContent(result.GetBin(j, to), weight * sharp.GetBinContent(from, j));
     }
-    along_x ? cells.SetBinContent(i, other, sum) : cells.SetBinContent(other, i, sum);
   }
+  return result;
 }
 
 void omega_pi_eta_yield() {
   RooRealVar m("m", "", 1.88, 2.06);
   RooRealVar eta("eta", "", 0.45, 0.63);
-  const auto simulated = [&](const char* file, bool convolved = false) -> RooAbsPdf& {
-    auto& kernels = make<RooNDKeysPdf>(RooArgList(m, eta), events_of(file, {m, eta}), "am", 1.5, 4, false);
-    constexpr int bins = 60;
-    TH2D& cells = *new TH2D(file, "", bins, m.getMin(), m.getMax(), bins, eta.getMin(), eta.getMax());
-    for (int k = 0; k < bins * bins; ++k) {
-      m.setVal(cells.GetXaxis()->GetBinCenter(k / bins + 1));
-      eta.setVal(cells.GetYaxis()->GetBinCenter(k % bins + 1));
-      cells.SetBinContent(k / bins + 1, k % bins + 1, kernels.getVal());
-    }
-if (convolved) blur(cells, true, -0.001, 0.004);
-    if (convolved) blur(cells, false, 0.0005, 0.003);
-    return make<RooHistPdf>(RooArgSet(m, eta), make<RooDataHist>(RooArgList(m, eta), &cells), 2);
+  const auto simulated = [&](const char* file) -> RooAbsPdf& {
+    return make<RooNDKeysPdf>(RooArgList(m, eta), events_of(file, {m, eta}), "am", 1.5, 4, false, false);
   };
-  fit(make<RooAddPdf>(RooArgList(simulated("omega_signal_mc.csv", true), simulated("omega_eta_X_mc.csv"),
-                                 simulated("omega_3pi2pi0_mc.csv"), simulated("omega_other_mc.csv")),
+  const RooAbsPdf& sharp = simulated("omega_signal_mc.csv");
+  constexpr int bins = 120;
+  TH2D cells("cells", "", bins, m.getMin(), m.getMax(), bins, eta.getMin(), eta.getMax());
+  for (int k = 0; k < bins * bins; ++k) {
+    m.setVal(cells.GetXaxis()->GetBinCenter(k / bins + 1));
+    eta.setVal(cells.GetYaxis()->GetBinCenter(k % bins + 1));
+    cells.SetBinContent(k / bins + 1, k % bins + 1, sharp.getVal());
+  }
+  const TH2D& convolved = blurred_and_swapped(blurred_and_swapped(cells, -0.001, 0.004), 0.0005, 0.003);
+  auto& signal = make<RooHistPdf>(RooArgSet(m, eta), make<RooDataHist>(RooArgList(m, eta), &convolved));
+  fit(make<RooAddPdf>(RooArgList(signal, simulated("omega_eta_X_mc.csv"), simulated("omega_3pi2pi0_mc.csv"),
+                                 simulated("omega_other_mc.csv")),
                       RooArgList(floating("signal", 78, 0, 500), floating("eta_X", 250, 0, 1000), RooConst(152.9),
                                  floating("other", 400, 0, 2000))),
       events_of("omega_data.csv", {m, eta}));
@@ -200,6 +229,7 @@ void cleo_global_fit() {
   RooArgSet observed;
   const auto datum = [&](double value) -> RooRealVar& {
     auto& variable = make<RooRealVar>(value, -1e6, 1e6);
+    variable.setConstant();
     observed.add(variable);
     return variable;
   };
@@ -228,9 +258,14 @@ void cleo_global_fit() {
                                                  RooConst(0.005 * 5.67e5 * share(i) * share(j)), background)));
     poisson(row[1], times({background, RooConst(3)}));
   }
-  auto& data = make<RooDataSet>(observed);
-  data.add(observed);
-  fit(make<RooProdPdf>(terms), data);
+  // A product of all terms would underflow. As constraints their logarithms are summed.
+  const RooArgSet first(*observed[0]);
+  auto& data = make<RooDataSet>(first);
+  data.add(first);
+  auto& model = static_cast<RooAbsPdf&>(terms[0]);
+  terms.remove(model);
+  observed.remove(first);
+  fit(model, data, ExternalConstraints(terms), GlobalObservables(observed));
 }
 
 }  // namespace

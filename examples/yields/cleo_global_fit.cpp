@@ -61,6 +61,7 @@ int main(int argc, char** argv) {
         1);
   state("Kpipi", decay("Kpipi", 0.654), 1, 0.45 * K * pi * pi, 5);
 
+  // [fit]
   const measurement open_charm = systematic_factor("cross-feed and peaking", 0.2);
   inputs.cross_feeds = {{"KSK", "Kpipi", 0.004 * open_charm}, {"KKpi", "KKpipi0", 0.001 * open_charm}};
   inputs.peaking = [&](std::size_t i, std::size_t j) { return 0.005 * pairs * seen[i] * seen[j] * open_charm; };
@@ -68,4 +69,5 @@ int main(int argc, char** argv) {
     return 0.03 * (noise[i] + noise[j]) * pairs * seen[i] * seen[j];
   };
   return run(global_fit(inputs) + derived{"sum", sum_of(decays)}, argc, argv);
+  // [fit]
 }

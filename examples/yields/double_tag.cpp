@@ -15,19 +15,21 @@ measurement_sheet branching_fractions() {
   constexpr double omega = 0.892;
   constexpr double KS = 0.692;
 
-  // [branching fraction]
+  // [branching_fraction]
   const auto omega_tags = read_tags(table("omega_pi_eta_tags.csv"));
   const measurement omega_pi_eta = branching_fraction(measured(78, 16), omega_tags, omega * pi0 * eta);
-  // [branching fraction]
+  // [branching_fraction]
   const auto KS_KS_tags = read_tags(table("KK_pi_pi_tags.csv"), {.signal = "KS_KS_pi_pi0"});
   const auto KS_K_tags = read_tags(table("KK_pi_pi_tags.csv"), {.signal = "KS_K_pi0_pi0"});
   const measurement KS_KS = branching_fraction(measured(123.7, 14.1), KS_KS_tags, KS * KS * pi0);
   const measurement KS_K = branching_fraction(measured(135.2, 26.2), KS_K_tags, KS * pi0 * pi0);
 
   // The papers' tables of systematic errors have rows for the tags' yields and efficiencies already.
+  // [systematics]
   const auto with_errors_of = [&](const measurement& B, const char* file, const char* column) {
     return B.without_systematics() * systematic_factors(table(file), column);
   };
+  // [systematics]
   const auto K_pi_pi = [&](double value, double error) {
     return with_errors_of(measured(value, error), "K_pi_pi_systematics.csv", "K_pi_pi");
   };
