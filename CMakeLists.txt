@@ -12,12 +12,18 @@ macro(amp_find_dependency)
 endmacro()
 include(cmake/dependencies.cmake)
 
+add_library(amp_language INTERFACE)
+add_library(amp::language ALIAS amp_language)
+set_target_properties(amp_language PROPERTIES EXPORT_NAME language)
+target_include_directories(amp_language INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(amp_language INTERFACE cxx_std_20)
+target_link_libraries(amp_language INTERFACE Boost::headers Eigen3::Eigen xsimd)
+
 add_library(amp INTERFACE)
 add_library(amp::amp ALIAS amp)
-target_include_directories(amp INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(amp INTERFACE cxx_std_20)
-target_link_libraries(amp INTERFACE ${amp_dependency_targets})
+target_link_libraries(amp INTERFACE amp_language Ceres::ceres fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11
+                                    Threads::Threads)
 target_include_directories(amp SYSTEM INTERFACE $<BUILD_INTERFACE:${AMP_XXHASH_INCLUDE_DIR}>)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -28,12 +34,15 @@ endif()
 
 include(cmake/root.cmake)
 amp_define_root(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+include(cmake/mpi.cmake)
+amp_define_mpi(${PROJECT_SOURCE_DIR}/src)
 include(cmake/models.cmake)
 amp_define_compiled(${PROJECT_SOURCE_DIR}/src)
 include(cmake/install.cmake)
 
 if(AMP_BUILD_EXAMPLES OR AMP_BUILD_TESTS)
   add_subdirectory(examples)
+  add_subdirectory(starter)
 endif()
 if(AMP_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

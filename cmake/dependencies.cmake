@@ -9,9 +9,6 @@ amp_find_dependency(CLI11 2 CONFIG)
 amp_find_dependency(Threads)
 find_path(AMP_XXHASH_INCLUDE_DIR xxhash.h REQUIRED DOC "Where xxhash.h is: in libxxhash-dev, or conda-forge's xxhash")
 
-set(amp_dependency_targets Boost::headers Eigen3::Eigen Ceres::ceres fmt::fmt xsimd nlohmann_json::nlohmann_json
-                           CLI11::CLI11 Threads::Threads)
-
 # Debian's xsimd 8 links the optional xtl, without looking for it or depending on it.
 if(TARGET xsimd AND NOT TARGET xtl)
   set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")

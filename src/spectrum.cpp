@@ -1,5 +1,5 @@
 // Part of amp::compiled.
-#include <amp/semileptonic/rates.ipp>
+#include <amp/branching/leptonic_rates.ipp>
 #include <amp/spectrum/analytic_shapes.ipp>
 #include <amp/spectrum/quantity.ipp>
 #include <amp/spectrum/shape.ipp>

@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
 option(AMP_UNITY_TESTS "Compile the unit tests in a few large units" OFF)
-option(AMP_LONG_TESTS "Also compile every header alone, and the library optimised for narrower vectors" OFF)
+option(AMP_LONG_TESTS "Also build every header alone, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
 # The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -37,6 +37,18 @@ add_test(NAME browser COMMAND sh -c [[command -v chromium-headless-shell || exit
 set_tests_properties(reference_samples browser PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME whole_analysis COMMAND ${PROJECT_SOURCE_DIR}/examples/ds_to_kpipi_analysis.sh $<TARGET_FILE:ds_to_kpipi> whole_analysis)
 
+add_test(NAME mpi COMMAND sh -c [[test -x "$2" || exit 77; "$1" "[mpi]"]] sh $<TARGET_FILE:unit_tests>
+                          ${PROJECT_BINARY_DIR}/examples/ds_to_kpipi_mpi)
+add_test(NAME mpi_reference COMMAND sh -c [[test -x "$2" -a -d "$3/reference" || exit 77; "$1" "[mpi_reference]"]] sh
+                                    $<TARGET_FILE:unit_tests> ${PROJECT_BINARY_DIR}/examples/ds_to_kpipi_mpi ${AMP_SHARED_DIR})
+# An emulator stands in for an older node.
+add_test(NAME older_processor COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vector_widths/older_processor.sh $<TARGET_FILE:ds_to_kpipi> "${AMP_ARCH}")
+set_tests_properties(mpi mpi_reference older_processor PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT AMP_MPIEXEC=${MPIEXEC_EXECUTABLE})
+
+add_executable(language_only language_only/main.cpp)
+target_link_libraries(language_only PRIVATE amp::language)
+add_test(NAME language_only COMMAND language_only)
+
 include(each_header.cmake)
 
 # Each mistake gives one error, with its own message. Without a mistake the same file builds.
@@ -65,7 +77,11 @@ foreach(block ${blocks})
   set_tests_properties(compile_error_${CMAKE_MATCH_1} PROPERTIES FIXTURES_REQUIRED precompiled)
 endforeach()
 
-foreach(way installed fetched)
+set(ways installed fetched)
+if(AMP_LONG_TESTS)
+  list(APPEND ways starter)
+endif()
+foreach(way ${ways})
   add_test(NAME consumer_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/build_and_fit.sh ${way} ${PROJECT_SOURCE_DIR}
                                         ${PROJECT_BINARY_DIR})
   set_tests_properties(consumer_${way} PROPERTIES ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} COST 100)

@@ -67,9 +67,9 @@ class selection {
       throw fault("ROOT cannot use the cut '" + cut + "': " + first_error);
   }
 
-  /// The first from this one on, which is then loaded. The number of entries if there is none.
-  Long64_t from(Long64_t entry) {
-    for (; entry < tree_->GetEntries(); ++entry) {
+  /// The first from this one on, which is then loaded. `end` if there is none before it.
+  Long64_t from(Long64_t entry, Long64_t end) {
+    for (; entry < end; ++entry) {
       if (tree_->LoadTree(entry) < 0) throw fault(entry, "it cannot be read");
       if (!cut_) break;
       const int count = cut_->load(entry);
@@ -88,13 +88,18 @@ void answer(const std::vector<double>& request, TTree& tree, selection& passing,
             const std::vector<amp::root::tree_column>& columns) {
   std::vector<double> rows;
   double sent = 0;
-  for (Long64_t entry = passing.from(0); entry < tree.GetEntries() && sent < request.at(0);
-       entry = passing.from(entry + 1), ++sent) {
+  constexpr std::size_t first_column = 3;
+  const auto start_of = [&](double share) {
+    return tree.GetEntries() * static_cast<Long64_t>(share) / static_cast<Long64_t>(request.at(2));
+  };
+  const Long64_t end = start_of(request.at(1) + 1);
+  for (Long64_t entry = passing.from(start_of(request.at(1)), end); entry < end && sent < request.at(0);
+       entry = passing.from(entry + 1, end), ++sent) {
     rows.push_back(static_cast<double>(entry));
-    for (std::size_t k = 1; k < request.size(); ++k)
+    for (std::size_t k = first_column; k < request.size(); ++k)
       rows.push_back(columns.at(static_cast<std::size_t>(request[k])).at(entry));
     if (!first_error.empty()) throw fault(entry, "the file is damaged: " + first_error);
-    if (rows.size() < protocol::rows_per_message * request.size()) continue;
+    if (rows.size() < protocol::rows_per_message * (1 + request.size() - first_column)) continue;
     send(protocol::kind::rows, protocol::bytes_of(rows));
     rows.clear();
   }
@@ -110,7 +115,7 @@ void read(const std::string& path, const std::string& tree_name, const std::stri
     throw fault("it was cut short or not closed, so events may be missing");
   TTree& tree = tree_in(file, tree_name);
   selection passing(tree, cut);
-  const Long64_t first = passing.from(0);
+  const Long64_t first = passing.from(0, tree.GetEntries());
   const amp::root::tree_columns columns(tree, first < tree.GetEntries() ? first : 0);
   first_error.clear();  // of a branch that ROOT has no class for, which is no fault unless it is needed
   std::string names;

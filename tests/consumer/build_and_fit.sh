@@ -1,10 +1,19 @@
 #!/usr/bin/env bash
-# build_and_fit.sh installed|fetched SOURCE BUILD: builds a program outside the checkout on amp::amp alone, and fits.
+# build_and_fit.sh installed|fetched|starter SOURCE BUILD: builds a program outside the checkout, and fits.
 set -euo pipefail
 way=$1 source=$2 build=$3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+if [[ $way == starter ]]; then
+  cmake --install "$build" --prefix "$work/prefix" >/dev/null
+  cp -r "$source/starter" .
+  cmake -S starter -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+  cmake --build out --parallel 2
+  out/model toys 10 --events 1000
+  exit
+fi
+
 mkdir project
 cp "$source/tests/consumer/CMakeLists.txt" project/
 

@@ -23,7 +23,7 @@ TEST_CASE("the docs quote the examples as they are compiled", "[examples]") {
   const std::filesystem::path root = AMP_SOURCE_DIR;
   std::vector<std::filesystem::path> pages{root / "README.md"};
   for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) pages.push_back(entry.path());
-  const std::regex comment(R"(<!-- (examples/\S+?)(: (\w+))? -->)");
+  const std::regex comment(R"(<!-- ((?:examples|starter)/\S+?)(: (\w+))? -->)");
   int quotes = 0;
   for (const auto& page : pages) {
     const std::string text = support::read_text(page);
@@ -31,7 +31,7 @@ TEST_CASE("the docs quote the examples as they are compiled", "[examples]") {
          ++match, ++quotes) {
       INFO(page << ' ' << match->str());
       const std::string source = support::read_text(root / match->str(1));
-      const std::string quoted = without_spaces(between(text, "```cpp\n", "```", match->position()));
+      const std::string quoted = without_spaces(between(text, "\n", "```", text.find("```", match->position())));
       const std::string marker = "// [" + match->str(3) + "]";
       if (match->str(3).empty()) {
         CHECK_THAT(without_spaces(source), has_text(quoted));
@@ -53,4 +53,39 @@ TEST_CASE("the tutorial's commands fit its model back", "[examples]") {
       support::example_json("tutorial", "fit --data " + data + " --mc " + mc)["parameters"]["f0_980.mass"];
   CHECK_THAT(mass["value"].get<double>(), WithinAbs(0.965, 3.5 * mass["error"].get<double>()));
   support::run_example("library_calls", "");
+}
+
+TEST_CASE("the starter project's commands give a report", "[examples]") {
+  const support::scratch_folder folder;
+  const auto file = [&](const char* name) { return support::shell_word(folder / name); };
+  support::run_example("../starter/model", "generate 5000 --out " + file("data.csv"));
+  support::run_example("../starter/model", "generate 2e5 --flat --out " + file("mc.csv"));
+  support::run_example("../starter/model", "fit --data " + file("data.csv") + " --mc " + file("mc.csv") + " --report " +
+                                               file("report.html"));
+  CHECK_THAT(support::read_text(folder / "report.html"), has_text("<svg"));
+}
+
+TEST_CASE("a header includes only the layers that the design lists before its own", "[examples]") {
+  const std::filesystem::path root = AMP_SOURCE_DIR;
+  const std::string table = between(support::read_text(root / "docs/design.md"), "## Layers", "\n## ", 0);
+  const auto matches = [](const std::string& text, const char* pattern) {
+    const std::regex expression(pattern);
+    return std::vector<std::string>(std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {});
+  };
+  const auto layers = matches(table, R"(\n\| `(\w+)` \|)");
+  std::size_t includes = 0;
+  for (const auto& folder : std::filesystem::directory_iterator(root / "include/amp")) {
+    if (!folder.is_directory()) continue;
+    const auto own = std::ranges::find(layers, folder.path().filename().string());
+    INFO(folder.path());
+    REQUIRE(own != layers.end());
+    for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
+      for (const std::string& target : matches(support::read_text(file), R"(#include (?:<amp/|")([^/>"]*))")) {
+        INFO(file.path() << " includes " << target);
+        CHECK(std::ranges::find(layers, target) <= own);
+        ++includes;
+      }
+    }
+  }
+  CHECK(includes > 500);
 }

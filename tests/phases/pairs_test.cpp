@@ -198,8 +198,11 @@ TEST_CASE("generated pairs of every kind fit back together, and the fit describe
 
 TEST_CASE("toys of pairs have unit pulls", "[phases]") {
   const std::string tag = GENERATE("self", "pions");
+  // C-odd pairs of one decay cannot tell A from A + c Ā.
+  const c_parity state = tag == "self" ? c_parity::even : c_parity::odd;
   const toy_study study =
-      toys(with_pion_tag(), {{.purity = 0.9, .background = event_function(1), .tag = tag}}, 150, {.events = 2000});
+      toys(with_pion_tag(), {{.purity = 0.9, .background = event_function(1), .tag = tag, .pair_state = state}}, 150,
+           {.events = 2000});
   CHECK(study.failed.empty());
   for (const pull_summary& p : study.parameters) {
     INFO(tag << ' ' << p.name);

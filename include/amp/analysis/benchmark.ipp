@@ -21,7 +21,7 @@ AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::v
   const real_vector centre = function.start();
   const auto ns_per_event = [&](derivative_order order) {
     std::vector<double> times;
-    for (const auto begun = clock::now(); times.size() < 5 || seconds_since(begun) < 0.3;) {
+    for (const auto begun = clock::now(); times.size() < 5 || options.processes.any(seconds_since(begun) < 0.3);) {
       const double wobble = 1e-4 * std::sin(static_cast<double>(times.size() + 1));
       real_vector x = centre;
       for (double& value : x) value += wobble * (std::abs(value) + 1e-3);

@@ -33,6 +33,7 @@ inline fit_options one_of_many(fit_options options, const thread_team& team, std
   options.threads = std::max<std::size_t>(team.size() / std::max<std::size_t>(count, 1), 1);
   options.monte_carlo_errors = false;
   options.monitor = {};
+  options.processes = {};
   return options;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include <fmt/core.h>
@@ -40,8 +41,12 @@ class systematics_study {
     }
     for (const auto* each : refits) varied_model(*each);
     const fit_options each_fit = one_of_many(options_, team_, refits.size());
-    const auto records = run_tasks(team_, refit_list("variations", refits.size(), nominal_, options_), options_.monitor,
-                                   [&](std::size_t k) { return refit(*refits[k], each_fit); });
+    std::vector<task_record> records;
+    const auto run_refits = [&] {
+      records = run_tasks(team_, refit_list("variations", refits.size(), nominal_, options_), options_.monitor,
+                          [&](std::size_t k) { return refit(*refits[k], each_fit); });
+    };
+    run_independent({run_refits, [&] { run_toys(groups); }});
     auto record = records.begin();
     for (const auto& group : groups) {
       for (auto* row : rows()) row->groups.push_back(0);
@@ -112,12 +117,26 @@ class systematics_study {
     return {name, table_.groups.size(), true, record[0] != 0, record.at(1), {record.begin() + 2, record.end()}};
   }
 
-  refit_outcome toy_bias(std::size_t count) {
-    if (nominal_.floating.empty()) return {"the bias of toys", table_.groups.size(), false};
+  /// One study of each size that a variation asks for.
+  void run_toys(const std::vector<variation_group>& groups) {
     fit_options options = options_;
     options.starts = 0;
-    if (!table_.toys || table_.toys->count != count)
-      table_.toys = toys(nominal_.model, with_columns_, count, {.fit = options});
+    std::vector<std::function<void()>> studies;
+    for (const auto& group : groups) {
+      for (const auto& source : group.variations) {
+        if (source.toys == 0 || nominal_.floating.empty()) continue;
+        studies.emplace_back([&, count = source.toys] {
+          if (!toys_.contains(count))
+            toys_.emplace(count, toys(nominal_.model, with_columns_, count, {.fit = options}));
+        });
+      }
+    }
+    run_independent(studies);
+  }
+
+  refit_outcome toy_bias(std::size_t count) {
+    if (nominal_.floating.empty()) return {"the bias of toys", table_.groups.size(), false};
+    table_.toys = toys_.at(count);
     refit_outcome outcome{fmt::format("the bias of {} toys", count), table_.groups.size(), true,
                           2 * table_.toys->failed.size() < count, NAN};
     for (const auto* list : {&table_.toys->parameters, &table_.toys->fractions}) {
@@ -157,6 +176,7 @@ class systematics_study {
   std::vector<sample> with_columns_;
   integration_options integration_;
   fraction_table unvaried_;  // on the points of the refits, so that most of the integration's error cancels
+  std::map<std::size_t, toy_study> toys_;
   systematics_table table_;
 };
 

@@ -31,6 +31,9 @@ class argument_parser : public command_parser {
     add_phase_commands();
     add_samples(*model_command("bench", "Time the likelihood"), true);
     add_fitting_commands();
+    add_shards({"fit", "significance", "scan", "toys", "systematics", "analyse"});
+    app_.get_subcommand("fit")->get_option("--shard")->needs("--starts");
+    app_.get_subcommand("significance")->get_option("--shard")->excludes("--stepwise");
     for (const char* name : {"describe", "eval", "read", "fractions", "generate"}) {
       app_.get_subcommand(name)->add_flag("--conjugate", parsed_.conjugate, "Use the CP-conjugate model");
     }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,8 +13,11 @@
 #include <vector>
 
 #include <amp/core/error.hpp>
+#include <amp/core/limits.hpp>
+#include <amp/core/process_group.hpp>
 #include <amp/io/fields.hpp>
 #include <amp/io/file_list.hpp>
+#include <amp/io/shard.hpp>
 
 namespace amp::detail {
 
@@ -57,6 +61,10 @@ struct arguments {
   std::vector<model_edit> edits;
   std::size_t seed = 1;
   std::size_t threads = 0;
+  process_group processes;
+  std::optional<shard> own_shard;        ///< From --shard, and still without stages.
+  std::vector<std::string> shard_files;  ///< To merge.
+  std::shared_ptr<const shard> merged;
   std::string events;
   reading_options reading;
   reading_options mc_reading;
@@ -130,6 +138,14 @@ inline std::size_t count_in(const std::string& text, const std::string& context,
                       " to " + std::to_string(std::lround(most)));
   }
   return static_cast<std::size_t>(value);
+}
+
+/// "I/N".
+inline shard shard_in(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos) throw input_error("--shard " + text + ": write it as I/N, such as 3/7");
+  const std::size_t count = count_in(text.substr(slash + 1), "--shard " + text, 1, limits::shards);
+  return {count_in(text.substr(0, slash), "--shard " + text, 0, static_cast<double>(count)), count};
 }
 
 /// "LOW:HIGH".

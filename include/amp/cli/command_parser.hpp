@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -37,7 +38,8 @@ class command_parser {
     for (int k = 1; k < argc; ++k) {
       const std::string_view word = argv[k];
       const std::string_view option = word.substr(0, word.find('='));
-      const bool changes_nothing = option == "--threads" || option == "--out" || option == "--report";
+      const bool changes_nothing =
+          option == "--threads" || option == "--out" || option == "--report" || option == "--shard";
       if (!changes_nothing) parsed_.words.emplace_back(word);
       if (changes_nothing && option == word) ++k;
     }
@@ -68,7 +70,7 @@ class command_parser {
     add_out(*sub);
     sub->add_option("--from", parsed_.from, "Take the parameters' values from an earlier result")->type_name("FILE");
     add_count(*sub, "--seed", parsed_.seed, 0, 0x1p53 - 1, "The same seed gives the same result");
-    add_count(*sub, "--threads", parsed_.threads, 0, 4096, "By default every CPU that the process may use");
+    add_threads(*sub);
     repeatable(*sub, "Model", "--set", "NAME=VALUE", "Set a parameter");
     repeatable(*sub, "Model", "--fix", "NAME[=VALUE]", "Fix a parameter");
     repeatable(*sub, "Model", "--float", "NAME[=LOW:HIGH]", "Let a parameter float");
@@ -79,6 +81,25 @@ class command_parser {
   void add_starts_and_report(CLI::App& sub) {
     add_count(sub, "--starts", parsed_.starts, 1, 1e6, "The number of starts of each fit");
     add_report(sub);
+  }
+
+  /// These commands get --shard, and `merge` comes with it.
+  void add_shards(std::initializer_list<const char*> divisible) {
+    for (const char* name : divisible) {
+      CLI::App& sub = *app_.get_subcommand(name);
+      sub.add_option_function<std::string>(
+             "--shard", [this](const std::string& text) { parsed_.own_shard = shard_in(text); },
+             "Do one of N shares of the work, and write it to --out for `merge`")
+          ->type_name("I/N")
+          ->needs("--out")
+          ->excludes("--report");
+    }
+    CLI::App& merge =
+        *app_.add_subcommand(commands_.emplace_back("merge"), "Make the result of one run from all its shards");
+    merge.add_option("SHARDS", parsed_.shard_files, "The files that --shard has written")->required();
+    add_out(merge);
+    add_report(merge);
+    add_threads(merge);
   }
 
   void add_asymmetric(CLI::App& sub) {
@@ -131,6 +152,9 @@ class command_parser {
 
  private:
   void add_out(CLI::App& sub) { sub.add_option("--out", parsed_.out, "Where the result goes")->type_name("FILE"); }
+  void add_threads(CLI::App& sub) {
+    add_count(sub, "--threads", parsed_.threads, 0, 4096, "By default every CPU that the process may use");
+  }
   void add_report(CLI::App& sub) {
     sub.add_option("--report", parsed_.report, "Write an HTML page, and its plots and tables beside it")
         ->type_name("FILE");

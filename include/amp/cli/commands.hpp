@@ -8,8 +8,8 @@
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/cli/exit_status.hpp>
 #include <amp/cli/fit_commands.hpp>
+#include <amp/cli/program.hpp>
 #include <amp/io/describe.hpp>
 #include <amp/model/flavours.hpp>
 
@@ -45,7 +45,8 @@ class command_runner {
     } else if (given_.command == "count") {
       run_count();
     } else if (given_.command == "bench") {
-      const auto times = benchmark(model_, samples_of(given_, setup_), {.threads = given_.threads});
+      const auto times =
+          benchmark(model_, samples_of(given_, setup_), {.threads = given_.threads, .processes = given_.processes});
       output_.say(summary(times));
       output_.finish(result_parts{.benchmark = times}, model_);
     } else if (!fit_command(model_, setup_, given_, output_).run()) {

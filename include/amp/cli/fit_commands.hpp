@@ -45,7 +45,7 @@ class fit_command {
       // What `analyse` had finished is still worth having.
       if (command != "analyse" || !parts_.fit) throw;
       parts_.fit->notes.push_back(std::string("the analysis is incomplete: ") + error.what());
-      output_.write(parts_, parts_.fit->model);
+      output_.finish(parts_, parts_.fit->model);
       throw;
     }
     output_.finish(parts_, parts_.fit->model);
@@ -59,8 +59,12 @@ class fit_command {
   [[nodiscard]] bool wants(const char* study) const { return given_.command == study || given_.command == "analyse"; }
 
   bool run_fit() {
-    if (wants_goodness() || given_.asymmetric) samples_ = load(model_, samples_, given_.threads);
-    parts_.fit = fit(model_, samples_, options_);
+    if (given_.command == "fit" && !given_.processes.is_alone()) {
+      parts_.fit = fit_on_shares();
+    } else {
+      if (wants_goodness() || given_.asymmetric) samples_ = load(model_, samples_, given_.threads);
+      parts_.fit = fit(model_, samples_, options_);
+    }
     if (parts_.fit->converged && given_.stepwise) {
       auto found = stepwise_search(*parts_.fit, samples_, given_.threshold, options_);
       parts_.fit = std::move(found.fit);
@@ -70,23 +74,38 @@ class fit_command {
     }
     if (!describe_fit()) return false;
     const fit_result& nominal = *parts_.fit;
-    if (given_.asymmetric) {
+    if (given_.asymmetric && !given_.own_shard) {
       parts_.intervals = asymmetric_errors(nominal, samples_, options_);
       output_.say(summary(parts_.intervals, nominal));
     }
-    if (wants("significance")) {
-      if (!parts_.significance) parts_.significance = significance(nominal, samples_, options_);
-      output_.say(summary(*parts_.significance, nominal.model));
-    }
-    if (wants("systematics") && !setup_.systematics.empty()) {
-      parts_.systematics = systematics(nominal, samples_, setup_.systematics, options_);
-      parts_.toys = parts_.systematics->toys;
-      output_.say(summary(*parts_.systematics, nominal.model));
-    }
-    if (given_.command == "analyse" && !nominal.floating.empty()) run_toys(nominal.model, given_.count, 0);
+    const auto more_toys = [&] {
+      if (given_.command == "analyse" && !nominal.floating.empty()) run_toys(nominal.model, given_.count, 0);
+    };
+    run_independent({[&] { run_significance(nominal); }, [&] { run_systematics(nominal); }, more_toys});
     return std::ranges::all_of(parts_.intervals, &interval::converged) &&
            (!parts_.significance || parts_.significance->converged()) &&
            (!parts_.systematics || parts_.systematics->converged());
+  }
+
+  /// The processes divide the events, and so not the starts.
+  [[nodiscard]] fit_result fit_on_shares() const {
+    fit_options options = options_;
+    options.processes = given_.processes;
+    options.monitor.divisions.pop_back();
+    return fit(model_, samples_, options);
+  }
+
+  void run_significance(const fit_result& nominal) {
+    if (!wants("significance")) return;
+    if (!parts_.significance) parts_.significance = significance(nominal, samples_, options_);
+    output_.say(summary(*parts_.significance, nominal.model));
+  }
+
+  void run_systematics(const fit_result& nominal) {
+    if (!wants("systematics") || setup_.systematics.empty()) return;
+    parts_.systematics = systematics(nominal, samples_, setup_.systematics, options_);
+    parts_.toys = parts_.systematics->toys;
+    output_.say(summary(*parts_.systematics, nominal.model));
   }
 
   bool run_scan() {
@@ -114,7 +133,9 @@ class fit_command {
   bool describe_fit() {
     const fit_result& result = *parts_.fit;
     output_.say(summary(result));
-    if (wants_plots() && std::isfinite(result.nll))
+    if (given_.own_shard) return result.converged;
+    const bool writes = given_.processes.is_first();
+    if (writes && wants_plots() && std::isfinite(result.nll))
       parts_.projections = project(result.model, samples_, given_.threads);
     if (!result.converged) return false;
     parts_.fractions = fractions(
@@ -124,6 +145,7 @@ class fit_command {
                     ? "\nFor " + result.model.process().text() + " (`fractions --conjugate` gives its conjugate):\n"
                     : "\n");
     output_.say(summary(*parts_.fractions));
+    if (!writes) return true;
     add_efficiencies(result);
     if (wants_phases()) {
       parts_.phases = strong_phases(

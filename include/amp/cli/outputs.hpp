@@ -1,4 +1,5 @@
-// Where a command's results go: the terminal, --out, --report, and a checkpoint meanwhile.
+// Where a command's results go: the terminal, --out, --report, and a checkpoint meanwhile. Of several processes only
+// the first writes.
 #pragma once
 
 #include <csignal>
@@ -15,7 +16,9 @@
 #include <unistd.h>
 
 #include <amp/cli/arguments.hpp>
+#include <amp/cli/program.hpp>
 #include <amp/cli/progress_bar.hpp>
+#include <amp/core/process_tasks.hpp>
 #include <amp/io/checkpoint_file.hpp>
 #include <amp/io/output_file.hpp>
 #include <amp/io/result_file.hpp>
@@ -26,7 +29,9 @@ namespace amp::detail {
 class outputs {
  public:
   /// Checks, before any long work, that the outputs can be written and are none of the inputs.
-  outputs(const arguments& given, std::ostream& out, std::ostream& errors) : given_(given), out_(out) {
+  outputs(const arguments& given, std::ostream& out, std::ostream& errors)
+      : given_(given), out_(out), shard_(given.own_shard) {
+    if (!given.processes.is_first()) return;
     check(given.out, "--out");
     check(given.report, "--report");
     check(given.tag_out, "--tag-out");
@@ -40,7 +45,7 @@ class outputs {
         throw input_error(fmt::format("--out and {} are the same file", option));
     }
     const bool writes_events = given.command == "generate" || given.command == "read" || given.command == "eval";
-    if (!writes_events && !(given.out.empty() && given.report.empty())) {
+    if (given.merged || (!writes_events && !(given.out.empty() && given.report.empty()))) {
       inputs_ =
           std::async(given.threads == 1 ? std::launch::deferred : std::launch::async, [files = given.input_files()] {
             std::vector<input_record> records(files.size());
@@ -48,6 +53,7 @@ class outputs {
             return records;
           });
     }
+    if (given.merged) given.merged->require_inputs(inputs_.get());
     if (&errors == &std::cerr && isatty(STDERR_FILENO) != 0) bar_.emplace(errors);
     // The files are written after the summary, and `| head` must not end the program before that.
     if (&out == &std::cout && !(given.out.empty() && given.report.empty()))
@@ -64,6 +70,26 @@ class outputs {
     return [this](const progress& state) { bar_->show(state); };
   }
 
+  /// Runs a command. That of a shard ends with its share of the work, which is then written.
+  exit_status of(const std::function<exit_status()>& command) {
+    exit_status status = exit_status::success;
+    try {
+      status = command();
+    } catch (const share_done&) {
+      status = exit_status::success;
+    }
+    if (shard_ && given_.processes.is_first()) {
+      shard_->program = record_of(own_program).xxh64;
+      shard_->origin = origin();
+      write_whole(given_.out, to_json(*shard_));
+      say(fmt::format("Wrote shard {}/{} to {}\n", shard_->index, shard_->count, given_.out));
+    }
+    // No checkpoint goes before the result is safe.
+    given_.processes.together([] {});
+    if (saved_) saved_->discard();
+    return status;
+  }
+
   /// With the checkpoint of an interrupted run of the same command, if there is one.
   work_monitor monitor() {
     if (const auto path = checkpoint_path()) {
@@ -71,7 +97,11 @@ class outputs {
       if (saved_->size() > 0)
         say(fmt::format("Resuming with the {} finished tasks in {}\n", saved_->size(), path->string()));
     }
-    return {on_progress(), saved_};
+    work_monitor all{on_progress(), saved_};
+    if (shard_) all.divisions.push_back(shard_->recorder(divided_stages()));
+    if (given_.merged) all.divisions.push_back(given_.merged->player());
+    if (!given_.processes.is_alone()) all.divisions.push_back(divided_among(given_.processes));
+    return all;
   }
 
   void say(const std::string& text) {
@@ -84,15 +114,11 @@ class outputs {
   }
 
   /// Takes what to_json and make_report do, with the parts first.
-  void finish(const auto& parts, const auto&... model) {
-    write(parts, model...);
+  void finish(auto parts, const auto&... model) {
+    if (shard_ || !given_.processes.is_first()) return;
     if (!out_ && given_.out.empty() && given_.report.empty())
       throw input_error("the summary cannot be written to the standard output");
-    if (saved_) saved_->discard();
-  }
-
-  void write(auto parts, const auto&... model) {
-    if (inputs_.valid()) parts.origin = {given_.seed, inputs_.get(), given_.words};
+    if (inputs_.valid()) parts.origin = origin();
     if (!given_.out.empty() && given_.command != "sweights") write_whole(given_.out, to_json(model..., parts));
     if (!given_.report.empty()) {
       write_report(given_.report, make_report(model..., parts));
@@ -106,6 +132,7 @@ class outputs {
     if (output.empty()) return;
     std::error_code absent;
     auto inputs = given_.input_files();
+    inputs.insert(inputs.end(), given_.shard_files.begin(), given_.shard_files.end());
     inputs.emplace_back(own_program);
     for (const auto& input : inputs) {
       if (std::filesystem::equivalent(input, output, absent))
@@ -121,11 +148,20 @@ class outputs {
  private:
   static constexpr const char* own_program = "/proc/self/exe";
 
+  [[nodiscard]] provenance origin() const { return {given_.seed, inputs_.get(), given_.words}; }
+
+  [[nodiscard]] std::vector<std::string> divided_stages() const {
+    if (given_.command == "fit") return {"starts"};
+    return {"significance", "scan", "variations", "toys"};
+  }
+
   /// Its name holds a hash of the arguments, and of the size and time of the program and of each input. So no other
   /// run ever takes it up. There is none if an input is a pipe.
   [[nodiscard]] std::optional<std::filesystem::path> checkpoint_path() const {
     std::error_code fault;
     std::string identity = joined(given_.words, "\n");
+    if (!given_.processes.is_alone())
+      identity += fmt::format("\n{}/{}", given_.processes.rank(), given_.processes.size());
     auto files = given_.input_files();
     files.emplace_back(own_program);
     for (const std::filesystem::path file : files) {
@@ -142,7 +178,8 @@ class outputs {
 
   const arguments& given_;
   std::ostream& out_;
-  std::future<std::vector<input_record>> inputs_;
+  std::optional<shard> shard_;
+  std::shared_future<std::vector<input_record>> inputs_;
   std::optional<progress_bar> bar_;
   std::optional<void (*)(int)> on_broken_pipe_;
   std::shared_ptr<checkpoint_file> saved_;

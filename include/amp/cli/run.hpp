@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <amp/analysis/variations.hpp>
+#include <amp/cli/cpu_check.hpp>
 #include <amp/phases/phase_bins.hpp>
 
 namespace amp {

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <vector>
 
+#include <amp/cli/cpu_check.hpp>
 #include <amp/io/yield_results.hpp>
 
 namespace amp {

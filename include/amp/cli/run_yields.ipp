@@ -1,7 +1,7 @@
 #pragma once
 
-#include <amp/cli/exit_status.hpp>
 #include <amp/cli/model_edits.hpp>
+#include <amp/cli/program.hpp>
 #include <amp/cli/run_yields.hpp>
 #include <amp/cli/yield_commands.hpp>
 #include <amp/cli/yield_parser.hpp>
@@ -11,11 +11,13 @@ namespace amp {
 AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>& systematics, int argc,
                    const char* const* argv, std::ostream& out, std::ostream& errors) {
   using namespace detail;
-  return reporting_errors(errors, [&] {
+  return run_program(out, errors, [&](std::ostream& heard) {
     yield_model model = terms;
     std::vector<std::string> names(model.parts().size());
     std::ranges::transform(model.parts(), names.begin(), name_of);
-    auto given = yield_parser(joined(names, ", ")).parse(argc, argv, out);
+    auto given = arguments_of(argc, argv, [&](int count, const char* const* words) {
+      return yield_parser(joined(names, ", ")).parse(count, words, heard);
+    });
     if (!given) return exit_status::success;
     given->tables = files_by_part(model, given->tables);
     given->model_files = model.files();
@@ -26,23 +28,25 @@ AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>&
       }
     }
     if (!given->from.empty()) {
-      for (const auto& note : restore(model, given->from)) out << "Note: " << note << ".\n";
+      for (const auto& note : restore(model, given->from)) heard << "Note: " << note << ".\n";
     }
     for (const model_edit& edit : given->edits) edit_parameter(model, edit);
-    outputs output(*given, out, errors);
-    return yield_command(model, systematics, *given, output).run();
+    outputs output(*given, heard, errors);
+    return output.of([&] { return yield_command(model, systematics, *given, output).run(); });
   });
 }
 
 AMP_INLINE int run(const std::function<measurement_sheet()>& calculate, int argc, const char* const* argv,
                    std::ostream& out, std::ostream& errors) {
   using namespace detail;
-  return reporting_errors(errors, [&] {
-    auto given = command_parser::without_commands(argc, argv, out);
+  return run_program(out, errors, [&](std::ostream& heard) {
+    auto given = arguments_of(argc, argv, [&](int count, const char* const* words) {
+      return command_parser::without_commands(count, words, heard);
+    });
     if (!given) return exit_status::success;
     const measurement_sheet sheet = calculate();
     given->model_files = sheet.files;
-    outputs output(*given, out, errors);
+    outputs output(*given, heard, errors);
     output.say(summary(sheet));
     output.finish(sheet);
     return exit_status::success;

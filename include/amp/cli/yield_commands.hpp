@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include <amp/cli/exit_status.hpp>
 #include <amp/cli/inputs.hpp>
 #include <amp/cli/outputs.hpp>
+#include <amp/cli/program.hpp>
 #include <amp/io/table_file.hpp>
 #include <amp/report/yield_report.hpp>
 #include <amp/yields/simulation.hpp>

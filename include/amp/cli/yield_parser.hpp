@@ -31,6 +31,7 @@ class yield_parser : public command_parser {
     CLI::App* weights = fitting("sweights", "Fit, and write each event's sWeights to --out");
     weights->get_option("--out")->required();
     weights->add_option("--part", parsed_.part, "By default the first spectrum")->type_name("NAME");
+    add_shards({"scan", "toys", "analyse"});
   }
 
  private:

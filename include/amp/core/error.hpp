@@ -4,6 +4,7 @@
 #include <cctype>
 #include <initializer_list>
 #include <iterator>
+#include <new>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,11 @@ class input_error : public std::runtime_error {
 };
 
 namespace detail {
+
+inline std::string message_of(const std::exception& error) {
+  const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return is_memory ? "there is not enough memory for this many events" : error.what();
+}
 
 inline std::string joined(const std::vector<std::string>& words, std::string_view separator) {
   std::string text;

@@ -20,6 +20,7 @@ inline constexpr std::size_t lines_before_the_events = 1000;
 inline constexpr std::size_t columns = 100'000;
 inline constexpr std::size_t unnamed_columns = 64;
 inline constexpr std::size_t momentum_groups = 1000;
+inline constexpr std::size_t shards = 1'000'000;
 inline constexpr std::size_t json_bytes = std::size_t{1} << 30U;
 
 inline void require(std::size_t count, std::size_t limit, const std::string& what) {

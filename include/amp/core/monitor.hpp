@@ -1,4 +1,4 @@
-// How long work tells of its progress, and keeps what it has finished.
+// How long work tells of its progress, keeps what it has finished, and is divided.
 #pragma once
 
 #include <cstddef>
@@ -30,10 +30,33 @@ class checkpoint {
   virtual void keep(const std::string& task, const std::vector<double>& numbers) = 0;
 };
 
-/// Neither part changes a result.
+namespace detail {
+
+using task_record = std::vector<double>;
+
+struct task_list {
+  std::string stage;
+  std::size_t count;
+  /// Numbers that tell this work from other work of the stage, such as the seed and an NLL.
+  std::vector<double> identity;
+};
+
+/// Gives the records of these tasks, in their order.
+using task_runner = std::function<std::vector<task_record>(const std::vector<std::size_t>& tasks)>;
+
+/// The same, but it has `here` run only some, and gets the other records elsewhere.
+using task_division = std::function<std::vector<task_record>(
+    const task_list& list, const std::vector<std::size_t>& tasks, const task_runner& here)>;
+
+}  // namespace detail
+
+/// No part changes a result.
 struct work_monitor {
   std::function<void(const progress&)> on_progress = {};  ///< Called by one thread at a time. It may throw, to stop.
   std::shared_ptr<checkpoint> saved = {};
+  std::vector<detail::task_division> divisions = {};  ///< Each divides what the one before it left here.
+
+  [[nodiscard]] bool needs_identities() const { return saved || !divisions.empty(); }
 };
 
 }  // namespace amp

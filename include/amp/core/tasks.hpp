@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <mutex>
+#include <numeric>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -15,43 +18,70 @@
 
 namespace amp::detail {
 
-using task_record = std::vector<double>;
+using task_work = std::function<task_record(std::size_t task)>;
 
-struct task_list {
-  std::string stage;
-  std::size_t count;
-  /// Numbers that tell this work from other work of the stage, such as the seed and an NLL, for a checkpoint.
-  std::vector<double> identity;
-
-  [[nodiscard]] std::string key(std::size_t task) const {
-    const std::string_view bytes(reinterpret_cast<const char*>(identity.data()), identity.size() * sizeof(double));
-    return fmt::format("{} {:x} {}", stage, std::hash<std::string_view>{}(bytes), task);
-  }
-};
-
-/// Runs those tasks that the monitor's checkpoint does not have, and gives the records of all.
-inline std::vector<task_record> run_tasks(thread_team& team, const task_list& list, const work_monitor& monitor,
-                                          const std::function<task_record(std::size_t task)>& work) {
-  std::vector<task_record> records(list.count);
+/// Runs those of `tasks` that the monitor's checkpoint does not have, and gives the records of all of them.
+inline std::vector<task_record> run_here(thread_team& team, const task_list& list,
+                                         const std::vector<std::size_t>& tasks, const work_monitor& monitor,
+                                         const task_work& work) {
+  const std::size_t hash = std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(list.identity.data()), list.identity.size() * sizeof(double)});
+  const auto key = [&](std::size_t k) { return fmt::format("{} {:x} {}", list.stage, hash, tasks[k]); };
+  std::vector<task_record> records(tasks.size());
   std::vector<std::size_t> pending;
-  for (std::size_t task = 0; task < list.count; ++task) {
-    auto known = monitor.saved ? monitor.saved->recall(list.key(task)) : std::nullopt;
-    if (known) records[task] = std::move(*known);
-    if (!known) pending.push_back(task);
+  for (std::size_t k = 0; k < tasks.size(); ++k) {
+    auto known = monitor.saved ? monitor.saved->recall(key(k)) : std::nullopt;
+    if (known) records[k] = std::move(*known);
+    if (!known) pending.push_back(k);
   }
   if (pending.empty()) return records;
-  progress state{list.stage, list.count - pending.size(), list.count, list.count - pending.size()};
+  progress state{list.stage, tasks.size() - pending.size(), tasks.size(), tasks.size() - pending.size()};
   if (monitor.on_progress) monitor.on_progress(state);
   std::mutex mutex;
-  for_each_index(team, pending.size(), [&](std::size_t /*worker*/, std::size_t k) {
-    const std::size_t task = pending[k];
-    records[task] = work(task);
+  for_each_index(team, pending.size(), [&](std::size_t /*worker*/, std::size_t p) {
+    const std::size_t k = pending[p];
+    records[k] = work(tasks[k]);
     const std::scoped_lock lock(mutex);
-    if (monitor.saved) monitor.saved->keep(list.key(task), records[task]);
+    if (monitor.saved) monitor.saved->keep(key(k), records[k]);
     ++state.done;
     if (monitor.on_progress) monitor.on_progress(state);
   });
   return records;
+}
+
+/// The records of all the tasks, wherever the monitor has them run.
+inline std::vector<task_record> run_tasks(thread_team& team, const task_list& list, const work_monitor& monitor,
+                                          const task_work& work) {
+  if (list.count == 0) return {};
+  task_runner runner = [&](const auto& tasks) { return run_here(team, list, tasks, monitor, work); };
+  for (std::size_t d = monitor.divisions.size(); d-- > 0;)
+    runner = [&, d, inner = runner](const auto& tasks) { return monitor.divisions[d](list, tasks, inner); };
+  std::vector<std::size_t> all(list.count);
+  std::iota(all.begin(), all.end(), 0);
+  return runner(all);
+}
+
+/// Every `count`-th task, from place `index` on.
+inline std::vector<std::size_t> share_of(const std::vector<std::size_t>& tasks, std::size_t index, std::size_t count) {
+  std::vector<std::size_t> own;
+  for (std::size_t k = index; k < tasks.size(); k += count) own.push_back(tasks[k]);
+  return own;
+}
+
+/// A shard throws it after its share of a stage: what follows would need the other shards' records.
+struct share_done : std::exception {};
+
+/// Steps that do not need each other's results, so that a shard does its share of each.
+inline void run_independent(const std::vector<std::function<void()>>& steps) {
+  bool is_share = false;
+  for (const auto& step : steps) {
+    try {
+      step();
+    } catch (const share_done&) {
+      is_share = true;
+    }
+  }
+  if (is_share) throw share_done();
 }
 
 }  // namespace amp::detail

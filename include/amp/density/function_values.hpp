@@ -34,7 +34,8 @@ inline held_events where_positive(const held_events& events, const std::vector<d
   for (std::size_t e = 0; e < factors.size(); ++e) {
     if (factors[e] > 0) kept.push_back(e);
   }
-  if (kept.empty()) throw input_error(events.name + ": the efficiency or the vetoes leave no event");
+  if (!events.processes.any(!kept.empty()))
+    throw input_error(events.name + ": the efficiency or the vetoes leave no event");
   return events.chosen(kept);
 }
 

@@ -20,10 +20,11 @@ inline event_source selected(const event_source& source, const event_function& s
   const auto all = held_events::of(source, process, wanted, team);
   if (!selection) return source_of(all);
   const auto factors = values_of(selection, what, *all, process, team);
-  if (std::ranges::count(factors, 0) == 0) return source_of(all);
+  const std::size_t left_out = all->processes.sum(std::ranges::count(factors, 0));
+  if (left_out == 0) return source_of(all);
   held_events kept = where_positive(*all, factors);
-  kept.notes.push_back(fmt::format("{} of the {} events of {} are left out, since the {} is 0 there",
-                                   all->size() - kept.size(), all->size(), all->name, what));
+  kept.notes.push_back(fmt::format("{} of the {} events of {} are left out, since the {} is 0 there", left_out,
+                                   all->processes.sum(all->size()), all->name, what));
   return source_of(std::move(kept));
 }
 

@@ -51,7 +51,7 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
 
 AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options) {
   const auto notes = detail::prepare_for_fit(model);
-  likelihood function(model, samples, {.threads = options.threads});
+  likelihood function(model, samples, {.threads = options.threads, .processes = options.processes});
   fit_result result = fit(function, options);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   return result;

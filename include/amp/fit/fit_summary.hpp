@@ -11,6 +11,7 @@
 #include <amp/core/measurement.hpp>
 #include <amp/core/monitor.hpp>
 #include <amp/core/parameter.hpp>
+#include <amp/core/process_group.hpp>
 
 namespace amp {
 
@@ -23,6 +24,7 @@ struct fit_options {
   std::size_t least_starts = 20;  ///< Takes the place of the 20 above; the most is five times as many.
   bool monte_carlo_errors = true;
   work_monitor monitor = {};
+  process_group processes = {};  ///< They share the events of an amplitude fit: see likelihood_options.
 };
 
 struct local_minimum {

@@ -118,7 +118,7 @@ inline std::vector<std::string> prepare_for_fit(std::vector<decay_mode>& modes) 
   for (decay_mode& mode : modes) {
     if (mode.name.empty() || std::ranges::count(modes, mode.name, &decay_mode::name) > 1)
       throw input_error("each mode of a joint fit needs a name of its own, and '" + mode.name + "' is none");
-    mode.model = mode.model.with_sample_parameters(floating_purities(mode.samples));
+    mode.model = model_for(mode.samples, mode.model);
     mode.model.check_masses();
     for (const std::string& name : mode.own) static_cast<void>(mode.model[name]);
     for (const parameter& p : mode.model.parameters()) {

@@ -37,7 +37,7 @@ class joint_search {
   [[nodiscard]] bool is_shared(std::size_t i) const { return users_[i] > 1; }
 
   void run_more(std::size_t count) {
-    task_list list{"joint starts", count, {options_.monitor.saved ? (*function_)(function_->start()) : 0}};
+    task_list list{"joint starts", count, {options_.monitor.needs_identities() ? (*function_)(function_->start()) : 0}};
     std::vector<real_vector> starts;
     for (std::size_t t = 0; t < count; ++t) {
       starts.push_back(start(results_.ends.size() + t));

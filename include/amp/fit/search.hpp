@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include <amp/core/tasks.hpp>
+#include <amp/core/process_tasks.hpp>
 #include <amp/fit/minimiser.hpp>
 #include <amp/fit/start_results.hpp>
 #include <amp/fit/starts.hpp>
@@ -24,8 +24,8 @@ class start_search {
       : function_(&function),
         seed_(seed),
         team_(function.threads()),
-        monitor_(std::move(monitor)),
-        start_nll_(monitor_.saved ? function(function.start()) : 0),
+        monitor_(in_step(std::move(monitor), function.processes())),
+        start_nll_(monitor_.needs_identities() ? function(function.start()) : 0),
         results_{function.unit()} {
     for (std::size_t i = 0; const auto& p : function.parameters()) {
       if (p.role != parameter_role::shape) couplings_.push_back(i);
@@ -77,6 +77,11 @@ class start_search {
     std::size_t start;
   };
 
+  static work_monitor in_step(work_monitor monitor, const process_group& processes) {
+    if (!processes.is_alone()) monitor.saved = std::make_shared<common_checkpoint>(monitor.saved, processes);
+    return monitor;
+  }
+
   [[nodiscard]] bool is_staged(std::size_t k) const {
     return k > 0 && !couplings_.empty() && points_->anchor(start_shapes::current).size() > couplings_.size() &&
            points_->shapes_of(k) != start_shapes::random;
@@ -104,10 +109,12 @@ class start_search {
     return k;
   }
 
-  /// Threads take a start each, unless there are too few starts, or so many events that one start keeps them all busy.
+  /// Threads take a start each, unless there are too few starts, so many events that one start keeps them all busy,
+  /// or other processes to keep in step with.
   /// Every start has a fresh copy of the likelihood, so what one start adapts cannot affect another.
   std::vector<local_result> solve(const char* stage, const std::vector<task>& tasks) {
-    const bool over_events = tasks.size() == 1 || function_->data_events() > 100'000 * team_.size();
+    const bool over_events =
+        tasks.size() == 1 || !function_->processes().is_alone() || function_->data_events() > 100'000 * team_.size();
     thread_team alone(1);
     task_list list{stage, tasks.size(), {start_nll_}};
     for (const auto& each : tasks) list.identity.insert(list.identity.end(), each.x.begin(), each.x.end());

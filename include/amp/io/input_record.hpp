@@ -13,6 +13,8 @@ struct input_record {
   std::string path;
   std::uintmax_t bytes = 0;
   std::string xxh64 = {};  ///< As `xxhsum` prints it. Empty for a pipe, which can be read only once.
+
+  bool operator==(const input_record&) const = default;
 };
 
 AMP_INLINE input_record record_of(const std::filesystem::path& file);

@@ -51,6 +51,7 @@ class npy_rows final : public row_source {
   raw_rows first_rows(const column_list& columns) override { return decode(read(0), 0, columns); }
 
   row_decoder next(const column_list& columns) override {
+    while (taken_ < header_.rows && !share.has(taken_ / (chunk_size * lines_))) taken_ += count_from(taken_);
     if (taken_ == header_.rows) return {};
     const std::size_t first = std::exchange(taken_, taken_ + count_from(taken_));
     return [this, &columns, first, bytes = read(first)] { return decode(bytes, first, columns); };

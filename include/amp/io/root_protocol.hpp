@@ -3,9 +3,9 @@
 //
 // A message is its kind, its length in bytes, and its content.
 //
-//   amp-root read FILE TREE CUT   sends `names`. For each `request` (the most entries, then the columns) it sends
-//   `rows`
-//                                 (an entry's number, then its values) until an empty one.
+//   amp-root read FILE TREE CUT   sends `names`. For each `request` (the most entries, a share's index, the number of
+//                                 shares, then the columns) it sends `rows` (an entry's number, then its values) until
+//                                 an empty one. A share is one run of entries, so that it needs few baskets.
 //   amp-root write FILE           takes `names`, and `rows` (an entry's values) until an empty one, which it answers.
 //
 // Names end in a newline, and numbers are doubles. At a fault it sends a `fault` with the cause, and ends.

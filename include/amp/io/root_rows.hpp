@@ -20,14 +20,14 @@ class root_rows final : public row_source {
   }
 
   raw_rows first_rows(const column_list& columns) override {
-    request(chunk_size, columns);
+    request(chunk_size, {}, columns);
     const auto first = root_.receive();
     if (!first.content.empty()) static_cast<void>(root_.receive());
     return decode(first, columns);
   }
 
   row_decoder next(const column_list& columns) override {
-    if (!std::exchange(has_begun_, true)) request(HUGE_VAL, columns);
+    if (!std::exchange(has_begun_, true)) request(HUGE_VAL, share, columns);
     auto rows = root_.receive();
     if (rows.content.empty()) return {};
     return [this, &columns, rows = std::move(rows)] { return decode(rows, columns); };
@@ -36,8 +36,8 @@ class root_rows final : public row_source {
  private:
   static_assert(root_protocol::rows_per_message == chunk_size);
 
-  void request(double most_entries, const column_list& columns) const {
-    std::vector<double> numbers{most_entries};
+  void request(double most_entries, event_share part, const column_list& columns) const {
+    std::vector<double> numbers{most_entries, static_cast<double>(part.index), static_cast<double>(part.count)};
     numbers.insert(numbers.end(), columns.begin(), columns.end());
     root_.send(root_protocol::kind::request, root_protocol::bytes_of(numbers));
   }

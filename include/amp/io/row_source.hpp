@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <amp/kinematics/event_source.hpp>
+
 namespace amp::detail {
 
 using column_list = std::vector<std::size_t>;
@@ -45,6 +47,8 @@ class row_source {
 
   /// If it is set, text gives that column's words as the rows' labels.
   std::optional<std::size_t> label_column;
+
+  event_share share;  ///< The rows that `next` gives.
 
   /// Up to chunk_size rows from the start, which `next` will give again. A cell that is no number is NaN.
   virtual raw_rows first_rows(const column_list& columns) = 0;

@@ -36,11 +36,11 @@ class table_stream {
       throw input_error(all->names_[0] +
                         (format.cut.empty() ? ": there are no events" : ": no event passes the cut " + format.cut));
     all->first_ = all->current_;
-    return {all->first_->has(),
-            [all] { return all->next(); },
-            all->first_->labels,
-            {},
-            all->first_->layout.sign.has_value()};
+    return {.has = all->first_->has(),
+            .next = [all] { return all->next(); },
+            .labels = all->first_->labels,
+            .is_folded = all->first_->layout.sign.has_value(),
+            .keep_to = [all](event_share share) { all->share_ = share; }};
   }
 
   table_stream(std::vector<std::string> names, opener open, reaction process, event_format format,
@@ -94,6 +94,8 @@ class table_stream {
 
   chunk_filler next() {
     for (; current_; advance()) {
+      // The shares take turns at the tables' first chunks, so that many small files are spread evenly too.
+      current_->rows->share = {(share_.index + opened_ - 1) % share_.count, share_.count};
       if (row_decoder decode = current_->rows->next(current_->columns)) {
         return [table = current_, decode = std::move(decode), notes = std::exchange(notes_, {})](event_chunk& chunk) {
           table->layout.fill(decode(), chunk);
@@ -109,6 +111,7 @@ class table_stream {
   reaction process_;
   event_format format_;
   optional_columns wanted_;
+  event_share share_;
   std::size_t opened_ = 0;
   std::shared_ptr<open_table> first_;
   std::shared_ptr<open_table> current_;

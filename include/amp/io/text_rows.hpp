@@ -48,6 +48,8 @@ class text_rows final : public row_source {
   row_decoder next(const column_list& columns) override {
     text_lines text = first_ ? std::move(*first_) : take();
     first_.reset();
+    // The other shares' lines are only counted, for the rows' numbers.
+    while (!text.lines.empty() && !share.has(chunks_++)) text = take();
     if (text.lines.empty()) return {};
     return [this, &columns, text = std::move(text)] { return decode(text, columns, true); };
   }
@@ -194,6 +196,7 @@ class text_rows final : public row_source {
 
   std::string file_;
   line_reader reader_;
+  std::size_t chunks_ = 0;
   text_form form_;
   std::optional<text_lines> first_;
   char decimal_mark_ = '.';

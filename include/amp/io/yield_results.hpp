@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/branching/measurement_sheet.hpp>
+#include <amp/io/measurement_sheet.hpp>
 #include <amp/yields/yield_studies.hpp>
 
 namespace amp {

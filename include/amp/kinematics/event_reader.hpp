@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,12 +21,15 @@ namespace amp::detail {
 class event_reader {
  public:
   event_reader(const event_source& source, reaction process, optional_columns wanted)
-      : name_(source.name), is_held_(source.held != nullptr), process_(std::move(process)) {
+      : name_(source.name), processes_(source.processes), process_(std::move(process)) {
     if (!source.open) throw input_error("a sample needs both data and Monte Carlo events");
     stream_ = source.open(process_, wanted);
+    // Arrays without events do not show their columns.
+    stream_.has = {processes_.any(stream_.has.weight), processes_.any(stream_.has.background)};
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const process_group& processes() const { return processes_; }
   [[nodiscard]] optional_columns has() const { return stream_.has; }
   [[nodiscard]] const std::vector<std::string>& labels() const { return stream_.labels; }
   [[nodiscard]] bool is_folded() const { return stream_.is_folded; }
@@ -34,12 +39,13 @@ class event_reader {
   /// Also sees each chunk, from several threads at once.
   std::function<void(const event_chunk&)> observer;
 
-  /// Calls `use` on each chunk in parallel, and the steps that it returns in order. Gives the number of events.
+  /// Calls `use` on each chunk in parallel, and the steps that it returns in order. Gives the number of events,
+  /// those of the other processes included.
   std::size_t read(thread_team& team, const std::function<commit_step(std::size_t worker, const event_chunk&)>& use) {
     std::vector<event_chunk> chunks(team.size());
     std::size_t events = 0;
     std::size_t issued = 0;
-    std::array<double, 2> off_mass{};
+    std::array<long double, 2> off_mass{};
     pipeline::run(team, [&]() -> parallel_step {
       chunk_filler fill = stream_.next();
       if (!fill) return {};
@@ -60,23 +66,40 @@ class event_reader {
         };
       };
     });
+    events = processes_.sum(events);
+    processes_.sum(off_mass);
+    pool_notes();
     if (events == 0) throw input_error(name_ + ": there are no events");
-    if (off_mass[0] > 0 && !is_held_) {
-      stream_.notes.push_back(
-          fmt::format("{} of the {} events of {} are off the parent's mass, by {:.2g} MeV rms, and are used as they "
-                      "are; --mass-constraint would put them onto it",
-                      off_mass[0], events, name_, 1000 * std::sqrt(off_mass[1] / off_mass[0])));
+    if (off_mass[0] > 0) {
+      stream_.notes.push_back(fmt::format(
+          "{} of the {} events of {} are off the parent's mass, by {:.2g} MeV rms, and are used as they "
+          "are; --mass-constraint would put them onto it",
+          static_cast<std::size_t>(off_mass[0]), events, name_, 1000 * std::sqrt(off_mass[1] / off_mass[0])));
     }
     return events;
   }
 
  private:
+  /// A file's notes come with its first chunk in each share, and a share may have none.
+  void pool_notes() {
+    if (processes_.is_alone()) return;
+    std::vector<char> own;
+    for (const std::string& note : std::exchange(stream_.notes, {}))
+      own.insert(own.end(), note.c_str(), note.c_str() + note.size() + 1);
+    for (const auto& bytes : processes_.gather(own)) {
+      std::istringstream text(std::string(bytes.begin(), bytes.end()));
+      for (std::string note; std::getline(text, note, '\0');) {
+        if (std::ranges::count(stream_.notes, note) == 0) stream_.notes.push_back(note);
+      }
+    }
+  }
+
   /// The number of events that are more than 1 MeV off, and the sum of their squared offsets.
   [[nodiscard]] std::array<double, 2> mass_offsets(const event_chunk& chunk) const {
     const double mass = process_.parent.mass;
     std::array<double, 2> sums{};
     for (const event_block& block :
-         process_.mass_range || is_held_ ? std::span<const event_block>{} : std::span(chunk.blocks)) {
+         process_.mass_range || stream_.was_checked ? std::span<const event_block>{} : std::span(chunk.blocks)) {
       column offsets{};
       pack count_off = 0.0;
       for (std::size_t i = 0; i < packs_per_block; ++i) {
@@ -91,7 +114,7 @@ class event_reader {
   }
 
   std::string name_;
-  bool is_held_;
+  process_group processes_;
   reaction process_;
   event_stream stream_;
 };

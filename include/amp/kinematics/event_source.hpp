@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <amp/core/error.hpp>
+#include <amp/core/process_group.hpp>
 #include <amp/kinematics/event_block.hpp>
 #include <amp/kinematics/reaction.hpp>
 
@@ -27,6 +28,14 @@ struct optional_columns {
 /// Decodes one chunk. Several may run at once.
 using chunk_filler = std::function<void(event_chunk&)>;
 
+/// One of `count` parts of some events. Together the parts have each event once.
+struct event_share {
+  std::size_t index = 0;
+  std::size_t count = 1;
+
+  [[nodiscard]] bool has(std::size_t chunk) const { return chunk % count == index; }
+};
+
 struct event_stream {
   optional_columns has;
   /// Takes the next chunk_size events, or fewer at the end, with as little work as it can. Empty after the last.
@@ -34,6 +43,9 @@ struct event_stream {
   std::vector<std::string> labels = {};  ///< What the source calls its particles, in the order in which they are taken.
   std::vector<std::string> notes = {};   ///< For the user.
   bool is_folded = false;                ///< Events of the conjugate decay were turned into events of this one.
+  bool was_checked = false;              ///< It has been read before, and its notes say what was found.
+  /// Called before `next`, it makes that pass over the other shares. Only files have it.
+  std::function<void(event_share)> keep_to = {};
 };
 
 /// Events as arrays: see event_arrays. An optional column that is not wanted is empty.
@@ -83,7 +95,32 @@ struct event_source {
   std::string name;
   std::function<detail::event_stream(const reaction&, detail::optional_columns wanted)> open;
   std::shared_ptr<const detail::held_events> held = {};  ///< Set once the events are read and checked: see `load`.
+  process_group processes = {};                          ///< With several, each gets only its own share of the events.
 };
+
+namespace detail {
+
+/// The same events, of which each process gets a share.
+inline event_source shared_among(const process_group& processes, const event_source& source) {
+  if (processes.is_alone() || !source.open || !source.processes.is_alone()) return source;
+  const event_share share{processes.rank(), processes.size()};
+  const auto open = [whole = source.open, share](const reaction& process, optional_columns wanted) {
+    event_stream stream = whole(process, wanted);
+    if (stream.keep_to) {
+      stream.keep_to(share);
+      return stream;
+    }
+    stream.next = [next = stream.next, share, chunk = std::size_t{0}]() mutable {
+      chunk_filler fill = next();
+      while (fill && !share.has(chunk++)) fill = next();
+      return fill;
+    };
+    return stream;
+  };
+  return {.name = source.name, .open = open, .processes = processes};
+}
+
+}  // namespace detail
 
 /// Events in the caller's memory, which must outlive the source. `momenta` holds (E, px, py, pz) of each particle of
 /// each event in turn. `weights` and `background` are empty, or have one number an event.

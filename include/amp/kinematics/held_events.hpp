@@ -19,6 +19,7 @@ struct held_events {
   std::vector<std::string> labels = {};
   std::vector<std::string> notes = {};
   bool is_folded = false;
+  process_group processes = {};  ///< With several, these are the share of one.
 
   /// Reads the source, unless it is held already.
   static std::shared_ptr<const held_events> of(const event_source& source, const reaction& process,
@@ -29,7 +30,7 @@ struct held_events {
   static held_events read(const event_source& source, const reaction& process, optional_columns wanted,
                           thread_team& team) {
     event_reader reader(source, process, wanted);
-    held_events all{source.name, {process.size()}, {}, reader.labels(), {}, reader.is_folded()};
+    held_events all{source.name, {process.size()}, {}, reader.labels(), {}, reader.is_folded(), source.processes};
     reader.read(team, [&](std::size_t /*worker*/, const event_chunk& chunk) -> commit_step {
       return [&all, &reader, chunk] { all.append(chunk, reader.has()); };
     });
@@ -62,7 +63,7 @@ struct held_events {
 
   /// These of the events, in this order.
   [[nodiscard]] held_events chosen(const std::vector<std::size_t>& events) const {
-    held_events some{name, {table.particles}, {}, labels, notes, is_folded};
+    held_events some{name, {table.particles}, {}, labels, notes, is_folded, processes};
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t e : events) {
@@ -96,9 +97,10 @@ inline event_source source_of(const std::shared_ptr<const held_events>& kept) {
     stream.labels = kept->labels;
     stream.notes = kept->notes;
     stream.is_folded = kept->is_folded;
+    stream.was_checked = true;
     return stream;
   };
-  return {.name = kept->name, .open = open, .held = kept};
+  return {.name = kept->name, .open = open, .held = kept, .processes = kept->processes};
 }
 
 inline event_source source_of(held_events events) {

@@ -19,6 +19,7 @@
 #include <fmt/core.h>
 
 #include <amp/core/functions.hpp>
+#include <amp/core/process_group.hpp>
 #include <amp/kinematics/event_checks.hpp>
 #include <amp/kinematics/invariant.hpp>
 
@@ -48,6 +49,13 @@ class occupancy {
       if (!cells_.empty()) cells_[own[0][lane] / coarser * side + own[1][lane] / coarser] += {1, chunk.rows[e]};
       ++events_;
     }
+  }
+
+  /// Adds the events that the other processes have read.
+  void add_over(const process_group& processes) {
+    bins_ = processes.added(bins_);
+    cells_ = processes.added(cells_);
+    events_ = processes.sum(events_);
   }
 
   /// Called on the data. Throws for the first region that `mc` does not cover.

@@ -54,6 +54,10 @@ struct weight_totals {
   /// As many unweighted events would have the same relative error.
   [[nodiscard]] double effective_events() const { return weight * weight / squared_weight; }
 
+  [[nodiscard]] weight_totals added_over(const process_group& processes) const {
+    return processes.added(std::vector{*this}).front();
+  }
+
   weight_totals& operator+=(const weight_totals& other) {
     events += other.events;
     weight += other.weight;
@@ -68,14 +72,15 @@ struct weight_totals {
 
 struct event_cache {
   std::vector<cached_block> blocks;
-  weight_totals totals;
+  weight_totals totals;  ///< Of all the processes' blocks.
   std::vector<std::shared_ptr<column_arena>> memory;
-  double scale = 1;  ///< The events that each cached one stands for.
+  process_group processes = {};  ///< With several, the blocks are the share of one.
+  double scale = 1;              ///< The events that each cached one stands for.
 
   /// Every `stride`-th block, from `offset` on, standing for all.
   [[nodiscard]] event_cache thinned(std::size_t stride, std::size_t offset) const {
     if (blocks.size() < 4 * stride) return *this;
-    event_cache some{{}, totals, memory};
+    event_cache some{{}, totals, memory, processes};
     for (std::size_t b = offset % stride; b < blocks.size(); b += stride) some.blocks.push_back(blocks[b]);
     some.scale = static_cast<double>(blocks.size()) / static_cast<double>(some.blocks.size());
     return some;
@@ -100,7 +105,7 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
   const auto arena = std::make_shared<column_arena>();
   const auto shapes = basis.shapes().bind(model.values(), derivative_order::value);
   auto scratch = one_for_each<amplitude_basis::workspace>(team.size(), basis);
-  event_cache cache{{}, {}, {arena}};
+  event_cache cache{{}, {}, {arena}, reader.processes()};
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
     const std::size_t count = chunk.blocks.size();
     stored_block next{arena->allocate<complex_column>(count * basis.stored_columns()),
@@ -121,6 +126,7 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
       cache.totals += totals;
     };
   });
+  cache.totals = cache.totals.added_over(cache.processes);
   return cache;
 }
 

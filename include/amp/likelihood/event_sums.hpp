@@ -43,6 +43,23 @@ struct event_sums {
     return *this;
   }
 
+  /// Makes them the sums over all the processes' events.
+  void add_over(const process_group& processes) {
+    if (processes.is_alone()) return;
+    const auto parts_of = [](std::complex<double>* first, std::size_t count) {
+      return std::span(reinterpret_cast<double*>(first), 2 * count);
+    };
+    const std::array<std::span<double>, 5> parts{
+        std::span(&intensity, 1), std::span(&purity_score, 1), parts_of(overlaps.data(), overlaps.size()),
+        parts_of(hermitian.data(), hermitian.entries().size()), std::span(scores.data(), scores.entries().size())};
+    std::vector<long double> all{value};
+    for (const auto part : parts) all.insert(all.end(), part.begin(), part.end());
+    processes.sum(all);
+    auto next = all.begin();
+    value = *next++;
+    for (const auto part : parts) std::ranges::generate(part, [&] { return static_cast<double>(*next++); });
+  }
+
   event_sums& operator*=(double factor) {
     if (factor == 1) return *this;
     value *= factor;
@@ -332,6 +349,13 @@ class parallel_summer {
   [[nodiscard]] thread_team& team() { return team_; }
 
   event_sums sum(const sum_request& request, const event_cache& cache) {
+    event_sums sums = own_sum(request, cache);
+    sums.add_over(cache.processes);
+    return sums;
+  }
+
+  /// Over this process's share.
+  event_sums own_sum(const sum_request& request, const event_cache& cache) {
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);

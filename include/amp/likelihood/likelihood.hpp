@@ -42,6 +42,8 @@ struct sample_data {
 struct likelihood_options {
   std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
   bool compress = true;     ///< False sums over the Monte Carlo events at every step where shapes float.
+  /// Each keeps a share of the events. They must then make the same calls in the same order, from one thread each.
+  process_group processes = {};
 };
 
 /// A function of the model's floating parameters; the others keep their values. `copy` gives another that shares its
@@ -63,6 +65,7 @@ class likelihood final : public fit_function {
   [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const override;
   [[nodiscard]] AMP_INLINE std::size_t data_events() const;
   [[nodiscard]] AMP_INLINE std::size_t threads() const;
+  [[nodiscard]] AMP_INLINE const process_group& processes() const;
   [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
   /// Whether a table of moments stands in for any Monte Carlo sample.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;

@@ -28,6 +28,22 @@ struct model_view {
         expansion(model, held ? std::vector<std::size_t>{} : model.floating_parameters()) {}
 };
 
+/// With its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
+inline sample ready_to_read(sample group, const amplitude_model& model, const likelihood_options& options) {
+  const bool paired = has_pairs(group, model);
+  const auto share = [&](event_source& source) { source = paired ? source : shared_among(options.processes, source); };
+  const auto* function = std::get_if<event_function>(&group.background);
+  const bool has_shape =
+      group.has_background() && group.background.index() != 0 && (function == nullptr || !function->is_constant());
+  share(group.data);
+  if (!has_shape || function != nullptr) share(group.mc);  // a shape that is estimated needs them all
+  // A sample that needs no function of its events is streamed.
+  if (has_shape || group.efficiency || group.selection || paired)
+    group = load_with_columns(model, {group}, options.threads)[0];
+  share(group.mc);
+  return group;
+}
+
 }  // namespace detail
 
 struct likelihood::state {
@@ -38,9 +54,10 @@ struct likelihood::state {
   detail::parallel_summer summer;
   std::vector<std::string> notes;
   std::vector<sample_summary> summaries;
+  process_group processes;
 
-  state(amplitude_model of, std::size_t threads)
-      : model(std::move(of)), floating(model.floating_parameters()), summer(threads) {
+  state(amplitude_model of, std::size_t threads, process_group sharing)
+      : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
     detail::limits::require(floating.size(), detail::limits::floating_parameters, "floating parameters");
   }
 
@@ -125,19 +142,11 @@ struct likelihood::state {
 
 AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
                                   const likelihood_options& options)
-    : state_(std::make_unique<state>(detail::model_for(samples, model), options.threads)) {
+    : state_(std::make_unique<state>(detail::model_for(samples, model), options.threads, options.processes)) {
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   std::map<state::view_key, std::size_t> views;
-  for (sample group : samples) {
-    // A sample that needs no function of its events is streamed.
-    const auto* function = std::get_if<event_function>(&group.background);
-    const bool has_shape =
-        group.has_background() && group.background.index() != 0 && (function == nullptr || !function->is_constant());
-    if (has_shape || group.efficiency || group.selection || detail::has_pairs(group, model))
-      group = detail::load_with_columns(model, {group}, options.threads)[0];
-    state_->add(group, allowed_error, views);
-  }
+  for (const sample& group : samples) state_->add(detail::ready_to_read(group, model, options), allowed_error, views);
   for (auto* side : state_->sides()) {
     if (!options.compress) side->norm.stop_compressing();
   }
@@ -165,6 +174,8 @@ AMP_INLINE std::vector<parameter> likelihood::parameters() const {
 AMP_INLINE std::size_t likelihood::data_events() const { return state_->data_totals().events; }
 
 AMP_INLINE std::size_t likelihood::threads() const { return state_->summer.team().size(); }
+
+AMP_INLINE const process_group& likelihood::processes() const { return state_->processes; }
 
 AMP_INLINE bool likelihood::has_weighted_data() const {
   const auto totals = state_->data_totals();
@@ -223,7 +234,7 @@ AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) 
 }
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
-  if (!is_compressed()) return true;
+  if (!processes().any(is_compressed())) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
   for (auto* side : state_->sides())
@@ -243,7 +254,7 @@ AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
 }
 
 AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
-  auto other = std::make_unique<state>(model(), threads);
+  auto other = std::make_unique<state>(model(), threads, processes());
   other->views = state_->views;
   other->samples = state_->samples;
   return likelihood(std::move(other));
@@ -282,7 +293,7 @@ AMP_INLINE std::optional<likelihood> likelihood::thinned(std::size_t events, std
   const auto is_slow = [](const detail::sample_term& term) {
     return term.norm.loops_over_events() || !term.tag.empty();
   };
-  if (stride < 5 || std::ranges::any_of(state_->samples, is_slow)) return {};
+  if (stride < 5 || processes().any(std::ranges::any_of(state_->samples, is_slow))) return {};
   likelihood rough = copy(1);
   for (auto& term : rough.state_->samples)
     term = term.with_caches([&](const detail::event_cache& all) { return all.thinned(stride, offset); });
@@ -298,7 +309,7 @@ AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
     }
     return held;
   };
-  auto other = std::make_unique<state>(with_shapes_fixed(model()), threads());
+  auto other = std::make_unique<state>(with_shapes_fixed(model()), threads(), processes());
   for (const auto& view : state_->views)
     other->views.push_back(
         view->is_held ? view : std::make_shared<const detail::model_view>(with_shapes_fixed(view->model), false));

@@ -145,10 +145,11 @@ class moment_table {
   static std::shared_ptr<const moment_table> build(const amplitude_basis& basis, const event_cache& events,
                                                    std::span<const double> values, double tolerance,
                                                    thread_team& team) {
+    if (events.blocks.empty()) return {};
     auto grid = node_grid::adapt(basis, events, values, tolerance, team);
     if (!grid) return {};
     const auto last = moment_sums::pairs_of(*grid).back();
-    if (last.first_cell + last.cells > std::min(events.totals.events / 8, most_cells)) return {};
+    if (last.first_cell + last.cells > std::min(events.blocks.size() * block_size / 8, most_cells)) return {};
 
     const auto runs = runs_of(events, 16);
     std::shared_ptr<moment_sums> total;

@@ -2,9 +2,13 @@
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
 //   floating shapes   a table of moments while it follows the lineshapes, and otherwise the loop over cached events.
+//
+// Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
+// their sums at every step.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <memory>
@@ -19,18 +23,21 @@ namespace amp::detail {
 class normalisation {
  public:
   /// Of a model without floating shapes. The events are not kept.
-  normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
-                thread_team& team) {
+  normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model, thread_team& team)
+      : spread_(std::make_shared<spread_sample>(reader.processes())) {
     stream(reader, expansion, model, team);
   }
 
   /// `allowed_error` is the relative error of the sum that the likelihood can bear.
   normalisation(std::shared_ptr<const event_cache> events, const amplitude_basis& basis, const amplitude_model& model,
                 double allowed_error, thread_team& team)
-      : allowed_error_(allowed_error), totals_(events->totals), events_(std::move(events)) {
+      : allowed_error_(allowed_error),
+        totals_(events->totals),
+        events_(std::move(events)),
+        spread_(std::make_shared<spread_sample>(events_->processes)) {
     for (std::size_t b = 0; b < events_->blocks.size(); ++b) {
       const cached_block& block = events_->blocks[b];
-      if (spread_sample::takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
+      if (spread_->takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
     }
     spread_->keep_alive(events_);
     basis.has_floating_shapes() ? adapt(basis, model.values(), team) : hold(basis, {});
@@ -38,7 +45,7 @@ class normalisation {
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
   [[nodiscard]] bool is_compressed() const { return table_ != nullptr; }
-  [[nodiscard]] bool loops_over_events() const { return events_ && !table_; }
+  [[nodiscard]] bool loops_over_events() const { return events_ && !events_->blocks.empty() && !table_; }
   void stop_compressing() {
     table_ = nullptr;
     adaptations_left_ = 0;
@@ -46,15 +53,10 @@ class normalisation {
 
   event_sums sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
     if (!events_) return from_matrix(request);
-    if (table_) {
-      if (auto result = table_->sums(request)) {
-        misses_ = 0;
-        return std::move(*result);
-      }
-    }
-    // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
-    if (adaptations_left_ > 0 && ++misses_ == patience) adapt(*request.basis, values, summer.team());
-    return summer.sum(request, *events_);
+    event_sums own = own_sums(request, values, summer);
+    if (request.shapes->order == derivative_order::value) own.overlaps.clear();  // only a table gives them then
+    own.add_over(events_->processes);
+    return own;
   }
 
   /// Σ w² x xᵀ, where x holds the score columns of a normalisation (sum_request::by_purity).
@@ -66,9 +68,13 @@ class normalisation {
   /// Checks the table against the loop over the events. If it is wrong, the answer is false and later sums are made
   /// another way: with a new table, and after that with the loop.
   bool confirm(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
+    if (!events_) return true;
     const auto compressed = table_ ? table_->sums(request) : std::nullopt;
-    if (!compressed) return true;
-    if (std::abs(compressed->value / summer.sum(request, *events_).value - 1) < allowed_error_) return true;
+    if (!events_->processes.any(compressed.has_value())) return true;
+    const long double direct = summer.own_sum(request, *events_).value;
+    std::array<long double, 2> both{compressed ? compressed->value : direct, direct};
+    events_->processes.sum(both);
+    if (std::abs(both[0] / both[1] - 1) < allowed_error_) return true;
     if (++failed_checks_ == 1) {
       adapt(*request.basis, values, summer.team());
     } else {
@@ -88,12 +94,28 @@ class normalisation {
  private:
   static constexpr int patience = 6;  // about what a new table costs, in loops over the events
 
+  event_sums own_sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
+    if (auto result = table_ ? table_->sums(request) : std::nullopt) {
+      misses_ = 0;
+      return std::move(*result);
+    }
+    // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
+    if (adaptations_left_ > 0 && ++misses_ == patience) adapt(*request.basis, values, summer.team());
+    return summer.own_sum(request, *events_);
+  }
+
+  void take_matrix(const amplitude_basis& basis, const real_matrix& own, const process_group& processes) {
+    event_sums all{0, 0, {}, {}, own};
+    all.add_over(processes);
+    matrix_ = basis.interfering(hermitian_part(all.scores));
+  }
+
   void hold(const amplitude_basis& basis, const bound_factors& shapes) {
     amplitude_basis::workspace scratch(basis);
     gram_sum gram;
     gram.reset(basis.layout().size(derivative_order::value));
     for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight);
-    matrix_ = basis.interfering(hermitian_part(gram.total()));
+    take_matrix(basis, gram.total(), events_->processes);
     events_ = nullptr;
     table_ = nullptr;
   }
@@ -102,7 +124,8 @@ class normalisation {
     const bound_factors none;
     auto evaluators = one_for_each<block_evaluator>(team.size(), expansion.basis, none);
     std::vector<gram_sum> grams(team.size());
-    real_matrix total;
+    grams[0].reset(expansion.components());
+    real_matrix total = grams[0].total();
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
       std::vector<cached_block> kept;
@@ -112,7 +135,7 @@ class normalisation {
         const event_block& block = chunk.blocks[b];
         grams[worker].add(functions, &block.weight);
         const std::size_t number = chunk.index * blocks_per_chunk + b;
-        if (spread_sample::takes(number))
+        if (spread_->takes(number))
           kept.push_back(spread_->block_for(number, spread_->copy_of(functions), &block.weight, &block.background));
       }
       return [&, part = grams[worker].total(), totals = weight_totals(chunk), kept = std::move(kept)] {
@@ -121,7 +144,8 @@ class normalisation {
         totals_ += totals;
       };
     });
-    matrix_ = expansion.basis.interfering(hermitian_part(total));
+    totals_ = totals_.added_over(reader.processes());
+    take_matrix(expansion.basis, total, reader.processes());
   }
 
   [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
@@ -134,7 +158,6 @@ class normalisation {
 
   void adapt(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
     // The errors of single events cancel like noise, so their mean is smaller than each by √(effective events).
-
     const double tolerance = std::min(0.2 * allowed_error_ * std::sqrt(totals_.effective_events()), 3e-5);
     table_ = moment_table::build(basis, *events_, values, failed_checks_ == 0 ? tolerance : tolerance / 30, team);
     misses_ = 0;
@@ -146,7 +169,7 @@ class normalisation {
   complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;
   std::shared_ptr<const moment_table> table_;
-  std::shared_ptr<spread_sample> spread_ = std::make_shared<spread_sample>();
+  std::shared_ptr<spread_sample> spread_;
   int misses_ = 0;
   int failed_checks_ = 0;
   int adaptations_left_ = 8;

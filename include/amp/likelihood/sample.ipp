@@ -34,7 +34,8 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                         ": without accepted events the column 'background' cannot be normalised; give the background's "
                         "shape (--background-sample, --background-histogram or --flat-background)");
     }
-    held_events simulated = simulated_acceptance(model, group.efficiency, group.data.held->size(), team);
+    const std::size_t data_events = group.data.processes.sum(group.data.held->size());
+    held_events simulated = simulated_acceptance(model, group.efficiency, data_events, team);
     if (group.selection)
       simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
     group.mc = source_of(std::move(simulated));

@@ -57,6 +57,8 @@ struct sample_term {
     normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
                             : normalisation(mc_reader, expansion, model, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) place_in(notes, note);
+    in_data.add_over(data_reader.processes());
+    in_mc.add_over(mc_reader.processes());
     in_data.require_within(in_mc, data_reader.name(), mc_reader.name());
     if (data->totals.negative_weight < 0 && group.has_background()) {
       notes.push_back(data_reader.name() +

@@ -15,7 +15,10 @@ namespace amp::detail {
 /// its weights stand for those of all the events.
 class spread_sample {
  public:
-  static bool takes(std::size_t block) { return block % stride_at(block) == 0; }
+  explicit spread_sample(const process_group& processes) : cache_{{}, {}, {}, processes} {}
+
+  /// Blocks are numbered within this process's share.
+  [[nodiscard]] bool takes(std::size_t block) const { return in_whole(block) % stride_at(block) == 0; }
 
   /// `columns` are those of block number `block`, and last as long as this object; `weight` and `background` need not.
   [[nodiscard]] cached_block block_for(std::size_t block, stored_block columns, const column* weight,
@@ -40,8 +43,14 @@ class spread_sample {
 
  private:
   static constexpr std::size_t first_blocks = 256;
-  static std::size_t stride_at(std::size_t block) {
-    return std::bit_floor(std::max<std::size_t>(2 * block / first_blocks, 1));
+
+  [[nodiscard]] std::size_t in_whole(std::size_t block) const {
+    const std::size_t chunk = block / blocks_per_chunk * cache_.processes.size() + cache_.processes.rank();
+    return chunk * blocks_per_chunk + block % blocks_per_chunk;
+  }
+
+  [[nodiscard]] std::size_t stride_at(std::size_t block) const {
+    return std::bit_floor(std::max<std::size_t>(2 * in_whole(block) / first_blocks, 1));
   }
 
   std::shared_ptr<column_arena> arena_ = std::make_shared<column_arena>();

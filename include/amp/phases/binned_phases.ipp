@@ -12,7 +12,9 @@
 namespace amp {
 namespace detail {
 
+/// c² + s² may come out above 1, as a yield may come out negative. The sum over the rows does not fall with it.
 inline counts with_background(counts part, const binned_sample& sample) {
+  part.may_cross_zero = true;
   if (!sample.background.empty() && sample.background.size() != part.expected.size()) {
     throw input_error(fmt::format("'{}' has {} rows, and its background {}", part.name, part.expected.size(),
                                   sample.background.size()));

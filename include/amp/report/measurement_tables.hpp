@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/branching/measurement_sheet.hpp>
+#include <amp/io/measurement_sheet.hpp>
 #include <amp/report/table.hpp>
 
 namespace amp::detail {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/branching/measurement_sheet.hpp>
+#include <amp/io/measurement_sheet.hpp>
 #include <amp/io/result_parts.hpp>
 
 namespace amp {

@@ -74,6 +74,9 @@ struct counts {
   /// much of it.
   double sideband = 0;
   real_vector background = {};  ///< Its true size, for simulations without data.
+  /// The fit may expect less than nothing in a row that is empty. That keeps parameters unbiased near a physical
+  /// boundary, and is safe only where the other rows pay for it.
+  bool may_cross_zero = false;
 };
 
 /// Numbers with Gaussian errors, such as the yields of other fits. The data have the columns `value` and `error`, and

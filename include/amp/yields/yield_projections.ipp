@@ -110,7 +110,7 @@ inline yield_projection row_projection(const yield_likelihood& function, std::si
 AMP_INLINE double negative_events(const yield_likelihood& function) {
   double missing = 0;
   for (const fitted_part& part : function.model().parts()) {
-    if (const auto* cells = std::get_if<counts>(&part)) {
+    if (const auto* cells = std::get_if<counts>(&part); cells != nullptr && !cells->may_cross_zero) {
       quantity_values values = function.model().at({}, derivative_order::value);
       for (const named_quantity& each : cells->expected) missing -= std::min(values(each.value).value, 0.0);
     }

@@ -1,4 +1,4 @@
-// The model on the README's first screen.
+// Ds+ -> K+ pi+ pi- through two resonances. Put your own channel and terms in their place.
 // [model]
 #include <amp/amp.hpp>
 using namespace amp;

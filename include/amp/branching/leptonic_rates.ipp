@@ -9,7 +9,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <fmt/core.h>
 
-#include <amp/semileptonic/rates.hpp>
+#include <amp/branching/leptonic_rates.hpp>
 
 namespace amp {
 namespace detail {

@@ -66,5 +66,5 @@ class semileptonic_rates {
 }  // namespace amp
 
 #ifndef AMP_COMPILED
-#include <amp/semileptonic/rates.ipp>
+#include <amp/branching/leptonic_rates.ipp>
 #endif
