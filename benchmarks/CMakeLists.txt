@@ -1,6 +1,10 @@
 add_custom_target(benchmarks)
 add_dependencies(benchmarks ds_to_kpipi kernels)
 
+if(TARGET amp::mpi)
+  add_dependencies(benchmarks ds_to_kpipi_mpi)
+endif()
+
 amp_add_model(kernels kernels.cpp)
 
 amp_add_model(peak_fit peak_fit.cpp)

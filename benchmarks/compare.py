@@ -20,6 +20,7 @@ import generation
 import likelihood_kernel
 import memory
 import peer_programs
+import ranks
 import scaling
 import term_kernels
 import two_threads
@@ -34,6 +35,7 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "kernel": lambda _: likelihood_kernel.measure(),
     "generation": generation.measure,
     "threads": lambda _: two_threads.measure(),
+    "ranks": lambda _: ranks.measure(),
     "memory": lambda _: memory.measure(),
     "scaling": lambda _: scaling.measure(),
     "terms": lambda _: term_kernels.measure(),

@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache libboost-dev libeigen3-dev libceres-dev libfmt-dev libxsimd-dev
   nlohmann-json3-dev libcli11-dev libxxhash-dev)
+# shellcheck disable=SC2034
+test_packages=(catch2 git libopenmpi-dev openmpi-bin qemu-user)
 
 # need PACKAGE...: installs those that are missing on Debian and Ubuntu, and names them on other systems.
 need() {

@@ -6,6 +6,11 @@ option(AMP_LONG_TESTS "Also build every header alone, a copy of the starter proj
 
 # The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+set(AMP_TEST_FOLDERS "" CACHE STRING "The folders of the unit tests to build; empty for all")
+if(AMP_TEST_FOLDERS)
+  list(JOIN AMP_TEST_FOLDERS "|" wanted)
+  list(FILTER sources INCLUDE REGEX "^(${wanted})/")
+endif()
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE AMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AMP_SHARED_DIR="${AMP_SHARED_DIR}"

@@ -3,6 +3,7 @@
 #include <amp/spectrum/analytic_shapes.hpp>
 
 #include "support/program.hpp"
+#include "support/programs.hpp"
 
 namespace {
 
@@ -126,4 +127,22 @@ TEST_CASE("shards of format 1 merge", "[cluster]") {
   const auto shard = nlohmann::json::parse(support::read_text(stored("shard_format_1_a.json").substr(1)));
   REQUIRE(values.size() == 4);
   CHECK(values[1] == std::stod(shard["stages"][0]["records"][0][1].get<std::string>()));
+}
+
+TEST_CASE("the jobs of the Slurm and HTCondor examples merge", "[examples]") {
+  const support::scratch_folder folder;
+  const auto examples = std::filesystem::path(AMP_SOURCE_DIR) / "examples/cluster";
+  std::filesystem::create_symlink(std::filesystem::path(AMP_EXAMPLES_DIR) / "tutorial", folder / "model");
+  // What each scheduler would run, with fewer toys and jobs.
+  const std::string jobs = GENERATE_COPY(
+      "for k in 1 2; do SLURM_ARRAY_TASK_ID=$k SLURM_ARRAY_TASK_COUNT=2 bash " +
+          support::shell_word(examples / "toys.slurm") + " ./model toys 6 --events 300; done",
+      "./model generate 300 --out data.csv; ./model generate 3000 --flat --out mc.csv; ./model describe --out fit.json;"
+      "for k in 0 1; do ./model $(sed -n 's/6000/6/; s/$(shards)/2/; s/$(Process)/'$k'/g; s/^arguments *=//p' " +
+          support::shell_word(examples / "toys.condor") + "); done");
+  const std::string script = folder.write(
+      "run.sh", "cd " + support::shell_word(folder / "") + ';' + jobs + "; ./model merge shard_*.json --out toys.json");
+  REQUIRE(std::system(("sh -e " + support::shell_word(script) + " >/dev/null").c_str()) ==
+          0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  CHECK(nlohmann::json::parse(support::read_text(folder / "toys.json"))["toys"]["count"] == 6);
 }

@@ -30,8 +30,8 @@ void check_outside_file(const std::string& name, std::size_t count, const std::v
 TEST_CASE("without its component a ROOT file gets a message that says how to turn it on", "[io]") {
   const support::scratch_folder folder;
   const std::string command =
-      "AMP_ROOT_PROGRAM=absent " + support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "readme") + " read " +
-      support::shell_word(folder.write("a.root", "root")) + " 2>" + support::shell_word(folder / "errors");
+      "AMP_ROOT_PROGRAM=absent " + support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "../starter/model") +
+      " read " + support::shell_word(folder.write("a.root", "root")) + " 2>" + support::shell_word(folder / "errors");
   CHECK(WEXITSTATUS(std::system(command.c_str())) == 2);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
   CHECK_THAT(support::read_text(folder / "errors"),
              has_text("a.root: ROOT files need amp's ROOT component") && has_text("root_base"));

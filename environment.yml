@@ -1,0 +1,22 @@
+# amp's dependencies from conda-forge, for a machine where you have no root:
+#   micromamba create --file environment.yml && micromamba activate amp
+# Add root_base to read ROOT files. On a cluster, leave openmpi out and use the site's own MPI.
+name: amp
+channels:
+  - conda-forge
+dependencies:
+  - gxx
+  - cmake
+  - ninja
+  - ccache
+  - git
+  - libboost-devel
+  - eigen
+  - ceres-solver * cpu*
+  - fmt
+  - xsimd
+  - nlohmann_json
+  - cli11
+  - xxhash
+  - catch2
+  - openmpi
