@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
-option(AMP_UNITY_TESTS "Compile the unit tests in a few large units" OFF)
+option(AMP_UNITY_TESTS "Compile the unit tests and amp::compiled in a few large units" OFF)
 option(AMP_LONG_TESTS "Also build every header alone, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
 # The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
@@ -21,7 +21,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(unit_tests PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)  # as in amp_optimise
 endif()
 # Files that are compiled together share the code of their templates, which halves a build from clean.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 27)
+set_target_properties(amp_compiled PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
 target_link_libraries(unit_tests PRIVATE amp::compiled)
 if(Catch2_VERSION VERSION_LESS 3)
   add_library(catch_main STATIC support/main.cpp)

@@ -68,8 +68,7 @@ TEST_CASE("in four bodies both tests see a wrong handedness, and not the order o
   const event_table mc = generate(model, 150'000, {.flat = true});
   const goodness right = goodness_of_fit({{}, model}, {{data, mc}});
   CHECK(std::min(right.chi2_p_value, right.energy_p_value) > 1e-3);
-  CHECK_THAT(goodness_of_fit({{}, model}, {{support::exchanged(data, 1, 2), mc}}).chi2,
-             WithinAbs(right.chi2, 1e-9));
+  CHECK_THAT(goodness_of_fit({{}, model}, {{support::exchanged(data, 1, 2), mc}}).chi2, WithinAbs(right.chi2, 1e-9));
   const goodness mirrored = goodness_of_fit({{}, model}, {{support::mirrored(data), mc}});
   CHECK(std::max(mirrored.chi2_p_value, mirrored.energy_p_value) < 1e-4);
 
