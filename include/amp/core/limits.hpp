@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <amp/core/error.hpp>

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include <boost/container_hash/hash.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/error.hpp>
 #include <amp/core/measurement.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/limits.hpp>
 #include <amp/model/amplitude_model.hpp>

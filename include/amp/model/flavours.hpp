@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/kernel/formula_kernel.hpp>
 #include <amp/kinematics/invariant.hpp>

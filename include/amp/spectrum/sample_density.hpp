@@ -16,7 +16,7 @@
 #include <vector>
 
 #include <boost/math/special_functions/sinc.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/data_table.hpp>
 #include <amp/spectrum/mirrored_series.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/error.hpp>
 #include <amp/spectrum/product_kernel.hpp>

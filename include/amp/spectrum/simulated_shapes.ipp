@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/spectrum/sample_kernel.hpp>
 #include <amp/spectrum/simulated_shapes.hpp>
