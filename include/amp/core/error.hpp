@@ -60,7 +60,7 @@ inline input_error unknown_name(const std::string& kind, const std::string& name
 
 /// The first entry of this name in some lists.
 template <class Entry>
-const Entry& entry_named(const std::string& name, const std::string& kind,
+const Entry& entry_named(const std::string& name, const char* kind,
                          std::initializer_list<const std::vector<Entry>*> lists) {
   for (const auto* list : lists) {
     const auto found = std::ranges::find(*list, name, &Entry::name);

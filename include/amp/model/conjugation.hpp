@@ -17,6 +17,7 @@ inline void conjugate(particle_properties& p) {
     throw input_error(std::string(p.name) + " needs the field .antiparticle to be conjugated");
   }
   p.charge = -p.charge;
+  p.lepton_family = -p.lepton_family;
   if (!p.mixed_strangeness) p.strangeness = -p.strangeness;
 }
 
