@@ -28,7 +28,7 @@ A& operator/=(A& a, const B& b) {
   return a = a / b;
 }
 
-auto max(const real_number auto& a, const real_number auto& b) { return select(a < b, b, a); }
+auto max(const real_number auto& a, const real_number auto& b) { return at_least(a, b); }
 auto min(const real_number auto& a, const real_number auto& b) { return select(b < a, b, a); }
 
 template <class T>

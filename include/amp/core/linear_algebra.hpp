@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <numeric>
 #include <span>
+#include <type_traits>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -27,9 +29,7 @@ inline real_matrix product(const real_matrix& a, const real_matrix& b) {
 
 inline real_matrix transposed(const real_matrix& a) {
   real_matrix result(a.cols(), a.rows());
-  for (std::size_t c = 0; c < a.cols(); ++c) {
-    for (std::size_t r = 0; r < a.rows(); ++r) result(c, r) = a(r, c);
-  }
+  as_eigen(result) = as_eigen(a).transpose();
   return result;
 }
 

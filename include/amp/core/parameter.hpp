@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <string>
@@ -67,5 +68,22 @@ inline parameter param(std::string name, double value) { return {std::move(name)
 
 /// A parameter that takes its name from its position, as in `breit_wigner(param(0.775).floating(), 0.149)`.
 inline parameter param(double value) { return {value}; }
+
+namespace detail {
+
+/// Whether its name is complete, as "rho0_770.mass" is.
+inline bool has_owner(const parameter& p) { return p.name.find('.') != std::string::npos; }
+
+/// Completes a name that has no owner yet.
+inline void add_prefix(parameter& p, const std::string& prefix) {
+  if (!has_owner(p)) p.name.insert(0, prefix);
+}
+
+/// Within both its own bounds and these.
+inline parameter narrowed(const parameter& p, double low, double high) {
+  return p.bounded(std::max(p.low, low), std::min(p.high, high));
+}
+
+}  // namespace detail
 
 }  // namespace amp

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <amp/core/error.hpp>
@@ -19,16 +21,23 @@ namespace amp::detail {
 /// For each place in an event, the place of the particle that goes there.
 using exchange = std::vector<std::size_t>;
 
-/// Every way to exchange identical particles; the first leaves them as they are.
-inline std::vector<exchange> exchanges_of(const reaction& process) {
+/// Every way to find particles of these names in an event, in lexicographic order.
+inline std::vector<exchange> places_of(const std::vector<std::string_view>& names, const reaction& process) {
   std::vector<exchange> all;
   exchange places(process.size());
   std::iota(places.begin(), places.end(), 0);
   const auto name_at = [&](std::size_t place) { return process.final_state[place].name; };
   do {
-    if (std::ranges::equal(places, process.final_state, {}, name_at, &particle_properties::name)) all.push_back(places);
+    if (std::ranges::equal(places, names, {}, name_at)) all.push_back(places);
   } while (std::ranges::next_permutation(places).found);
   return all;
+}
+
+/// Every way to exchange identical particles; the first leaves them as they are.
+inline std::vector<exchange> exchanges_of(const reaction& process) {
+  std::vector<std::string_view> names(process.size());
+  std::ranges::transform(process.final_state, names.begin(), &particle_properties::name);
+  return places_of(names, process);
 }
 
 /// For each place in an event, where its antiparticle stands. None unless the final state is its own conjugate.

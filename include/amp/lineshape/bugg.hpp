@@ -31,12 +31,8 @@ struct bugg_formula : basic_formula {
   static std::size_t cache_size() { return count; }
 
   static void fill_cache(const vertex_point& x, cache_writer cache) {
-    const auto two = two_pions(x.s);
-    const auto four = four_pions(x.s);
-    cache.set(two_pions_re, two.re);
-    cache.set(two_pions_im, two.im);
-    cache.set(four_pions_re, four.re);
-    cache.set(four_pions_im, four.im);
+    cache.set_complex(two_pions_re, two_pions(x.s));
+    cache.set_complex(four_pions_re, four_pions(x.s));
   }
 
   static auto bind(const auto& /*vertex*/, auto values) {

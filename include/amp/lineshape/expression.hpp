@@ -73,9 +73,7 @@ struct expression {
   /// Calls its parameters "OWNER.mass" and so on, whichever resonance uses it.
   [[nodiscard]] expression named(const std::string& owner) const {
     expression copy = *this;
-    for (auto& p : copy.parameters) {
-      if (p.name.find('.') == std::string::npos) p.name = owner + "." + p.name;
-    }
+    for (auto& p : copy.parameters) detail::add_prefix(p, owner + ".");
     return copy;
   }
 };

@@ -68,11 +68,7 @@ struct flatte_formula : basic_formula {
   [[nodiscard]] std::size_t cache_size() const { return 2 * channels.size(); }
 
   void fill_cache(const vertex_point& x, cache_writer cache) const {
-    for (std::size_t c = 0; c < channels.size(); ++c) {
-      const auto rho = channels[c](x.s);
-      cache.set(2 * c, rho.re);
-      cache.set(2 * c + 1, rho.im);
-    }
+    for (std::size_t c = 0; c < channels.size(); ++c) cache.set_complex(2 * c, channels[c](x.s));
   }
 
   static auto bind(const auto& /*vertex*/, auto values) {

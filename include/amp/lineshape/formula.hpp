@@ -21,6 +21,11 @@ struct cache_view {
 
   pack operator[](std::size_t k) const { return columns[k].load(i); }
   void set(std::size_t k, pack value) const { columns[k].store(i, value); }
+  /// In the places k and k + 1.
+  void set_complex(std::size_t k, const complex<pack>& z) const {
+    set(k, z.re);
+    set(k + 1, z.im);
+  }
   [[nodiscard]] cache_view from(std::size_t k) const { return {columns + k, i}; }
 };
 using cache_reader = cache_view<const column>;

@@ -56,11 +56,7 @@ struct k_matrix_formula : basic_formula {
   [[nodiscard]] std::size_t cache_size() const { return 2 * matrix->channels.size(); }
 
   void fill_cache(const vertex_point& x, cache_writer cache) const {
-    for (std::size_t c = 0; c < matrix->channels.size(); ++c) {
-      const complex<pack> rho = matrix->channels[c](x.s);
-      cache.set(2 * c, rho.re);
-      cache.set(2 * c + 1, rho.im);
-    }
+    for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
   }
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +11,7 @@
 
 #include <amp/kernel/formula_kernel.hpp>
 #include <amp/kernel/vertex_formulas.hpp>
+#include <amp/kinematics/invariant.hpp>
 #include <amp/model/naming.hpp>
 #include <amp/model/structure.hpp>
 #include <amp/particle/selection_rules.hpp>
@@ -24,14 +24,7 @@ inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction
   tree.for_each([&](const decay_node& node) {
     if (node.is_final()) leaves.push_back(node.particle.name);
   });
-  std::vector<ordering> all;
-  ordering places(process.size());
-  std::iota(places.begin(), places.end(), 0);
-  do {
-    const auto name_at = [&](std::size_t place) { return process.final_state[place].name; };
-    if (std::ranges::equal(places, leaves, {}, name_at)) all.push_back(places);
-  } while (std::ranges::next_permutation(places).found);
-  return all;
+  return places_of(leaves, process);
 }
 
 class lowering {
@@ -219,7 +212,7 @@ class lowering {
     weight.constant *= std::complex(by.constant.re, by.constant.im);
     for (const auto& c : by.couplings) {
       const auto declare_as = [&](parameter p, const char* suffix) {
-        if (p.name.find('.') == std::string::npos) p.name = c.name() + suffix;
+        if (!has_owner(p)) p.name = c.name() + suffix;
         return declare(p);
       };
       weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});

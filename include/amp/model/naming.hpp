@@ -41,7 +41,7 @@ inline void name_parameters(declared_factor& factor, const decay_node& node, con
       throw input_error(owner + " is not in the catalogue, so its lineshape needs a value for '" + p.name + "'");
     }
     if (p.value == from_catalogue) p.value = p.name.ends_with("mass") ? node.particle.mass : node.particle.width;
-    if (p.name.find('.') == std::string::npos) p.name = owner + "." + p.name;
+    add_prefix(p, owner + ".");
   }
 }
 
@@ -61,7 +61,7 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   chosen.spin = chosen.spin.value_or(defaults.spin);
   if (chosen.size) {
     chosen.size = in_place_of(positive(owner + ".radius"), *chosen.size);
-    if (chosen.size->name.find('.') == std::string::npos) chosen.size->name.insert(0, owner + ".");
+    add_prefix(*chosen.size, owner + ".");
   } else {
     chosen.size = parent ? positive("parent.radius", defaults.parent_radius)
                          : positive("resonance.radius", defaults.resonance_radius);

@@ -6,7 +6,6 @@
 // CP|D⁰⟩ = |D̄⁰⟩, so the phase of K π is near π. Mixing is neglected.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -36,8 +35,8 @@ namespace detail {
 
 inline parameter parameter_of_tag(parameter p, const std::string& tag_name, const char* own_name, double low,
                                   double high) {
-  if (p.name.find('.') == std::string::npos) p.name = tag_name + '.' + own_name;
-  return p.bounded(std::max(p.low, low), std::min(p.high, high));
+  if (!has_owner(p)) p.name = tag_name + '.' + own_name;
+  return narrowed(p, low, high);
 }
 
 }  // namespace detail

@@ -34,7 +34,7 @@ struct transition {
 
   [[nodiscard]] parameter ratio(parameter given, const std::string& name) const {
     if (given.name.empty()) given.name = name;
-    if (given.name.find('.') == std::string::npos) given.name.insert(0, owner + ".");
+    add_prefix(given, owner + ".");
     return given;
   }
 };

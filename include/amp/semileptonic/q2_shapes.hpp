@@ -95,9 +95,7 @@ class q2_shape {
   /// With its parameters called "PREFIXpole" and so on, unless they have an owner already.
   [[nodiscard]] detail::declared_factor with_prefix(const std::string& prefix) const {
     detail::declared_factor named = declared_;
-    for (parameter& p : named.parameters) {
-      if (p.name.find('.') == std::string::npos) p.name.insert(0, prefix);
-    }
+    for (parameter& p : named.parameters) detail::add_prefix(p, prefix);
     return named;
   }
 

@@ -22,7 +22,7 @@ AMP_INLINE quantity::quantity(detail::local_function function, std::vector<quant
 
 AMP_INLINE quantity quantity::within(double low, double high) const {
   const auto& p = node_->variable;
-  return p ? quantity(p->bounded(std::max(p->low, low), std::min(p->high, high))) : *this;
+  return p ? quantity(detail::narrowed(*p, low, high)) : *this;
 }
 
 AMP_INLINE quantity quantity::as_yield() const {
