@@ -1,8 +1,6 @@
 // Complex numbers over any of amp's real types. Unlike std::complex they mix: 1 / (dual − i pack) is valid.
 #pragma once
 
-#include <numbers>
-
 #include <amp/core/dual.hpp>
 
 namespace amp {

@@ -1,8 +1,6 @@
 // Functions and assignments that users' formulas expect, written once for every kind of number.
 #pragma once
 
-#include <concepts>
-
 #include <amp/core/complex.hpp>
 
 namespace amp {

@@ -1,6 +1,7 @@
 // A model as it was written, with its types erased: what the expression templates hand to amplitude_model.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>

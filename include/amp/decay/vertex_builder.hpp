@@ -4,7 +4,6 @@
 #include <array>
 #include <concepts>
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include <boost/hana/cartesian_product.hpp>

@@ -7,7 +7,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <span>
 
 #include <amp/core/column.hpp>
 

@@ -7,6 +7,7 @@
 // with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>

@@ -2,6 +2,7 @@
 // imaginary parts are interpolated, and continue as straight lines beyond the outer knots. Each value is a coupling.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>

@@ -2,6 +2,8 @@
 // coupling costs. `gounaris_sakurai * (1 + coupling(0.002, 0).named("mixing") * breit_wigner.named("omega"))` is one.
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <boost/hana/concat.hpp>

@@ -1,6 +1,7 @@
 // A user's own lineshapes and factors: generic lambdas, which amp vectorises and differentiates.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>

@@ -1,8 +1,6 @@
 // What a lineshape knows of its vertex: the event's side of it, and the pole's.
 #pragma once
 
-#include <array>
-
 #include <amp/kinematics/two_body.hpp>
 #include <amp/spin/barrier.hpp>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/expansion.hpp>

@@ -5,6 +5,7 @@
 // form factors are constant factors, so that a fit of them alone runs on cached amplitudes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>

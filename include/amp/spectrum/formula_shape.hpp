@@ -1,7 +1,6 @@
 // Makes a kernel of a shape's formula.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <functional>
 #include <numbers>
-#include <vector>
 
 #include <unsupported/Eigen/FFT>
 

@@ -11,7 +11,6 @@
 #include <map>
 #include <memory>
 #include <numbers>
-#include <optional>
 #include <utility>
 #include <vector>
 

@@ -7,9 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include <amp/core/column.hpp>
 #include <amp/spectrum/local_jet.hpp>

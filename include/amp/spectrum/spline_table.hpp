@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include <amp/spectrum/shape_kernel.hpp>
 

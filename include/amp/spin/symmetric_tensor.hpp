@@ -56,7 +56,6 @@ inline constexpr auto product_index = [] {
 
 template <real_number T, int Rank>
 struct symmetric_tensor {
-  static constexpr int rank = Rank;
   static constexpr std::size_t size = monomial_count(Rank);
 
   std::array<T, size> c{};
