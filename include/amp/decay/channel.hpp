@@ -114,9 +114,9 @@ struct channel_start {
     using detail::grammar_fault, detail::require;
     constexpr int charge = (Final::properties.charge + ... + 0);
     constexpr int spins = (Final::properties.spin + ... + Parent::properties.spin);
-    if constexpr (require<sizeof...(Final) >= 3, grammar_fault::too_few_in_channel, Final...> && require < spins == 0,
-                  grammar_fault::spin_in_channel, Parent, Final... > &&require < charge == Parent::properties.charge,
-                  grammar_fault::charge_in_channel, Parent, Final... >) {
+    if constexpr (require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...> &&
+                  require<(spins == 0), grammar_fault::spin_in_channel, Parent, Final...> &&
+                  require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent, Final...>) {
       return of_its_kind<Final...>();
     } else {
       return detail::mistake{};

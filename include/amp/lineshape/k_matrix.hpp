@@ -68,8 +68,7 @@ struct k_matrix_formula : basic_formula {
   template <class T>
   using square_array = std::array<std::array<T, most_channels + 1>, most_channels>;
 
-  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding does
-  /// there.
+  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding.
   static auto propagator(const real_number auto& mass, pack s) {
     const auto distance = square(mass) - s;
     return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
@@ -125,8 +124,7 @@ struct k_matrix_formula : basic_formula {
 
 }  // namespace detail
 
-/// The constants become fixed parameters of the resonance that uses them: mass1, g1_2, f1_2, s_scattering,
-/// s_production.
+/// The constants become fixed parameters of their resonance: mass1, g1_2, f1_2, s_scattering, s_production.
 struct k_matrix {
   struct pole {
     parameter mass;

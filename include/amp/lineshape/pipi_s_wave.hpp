@@ -8,8 +8,8 @@
 
 namespace amp {
 
-/// `pipi_s_wave()({.poles = {coupling(8.5, 1.2), …}, .channels = {…}})` is a lineshape. Its members may be changed
-/// first.
+/// `pipi_s_wave()({.poles = {coupling(8.5, 1.2), …}, .channels = {…}})` is a lineshape.
+/// The members may be changed before the second call.
 inline k_matrix pipi_s_wave() {
   constexpr double pion = 0.13957;
   constexpr double kaon = 0.493677;

@@ -1,5 +1,4 @@
-// A smooth term, 1 + c_1 s + c_2 s² + …, with s in GeV² and complex couplings c_k. The term's own coupling sets its
-// size.
+// A smooth term, 1 + c_1 s + c_2 s² + …, with s in GeV² and complex couplings c_k. The term's coupling sets its size.
 #pragma once
 
 #include <string>

@@ -89,8 +89,8 @@ auto user_expression(const char* description, Function function, const Parameter
 
 }  // namespace detail
 
-/// `lineshape([](auto x, auto m0, auto g) { return 1 / (m0 * m0 - x.s - 1_i * g); }, param("mass", 1), param("g",
-/// 0.1))`
+/// `lineshape([](auto x, auto m0, auto g) { return 1 / (m0 * m0 - x.s - 1_i * g); },
+///            param("mass", 1), param("g", 0.1))`
 ///
 /// The parameter called "mass" is the resonance's pole for the barrier factors.
 template <std::copy_constructible Function, std::same_as<parameter>... Parameters>

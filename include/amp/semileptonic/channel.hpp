@@ -143,7 +143,7 @@ class semileptonic_channel {
 
   template <class... Daughters>
   detail::mistake operator()(const Daughters&... /*daughters*/) const {
-    static_cast<void>(detail::require < sizeof...(Daughters) == 0, detail::grammar_fault::no_form_factors, Parent >);
+    static_cast<void>(detail::require<(sizeof...(Daughters) == 0), detail::grammar_fault::no_form_factors, Parent>);
     return {};
   }
 

@@ -1,5 +1,5 @@
-// The form factors of a transition, by the hadron's spin and parity. The term's coupling is the first of them at q² =
-// 0. Their parameters belong to the hadron: "Kstarbar0_892.r_V", "K_minus.f_plus_pole".
+// The form factors of a transition, by the hadron's spin and parity. The term's coupling is the first of them at
+// q² = 0. Their parameters belong to the hadron: "Kstarbar0_892.r_V", "K_minus.f_plus_pole".
 #pragma once
 
 #include <optional>

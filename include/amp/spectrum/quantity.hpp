@@ -1,5 +1,4 @@
-// A formula of parameters, with exact derivatives: a yield such as `pairs * B * 0.07`, or a width such as `scale *
-// 0.005`.
+// A formula of parameters, with exact derivatives: a yield `pairs * B * 0.07`, or a width `scale * 0.005`.
 #pragma once
 
 #include <concepts>

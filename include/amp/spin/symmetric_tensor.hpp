@@ -128,8 +128,7 @@ symmetric_tensor<T, N - 2> trace(const symmetric_tensor<T, N>& x) {
   return slice<0>(slice<0>(x)) + T(-1.0) * (slice<1>(slice<1>(x)) + slice<2>(slice<2>(x)) + slice<3>(slice<3>(x)));
 }
 
-/// ε^{αμβγ} p_α x_{β…} y_{γ…} with ε^{0123} = +1, with `Pairs` more pairs of indices contracted and the rest
-/// symmetrised.
+/// ε^{αμβγ} p_α x_{β…} y_{γ…} with ε^{0123} = +1, with `Pairs` more pairs contracted and the rest symmetrised.
 template <int Pairs, class T, int M, int N>
 symmetric_tensor<T, M + N - 2 * Pairs - 1> cross(const four_vector<T>& p, const symmetric_tensor<T, M>& x,
                                                  const symmetric_tensor<T, N>& y) {
