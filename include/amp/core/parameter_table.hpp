@@ -2,13 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
 
-#include <fmt/format.h>
-
+#include <amp/core/config.hpp>
 #include <amp/core/error.hpp>
 #include <amp/core/parameter.hpp>
 
@@ -16,17 +14,7 @@ namespace amp {
 namespace detail {
 
 /// Returns `p` if its numbers make sense.
-inline parameter checked(parameter p) {
-  if (!std::isfinite(p.value)) throw input_error(fmt::format("the value of '{}' is not a finite number", p.name));
-  if (!(p.low < p.high)) throw input_error(fmt::format("the range {}:{} of '{}' is empty", p.low, p.high, p.name));
-  if (p.constraint && !(p.constraint->sigma > 0 && std::isfinite(p.constraint->mean + p.constraint->sigma))) {
-    throw input_error(fmt::format("the constraint on '{}' needs a finite mean and a positive sigma", p.name));
-  }
-  if (p.low == 0 && p.high == unbounded && p.value < 0 && p.role != parameter_role::phase) {
-    throw input_error(fmt::format("'{}' cannot be negative, and is {}", p.name, p.value));
-  }
-  return p;
-}
+AMP_INLINE parameter checked(parameter p);
 
 }  // namespace detail
 
@@ -92,3 +80,7 @@ class editable_parameters : public parameter_table {
 };
 
 }  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/core/parameter_table.ipp>
+#endif
