@@ -1,8 +1,6 @@
 // Functions and assignments that users' formulas expect, written once for every kind of number.
 #pragma once
 
-#include <concepts>
-
 #include <amp/core/complex.hpp>
 
 namespace amp {
@@ -28,7 +26,7 @@ A& operator/=(A& a, const B& b) {
   return a = a / b;
 }
 
-auto max(const real_number auto& a, const real_number auto& b) { return select(a < b, b, a); }
+auto max(const real_number auto& a, const real_number auto& b) { return at_least(a, b); }
 auto min(const real_number auto& a, const real_number auto& b) { return select(b < a, b, a); }
 
 template <class T>

@@ -7,6 +7,7 @@
 // with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -56,11 +57,7 @@ struct k_matrix_formula : basic_formula {
   [[nodiscard]] std::size_t cache_size() const { return 2 * matrix->channels.size(); }
 
   void fill_cache(const vertex_point& x, cache_writer cache) const {
-    for (std::size_t c = 0; c < matrix->channels.size(); ++c) {
-      const complex<pack> rho = matrix->channels[c](x.s);
-      cache.set(2 * c, rho.re);
-      cache.set(2 * c + 1, rho.im);
-    }
+    for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
   }
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
@@ -71,8 +68,7 @@ struct k_matrix_formula : basic_formula {
   template <class T>
   using square_array = std::array<std::array<T, most_channels + 1>, most_channels>;
 
-  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding does
-  /// there.
+  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding.
   static auto propagator(const real_number auto& mass, pack s) {
     const auto distance = square(mass) - s;
     return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
@@ -128,8 +124,7 @@ struct k_matrix_formula : basic_formula {
 
 }  // namespace detail
 
-/// The constants become fixed parameters of the resonance that uses them: mass1, g1_2, f1_2, s_scattering,
-/// s_production.
+/// The constants become fixed parameters of their resonance: mass1, g1_2, f1_2, s_scattering, s_production.
 struct k_matrix {
   struct pole {
     parameter mass;

@@ -1,6 +1,7 @@
 // A user's own lineshapes and factors: generic lambdas, which amp vectorises and differentiates.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -88,8 +89,8 @@ auto user_expression(const char* description, Function function, const Parameter
 
 }  // namespace detail
 
-/// `lineshape([](auto x, auto m0, auto g) { return 1 / (m0 * m0 - x.s - 1_i * g); }, param("mass", 1), param("g",
-/// 0.1))`
+/// `lineshape([](auto x, auto m0, auto g) { return 1 / (m0 * m0 - x.s - 1_i * g); },
+///            param("mass", 1), param("g", 0.1))`
 ///
 /// The parameter called "mass" is the resonance's pole for the barrier factors.
 template <std::copy_constructible Function, std::same_as<parameter>... Parameters>

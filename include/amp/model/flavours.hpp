@@ -3,10 +3,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/kernel/formula_kernel.hpp>
 #include <amp/kinematics/invariant.hpp>
