@@ -43,7 +43,7 @@ inline held_events where_positive(const held_events& events, const std::vector<d
 inline held_events reweighted(held_events events, const std::vector<double>& factors) {
   events.table.weights.resize(events.size(), 1);
   for (std::size_t e = 0; e < factors.size(); ++e) events.table.weights[e] *= factors[e];
-  return std::ranges::count(factors, 0) == 0 ? events : where_positive(events, factors);
+  return events.processes.any(std::ranges::count(factors, 0) != 0) ? where_positive(events, factors) : events;
 }
 
 }  // namespace amp::detail

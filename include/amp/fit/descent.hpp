@@ -48,6 +48,8 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
   [[nodiscard]] int NumParameters() const override { return task_->dimensions; }
 
   bool Evaluate(const double* parameters, double* cost, double* gradient) const override {
+    // Ceres answers a failure with a shorter step. After an error that would wait for processes that have left.
+    if (best_->error) return false;
     const real_vector z(parameters, parameters + task_->dimensions);
     real_vector slope;
     try {
@@ -58,7 +60,7 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
     }
     if (!std::isfinite(*cost) || !all_finite(slope)) return false;
     if (gradient != nullptr) std::ranges::copy(slope, gradient);
-    if (*cost < best_->value) *best_ = {z, *cost, length(slope), best_->error};
+    if (*cost < best_->value) *best_ = {z, *cost, length(slope)};
     return true;
   }
 
