@@ -72,8 +72,10 @@ class bin_numberer {
     for (std::size_t lane = 0; lane < block.size; ++lane) {
       const double here = std::max(bins.lanes[lane], 0.0);
       const double there = std::max(of_image.lanes[lane], 0.0);
-      if (here != std::floor(here) || here > count_)
-        throw input_error(fmt::format("the binning gives {}, and its bins are numbered from 1 to {}", here, count_));
+      for (const double bin : {here, there}) {
+        if (bin != std::floor(bin) || bin > count_)
+          throw input_error(fmt::format("the binning gives {}, and its bins are numbered from 1 to {}", bin, count_));
+      }
       bins.lanes[lane] = there == 0 || (here > 0 && sides.lanes[lane] > 0) ? here : -there;
     }
     return bins;
@@ -82,8 +84,8 @@ class bin_numberer {
   exchange places_;
   double count_;
   event_function::bound numbers_;
-  std::optional<std::pair<particle_set, particle_set>>
-      halves_;  // the lighter and the heavier pair in the positive half
+  // The lighter and the heavier pair in the positive half.
+  std::optional<std::pair<particle_set, particle_set>> halves_;
 };
 
 }  // namespace amp::detail

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -120,7 +121,7 @@ class overlap_integrals {
       const column efficiency = efficiency_(block);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
         const double weight = block.weight.lanes[lane] * efficiency.lanes[lane];
-        const auto bin = static_cast<std::size_t>(std::max(bins.lanes[lane], 0.0));
+        const auto bin = static_cast<std::size_t>(std::fmax(bins.lanes[lane], 0.0));  // 0 for a NaN too
         for (std::size_t row = 0; weight != 0 && row < values.size(); ++row) {
           sums(row, 0) += weight * values[row].lanes[lane];
           if (bin > 0) sums(row, bin) += weight * values[row].lanes[lane];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include <amp/likelihood/pair_loading.hpp>
@@ -16,7 +17,11 @@ inline std::vector<int> bins_of(const held_events& events, const event_function:
   std::vector<int> bins(events.size());
   events.for_each_block(team, [&](std::size_t /*worker*/, const event_block& block, std::size_t first) {
     const column found = numbers(block);
-    for (std::size_t lane = 0; lane < block.size; ++lane) bins[first + lane] = static_cast<int>(found.lanes[lane]);
+    for (std::size_t lane = 0; lane < block.size; ++lane) {
+      if (std::isnan(found.lanes[lane]))
+        throw error_at_row(events.name, events.row(first + lane), "the model is not finite");
+      bins[first + lane] = static_cast<int>(found.lanes[lane]);
+    }
   });
   return bins;
 }
