@@ -81,8 +81,10 @@ AMP_INLINE measurement efficiency(const fit_result& result, const efficiency_sam
   const held_pair both = hold(samples, signal.process(), threads);
   measurement found = efficiency_of(signal, both, threads);
   for (const auto& events : both) {
-    // Only its normalisation is used.
-    likelihood mean(signal, {{source_of(events->chosen({0})), source_of(events)}},
+    // Only its normalisation is used, but its data need a positive weight.
+    std::size_t first = 0;
+    while (first + 1 < events->size() && events->weight(first) <= 0) ++first;
+    likelihood mean(signal, {{source_of(events->chosen({first})), source_of(events)}},
                     {.threads = threads, .compress = false});
     for (std::size_t i = 0; const parameter& p : mean.parameters()) {
       const measurement& own = fitted[std::ranges::find(result.floating, p.name) - result.floating.begin()];

@@ -87,7 +87,8 @@ class likelihood final : public fit_function {
   /// only in the starting values and the constraints of its floating parameters.
   [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,
                                                 const std::vector<sample_data>& data) const;
-  /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again.
+  /// A function of the couplings alone, with the shapes held as in x. No lineshape is evaluated again. If any
+  /// floated, it has no `monte_carlo_covariance`.
   [[nodiscard]] AMP_INLINE likelihood with_shapes_held(const real_vector& x) const;
 
   /// A cheap likeness, on about `events` of the data events and scaled to all of them. `offset` chooses which. None if

@@ -61,6 +61,7 @@ class normalisation {
 
   /// Σ w² x xᵀ, where x holds the score columns of a normalisation (sum_request::by_purity).
   [[nodiscard]] real_matrix spread(sum_request request, parallel_summer& summer) const {
+    if (!spread_) throw input_error("a likelihood with its shapes held has no Monte Carlo errors");
     request.by_purity = request.squared_weights = true;
     return summer.sum(request, spread_->cache()).scores;
   }
