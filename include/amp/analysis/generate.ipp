@@ -81,7 +81,7 @@ class event_generator {
     if (!(options.purity > 0 && options.purity <= 1))
       throw input_error(fmt::format("the purity is {}, and must be above 0 and at most 1", options.purity));
     if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
-    if (options.background.index() == 0) {
+    if (is_column(options.background)) {
       if (options.purity == 1) return;
       throw input_error(
           "a purity below 1 needs the background's shape (--background-sample, --background-histogram or "

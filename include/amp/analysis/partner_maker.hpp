@@ -12,21 +12,28 @@
 
 namespace amp::detail {
 
+/// The same events. Throws if one has a negative weight.
+inline std::shared_ptr<const held_events> drawable(std::shared_ptr<const held_events> mc) {
+  for (std::size_t e = 0; e < mc->size(); ++e) {
+    if (mc->weight(e) < 0)
+      throw error_at_row(mc->name, mc->row(e), "toys cannot be drawn from events of negative weight");
+  }
+  return mc;
+}
+
 /// Draws the tags of a toy of correlated pairs from the tags' Monte Carlo events, given the signal decays.
 class partner_maker {
  public:
   /// The sample is loaded with its columns.
   partner_maker(const amplitude_model& model, const sample& group, thread_team& team)
-      : state_(group.pair_state), mc_(tag_side(group, model).mc.held) {
+      : state_(group.pair_state), mc_(drawable(tag_side(group, model).mc.held)) {
     const amplitude_model own = group.conjugate ? model.conjugate() : model;
     of_signal_ = flavour_amplitudes_at(*group.mc.held, own, team);
     of_tags_ = flavour_amplitudes_at(*mc_, model_of_tag(own, model.tag_named(group.tag).declared), team);
-    const bool flat = tag_side(group, model).background.index() != 0;
+    const bool flat = !is_column(tag_side(group, model).background);
     std::vector<double> either;
     std::vector<double> background;
     for (std::size_t e = 0; e < mc_->size(); ++e) {
-      if (mc_->weight(e) < 0)
-        throw error_at_row(mc_->name, mc_->row(e), "toys cannot be drawn from events of negative weight");
       either.push_back(mc_->weight(e) * of_tags_[e].either());
       background.push_back(mc_->weight(e) * (flat ? 1 : mc_->background(e)));
     }

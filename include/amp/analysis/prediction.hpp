@@ -50,7 +50,7 @@ struct prediction {
     if (with_terms) terms.assign(fixed.expansion.terms.size(), std::vector<float>(mc->size()));
     std::vector<block_evaluator> evaluators =
         one_for_each<block_evaluator>(team.size(), fixed.expansion.basis, fixed.no_shapes);
-    const bool flat = group.background.index() != 0;
+    const bool flat = !is_column(group.background);
     mc->for_each_block(team, [&](std::size_t worker, const event_block& block, std::size_t first) {
       const auto functions = evaluators[worker](block);
       const column total = fixed.intensities(functions);

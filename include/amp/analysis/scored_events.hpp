@@ -36,7 +36,7 @@ inline real_vector log_densities(const amplitude_model& model, const sample& gro
     });
   }
   const auto background = [&](std::size_t e) {
-    if (group.background.index() != 0) return 1.0;
+    if (!is_column(group.background)) return 1.0;
     return e < mc.size() ? mc.background(e) : data.background(e - mc.size());
   };
   double signal_sum = 0;

@@ -74,14 +74,6 @@ class toy_maker {
   }
 
  private:
-  static std::shared_ptr<const held_events> drawable(std::shared_ptr<const held_events> mc) {
-    for (std::size_t e = 0; e < mc->size(); ++e) {
-      if (mc->weight(e) < 0)
-        throw error_at_row(mc->name, mc->row(e), "toys cannot be drawn from events of negative weight");
-    }
-    return mc;
-  }
-
   std::shared_ptr<const held_events> mc_;
   std::optional<partner_maker> partners_;
   double purity_;

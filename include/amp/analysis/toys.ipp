@@ -27,7 +27,7 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
     group.tag_mc = source_of(simulated_acceptance(of_tag, tag_side(group, model).efficiency, options.events, team));
   }
   if (!group.mc.open) {
-    if (group.has_background() && group.background.index() == 0) {
+    if (group.has_background() && is_column(group.background)) {
       throw input_error(
           "toys with a purity below 1 need the background's shape (--background-sample, --background-histogram or "
           "--flat-background)");

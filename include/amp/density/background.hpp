@@ -28,6 +28,13 @@ struct background_histogram {
 /// By default the events' column `background`. A function is B itself, so 1 is a flat background.
 using background_shape = std::variant<std::monostate, event_function, kernel_estimate, background_histogram>;
 
+namespace detail {
+
+/// Whether it is the default.
+inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
+
+}  // namespace detail
+
 /// B for a shape that is not the default. `accepted` represents flat phase space times the efficiency.
 AMP_INLINE event_function background_function(const background_shape& shape, const reaction& process,
                                               const event_source& accepted, std::size_t threads = 0);

@@ -33,7 +33,7 @@ AMP_INLINE event_function background_function(const background_shape& shape, con
                                               const event_source& accepted, std::size_t threads) {
   using namespace detail;
   if (const auto* function = std::get_if<event_function>(&shape)) return *function;
-  if (std::holds_alternative<std::monostate>(shape)) throw input_error("a background needs a shape");
+  if (is_column(shape)) throw input_error("a background needs a shape");
   thread_team team(threads);
   const auto mc = held_events::of(accepted, process, {.weight = true}, team);
   if (const auto* histogram = std::get_if<background_histogram>(&shape))

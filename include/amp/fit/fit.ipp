@@ -32,17 +32,9 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   for (std::size_t i = 0; i < size; ++i) {
     if (std::isfinite(best.x[i])) result.model.set(result.floating[i], best.x[i]);
   }
-  if (options.monte_carlo_errors) {
-    result.monte_carlo_covariance = result.converged && size > 0
-                                        ? congruence(function.monte_carlo_covariance(best.x), result.inverse_hessian)
-                                        : result.inverse_hessian;
-  }
+  if (options.monte_carlo_errors) add_monte_carlo_covariance(result, function, best.x);
   const std::vector<double> signs = to_standard_form(result.model);
-  for (std::size_t i = 0; const std::size_t p : result.model.floating_parameters()) {
-    for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance})
-      scale_row_and_column(*each, i, signs[p]);
-    ++i;
-  }
+  apply_signs(result, entries_at(signs, result.model.floating_parameters()));
   result.parameters = result.model.parameters();
   result.notes.insert(result.notes.begin(), function.notes().begin(), function.notes().end());
   add_notes_on_starts(result);

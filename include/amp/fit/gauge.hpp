@@ -65,8 +65,9 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   const auto& all = model.parameters();
   std::vector<std::size_t> chosen_before;
   for (std::size_t p = 0; p < all.size(); ++p) {
-    if (all[p].is_chosen_reference) chosen_before.push_back(p);
-    if (all[p].is_chosen_reference) model.release(all[p].name);
+    if (!all[p].is_chosen_reference) continue;
+    chosen_before.push_back(p);
+    model.release(all[p].name);
   }
   const auto held = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
   const auto was_chosen = [&](std::size_t p) { return std::ranges::count(chosen_before, p) != 0; };

@@ -67,16 +67,8 @@ AMP_INLINE joint_fit fit_together(std::vector<decay_mode> modes, const fit_optio
     change_everywhere(modes, result.floating[i],
                       [&](amplitude_model& model, const std::string& name) { model.set(name, best.x[i]); });
   }
-  if (options.monte_carlo_errors) {
-    result.monte_carlo_covariance = result.converged && size > 0
-                                        ? congruence(function.monte_carlo_covariance(best.x), result.inverse_hessian)
-                                        : result.inverse_hessian;
-  }
-  for (std::size_t i = 0; const double sign : to_standard_form(modes, function)) {
-    for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance})
-      scale_row_and_column(*each, i, sign);
-    ++i;
-  }
+  if (options.monte_carlo_errors) add_monte_carlo_covariance(result, function, best.x);
+  apply_signs(result, to_standard_form(modes, function));
   result.parameters = joint_parameters(modes);
 
   for (std::size_t m = 0; m < modes.size(); ++m) {

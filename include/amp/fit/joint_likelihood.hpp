@@ -9,6 +9,7 @@
 
 #include <amp/core/linear_algebra.hpp>
 #include <amp/fit/joint_parameters.hpp>
+#include <amp/fit/places.hpp>
 #include <amp/likelihood/likelihood.hpp>
 
 namespace amp::detail {
@@ -19,11 +20,7 @@ class joint_likelihood final : public fit_function {
     likelihood function;
     std::vector<std::size_t> places = {};  ///< Of its floating parameters among all.
 
-    [[nodiscard]] real_vector own(const real_vector& x) const {
-      real_vector values(places.size());
-      std::ranges::transform(places, values.begin(), [&](std::size_t i) { return x[i]; });
-      return values;
-    }
+    [[nodiscard]] real_vector own(const real_vector& x) const { return entries_at(x, places); }
 
     void add_to(real_matrix& whole, const real_matrix& block) const {
       for (std::size_t j = 0; j < block.cols(); ++j) {

@@ -10,6 +10,7 @@
 
 #include <amp/fit/fit_summary.hpp>
 #include <amp/fit/minimiser.hpp>
+#include <amp/fit/places.hpp>
 
 namespace amp::detail {
 
@@ -34,9 +35,7 @@ class pinned_objective final : public objective {
 
   template <class T>
   [[nodiscard]] std::vector<T> reduced(const std::vector<T>& all) const {
-    std::vector<T> some;
-    for (std::size_t k = 0; !all.empty() && k < free_.size(); ++k) some.push_back(all[free_[k]]);
-    return some;
+    return all.empty() ? all : entries_at(all, free_);
   }
 
  private:

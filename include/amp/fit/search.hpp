@@ -13,6 +13,7 @@
 
 #include <amp/core/process_tasks.hpp>
 #include <amp/fit/minimiser.hpp>
+#include <amp/fit/places.hpp>
 #include <amp/fit/start_results.hpp>
 #include <amp/fit/starts.hpp>
 
@@ -40,7 +41,8 @@ class start_search {
     if (first + count > 1 && !points_) points_.emplace(*function_, seed_);
     std::vector<task> couplings_only;
     for (std::size_t k = first; k < first + count; ++k) {
-      if (is_staged(k)) couplings_only.push_back({k, &held_at(points_->shapes_of(k)), only_couplings((*points_)(k))});
+      if (is_staged(k))
+        couplings_only.push_back({k, &held_at(points_->shapes_of(k)), entries_at((*points_)(k), couplings_)});
     }
     const auto stages = solve("couplings", couplings_only);
 
@@ -92,12 +94,6 @@ class start_search {
     return held_.at(shapes);
   }
 
-  [[nodiscard]] real_vector only_couplings(const real_vector& x) const {
-    real_vector part(couplings_.size());
-    for (std::size_t c = 0; c < couplings_.size(); ++c) part[c] = x[couplings_[c]];
-    return part;
-  }
-
   /// The earliest start whose first stage ended where that of start k did.
   std::size_t leader_of(std::size_t k, const local_result& stage) {
     if (stage.status != outcome::converged) return k;
@@ -110,8 +106,8 @@ class start_search {
   }
 
   /// Threads take a start each, unless there are too few starts, so many events that one start keeps them all busy,
-  /// or other processes to keep in step with.
-  /// Every start has a fresh copy of the likelihood, so what one start adapts cannot affect another.
+  /// or other processes to keep in step with. Every start has a fresh copy of the likelihood, so what one start
+  /// adapts cannot affect another.
   std::vector<local_result> solve(const char* stage, const std::vector<task>& tasks) {
     const bool over_events =
         tasks.size() == 1 || !function_->processes().is_alone() || function_->data_events() > 100'000 * team_.size();

@@ -14,18 +14,12 @@
 #include <amp/core/scaled_spectrum.hpp>
 #include <amp/fit/fit_summary.hpp>
 #include <amp/fit/local_result.hpp>
+#include <amp/fit/places.hpp>
 
 namespace amp::detail {
 
 /// Minima closer than this in the NLL are the same.
 inline constexpr double same_minimum = 2e-3;
-
-inline std::vector<std::string> names_at(const std::vector<std::size_t>& places,
-                                         const std::vector<std::string>& names) {
-  std::vector<std::string> chosen(places.size());
-  std::ranges::transform(places, chosen.begin(), [&](std::size_t i) { return names[i]; });
-  return chosen;
-}
 
 inline std::string verdict_on(const local_result& best, const std::vector<std::string>& names) {
   switch (best.status) {
@@ -35,7 +29,7 @@ inline std::string verdict_on(const local_result& best, const std::vector<std::s
       return "the likelihood is not finite: the model vanishes, or is undefined, at some event";
     case outcome::flat_direction:
       return fmt::format("the data do not determine {}{}", best.flat.size() > 1 ? "a combination of " : "",
-                         joined(names_at(best.flat, names), ", "));
+                         joined(entries_at(names, best.flat), ", "));
     default:
       return fmt::format("no minimum was reached; the estimated distance to one is {:.2g}", best.edm);
   }
@@ -108,7 +102,7 @@ struct start_results {
     for (const auto& group : minima()) result.minima.push_back({group.first->at.value, group.count, group.first->x});
     for (const parameter& p : function.parameters()) result.floating.push_back(p.name);
     result.verdict = verdict_on(chosen, result.floating);
-    result.on_bound = names_at(chosen.on_bound, result.floating);
+    result.on_bound = entries_at(result.floating, chosen.on_bound);
     const std::size_t size = chosen.x.size();
     result.covariance = result.inverse_hessian =
         result.converged ? inverse_hessian_at(chosen) : real_matrix(size, size, NAN);
@@ -139,6 +133,21 @@ void run_starts(start_runner auto& search, std::size_t size, const fit_options& 
     };
     if (std::cmp_greater_equal(std::ranges::count_if(found.ends, is_hit), wanted_hits)) break;
     search.run_more(starts_at_a_time);
+  }
+}
+
+/// `function` is the likelihood whose minimum is at x.
+void add_monte_carlo_covariance(fit_summary& result, std::derived_from<fit_function> auto& function,
+                                const real_vector& x) {
+  result.monte_carlo_covariance = result.converged && !x.empty()
+                                      ? congruence(function.monte_carlo_covariance(x), result.inverse_hessian)
+                                      : result.inverse_hessian;
+}
+
+/// Makes the covariances follow the floating parameters, each of which was multiplied by its sign.
+inline void apply_signs(fit_summary& result, const real_vector& signs) {
+  for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance}) {
+    for (std::size_t i = 0; i < signs.size(); ++i) scale_row_and_column(*each, i, signs[i]);
   }
 }
 

@@ -95,8 +95,6 @@ inline sum_request request_at(const model_point& point) {
   return {&point.expansion->basis, &point.shapes, point.plain_coefficients(), point.expansion->first_differentiated};
 }
 
-inline pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
-
 /// One thread's share of the loop.
 class event_summer {
  public:

@@ -34,7 +34,7 @@ inline sample ready_to_read(sample group, const amplitude_model& model, const li
   const auto share = [&](event_source& source) { source = paired ? source : shared_among(options.processes, source); };
   const auto* function = std::get_if<event_function>(&group.background);
   const bool has_shape =
-      group.has_background() && group.background.index() != 0 && (function == nullptr || !function->is_constant());
+      group.has_background() && !is_column(group.background) && (function == nullptr || !function->is_constant());
   share(group.data);
   if (!has_shape || function != nullptr) share(group.mc);  // a shape that is estimated needs them all
   // A sample that needs no function of its events is streamed.

@@ -6,14 +6,16 @@
 
 namespace amp::detail {
 
+/// Pack i of a column, which is 1 if there is none.
+inline pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
+
 /// Σ w ln p. Without weights one logarithm serves a long product of densities. A block whose product is NaN, 0 or near
 /// the limits of a double goes the slow way, so nothing is hidden.
 class log_sum {
  public:
   void add(const column& densities, const column* weight) {
     if (weight == nullptr && multiply(densities)) return;
-    for (std::size_t i = 0; i < packs_per_block; ++i)
-      sum_ += log(densities.load(i)) * (weight != nullptr ? weight->load(i) : 1.0);
+    for (std::size_t i = 0; i < packs_per_block; ++i) sum_ += log(densities.load(i)) * or_one(weight, i);
   }
 
   [[nodiscard]] pack total() const { return sum_ + log(product_); }

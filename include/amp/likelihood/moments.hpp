@@ -99,7 +99,7 @@ class moment_sums {
                                      const amplitude_basis::piece& b) {
     complex_column result;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      const pack w = block.weight != nullptr ? block.weight->load(i) : 1.0;
+      const pack w = or_one(block.weight, i);
       result.store(i, conj(a.load(block, i)) * b.load(block, i) * w);
     }
     return result;

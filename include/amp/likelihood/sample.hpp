@@ -60,8 +60,7 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model);
 
 inline optional_columns columns_of(const sample& group) {
-  return {.weight = true,
-          .background = group.has_background() && std::holds_alternative<std::monostate>(group.background)};
+  return {.weight = true, .background = group.has_background() && is_column(group.background)};
 }
 
 /// The name of sample k's purity, from 0.

@@ -78,8 +78,7 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   const reaction& process = model.process();
   const event_function selection = std::exchange(loaded.selection, {});
   const auto* function = std::get_if<event_function>(&loaded.background);
-  if (!loaded.has_background() || std::holds_alternative<std::monostate>(loaded.background) ||
-      (function != nullptr && function->is_constant()))
+  if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))
     return loaded;
   thread_team team(threads);
   loaded.background = selected_background(loaded.background, selection, model, team);
