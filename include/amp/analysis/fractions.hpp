@@ -40,8 +40,7 @@ struct fraction_table {
   std::vector<fraction> terms;         ///< Those that are on.
   std::vector<fraction> interference;  ///< Each pair of them, row by row.
   std::vector<fraction> groups;        ///< ∫|Σ M_t|² / ∫|M|², over the terms of each named group.
-  /// Of each group whose terms all start with two states that have spin: the share of its ∫|Σ M_t|² that has helicity
-  /// 0.
+  /// Of each group whose terms all start with two states that have spin: the share of helicity 0 in its ∫|Σ M_t|².
   std::vector<fraction> longitudinal;
   /// The terms that are backgrounds, as shares of all. The other lists leave them out, and are shares of the signal.
   std::vector<fraction> backgrounds;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <boost/random/binomial_distribution.hpp>
+#include <fmt/core.h>
 
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>

@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <memory>
-#include <vector>
 
 #include <amp/model/amplitude_model.hpp>
 

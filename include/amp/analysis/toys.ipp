@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/refits.hpp>
 #include <amp/analysis/toy_maker.hpp>

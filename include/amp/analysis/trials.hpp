@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <amp/core/random.hpp>

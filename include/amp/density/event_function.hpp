@@ -1,7 +1,6 @@
 // A number for each event that no fit changes: an efficiency, a veto, a background's shape, a correction of weights.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <string>

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <vector>
@@ -47,8 +46,7 @@ class kernel_product {
       std::erase(left, joint.back());
       add(std::move(*best), mc);
     }
-    // Each was found without the later ones, whose reflections it holds. So each is found again, against all the
-    // others.
+    // Each was found without the later ones, whose reflections it holds. So each is found again, against all others.
     for (int round = 0; round < 2 && joint.size() > 1; ++round) {
       for (std::size_t count = factors_.size(); count > 0; --count)
         add(best_factor(remove_first(mc).variables, background, mc, team), mc);

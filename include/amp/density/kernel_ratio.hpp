@@ -11,7 +11,6 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <vector>
 
 #include <amp/density/lattice.hpp>
@@ -42,11 +41,10 @@ class kernel_ratio {
       }
     }
     // Half an event more in both sums keeps the ratio positive, and makes it 1 where there is nothing to go by.
-    const double prior = 0.5 * nodes.echo({}, taps_.back());
+    prior_ = 0.5 * nodes.echo({}, taps_.back());
     for (auto* sums : {&numerator_, &denominator_}) {
-      for (double& sum : *sums) sum = std::max(sum, 0.0) + prior;
+      for (double& sum : *sums) sum = std::max(sum, 0.0) + prior_;
     }
-    prior_ = prior;
   }
 
   /// By node.

@@ -26,7 +26,6 @@ class lattice {
     for (std::size_t d = 0; d < dimensions; ++d) size_ *= side_;
   }
 
-  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] double spacing() const { return 1 / static_cast<double>(side_ - 1); }
 

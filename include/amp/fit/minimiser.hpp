@@ -83,7 +83,6 @@ class minimiser {
   /// The function around y, along the eigenvectors of its Hessian.
   struct local_shape {
     scaled_spectrum spectrum;
-
     real_vector gradient;    ///< By y.
     real_vector slopes;      ///< Along the eigenvectors.
     real_vector curvatures;  ///< Their absolute values, kept off zero.

@@ -1,10 +1,10 @@
 // The tags of a sample of correlated pairs, which are loaded as a sample of their own, row for row with the signal.
 #pragma once
 
-#include <cstddef>
-#include <string>
+#include <algorithm>
+#include <functional>
+#include <tuple>
 #include <utility>
-#include <vector>
 
 #include <fmt/core.h>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include <amp/core/data_table.hpp>
 #include <amp/density/event_function.hpp>
