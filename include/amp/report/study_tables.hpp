@@ -36,10 +36,10 @@ inline table search_table(const std::vector<search_step>& steps) {
 }
 
 inline table toys_table(const pull_study& study) {
-  table result{
-      "toys",
-      fmt::format("Pulls in {} toys of {} simulated events; {} failed", study.count, study.events, study.failed.size()),
-      {"quantity", "truth", "bias", "spread", "mean of the pulls", "their width", "coverage [%]"}};
+  const std::string size = study.events > 0 ? fmt::format(" of {} simulated events", study.events) : "";
+  table result{"toys",
+               fmt::format("Pulls in {} toys{}; {} failed", study.count, size, study.failed.size()),
+               {"quantity", "truth", "bias", "spread", "mean of the pulls", "their width", "coverage [%]"}};
   const auto add = [&](const std::string& name, const pull_summary& p, double unit) {
     const int decimals = decimals_for(unit * p.spread);
     result.rows.push_back({name, fixed_point(unit * p.truth, decimals), fixed_point(unit * p.bias, decimals),

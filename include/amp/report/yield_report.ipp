@@ -77,7 +77,9 @@ inline void add_yield_fit(report_page& page, const yield_results& results) {
       figures.push_back(scatter_figure(*events, data, k + 1));
   }
   page.add(figures);
-  page.paragraph("For the pulls, bins are merged until they expect five events.", "caption");
+  const auto has_events = [](const fitted_part& part) { return !std::holds_alternative<gaussian_values>(part); };
+  if (std::ranges::any_of(fit.model().parts(), has_events))
+    page.paragraph("For the pulls, bins are merged until they expect five events.", "caption");
   page.attach("histograms.json", text_of(histograms, -1));
   if (!fit.converged || fit.floating.size() < 2) return;
   page.section("Correlations");

@@ -22,7 +22,7 @@ struct yield_projection {
   real_vector fit = {};
   /// Of a spectrum, each component in finer bins, scaled to the width of those above.
   std::vector<data_column> curves = {};
-  std::vector<pull_cell> pulls = {};  ///< Bins are merged until they expect five events.
+  std::vector<pull_cell> pulls = {};  ///< Bins of events or counts are merged until they expect five.
   double chi2 = 0;                    ///< Of the pulls, with their correlations if they have any.
 };
 
