@@ -148,11 +148,13 @@ inline shard shard_in(const std::string& text) {
   return {count_in(text.substr(0, slash), "--shard " + text, 0, static_cast<double>(count)), count};
 }
 
-/// "LOW:HIGH".
-inline std::pair<double, double> range_in(const std::string& text, const std::string& context) {
+/// "LOW:HIGH". With `defaults`, either may be left out.
+inline std::pair<double, double> range_in(const std::string& text, const std::string& context,
+                                          const std::optional<std::pair<double, double>>& defaults = {}) {
   const std::size_t colon = text.find(':');
   if (colon == std::string::npos) throw input_error(context + ": two numbers must follow, with ':' between them");
-  return {number_in(text.substr(0, colon), context), number_in(text.substr(colon + 1), context)};
+  return {defaults && colon == 0 ? defaults->first : number_in(text.substr(0, colon), context),
+          defaults && colon + 1 == text.size() ? defaults->second : number_in(text.substr(colon + 1), context)};
 }
 
 /// Pairs the files in order. An option that is given for fewer than all samples belongs to the one that it follows.

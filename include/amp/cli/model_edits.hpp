@@ -27,15 +27,12 @@ std::string edit_parameter(std::derived_from<parameter_table> auto& model, const
     edit.option == "--set" ? model.set(name, number_in(value, context)) : model.fix(name, number_in(value, context));
     return name;
   }
-  const std::size_t colon = value.find(':');
-  if (colon == std::string::npos) throw input_error(context + ": two numbers must follow, with ':' between them");
-  const std::string first = value.substr(0, colon);
-  const std::string second = value.substr(colon + 1);
   if (edit.option == "--constrain") {
-    model.constrain(name, number_in(first, context), number_in(second, context));
+    const auto [mean, sigma] = range_in(value, context);
+    model.constrain(name, mean, sigma);
   } else {
-    model.release(name, first.empty() ? model[name].low : number_in(first, context),
-                  second.empty() ? model[name].high : number_in(second, context));
+    const auto [low, high] = range_in(value, context, std::pair{model[name].low, model[name].high});
+    model.release(name, low, high);
   }
   return name;
 }

@@ -86,13 +86,13 @@ inline pull_study toys_of(const yield_model& truth, const std::vector<data_table
   for (const std::size_t p : truth.floating_parameters())
     study.parameters.push_back({truth.parameters()[p].name, truth.parameters()[p].value});
   for (const auto& [name, value] : truth.results()) study.derived.push_back({name, truth.value_of(value)});
+  const simulator simulate = simulator_of(truth, like);  // refuses yields that no count could hold
   double events = 0;
   for (const fitted_part& part : truth.parts()) {
     for (const named_quantity& each : expected_of(part))
       events += std::holds_alternative<gaussian_values>(part) ? 0 : truth.value_of(each.value);
   }
   study.events = static_cast<std::size_t>(std::max(std::round(events), 0.0));
-  const simulator simulate = simulator_of(truth, like);
   const std::vector<std::string> yields = truth.yield_parameters();
   thread_team team(options.threads);
   task_list list{"toys", count, truth.values()};
