@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -41,8 +43,8 @@ class fit_command {
     bool good = false;
     try {
       good = command == "scan" ? run_scan() : run_fit();
-    } catch (const input_error& error) {
-      // What `analyse` had finished is still worth having.
+    } catch (const std::runtime_error& error) {
+      // What `analyse` had finished is still worth having. Another process's input_error is a process_failure here.
       if (command != "analyse" || !parts_.fit) throw;
       parts_.fit->notes.push_back(std::string("the analysis is incomplete: ") + error.what());
       output_.finish(parts_, parts_.fit->model);

@@ -1,5 +1,5 @@
 // Where a command's results go: the terminal, --out, --report, and a checkpoint meanwhile. Of several processes only
-// the first writes.
+// the first writes results, and each has a checkpoint of its own.
 #pragma once
 
 #include <csignal>
@@ -162,6 +162,7 @@ class outputs {
     std::string identity = joined(given_.words, "\n");
     if (!given_.processes.is_alone())
       identity += fmt::format("\n{}/{}", given_.processes.rank(), given_.processes.size());
+    if (shard_) identity += fmt::format("\nshard {}/{}", shard_->index, shard_->count);
     auto files = given_.input_files();
     files.emplace_back(own_program);
     for (const std::filesystem::path file : files) {

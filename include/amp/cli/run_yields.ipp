@@ -16,10 +16,11 @@ AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>&
     std::vector<std::string> names(model.parts().size());
     std::ranges::transform(model.parts(), names.begin(), name_of);
     auto given = arguments_of(argc, argv, [&](int count, const char* const* words) {
-      return yield_parser(joined(names, ", ")).parse(count, words, heard);
+      auto parsed = yield_parser(joined(names, ", ")).parse(count, words, heard);
+      if (parsed) parsed->tables = files_by_part(model, parsed->tables);
+      return parsed;
     });
     if (!given) return exit_status::success;
-    given->tables = files_by_part(model, given->tables);
     given->model_files = model.files();
     for (const auto& [name, models] : systematics) {
       for (const yield_terms& each : models) {
