@@ -74,8 +74,8 @@ class command_runner {
       file.write(text);
       events += part.size();
     };
-    output_.say_notes(
-        evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), write, given_.threads));
+    output_.say(
+        notes_text(evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), write, given_.threads)));
     file.commit();
     output_.say(fmt::format("Wrote {} terms at {} events to {}\n", model_.term_names().size(), events, given_.out));
   }
@@ -84,7 +84,7 @@ class command_runner {
     std::vector<std::string> notes;
     const event_table events =
         read_events(events_in(given_.events, given_, given_.reading), model_.process(), &notes, given_.threads);
-    output_.say_notes(notes);
+    output_.say(notes_text(notes));
     output_.say(summary(events, model_.process()));
     if (given_.out.empty()) return;
     write_events(given_.out, events, model_.process(), given_.threads);

@@ -109,10 +109,6 @@ class outputs {
     out_ << text << std::flush;
   }
 
-  void say_notes(const std::vector<std::string>& notes) {
-    for (const auto& note : notes) say("Note: " + note + ".\n");
-  }
-
   /// Takes what to_json and make_report do, with the parts first.
   void finish(auto parts, const auto&... model) {
     if (shard_ || !given_.processes.is_first()) return;

@@ -19,9 +19,7 @@ inline exit_status run_model(const amplitude_model& model, const analysis_setup&
   std::vector<std::string> tags;
   for (const auto& files : given->samples) tags.push_back(files.tag);
   edited.use_tags(tags);
-  if (!given->from.empty()) {
-    for (const auto& note : restore(edited, given->from)) out << "Note: " << note << ".\n";
-  }
+  if (!given->from.empty()) out << notes_text(restore(edited, given->from));
   apply_edits(edited, given->edits);
   edited.check_masses();
   outputs output(*given, out, errors);

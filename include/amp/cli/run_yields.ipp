@@ -5,6 +5,7 @@
 #include <amp/cli/run_yields.hpp>
 #include <amp/cli/yield_commands.hpp>
 #include <amp/cli/yield_parser.hpp>
+#include <amp/report/summary.hpp>
 
 namespace amp {
 
@@ -13,10 +14,8 @@ AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>&
   using namespace detail;
   return run_program(out, errors, [&](std::ostream& heard) {
     yield_model model = terms;
-    std::vector<std::string> names(model.parts().size());
-    std::ranges::transform(model.parts(), names.begin(), name_of);
     auto given = arguments_of(argc, argv, [&](int count, const char* const* words) {
-      auto parsed = yield_parser(joined(names, ", ")).parse(count, words, heard);
+      auto parsed = yield_parser(joined(part_names(model), ", ")).parse(count, words, heard);
       if (parsed) parsed->tables = files_by_part(model, parsed->tables);
       return parsed;
     });
@@ -28,9 +27,7 @@ AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>&
         given->model_files.insert(given->model_files.end(), files.begin(), files.end());
       }
     }
-    if (!given->from.empty()) {
-      for (const auto& note : restore(model, given->from)) heard << "Note: " << note << ".\n";
-    }
+    if (!given->from.empty()) heard << notes_text(restore(model, given->from));
     for (const model_edit& edit : given->edits) edit_parameter(model, edit);
     outputs output(*given, heard, errors);
     return output.of([&] { return yield_command(model, systematics, *given, output).run(); });

@@ -17,8 +17,7 @@ namespace amp::detail {
 
 /// Puts the files of --data in the order of the parts.
 inline std::vector<std::string> files_by_part(const yield_model& model, const std::vector<std::string>& given) {
-  std::vector<std::string> names(model.parts().size());
-  std::ranges::transform(model.parts(), names.begin(), name_of);
+  const std::vector<std::string> names = part_names(model);
   std::vector<std::string> files(names.size());
   std::size_t named = 0;
   for (const std::string& text : given) {

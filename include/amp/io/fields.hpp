@@ -22,6 +22,14 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Those that end in a line break, without it.
+inline std::vector<std::string> lines_in(const std::string& text) {
+  std::vector<std::string> lines;
+  for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
+    lines.push_back(text.substr(start, end - start));
+  return lines;
+}
+
 /// Splits a line into `fields`, without their outer spaces and quotes. A quoted field may hold the delimiter.
 inline void split_fields(std::string_view line, char delimiter, std::vector<std::string_view>& fields) {
   fields.clear();

@@ -39,16 +39,6 @@ inline column_names names_after(const event_format& format, std::vector<std::str
   return column_names(names);
 }
 
-/// Puts the file's name before any error.
-template <std::invocable Work>
-std::invoke_result_t<Work> in_file(const std::string& file, const Work& work) {
-  try {
-    return work();
-  } catch (const input_error& error) {
-    throw input_error(file + ": " + error.what());
-  }
-}
-
 inline std::string possible_weight_fault(const std::string& column) {
   return fmt::format(
       "the column '{0}' could be the weight; take it with --rename {0}=weight, or leave it out with --rename {0}=_",

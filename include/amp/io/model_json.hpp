@@ -19,6 +19,7 @@
 #include <amp/core/linear_algebra.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/io/describe.hpp>
+#include <amp/io/fields.hpp>
 #include <amp/io/parameter_json.hpp>
 
 namespace amp::detail {
@@ -42,9 +43,7 @@ inline std::optional<json> probe_json(const amplitude_model& model, const std::v
 inline json model_json(const amplitude_model& model) {
   constexpr std::size_t probe_events = 4;
   json out;
-  const std::string text = describe(model);
-  for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
-    out["description"].push_back(text.substr(start, end - start));
+  out["description"] = lines_in(describe(model));
   out["conjugate"] = model.structure().declaration.channel.conjugated;
   out["parameters"] = states_json(model, model.structure().parameters);
   out["groups"] = json::object();

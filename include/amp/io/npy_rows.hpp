@@ -23,7 +23,10 @@ class npy_rows final : public row_source {
  public:
   npy_rows(std::unique_ptr<std::istream> stream, const std::string& file, const reaction& process,
            const event_format& format)
-      : file_(file), stream_(std::move(stream)), header_(header_of(*stream_, file)), start_(stream_->tellg()) {
+      : file_(file),
+        stream_(std::move(stream)),
+        header_(in_file(file, [&] { return npy_header(*stream_); })),
+        start_(stream_->tellg()) {
     if (start_ < 0) throw input_error(file + ": a .npy file cannot be read from a pipe");
     const auto bytes = static_cast<std::size_t>(stream_->seekg(0, std::ios::end).tellg() - start_);
     if (bytes < header_.rows * header_.row_bytes) {
@@ -58,14 +61,6 @@ class npy_rows final : public row_source {
   }
 
  private:
-  static npy_header header_of(std::istream& stream, const std::string& file) {
-    try {
-      return npy_header(stream);
-    } catch (const input_error& error) {
-      throw input_error(file + ": " + error.what());
-    }
-  }
-
   [[nodiscard]] std::size_t count_from(std::size_t first) const {
     return std::min(chunk_size * lines_, header_.rows - first);
   }

@@ -2,13 +2,16 @@
 // (layout_search.hpp).
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <numeric>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
+#include <amp/core/error.hpp>
 #include <amp/kinematics/event_source.hpp>
 
 namespace amp::detail {
@@ -30,6 +33,16 @@ struct raw_rows {
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 };
+
+/// Puts the file's name before any error.
+template <std::invocable Work>
+std::invoke_result_t<Work> in_file(const std::string& file, const Work& work) {
+  try {
+    return work();
+  } catch (const input_error& error) {
+    throw input_error(file + ": " + error.what());
+  }
+}
 
 /// Several may run at once.
 using row_decoder = std::function<raw_rows()>;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/io/fields.hpp>
 #include <amp/report/report.hpp>
 #include <amp/report/svg.hpp>
 #include <amp/report/table.hpp>
@@ -24,8 +25,7 @@ class report_page {
   }
   void listing(const std::string& text) {
     body_ += "<pre>";
-    for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
-      body_ += markup_text(text.substr(start, end - start)) + '\n';
+    for (const std::string& line : lines_in(text)) body_ += markup_text(line) + '\n';
     body_ += "</pre>\n";
   }
 

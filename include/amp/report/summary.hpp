@@ -29,6 +29,8 @@ AMP_INLINE std::string summary(const event_table& events, const reaction& proces
 
 namespace detail {
 
+/// A line for each.
+AMP_INLINE std::string notes_text(const std::vector<std::string>& notes);
 /// With the minima and the notes.
 AMP_INLINE std::string verdict_text(const fit_summary& result);
 

@@ -15,7 +15,7 @@
 namespace amp {
 namespace detail {
 
-inline std::string notes_text(const std::vector<std::string>& notes) {
+AMP_INLINE std::string notes_text(const std::vector<std::string>& notes) {
   std::string text;
   for (const auto& note : notes) text += "Note: " + note + ".\n";
   return text;

@@ -1,7 +1,6 @@
 // A drawing, in pixels from its top left corner. Its lines and letters are large enough for a slide.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -11,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include <amp/io/text_table.hpp>
 #include <amp/report/escaping.hpp>
 
 namespace amp::detail {
@@ -50,8 +50,7 @@ class drawing {
  public:
   /// A generous estimate.
   static double width_of(std::string_view text, double size) {
-    return 0.62 * size *
-           static_cast<double>(std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
+    return 0.62 * size * static_cast<double>(characters_in(text));
   }
 
   void text(xy at, std::string_view words, const lettering& style = {}) {

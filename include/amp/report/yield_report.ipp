@@ -124,8 +124,7 @@ AMP_INLINE report_files make_report(const yield_results& results) {
   page.section("Model");
   page.listing(describe(results.final_model()));
   if (results.origin) add_origin(page, *results.origin);
-  std::vector<std::string> names(results.model.parts().size());
-  std::ranges::transform(results.model.parts(), names.begin(), name_of);
+  const std::vector<std::string> names = part_names(results.model);
   return std::move(page).finish("Fit of " +
                                 (names.size() > 4 ? std::to_string(names.size()) + " parts" : joined(names, ", ")));
 }

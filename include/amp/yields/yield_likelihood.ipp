@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,10 +13,8 @@ namespace detail {
 
 inline std::vector<data_table> tables_for(const yield_model& model, const std::vector<table_source>& data) {
   if (data.size() != model.parts().size()) {
-    std::vector<std::string> names(model.parts().size());
-    std::ranges::transform(model.parts(), names.begin(), name_of);
-    throw input_error(fmt::format("the model needs data for {}, and {} {} given", joined(names, ", "), data.size(),
-                                  data.size() == 1 ? "was" : "were"));
+    throw input_error(fmt::format("the model needs data for {}, and {} {} given", joined(part_names(model), ", "),
+                                  data.size(), data.size() == 1 ? "was" : "were"));
   }
   std::vector<data_table> tables;
   for (const fitted_part& part : model.parts()) tables.push_back(data[tables.size()].read(columns_of(part)));

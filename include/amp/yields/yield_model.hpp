@@ -57,6 +57,7 @@ AMP_INLINE std::string describe(const yield_model& model);
 
 namespace detail {
 
+AMP_INLINE std::vector<std::string> part_names(const yield_model& model);
 /// What a part's data need.
 AMP_INLINE wanted_columns columns_of(const fitted_part& part);
 /// The yields of a spectrum, or the expected values.

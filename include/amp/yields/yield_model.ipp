@@ -13,6 +13,12 @@
 namespace amp {
 namespace detail {
 
+AMP_INLINE std::vector<std::string> part_names(const yield_model& model) {
+  std::vector<std::string> names(model.parts().size());
+  std::ranges::transform(model.parts(), names.begin(), name_of);
+  return names;
+}
+
 AMP_INLINE wanted_columns columns_of(const fitted_part& part) {
   if (const auto* events = std::get_if<spectrum>(&part))
     return {names_in<observable>(events->axes()), {"weight", "count"}};
