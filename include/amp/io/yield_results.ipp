@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include <amp/io/parameter_json.hpp>
 #include <amp/io/result_json.hpp>
 #include <amp/io/yield_results.hpp>

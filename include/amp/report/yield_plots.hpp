@@ -1,7 +1,6 @@
 // The plots of a yield fit.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <string>

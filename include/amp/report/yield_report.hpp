@@ -1,7 +1,6 @@
 // Yield fits and measurements as text for a terminal, and as reports.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include <amp/io/yield_results.hpp>

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <memory>
-
 #include <amp/core/thread_team.hpp>
 #include <amp/likelihood/objective.hpp>
 #include <amp/spectrum/quantity_values.hpp>

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include <amp/core/scaled_spectrum.hpp>
 #include <amp/yields/spectrum_density.hpp>

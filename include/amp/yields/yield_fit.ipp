@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include <amp/yields/yield_fit.hpp>

@@ -1,8 +1,6 @@
 // The data of a yield fit beside what it expects.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <string>
 #include <vector>
 
