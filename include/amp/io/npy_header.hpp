@@ -71,18 +71,18 @@ class npy_header {
  private:
   /// Python's literals, as far as NumPy writes them.
   static std::string as_json(std::string_view python) {
-    std::string json;
+    std::string text;
     for (bool quoted = false; const char c : python) {
       if (c == '\'') quoted = !quoted;
       if (c == '\'' || quoted) {
-        json += c == '\'' ? '"' : c;
+        text += c == '\'' ? '"' : c;
         continue;
       }
-      if ((c == ')' || c == '}' || c == ']') && json.ends_with(',')) json.pop_back();
+      if ((c == ')' || c == '}' || c == ']') && text.ends_with(',')) text.pop_back();
       const std::size_t place = std::string_view("()TF").find(c);
-      if (c != ' ' && c != 'L') json += place == std::string_view::npos ? c : "[]tf"[place];
+      if (c != ' ' && c != 'L') text += place == std::string_view::npos ? c : "[]tf"[place];
     }
-    return json;
+    return text;
   }
 
   static std::size_t size_of(const nlohmann::json& number) {
