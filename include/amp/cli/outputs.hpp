@@ -1,5 +1,5 @@
 // Where a command's results go: the terminal, --out, --report, and a checkpoint meanwhile. Of several processes only
-// the first writes.
+// the first writes results, and each has a checkpoint of its own.
 #pragma once
 
 #include <csignal>
@@ -109,10 +109,6 @@ class outputs {
     out_ << text << std::flush;
   }
 
-  void say_notes(const std::vector<std::string>& notes) {
-    for (const auto& note : notes) say("Note: " + note + ".\n");
-  }
-
   /// Takes what to_json and make_report do, with the parts first.
   void finish(auto parts, const auto&... model) {
     if (shard_ || !given_.processes.is_first()) return;
@@ -162,6 +158,7 @@ class outputs {
     std::string identity = joined(given_.words, "\n");
     if (!given_.processes.is_alone())
       identity += fmt::format("\n{}/{}", given_.processes.rank(), given_.processes.size());
+    if (shard_) identity += fmt::format("\nshard {}/{}", shard_->index, shard_->count);
     auto files = given_.input_files();
     files.emplace_back(own_program);
     for (const std::filesystem::path file : files) {
