@@ -2,7 +2,7 @@
 // of the Ds -> K pi pi example, after checking that they agree. Prints JSON.
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/amp.hpp>
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/amp.hpp>
 #include <amp/kinematics/event_reader.hpp>

@@ -33,7 +33,7 @@ add_library(each_header OBJECT)
 target_link_libraries(each_header PRIVATE amp::amp)
 target_compile_definitions(each_header PRIVATE AMP_COMPILED)
 
-target_precompile_headers(each_header PRIVATE <Eigen/Core> <boost/hana.hpp> <fmt/core.h> <nlohmann/json.hpp> <ranges>
+target_precompile_headers(each_header PRIVATE <Eigen/Core> <boost/hana.hpp> <fmt/format.h> <nlohmann/json.hpp> <ranges>
                                               <xsimd/xsimd.hpp>)
 foreach(last ${chain_ends})
   set(text "")

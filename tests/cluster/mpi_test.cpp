@@ -1,5 +1,5 @@
 // The example under the real mpirun.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/programs.hpp"
 

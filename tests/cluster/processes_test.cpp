@@ -1,5 +1,6 @@
 #include <amp/core/process_tasks.hpp>
 #include <amp/fit/fit.hpp>
+#include <amp/fit/minimiser.hpp>
 #include <amp/io/checkpoint_file.hpp>
 #include <amp/io/event_file.hpp>
 
@@ -48,6 +49,20 @@ void check_shared(const amplitude_model& model, const sample& group, double tole
               group.selection ? 0.1 : tolerance);
   CHECK(shared[0].notes == alone.notes);
 }
+
+class failing_later final : public objective {
+ public:
+  failing_later(likelihood& function, int calls) : function_(&function), calls_left_(calls) {}
+
+  evaluation evaluate(const real_vector& x, derivative_order order) override {
+    if (--calls_left_ == 0) throw input_error("a fault within a step");
+    return function_->evaluate(x, order);
+  }
+
+ private:
+  likelihood* function_;
+  int calls_left_;
+};
 
 }  // namespace
 
@@ -134,6 +149,14 @@ TEST_CASE("a fault on one process ends all with its message", "[cluster]") {
   for (const auto& error :
        support::on_processes(3, [&](const process_group& all) { fit(model, {group}, {.processes = all}); }))
     CHECK_THAT(error, has_text("row 4501"));
+  // In the middle of a fit, where Ceres would try a shorter step.
+  const sample sound = support::simulated(model, 5000, 10'000);
+  for (const auto& error : support::on_processes(3, [&](const process_group& all) {
+         likelihood function(model, {sound}, {.threads = 1, .processes = all});
+         failing_later fragile(function, all.rank() == 1 ? 5 : -1);
+         detail::minimiser(fragile, function.parameters()).from(function.start());
+       }))
+    CHECK(error == "a fault within a step");
   const auto stray = [](const process_group& all) {
     if (all.rank() == 1) static_cast<void>(all.any(true));
   };

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/spectrum/analytic_shapes.hpp>
 
@@ -105,7 +105,9 @@ TEST_CASE("a merge names the shards that are missing, repeated or mismatched", "
   REQUIRE(program(line + " --shard 1/5 --out @shard1.json") == 0);
   refuses("merge" + all, "from another " + program.folder / "data.csv");
 
+  REQUIRE(program("describe --out @caf\xe9.json") == 0);
   refuses("toys 10 --shard 1/2", "--out");
+  refuses("toys 10 --from @caf\xe9.json --shard 1/2 --out @x.json", "UTF-8");
   refuses("toys 10 --shard 3/2 --out @x.json", "from 0 to 2");
   refuses("toys 10 --shard 3 --out @x.json", "I/N");
   refuses("fit --data @data.csv --mc @mc.csv --shard 1/2 --out @x.json", "--starts");

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <amp/analysis/evaluate.hpp>
 
 #include "support/saved_sample.hpp"
@@ -212,10 +214,11 @@ TEST_CASE("headers are found as NumPy, pandas and people write them", "[io]") {
   const std::string spaced = std::regex_replace(names, std::regex(","), " ");
   const auto row = [](auto p, double w) { return components(p, {0, 1, 2, 3}) + numbers{w}; };
   const auto indexed = [&, n = 0.0](auto p, double w) mutable { return numbers{n++} + row(p, w); };
-  for (const std::string& text : {file.table("# " + names, row, " "), file.table("# " + spaced, row),
-                                  file.table(" " + spaced, indexed, " "), file.table("# " + spaced + "\n" + names, row),
-                                  file.table("# the columns are " + spaced + "\n" + spaced, row, " "),
-                                  file.table("E,px,py,pz,E,px,py,pz,E,px,py,pz,weight", row)}) {
+  for (const std::string& text :
+       {file.table("# " + names, row, " "), file.table("# " + spaced, row), file.table(" " + spaced, indexed, " "),
+        file.table(fmt::format("# {}\n{}", spaced, names), row),
+        file.table(fmt::format("# the columns are {0}\n{0}", spaced), row, " "),
+        file.table("E,px,py,pz,E,px,py,pz,E,px,py,pz,weight", row)}) {
     INFO(text.substr(0, 400));
     CHECK(file.nll(text) == file.nll(file.clean));
   }

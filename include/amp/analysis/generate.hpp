@@ -34,7 +34,8 @@ struct event_pairs {
 
 /// Correlated pairs with a self-conjugate tag, which is "self" by default. The efficiency, the vetoes and the
 /// background apply to both decays if they are the same, and else the tag's are flat.
-AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count, generate_options options = {});
+AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count,
+                                      const generate_options& options = {});
 
 }  // namespace amp
 

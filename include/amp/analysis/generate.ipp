@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <boost/random/binomial_distribution.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>
@@ -188,7 +188,8 @@ AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count,
   return source.with_background(source.signal(count - in_background, options.seed), in_background, options.seed, order);
 }
 
-AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count, generate_options options) {
+AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count,
+                                      const generate_options& options) {
   using namespace detail;
   const tag& declared = model.tag_named(options.tag.empty() ? "self" : options.tag).declared;
   if (declared.type != tag::kind::self_conjugate || options.flat)

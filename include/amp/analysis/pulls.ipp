@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/pulls.hpp>
 #include <amp/core/complex.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/refits.hpp>
 #include <amp/analysis/significance.hpp>

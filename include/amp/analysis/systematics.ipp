@@ -5,7 +5,7 @@
 #include <map>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/refits.hpp>
 #include <amp/analysis/systematics.hpp>

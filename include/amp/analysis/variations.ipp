@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/variations.hpp>
 #include <amp/density/function_values.hpp>

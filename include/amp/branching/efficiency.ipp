@@ -5,7 +5,7 @@
 #include <cmath>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/branching/efficiency.hpp>

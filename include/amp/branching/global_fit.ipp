@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/branching/global_fit.hpp>
 #include <amp/core/error.hpp>
@@ -10,7 +10,7 @@
 namespace amp {
 namespace detail {
 
-inline const measurement& probability(const measurement& p, const std::string& what) {
+inline measurement probability(const measurement& p, const std::string& what) {
   if (!(p.value > 0 && p.value <= 1)) throw input_error(fmt::format("{} is {}, and must lie in (0, 1]", what, p.value));
   return p;
 }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <boost/math/quadrature/gauss.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/branching/leptonic_rates.hpp>
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <amp/cli/arguments.hpp>
@@ -32,6 +32,10 @@ class outputs {
   outputs(const arguments& given, std::ostream& out, std::ostream& errors)
       : given_(given), out_(out), shard_(given.own_shard) {
     if (!given.processes.is_first()) return;
+    if (shard_) {
+      if (given.out.empty()) throw input_error("--shard needs a file in --out");
+      static_cast<void>(to_json(shard{.origin = {.arguments = given.words}}));
+    }
     check(given.out, "--out");
     check(given.report, "--report");
     check(given.tag_out, "--tag-out");

@@ -6,7 +6,7 @@
 #include <ostream>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/monitor.hpp>
 

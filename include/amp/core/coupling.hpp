@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -82,9 +84,9 @@ struct coupling_product {
   coupling_product(const complex<double>& z) : constant(z) {}
   coupling_product(double x) : constant(x) {}
 
-  coupling_product& operator*=(const coupling_product& other) {
+  coupling_product& operator*=(coupling_product other) {
     constant = constant * other.constant;
-    couplings.insert(couplings.end(), other.couplings.begin(), other.couplings.end());
+    std::ranges::move(other.couplings, std::back_inserter(couplings));
     return *this;
   }
 };

@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/binned_map.hpp>
 #include <amp/kinematics/invariant.hpp>

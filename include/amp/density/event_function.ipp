@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/bin_finder.hpp>
 #include <amp/density/event_function.hpp>

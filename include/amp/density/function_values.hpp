@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/event_function.hpp>
 #include <amp/kinematics/held_events.hpp>

@@ -11,7 +11,7 @@
 #include <numeric>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/background.hpp>
 #include <amp/density/kernel_ratio.hpp>

@@ -29,7 +29,8 @@ struct joint_fit : fit_summary {
 };
 
 /// Throws an input_error if two modes differ in a shared parameter's value, bounds or constraint, or in whether it
-/// floats. The second start takes each mode's own parameters from a fit of that mode alone.
+/// floats. The second start takes each mode's own parameters from a fit of that mode alone. Each process keeps all
+/// the events, whatever `processes` says.
 AMP_INLINE joint_fit fit_together(std::vector<decay_mode> modes, const fit_options& options = {});
 
 }  // namespace amp

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/fit/decay_mode.hpp>
 #include <amp/fit/gauge.hpp>

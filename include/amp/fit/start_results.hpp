@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/scaled_spectrum.hpp>
 #include <amp/fit/fit_summary.hpp>

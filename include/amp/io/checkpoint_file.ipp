@@ -5,7 +5,7 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/error.hpp>
 #include <amp/io/checkpoint_file.hpp>

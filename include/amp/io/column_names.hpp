@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/error.hpp>
 #include <amp/io/fields.hpp>

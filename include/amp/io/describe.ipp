@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/describe.hpp>
 #include <amp/io/text_table.hpp>

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/particle_charges.hpp>
 #include <amp/io/row_source.hpp>

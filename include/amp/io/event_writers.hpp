@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/parallel.hpp>
 #include <amp/io/column_names.hpp>

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/json_file.hpp>
 #include <amp/io/map_file.hpp>

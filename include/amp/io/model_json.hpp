@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>

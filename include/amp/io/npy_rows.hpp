@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/event_format.hpp>
 #include <amp/io/joined_names.hpp>

@@ -93,7 +93,11 @@ AMP_INLINE std::string to_json(const shard& part) {
                              {"identity", as_words(list.identity)},
                              {"records", std::move(done)}});
   }
-  return out.dump() + '\n';
+  try {
+    return out.dump() + '\n';
+  } catch (const json::type_error&) {
+    throw input_error("a shard stores its arguments for `merge`, so they and their files' names must be UTF-8");
+  }
 }
 
 inline shard read_shard(const std::string& file) {

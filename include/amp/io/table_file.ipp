@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/event_writers.hpp>
 #include <amp/io/file_rows.hpp>

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/joined_names.hpp>
 #include <amp/io/text_preamble.hpp>

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/functions.hpp>
 #include <amp/core/process_group.hpp>

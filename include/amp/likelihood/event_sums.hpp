@@ -147,6 +147,7 @@ class event_summer {
   /// Packs that stay in registers while the loops run over the functions.
   static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
   using complex_tile = std::array<complex<pack>, tile>;
+  using real_tile = std::array<pack, tile>;
 
   /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
   static bool scores_give_hermitian(const sum_request& request) {
@@ -200,23 +201,9 @@ class event_summer {
   [[gnu::flatten]] void add_incoherent_block(const sum_request& request, function_columns functions,
                                              const cached_block& block, const cached_block& next) {
     const density_mix mix = request.density.value_or(density_mix{1});
-    const amplitude_basis& basis = *request.basis;
-    const std::span<const complex_column> ahead{next.stored, basis.stored_columns()};
+    const std::span<const complex_column> ahead{next.stored, request.basis->stored_columns()};
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
-      std::array<pack, tile> slopes{};  // |M|² at first
-      for (std::size_t s = 0; s < directions_.size(); ++s) {
-        complex_tile m{};
-        for (const std::size_t k : basis.members_of(s)) {
-          if (k >= request.coefficients.size()) break;
-          if (k < ahead.size()) prefetch(ahead[k].re, i);
-          add_to_tile(m, request.coefficients[k], *functions[k], i);
-        }
-#pragma GCC unroll 8
-        for (std::size_t t = 0; t < tile; ++t) {
-          slopes[t] += norm(m[t]);
-          directions_[s].store(i + t, m[t]);
-        }
-      }
+      real_tile slopes = incoherent_tile(request, functions, i, ahead);  // |M|² at first
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
         const pack m2 = slopes[t];
@@ -227,19 +214,44 @@ class event_summer {
         intensity_ += u_.load(i + t) * m2;
       }
       for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch(ahead[c].im, i);
-      for (std::size_t s = 0; !overlaps_.empty() && s < directions_.size(); ++s) {
-        complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      if (!overlaps_.empty()) add_incoherent_overlaps(request, functions, i, ahead, slopes);
+    }
+  }
+
+  /// Gives |M|², and leaves each sum's amplitude in its column.
+  real_tile incoherent_tile(const sum_request& request, function_columns functions, std::size_t i,
+                            std::span<const complex_column> ahead) {
+    real_tile intensity{};
+    for (std::size_t s = 0; s < directions_.size(); ++s) {
+      complex_tile m{};
+      for (const std::size_t k : request.basis->members_of(s)) {
+        if (k >= request.coefficients.size()) break;
+        if (k < ahead.size()) prefetch(ahead[k].re, i);
+        add_to_tile(m, request.coefficients[k], *functions[k], i);
+      }
 #pragma GCC unroll 8
-        for (std::size_t t = 0; t < tile; ++t) {
-          const complex<pack> amplitude = conj(directions_[s].load(i + t));
-          if (request.shapes->order == derivative_order::hessian) directions_[s].store(i + t, amplitude * slopes[t]);
-          m[t] = amplitude * u_.load(i + t);
-        }
-        for (const std::size_t c : basis.members_of(s)) {
-          if (c >= overlaps_.size()) break;
-          if (c < ahead.size()) prefetch(ahead[c].im, i);
-          if (c >= request.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
-        }
+      for (std::size_t t = 0; t < tile; ++t) {
+        intensity[t] += norm(m[t]);
+        directions_[s].store(i + t, m[t]);
+      }
+    }
+    return intensity;
+  }
+
+  void add_incoherent_overlaps(const sum_request& request, function_columns functions, std::size_t i,
+                               std::span<const complex_column> ahead, const real_tile& slopes) {
+    for (std::size_t s = 0; s < directions_.size(); ++s) {
+      complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+      for (std::size_t t = 0; t < tile; ++t) {
+        const complex<pack> amplitude = conj(directions_[s].load(i + t));
+        if (request.shapes->order == derivative_order::hessian) directions_[s].store(i + t, amplitude * slopes[t]);
+        m[t] = amplitude * u_.load(i + t);
+      }
+      for (const std::size_t c : request.basis->members_of(s)) {
+        if (c >= overlaps_.size()) break;
+        if (c < ahead.size()) prefetch(ahead[c].im, i);
+        if (c >= request.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
       }
     }
   }

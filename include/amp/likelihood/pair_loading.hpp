@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/function_values.hpp>
 #include <amp/likelihood/sample.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/density/selected_background.hpp>
 #include <amp/likelihood/pair_loading.hpp>

@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/likelihood/coverage.hpp>
 #include <amp/likelihood/normalisation.hpp>

@@ -8,7 +8,7 @@
 #include <optional>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/complex.hpp>
 #include <amp/model/flavours.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/error.hpp>
 #include <amp/phases/bin_rows.hpp>

@@ -29,9 +29,8 @@ inline std::vector<int> bins_of(const held_events& events, const event_function:
 }  // namespace detail
 
 AMP_INLINE event_function bin_numbers(const amplitude_model& model, const phase_binning& binning) {
-  const auto numbers = [of = detail::bin_numberer(model, binning),
-                        flavours =
-                            std::make_shared<const detail::fixed_flavours>(model)](const detail::event_block& block) {
+  auto numbers = [of = detail::bin_numberer(model, binning),
+                  flavours = std::make_shared<const detail::fixed_flavours>(model)](const detail::event_block& block) {
     detail::block_evaluator evaluator = flavours->both.evaluator();
     const auto [own, other] = (*flavours)(evaluator(block));
     return of(block, own, other);

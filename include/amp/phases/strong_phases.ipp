@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/model/flavours.hpp>
 #include <amp/phases/overlap_integrals.hpp>

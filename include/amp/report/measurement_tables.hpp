@@ -30,6 +30,14 @@ inline table values_table(const measurement_section& section) {
   return result;
 }
 
+inline std::vector<std::vector<std::string>> turned_over(const std::vector<std::vector<std::string>>& cells) {
+  std::vector<std::vector<std::string>> columns(cells[0].size());
+  for (const auto& row : cells) {
+    for (std::size_t c = 0; c < row.size(); ++c) columns[c].push_back(row[c]);
+  }
+  return columns;
+}
+
 /// Of those rows that have any. A quantity that may be 0, such as an asymmetry, has no relative error.
 inline table sources_table(const measurement_section& section) {
   std::set<std::string> sources;
@@ -45,7 +53,8 @@ inline table sources_table(const measurement_section& section) {
   for (const std::string& source : sources) cells.push_back({source});
   cells.push_back({"total"});
   for (const named_measurement& row : rows) {
-    const double unit = is_relative(row) ? 100 / std::abs(row.value.value) : (section.in_per_cent ? 100 : 1);
+    const double absolute_unit = section.in_per_cent ? 100 : 1;
+    const double unit = is_relative(row) ? 100 / std::abs(row.value.value) : absolute_unit;
     const int decimals = is_relative(row) ? 2 : decimals_for(unit * row.value.systematic(), 16);
     cells[0].push_back(row.name + (is_relative(row) ? "" : " (absolute)"));
     for (std::size_t s = 1; s <= sources.size(); ++s) {
@@ -54,15 +63,15 @@ inline table sources_table(const measurement_section& section) {
     }
     cells.back().push_back(fixed_point(unit * row.value.systematic(), decimals));
   }
-  // The longer list goes down the page.
-  const bool by_quantity = rows.size() > sources.size();
   table result{section.key + "_systematics", "Systematic errors, in per cent of the value", {}};
-  for (std::size_t r = 0; !rows.empty() && r < (by_quantity ? cells[0].size() : cells.size()); ++r) {
-    std::vector<std::string>& line = r == 0 ? result.heading : result.rows.emplace_back();
-    for (std::size_t c = 0; c < (by_quantity ? cells.size() : cells[0].size()); ++c)
-      line.push_back(by_quantity ? cells[c][r] : cells[r][c]);
+  if (rows.empty()) return result;
+  // The longer list goes down the page.
+  if (rows.size() > sources.size()) {
+    cells = turned_over(cells);
+    cells[0][0] = "quantity";
   }
-  if (by_quantity) result.heading[0] = "quantity";
+  result.heading = cells[0];
+  result.rows.assign(cells.begin() + 1, cells.end());
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/phase_tables.hpp>

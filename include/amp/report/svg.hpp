@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/io/text_table.hpp>
 #include <amp/report/escaping.hpp>

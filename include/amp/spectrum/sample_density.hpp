@@ -56,7 +56,8 @@ class density_estimator {
       if (!is_within(e, coarse)) continue;
       const auto node = [&](std::size_t a) -> std::size_t {
         if (a >= axes_.size()) return 0;
-        return std::min(static_cast<std::size_t>(coarse[a].place_of((*x_[a])[e]) + 0.5), coarse[a].cells - 1) +
+        return std::min(static_cast<std::size_t>(std::floor(coarse[a].place_of((*x_[a])[e]) + 0.5)),
+                        coarse[a].cells - 1) +
                spline_table::margin;
       };
       steps->at(node(0), node(1), 0) += weights_[e];

@@ -63,7 +63,7 @@ template <class Function, std::size_t Arguments>
 struct user_shape_formula {
   Function function;
 
-  auto density(auto arguments) const {
+  [[nodiscard]] auto density(auto arguments) const {
     return [this, arguments](auto... x) { return call_with<Arguments>(function, arguments, x...); };
   }
 };

@@ -40,7 +40,7 @@ AMP_INLINE std::string shape_text(const std::string& kind, const observables& ax
 
 AMP_INLINE void check_window(const observables& window, const observables& axes) {
   for (const observable& side : window) {
-    const observable& axis = entry_named<observable>(side.name, "observable", {&axes});
+    const observable& axis = entry_named(side.name, "observable", {&axes});
     if (!(side.low >= axis.low && side.low < side.high && side.high <= axis.high)) {
       throw input_error(fmt::format("the window {}:{} of '{}' is empty, or leaves its range {}:{}", side.low, side.high,
                                     side.name, axis.low, axis.high));

@@ -85,7 +85,8 @@ class spline_table {
 
   [[nodiscard]] taps taps_at(std::size_t a, double x) const {
     const double u = axes_[a].place_of(x);
-    if (!cubic_) return {std::min(static_cast<std::size_t>(u + 0.5), axes_[a].cells - 1) + margin - 1, {0, 1}};
+    if (!cubic_)
+      return {std::min(static_cast<std::size_t>(std::floor(u + 0.5)), axes_[a].cells - 1) + margin - 1, {0, 1}};
     const double below = std::floor(u);
     const double t = u - below;
     const double s = 1 - t;

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/data_table.hpp>
 #include <amp/core/scaled_spectrum.hpp>

@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/core/parameter_table.hpp>
 #include <amp/yields/parts.hpp>

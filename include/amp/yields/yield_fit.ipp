@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/yields/count_parts.hpp>
 #include <amp/yields/spectrum_part.hpp>

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/yields/count_parts.hpp>
 #include <amp/yields/spectrum_density.hpp>

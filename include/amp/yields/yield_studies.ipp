@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <amp/analysis/refits.hpp>
 #include <amp/core/statistics.hpp>
@@ -113,6 +113,21 @@ inline pull_study toys_of(const yield_model& truth, const std::vector<data_table
   return study;
 }
 
+inline void take_largest_shifts(yield_fit& nominal, const yield_fit& refit, const std::string& group,
+                                const std::string& variation) {
+  for (auto& [name, value] : nominal.values) {
+    const auto other = std::ranges::find(refit.values, name, &named_measurement::name);
+    const bool is_fixed_there = other == refit.values.end() && refit.model().has_parameter(name);
+    const bool is_lost = other == refit.values.end() && !is_fixed_there;
+    if (is_lost && (!nominal.model().has_parameter(name) || nominal.model()[name].role == parameter_role::yield))
+      nominal.notes.push_back(fmt::format("{} has no '{}', and adds no error to it", variation, name));
+    if (is_lost) continue;
+    const double change = (is_fixed_there ? refit.value(name) : other->value.value) - value.value;
+    double& shift = value.shifts[{group}];
+    if (std::abs(change) > std::abs(shift)) shift = change;
+  }
+}
+
 }  // namespace detail
 
 AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options) {
@@ -192,22 +207,10 @@ AMP_INLINE yield_fit systematics(yield_fit nominal, const std::vector<yield_vari
     for (const yield_terms& terms : models) {
       const yield_fit refit = detail::plain_fit(
           yield_likelihood(yield_model(terms).continue_from(nominal.model()), data, options.threads), options);
+      const std::string variation = fmt::format("the variation {} of '{}'", &terms - models.data() + 1, name);
       if (!refit.converged)
-        throw input_error(fmt::format("the fit of the variation {} of '{}' did not converge: {}",
-                                      &terms - models.data() + 1, name, refit.verdict));
-      for (auto& [quantity_name, value] : nominal.values) {
-        const auto other = std::ranges::find(refit.values, quantity_name, &named_measurement::name);
-        const bool is_fixed_there = other == refit.values.end() && refit.model().has_parameter(quantity_name);
-        const bool is_lost = other == refit.values.end() && !is_fixed_there;
-        if (is_lost && (!nominal.model().has_parameter(quantity_name) ||
-                        nominal.model()[quantity_name].role == parameter_role::yield))
-          nominal.notes.push_back(fmt::format("the variation {} of '{}' has no '{}', and adds no error to it",
-                                              &terms - models.data() + 1, name, quantity_name));
-        if (is_lost) continue;
-        const double change = (is_fixed_there ? refit.value(quantity_name) : other->value.value) - value.value;
-        double& shift = value.shifts[{name}];
-        if (std::abs(change) > std::abs(shift)) shift = change;
-      }
+        throw input_error(fmt::format("the fit of {} did not converge: {}", variation, refit.verdict));
+      detail::take_largest_shifts(nominal, refit, name, variation);
     }
   }
   return nominal;
