@@ -143,7 +143,7 @@ TEST_CASE("the Monte Carlo's covariance for pairs is the sum over its events' in
   likelihood function = function_on(mc);
   const real_vector x = function.start();
   real_vector variances(x.size());
-  for (std::size_t side = 0; side < (shared ? 1 : 2); ++side) {
+  for (std::size_t side = 0; side < (shared ? 1U : 2U); ++side) {
     for (std::size_t e = 0; e < mc[side].size(); ++e) {
       const auto gradient_at = [&](double factor) {
         auto changed = mc;

@@ -11,6 +11,7 @@ namespace amp {
 struct scan_result : profile_scan {
   fit_result fit;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it adds the fit to the verdict
   [[nodiscard]] bool converged() const { return fit.converged && profile_scan::converged(); }
 };
 

@@ -57,7 +57,7 @@ decay_chain<Trees...> operator*(const Weight& by, decay_chain<Trees...> chain) {
 
 template <class FirstTree, class... A, class... B>
 auto operator+(decay_chain<FirstTree, A...> a, const decay_chain<B...>& b) {
-  using head = typename FirstTree::head;
+  using head = FirstTree::head;
   if constexpr (detail::require<(std::same_as<head, typename B::head> && ...),
                                 detail::grammar_fault::different_channels, head>) {
     return decay_chain<FirstTree, A..., B...>{detail::joined_branches(std::move(a.paths), b.paths, a.tree_count)};

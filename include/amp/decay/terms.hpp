@@ -130,7 +130,7 @@ auto operator*(const term<Channel, Coupled>& t, const Multiplier& multiplier) {
 template <model_expression A, model_expression B>
 auto operator+(A a, const B& b) {
   using detail::grammar_fault;
-  using channel = typename A::channel_type;
+  using channel = A::channel_type;
   if constexpr (detail::require<(detail::has_couplings<A> && detail::has_couplings<B>), grammar_fault::no_coupling> &&
                 detail::require<std::same_as<channel, typename B::channel_type>, grammar_fault::different_channels>) {
     return term_sum<channel>{detail::concatenated(std::move(a.declaration), b.declaration)};

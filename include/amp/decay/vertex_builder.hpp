@@ -51,7 +51,7 @@ struct resonance_head {
 
 template <class Head, int L = unnamed, int S = unnamed, class Shape = default_lineshape>
 struct vertex_builder {
-  using particle = typename Head::particle;
+  using particle = Head::particle;
 
   Head head = {};
   vertex_conventions conventions = {};

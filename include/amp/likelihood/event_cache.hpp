@@ -1,6 +1,7 @@
 // A sample as the likelihood reads it: the stored and kinematic columns of a basis, block by block.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -79,6 +80,7 @@ struct event_cache {
 
   /// Every `stride`-th block, from `offset` on, standing for all.
   [[nodiscard]] event_cache thinned(std::size_t stride, std::size_t offset) const {
+    if (!processes.is_alone()) stride = std::clamp<std::size_t>(blocks.size() / 4, 1, stride);  // many small shares
     if (blocks.size() < 4 * stride) return *this;
     event_cache some{{}, totals, memory, processes};
     for (std::size_t b = offset % stride; b < blocks.size(); b += stride) some.blocks.push_back(blocks[b]);

@@ -115,6 +115,7 @@ struct panel_set {
       index.store(i, panel);
       x.store(i, (2.0 * t - low - high) / (high - low));
     }
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store below can alias a copy
     const panel_rule rule = panel_rule::get();
     for (std::size_t lane = 0; lane < block_size; ++lane) {
       positions.panel[lane] = static_cast<int>(index.lanes[lane]);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -44,7 +45,10 @@ inline void require_self_conjugate(const amplitude_model& model) {
 
 /// Keeps each term's components together.
 inline amplitude_model with_components(const amplitude_model& model, model_structure structure) {
-  std::ranges::stable_sort(structure.components, {}, &model_component::term);
+  std::vector<std::vector<model_component>> by_term(structure.terms.size());
+  for (const model_component& component : std::exchange(structure.components, {}))
+    by_term[component.term].push_back(component);
+  for (const auto& own : by_term) structure.components.insert(structure.components.end(), own.begin(), own.end());
   return model.extended_to(std::move(structure));
 }
 

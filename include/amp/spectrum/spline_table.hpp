@@ -52,7 +52,7 @@ class spline_table {
       const taps up = dimensions_ == 2 ? taps_at(1, x[1]->lanes[lane]) : taps{0, {1}};
       for (std::size_t f = 0; f < depth_; ++f) {
         double total = 0;
-        for (std::size_t j = 0; j < (dimensions_ == 2 ? 4 : 1); ++j) {
+        for (std::size_t j = 0; j < (dimensions_ == 2 ? 4U : 1U); ++j) {
           const double* c = &coefficients_[((up.first + j) * nodes(0) + across.first) * depth_ + f];
           const auto& w = across.weights;
           total += up.weights[j] * (w[0] * c[0] + w[1] * c[depth_] + w[2] * c[2 * depth_] + w[3] * c[3 * depth_]);

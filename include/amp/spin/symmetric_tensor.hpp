@@ -29,7 +29,7 @@ constexpr std::size_t monomial_count(int rank) { return (rank + 1) * (rank + 2) 
 template <int Rank>
 inline constexpr auto monomials = [] {
   std::array<exponents, monomial_count(Rank)> all{};
-  for (std::size_t a = 0; a <= Rank; ++a) {
+  for (std::size_t a = 0; a <= std::size_t{Rank}; ++a) {
     for (std::size_t b = 0; b <= a; ++b) {
       for (std::size_t c = 0; c <= b; ++c) {
         const exponents e{Rank - a, a - b, b - c, c};
