@@ -1,6 +1,7 @@
 # What amp stands on. The build and the installed package both read this, each with its own amp_find_dependency.
 amp_find_dependency(Boost 1.74 CONFIG)
 amp_find_dependency(Eigen3 CONFIG)
+enable_language(C)  # SuiteSparse, which Ceres may look for, asks for OpenMP in C
 amp_find_dependency(Ceres 2.0 CONFIG)
 amp_find_dependency(fmt CONFIG)
 amp_find_dependency(xsimd CONFIG)

@@ -23,6 +23,7 @@ endif()
 # Files that are compiled together share the code of their templates, which halves a build from clean.
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 27)
 set_target_properties(amp_compiled PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
+target_compile_options(unit_tests PRIVATE $<$<BOOL:${AMP_UNITY_TESTS}>:-Wno-shadow>)  # of other files' names
 target_link_libraries(unit_tests PRIVATE amp::compiled)
 if(Catch2_VERSION VERSION_LESS 3)
   add_library(catch_main STATIC support/main.cpp)

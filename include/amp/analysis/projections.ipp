@@ -72,7 +72,8 @@ class projector {
   /// q², and the angles that the decay has.
   [[nodiscard]] std::vector<mass_projection> semileptonic(const decay_angles& angles) const {
     const auto over = [&](const char* name, double low, double high, auto member) {
-      return onto(name, {static_cast<unsigned>(bins() / 2), low, high}, {std::bind_front(member, angles)});
+      return onto(name, invariant_histogram::axis(static_cast<unsigned>(bins() / 2), low, high),
+                  {std::bind_front(member, angles)});
     };
     particle_set leptons = model_.process().all();
     for (const std::size_t k : angles.hadrons()) leptons &= ~only_particle(k);
@@ -176,7 +177,8 @@ class projector {
                                                    [&](double k) { return std::abs(std::log(k * decade / wanted)); });
     const double first = std::floor(low / width);
     const double last = std::ceil(high / width);
-    return {static_cast<unsigned>(last - first), first * width, last * width};
+    // NOLINTNEXTLINE(modernize-return-braced-init-list): the constructor is explicit in recent Boost
+    return invariant_histogram::axis(static_cast<unsigned>(last - first), first * width, last * width);
   }
 
   /// `entries` are effective data events. What is left at the end joins the bin before.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <amp/core/tasks.hpp>
 #include <amp/io/fields.hpp>

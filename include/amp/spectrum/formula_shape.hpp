@@ -20,7 +20,7 @@ concept shape_formula =
     requires(const Formula& formula, std::span<const double> arguments) { formula.density(arguments); };
 
 /// With the integrals from a quadrature.
-AMP_INLINE bound_shape integrated_numerically(std::function<void(const coordinates&, column*)> density,
+AMP_INLINE bound_shape integrated_numerically(std::function<void(const axis_values&, column*)> density,
                                               const observables& axes, std::size_t entries);
 
 template <shape_formula Formula, std::size_t Dimensions = 1>
@@ -30,12 +30,12 @@ class formula_shape final : public shape_kernel {
 
   [[nodiscard]] bound_shape bind(const jet_request& request) const override {
     const auto at_points = passes<Dimensions>(request, [&](auto arguments) { return formula_.density(arguments); });
-    const auto density = [at_points](const coordinates& x, column* out) {
+    const auto density = [at_points](const axis_values& x, column* out) {
       for (const pass& each : at_points) each(x, packs_per_block, out);
     };
     if constexpr (requires { formula_.integral(std::span<const double>{}); }) {
       const auto over_boxes = passes<2>(request, [&](auto arguments) { return formula_.integral(arguments); });
-      return {density, [over_boxes](const coordinates& low, const coordinates& high, std::size_t count, column* out) {
+      return {density, [over_boxes](const axis_values& low, const axis_values& high, std::size_t count, column* out) {
                 for (const pass& each : over_boxes) each({low[0], high[0]}, (count + pack::size - 1) / pack::size, out);
               }};
     } else {
@@ -44,7 +44,7 @@ class formula_shape final : public shape_kernel {
   }
 
  private:
-  using pass = std::function<void(const coordinates& inputs, std::size_t packs, column* out)>;
+  using pass = std::function<void(const axis_values& inputs, std::size_t packs, column* out)>;
 
   template <std::size_t Inputs>
   static std::vector<pass> passes(const jet_request& request, const auto& bind_to) {
@@ -52,7 +52,7 @@ class formula_shape final : public shape_kernel {
     for_each_pass(request, [&]<class Number>(std::vector<Number> arguments, const pass_places& places) {
       const auto kept = std::make_shared<const std::vector<Number>>(std::move(arguments));
       all.push_back(
-          [kept, places, bound = bind_to(std::span(*kept))](const coordinates& inputs, std::size_t packs, column* out) {
+          [kept, places, bound = bind_to(std::span(*kept))](const axis_values& inputs, std::size_t packs, column* out) {
             run<common_number<Number, pack>>(bound, inputs, places, packs, out, std::make_index_sequence<Inputs>{});
           });
     });
@@ -61,7 +61,7 @@ class formula_shape final : public shape_kernel {
 
   // The copies tell the compiler that no store to a column can change them.
   template <class Result, std::size_t... Input>
-  [[gnu::flatten]] static void run(const auto bound, const coordinates inputs, const pass_places places,
+  [[gnu::flatten]] static void run(const auto bound, const axis_values inputs, const pass_places places,
                                    std::size_t packs, column* out, std::index_sequence<Input...> /*inputs*/) {
     for (std::size_t i = 0; i < packs; ++i) {
       const Result result = bound(inputs[Input]->load(i)...);

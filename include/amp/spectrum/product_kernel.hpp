@@ -28,11 +28,11 @@ class product_kernel final : public shape_kernel {
     const bound_shape b = second_->bind(rule.second);
     const axis_choice of_a(first_->axes(), axes());
     const axis_choice of_b(second_->axes(), axes());
-    const auto density = [=](const coordinates& x, column* out) {
+    const auto density = [=](const axis_values& x, column* out) {
       rule.multiply([&](column* own) { a.density(of_a(x), own); }, [&](column* own) { b.density(of_b(x), own); }, out);
     };
     if (!factorises()) return integrated_numerically(density, axes(), request.size());
-    return {density, [=](const coordinates& low, const coordinates& high, std::size_t count, column* out) {
+    return {density, [=](const axis_values& low, const axis_values& high, std::size_t count, column* out) {
               rule.multiply([&](column* own) { a.integral(of_a(low), of_a(high), count, own); },
                             [&](column* own) { b.integral(of_b(low), of_b(high), count, own); }, out);
             }};

@@ -19,10 +19,10 @@ namespace amp::detail {
 
 class box_quadrature {
  public:
-  box_quadrature(std::function<void(const coordinates&, column*)> density, observables axes, std::size_t entries)
+  box_quadrature(std::function<void(const axis_values&, column*)> density, observables axes, std::size_t entries)
       : density_(std::move(density)), axes_(std::move(axes)), entries_(entries) {}
 
-  void operator()(const coordinates& low, const coordinates& high, std::size_t count, column* out) const {
+  void operator()(const axis_values& low, const axis_values& high, std::size_t count, column* out) const {
     std::fill_n(out, entries_, column{});
     for (std::size_t lane = 0; lane < count; ++lane) {
       box whole{};
@@ -136,7 +136,7 @@ class box_quadrature {
     }
   }
 
-  std::function<void(const coordinates&, column*)> density_;
+  std::function<void(const axis_values&, column*)> density_;
   observables axes_;
   std::size_t entries_;
 };

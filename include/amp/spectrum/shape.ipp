@@ -14,7 +14,7 @@
 namespace amp {
 namespace detail {
 
-AMP_INLINE bound_shape integrated_numerically(std::function<void(const coordinates&, column*)> density,
+AMP_INLINE bound_shape integrated_numerically(std::function<void(const axis_values&, column*)> density,
                                               const observables& axes, std::size_t entries) {
   box_quadrature integral(density, axes, entries);
   return {std::move(density), std::move(integral)};

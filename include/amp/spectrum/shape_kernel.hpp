@@ -18,13 +18,13 @@ namespace amp::detail {
 inline constexpr std::size_t most_observables = 3;
 
 /// A column for each observable.
-using coordinates = std::array<const column*, most_observables>;
+using axis_values = std::array<const column*, most_observables>;
 
 /// Both write a local jet, a column for each entry, and several threads may call them.
 struct bound_shape {
-  std::function<void(const coordinates& x, column* out)> density;
+  std::function<void(const axis_values& x, column* out)> density;
   /// Over the first `count` boxes. The other lanes must hold boxes too, and their results are undefined.
-  std::function<void(const coordinates& low, const coordinates& high, std::size_t count, column* out)> integral;
+  std::function<void(const axis_values& low, const axis_values& high, std::size_t count, column* out)> integral;
 };
 
 class shape_kernel {
@@ -52,7 +52,7 @@ class axis_choice {
       places_[k] = std::ranges::find(all, some[k].name, &observable::name) - all.begin();
   }
 
-  coordinates operator()(const coordinates& all) const { return {all[places_[0]], all[places_[1]], all[places_[2]]}; }
+  axis_values operator()(const axis_values& all) const { return {all[places_[0]], all[places_[1]], all[places_[2]]}; }
 
  private:
   std::array<std::size_t, most_observables> places_{};
@@ -62,7 +62,7 @@ class axis_choice {
 struct coordinate_block {
   std::array<column, most_observables> columns{};
 
-  operator coordinates() const { return {columns.data(), &columns[1], &columns[2]}; }
+  operator axis_values() const { return {columns.data(), &columns[1], &columns[2]}; }
 };
 
 }  // namespace amp::detail

@@ -46,7 +46,7 @@ class spline_table {
     return coefficients_[(j * nodes(0) + i) * depth_ + function];
   }
 
-  void density(const coordinates& x, column* out) const {
+  void density(const axis_values& x, column* out) const {
     for (std::size_t lane = 0; lane < block_size; ++lane) {
       const taps across = taps_at(0, x[0]->lanes[lane]);
       const taps up = dimensions_ == 2 ? taps_at(1, x[1]->lanes[lane]) : taps{0, {1}};
@@ -62,7 +62,7 @@ class spline_table {
     }
   }
 
-  void integral(const coordinates& low, const coordinates& high, std::size_t count, column* out) const {
+  void integral(const axis_values& low, const axis_values& high, std::size_t count, column* out) const {
     std::fill_n(out, depth_, column{});
     for (std::size_t lane = 0; lane < count; ++lane) {
       const auto [left, across] = areas(0, low[0]->lanes[lane], high[0]->lanes[lane]);

@@ -127,8 +127,8 @@ class spectrum_data {
   [[nodiscard]] std::size_t blocks() const { return (size_ + block_size - 1) / block_size; }
 
   /// The events, or the bins' lower edges.
-  [[nodiscard]] coordinates low(std::size_t block) const { return pointers(low_, block); }
-  [[nodiscard]] coordinates high(std::size_t block) const { return pointers(high_, block); }
+  [[nodiscard]] axis_values low(std::size_t block) const { return pointers(low_, block); }
+  [[nodiscard]] axis_values high(std::size_t block) const { return pointers(high_, block); }
   /// Null where all are 1.
   [[nodiscard]] const column* weights(std::size_t block) const { return of_block(weights_, block); }
   [[nodiscard]] const column* variances(std::size_t block) const { return of_block(variances_, block); }
@@ -141,8 +141,8 @@ class spectrum_data {
     return columns[entry / block_size].lanes[entry % block_size];
   }
 
-  [[nodiscard]] coordinates pointers(const axis_columns& all, std::size_t block) const {
-    coordinates x{};
+  [[nodiscard]] axis_values pointers(const axis_columns& all, std::size_t block) const {
+    axis_values x{};
     for (std::size_t a = 0; a < dimensions_; ++a) x[a] = &all[a][block];
     return x;
   }

@@ -26,7 +26,7 @@ class spectrum_density {
   [[nodiscard]] const real_vector& yields() const { return yields_; }
 
   /// Of each normalised shape.
-  [[nodiscard]] std::vector<column> densities(const coordinates& x) const {
+  [[nodiscard]] std::vector<column> densities(const axis_values& x) const {
     return by_component([&](const term& each, column* out) { each.form.density(each.axes(x), out); });
   }
 
