@@ -71,9 +71,11 @@ set(compiler ${CMAKE_CXX_COMPILER} -std=c++20 -DAMP_COMPILED ${include_flags})
 # GCC takes this in place of the header, which is most of each test's time.
 set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
 file(MAKE_DIRECTORY ${precompiled}/amp)
-add_test(NAME precompile_for_errors COMMAND ${compiler} -x c++-header ${PROJECT_SOURCE_DIR}/include/amp/amp.hpp -w -o ${precompiled}/amp/amp.hpp.gch
-         COMMAND_EXPAND_LISTS)
-set_tests_properties(precompile_for_errors PROPERTIES FIXTURES_SETUP precompiled)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_test(NAME precompile_for_errors COMMAND ${compiler} -c -x c++-header ${PROJECT_SOURCE_DIR}/include/amp/amp.hpp -w -o
+                                              ${precompiled}/amp/amp.hpp.gch COMMAND_EXPAND_LISTS)
+  set_tests_properties(precompile_for_errors PROPERTIES FIXTURES_SETUP precompiled)
+endif()
 file(STRINGS ${mistakes} blocks REGEX "^#(el)?if defined")
 foreach(block ${blocks})
   string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// (.*)" _ "${block}")

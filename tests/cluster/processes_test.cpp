@@ -153,8 +153,8 @@ TEST_CASE("a fault on one process ends all with its message", "[cluster]") {
   const sample sound = support::simulated(model, 5000, 10'000);
   for (const auto& error : support::on_processes(3, [&](const process_group& all) {
          likelihood function(model, {sound}, {.threads = 1, .processes = all});
-         failing_later fragile(function, all.rank() == 1 ? 5 : -1);
-         detail::minimiser(fragile, function.parameters()).from(function.start());
+         failing_later fragile(function, all.rank() == 1 ? 3 : -1);
+         detail::minimiser(fragile, function.parameters()).from(real_vector(function.start().size(), 1));
        }))
     CHECK(error == "a fault within a step");
   const auto stray = [](const process_group& all) {
