@@ -11,13 +11,14 @@ struct mpi_outcome {
   std::string errors;
 };
 
-/// `timeout` turns a hang into a failure.
+/// `timeout` turns a hang into a failure. Open MPI never frees some of its memory.
 mpi_outcome on_three_ranks(const std::string& arguments) {
   const support::scratch_folder folder;
-  const std::string command =
-      fmt::format("timeout 120 \"$AMP_MPIEXEC\" --oversubscribe --allow-run-as-root -n 3 {} {} >{} 2>{}",
-                  support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "ds_to_kpipi_mpi"), arguments,
-                  support::shell_word(folder / "out"), support::shell_word(folder / "errors"));
+  const std::string command = fmt::format(
+      "ASAN_OPTIONS=detect_leaks=0 timeout 120 \"$AMP_MPIEXEC\" --oversubscribe --allow-run-as-root -n 3 {} {} >{} "
+      "2>{}",
+      support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / "ds_to_kpipi_mpi"), arguments,
+      support::shell_word(folder / "out"), support::shell_word(folder / "errors"));
   const int status = std::system(command.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
   return {WEXITSTATUS(status), support::read_text(folder / "out"), support::read_text(folder / "errors")};
 }

@@ -1,6 +1,7 @@
 #include <random>
 
 #include <amp/io/exact_text.hpp>
+#include <amp/io/table_file.hpp>
 
 #include "support/saved_sample.hpp"
 
@@ -105,4 +106,14 @@ TEST_CASE("a broken file is refused by file, row and cause", "[io]") {
   CHECK_THROWS_WITH(file.nll(file.clean + in_mev.substr(in_mev.rfind('\n', in_mev.size() - 2) + 1)),
                     has_text("row 14") && has_text("MeV"));
   CHECK_THROWS_WITH(file.nll(event_file("no/such.csv")), has_text("no/such.csv: No such file"));
+}
+
+TEST_CASE("a spreadsheet's error in a narrow table is no comment", "[io]") {
+  const support::scratch_folder folder;
+  const std::string cell = GENERATE("#DIV/0!", "#N/A", "#WERT!");
+  const auto read = [&](const std::string& text) { return table_file(folder.write("m.csv", text)).read({{"m"}}); };
+  CHECK_THROWS_WITH(read("m\r\n1.5\r\n" + cell + "\r\n1.7\r\n"), has_text("row 3") && has_text(cell));
+  CHECK_THROWS_WITH(read("m\n" + cell + "\n1.7\n"), has_text("row 2") && has_text(cell));
+  CHECK_THROWS_WITH(read("m,x\n1.5,1\n" + cell + ",2\n"), has_text("row 3") && has_text(cell));
+  CHECK(read("m\n1.5\n#note!\n1.7\n").size() == 2);
 }

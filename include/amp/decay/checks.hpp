@@ -10,7 +10,7 @@
 namespace amp::detail {
 
 template <vertex_fault Fault, class Parent, class First, class Second>
-struct check_vertex {
+constexpr void check_vertex() {
   using enum vertex_fault;
   static_assert(Fault != charge, "amp: this decay does not conserve charge");
   static_assert(Fault != strangeness, "amp: this strong decay does not conserve strangeness");
@@ -21,8 +21,15 @@ struct check_vertex {
   static_assert(Fault != several_waves, "amp: several waves are allowed here; name one, as in [S_wave]");
   static_assert(Fault != several_total_spins,
                 "amp: the daughters' spins can couple in several ways; name one, as in [total_spin<1>]");
-  static constexpr bool passed = Fault == none;
-};
+}
+
+/// Naming a check makes the compiler report it. The verdict must not need the check, which clang takes for broken once
+/// it has failed, with further errors.
+template <vertex_fault Fault, class Parent, class First, class Second>
+constexpr bool is_allowed() {
+  if constexpr (Fault != vertex_fault::none) static_cast<void>(&check_vertex<Fault, Parent, First, Second>);
+  return Fault == vertex_fault::none;
+}
 
 enum class grammar_fault {
   none,
@@ -45,7 +52,7 @@ enum class grammar_fault {
 };
 
 template <grammar_fault Fault, class... Culprits>
-struct check_grammar {
+constexpr void check_grammar() {
   using enum grammar_fault;
   static_assert(Fault != not_an_option, "amp: [...] takes a wave, a total_spin, a lineshape, a radius or a convention");
   static_assert(Fault != second_wave, "amp: this vertex already has a wave or total spin");
@@ -67,13 +74,17 @@ struct check_grammar {
   static_assert(Fault != wrong_form_factors, "amp: these form factors are for a hadron of another spin or parity");
   static_assert(Fault != leptons_last,
                 "amp: the daughters of a semileptonic decay are the hadron, the charged lepton and the neutrino");
-  static constexpr bool passed = Fault == none;
-};
+}
+
+template <bool Holds, grammar_fault Fault, class... Culprits>
+constexpr bool verdict() {
+  if constexpr (!Holds) static_cast<void>(&check_grammar<Fault, Culprits...>);
+  return Holds;
+}
 
 /// Fails with `Fault` unless `Holds`. Gives `Holds`, so that the caller can step aside and cause no further errors.
 template <bool Holds, grammar_fault Fault, class... Culprits>
-// NOLINTNEXTLINE(modernize-avoid-c-style-cast): there is none
-inline constexpr bool require = check_grammar<(Holds ? grammar_fault::none : Fault), Culprits...>::passed;
+inline constexpr bool require = verdict<Holds, Fault, Culprits...>();
 
 /// What a faulty expression becomes. It absorbs every operation, so one mistake gives one error.
 struct mistake {

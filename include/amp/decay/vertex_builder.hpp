@@ -122,8 +122,7 @@ struct vertex_builder {
   template <class First, class Second, class... A, class... B>
   [[nodiscard]] auto join_pairs(const First& first, const Second& second,
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
-    if constexpr ((check_vertex<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>::passed &&
-                   ...)) {
+    if constexpr ((is_allowed<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>() && ...)) {
       const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
       std::vector<decay_path> paths;
       for (const auto& a : first.paths) {

@@ -49,13 +49,23 @@ inline void split_fields(std::string_view line, char delimiter, std::vector<std:
   }
 }
 
+/// Such as #DIV/0! or #N/A, also in the usual other languages.
+constexpr bool is_spreadsheet_error(std::string_view cell) {
+  constexpr std::array<std::string_view, 7> without_mark{"#N/A",  "#NV",    "#N/D",     "#NAME?",
+                                                         "#NOM?", "#NOME?", "#¿NOMBRE?"};
+  const bool shouts =
+      cell.size() > 3 && cell.ends_with('!') && std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
+  return shouts || std::ranges::count(without_mark, cell) != 0;
+}
+
 /// A line that starts with #, % or // is a comment, unless # starts a spreadsheet's error (#N/A, #DIV/0!, ####) in the
 /// first cell of a row of numbers. Skipping such a row would lose an event unnoticed.
 constexpr bool is_comment(std::string_view line) {
   if (line.starts_with("//") || line.starts_with("```") || line.starts_with('%')) return true;
   if (!line.starts_with('#')) return false;
   constexpr std::string_view number_starts = "0123456789+-.";
-  const std::size_t cell_end = line.find_first_of(",;|\t \"");
+  const std::size_t cell_end = line.find_first_of(",;|\t\r \"");
+  if (is_spreadsheet_error(line.substr(0, cell_end))) return false;
   if (cell_end == 1 || cell_end == std::string_view::npos || number_starts.find(line[1]) != std::string_view::npos)
     return true;
   const std::string_view rest = line.substr(cell_end);
