@@ -42,7 +42,7 @@ class spread_sample {
   [[nodiscard]] const event_cache& cache() const { return cache_; }
 
  private:
-  static constexpr std::size_t first_blocks = 256;
+  static constexpr std::size_t first_blocks = 128;
 
   [[nodiscard]] std::size_t in_whole(std::size_t block) const {
     const std::size_t chunk = block / blocks_per_chunk * cache_.processes.size() + cache_.processes.rank();
