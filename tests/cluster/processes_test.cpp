@@ -33,7 +33,7 @@ void check_close(std::span<const double> found, std::span<const double> expected
 }
 
 /// `tolerance` is that of the NLL, and relative for the rest.
-void check_shared(const amplitude_model& model, const sample& group, double tolerance) {
+void check_shared(const amplitude_model& model, const sample& group, double tolerance, bool has_other_blocks = false) {
   const whole_evaluation alone = evaluate_on(model, group, {});
   std::vector<whole_evaluation> shared(3);
   REQUIRE(support::on_processes(
@@ -44,9 +44,9 @@ void check_shared(const amplitude_model& model, const sample& group, double tole
   check_close(shared[0].at.gradient, alone.at.gradient, tolerance);
   check_close(shared[0].at.hessian.entries(), alone.at.hessian.entries(), tolerance);
   check_close(shared[0].gradient_covariance.entries(), alone.gradient_covariance.entries(), tolerance);
-  // It is estimated on a part of the events, which vetoes make another part.
+  // It is estimated on a part of the events, which is another part after vetoes or with several files.
   check_close(shared[0].monte_carlo_covariance.entries(), alone.monte_carlo_covariance.entries(),
-              group.selection ? 0.1 : tolerance);
+              has_other_blocks ? 0.1 : tolerance);
   CHECK(shared[0].notes == alone.notes);
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("processes that share the events have the likelihood of one", "[cluste
     group.purity = param(0.9).floating();
     group.background = support::bumpy_background();
     group.selection = veto("m23", 0.47, 0.53);
-    check_shared(model, group, tolerance);
+    check_shared(model, group, tolerance, true);
   }
   SECTION("with a kernel estimate") {
     group.purity = 0.9;
@@ -109,7 +109,7 @@ TEST_CASE("the shares of files have each event once", "[cluster]") {
   const sample group{event_file(folder / ("5000" + extension)),
                      event_file(folder / ("5000" + extension) + ',' + folder / ("100" + extension) + ',' +
                                 folder / ("2048" + extension))};
-  check_shared(model, group, 1e-8);
+  check_shared(model, group, 1e-8, true);
 }
 
 TEST_CASE("processes that share the events find the same minimum, and resume together", "[cluster]") {

@@ -1,5 +1,7 @@
 #include <amp/fit/fit.hpp>
+#include <amp/io/event_file.hpp>
 
+#include "support/files.hpp"
 #include "support/studies.hpp"
 
 TEST_CASE("the Monte Carlo's error is the spread over Monte Carlo samples", "[fit]") {
@@ -52,4 +54,18 @@ TEST_CASE("the Monte Carlo's covariance is the sum over its events' influences, 
   }
   const real_matrix covariance = function.monte_carlo_covariance(x);
   for (std::size_t i = 0; i < x.size(); ++i) CHECK_THAT(covariance(i, i), WithinRel(variances[i], 1e-5));
+}
+
+TEST_CASE("the Monte Carlo error of many small files is that of one", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const support::scratch_folder folder;
+  for (std::uint64_t k = 0; k < 200; ++k)
+    write_events(folder / ("mc" + std::to_string(k) + ".npy"),
+                 generate(model, 320, {.flat = true, .seed = k, .threads = 1}), model.process());
+  const event_table data = generate(model, 2000);
+  const event_source files = event_file(folder / "mc*.npy");
+  const fit_result apart = fit(model, {{data, files}}, {.starts = 1});
+  const fit_result joined = fit(model, {{data, read_events(files, model.process())}}, {.starts = 1});
+  for (const auto& name : apart.floating)
+    CHECK_THAT(apart.monte_carlo_error(name), WithinRel(joined.monte_carlo_error(name), 0.15));
 }

@@ -17,8 +17,12 @@ class spread_sample {
  public:
   explicit spread_sample(const process_group& processes) : cache_{{}, {}, {}, processes} {}
 
-  /// Blocks are numbered within this process's share.
-  [[nodiscard]] bool takes(std::size_t block) const { return in_whole(block) % stride_at(block) == 0; }
+  /// Blocks are numbered within this process's share. The choice moves on by one with each chunk: those of small files
+  /// have only their first blocks, which must be taken no more often than others.
+  [[nodiscard]] bool takes(std::size_t block) const {
+    const std::size_t number = in_whole(block);
+    return (number + number / blocks_per_chunk) % stride_at(block) == 0;
+  }
 
   /// `columns` are those of block number `block`, and last as long as this object; `weight` and `background` need not.
   [[nodiscard]] cached_block block_for(std::size_t block, stored_block columns, const column* weight,
