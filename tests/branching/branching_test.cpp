@@ -121,6 +121,14 @@ TEST_CASE("the efficiency of a model, and CLEO's estimate, are the share of its 
   CHECK_THAT(efficiency(best, {accepted, generated}).error_from("amplitude model"),
              WithinRel(detail::length(drawn), 0.03));
 
+  const auto without_the_first = [](event_table events) {
+    events.weights.assign(events.size(), 1);
+    events.weights[0] = 0;
+    return events;
+  };
+  CHECK_THAT(efficiency(best, {without_the_first(accepted), without_the_first(generated)}).value,
+             WithinRel(efficiency(best, {accepted, generated}).value, 1e-3));
+
   const event_function learnt = learnt_efficiency(truth.process(), {accepted, generated});
   CHECK_THAT(mean_efficiency(learnt, truth.process(), accepted_of(produced)).value, WithinRel(expected, 0.02));
   CHECK_THROWS_WITH(efficiency(truth, {generated, accepted}), has_text("only"));

@@ -63,6 +63,7 @@ TEST_CASE("d0_to_klnu gives the numbers that follow from the review's inputs", "
 
 TEST_CASE("d0_to_klnu_rates has unit pulls", "[examples]") {
   const nlohmann::json toys = support::example_json("d0_to_klnu_rates", "toys 200")["toys"];
+  CHECK_THAT(support::run_example("d0_to_klnu_rates", "toys 3"), has_text("Pulls in 3 toys;"));
   CHECK(toys["failed"] == 0);
   for (const char* name : {"f_times_V", "K_minus.f_plus_r_1"}) {
     INFO(name);

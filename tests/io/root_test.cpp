@@ -1,6 +1,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "support/processes.hpp"
 #include "support/programs.hpp"
 #include "support/saved_sample.hpp"
 
@@ -77,6 +78,12 @@ TEST_CASE("a written ROOT file reads back to the same bits, and a damaged one is
   write_events(folder / "a.root", file.events, file.model.process());
   CHECK(folder.file_count() == 1);
   CHECK(file.nll(event_file(folder / "a.root")) == file.nll(file.events));
+  std::vector<double> shared(3);
+  support::on_processes(3, [&](const process_group& all) {
+    likelihood function(file.model, {{event_file(folder / "a.root"), file.events}}, {.processes = all});
+    shared[all.rank()] = function(function.start());
+  });
+  CHECK_THAT(shared[2], WithinAbs(file.nll(file.events), 1e-8));
   std::string bytes = support::read_text(folder / "a.root");
   bytes.replace(bytes.size() / 2, 2000, 2000, 'x');
   CHECK_THROWS_WITH(file.nll(event_file(folder.write("b.root", bytes))), has_text("b.root, row"));
