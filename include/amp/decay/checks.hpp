@@ -84,6 +84,7 @@ constexpr bool verdict() {
 
 /// Fails with `Fault` unless `Holds`. Gives `Holds`, so that the caller can step aside and cause no further errors.
 template <bool Holds, grammar_fault Fault, class... Culprits>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): there is none
 inline constexpr bool require = verdict<Holds, Fault, Culprits...>();
 
 /// What a faulty expression becomes. It absorbs every operation, so one mistake gives one error.
