@@ -47,6 +47,6 @@ configure() {
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
 }
 
-# One compiler takes up to 2 GB, so no more run at once than there are CPUs.
+# One compiler takes up to 3 GB, so no more run at once than there are CPUs.
 jobs=$(getconf _NPROCESSORS_ONLN)
 command -v nproc >/dev/null && jobs=$(nproc)
