@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <vector>
 
+#include <amp/core/functions.hpp>
 #include <amp/core/scaled_spectrum.hpp>
 #include <amp/fit/bounds.hpp>
 #include <amp/fit/descent.hpp>
