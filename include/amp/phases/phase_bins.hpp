@@ -5,6 +5,7 @@
 
 #include <amp/core/data_table.hpp>
 #include <amp/density/event_function.hpp>
+#include <amp/kinematics/event_source.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
