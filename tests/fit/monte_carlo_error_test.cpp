@@ -3,6 +3,7 @@
 
 #include "support/files.hpp"
 #include "support/studies.hpp"
+#include "support/weight_effects.hpp"
 
 TEST_CASE("the Monte Carlo's error is the spread over Monte Carlo samples", "[fit]") {
   const amplitude_model model = support::three_terms();
@@ -42,16 +43,7 @@ TEST_CASE("the Monte Carlo's covariance is the sum over its events' influences, 
   likelihood function = function_on(mc);
   const real_vector x = function.start();
   real_vector variances(x.size());
-  for (std::size_t e = 0; e < mc.size(); ++e) {
-    const auto gradient_at = [&](double factor) {
-      event_table changed = mc;
-      changed.weights[e] *= factor;
-      return function_on(changed).evaluate(x, derivative_order::gradient).gradient;
-    };
-    const real_vector up = gradient_at(1.001);
-    const real_vector down = gradient_at(0.999);
-    for (std::size_t i = 0; i < x.size(); ++i) variances[i] += square((up[i] - down[i]) / 0.002);
-  }
+  support::add_weight_effects(variances, x, mc, function_on);
   const real_matrix covariance = function.monte_carlo_covariance(x);
   for (std::size_t i = 0; i < x.size(); ++i) CHECK_THAT(covariance(i, i), WithinRel(variances[i], 1e-5));
 }

@@ -6,6 +6,7 @@
 #include "support/pairs.hpp"
 #include "support/program.hpp"
 #include "support/studies.hpp"
+#include "support/weight_effects.hpp"
 
 namespace {
 
@@ -144,16 +145,11 @@ TEST_CASE("the Monte Carlo's covariance for pairs is the sum over its events' in
   const real_vector x = function.start();
   real_vector variances(x.size());
   for (std::size_t side = 0; side < (shared ? 1U : 2U); ++side) {
-    for (std::size_t e = 0; e < mc[side].size(); ++e) {
-      const auto gradient_at = [&](double factor) {
-        auto changed = mc;
-        changed[side].weights[e] *= factor;
-        return function_on(changed).evaluate(x, derivative_order::gradient).gradient;
-      };
-      const real_vector up = gradient_at(1.001);
-      const real_vector down = gradient_at(0.999);
-      for (std::size_t i = 0; i < x.size(); ++i) variances[i] += square((up[i] - down[i]) / 0.002);
-    }
+    auto both = mc;
+    support::add_weight_effects(variances, x, mc[side], [&](const event_table& changed) {
+      both[side] = changed;
+      return function_on(both);
+    });
   }
   const real_matrix covariance = function.monte_carlo_covariance(x);
   for (std::size_t i = 0; i < x.size(); ++i) CHECK_THAT(covariance(i, i), WithinRel(variances[i], 1e-5));
