@@ -47,7 +47,8 @@ struct fit_summary {
   std::vector<std::string> floating = {};
   /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
   real_matrix covariance = {};
-  /// What the finite size of the Monte Carlo samples adds to it. Empty if it was not asked for.
+  /// What the finite size of the other samples adds to it: the Monte Carlo, a kernel estimate's events, and a yield
+  /// fit's templates. Empty if there are none, or it was not asked for.
   real_matrix monte_carlo_covariance = {};
   real_matrix inverse_hessian = {};
   std::vector<std::string> on_bound = {};
@@ -58,11 +59,16 @@ struct fit_summary {
   /// 0 for a fixed parameter.
   [[nodiscard]] AMP_INLINE double error(const std::string& name) const;
   [[nodiscard]] AMP_INLINE double monte_carlo_error(const std::string& name) const;
-  /// The floating parameters with their statistical errors, correlated as the covariance says.
+  /// The whole statistical error, which is the one to quote: both of the above, in quadrature.
+  [[nodiscard]] AMP_INLINE double total_error(const std::string& name) const;
+  [[nodiscard]] AMP_INLINE real_matrix total_covariance() const;
+  /// The floating parameters with their total errors, correlated as the total covariance says.
   [[nodiscard]] AMP_INLINE std::vector<measurement> floating_values() const;
   /// What a change of these floating parameters by their errors does to the NLL, over what it would do to that of
   /// unweighted data. A difference of the NLL is divided by it before it is read as a χ²/2. It is 1 without weights.
   [[nodiscard]] AMP_INLINE double nll_scale(const std::vector<std::string>& names) const;
+  /// The same for their total errors.
+  [[nodiscard]] AMP_INLINE double total_nll_scale(const std::vector<std::string>& names) const;
 };
 
 }  // namespace amp

@@ -15,6 +15,19 @@ inline double error_in(const real_matrix& covariance, const fit_summary& result,
   return i < covariance.rows() ? std::sqrt(std::abs(covariance(i, i))) : 0;
 }
 
+/// The mean eigenvalue of (H⁻¹)⁻¹ C, both restricted to these parameters.
+inline double nll_scale_for(const real_matrix& covariance, const fit_summary& result,
+                            const std::vector<std::string>& names) {
+  if (!result.converged || covariance == result.inverse_hessian) return 1;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < result.floating.size(); ++i) {
+    if (std::ranges::count(names, result.floating[i]) != 0 && covariance(i, i) > 0) places.push_back(i);
+  }
+  if (places.empty()) return names == result.floating ? 1 : nll_scale_for(covariance, result, result.floating);
+  const real_matrix curvature = scaled_spectrum(submatrix(result.inverse_hessian, places)).inverse();
+  return inner(curvature.entries(), submatrix(covariance, places).entries()) / static_cast<double>(places.size());
+}
+
 }  // namespace detail
 
 AMP_INLINE const parameter& fit_summary::parameter_named(const std::string& name) const {
@@ -29,25 +42,28 @@ AMP_INLINE double fit_summary::monte_carlo_error(const std::string& name) const 
   return detail::error_in(monte_carlo_covariance, *this, name);
 }
 
+AMP_INLINE double fit_summary::total_error(const std::string& name) const {
+  return std::hypot(error(name), monte_carlo_error(name));
+}
+
+AMP_INLINE real_matrix fit_summary::total_covariance() const {
+  real_matrix total = covariance;
+  return total += monte_carlo_covariance;
+}
+
 AMP_INLINE std::vector<measurement> fit_summary::floating_values() const {
   if (!converged) throw input_error("the fit did not converge, so it has no errors: " + verdict);
   real_vector values(floating.size());
   std::ranges::transform(floating, values.begin(), [&](const std::string& name) { return value(name); });
-  return measured(values, covariance);
+  return measured(values, total_covariance());
 }
 
-// The mean eigenvalue of (H⁻¹)⁻¹ C, both restricted to these parameters.
 AMP_INLINE double fit_summary::nll_scale(const std::vector<std::string>& names) const {
-  std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < floating.size(); ++i) {
-    if (std::ranges::count(names, floating[i]) != 0 && covariance(i, i) > 0) places.push_back(i);
-  }
-  if (!converged || covariance == inverse_hessian) return 1;
-  if (places.empty()) return names == floating ? 1 : nll_scale(floating);
-  const real_matrix naive = detail::submatrix(inverse_hessian, places);
-  const real_matrix sandwich = detail::submatrix(covariance, places);
-  return detail::inner(detail::scaled_spectrum(naive).inverse().entries(), sandwich.entries()) /
-         static_cast<double>(places.size());
+  return detail::nll_scale_for(covariance, *this, names);
+}
+
+AMP_INLINE double fit_summary::total_nll_scale(const std::vector<std::string>& names) const {
+  return detail::nll_scale_for(total_covariance(), *this, names);
 }
 
 }  // namespace amp
