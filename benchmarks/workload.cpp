@@ -79,7 +79,7 @@ int run_benchmark(const amp::amplitude_model& model, int argc, char** argv) {
     setups.push_back(
         timing::seconds_of([&] { function = amp::likelihood(start, {{data, mc}}, {.threads = given.threads}); }));
     fits.push_back(timing::seconds_of([&] {
-      const auto result = amp::fit(*function, {.starts = 1, .monte_carlo_errors = false});
+      const auto result = amp::fit(*function, {.starts = 1, .monte_carlo_errors = false, .check_errors = false});
       converged = converged && result.converged;
       minimum = result.nll;
       evaluations.push_back(static_cast<double>(result.evaluations));

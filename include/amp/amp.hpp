@@ -2,6 +2,7 @@
 #pragma once
 
 #include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/generate.hpp>

@@ -32,10 +32,13 @@ class flat_integrals {
 
   [[nodiscard]] std::size_t events() const { return points_ * replicas * source_.events_per_point(); }
 
-  /// Products that do not interfere are 0.
+  /// They sum to the means over the events. Products that do not interfere are 0.
   [[nodiscard]] std::vector<complex_matrix> by_replica() const {
     std::vector<complex_matrix> all;
-    for (const auto& sum : sums_) all.push_back(basis_->interfering(hermitian_part(sum)));
+    for (real_matrix sum : sums_) {
+      as_eigen(sum) /= static_cast<double>(events());
+      all.push_back(basis_->interfering(hermitian_part(sum)));
+    }
     return all;
   }
 

@@ -16,6 +16,10 @@ namespace amp::detail {
 struct covariances {
   const real_matrix* statistical = nullptr;
   const real_matrix* monte_carlo = nullptr;
+
+  static covariances of(const fit_summary& fit) {
+    return {&fit.covariance, fit.monte_carlo_covariance.rows() > 0 ? &fit.monte_carlo_covariance : nullptr};
+  }
 };
 
 class fraction_layout {
@@ -65,7 +69,11 @@ class fraction_layout {
     }
     fraction_table result;
     result.total = estimate(total_, sum, parts, of);
-    for (const entry& each : entries_) (result.*each.list).push_back(estimate(each, sum, parts, of));
+    for (const entry& each : entries_) {
+      fraction& added = (result.*each.list).emplace_back(estimate(each, sum, parts, of));
+      if (each.list != &fraction_table::interference && of.statistical != nullptr) add_interval(added);
+    }
+    result.mean_intensity = {.name = "mean intensity", .value = sum.value(signal_), .slopes = sum.gradient(signal_)};
     return result;
   }
 
@@ -97,16 +105,27 @@ class fraction_layout {
     fraction result{wanted.name, ratio(sum)};
     const auto count = static_cast<double>(replicas.size());
     for (const auto& replica : replicas) result.error += square(ratio(replica) - result.value) / (count * (count - 1));
-    result.error = result.integration_error = std::sqrt(result.error);
+    result.total_error = result.error = result.integration_error = std::sqrt(result.error);
     if (of.statistical == nullptr) return result;
-    real_vector gradient = sum.gradient(wanted.part);
-    add_scaled(gradient, -result.value, sum.gradient(whole));
+    result.slopes = sum.gradient(wanted.part);
+    add_scaled(result.slopes, -result.value, sum.gradient(whole));
+    for (double& slope : result.slopes) slope /= sum.value(whole);
     const auto propagated = [&](const real_matrix& covariance) {
-      return std::sqrt(std::abs(inner(gradient, times(covariance, gradient)))) / sum.value(whole);
+      return std::sqrt(std::abs(inner(result.slopes, times(covariance, result.slopes))));
     };
     result.error = propagated(*of.statistical);
     if (of.monte_carlo != nullptr) result.monte_carlo_error = propagated(*of.monte_carlo);
+    result.total_error = std::hypot(result.error, result.monte_carlo_error);
     return result;
+  }
+
+  /// (√F ∓ σ/2√F)², where that differs from F ∓ σ by over 4 % of σ.
+  static void add_interval(fraction& f) {
+    if (!(f.value > 0 && f.total_error > 0.16 * f.value)) return;
+    const double root = std::sqrt(f.value);
+    const double error = f.total_error / (2 * root);
+    f.lower_error = f.value - square(std::max(root - error, 0.0));
+    f.upper_error = square(root + error) - f.value;
   }
 
   polarised_model polarised_;

@@ -34,6 +34,12 @@ struct fraction {
   double integration_error = 0;
   double monte_carlo_error = 0;  ///< After a fit, from the finite size of its Monte Carlo samples.
   double sampled_error = 0;      ///< With `draws`: half the central 68 % of the fraction's values.
+  double total_error = 0;        ///< `error` and `monte_carlo_error` in quadrature.
+  /// Of a small fraction, the interval to quote: value − lower_error to value + upper_error. Otherwise both are 0. It
+  /// is the fraction's root that has a Gaussian error, as the coupling's magnitude has.
+  double lower_error = 0;
+  double upper_error = 0;
+  real_vector slopes = {};  ///< After a fit, by its floating parameters.
 };
 
 struct fraction_table {
@@ -44,7 +50,8 @@ struct fraction_table {
   std::vector<fraction> longitudinal;
   /// The terms that are backgrounds, as shares of all. The other lists leave them out, and are shares of the signal.
   std::vector<fraction> backgrounds;
-  fraction total;  ///< The sum of `terms`.
+  fraction total;                ///< The sum of `terms`.
+  fraction mean_intensity = {};  ///< ∫|M|² of the signal, in a unit that depends on the channel alone.
 
   /// Looks among the terms, the interference, the groups and the backgrounds.
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;

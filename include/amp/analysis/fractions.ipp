@@ -87,12 +87,7 @@ inline amplitude_model drawn_model(const fit_result& result, const real_matrix& 
 
 inline void add_sampled_errors(fraction_table& table, const fit_result& result, const integration_options& options) {
   if (options.draws < 100) throw input_error("sampling the covariance takes at least 100 draws");
-  const scaled_spectrum spectrum(result.covariance);
-  real_matrix root = spectrum.vectors;  // root rootᵀ is the covariance
-  for (std::size_t e = 0; e < root.cols(); ++e) {
-    for (std::size_t i = 0; i < root.rows(); ++i)
-      root(i, e) *= std::sqrt(std::abs(spectrum.values[e])) / spectrum.scales[i];
-  }
+  const real_matrix root = root_of(result.total_covariance());
   const auto fractions_at = repeated_fractions(result.model, options);
   thread_team team(options.threads);
   const task_list list{"draws", options.draws, {result.nll, static_cast<double>(options.seed)}};
@@ -124,8 +119,7 @@ AMP_INLINE fraction_table fractions(const amplitude_model& model, const integrat
 }
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {
-  const real_matrix& of_mc = result.monte_carlo_covariance;
-  const detail::covariances of{&result.covariance, of_mc.rows() > 0 ? &of_mc : nullptr};
+  const auto of = detail::covariances::of(result);
   fraction_table table = detail::integrate_fractions({result.model, true}, result.model, of, options).first;
   if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
   return table;

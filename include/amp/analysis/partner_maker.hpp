@@ -50,6 +50,8 @@ class partner_maker {
 
   [[nodiscard]] std::size_t beside_background(random_stream& random) const { return background_(random); }
 
+  [[nodiscard]] const held_events& monte_carlo() const { return *mc_; }
+
   [[nodiscard]] event_source events(const std::vector<std::size_t>& drawn) const {
     held_events toy = mc_->chosen(drawn);
     toy.table.weights.clear();

@@ -1,5 +1,5 @@
-// Profile likelihoods, and the intervals in which they stay below ½. For weighted data they are divided by
-// fit_summary::nll_scale, so that they agree with the sandwich errors near the minimum.
+// Profile likelihoods, and the intervals in which they stay below ½. They are divided by
+// fit_summary::total_nll_scale, so that they agree with the total errors near the minimum.
 #pragma once
 
 #include <cstddef>
@@ -13,19 +13,6 @@
 #include <amp/likelihood/objective.hpp>
 
 namespace amp {
-
-/// value − lower to value + upper.
-struct interval {
-  std::string parameter;
-  double value = 0;
-  double lower = 0;
-  double upper = 0;
-  /// Whether that side ends before the profile has risen by ½: on a bound, at a magnitude of 0, after half a turn of a
-  /// phase, or after 100 parabolic errors.
-  bool lower_is_limit = false;
-  bool upper_is_limit = false;
-  bool converged = true;
-};
 
 struct scan_axis {
   std::string parameter;

@@ -5,8 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <amp/analysis/intervals.hpp>
 #include <amp/analysis/profile_scan.hpp>
+#include <amp/analysis/refits.hpp>
+#include <amp/fit/intervals.hpp>
 
 namespace amp {
 namespace detail {
@@ -129,7 +130,7 @@ AMP_INLINE profile_scan scan_of(const fit_function& function, const fit_summary&
   for (std::size_t a = 0; a < axes.size(); ++a)
     result.values.push_back(scan_values(axes[a], entry_named(names[a], "parameter", {&floating}), result.intervals[a],
                                         axes.size() == 1 ? 41 : 25));
-  const double scale = best.nll_scale(names);
+  const double scale = best.total_nll_scale(names);
   scan_grid grid(function, best, result, names);
   for (const auto& point : grid.run(options, random_start)) {
     if (!point.converged && std::isfinite(point.nll)) result.failed.push_back(result.delta_nll.size());

@@ -16,14 +16,14 @@ struct pull_summary {
   std::string name;
   double truth = 0;
   real_vector values = {};  ///< A phase is within π of the truth.
-  real_vector errors = {};
-  double mean = 0;  ///< Of the pulls, (value − truth)/error.
+  real_vector errors = {};  ///< The total ones; of an asymmetric interval, its side towards the truth.
+  double mean = 0;          ///< Of the pulls, (value − truth)/error.
   double mean_error = 0;
   double width = 0;  ///< Their standard deviation.
   double width_error = 0;
   double bias = 0;    ///< The mean of value − truth,
   double spread = 0;  ///< and its standard deviation.
-  /// For a yield: the share of the toys whose interval of ΔNLL = ½ holds the truth. It should be 68.3 %.
+  /// The share of the toys whose quoted interval holds the truth. It should be 68.3 %.
   double coverage = NAN;
 
   /// Without those whose error is 0, as on a bound.
@@ -39,6 +39,8 @@ struct pull_study {
   std::vector<pull_summary> derived = {};
   std::vector<std::string> notes = {};
 
+  /// Otherwise the pulls say little.
+  [[nodiscard]] bool mostly_converged() const { return 2 * failed.size() < count; }
   /// A parameter, the fraction of a term, or a derived quantity.
   [[nodiscard]] AMP_INLINE const pull_summary& operator[](const std::string& name) const;
 

@@ -28,10 +28,10 @@ inline task_list refit_list(std::string stage, std::size_t count, const fit_summ
   return list;
 }
 
-/// For one of `count` fits that share a team.
+/// For one of `count` fits that share a team, and of which only the minimum is wanted.
 inline fit_options one_of_many(fit_options options, const thread_team& team, std::size_t count) {
   options.threads = std::max<std::size_t>(team.size() / std::max<std::size_t>(count, 1), 1);
-  options.monte_carlo_errors = false;
+  options.monte_carlo_errors = options.check_errors = false;
   options.monitor = {};
   options.processes = {};
   return options;

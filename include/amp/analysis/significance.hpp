@@ -22,6 +22,7 @@ struct term_significance {
   bool converged = false;
   std::size_t starts = 0;
   std::size_t hits = 0;  ///< The starts that found this minimum.
+  double total = 0;  ///< The one to quote: `value`, allowing for the size of the Monte Carlo and background samples.
 };
 
 struct significance_table {
@@ -39,9 +40,9 @@ AMP_INLINE significance_table significance(const fit_result& nominal, const std:
 
 struct search_step {
   std::string term;
-  bool added;  ///< Or removed.
-  double significance;
-  double nll;  ///< After the step.
+  bool added;           ///< Or removed.
+  double significance;  ///< The total one.
+  double nll;           ///< After the step.
 };
 
 struct search_result {

@@ -32,13 +32,14 @@ inline task_record compare_fits(const fit_result& nominal, const fit_result& ref
   std::erase_if(own, [&](const std::string& name) { return std::ranges::count(smaller.floating, name) != 0; });
   // A term whose coupling is fixed or shared brings no parameter, but its strength is still what is tested.
   const auto degrees = std::max<std::ptrdiff_t>(free_parameters(larger) - free_parameters(smaller), 1);
-  const double scale = (larger.converged ? larger : nominal).nll_scale(own);
+  const fit_result& with_errors = larger.converged ? larger : nominal;
   return {refit.nll,
-          (smaller.nll - larger.nll) / scale,
+          (smaller.nll - larger.nll) / with_errors.nll_scale(own),
           static_cast<double>(degrees),
           refit.converged ? 1.0 : 0.0,
           static_cast<double>(refit.starts),
-          refit.converged ? static_cast<double>(refit.minima.front().count) : 0};
+          refit.converged ? static_cast<double>(refit.minima.front().count) : 0,
+          (smaller.nll - larger.nll) / with_errors.total_nll_scale(own)};
 }
 
 inline void add_notes(significance_table& table) {
@@ -60,9 +61,9 @@ inline const term_significance* next_step(const significance_table& table, doubl
   const term_significance* strongest = nullptr;
   const term_significance* weakest = nullptr;
   for (const auto& entry : table.terms) {
-    if (!entry.converged || entry.in_model == (entry.value >= threshold)) continue;
-    if (!entry.in_model && (strongest == nullptr || entry.value > strongest->value)) strongest = &entry;
-    if (entry.in_model && (weakest == nullptr || entry.value < weakest->value)) weakest = &entry;
+    if (!entry.converged || entry.in_model == (entry.total >= threshold)) continue;
+    if (!entry.in_model && (strongest == nullptr || entry.total > strongest->total)) strongest = &entry;
+    if (entry.in_model && (weakest == nullptr || entry.total < weakest->total)) weakest = &entry;
   }
   return strongest != nullptr ? strongest : weakest;
 }
@@ -92,14 +93,24 @@ AMP_INLINE significance_table significance(const fit_result& nominal, const std:
   each.least_starts = std::max(each.least_starts, significance_starts);
   const auto records = run_tasks(
       team, refit_list("significance", table.terms.size(), nominal, options), options.monitor, [&](std::size_t t) {
-        return compare_fits(nominal, fit(toggled(model, table.terms[t].name), loaded, each), table.terms[t].in_model);
+        fit_options own = each;
+        own.monte_carlo_errors = options.monte_carlo_errors && !table.terms[t].in_model;
+        return compare_fits(nominal, fit(toggled(model, table.terms[t].name), loaded, own), table.terms[t].in_model);
       });
   for (auto record = records.begin(); auto& entry : table.terms) {
     const auto count = [&](std::size_t k) { return static_cast<std::size_t>(record->at(k)); };
     const double gain = record->at(1);
-    entry = {entry.name,    entry.in_model, standard_deviations(2 * gain, record->at(2)),
-             record->at(0), gain,           count(2),
-             count(3) != 0, count(4),       count(5)};
+    const double total_gain = record->size() > 6 ? record->at(6) : gain;  // format 1 allows a record without it
+    entry = {entry.name,
+             entry.in_model,
+             standard_deviations(2 * gain, record->at(2)),
+             record->at(0),
+             gain,
+             count(2),
+             count(3) != 0,
+             count(4),
+             count(5),
+             standard_deviations(2 * total_gain, record->at(2))};
     ++record;
   }
   add_notes(table);
@@ -128,7 +139,7 @@ AMP_INLINE search_result stepwise_search(const fit_result& nominal, const std::v
                                           " did not converge");
       break;
     }
-    result.steps.push_back({step->name, !step->in_model, step->value, refit.nll});
+    result.steps.push_back({step->name, !step->in_model, step->total, refit.nll});
     result.fit = std::move(refit);
     result.significance = significance(result.fit, loaded, options);
   }

@@ -15,7 +15,7 @@ namespace amp {
 struct systematic_row {
   std::string name;
   double value = 0;
-  double statistical = 0;
+  double statistical = 0;   ///< The total statistical error.
   real_vector groups = {};  ///< The error from each group, in the quantity's own unit.
   double total = 0;         ///< Their sum in quadrature.
 };

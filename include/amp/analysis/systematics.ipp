@@ -22,10 +22,10 @@ class systematics_study {
         loaded_(load(nominal.model, samples, options.threads)),
         with_columns_(load_with_columns(nominal.model, loaded_, options.threads)) {
     for (const auto& name : nominal.floating)
-      table_.parameters.push_back({name, nominal.value(name), nominal.error(name)});
+      table_.parameters.push_back({name, nominal.value(name), nominal.total_error(name)});
     double smallest = HUGE_VAL;
     for (const fraction& f : fractions(nominal, {.seed = options.seed, .threads = options.threads}).terms) {
-      table_.fractions.push_back({f.name, f.value, f.error});
+      table_.fractions.push_back({f.name, f.value, f.total_error});
       if (f.error > 0) smallest = std::min(smallest, f.error);
     }
     integration_ = {.precision = std::clamp(0.005 * smallest, 2e-5, 1e-3), .seed = options.seed, .threads = 1};
@@ -138,7 +138,7 @@ class systematics_study {
     if (nominal_.floating.empty()) return {"the bias of toys", table_.groups.size(), false};
     table_.toys = toys_.at(count);
     refit_outcome outcome{fmt::format("the bias of {} toys", count), table_.groups.size(), true,
-                          2 * table_.toys->failed.size() < count, NAN};
+                          table_.toys->mostly_converged(), NAN};
     for (const auto* list : {&table_.toys->parameters, &table_.toys->fractions}) {
       for (const auto& entry : *list) outcome.shifts.push_back(entry.bias);
     }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -12,18 +15,29 @@
 #include <amp/analysis/partner_maker.hpp>
 #include <amp/analysis/prediction.hpp>
 #include <amp/core/random.hpp>
+#include <amp/likelihood/kernel_correction.hpp>
 #include <amp/likelihood/likelihood.hpp>
 
 namespace amp::detail {
+
+/// The samples beside its data that a toy draws anew.
+struct toy_inputs {
+  bool monte_carlo = true;
+  double kernel_events = 0;      ///< Of the background sample; 0 without a kernel estimate.
+  double background_events = 0;  ///< As background_events_in gives.
+};
 
 /// Draws the toys of one sample.
 class toy_maker {
  public:
   /// `weights` are those of weighted data, which the toys' events take in turn.
   toy_maker(const prediction& expected, std::size_t events, double sideband, std::vector<double> weights,
-            std::optional<partner_maker> partners)
+            std::optional<partner_maker> partners, toy_inputs inputs)
       : mc_(drawable(expected.mc)),
         partners_(std::move(partners)),
+        inputs_(inputs),
+        identities_(inputs.monte_carlo ? identities_of(*mc_) : real_vector{}),
+        tag_identities_(inputs.monte_carlo && partners_ ? identities_of(partners_->monte_carlo()) : real_vector{}),
         purity_(expected.purity),
         events_(events),
         sideband_(sideband),
@@ -33,7 +47,9 @@ class toy_maker {
 
   [[nodiscard]] std::size_t events() const { return events_; }
 
-  sample_data operator()(random_stream& random) const {
+  /// `half` chooses the half of the Monte Carlo events that stands for nature, or all of them if it is 0. The samples
+  /// of one toy have the same.
+  sample_data operator()(random_stream& random, std::uint64_t half) const {
     const auto total = static_cast<double>(events_);
     const auto poisson = [&](double mean) {
       return mean > 0 ? boost::random::poisson_distribution<long>(mean)(random) : 0;
@@ -46,10 +62,9 @@ class toy_maker {
     std::vector<std::size_t> drawn;
     std::vector<std::size_t> tags;
     const auto draw = [&](bool is_signal) {
-      drawn.push_back(is_signal ? signal_(random) : background_(random));
-      if (partners_)
-        tags.push_back(is_signal ? partners_->beside_signal(drawn.back(), random)
-                                 : partners_->beside_background(random));
+      const auto [event, tag] = draw_event(is_signal, random, half);
+      drawn.push_back(event);
+      if (partners_) tags.push_back(tag);
     };
     for (long left = signal + background, signal_left = signal; left > 0; --left) {
       const bool is_signal = random.uniform() * static_cast<double>(left) < static_cast<double>(signal_left);
@@ -70,12 +85,43 @@ class toy_maker {
     held_events toy = mc_->chosen(drawn);
     toy.table.weights = std::move(weights);
     toy.notes.clear();
-    return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{}};
+    return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{},
+            draw_correction(random, half)};
   }
 
  private:
+  /// Its place among the Monte Carlo events, and that of its tag.
+  std::pair<std::size_t, std::size_t> draw_event(bool is_signal, random_stream& random, std::uint64_t half) const {
+    constexpr int most_tries = 200;  // a half of a few events may be empty
+    const auto is_in_half = [&](const real_vector& identities, std::size_t e) {
+      return half == 0 || identities.empty() || lot_of(identities[e], half) < 0.5;
+    };
+    for (int tries = 1;; ++tries) {
+      const std::size_t event = is_signal ? signal_(random) : background_(random);
+      std::size_t tag = 0;
+      if (partners_) tag = is_signal ? partners_->beside_signal(event, random) : partners_->beside_background(random);
+      if (tries == most_tries || (is_in_half(identities_, event) && is_in_half(tag_identities_, tag)))
+        return {event, tag};
+    }
+  }
+
+  /// From a new background sample. The estimate itself can stay, since the corrected fit does not depend on it.
+  correction_events draw_correction(random_stream& random, std::uint64_t half) const {
+    if (inputs_.kernel_events == 0) return {};
+    const double count =
+        std::min(inputs_.kernel_events, correction_size(most_observed_events, inputs_.background_events));
+    std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
+    for (std::size_t& event : drawn) event = draw_event(false, random, half).first;
+    held_events observed = mc_->chosen(drawn);
+    observed.table.weights.clear();
+    return correction_from(observed, *mc_, inputs_.background_events, random.bits() | 1U);
+  }
+
   std::shared_ptr<const held_events> mc_;
   std::optional<partner_maker> partners_;
+  toy_inputs inputs_;
+  real_vector identities_;
+  real_vector tag_identities_;
   double purity_;
   std::size_t events_;
   double sideband_;

@@ -1,8 +1,9 @@
 // Ensembles of simulated samples, each fitted as the data are.
 //
 // A toy's events are drawn from its sample's Monte Carlo events, each with the probability that the model and the
-// background give it. So a toy has the sample's acceptance, and the normalisation is exact for it: the error of the
-// Monte Carlo sample, which all toys would share, cannot shift the pulls.
+// background give it, so a toy has the sample's acceptance. Each toy draws from another random half of those events,
+// and is fitted with all of them. A half differs from the whole as much as the whole does from nature, so the toys
+// scatter as experiments with fresh Monte Carlo would. A kernel estimate's background sample is drawn anew too.
 #pragma once
 
 #include <cstddef>

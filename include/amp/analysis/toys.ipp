@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <amp/analysis/fractions.hpp>
@@ -32,6 +33,7 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
     }
     group.mc = source_of(
         simulated_acceptance(seen_in(group, model), std::exchange(group.efficiency, {}), options.events, team));
+    group.origin.mc_is_simulated = true;
   }
   group.data = group.mc;
   if (!has_pairs(group, model)) return;
@@ -44,6 +46,28 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
   held_events as_many = tags->chosen(rows);
   as_many.table.weights.clear();
   group.tag_data = source_of(std::move(as_many));
+}
+
+/// Samples that share a background sample each get their part of it, which gives their sum the same error.
+inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samples, double events,
+                            const reaction& process) {
+  toy_inputs inputs{.monte_carlo = !(group.origin.mc_is_simulated && process.size() == 3)};
+  const auto& observed = group.origin.kernel_events;
+  if (!observed || !group.has_background()) return inputs;
+  const auto background_in = [](const sample& each) {
+    return background_events_in(static_cast<double>(each.data.held->size()), each.purity) + 1;
+  };
+  double sharing = 0;
+  for (const sample& other : samples) {
+    const auto& others = other.origin.kernel_events;
+    if (others && others->table.momenta == observed->table.momenta) sharing += background_in(other);
+  }
+  std::array<double, 2> sums{};
+  for (std::size_t e = 0; e < observed->size(); ++e)
+    sums = {sums[0] + observed->weight(e), sums[1] + square(observed->weight(e))};
+  inputs.kernel_events = square(sums[0]) / sums[1] * background_in(group) / sharing;
+  inputs.background_events = background_events_in(events, group.purity);
+  return inputs;
 }
 
 /// Loads the samples, and leaves them as the toys' fits see them.
@@ -76,13 +100,12 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
     for (const auto* events : {expected.data.get(), expected.mc.get()}) {
       for (const auto& note : events->notes) place_in(study.notes, note);
     }
-    study.events +=
-        makers
-            .emplace_back(
-                expected, static_cast<std::size_t>(size), options.sideband, weighted ? weights : std::vector<double>{},
-                has_pairs(group, study.truth) ? std::optional(partner_maker(study.truth, group, team)) : std::nullopt)
-            .events();
     if (options.sideband > 0) group.purity = 1;
+    makers.emplace_back(
+        expected, static_cast<std::size_t>(size), options.sideband, weighted ? weights : std::vector<double>{},
+        has_pairs(group, study.truth) ? std::optional(partner_maker(study.truth, group, team)) : std::nullopt,
+        inputs_of(group, samples, size, study.truth.process()));
+    study.events += makers.back().events();
   }
   return makers;
 }
@@ -93,6 +116,27 @@ inline fit_result fit_toy(likelihood function, fit_options options) {
   fit_result result = fit(function, options);
   options.starts = 0;
   return by_default && !result.converged ? fit(function, options) : result;
+}
+
+/// The error towards the truth.
+inline double error_for_pull(const fit_result& result, const std::string& name, double offset) {
+  const interval* found = result.interval_of(name);
+  if (found == nullptr) return result.total_error(name);
+  return offset > 0 ? found->lower : found->upper;
+}
+
+/// For a small fraction, that which gives the pull of its root.
+inline double error_for_pull(const fraction& f, double truth) {
+  return f.upper_error > 0 ? f.total_error * (1 + std::sqrt(truth / f.value)) / 2 : f.total_error;
+}
+
+inline void add_coverage(std::vector<pull_summary>& entries) {
+  for (pull_summary& entry : entries) {
+    const real_vector pulls = entry.pulls();
+    entry.coverage =
+        static_cast<double>(std::ranges::count_if(pulls, [](double pull) { return std::abs(pull) <= 1; })) /
+        static_cast<double>(pulls.size());
+  }
 }
 
 }  // namespace detail
@@ -111,12 +155,14 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   const auto makers = toy_makers(study, samples, options, team);
   random_stream first(seed, random_purpose::toy, 0);
   for (std::size_t k = 0; k < samples.size(); ++k) {
-    const sample_data toy = makers[k](first);
+    const sample_data toy = makers[k](first, 0);
     samples[k].data = toy.events;
     samples[k].tag_data = toy.tags;
   }
   likelihood pattern(study.truth, samples, {.threads = team.size()});
   study.truth = pattern.model();
+  if (std::string cause = pattern.sparseness(pattern.start(), {}); !cause.empty())
+    study.notes.push_back(std::move(cause));
 
   const integration_options integration{.seed = seed, .threads = team.size()};
   const auto fractions_at = repeated_fractions(study.truth, integration);
@@ -130,24 +176,30 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   task_list list{"toys", count, study.truth.values()};
   list.identity.insert(list.identity.end(),
                        {pattern(pattern.start()), static_cast<double>(seed), static_cast<double>(options.fit.starts)});
-  const fit_options each = one_of_many(options.fit, team, count);
+  fit_options each = one_of_many(options.fit, team, count);
+  each.monte_carlo_errors = options.fit.monte_carlo_errors;
+  each.check_errors = options.fit.check_errors;
   study.collect(run_tasks(team, list, options.fit.monitor, [&](std::size_t toy) {
     random_stream random(seed, random_purpose::toy, toy);
     std::vector<sample_data> data;
-    for (const auto& maker : makers) data.push_back(maker(random));
+    const std::uint64_t half = random.bits() | 1U;
+    for (const auto& maker : makers) data.push_back(maker(random, half));
     const fit_result result = fit_toy(pattern.with_data(with_constraints_drawn(study.truth, random), data), each);
     task_record record;
     if (!result.converged) return record;
     for (const auto& entry : study.parameters) {
       const parameter& p = result.model[entry.name];
       record.push_back(p.role == parameter_role::phase ? wrapped(p.value, entry.truth - std::numbers::pi) : p.value);
-      record.push_back(result.error(entry.name));
+      record.push_back(error_for_pull(result, entry.name, record.back() - entry.truth));
     }
-    const fraction_table table = fractions_at(result.model, &result.covariance, random.bits());
+    const real_matrix covariance = result.total_covariance();
+    const fraction_table table = fractions_at(result.model, &covariance, random.bits());
     for (const auto& entry : study.fractions)
-      record.insert(record.end(), {table[entry.name].value, table[entry.name].error});
+      record.insert(record.end(), {table[entry.name].value, error_for_pull(table[entry.name], entry.truth)});
     return record;
   }));
+  add_coverage(study.parameters);
+  add_coverage(study.fractions);
   return study;
 }
 

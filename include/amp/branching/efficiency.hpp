@@ -24,6 +24,10 @@ AMP_INLINE measurement efficiency(const amplitude_model& model, const efficiency
 /// The same, with the error of the "amplitude model" too, from the fit's covariance.
 AMP_INLINE measurement efficiency(const fit_result& result, const efficiency_samples& samples, std::size_t threads = 0);
 
+/// Σ_accepted w / Σ_generated w: the efficiency of a decay that is flat in phase space, with its binomial error.
+AMP_INLINE measurement flat_efficiency(const reaction& process, const efficiency_samples& samples,
+                                       std::size_t threads = 0);
+
 /// The efficiency at each point of phase space, as a kernel estimate of the ratio of the two samples. For this the
 /// generated events need not be flat.
 AMP_INLINE event_function learnt_efficiency(const reaction& process, const efficiency_samples& samples,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <memory>
 
 #include <fmt/format.h>
@@ -46,24 +47,30 @@ inline amplitude_model signal_of(amplitude_model model, bool conjugate) {
   return conjugate ? model.conjugate() : model;
 }
 
-inline measurement efficiency_of(const amplitude_model& signal, const held_pair& both, std::size_t threads) {
-  const auto sums = [&](const auto& events) {
-    real_vector intensity;
-    const auto keep = [&](const amplitude_table& part) {
-      intensity.insert(intensity.end(), part.intensity.begin(), part.intensity.end());
-    };
-    evaluate_in_parts(signal, source_of(events), keep, threads);
-    return weighted_sums(*events, intensity);
-  };
-  const auto [accepted, accepted_squares] = sums(both[0]);
-  const auto [generated, generated_squares] = sums(both[1]);
+/// Of events that are weighted by `intensities_of(events)`. Its error is statistical.
+inline measurement accepted_share(const held_pair& both,
+                                  const std::invocable<const held_pair::value_type&> auto& intensities_of) {
+  const auto [accepted, accepted_squares] = weighted_sums(*both[0], intensities_of(both[0]));
+  const auto [generated, generated_squares] = weighted_sums(*both[1], intensities_of(both[1]));
   const double ratio = accepted / generated;
   if (!(ratio > 0 && ratio <= 1 + 1e-9))
     throw input_error(fmt::format("the efficiency would be {:.4g}; the weights of {} and {} need one normalisation",
                                   ratio, both[0]->name, both[1]->name));
   // Binomial, since the accepted events are among the generated ones.
   const double variance = std::max(accepted_squares * (1 - 2 * ratio) + ratio * ratio * generated_squares, 0.0);
-  return measured(ratio, std::sqrt(variance) / generated).as_systematic("the simulation's size");
+  return measured(ratio, std::sqrt(variance) / generated);
+}
+
+inline measurement efficiency_of(const amplitude_model& signal, const held_pair& both, std::size_t threads) {
+  const auto intensities_of = [&](const auto& events) {
+    real_vector intensity;
+    const auto keep = [&](const amplitude_table& part) {
+      intensity.insert(intensity.end(), part.intensity.begin(), part.intensity.end());
+    };
+    evaluate_in_parts(signal, source_of(events), keep, threads);
+    return intensity;
+  };
+  return accepted_share(both, intensities_of).as_systematic("the simulation's size");
 }
 
 }  // namespace detail
@@ -72,6 +79,12 @@ AMP_INLINE measurement efficiency(const amplitude_model& model, const efficiency
                                   std::size_t threads) {
   const amplitude_model signal = detail::signal_of(model, samples.conjugate);
   return detail::efficiency_of(signal, detail::hold(samples, signal.process(), threads), threads);
+}
+
+AMP_INLINE measurement flat_efficiency(const reaction& process, const efficiency_samples& samples,
+                                       std::size_t threads) {
+  return detail::accepted_share(detail::hold(samples, process, threads),
+                                [](const auto& events) { return real_vector(events->size(), 1); });
 }
 
 AMP_INLINE measurement efficiency(const fit_result& result, const efficiency_samples& samples, std::size_t threads) {

@@ -79,6 +79,10 @@ class argument_parser : public command_parser {
                 "Also find the fractions' errors from this many draws from the covariance");
       sub->add_flag("--phases", parsed_.phases, "Also give the strong phases of a neutral D, with their errors");
       add_binning(*sub);
+      for (const auto& [option, text] : {std::pair{"--production-asymmetry", &parsed_.production_asymmetry},
+                                         {"--detection-asymmetry", &parsed_.detection_asymmetry}}) {
+        sub->add_option(option, *text, "Is taken out of the CP asymmetries; by default 0")->type_name("A[:ERROR]");
+      }
       if (std::string_view(name) != "scan") add_asymmetric(*sub);
       repeatable(*sub, "Samples", "--generated", "FILE", "The events that --mc were accepted from, for the efficiency");
       add_reading(*sub, "--generated-", parsed_.generated_reading, "The same for --generated");

@@ -89,6 +89,8 @@ struct arguments {
   bool asymmetric = false;
   bool goodness = false;
   std::size_t draws = 0;
+  std::string production_asymmetry;
+  std::string detection_asymmetry;
   bool stepwise = false;
   double threshold = 5;
   std::vector<std::string> scanned;

@@ -23,9 +23,10 @@ class fit_command {
         given_(given),
         output_(output),
         samples_(samples_of(given, setup)),
+        cp_options_(cp_options_of(given)),
         options_{.starts = given.starts, .seed = given.seed, .threads = given.threads, .monitor = output.monitor()} {}
 
-  /// Whether every fit converged. Toys only count theirs, unless none did.
+  /// Whether every fit converged. Toys only count theirs, unless most failed.
   bool run() {
     const std::string& command = given_.command;
     if (command == "systematics" && setup_.systematics.empty()) {
@@ -36,7 +37,7 @@ class fit_command {
     if (command == "toys") {
       run_toys(model_, given_.count, given_.starts);
       output_.finish(parts_, parts_.toys->truth);
-      return parts_.toys->failed.size() < given_.count;
+      return parts_.toys->mostly_converged();
     }
     // A plain fit streams its events.
     if (command != "fit" && command != "scan") samples_ = load(model_, samples_, given_.threads);
@@ -86,7 +87,8 @@ class fit_command {
     run_independent({[&] { run_significance(nominal); }, [&] { run_systematics(nominal); }, more_toys});
     return std::ranges::all_of(parts_.intervals, &interval::converged) &&
            (!parts_.significance || parts_.significance->converged()) &&
-           (!parts_.systematics || parts_.systematics->converged());
+           (!parts_.systematics || parts_.systematics->converged()) &&
+           (!parts_.toys || parts_.toys->mostly_converged());
   }
 
   /// The processes divide the events, and so not the starts.
@@ -143,12 +145,11 @@ class fit_command {
     parts_.fractions = fractions(
         result, {.seed = given_.seed, .threads = given_.threads, .draws = given_.draws, .monitor = options_.monitor});
     const bool both_flavours = std::ranges::any_of(samples_, &sample::conjugate);
-    output_.say(both_flavours
-                    ? "\nFor " + result.model.process().text() + " (`fractions --conjugate` gives its conjugate):\n"
-                    : "\n");
+    output_.say(both_flavours ? "\nFor " + result.model.process().text() + ":\n" : "\n");
     output_.say(summary(*parts_.fractions));
     if (!writes) return true;
     add_efficiencies(result);
+    if (!result.rates.empty()) add_cp_asymmetries(result);
     if (wants_phases()) {
       parts_.phases = strong_phases(
           result, {.binning = binning_of(given_, setup_), .seed = given_.seed, .threads = given_.threads});
@@ -159,6 +160,14 @@ class fit_command {
       output_.say(summary(*parts_.goodness_of_fit));
     }
     return true;
+  }
+
+  void add_cp_asymmetries(const fit_result& result) {
+    if (!cp_options_.mean_efficiencies.empty() && cp_options_.mean_efficiencies.size() != samples_.size())
+      throw input_error("CP asymmetries need --generated for every sample, or for none");
+    cp_options_.integration = {.seed = given_.seed, .threads = given_.threads};
+    parts_.cp_asymmetries = cp_asymmetries(result, cp_options_);
+    output_.say(summary(*parts_.cp_asymmetries));
   }
 
   /// Of the samples that have generated events. Data without a background in the fit give CLEO's estimate too.
@@ -174,6 +183,8 @@ class fit_command {
                                          group.conjugate};
       const std::string name = fmt::format("sample{}", k + 1);
       parts_.efficiencies.push_back({name, efficiency(result, simulated, given_.threads)});
+      if (!result.rates.empty())
+        cp_options_.mean_efficiencies.push_back(flat_efficiency(process, simulated, given_.threads));
       if (group.has_background()) continue;
       const event_function learnt = learnt_efficiency(process, simulated, given_.threads);
       parts_.efficiencies.push_back(
@@ -187,6 +198,7 @@ class fit_command {
   const arguments& given_;
   outputs& output_;
   std::vector<sample> samples_;
+  cp_options cp_options_;
   fit_options options_;
   result_parts parts_;
 };

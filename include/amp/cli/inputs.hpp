@@ -14,13 +14,32 @@
 
 namespace amp::detail {
 
-/// "0.95", "0.95:0.01" for a constraint, or "free".
+/// "0.95", or "0.95:0.01" for a constraint.
+inline parameter known_value_in(const std::string& text, const std::string& option) {
+  if (text.find(':') == std::string::npos) return number_in(text, option);
+  const auto [mean, sigma] = range_in(text, option + " " + text);
+  return param(mean).constrained(mean, sigma);
+}
+
+/// That, or "free".
 inline parameter purity_in(const std::string& text) {
   if (text.empty()) return 1;
-  if (text == "free") return param(0.9).floating();
-  if (text.find(':') == std::string::npos) return number_in(text, "--purity");
-  const auto [mean, sigma] = range_in(text, "--purity " + text);
-  return param(mean).constrained(mean, sigma);
+  return text == "free" ? param(0.9).floating() : known_value_in(text, "--purity");
+}
+
+/// Without the samples' efficiencies.
+inline cp_options cp_options_of(const arguments& given) {
+  const auto has_flavour = [&](bool conjugate) {
+    return std::ranges::count(given.samples, conjugate, &sample_files::conjugate) != 0;
+  };
+  const auto asymmetry_in = [&](const std::string& text, const std::string& option) -> parameter {
+    if (text.empty()) return 0;
+    if (!has_flavour(false) || !has_flavour(true))
+      throw input_error(option + " needs samples of both flavours, one of them with --conjugate");
+    return known_value_in(text, option);
+  };
+  return {asymmetry_in(given.production_asymmetry, "--production-asymmetry"),
+          asymmetry_in(given.detection_asymmetry, "--detection-asymmetry")};
 }
 
 /// Each is "NAME" or "NAME=LOW:HIGH".

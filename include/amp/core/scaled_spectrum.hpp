@@ -90,4 +90,15 @@ struct scaled_spectrum {
   }
 };
 
+/// A matrix R for which R Rᵀ is this covariance, less any negative eigenvalues.
+inline real_matrix root_of(const real_matrix& covariance) {
+  const scaled_spectrum spectrum(covariance);
+  real_matrix root = spectrum.vectors;
+  for (std::size_t e = 0; e < root.cols(); ++e) {
+    for (std::size_t i = 0; i < root.rows(); ++i)
+      root(i, e) *= std::sqrt(std::max(spectrum.values[e], 0.0)) / spectrum.scales[i];
+  }
+  return root;
+}
+
 }  // namespace amp::detail

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include <amp/core/thread_team.hpp>
 #include <amp/density/event_function.hpp>
 #include <amp/kinematics/event_source.hpp>
 
@@ -32,6 +34,15 @@ namespace detail {
 
 /// Whether it is the default.
 inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
+
+struct background_estimate {
+  event_function shape;
+  /// Those of a kernel estimate. As its background, each has the estimate that the other events give there.
+  std::shared_ptr<const held_events> events = {};
+};
+
+AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
+                                                   const event_source& accepted, thread_team& team);
 
 }  // namespace detail
 

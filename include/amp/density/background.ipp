@@ -5,6 +5,7 @@
 
 #include <amp/density/background.hpp>
 #include <amp/density/bin_finder.hpp>
+#include <amp/density/function_values.hpp>
 #include <amp/density/kernel_product.hpp>
 
 namespace amp {
@@ -27,23 +28,31 @@ inline event_function per_accepted_weight(binned_map counts, const reaction& pro
   return counts;
 }
 
+AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
+                                                   const event_source& accepted, thread_team& team) {
+  if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
+  if (is_column(shape)) throw input_error("a background needs a shape");
+  const auto mc = held_events::of(accepted, process, {.weight = true}, team);
+  if (const auto* histogram = std::get_if<background_histogram>(&shape))
+    return {per_accepted_weight(histogram->counts, process, *mc)};
+
+  const auto& estimate = std::get<kernel_estimate>(shape);
+  held_events observed = *held_events::of(estimate.events, process, {.weight = true}, team);
+  const auto product = std::make_shared<const kernel_product>(estimate, process, observed, *mc, team);
+  const auto function = event_function::of_blocks([product](const reaction& /*process*/) -> event_function::bound {
+    return [product](const event_block& block) { return (*product)(block); };
+  });
+  observed.table.background = values_of(function, "background", observed, process, team);
+  add_scaled(observed.table.background, -1, product->own_parts());
+  return {function, std::make_shared<const held_events>(std::move(observed))};
+}
+
 }  // namespace detail
 
 AMP_INLINE event_function background_function(const background_shape& shape, const reaction& process,
                                               const event_source& accepted, std::size_t threads) {
-  using namespace detail;
-  if (const auto* function = std::get_if<event_function>(&shape)) return *function;
-  if (is_column(shape)) throw input_error("a background needs a shape");
-  thread_team team(threads);
-  const auto mc = held_events::of(accepted, process, {.weight = true}, team);
-  if (const auto* histogram = std::get_if<background_histogram>(&shape))
-    return per_accepted_weight(histogram->counts, process, *mc);
-  const auto& estimate = std::get<kernel_estimate>(shape);
-  const auto observed = held_events::of(estimate.events, process, {.weight = true}, team);
-  const auto product = std::make_shared<const kernel_product>(estimate, process, *observed, *mc, team);
-  return event_function::of_blocks([product](const reaction& /*process*/) -> event_function::bound {
-    return [product](const event_block& block) { return (*product)(block); };
-  });
+  detail::thread_team team(threads);
+  return detail::estimate_background(shape, process, accepted, team).shape;
 }
 
 }  // namespace amp

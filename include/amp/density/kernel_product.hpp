@@ -55,7 +55,11 @@ class kernel_product {
     joint.resize(std::min({joint.size(), 3 * process.size() - 7, lattice::most_dimensions}));
     if (joint.size() > 2) add(best_factor({joint[0], joint[1]}, background, mc, team), mc);
     if (joint.size() > 1) add(best_factor(joint, background, mc, team), mc);
+    find_own_parts(background);
   }
+
+  /// What each observed event adds to the estimate at its own place.
+  [[nodiscard]] const std::vector<double>& own_parts() const { return own_parts_; }
 
   /// The mean over the exchanges of identical particles.
   column operator()(const event_block& block) const {
@@ -85,6 +89,7 @@ class kernel_product {
     lattice nodes;
     std::vector<double> values = {};  ///< Empty for a factor that predicts nothing.
     double score = 0;
+    std::vector<double> without_own = {};  ///< At each observed event that has a weight, from the other events.
 
     [[nodiscard]] lattice::point point(const std::invocable<std::size_t> auto& coordinate) const {
       lattice::point x{};
@@ -164,8 +169,26 @@ class kernel_product {
     });
     const auto best = std::ranges::max_element(scores);
     result.score = *best;
-    if (*best > 0) result.values = kernel_ratio(inputs, smoothing_ * widths[best - scores.begin()]).values();
+    if (!(*best > 0)) return result;
+    const kernel_ratio ratio(inputs, smoothing_ * widths[best - scores.begin()]);
+    result.values = ratio.values();
+    for (std::size_t e = 0; e < inputs.points.size(); ++e) result.without_own.push_back(ratio.without(e));
     return result;
+  }
+
+  void find_own_parts(const sample& background) {
+    own_parts_.resize(background.weights.size());
+    for (std::size_t e = 0, weighted = 0; e < own_parts_.size(); ++e) {
+      if (background.weights[e] == 0) continue;
+      double with = 1;
+      double without = 1;
+      for (const factor& f : factors_) {
+        with *= f.at(f.point(background, e));
+        without *= f.without_own[weighted];
+      }
+      own_parts_[e] = (with - without) / static_cast<double>(exchanges_.size());
+      ++weighted;
+    }
   }
 
   void add(factor f, sample& mc) {
@@ -186,6 +209,7 @@ class kernel_product {
   double smoothing_;
   std::vector<invariant> variables_;
   std::vector<factor> factors_;
+  std::vector<double> own_parts_;
 };
 
 }  // namespace amp::detail

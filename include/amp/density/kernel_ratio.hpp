@@ -54,19 +54,23 @@ class kernel_ratio {
     return ratio;
   }
 
+  /// At observed event e, from the other events.
+  [[nodiscard]] double without(std::size_t e) const {
+    const auto& [nodes, points, weights, observed, expected] = *inputs_;
+    const double own_level = nodes.interpolate(level_, points[e]);
+    double own = 0;
+    for (std::size_t level = 0; level < levels; ++level)
+      own += share_of(level, own_level) * nodes.echo(points[e], taps_[level]);
+    const double others = std::max(nodes.interpolate(numerator_, points[e]) - weights[e] * own, prior_);
+    return others /
+           (nodes.interpolate(denominator_, points[e]) * (1 - weights[e] / static_cast<double>(points.size())));
+  }
+
   /// The log-likelihood of the observed events, each under the ratio without itself, over that under the ratio 1.
   [[nodiscard]] double cross_validation() const {
-    const auto& [nodes, points, weights, observed, expected] = *inputs_;
-    const auto total = static_cast<double>(points.size());
-    double score = -total * std::log(inner(values(), expected) / total);
-    for (std::size_t e = 0; e < points.size(); ++e) {
-      const double own_level = nodes.interpolate(level_, points[e]);
-      double own = 0;
-      for (std::size_t level = 0; level < levels; ++level)
-        own += share_of(level, own_level) * nodes.echo(points[e], taps_[level]);
-      const double others = std::max(nodes.interpolate(numerator_, points[e]) - weights[e] * own, prior_);
-      score += weights[e] * std::log(others / (nodes.interpolate(denominator_, points[e]) * (1 - weights[e] / total)));
-    }
+    const auto total = static_cast<double>(inputs_->points.size());
+    double score = -total * std::log(inner(values(), inputs_->expected) / total);
+    for (std::size_t e = 0; e < inputs_->points.size(); ++e) score += inputs_->weights[e] * std::log(without(e));
     return score;
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <numeric>
 
 #include <amp/density/function_values.hpp>
 #include <amp/model/quasi_random_events.hpp>
@@ -10,8 +11,8 @@
 namespace amp::detail {
 
 /// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at
-/// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. There are
-/// enough of them to normalise a fit of `data_events`.
+/// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. The weights
+/// sum to the mean efficiency. There are enough events to normalise a fit of `data_events`.
 inline held_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
                                         std::size_t data_events, thread_team& team) {
   for (const auto& term : model.term_names()) model.switch_on(term);
@@ -32,6 +33,8 @@ inline held_events simulated_acceptance(amplitude_model model, const event_funct
   std::vector<std::size_t> order = shuffled_order(events.size(), random);
   std::erase_if(order, [&](std::size_t e) { return !(events.weight(e) > 0); });
   events = events.chosen(order);
+  const double volume = std::accumulate(events.table.weights.begin(), events.table.weights.end(), 0.0);
+  for (double& weight : events.table.weights) weight /= volume;
   const auto factors = values_of(efficiency, "efficiency", events, model.process(), team);
   return reweighted(std::move(events), factors);
 }

@@ -11,6 +11,10 @@ namespace amp {
 struct fit_result : fit_summary {
   amplitude_model model;  ///< At the minimum, with phases in [0, 2π).
   std::vector<sample_summary> samples = {};
+  /// For cp_asymmetries, if it has samples of both flavours: see flavour_rates.hpp. The covariance is the total one,
+  /// of the floating parameters followed by these.
+  real_vector rates = {};
+  real_matrix rate_covariance = {};
 };
 
 /// If no term is fixed as the reference, the first becomes it, and a note says so.

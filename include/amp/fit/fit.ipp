@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include <amp/fit/conclusion.hpp>
 #include <amp/fit/fit.hpp>
+#include <amp/fit/flavour_rates.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/fit/search.hpp>
 
@@ -25,16 +27,19 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   const std::size_t size = function.start().size();
   run_starts(search, size, options);
 
-  const start_results& found = search.results();
-  const local_result& best = found.best();
-  fit_result result{found.summary(best, function), function.model(), function.samples()};
+  const auto [summary, x] = conclude(search.results(), function, options);
+
+  fit_result result{summary, function.model(), function.samples()};
   for (std::size_t i = 0; i < size; ++i) {
-    if (std::isfinite(best.x[i])) result.model.set(result.floating[i], best.x[i]);
+    if (std::isfinite(x[i])) result.model.set(result.floating[i], x[i]);
   }
-  if (options.monte_carlo_errors) add_monte_carlo_covariance(result, function, best.x);
-  const std::vector<double> signs = to_standard_form(result.model);
-  apply_signs(result, entries_at(signs, result.model.floating_parameters()));
+  if (result.converged && options.monte_carlo_errors && has_both_flavours(result.samples))
+    add_rates(result, function, x);
+  const real_vector signs = entries_at(to_standard_form(result.model), result.model.floating_parameters());
   result.parameters = result.model.parameters();
+  apply_signs(result, signs);
+  for (std::size_t i = 0; i < size; ++i) scale_row_and_column(result.rate_covariance, i, signs[i]);
+
   result.notes.insert(result.notes.begin(), function.notes().begin(), function.notes().end());
   add_notes_on_starts(result);
   return result;

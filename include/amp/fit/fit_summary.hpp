@@ -1,6 +1,7 @@
 // The options and the outcome of a fit, whatever its model.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20,11 +21,12 @@ struct fit_options {
   /// more, up to 100, until the lowest minimum has been found three times.
   std::size_t starts = 0;
   std::uint64_t seed = 1;
-  std::size_t threads = 0;        ///< 0 for every CPU that the process may use. No result depends on it.
-  std::size_t least_starts = 20;  ///< Takes the place of the 20 above; the most is five times as many.
-  bool monte_carlo_errors = true;
+  std::size_t threads = 0;         ///< 0 for every CPU that the process may use. No result depends on it.
+  std::size_t least_starts = 20;   ///< Takes the place of the 20 above; the most is five times as many.
+  bool monte_carlo_errors = true;  ///< False takes the Monte Carlo and background samples as exact.
   work_monitor monitor = {};
   process_group processes = {};  ///< They share the events of an amplitude fit: see likelihood_options.
+  bool check_errors = true;      ///< False takes the Hessian's errors on trust.
 };
 
 struct local_minimum {
@@ -33,9 +35,22 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
+/// value − lower to value + upper.
+struct interval {
+  std::string parameter;
+  double value = 0;
+  double lower = 0;
+  double upper = 0;
+  /// Whether that side ends before the profile has risen by ½: on a bound, at a magnitude of 0, after half a turn of a
+  /// phase, or after 100 parabolic errors.
+  bool lower_is_limit = false;
+  bool upper_is_limit = false;
+  bool converged = true;
+};
+
 struct fit_summary {
-  /// amp's own verdict: the likelihood is finite, no direction is flat, the Hessian is positive definite, and the
-  /// estimated distance to the minimum is below 1e-5.
+  /// amp's own verdict: the likelihood is finite, no direction is flat, the Hessian is positive definite, the
+  /// estimated distance to the minimum is below 1e-5, and the errors can be trusted.
   bool converged = false;
   std::string verdict = {};  ///< "converged", or the reason why not.
   double nll = 0;            ///< The value that was minimised, constraints included.
@@ -53,6 +68,8 @@ struct fit_summary {
   real_matrix inverse_hessian = {};
   std::vector<std::string> on_bound = {};
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
+  /// Of the parameters whose profile is not the parabola of their total error. These are then the errors to quote.
+  std::vector<interval> intervals = {};
 
   [[nodiscard]] AMP_INLINE const parameter& parameter_named(const std::string& name) const;
   [[nodiscard]] double value(const std::string& name) const { return parameter_named(name).value; }
@@ -62,6 +79,10 @@ struct fit_summary {
   /// The whole statistical error, which is the one to quote: both of the above, in quadrature.
   [[nodiscard]] AMP_INLINE double total_error(const std::string& name) const;
   [[nodiscard]] AMP_INLINE real_matrix total_covariance() const;
+  /// Null where the total error holds to both sides.
+  [[nodiscard]] AMP_INLINE const interval* interval_of(const std::string& name) const;
+  /// For a change of coordinates.
+  std::array<real_matrix*, 3> covariances() { return {&covariance, &inverse_hessian, &monte_carlo_covariance}; }
   /// The floating parameters with their total errors, correlated as the total covariance says.
   [[nodiscard]] AMP_INLINE std::vector<measurement> floating_values() const;
   /// What a change of these floating parameters by their errors does to the NLL, over what it would do to that of

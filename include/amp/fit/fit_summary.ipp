@@ -51,6 +51,11 @@ AMP_INLINE real_matrix fit_summary::total_covariance() const {
   return total += monte_carlo_covariance;
 }
 
+AMP_INLINE const interval* fit_summary::interval_of(const std::string& name) const {
+  const auto found = std::ranges::find(intervals, name, &interval::parameter);
+  return found == intervals.end() ? nullptr : &*found;
+}
+
 AMP_INLINE std::vector<measurement> fit_summary::floating_values() const {
   if (!converged) throw input_error("the fit did not converge, so it has no errors: " + verdict);
   real_vector values(floating.size());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include <amp/fit/conclusion.hpp>
 #include <amp/fit/joint_fit.hpp>
 #include <amp/fit/joint_search.hpp>
 
@@ -39,11 +40,14 @@ inline mode_result mode_result_of(const decay_mode& mode, joint_likelihood::part
   result.parameters = mode.model.parameters();
   result.floating.clear();
   result.on_bound.clear();
+  result.intervals.clear();
   for (const parameter& p : part.function.parameters()) {
     result.floating.push_back(p.name);
     if (std::ranges::count(whole.on_bound, joint_name(mode, p.name)) != 0) result.on_bound.push_back(p.name);
+    if (const interval* found = whole.interval_of(joint_name(mode, p.name)))
+      result.intervals.emplace_back(*found).parameter = p.name;
   }
-  for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance}) {
+  for (auto* each : result.covariances()) {
     if (each->rows() > 0) *each = submatrix(*each, part.places);
   }
   return result;
@@ -59,17 +63,17 @@ AMP_INLINE joint_fit fit_together(std::vector<decay_mode> modes, const fit_optio
   joint_search search(function, options);
   run_starts(search, size, options);
 
-  const local_result& best = search.results().best();
-  joint_fit result{search.results().summary(best, function)};
+  const conclusion best = conclude(search.results(), function, options);
+  joint_fit result{best.summary};
   for (std::size_t i = 0; i < size; ++i) {
     if (search.is_shared(i)) result.shared.push_back(result.floating[i]);
     if (!std::isfinite(best.x[i])) continue;
     change_everywhere(modes, result.floating[i],
                       [&](amplitude_model& model, const std::string& name) { model.set(name, best.x[i]); });
   }
-  if (options.monte_carlo_errors) add_monte_carlo_covariance(result, function, best.x);
-  apply_signs(result, to_standard_form(modes, function));
+  const real_vector signs = to_standard_form(modes, function);
   result.parameters = joint_parameters(modes);
+  apply_signs(result, signs);
 
   for (std::size_t m = 0; m < modes.size(); ++m) {
     for (const std::string& note : function.parts()[m].function.notes()) notes.push_back(modes[m].name + ": " + note);

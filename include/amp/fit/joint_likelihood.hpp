@@ -86,12 +86,29 @@ class joint_likelihood final : public fit_function {
   }
 
   /// The modes' Monte Carlo samples are taken to be independent.
-  real_matrix monte_carlo_covariance(const real_vector& x) {
+  real_matrix monte_carlo_covariance(const real_vector& x) override {
     real_matrix total(x.size(), x.size());
     for (part& each : parts_) {
       if (!each.places.empty()) each.add_to(total, each.function.monte_carlo_covariance(each.own(x)));
     }
     return total;
+  }
+
+  std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override {
+    for (part& each : parts_) {
+      std::vector<std::string> own;
+      for (std::size_t i = 0; const parameter& p : each.function.parameters()) {
+        if (std::ranges::count(rough, floating_[each.places[i++]].name) != 0) own.push_back(p.name);
+      }
+      if (std::string cause = each.function.sparseness(each.own(x), own); !cause.empty()) return cause;
+    }
+    return {};
+  }
+
+  bool settle(const real_vector& x) override {
+    bool moved = false;
+    for (part& each : parts_) moved |= each.function.settle(each.own(x));
+    return moved;
   }
 
   bool confirm(const real_vector& x) override {

@@ -69,7 +69,7 @@ class joint_search {
     real_vector x = function.start();
     if (std::ranges::all_of(places, [&](std::size_t i) { return is_shared(i); })) return x;
     fit_options alone = options_;
-    alone.monte_carlo_errors = false;
+    alone.monte_carlo_errors = alone.check_errors = false;
     const fit_result found = fit(function, alone);
     results_.evaluations += found.evaluations;
     for (std::size_t i = 0; const parameter& p : function.parameters()) {

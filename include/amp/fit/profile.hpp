@@ -56,20 +56,30 @@ struct profile_point {
 
 class profile {
  public:
-  /// `function` starts at the minimum of `best`, and outlives this object.
-  profile(const fit_function& function, const fit_summary& best, const std::vector<std::string>& pinned)
-      : function_(&function), best_(&best), parameters_(function.parameters()), centre_(function.start()) {
+  /// `function` outlives this object. The minimum of `best` is at `centre`, or else where `function` starts.
+  profile(const fit_function& function, const fit_summary& best, const std::vector<std::string>& pinned,
+          const real_vector& centre = {})
+      : function_(&function),
+        best_(&best),
+        parameters_(function.parameters()),
+        centre_(centre.empty() ? function.start() : centre) {
     for (const auto& name : pinned) {
       pinned_.push_back(std::ranges::find(best.floating, name) - best.floating.begin());
       // A magnitude that changed its sign would turn a pinned phase by π.
       const auto magnitude =
           std::ranges::find(parameters_, name.substr(0, name.rfind('.')) + ".magnitude", &parameter::name);
-      if (name.ends_with(".phase") && magnitude != parameters_.end() && magnitude->value >= 0)
-        magnitude->low = std::max(magnitude->low, 0.0);
+      if (!name.ends_with(".phase") || magnitude == parameters_.end()) continue;
+      *magnitude = centre_[magnitude - parameters_.begin()] >= 0 ? narrowed(*magnitude, 0, unbounded)
+                                                                 : narrowed(*magnitude, -unbounded, 0);
     }
     for (std::size_t i = 0; i < centre_.size(); ++i) {
       if (std::ranges::count(pinned_, i) == 0) free_.push_back(i);
     }
+  }
+
+  [[nodiscard]] bool is_within_bounds(const real_vector& x) const {
+    return std::ranges::all_of(
+        free_, [&](std::size_t i) { return x[i] >= parameters_[i].low && x[i] <= parameters_[i].high; });
   }
 
   /// Where the covariance expects the others to be, the minimum itself, and other minima that are not far above it.

@@ -108,8 +108,7 @@ struct start_results {
         result.converged ? inverse_hessian_at(chosen) : real_matrix(size, size, NAN);
     if (result.converged && size > 0 && function.has_weighted_data())
       result.covariance = congruence(function.gradient_covariance(chosen.x), result.inverse_hessian);
-    for (const auto& name : result.on_bound)
-      result.notes.push_back(name + " is on a bound, where its error is no interval");
+    for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound");
     return result;
   }
 };
@@ -136,29 +135,36 @@ void run_starts(start_runner auto& search, std::size_t size, const fit_options& 
   }
 }
 
-/// `function` is the likelihood whose minimum is at x.
-void add_monte_carlo_covariance(fit_summary& result, std::derived_from<fit_function> auto& function,
-                                const real_vector& x) {
-  result.monte_carlo_covariance = result.converged && !x.empty()
-                                      ? congruence(function.monte_carlo_covariance(x), result.inverse_hessian)
-                                      : result.inverse_hessian;
-}
-
-/// Makes the covariances follow the floating parameters, each of which was multiplied by its sign.
+/// Makes the errors follow the floating parameters, each of which was multiplied by its sign. `parameters` has their
+/// new values.
 inline void apply_signs(fit_summary& result, const real_vector& signs) {
-  for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance}) {
+  for (auto* each : result.covariances()) {
     for (std::size_t i = 0; i < signs.size(); ++i) scale_row_and_column(*each, i, signs[i]);
+  }
+  for (interval& found : result.intervals) {
+    found.value = result.value(found.parameter);
+    if (signs[std::ranges::find(result.floating, found.parameter) - result.floating.begin()] > 0) continue;
+    std::swap(found.lower, found.upper);
+    std::swap(found.lower_is_limit, found.upper_is_limit);
   }
 }
 
 inline void add_notes_on_starts(fit_summary& result) {
-  if (!result.converged && !result.minima.empty()) {
+  if (!result.converged && !result.minima.empty() && result.minima.front().nll > result.nll) {
     result.notes.emplace_back(
         "some starts converged, but only to minima above this point; if it is unphysical, bound or fix the parameters "
         "that ran away");
   }
   if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
     result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
+  }
+  if (result.converged && result.minima.size() > 1) {
+    const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
+    if (gap < 2)
+      result.notes.push_back(
+          fmt::format("another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those "
+                      "of the lowest",
+                      gap));
   }
 }
 

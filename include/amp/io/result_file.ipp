@@ -19,6 +19,7 @@ AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts&
   for (const auto& term : model.term_names()) out["terms"][term]["on"] = model.is_on(term);
   detail::add_parameters(out["parameters"], model, parts);
   add(parts.fractions);
+  add(parts.cp_asymmetries);
   for (const auto& [name, value] : parts.efficiencies) out["efficiencies"][name] = detail::measurement_json(value);
   add(parts.phases);
   add(parts.goodness_of_fit);

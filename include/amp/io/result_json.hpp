@@ -55,24 +55,27 @@ inline void add_histogram(json& out, const real_vector& edges, const real_vector
   }
 }
 
+inline void add_interval(json& entry, const interval& found) {
+  entry["lower_error"] = found.lower;
+  entry["upper_error"] = found.upper;
+  if (found.lower_is_limit) entry["lower_is_limit"] = true;
+  if (found.upper_is_limit) entry["upper_is_limit"] = true;
+}
+
+inline void add_intervals(json& all, const std::vector<interval>& intervals) {
+  for (const interval& found : intervals) add_interval(all[found.parameter], found);
+}
+
 inline void add_parameter(json& all, const parameter& p, const fit_summary* fit) {
   json& entry = all[p.name];
   entry["value"] = p.role == parameter_role::phase ? wrapped(p.value) : p.value;
   entry["error"] = fit != nullptr ? fit->error(p.name) : 0.0;
+  entry["total_error"] = fit != nullptr ? fit->total_error(p.name) : 0.0;
   entry["fixed"] = !p.is_floating;
   if (fit == nullptr) return;
   if (p.is_floating && fit->monte_carlo_covariance.rows() > 0) entry["mc_error"] = fit->monte_carlo_error(p.name);
   if (std::ranges::count(fit->on_bound, p.name) != 0) entry["on_bound"] = true;
-}
-
-inline void add_intervals(json& all, const std::vector<interval>& intervals) {
-  for (const interval& found : intervals) {
-    json& entry = all[found.parameter];
-    entry["lower_error"] = found.lower;
-    entry["upper_error"] = found.upper;
-    if (found.lower_is_limit) entry["lower_is_limit"] = true;
-    if (found.upper_is_limit) entry["upper_is_limit"] = true;
-  }
+  if (const interval* found = fit->interval_of(p.name)) add_interval(entry, *found);
 }
 
 inline void add_parameters(json& all, const amplitude_model& model, const result_parts& parts) {
@@ -109,6 +112,7 @@ inline void add_summary(json& out, const fit_summary& fit) {
   }
   out["covariance"]["names"] = fit.floating;
   out["covariance"]["matrix"] = rows_json(fit.covariance.entries(), fit.floating.size());
+  out["covariance"]["mc_matrix"] = rows_json(fit.monte_carlo_covariance.entries(), fit.floating.size());
 }
 
 inline void add_json(json& out, const fit_result& fit) {
@@ -126,24 +130,43 @@ inline void add_json(json& out, const fit_result& fit) {
     entry["tag"] = each.tag;
     entry["pair_state"] = each.pair_state == c_parity::odd ? "odd" : "even";
   }
-  out["covariance"]["mc_matrix"] = rows_json(fit.monte_carlo_covariance.entries(), fit.floating.size());
+}
+
+/// Of one of the table's lists.
+inline json fractions_json(const std::vector<fraction>& list, const fraction_table& table) {
+  json all = json::object();
+  for (const auto& f : list) {
+    json& entry = all[f.name] = numbers_json({{"value", f.value},
+                                              {"error", f.error},
+                                              {"total_error", f.total_error},
+                                              {"integration_error", f.integration_error}});
+    if (table.total.monte_carlo_error > 0) entry["mc_error"] = f.monte_carlo_error;
+    if (table.total.sampled_error > 0) entry["sampled_error"] = f.sampled_error;
+    if (f.upper_error > 0) add_interval(entry, {f.name, f.value, f.lower_error, f.upper_error});
+  }
+  return all;
 }
 
 inline void add_json(json& out, const fraction_table& table) {
-  const auto add = [&](const char* key, const std::vector<fraction>& list) {
-    json& all = out[key] = json::object();
-    for (const auto& f : list) {
-      json& entry = all[f.name] =
-          numbers_json({{"value", f.value}, {"error", f.error}, {"integration_error", f.integration_error}});
-      if (table.total.monte_carlo_error > 0) entry["mc_error"] = f.monte_carlo_error;
-      if (table.total.sampled_error > 0) entry["sampled_error"] = f.sampled_error;
-    }
+  out["fractions"] = fractions_json(table.terms, table);
+  out["interference"] = fractions_json(table.interference, table);
+  out["groups"] = fractions_json(table.groups, table);
+  out["longitudinal"] = fractions_json(table.longitudinal, table);
+  out["backgrounds"] = fractions_json(table.backgrounds, table);
+}
+
+inline void add_json(json& out, const cp_table& table) {
+  const auto entry_for = [](const measurement& x) {
+    return numbers_json({{"value", x.value}, {"error", x.statistical()}, {"total_error", x.statistical()}});
   };
-  add("fractions", table.terms);
-  add("interference", table.interference);
-  add("groups", table.groups);
-  add("longitudinal", table.longitudinal);
-  add("backgrounds", table.backgrounds);
+  add_notes(out, table.notes);
+  out["cp_asymmetry"] = entry_for(table.total);
+  for (const auto& [name, x] : table.asymmetries) out["cp_asymmetries"][name] = entry_for(x);
+  out["conjugate_fractions"] = fractions_json(table.conjugate_fractions.terms, table.conjugate_fractions);
+  out["conjugate_groups"] = fractions_json(table.conjugate_fractions.groups, table.conjugate_fractions);
+  for (const auto& [name, x] : table.averaged_fractions) out["cp_averaged_fractions"][name] = entry_for(x);
+  out["production_asymmetry"] = entry_for(table.production_asymmetry);
+  out["detection_asymmetry"] = entry_for(table.detection_asymmetry);
 }
 
 inline void add_json(json& out, const phase_table& phases) {
@@ -191,6 +214,8 @@ inline void add_json(json& out, const significance_table& table) {
   add_notes(out, table.notes);
   out["significance"] = json::object();
   for (const auto& term : table.terms) out["significance"][term.name] = term.value;
+  out["total_significance"] = json::object();
+  for (const auto& term : table.terms) out["total_significance"][term.name] = term.total;
   for (const auto& term : table.terms) {
     json& entry = out["significance_fits"][term.name] =
         numbers_json({{"nll", term.nll}, {"delta_nll", term.delta_nll}});

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/goodness.hpp>
 #include <amp/analysis/projections.hpp>
 #include <amp/analysis/scan.hpp>
@@ -30,6 +31,7 @@ struct result_parts {
   std::vector<named_measurement> efficiencies = {};
   std::optional<phase_table> phases = {};
   std::optional<provenance> origin = {};
+  std::optional<cp_table> cp_asymmetries = {};
 };
 
 }  // namespace amp

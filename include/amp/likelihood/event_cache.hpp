@@ -10,6 +10,7 @@
 #include <amp/core/column_arena.hpp>
 #include <amp/core/functions.hpp>
 #include <amp/kinematics/event_reader.hpp>
+#include <amp/likelihood/event_identity.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/expansion.hpp>
 
@@ -18,6 +19,7 @@ namespace amp::detail {
 struct cached_block : stored_block {
   const column* weight = nullptr;      ///< None if every lane has weight 1.
   const column* background = nullptr;  ///< None if it is 1.
+  const column* identity = nullptr;    ///< Not of data: see event_identity.hpp.
 };
 
 struct weight_totals {
@@ -102,7 +104,7 @@ inline void require_finite(function_columns functions, const model_expansion& ex
 }
 
 inline event_cache cache_events(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
-                                thread_team& team) {
+                                thread_team& team, bool with_identities) {
   const amplitude_basis& basis = expansion.basis;
   const auto arena = std::make_shared<column_arena>();
   const auto shapes = basis.shapes().bind(model.values(), derivative_order::value);
@@ -118,8 +120,9 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
       basis.store(block, next, scratch[worker]);
       require_finite(basis.functions(shapes, next, scratch[worker]), expansion, model, chunk, blocks.size());
       const bool weighted = std::ranges::any_of(block.weight.lanes, [](double w) { return w != 1; });
-      blocks.push_back(
-          {next, weighted ? keep(block.weight) : nullptr, reader.has().background ? keep(block.background) : nullptr});
+      blocks.push_back({next, weighted ? keep(block.weight) : nullptr,
+                        reader.has().background ? keep(block.background) : nullptr,
+                        with_identities ? keep(identities_of(block)) : nullptr});
       next.stored += basis.stored_columns();
       next.kinematics += basis.kinematic_columns();
     }

@@ -87,7 +87,7 @@ struct sum_request {
   std::size_t first_overlap = 0;  ///< No derivative holds the functions before it, such as the reference term.
   std::optional<density_mix> density = {};  ///< Set for data.
   bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
-  /// The scores get one more column, t + i. A normalisation then has scores too: conj(M) f_c, and B + i.
+  /// The scores get one more complex column. Its real part is t = ∂ ln p/∂ω, and its imaginary part is 1.
   bool by_purity = false;
 };
 
@@ -112,7 +112,7 @@ class event_summer {
     const bool hessian = order == derivative_order::hessian;
     const bool data = request.density.has_value();
     const bool coherent = directions_.size() == 1;
-    const bool with_scores = hessian && (data || request.by_purity);
+    const bool with_scores = hessian && data;
     const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
     overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
     if (own_hermitian) hermitian_.reset(first_order_);
@@ -127,7 +127,8 @@ class event_summer {
       const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
       coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block, next);
       data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
-      if (request.by_purity) purity_score += weighted_sum(fill_last_score(request, block), block.weight);
+      if (data && request.by_purity)
+        purity_score += weighted_sum(fill_last_score(*request.density, block), block.weight);
       if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
       if (with_scores) add_scores(request, functions, block.weight);
     }
@@ -301,14 +302,11 @@ class event_summer {
     return sum;
   }
 
-  /// For data t = (1 − B/(⟨B⟩ p))/ω, which stays finite at ω = 1. For a normalisation B.
-  const column& fill_last_score(const sum_request& request, const cached_block& block) {
+  /// t = (1 − B/(⟨B⟩ p))/ω, which stays finite at ω = 1.
+  const column& fill_last_score(const density_mix& mix, const cached_block& block) {
     column& score = scores_.back().re;
-    for (std::size_t i = 0; i < packs_per_block; ++i) {
-      const pack background = or_one(block.background, i);
-      const auto& mix = request.density;
-      score.store(i, mix ? (1.0 - mix->background_norm * background / density_.load(i)) / mix->purity : background);
-    }
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      score.store(i, (1.0 - mix.background_norm * or_one(block.background, i) / density_.load(i)) / mix.purity);
     return score;
   }
 

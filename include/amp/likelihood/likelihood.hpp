@@ -3,8 +3,9 @@
 //   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ u ((θ − mean)/σ)²
 //
 // u = Σw²/Σw is 1 without weights, ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
-// Data with negative weights and no background get a floor (weight_floor.hpp). A tagged sample has the |M|² that is
-// seen beside its tag (model/flavours.hpp), or that of pairs (pair_term.hpp).
+// Data with negative weights and no background get a floor (weight_floor.hpp), and a kernel estimate of B gets a
+// correction (kernel_correction.hpp). A tagged sample has the |M|² that is seen beside its tag (model/flavours.hpp), or
+// that of pairs (pair_term.hpp).
 #pragma once
 
 #include <cstddef>
@@ -31,12 +32,22 @@ struct sample_summary {
   bool conjugate;
   std::string tag = {};
   c_parity pair_state = c_parity::odd;
+  double squared_weight = 0;                   ///< Of the data.
+  std::optional<double> mean_efficiency = {};  ///< Over flat phase space, if the efficiency is a function.
+};
+
+/// What the finite size of the Monte Carlo and background samples does at one point.
+struct monte_carlo_effects {
+  real_vector mean_intensities;  ///< ⟨|M|²⟩ of each sample; NaN for pairs.
+  real_matrix log_slopes;        ///< Of those, by the floating parameters: a column for each sample.
+  real_matrix covariance;        ///< Of the NLL's gradient, followed by each ln ⟨|M|²⟩.
 };
 
 /// The events of a sample, and those of their tags if they are pairs.
 struct sample_data {
   event_source events;
   event_source tags = {};
+  detail::correction_events correction = {};  ///< If none, that of the earlier data stays.
 };
 
 struct likelihood_options {
@@ -78,8 +89,11 @@ class likelihood final : public fit_function {
   AMP_INLINE double mean_intensity(const real_vector& x);
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
-  /// The covariance that the gradient has from the finite size of the Monte Carlo samples.
-  AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x);
+  AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
+  AMP_INLINE monte_carlo_effects effects_at(const real_vector& x);
+  AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;
+  /// A kernel estimate's correction follows a free purity.
+  AMP_INLINE bool settle(const real_vector& x) override;
 
   [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
   [[nodiscard]] std::unique_ptr<fit_function> clone() const override { return std::make_unique<likelihood>(copy(1)); }

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include <amp/core/limits.hpp>
+#include <amp/likelihood/kernel_correction.hpp>
 #include <amp/likelihood/likelihood.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/pair_term.hpp>
+#include <amp/likelihood/sample_influence.hpp>
+#include <amp/likelihood/sparse_terms.hpp>
 #include <amp/model/flavours.hpp>
 
 namespace amp {
@@ -27,20 +31,29 @@ struct model_view {
         expansion(model, held ? std::vector<std::size_t>{} : model.floating_parameters()) {}
 };
 
-/// With its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
-inline sample ready_to_read(sample group, const amplitude_model& model, const likelihood_options& options) {
+/// Sample k with its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
+inline std::pair<sample, correction_events> ready_to_read(sample group, std::size_t k, const amplitude_model& model,
+                                                          const likelihood_options& options) {
   const bool paired = has_pairs(group, model);
   const auto share = [&](event_source& source) { source = paired ? source : shared_among(options.processes, source); };
   const auto* function = std::get_if<event_function>(&group.background);
   const bool has_shape =
       group.has_background() && !is_column(group.background) && (function == nullptr || !function->is_constant());
   share(group.data);
-  if (!has_shape || function != nullptr) share(group.mc);  // a shape that is estimated needs them all
+  const bool is_estimated = (has_shape && function == nullptr) || group.origin.kernel_events;
+  if (!is_estimated) share(group.mc);  // an estimate needs them all
   // A sample that needs no function of its events is streamed.
-  if (has_shape || group.efficiency || group.selection || paired)
+  if (has_shape || is_estimated || group.efficiency || group.selection || paired)
     group = load_with_columns(model, {group}, options.threads)[0];
+  correction_events correction;
+  if (group.origin.kernel_events && group.has_background()) {
+    const auto events = static_cast<double>(group.data.processes.sum(group.data.held->size()));
+    correction =
+        correction_from(*group.origin.kernel_events, *group.mc.held, background_events_in(events, group.purity), k + 1);
+    std::ranges::for_each(correction, share);
+  }
   share(group.mc);
-  return group;
+  return {group, correction};
 }
 
 }  // namespace detail
@@ -63,7 +76,8 @@ struct likelihood::state {
   /// The same model, tag and state share a view.
   using view_key = std::tuple<bool, std::string, c_parity, bool>;
 
-  void add(const sample& group, double allowed_error, std::map<view_key, std::size_t>& known) {
+  void add(const sample& group, const detail::correction_events& correction, double allowed_error,
+           std::map<view_key, std::size_t>& known) {
     using namespace detail;
     const bool paired = has_pairs(group, model);
     const bool other_decay = paired && model.tag_named(group.tag).declared.model;
@@ -85,15 +99,18 @@ struct likelihood::state {
       return term;
     };
     sample_term term = read(group, false);
+    term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().size() == 3;
+    term.read_correction(correction, views[term.view]->expansion, views[term.view]->model, summer.team());
+    const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
+    term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
     if (paired) {
       term.pair_state = group.pair_state;
       term.tag.push_back(read(tag_side(group, model), other_decay));
       if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
     }
-    summaries.push_back({group.data.name, group.mc.name, term.data->totals.events, term.data->totals.weight,
-                         term.norm.totals().events,
-                         purity.parameter ? model.parameters()[*purity.parameter] : group.purity,
+    summaries.push_back({group.data.name, group.mc.name, 0, 0, term.norm.totals().events, share,
                          term.has_background_column, group.conjugate, group.tag, group.pair_state});
+    if (group.origin.mc_is_simulated) summaries.back().mean_efficiency = term.norm.totals().weight;
     samples.push_back(std::move(term));
   }
 
@@ -145,7 +162,10 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   std::map<state::view_key, std::size_t> views;
-  for (const sample& group : samples) state_->add(detail::ready_to_read(group, model, options), allowed_error, views);
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    const auto [group, correction] = detail::ready_to_read(samples[k], k, model, options);
+    state_->add(group, correction, allowed_error, views);
+  }
   for (auto* side : state_->sides()) {
     if (!options.compress) side->norm.stop_compressing();
   }
@@ -162,7 +182,15 @@ AMP_INLINE const amplitude_model& likelihood::model() const { return state_->mod
 
 AMP_INLINE const std::vector<std::string>& likelihood::notes() const { return state_->notes; }
 
-AMP_INLINE std::vector<sample_summary> likelihood::samples() const { return state_->summaries; }
+AMP_INLINE std::vector<sample_summary> likelihood::samples() const {
+  std::vector<sample_summary> all = state_->summaries;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const detail::weight_totals& data = state_->samples[k].data->totals;
+    std::tie(all[k].events, all[k].weight, all[k].squared_weight) =
+        std::tie(data.events, data.weight, data.squared_weight);
+  }
+  return all;
+}
 
 AMP_INLINE std::vector<parameter> likelihood::parameters() const {
   std::vector<parameter> floating;
@@ -211,25 +239,57 @@ AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   return total.information;
 }
 
-AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
-  const auto at = state_->point(x, derivative_order::hessian);
-  // Samples that share their Monte Carlo events move together, so their influences add before they are squared.
-  std::vector<std::pair<const detail::sample_term*, real_matrix>> influences;
-  real_matrix total;
-  for (auto& term : state_->samples) {
+AMP_INLINE monte_carlo_effects likelihood::effects_at(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::gradient);
+  const std::size_t count = state_->samples.size();
+  monte_carlo_effects effects{real_vector(count, NAN), real_matrix(x.size(), count), {}};
+  std::vector<detail::influence_list> lists;
+  real_matrix of_pairs;
+  for (std::size_t k = 0; k < count; ++k) {
+    detail::sample_term& term = state_->samples[k];
     if (!term.tag.empty()) {
-      total += state_->as_pairs(term, at).monte_carlo_covariance();
+      const auto with_hessian = state_->point(x, derivative_order::hessian);
+      of_pairs += state_->as_pairs(term, with_hessian).monte_carlo_covariance();
       continue;
     }
-    const auto shared = std::ranges::find_if(influences, [&](const auto& known) {
-      return known.first->view == term.view && known.first->norm.totals() == term.norm.totals();
-    });
-    (shared != influences.end() ? *shared : influences.emplace_back(&term, real_matrix())).second +=
-        term.influence(at[term], state_->summer);
+    detail::sample_influence influence(term, at[term], state_->summer);
+    influence.add_to(lists, x.size() + count, x.size() + k);
+    effects.mean_intensities[k] = influence.norm().value / term.norm.totals().weight;
+    std::ranges::copy(influence.norm().log_gradient(), effects.log_slopes.col(k).begin());
   }
-  for (const auto& [term, influence] : influences)
-    total += detail::congruence(term->norm.spread(request_at(at[*term]), state_->summer), influence);
-  return total;
+  effects.covariance = detail::covariance_of(lists, x.size() + count);
+  for (std::size_t c = 0; c < of_pairs.cols(); ++c) detail::add_scaled(effects.covariance.col(c), 1, of_pairs.col(c));
+  return effects;
+}
+
+AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
+  std::vector<std::size_t> places(x.size());
+  std::iota(places.begin(), places.end(), 0);
+  return detail::submatrix(effects_at(x).covariance, places);
+}
+
+AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::vector<std::string>& rough) {
+  const auto at = state_->point(x, derivative_order::value);
+  std::vector<std::size_t> places;
+  for (const std::string& name : rough) {
+    if (model().has_parameter(name)) places.push_back(model().index_of(name));
+  }
+  for (std::size_t k = 0; auto& term : state_->samples) {
+    std::string cause = detail::sparseness_of(term, at[term], state_->views[term.view]->model,
+                                              state_->summaries[k++].mc, places, state_->summer);
+    if (!cause.empty()) return cause;
+  }
+  return {};
+}
+
+AMP_INLINE bool likelihood::settle(const real_vector& x) {
+  bool moved = false;
+  for (auto& term : state_->samples) {
+    const int place = detail::floating_set(state_->floating).place_of(term.purity.parameter);
+    if (!term.correction[0] || place < 0 || parameters()[place].constraint) continue;
+    moved |= std::abs(std::exchange(term.correction_purity, x[place]) - x[place]) > 1e-5;
+  }
+  return moved;
 }
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
@@ -256,6 +316,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   auto other = std::make_unique<state>(model(), threads, processes());
   other->views = state_->views;
   other->samples = state_->samples;
+  other->summaries = state_->summaries;
   return likelihood(std::move(other));
 }
 
@@ -277,8 +338,9 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
     side.data = detail::sample_term::read_data(reader, view.expansion, view.model, team);
   };
   for (auto given = data.begin(); auto& term : other.state_->samples) {
-    const auto& [events, tags] = *given++;
+    const auto& [events, tags, correction] = *given++;
     replace(term, events, !term.tag.empty());
+    term.read_correction(correction, state_->views[term.view]->expansion, state_->views[term.view]->model, team);
     if (term.tag.empty()) continue;
     if (tags.open) replace(term.tag[0], tags, true);
     if (!tags.open || term.tag[0].data->totals.events != term.data->totals.events)

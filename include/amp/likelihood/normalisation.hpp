@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include <amp/likelihood/moments.hpp>
 #include <amp/likelihood/spread_sample.hpp>
@@ -23,24 +24,21 @@ namespace amp::detail {
 class normalisation {
  public:
   /// Of a model without floating shapes. The events are not kept.
-  normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model, thread_team& team)
-      : spread_(std::make_shared<spread_sample>(reader.processes())) {
+  normalisation(event_reader& reader, const model_expansion& expansion, const amplitude_model& model,
+                thread_team& team) {
     stream(reader, expansion, model, team);
   }
 
   /// `allowed_error` is the relative error of the sum that the likelihood can bear.
   normalisation(std::shared_ptr<const event_cache> events, const amplitude_basis& basis, const amplitude_model& model,
                 double allowed_error, thread_team& team)
-      : allowed_error_(allowed_error),
-        totals_(events->totals),
-        events_(std::move(events)),
-        spread_(std::make_shared<spread_sample>(events_->processes)) {
-    for (std::size_t b = 0; b < events_->blocks.size(); ++b) {
-      const cached_block& block = events_->blocks[b];
-      if (spread_->takes(b)) spread_->add(spread_->block_for(b, block, block.weight, block.background));
+      : allowed_error_(allowed_error), totals_(events->totals), events_(std::move(events)) {
+    if (basis.has_floating_shapes()) {
+      adapt(basis, model.values(), team);
+    } else {
+      spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, {}));
+      hold(basis, {});
     }
-    spread_->keep_alive(events_);
-    basis.has_floating_shapes() ? adapt(basis, model.values(), team) : hold(basis, {});
   }
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
@@ -59,11 +57,16 @@ class normalisation {
     return own;
   }
 
-  /// Σ w² x xᵀ, where x holds the score columns of a normalisation (sum_request::by_purity).
-  [[nodiscard]] real_matrix spread(sum_request request, parallel_summer& summer) const {
+  /// The events to estimate the sum's error from. They follow the peaks of floating shapes.
+  std::shared_ptr<const spread_sample> spread(const model_point& point) {
+    if (events_ && spread_values_ != point.values) {
+      const amplitude_basis& basis = point.expansion->basis;
+      spread_ = std::make_shared<const spread_sample>(
+          spread_of(*events_, basis, basis.shapes().bind(point.values, derivative_order::value)));
+      spread_values_ = point.values;
+    }
     if (!spread_) throw input_error("a likelihood with its shapes held has no Monte Carlo errors");
-    request.by_purity = request.squared_weights = true;
-    return summer.sum(request, spread_->cache()).scores;
+    return spread_;
   }
 
   /// Checks the table against the loop over the events. If it is wrong, the answer is false and later sums are made
@@ -127,26 +130,28 @@ class normalisation {
     std::vector<gram_sum> grams(team.size());
     grams[0].reset(expansion.components());
     real_matrix total = grams[0].total();
+    spread_sampler sampler(expansion.components(), expansion.components(), 0);
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
-      std::vector<cached_block> kept;
+      auto found = sampler.start();
       for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
         const auto functions = evaluators[worker](chunk.blocks[b]);
         require_finite(functions, expansion, model, chunk, b);
         const event_block& block = chunk.blocks[b];
         grams[worker].add(functions, &block.weight);
-        const std::size_t number = chunk.index * blocks_per_chunk + b;
-        if (spread_->takes(number))
-          kept.push_back(spread_->block_for(number, spread_->copy_of(functions), &block.weight, &block.background));
+        const column identities = identities_of(block);
+        sampler.offer(found, functions, {{}, &block.weight, &block.background, &identities});
       }
-      return [&, part = grams[worker].total(), totals = weight_totals(chunk), kept = std::move(kept)] {
-        for (const auto& block : kept) spread_->add(block);
+      found.sizes = {};
+      return [&, part = grams[worker].total(), totals = weight_totals(chunk), found = std::move(found)] {
+        sampler.commit(found);
         total += part;
         totals_ += totals;
       };
     });
     totals_ = totals_.added_over(reader.processes());
     take_matrix(expansion.basis, total, reader.processes());
+    spread_ = std::make_shared<const spread_sample>(sampler.finish(reader.processes()));
   }
 
   [[nodiscard]] event_sums from_matrix(const sum_request& request) const {
@@ -170,7 +175,8 @@ class normalisation {
   complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;
   std::shared_ptr<const moment_table> table_;
-  std::shared_ptr<spread_sample> spread_;
+  std::shared_ptr<const spread_sample> spread_;
+  std::vector<double> spread_values_;  // the parameters for which floating shapes chose those events
   int misses_ = 0;
   int failed_checks_ = 0;
   int adaptations_left_ = 8;

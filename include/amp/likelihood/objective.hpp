@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <numbers>
+#include <string>
 #include <vector>
 
 #include <amp/core/derivative_order.hpp>
@@ -83,6 +84,17 @@ class fit_function : public objective {
   [[nodiscard]] virtual bool has_weighted_data() const = 0;
   /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
   virtual real_matrix gradient_covariance(const real_vector& x) = 0;
+
+  /// The covariance that the gradient has from the finite size of the other samples: Monte Carlo, background events and
+  /// templates. Empty if there are none.
+  virtual real_matrix monte_carlo_covariance(const real_vector& /*x*/) { return {}; }
+
+  /// Why those samples are too small for a fit that ends at x to be trusted, or nothing. `rough` names the parameters
+  /// in which the likelihood was found to be rough.
+  virtual std::string sparseness(const real_vector& /*x*/, const std::vector<std::string>& /*rough*/) { return {}; }
+
+  /// Moves to x any constant that should follow the fitted values. True if one has moved, so that later values differ.
+  virtual bool settle(const real_vector& /*x*/) { return false; }
 
   /// Their values in the model.
   [[nodiscard]] real_vector start() const {

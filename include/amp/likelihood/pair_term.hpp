@@ -34,11 +34,14 @@ class pair_term {
   [[nodiscard]] real_matrix gradient_covariance() const { return data_sums(true).scores; }
 
   /// The gradient's covariance from the finite size of the Monte Carlo samples: Σ w² v vᵀ, with v as in
-  /// sample_term::influence. For |M|² stands |Ψ|², summed over the other side's events.
+  /// sample_influence.hpp. For |M|² stands |Ψ|², summed over the other side's events.
   [[nodiscard]] real_matrix monte_carlo_covariance() const {
     const pair_sums data = data_sums(false);
-    if (shares_events()) return influence_of(0, data).total(4);
-    return influence_of(0, data).total() += influence_of(1, data).total();
+    const auto of_side = [&](std::size_t side, double factor) {
+      sample_term& term = *sides_[side];
+      return influence_of(side, data).total(factor * sides_[0]->variance_share(*term.norm.spread(*points_[side])));
+    };
+    return shares_events() ? of_side(0, 4) : of_side(0, 1) += of_side(1, 1);
   }
 
  private:

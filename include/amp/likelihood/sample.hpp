@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +10,20 @@
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
+namespace detail {
+
+/// What loading has learnt of a sample.
+struct sample_origin {
+  /// amp has simulated the Monte Carlo events. Their weights then sum to the mean efficiency over flat phase space.
+  bool mc_is_simulated = false;
+  /// Those from which the background's column was estimated. Each has the estimate from the others in that column.
+  std::shared_ptr<const held_events> kernel_events = {};
+};
+
+/// The events of the two means in kernel_correction.hpp, or none.
+using correction_events = std::array<event_source, 2>;
+
+}  // namespace detail
 
 /// One group of events in a fit.
 struct sample {
@@ -33,6 +49,8 @@ struct sample {
   c_parity pair_state = c_parity::odd;
   event_source tag_data = {};  ///< The events of a self-conjugate tag, row for row with `data`.
   event_source tag_mc = {};    ///< Their accepted events. For the tag "self" they are `mc` by default.
+
+  detail::sample_origin origin = {};
 
   [[nodiscard]] bool has_background() const { return purity.value < 1 || purity.is_floating; }
 };

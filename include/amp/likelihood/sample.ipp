@@ -38,6 +38,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
     if (group.selection)
       simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
     group.mc = source_of(std::move(simulated));
+    group.origin.mc_is_simulated = true;
   } else {
     group.mc = select(group.mc);
   }
@@ -81,7 +82,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     return loaded;
   thread_team team(threads);
   loaded.background = selected_background(loaded.background, selection, model, team);
-  const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
+  const auto [shape, kernel_events] = estimate_background(loaded.background, process, loaded.mc, team);
+  if (!has_pairs(loaded, model)) loaded.origin.kernel_events = kernel_events;
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
   for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;

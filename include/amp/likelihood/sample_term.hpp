@@ -6,6 +6,10 @@
 // A floating purity ω has the score t = ∂ ln p/∂ω, and ∂_i ∂_ω NLL = Σ w t ∂_i ln p + (∂_i NLL)/ω.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
 #include <memory>
 #include <string>
 #include <utility>
@@ -32,6 +36,10 @@ struct sample_term {
   std::size_t view = 0;                   ///< Which of the likelihood's models it has.
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
   c_parity pair_state = c_parity::odd;
+  bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
+  /// The two means of kernel_correction.hpp, and the purity that gives its N_b.
+  std::array<std::shared_ptr<const event_cache>, 2> correction = {};
+  double correction_purity = 1;
 
   /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
   /// normalisation may put into the NLL.
@@ -53,7 +61,7 @@ struct sample_term {
     const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
     std::shared_ptr<const event_cache> mc;
     if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
-      mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team));
+      mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
     normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
                             : normalisation(mc_reader, expansion, model, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) place_in(notes, note);
@@ -77,15 +85,23 @@ struct sample_term {
 
   static std::shared_ptr<const event_cache> read_data(event_reader& reader, const model_expansion& expansion,
                                                       const amplitude_model& model, thread_team& team) {
-    auto data = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team));
+    auto data = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, false));
     require_positive(data->totals.weight, reader, "the weights sum to");
     return data;
+  }
+
+  void read_correction(const correction_events& events, const model_expansion& expansion, const amplitude_model& model,
+                       thread_team& team) {
+    for (std::size_t k = 0; k < events.size() && events[k].open; ++k) {
+      event_reader reader(events[k], model.process(), {.weight = true, .background = true});
+      correction[k] = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
+    }
   }
 
   /// With each of its caches of events changed.
   [[nodiscard]] sample_term with_caches(const std::invocable<const event_cache&> auto& change) const {
     sample_term other = *this;
-    for (auto* cache : {&other.data, &other.mc}) {
+    for (auto* cache : {&other.data, &other.mc, &other.correction.front(), &other.correction.back()}) {
       if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
     }
     return other;
@@ -151,35 +167,35 @@ struct sample_term {
     return congruence(summer.sum(request, *data).scores, map);
   }
 
-  /// The matrix that makes, of a Monte Carlo event's score columns, the change in the gradient per unit of its weight:
-  ///
-  ///   (X/N) (∂_i |M|² − ℓ_i |M|²) + c_i (|M|²/N − B/ΣwB),   with N = Σw|M|².
-  ///
-  /// c_i is the gradient's derivative by ln N. With the background's share of an event, 1 − r = (1 − ω)(1 − ω t), it is
-  /// Σ w (1 − r) ∂_i ln p, and for the purity Σ w r (1 − r)/(ω (1 − ω)).
-  real_matrix influence(const model_point& point, parallel_summer& summer) {
-    const auto [simulated, events] = sums_at(point, summer, true);
-    const real_vector l = quadratic_form(point, simulated).log_gradient();
-    const complex_span values = point.plain_coefficients();
-    const real_matrix& sums = events.scores;
-    const std::size_t t = sums.rows() - 2;
-    const std::size_t one = t + 1;
-    const double omega = purity_at(point);
-    real_vector shares(sums.rows());
-    add_scaled(shares, 1 - omega, sums.col(one));
-    add_scaled(shares, -omega * (1 - omega), sums.col(t));
-    real_vector c = adjoint_times(score_map(values, point.jacobian, l, sums.rows()), shares);
-    if (const int place = purity_place(point); place >= 0) {
-      c[place] = sums(one, one) + (1 - 2 * omega) * sums(t, one) - omega * (1 - omega) * sums(t, t);
+  [[nodiscard]] double floor_scale() const {
+    return floor_share(data->totals) * data->totals.weight / mc->totals.weight;
+  }
+  [[nodiscard]] double correction_scale() const { return (1 - correction_purity) * data->totals.weight; }
+
+  /// Calls use(events, scale) for each sum of scale · w ln p in the likelihood, the data's first.
+  void for_each_fitted(const std::invocable<const event_cache&, double> auto& use) const {
+    use(*data, 1.0);
+    if (has_floor) use(*mc, floor_scale());
+    for (const auto& events : correction) {
+      if (events) use(*events, correction_scale());
     }
-    real_vector shifted = l;
-    add_scaled(shifted, -1 / events.intensity, c);
-    real_matrix map = score_map(values, point.jacobian, shifted, sums.rows());
-    for (std::size_t i = 0; i < c.size(); ++i) {
-      for (double& entry : map.col(i)) entry *= events.intensity / simulated.intensity;
-      map(t, i) = -c[i] / norm.totals().background;
-    }
-    return map;
+  }
+
+  /// The variance of the Monte Carlo's sums over that of random events. On a plane, n even points gain about √n, even
+  /// where the function has steps.
+  [[nodiscard]] double variance_share(const spread_sample& spread) const {
+    double least = HUGE_VAL;
+    for (const double events : spread.effective_events) least = events > 0 ? std::min(least, events) : least;
+    return is_evenly_simulated ? std::min(3 / std::sqrt(least), 1.0) : 1;
+  }
+
+  [[nodiscard]] density_mix mix_at(const model_point& point, const event_sums& simulated) const {
+    const weight_totals& totals = norm.totals();
+    const double omega = has_floor ? 1 / (1 + floor_share(data->totals)) : purity.value(point.values);
+    const auto mc_sum = static_cast<double>(simulated.value);
+    return {.signal = mc_sum > 0 ? omega * totals.weight / mc_sum : NAN,
+            .purity = omega,
+            .background_norm = totals.weight / totals.background};
   }
 
   [[nodiscard]] int purity_place(const model_point& point) const {
@@ -187,29 +203,21 @@ struct sample_term {
   }
 
  private:
-  [[nodiscard]] double purity_at(const model_point& point) const {
-    return has_floor ? 1 / (1 + floor_share(data->totals)) : purity.value(point.values);
-  }
-
   [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
-    const weight_totals& totals = norm.totals();
-    const double omega = purity_at(point);
-    const auto mc_sum = static_cast<double>(simulated.value);
     sum_request request = request_at(point);
-    request.density = {.signal = mc_sum > 0 ? omega * totals.weight / mc_sum : NAN,
-                       .purity = omega,
-                       .background_norm = totals.weight / totals.background};
+    request.density = mix_at(point, simulated);
     request.by_purity = by_purity;
     return request;
   }
 
-  /// Over the Monte Carlo events, and over the data with their floor.
+  /// Over the Monte Carlo events, and over all that are fitted.
   std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool by_purity) {
     event_sums simulated = norm.sums(request_at(point), point.values, summer);
     const sum_request request = data_request(point, simulated, by_purity);
-    event_sums events = summer.sum(request, *data);
-    if (has_floor)
-      events += summer.sum(request, *mc) *= floor_share(data->totals) * data->totals.weight / mc->totals.weight;
+    event_sums events;
+    for_each_fitted([&](const event_cache& fitted, double scale) {
+      &fitted == data.get() ? events = summer.sum(request, fitted) : events += summer.sum(request, fitted) *= scale;
+    });
     return {std::move(simulated), std::move(events)};
   }
 };

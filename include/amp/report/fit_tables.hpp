@@ -13,7 +13,17 @@
 namespace amp::detail {
 
 inline std::string per_cent(const fraction& f, int most_decimals) {
-  return with_error(100 * f.value, 100 * f.error, most_decimals);
+  return f.upper_error > 0 ? with_interval(100 * f.value, 100 * f.lower_error, 100 * f.upper_error, most_decimals + 1)
+                           : with_error(100 * f.value, 100 * f.total_error, most_decimals);
+}
+
+/// A parameter's value with the error to quote: the total one, or the profile's interval.
+inline std::string quoted(const fit_summary& fit, const std::string& name) {
+  const interval* found = fit.interval_of(name);
+  if (found == nullptr) return with_error(fit.value(name), fit.total_error(name));
+  return with_interval(found->value, found->lower, found->upper) +
+         (found->lower_is_limit || found->upper_is_limit ? " (limit)" : "") +
+         (found->converged ? "" : " (not converged)");
 }
 
 /// " ± error", in the decimals of the statistical one; nothing for a quantity without a systematic error.
@@ -28,7 +38,7 @@ inline std::string systematic_part(const result_parts& parts, std::vector<system
 }
 
 inline std::string significance_text(const term_significance& entry) {
-  return fixed_point(entry.value, 1) + (entry.converged ? "" : " (not converged)");
+  return fixed_point(entry.total, 1) + (entry.converged ? "" : " (not converged)");
 }
 
 /// As Table 5 of BESIII, JHEP 08 (2022) 196.
@@ -36,10 +46,11 @@ inline table terms_table(const amplitude_model& model, const result_parts& parts
   table result{"terms", "Terms", {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]"}, 2};
   result.caption =
       parts.systematics ? "The first error is statistical, and the second systematic." : "The errors are statistical.";
+  result.caption += " The statistical error includes that of the Monte Carlo and background samples.";
   const auto parameter_cell = [&](const std::string& name, bool with_systematic) -> std::string {
     const parameter& p = model[name];
     if (!p.is_floating) return fmt::format("{:.4g} (fixed)", p.value);
-    return with_error(p.value, parts.fit->error(name)) +
+    return quoted(*parts.fit, name) +
            (with_systematic ? systematic_part(parts, &systematics_table::parameters, name, 1, 10) : "");
   };
   const auto add = [&](const fraction& f, const std::string& decay) -> std::vector<std::string>& {
@@ -74,7 +85,8 @@ inline std::string interval_text(const interval& found) {
 inline table intervals_table(const std::vector<interval>& intervals, const fit_summary& fit) {
   table result{"intervals", "Profile intervals", {"parameter", "value", "ΔNLL = 1/2"}};
   for (const interval& found : intervals)
-    result.rows.push_back({found.parameter, with_error(found.value, fit.error(found.parameter)), interval_text(found)});
+    result.rows.push_back(
+        {found.parameter, with_error(found.value, fit.total_error(found.parameter)), interval_text(found)});
   return result;
 }
 
@@ -82,11 +94,13 @@ inline table intervals_table(const std::vector<interval>& intervals, const fit_s
 inline table errors_table(const fit_result& fit, const fraction_table& fractions) {
   table result{"errors",
                "Errors",
-               {"quantity", "value", "statistical", "by sampling the covariance", "from the Monte Carlo's size"}};
+               {"quantity", "value", "total statistical", "from the data",
+                "from the Monte Carlo and background samples", "by sampling the covariance"}};
   const auto add = [&](const std::string& name, double value, double error, double sampled, double of_mc) {
-    const int decimals = decimals_for(error);
+    const int decimals = decimals_for(std::hypot(error, of_mc));
     const auto cell = [&](double x) { return x > 0 ? fixed_point(x, decimals) : ""; };
-    result.rows.push_back({name, fixed_point(value, decimals), cell(error), cell(sampled), cell(of_mc)});
+    result.rows.push_back(
+        {name, fixed_point(value, decimals), cell(std::hypot(error, of_mc)), cell(error), cell(of_mc), cell(sampled)});
   };
   for (const auto& name : fit.floating)
     add(parameter_label(name), fit.value(name), fit.error(name), 0, fit.monte_carlo_error(name));
@@ -120,12 +134,11 @@ inline table samples_table(const fit_result& fit) {
     const std::string shape = each.has_background_shape ? "with a shape" : "flat";
     const std::string tagged =
         each.tag.empty() ? "" : ", tag " + each.tag + (each.pair_state == c_parity::even ? ", C even" : "");
-    result.rows.push_back(
-        {each.data + (each.conjugate ? " (conjugate)" : "") + tagged, std::to_string(each.events),
-         each.weight != static_cast<double>(each.events) ? fmt::format("{:.6g}", each.weight) : "",
-         std::to_string(each.mc_events),
-         purity.is_floating ? with_error(purity.value, fit.error(purity.name)) : fmt::format("{:.6g}", purity.value),
-         each.purity.is_floating || purity.value < 1 ? shape : ""});
+    result.rows.push_back({each.data + (each.conjugate ? " (conjugate)" : "") + tagged, std::to_string(each.events),
+                           each.weight != static_cast<double>(each.events) ? fmt::format("{:.6g}", each.weight) : "",
+                           std::to_string(each.mc_events),
+                           purity.is_floating ? quoted(fit, purity.name) : fmt::format("{:.6g}", purity.value),
+                           each.purity.is_floating || purity.value < 1 ? shape : ""});
   }
   result.drop_empty_columns();
   return result;

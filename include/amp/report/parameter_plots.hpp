@@ -25,10 +25,11 @@ inline figure correlation_figure(const fit_summary& fit) {
   for (const auto& name : fit.floating) margin = std::max(margin, drawing::width_of(name, size) + 14);
   const box area{margin, 16, count * pitch, count * pitch};
   const colour_scale colour{{-1, 1, "Correlation", 4}, true};
+  const real_matrix total = fit.total_covariance();
   for (std::size_t i = 0; i < fit.floating.size(); ++i) {
     const double along = (static_cast<double>(i) + 0.5) * pitch;
     for (std::size_t j = 0; j < fit.floating.size(); ++j) {
-      const double correlation = fit.covariance(i, j) / std::sqrt(fit.covariance(i, i) * fit.covariance(j, j));
+      const double correlation = total(i, j) / std::sqrt(total(i, i) * total(j, j));
       const xy centre{area.left + (static_cast<double>(j) + 0.5) * pitch, area.top + along};
       sheet.cell({centre[0] - pitch / 2, centre[1] - pitch / 2, pitch, pitch}, colour(correlation));
       if (pitch > 34 && i != j && !std::isnan(correlation))
@@ -59,9 +60,9 @@ inline knot_value knot_value_of(const coupling& knot, const fit_result& fit) {
   const auto place = [&](std::size_t k) -> std::size_t {
     return std::ranges::find(fit.floating, names[k]) - fit.floating.begin();
   };
-  const xy errors{fit.error(names[0]), fit.error(names[1])};
+  const xy errors{fit.total_error(names[0]), fit.total_error(names[1])};
   const double correlation =
-      errors[0] * errors[1] > 0 ? fit.covariance(place(0), place(1)) / (errors[0] * errors[1]) : 0;
+      errors[0] * errors[1] > 0 ? fit.total_covariance()(place(0), place(1)) / (errors[0] * errors[1]) : 0;
   knot_value result{{magnitude * turn.real(), magnitude * turn.imag()}, {}};
   for (int k = 0; k <= 36; ++k) {
     const double angle = k * std::numbers::pi / 18;

@@ -3,6 +3,7 @@
 #include <amp/io/describe.hpp>
 #include <amp/io/output_file.hpp>
 #include <amp/report/common_sections.hpp>
+#include <amp/report/cp_tables.hpp>
 #include <amp/report/histogram_json.hpp>
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/phase_tables.hpp>
@@ -18,6 +19,10 @@ inline void add_fit(report_page& page, const amplitude_model& model, const resul
   if (parts.fractions) {
     page.add(terms_table(model, parts));
     page.add(interference_table(*parts.fractions));
+  }
+  if (parts.cp_asymmetries) {
+    page.add(cp_rows(*parts.cp_asymmetries));
+    page.notes(parts.cp_asymmetries->notes);
   }
   const measurement_section efficiencies{"efficiencies", "Efficiencies", parts.efficiencies, true};
   page.add(values_table(efficiencies));
@@ -42,7 +47,7 @@ inline void add_parameters(report_page& page, const result_parts& parts) {
   const fit_result& fit = *parts.fit;
   page.section("Parameters");
   page.add(errors_table(fit, parts.fractions.value_or(fraction_table{})));
-  page.add(intervals_table(parts.intervals, fit));
+  page.add(intervals_table(parts.intervals.empty() ? fit.intervals : parts.intervals, fit));
   page.add(minima_table(fit));
   if (!fit.converged) return;
   std::vector<figure> figures = argand_figures(fit);

@@ -28,7 +28,7 @@ inline double width_for(const plot_axis& x, const box& area, double margin) {
 inline figure profile_figure(const profile_scan& scanned, const fit_summary& fit) {
   drawing sheet;
   const interval& found = scanned.intervals[0];
-  const double error = fit.error(found.parameter);
+  const double error = fit.total_error(found.parameter);
   std::vector<xy> points;
   std::vector<xy> parabola;
   double top = 1.5;

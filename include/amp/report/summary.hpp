@@ -14,6 +14,7 @@ AMP_INLINE std::string summary(const fit_result& result);
 /// The fractions and the interference, in per cent.
 AMP_INLINE std::string summary(const fraction_table& table);
 AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_summary& result);
+AMP_INLINE std::string summary(const cp_table& table);
 AMP_INLINE std::string summary(const goodness& found);
 AMP_INLINE std::string summary(const significance_table& table, const amplitude_model& model);
 AMP_INLINE std::string summary(const std::vector<search_step>& steps);

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/report/cp_tables.hpp>
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/phase_tables.hpp>
 #include <amp/report/study_tables.hpp>
@@ -54,8 +55,7 @@ inline std::string interference_text(const fraction_table& table) {
 /// A row for each coupling, then one for each shape parameter.
 inline std::string floating_text(const fit_result& result) {
   const auto cell = [&](const std::string& name) {
-    return with_error(result.value(name), result.error(name)) +
-           beside(result.monte_carlo_error(name), result.error(name));
+    return quoted(result, name) + beside(result.monte_carlo_error(name), result.total_error(name));
   };
   std::vector<std::string> couplings;
   text_table shapes;
@@ -74,7 +74,8 @@ inline std::string floating_text(const fit_result& result) {
   const std::string others = shapes.text();
   return (couplings.empty() ? "" : '\n' + table.text()) + (others.empty() ? "" : "\nOther parameters\n" + others) +
          (result.converged && result.monte_carlo_covariance.rows() > 0
-              ? "In brackets is the further error from the size of the Monte Carlo sample.\n"
+              ? "The errors include that from the size of the Monte Carlo and background samples, which is in "
+                "brackets.\n"
               : "");
 }
 
@@ -104,8 +105,9 @@ AMP_INLINE std::string summary(const fraction_table& table) {
     detail::text_table rows;
     for (const auto& f : list) {
       const std::string sampled =
-          "by sampling ± " + detail::fixed_point(100 * f.sampled_error, detail::decimals_for(100 * f.error, 2));
-      rows.add({"  " + f.name, detail::per_cent(f, 2) + detail::beside(100 * f.monte_carlo_error, 100 * f.error, 2),
+          "by sampling ± " + detail::fixed_point(100 * f.sampled_error, detail::decimals_for(100 * f.total_error, 2));
+      rows.add({"  " + f.name,
+                detail::per_cent(f, 2) + detail::beside(100 * f.monte_carlo_error, 100 * f.total_error, 2),
                 f.sampled_error > 0 ? sampled : ""});
     }
     return list.empty() ? "" : title + " (%)\n" + rows.text();
@@ -121,6 +123,10 @@ AMP_INLINE std::string summary(const fraction_table& table) {
 
 AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_summary& result) {
   return detail::intervals_table(intervals, result).text();
+}
+
+AMP_INLINE std::string summary(const cp_table& table) {
+  return detail::cp_rows(table).text() + detail::notes_text(table.notes);
 }
 
 AMP_INLINE std::string summary(const goodness& found) { return detail::goodness_table(found).text(); }

@@ -32,6 +32,23 @@ inline std::string with_error(double value, double error, int most_decimals = 10
   return fixed_point(value, decimals) + (shown ? " ± " + fixed_point(error, decimals) : "");
 }
 
+/// "1.23 -0.11 +0.14".
+inline std::string with_interval(double value, double lower, double upper, int most_decimals = 10) {
+  const int decimals = decimals_for(std::max(std::min(lower, upper), 0.1 * std::max(lower, upper)), most_decimals);
+  return fmt::format("{} -{} +{}", fixed_point(value, decimals), fixed_point(lower, decimals),
+                     fixed_point(upper, decimals));
+}
+
+/// A cell of numbers, with the sides of any interval above each other.
+inline std::string latex_number(const std::string& text) {
+  const std::size_t minus = text.find(" -");
+  const std::size_t plus = minus == std::string::npos ? minus : text.find(' ', minus + 1);
+  if (plus == std::string::npos || text[plus + 1] != '+') return latex_text(printed_number(text));
+  const std::size_t end = std::min(text.find(' ', plus + 1), text.size());
+  return fmt::format("{}$^{{{}}}_{{{}}}${}", latex_number(text.substr(0, minus)), text.substr(plus + 1, end - plus - 1),
+                     text.substr(minus + 1, plus - minus - 1), latex_number(text.substr(end)));
+}
+
 struct table {
   std::string file_name;  ///< Without an extension.
   std::string title;
@@ -79,7 +96,9 @@ struct table {
     std::string out = "% " + latex_text(title + ". " + caption) + "\n\\begin{tabular}{" +
                       std::string(text_columns, 'l') + std::string(heading.size() - text_columns, 'r') + "}\n\\hline\n";
     for (std::size_t r = 0; r <= rows.size(); ++r) {
-      for (std::size_t c = 0; c < heading.size(); ++c) out += (c == 0 ? "" : " & ") + latex_text(cell(r, c));
+      for (std::size_t c = 0; c < heading.size(); ++c)
+        out += (c == 0 ? "" : " & ") +
+               (r > 0 && c >= text_columns ? latex_number(rows[r - 1][c]) : latex_text(cell(r, c)));
       out += r == 0 || r == rows.size() ? " \\\\\n\\hline\n" : " \\\\\n";
     }
     return out + "\\end{tabular}\n";

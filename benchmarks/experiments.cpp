@@ -1,0 +1,215 @@
+// experiments [STUDY]... [--count N] [--threads N]: the independent experiments of docs/validation.md.
+// The exit status is 1 if a study misses that page's limits.
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include "experiments.hpp"
+
+namespace {
+
+using namespace amp;
+using namespace amp::particles;
+using experiments::study;
+
+amplitude_model with_values(amplitude_model model, const std::map<std::string, double>& values) {
+  for (const auto& [name, value] : values) model.set(name, value);
+  return model;
+}
+
+study on_flat_monte_carlo(std::string name, const amplitude_model& declared,
+                          const std::map<std::string, double>& values, std::size_t events, std::size_t mc_events) {
+  const amplitude_model truth = with_values(declared, values);
+  return {std::move(name), declared, truth, [=](std::uint64_t seed) {
+            return std::vector<sample>{{generate(truth, events, {.seed = seed, .threads = 1}),
+                                        generate(truth, mc_events, {.flat = true, .seed = seed, .threads = 1})}};
+          }};
+}
+
+study cascades() {
+  constexpr auto D = channel(D_plus).to(K_S, pi_plus, pi_plus, pi_minus);
+  const auto rho = rho0_770(pi_plus, pi_minus);
+  const auto Kstar = Kstar_892_minus(K_S, pi_minus);
+  const auto a1 = a1_1260_plus[breit_wigner.named("a1")];
+  const auto K1 = K1bar_1400_0[breit_wigner.named("K1")];
+  amplitude_model model = coupling(1, 0).fixed() * D(a1[S_wave](rho, pi_plus), K_S).named("a1_S") +
+                          coupling(1, -1) * D(a1[D_wave](rho, pi_plus), K_S).named("a1_D") +
+                          coupling(1, -2) * D(K1[S_wave](Kstar, pi_plus), pi_plus).named("K1_S") +
+                          coupling(1, -2) * D(K1[D_wave](Kstar, pi_plus), pi_plus).named("K1_D") +
+                          coupling(1, 2) * D.phase_space_term();
+  for (const char* name : {"a1.mass", "a1.width", "K1.mass", "K1.width"}) model.release(name);
+  return on_flat_monte_carlo("a1 and K1, masses and widths floating", model,
+                             {{"a1.mass", 1.25},
+                              {"a1.width", 0.38},
+                              {"K1.mass", 1.415},
+                              {"K1.width", 0.16},
+                              {"a1_D.magnitude", 0.5},
+                              {"a1_D.phase", -1.55},
+                              {"K1_S.magnitude", 0.35},
+                              {"K1_S.phase", -2.68},
+                              {"K1_D.magnitude", 0.29},
+                              {"K1_D.phase", -2.24},
+                              {"NR.magnitude", 1.8},
+                              {"NR.phase", 2.1}},
+                             4500, 100'000);
+}
+
+study omega() {
+  constexpr auto D = channel(D0).to(K_S, pi_plus, pi_minus, pi0);
+  const auto decays = omega_782(rho0_770(pi_plus, pi_minus), pi0) + omega_782(rho_770_minus(pi_minus, pi0), pi_plus) +
+                      omega_782(rho_770_plus(pi0, pi_plus), pi_minus);
+  amplitude_model model = coupling(1, 0).fixed() *
+                              D[S_wave](Kstar_892_minus(K_S, pi_minus), rho_770_plus(pi_plus, pi0)).named("Kstar_rho") +
+                          coupling(1, 0) * D(decays.named("omega"), K_S);
+  model.release("omega.mass").release("omega.width");
+  return on_flat_monte_carlo(
+      "ω, mass and width floating", model,
+      {{"omega.mass", 0.7835}, {"omega.width", 0.0095}, {"omega.magnitude", 0.7}, {"omega.phase", 1}}, 4500, 200'000);
+}
+
+study phi() {
+  constexpr auto Ds = channel(Ds_plus).to(K_minus, K_plus, pi_plus);
+  const amplitude_model model = coupling(1, 0).fixed() * Ds(Kstarbar0_892(K_minus, pi_plus).named("Kstar"), K_plus) +
+                                coupling(1, 0) * Ds(phi_1020(K_plus, K_minus).named("phi"), pi_plus) +
+                                coupling(1, 0) * Ds(K0starbar0_1430(K_minus, pi_plus).named("K0star"), K_plus) +
+                                coupling(1, 0) * Ds(f0_1370(K_minus, K_plus).named("f0"), pi_plus);
+  return on_flat_monte_carlo("φ, on Monte Carlo of 5 times the data", model,
+                             {{"phi.magnitude", 1.1},
+                              {"phi.phase", 6},
+                              {"K0star.magnitude", 1.8},
+                              {"K0star.phase", 2.9},
+                              {"f0.magnitude", 1.4},
+                              {"f0.phase", 0.6}},
+                             4500, 22'500);
+}
+
+/// The background is flat, with bands at the K*(892) and the ρ. Its sample is as large as the data's background.
+study kernel(const std::string& name, const parameter& purity, std::size_t events, std::size_t mc_events) {
+  constexpr auto Ds = channel(Ds_plus).to(K_plus, pi_plus, pi_minus);
+  const amplitude_model model =
+      coupling(1, 0).fixed() * Ds(rho0_770[gounaris_sakurai](pi_plus, pi_minus).named("rho"), K_plus) +
+      coupling(1, 0) * Ds(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
+      coupling(1, 0) * Ds(f0_1370(pi_plus, pi_minus).named("f0"), K_plus) +
+      coupling(1, 0) * Ds(K0star0_1430(K_plus, pi_minus).named("K0star"), pi_plus);
+  const amplitude_model truth = with_values(model, {{"Kstar.magnitude", 0.6},
+                                                    {"Kstar.phase", 3},
+                                                    {"f0.magnitude", 1.5},
+                                                    {"f0.phase", 1},
+                                                    {"K0star.magnitude", 1.4},
+                                                    {"K0star.phase", 4.5}});
+  const event_function efficiency = [](auto p) { return 1 - 0.25 * mass2(p[1] + p[2]); };
+  const event_function bands = [](auto p) {
+    const auto band = [](double s, double mass, double width) {
+      return std::exp(-0.5 * std::pow((std::sqrt(s) - mass) / width, 2));
+    };
+    return 1 + 4 * band(mass2(p[0] + p[2]), 0.896, 0.03) + 2 * band(mass2(p[1] + p[2]), 0.775, 0.07);
+  };
+  return {name, model, truth.with_sample_parameters({param("sample1.purity", 0.6).floating()}),
+          [=](std::uint64_t seed) {
+            const auto flat = [&](std::size_t count, const event_function& shape, std::uint64_t own) {
+              return generate(truth, count, {.flat = true, .seed = own, .threads = 1, .efficiency = shape});
+            };
+            return std::vector<sample>{
+                {generate(truth, events,
+                          {.seed = seed, .threads = 1, .efficiency = efficiency, .purity = 0.6, .background = bands}),
+                 flat(mc_events, efficiency, 2 * seed), purity,
+                 kernel_estimate{flat(events * 2 / 5, efficiency * bands, 2 * seed + 1)}}};
+          }};
+}
+
+/// The conjugate has 1.3 times the rate in the reference term, and the detector favours low ππ masses. Both flavours
+/// are normalised on one Monte Carlo sample.
+study asymmetries() {
+  constexpr auto B = channel(B_plus).to(K_plus, pi_plus, pi_minus).with({.parent_radius = 4, .resonance_radius = 4});
+  const amplitude_model model =
+      coupling(1, 0).fixed() * B(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
+      coupling(1, 0).cp_violating() * B(rho0_770(pi_plus, pi_minus).named("rho"), K_plus) +
+      coupling(20, 0).cp_violating() * B(K0star0_1430(K_plus, pi_minus).named("K0star"), pi_plus);
+  const std::map<std::string, double> changes{{"Kstar", 0}, {"rho", 0.15}, {"K0star", -0.05}};
+  const amplitude_model truth = with_values(model, {{"rho.magnitude", 1.2},
+                                                    {"rho.phase", 1},
+                                                    {"rho.cp_magnitude", changes.at("rho")},
+                                                    {"rho.cp_phase", 0.2},
+                                                    {"K0star.magnitude", 25},
+                                                    {"K0star.phase", -1},
+                                                    {"K0star.cp_magnitude", changes.at("K0star")}});
+  constexpr double excess = 1.3;
+  const auto asymmetry = [](double ratio) { return (ratio - 1) / (ratio + 1); };
+  std::map<std::string, double> expected;
+  for (const auto& [term, change] : changes)
+    expected[term] = asymmetry(excess * std::pow((1 - change) / (1 + change), 2));
+
+  // The flavours' rates, before and after the detector, as plain sums over flat events.
+  const event_function efficiency = [](auto p) { return 1 - 0.03 * mass2(p[1] + p[2]); };
+  const auto rate_ratio = [&](const event_function& accepted) {
+    const event_table flat = generate(truth, 4'000'000, {.flat = true, .seed = 0, .efficiency = accepted});
+    const auto sum = [&](const amplitude_model& flavour) {
+      double total = 0;
+      for (const double intensity : evaluate(flavour, flat).intensity) total += intensity;
+      return total;
+    };
+    return excess * sum(truth.conjugate()) / sum(truth);
+  };
+  expected["total"] = asymmetry(rate_ratio(1));
+  const double seen = rate_ratio(efficiency);
+  return {
+      "CP asymmetries, at purity 0.9", model, truth,
+      [=](std::uint64_t seed) {
+        std::mt19937_64 random(seed);
+        std::vector<sample> both;
+        const event_table mc =
+            generate(truth, 200'000, {.flat = true, .seed = seed, .threads = 1, .efficiency = efficiency});
+        for (const bool conjugate : {false, true}) {
+          const std::size_t events = std::poisson_distribution<std::size_t>(conjugate ? 4000 * seen : 4000)(random);
+          const generate_options options{
+              .seed = random(), .threads = 1, .efficiency = efficiency, .purity = 0.9, .background = event_function(1)};
+          both.push_back({.data = generate(conjugate ? truth.conjugate() : truth, events, options),
+                          .mc = event_table(mc),
+                          .purity = 0.9,
+                          .background = event_function(1),
+                          .conjugate = conjugate});
+        }
+        return both;
+      },
+      expected};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::pair<std::string, std::function<study()>>> studies{
+      {"cascades", cascades},
+      {"omega", omega},
+      {"phi", phi},
+      {"kernel", [] { return kernel("Kernel estimate, at purity 0.6", 0.6, 5000, 100'000); }},
+      {"free_purity",
+       [] {
+         return kernel("The same with a free purity, on Monte Carlo of 5 times the data", param(0.9).floating(), 5000,
+                       25'000);
+       }},
+      {"asymmetries", asymmetries}};
+  std::vector<std::string> chosen;
+  std::size_t count = 200;
+  std::size_t threads = 0;
+  CLI::App app("Pulls of independent experiments");
+  app.add_option("STUDY", chosen, "By default all")->check(CLI::IsMember(studies));
+  app.add_option("--count", count, "The experiments of each study");
+  app.add_option("--threads", threads);
+  CLI11_PARSE(app, argc, argv);
+
+  fmt::print("{}", experiments::heading);
+  bool holds = true;
+  for (const auto& [name, make] : studies) {
+    if (chosen.empty() || std::ranges::count(chosen, name) != 0) holds &= experiments::run(make(), count, threads);
+    std::fflush(stdout);
+  }
+  return holds ? 0 : 1;
+}

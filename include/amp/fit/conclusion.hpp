@@ -1,0 +1,133 @@
+// From the ends of a fit's starts to numbers that can be quoted, or to the reason why there are none.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <amp/fit/error_check.hpp>
+#include <amp/fit/start_results.hpp>
+
+namespace amp::detail {
+
+struct conclusion {
+  fit_summary summary;  ///< `parameters` is left to the caller.
+  real_vector x;
+};
+
+inline local_result minimum_from(const real_vector& x, fit_function& function, start_results& found) {
+  local_result end = minimiser(function, function.parameters()).from(x);
+  found.evaluations += end.evaluations;
+  return end;
+}
+
+/// Lets the function's constants follow the lowest minimum, and then moves every end to the function that results.
+inline void settle(start_results& found, fit_function& function) {
+  constexpr int most_rounds = 10;
+  local_result best = found.best();
+  if (best.status != outcome::converged || !function.settle(best.x)) return;
+  for (int round = 0; round < most_rounds; ++round) {
+    best = minimum_from(best.x, function, found);
+    if (best.status != outcome::converged || !function.settle(best.x)) break;
+  }
+  const std::vector<local_result> before = found.ends;
+  for (std::size_t k = 0; k < before.size(); ++k) {
+    if (before[k].status == outcome::not_finite) continue;
+    const auto is_twin = [&](const local_result& other) { return found.same(other.at.value, before[k].at.value); };
+    const std::size_t twin = std::ranges::find_if(before, is_twin) - before.begin();
+    found.ends[k] = twin < k ? found.ends[twin] : minimum_from(before[k].x, function, found);
+  }
+}
+
+inline void refuse(fit_summary& result, std::string verdict) {
+  result.converged = false;
+  result.verdict = std::move(verdict);
+  result.intervals.clear();
+  for (auto* each : result.covariances()) *each = real_matrix(each->rows(), each->cols(), NAN);
+}
+
+/// Names roughness as the cause of a failure, and a sparse sample as that of either. False if it finds neither.
+inline bool explain_failure(conclusion& end, fit_function& function, const fit_options& options) {
+  const std::vector<std::string> rough = rough_parameters(function, end.x);
+  std::string cause = options.monte_carlo_errors ? function.sparseness(end.x, rough) : "";
+  if (!rough.empty()) {
+    cause = fmt::format("the likelihood is rough in {}{}", joined(rough, " and "),
+                        cause.empty() ? ": it has bumps within the errors, as from a lineshape with cusps or needles"
+                                      : ", since " + cause);
+  }
+  if (!cause.empty()) refuse(end.summary, cause);
+  return !cause.empty();
+}
+
+/// The curvature at one point can miss the width of a shape parameter's profile by far. The covariances are then
+/// stretched along that parameter's valley, so that whatever depends on it gets the right error too.
+inline void stretch_to(const interval& found, fit_summary& result) {
+  if (found.lower_is_limit || found.upper_is_limit) return;
+  const std::size_t i = std::ranges::find(result.floating, found.parameter) - result.floating.begin();
+  const double factor = (found.lower + found.upper) / (2 * std::sqrt(result.total_covariance()(i, i)));
+  if (!std::isfinite(factor) || std::abs(std::log(factor)) < std::log(1.25)) return;
+  real_matrix stretch(result.floating.size(), result.floating.size());
+  for (std::size_t j = 0; j < stretch.cols(); ++j) {
+    stretch(j, j) = 1;
+    stretch(i, j) += (factor - 1) * result.inverse_hessian(j, i) / result.inverse_hessian(i, i);
+  }
+  for (auto* each : result.covariances()) {
+    if (each->rows() > 0) *each = congruence(*each, stretch);
+  }
+}
+
+inline void quote_intervals(conclusion& end, std::vector<interval> intervals, const fit_function& function) {
+  const std::vector<parameter> floating = function.parameters();
+  for (const interval& found : intervals) {
+    if (entry_named(found.parameter, "parameter", {&floating}).role == parameter_role::shape)
+      stretch_to(found, end.summary);
+  }
+  end.summary.intervals = std::move(intervals);
+}
+
+/// The minimum, with its errors checked as the options ask.
+inline conclusion conclude(start_results found, fit_function& function, const fit_options& options) {
+  constexpr int most_descents = 4;
+  if (options.check_errors) settle(found, function);
+  for (int descents = 0;; ++descents) {
+    const local_result& best = found.best();
+    conclusion end{found.summary(best, function), best.x};
+    fit_summary& result = end.summary;
+    if (best.status == outcome::not_finite || best.x.empty()) return end;
+    if (!result.converged) {
+      if (options.check_errors) explain_failure(end, function, options);
+      return end;
+    }
+
+    if (options.monte_carlo_errors) {
+      if (std::string cause = function.sparseness(end.x, {}); !cause.empty()) {
+        refuse(result, std::move(cause));
+        return end;
+      }
+      const real_matrix of_gradient = function.monte_carlo_covariance(end.x);
+      if (of_gradient.rows() > 0) result.monte_carlo_covariance = congruence(of_gradient, result.inverse_hessian);
+    }
+    if (!options.check_errors) return end;
+
+    error_check check(function, result, end.x);
+    if (check.lower_point && descents < most_descents) {
+      found.ends[&best - found.ends.data()] = minimum_from(*check.lower_point, function, found);
+      continue;
+    }
+    const bool is_lost = check.lower_point || !std::ranges::all_of(check.intervals, &interval::converged);
+    if (is_lost && explain_failure(end, function, options)) return end;
+    if (check.lower_point) {
+      refuse(result, "the profile likelihood keeps leading to lower points; try more --starts");
+    } else {
+      quote_intervals(end, std::move(check.intervals), function);
+    }
+    return end;
+  }
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,70 @@
+// A kernel estimate b̂ is smoother than the background b, and that would bias a fit. So the likelihood gets the term
+//
+//   N_b (mean of ln p over the background sample − mean of ln p under b̂),
+//
+// where N_b is the number of background events in the data. It takes away what the data's background adds to the NLL,
+// and puts what b̂ would add in its place. The gradient's expectation at the truth is then 0 whatever b̂ is, and the
+// estimate's error is that of two plain means. The second mean is over Monte Carlo events that are drawn from b̂.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <amp/likelihood/event_identity.hpp>
+#include <amp/likelihood/sample.hpp>
+
+namespace amp::detail {
+
+/// The events of the two means, for each background event in the data. A mean adds the inverse of its number to the
+/// variance from those events.
+inline constexpr double most_observed_events = 16;
+inline constexpr double drawn_events = 8;
+
+inline double correction_size(double per_background_event, double background_events) {
+  return per_background_event * std::max(background_events, 16.0);
+}
+
+/// About `count` events, with chances in proportion to `sizes`, and weights that stand for those and sum to `total`.
+inline event_source drawn_from(const held_events& events, const std::vector<double>& sizes, double count, double total,
+                               std::uint64_t draw) {
+  const double unit =
+      std::accumulate(sizes.begin(), sizes.end(), 0.0, [](double sum, double size) { return sum + std::abs(size); }) /
+      count;
+  const std::vector<double> identities = identities_of(events);
+  std::vector<std::size_t> kept;
+  std::vector<double> weights;
+  for (std::size_t e = 0; e < sizes.size(); ++e) {
+    if (lot_of(identities[e], draw) * unit >= std::abs(sizes[e])) continue;
+    kept.push_back(e);
+    weights.push_back(std::copysign(std::max(std::abs(sizes[e]), unit), sizes[e]));
+  }
+  const double scale = total / std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight *= scale;
+  held_events some = events.chosen(kept);
+  some.table.weights = std::move(weights);
+  some.notes.clear();
+  return source_of(std::move(some));
+}
+
+/// Both samples have b̂ as their background. `draw` is not 0.
+inline correction_events correction_from(const held_events& observed, const held_events& mc, double background_events,
+                                         std::uint64_t draw) {
+  std::vector<double> weights(observed.size());
+  for (std::size_t e = 0; e < weights.size(); ++e) weights[e] = observed.weight(e);
+  std::vector<double> expected(mc.size());
+  for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = mc.weight(e) * mc.background(e);
+  return {drawn_from(observed, weights, correction_size(most_observed_events, background_events), -1, draw),
+          drawn_from(mc, expected, correction_size(drawn_events, background_events), 1, draw)};
+}
+
+/// N_b, to choose the sizes by. A free purity may end anywhere.
+inline double background_events_in(double data_events, const parameter& purity) {
+  const bool is_free = purity.is_floating && !purity.constraint;
+  return data_events * std::max(1 - purity.value, is_free ? 0.4 : 0.0);
+}
+
+}  // namespace amp::detail
