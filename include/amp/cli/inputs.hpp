@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/profile_scan.hpp>
 #include <amp/cli/arguments.hpp>
 #include <amp/cli/run.hpp>

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <amp/core/functions.hpp>
 #include <amp/core/random.hpp>
 #include <amp/kinematics/held_events.hpp>
 

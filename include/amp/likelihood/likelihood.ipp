@@ -285,7 +285,7 @@ AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::v
 AMP_INLINE bool likelihood::settle(const real_vector& x) {
   bool moved = false;
   for (auto& term : state_->samples) {
-    const int place = detail::floating_set(state_->floating).place_of(term.purity.parameter);
+    const int place = state_->views[term.view]->expansion.floating.place_of(term.purity.parameter);
     if (!term.correction[0] || place < 0 || parameters()[place].constraint) continue;
     moved |= std::abs(std::exchange(term.correction_purity, x[place]) - x[place]) > 1e-5;
   }
