@@ -75,19 +75,26 @@ study omega() {
       {{"omega.mass", 0.7835}, {"omega.width", 0.0095}, {"omega.magnitude", 0.7}, {"omega.phase", 1}}, 4500, 200'000);
 }
 
+/// Close to BESIII's Ds+ → K−K+π+.
 study phi() {
-  constexpr auto Ds = channel(Ds_plus).to(K_minus, K_plus, pi_plus);
-  const amplitude_model model = coupling(1, 0).fixed() * Ds(Kstarbar0_892(K_minus, pi_plus).named("Kstar"), K_plus) +
-                                coupling(1, 0) * Ds(phi_1020(K_plus, K_minus).named("phi"), pi_plus) +
-                                coupling(1, 0) * Ds(K0starbar0_1430(K_minus, pi_plus).named("K0star"), K_plus) +
-                                coupling(1, 0) * Ds(f0_1370(K_minus, K_plus).named("f0"), pi_plus);
+  constexpr auto Ds = channel(Ds_plus)
+                          .to(K_minus, K_plus, pi_plus)
+                          .with({.parent_radius = 3, .resonance_radius = 1.5, .spin = spin_formalism::zemach});
+  const amplitude_model model =
+      coupling(1, 0).fixed() * Ds(Kstarbar0_892(K_minus, pi_plus).named("Kstar"), K_plus) +
+      coupling(1, 0) * Ds(phi_1020(K_plus, K_minus).named("phi"), pi_plus) +
+      coupling(1, 0) * Ds(f0_980[fixed_width(0.919, 0.15)](K_minus, K_plus).named("S980"), pi_plus) +
+      coupling(1, 0) * Ds(K0starbar0_1430(K_minus, pi_plus).named("K0star"), K_plus) +
+      coupling(1, 0) * Ds(f0_1710(K_minus, K_plus).named("f0"), pi_plus);
   return on_flat_monte_carlo("φ, on Monte Carlo of 5 times the data", model,
                              {{"phi.magnitude", 1.1},
-                              {"phi.phase", 6},
+                              {"phi.phase", 6.2},
+                              {"S980.magnitude", 2.8},
+                              {"S980.phase", 4.7},
                               {"K0star.magnitude", 1.8},
                               {"K0star.phase", 2.9},
-                              {"f0.magnitude", 1.4},
-                              {"f0.phase", 0.6}},
+                              {"f0.magnitude", 1.2},
+                              {"f0.phase", 1}},
                              4500, 22'500);
 }
 

@@ -147,6 +147,7 @@ AMP_INLINE toy_study toys(amplitude_model truth, std::vector<sample> samples, st
   if (count == 0 || !(options.sideband >= 0 && options.sideband <= 1e3))
     throw input_error("toys need a positive count, and a sideband from 0 to 1000");
   if (samples.empty()) samples.emplace_back();
+  to_standard_asymmetries(truth);
   to_standard_form(truth);
   const auto notes = prepare_for_fit(truth);
   toy_study study{{.count = count, .notes = notes}, model_for(samples, truth)};

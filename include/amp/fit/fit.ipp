@@ -19,6 +19,16 @@ AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   return notes;
 }
 
+inline void move_to_standard_asymmetries(start_results& found, likelihood& function) {
+  const local_result& best = found.best();
+  if (best.status != outcome::converged) return;
+  amplitude_model model = function.model();
+  for (std::size_t i = 0; const parameter& p : function.parameters()) model.set(p.name, best.x[i++]);
+  if (to_standard_asymmetries(model))
+    found.ends[&best - found.ends.data()] =
+        minimum_from(entries_at(model.values(), model.floating_parameters()), function, found);
+}
+
 }  // namespace detail
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
@@ -27,7 +37,9 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   const std::size_t size = function.start().size();
   run_starts(search, size, options);
 
-  const auto [summary, x] = conclude(search.results(), function, options);
+  start_results found = search.results();
+  move_to_standard_asymmetries(found, function);
+  const auto [summary, x] = conclude(found, function, options);
 
   fit_result result{summary, function.model(), function.samples()};
   for (std::size_t i = 0; i < size; ++i) {

@@ -94,6 +94,10 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   return notes;
 }
 
+inline bool is_unhindered(const parameter& p) {
+  return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded;
+}
+
 /// Makes floating magnitudes positive where their phases can take the sign, and brings phases into [0, 2π).
 /// Returns −1 for each parameter whose sign changed, and +1 for the others.
 inline std::vector<double> to_standard_form(amplitude_model& model) {
@@ -106,9 +110,7 @@ inline std::vector<double> to_standard_form(amplitude_model& model) {
   }
   const auto& all = model.parameters();
   const auto unhindered = [&](const coupling_slots& c, auto part) {
-    const parameter& p = all[c.*part];
-    return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded &&
-           std::ranges::count(couplings, c.*part, part) == 1;
+    return is_unhindered(all[c.*part]) && std::ranges::count(couplings, c.*part, part) == 1;
   };
   std::vector<double> signs(all.size(), 1);
   for (const auto& c : couplings) {
@@ -121,6 +123,41 @@ inline std::vector<double> to_standard_form(amplitude_model& model) {
     model.set(all[c.phase].name, wrapped(all[c.phase].value + (flip ? std::numbers::pi : 0)));
   }
   return signs;
+}
+
+/// The two flavours' couplings c (1 ± Δ) e^{±iδ} are the same for several c, Δ and δ. This takes |Δ| ≤ 1 and |δ| ≤ π/2,
+/// where the parameters are free to. False if it changed nothing.
+inline bool to_standard_asymmetries(amplitude_model& model) {
+  constexpr double pi = std::numbers::pi;
+  std::vector<const resolved_weight*> weights;
+  for (const auto& term : model.structure().terms) weights.push_back(&term.weight);
+  for (const auto& component : model.structure().components) weights.push_back(&component.weight);
+  const auto& all = model.parameters();
+  const std::vector<double> before = model.values();
+  const auto standardise = [&](const coupling_slots& c, const coupling_slots& cp) {
+    const auto can_trade = [&](auto part) {
+      return is_unhindered(all[c.*part]) && is_unhindered(all[cp.*part]) &&
+             std::ranges::all_of(weights, [&](const resolved_weight* w) {
+               return std::ranges::count(w->couplings, c.*part, part) ==
+                      std::ranges::count(w->asymmetries, cp.*part, part);
+             });
+    };
+    if (!can_trade(&coupling_slots::phase)) return;
+    const auto turn = [&](double angle) {
+      model.set(all[c.phase].name, all[c.phase].value + angle).set(all[cp.phase].name, all[cp.phase].value - angle);
+    };
+    if (const double delta = all[cp.magnitude].value; std::abs(delta) > 1 && can_trade(&coupling_slots::magnitude)) {
+      model.set(all[c.magnitude].name, all[c.magnitude].value * delta).set(all[cp.magnitude].name, 1 / delta);
+      turn(pi / 2);
+    }
+    turn(pi * std::round(all[cp.phase].value / pi));
+  };
+  for (const resolved_weight* weight : weights) {
+    for (const coupling_slots& cp : weight->asymmetries) {
+      for (const coupling_slots& c : weight->couplings) standardise(c, cp);
+    }
+  }
+  return model.values() != before;
 }
 
 /// A phase that was fixed or constrained against the model's file is a hypothesis, and a negative magnitude would turn

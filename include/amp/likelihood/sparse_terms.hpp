@@ -43,10 +43,10 @@ inline real_vector effective_shares(const amplitude_model& model) {
   return shares;
 }
 
-/// The effective Monte Carlo events that a component with this many data events must have. With 20 the estimate of its
-/// error is good to 15 %. Fewer will do where that error is not far above the data's own.
+/// The effective Monte Carlo events that a component with this many data events must have. Below 40, its noise makes
+/// false minima that the errors know nothing of. Fewer will do where that noise is not far above the data's own.
 inline double least_effective_events(double data_events) {
-  return std::clamp(data_events / 10, std::clamp(data_events, 0.0, 5.0), 20.0);
+  return std::clamp(data_events / 10, std::clamp(data_events, 0.0, 5.0), 40.0);
 }
 
 /// Below this, a floating lineshape's normalisation is bumpy enough to give the likelihood false minima.
