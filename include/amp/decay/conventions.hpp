@@ -31,9 +31,11 @@ struct conventions {
   barrier resonance_barrier = barrier::at_pole;
   double parent_radius = 5.0;
   double resonance_radius = 3.0;
-  pole_outside parent_pole = pole_outside::clamp;        ///< A resonance too heavy for the parent.
-  pole_outside resonance_pole = pole_outside::absolute;  ///< A resonance too light for its daughters.
-  pole_daughters daughters_on_pole = pole_daughters::nominal;
+  pole_outside parent_pole = pole_outside::clamp;  ///< A resonance too heavy for the parent.
+  /// A model that names either of these two has the two-body formula for every running width. In any other, a state
+  /// with a composite daughter has the width that its decays imply.
+  std::optional<pole_outside> resonance_pole = {};  ///< A resonance too light for its daughters.
+  std::optional<pole_daughters> daughters_on_pole = {};
   spin_formalism spin = spin_formalism::covariant;
   symmetrisation identical_particles = symmetrisation::sum;
   barrier_frame parent_frame = barrier_frame::parent;
@@ -49,6 +51,13 @@ struct radius {
 };
 
 namespace detail {
+
+inline pole_outside resonance_pole_of(const conventions& c) {
+  return c.resonance_pole.value_or(pole_outside::absolute);
+}
+inline pole_daughters daughters_on_pole_of(const conventions& c) {
+  return c.daughters_on_pole.value_or(pole_daughters::nominal);
+}
 
 /// What one vertex chooses for itself, by options such as `[barrier::none]`.
 struct vertex_conventions {

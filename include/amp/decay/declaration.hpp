@@ -14,12 +14,21 @@
 
 namespace amp::detail {
 
+/// A lineshape's kernel for the width that the state's decays imply.
+struct tabulated_shape {
+  kernel_pointer kernel;
+  bool cascade = false;
+};
+
 /// A lineshape or a user's factor.
 struct declared_factor {
   kernel_pointer kernel;
   bool cascade = false;  ///< A lineshape in the cascade frame, not the pair frame.
   std::vector<parameter> parameters;
   std::string description;
+  bool uses_daughters = false;                    ///< A lineshape that may have a q0.
+  std::size_t part = 0;                           ///< Of a lineshape with couplings inside.
+  std::optional<tabulated_shape> tabulated = {};  ///< Of one in the cascade frame, unless it needs two bodies.
 };
 
 /// A state and its decay; a final particle has no daughters.
@@ -37,8 +46,18 @@ struct decay_node {
   std::vector<decay_node> daughters = {};
   std::vector<parameter> scales = {};  ///< Real factors, with their full names.
   std::string current = {};            ///< Of a semileptonic vertex: which part of its amplitude this is.
+  kernel_pointer tensor = {};          ///< Its tensor_formula, if its width may be the one that its decays imply.
+  bool has_implied_width = false;
 
   [[nodiscard]] bool is_final() const { return daughters.empty(); }
+
+  /// The lineshape's first parameter called mass, if it has one. For a node whose names are resolved.
+  [[nodiscard]] const parameter* pole_parameter() const {
+    if (!shape) return nullptr;
+    const auto found =
+        std::ranges::find_if(shape->parameters, [](const parameter& p) { return p.name.ends_with(".mass"); });
+    return found != shape->parameters.end() ? &*found : nullptr;
+  }
 
   /// Calls visit(node) depth first, parents before daughters.
   void for_each(const auto& visit) const {

@@ -15,12 +15,29 @@ template <bool ResonantDaughter, class Formula>
 declared_factor declare_shape(const lineshape_expression<Formula>& f) {
   constexpr bool cascade = ResonantDaughter && Formula::uses_daughters;
   using frame = std::conditional_t<cascade, cascade_frame, pair_frame>;
-  return {make_kernel<frame>(f.formula), cascade, f.parameters, f.description};
+  declared_factor declared{make_kernel<frame>(f.formula), cascade, f.parameters, f.description,
+                           Formula::uses_daughters};
+  if constexpr (cascade && requires { with_tabulated_width(f.formula); }) {
+    const auto tabulated = with_tabulated_width(f.formula);
+    constexpr bool still_cascade = decltype(tabulated)::uses_daughters;
+    declared.tabulated = {make_kernel<std::conditional_t<still_cascade, cascade_frame, pair_frame>>(tabulated),
+                          still_cascade};
+  }
+  return declared;
 }
 
-inline void append_with_shape(std::vector<decay_path>& all, const std::vector<decay_path>& paths,
-                              const declared_factor& shape, coupling_product weight = {}) {
-  for (auto& c : weight.couplings) c = c.named_by_default("_" + std::to_string(all.size() / paths.size() + 1));
+/// Whether a lineshape may have a running width.
+template <class Shape>
+inline constexpr bool uses_daughters = false;
+template <class Formula>
+inline constexpr bool uses_daughters<lineshape_expression<Formula>> = Formula::uses_daughters;
+template <class... Formulas>
+inline constexpr bool uses_daughters<lineshape_sum<Formulas...>> = (Formulas::uses_daughters || ...);
+
+inline void append_with_shape(std::vector<decay_path>& all, const std::vector<decay_path>& paths, declared_factor shape,
+                              coupling_product weight = {}) {
+  shape.part = all.size() / paths.size();
+  for (auto& c : weight.couplings) c = c.named_by_default("_" + std::to_string(shape.part + 1));
   for (const auto& path : paths) {
     decay_node& root = all.emplace_back(path).root;
     root.shape = shape;

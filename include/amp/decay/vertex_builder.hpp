@@ -10,6 +10,7 @@
 
 #include <amp/decay/branches.hpp>
 #include <amp/decay/shapes.hpp>
+#include <amp/kernel/vertex_formulas.hpp>
 
 namespace amp {
 
@@ -157,6 +158,12 @@ struct vertex_builder {
     const bool had_choice = choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none;
     if (had_choice) node.wave_label = {'_', "SPDF"[chosen.wave]};
     if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
+    constexpr bool is_breit_wigner = std::same_as<Shape, default_lineshape> && !is_nonresonant<particle>;
+    if constexpr (Head::has_lineshape && A::spins::leaves + B::spins::leaves > 2 &&
+                  (is_breit_wigner || uses_daughters<Shape>)) {
+      using spins = tree<particle, chosen.wave, chosen.total_spin, A, B>::spins;
+      node.tensor = make_kernel<momenta_frame>(tensor_formula<spins>{});
+    }
     return node;
   }
 

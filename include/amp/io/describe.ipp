@@ -6,15 +6,14 @@
 
 #include <amp/io/describe.hpp>
 #include <amp/io/text_table.hpp>
+#include <amp/model/pole_notes.hpp>
+#include <amp/model/width_choice.hpp>
 
 namespace amp {
 namespace detail {
 
 inline const char* convention_name(barrier form) {
   return std::array{"at_pole", "at_threshold", "unnormalised", "with_momentum", "none"}[static_cast<std::size_t>(form)];
-}
-inline const char* convention_name(pole_outside rule) {
-  return std::array{"clamp", "absolute", "effective_mass"}[static_cast<std::size_t>(rule)];
 }
 inline const char* convention_name(pole_daughters rule) {
   return rule == pole_daughters::nominal ? "nominal" : "event";
@@ -28,8 +27,8 @@ inline std::string conventions_text(const conventions& c) {
   table.add({"  parent_barrier", convention_name(c.parent_barrier)});
   table.add({"  resonance_barrier", convention_name(c.resonance_barrier)});
   table.add({"  parent_pole", convention_name(c.parent_pole)});
-  table.add({"  resonance_pole", convention_name(c.resonance_pole)});
-  table.add({"  daughters_on_pole", convention_name(c.daughters_on_pole)});
+  table.add({"  resonance_pole", convention_name(resonance_pole_of(c))});
+  table.add({"  daughters_on_pole", convention_name(daughters_on_pole_of(c))});
   table.add({"  spin", convention_name(c.spin)});
   table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
   if (c.parent_frame == barrier_frame::resonance) table.add({"  parent_frame", "resonance"});
@@ -52,16 +51,20 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0)
     text += fmt::format(", total spin {}", node.total_spin);
   if (node.shape) text += ", " + node.shape->description;
+  if (node.has_implied_width) text += " with the width that its decays imply";
+  if (node.shape && node.shape->cascade && !node.has_implied_width && node.shape->tabulated &&
+      reads_decay_rate(*node.shape->tabulated, node.shape->parameters, node.wave))
+    text += " with the two-body width";
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
   if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
   if (node.wave > 0 && chosen.form != barrier::none)
     text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
   if (node.wave > 0 && chosen.frame == barrier_frame::resonance) text += " in the resonance's frame";
-  if (chosen.outside != (parent ? defaults.parent_pole : defaults.resonance_pole)) {
+  if (chosen.outside != (parent ? defaults.parent_pole : resonance_pole_of(defaults))) {
     text += fmt::format(", pole outside {}", convention_name(chosen.outside.value()));
   }
-  if (chosen.daughters != defaults.daughters_on_pole)
+  if (chosen.daughters != daughters_on_pole_of(defaults))
     text += fmt::format(", daughters on pole {}", convention_name(chosen.daughters.value()));
   if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", convention_name(chosen.spin.value()));
   return text;
@@ -104,6 +107,27 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
   return fmt::format("  {}{}: {}\n", term.name, state, joined(parts, " * "));
 }
 
+/// "a1 -> rho0_770 pi_plus (S), rho0_770 -> pi_plus pi_minus (P)".
+inline std::string decay_text(const decay_node& resonance) {
+  std::vector<std::string> vertices;
+  resonance.for_each([&](const decay_node& node) {
+    if (node.is_final()) return;
+    vertices.push_back(
+        fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]));
+  });
+  return joined(vertices, ", ");
+}
+
+inline std::string width_text(const resolved_width& made, const amplitude_model& model) {
+  std::vector<std::string> lines;
+  for (const auto& [term, decay] : made.decays)
+    place_in(lines, fmt::format("    {}, in the term {}\n", decay_text(decay), model.structure().terms[term].name));
+  std::vector<std::string> names;
+  for (const std::size_t p : made.width->parameters()) names.push_back(model.parameters()[p].name);
+  if (!names.empty()) lines.push_back(fmt::format("    It follows {}.\n", joined(names, ", ")));
+  return fmt::format("  {}: integrated over its decays\n{}", made.resonance, joined(lines, ""));
+}
+
 inline std::string parameters_text(const amplitude_model& model) {
   text_table table;
   const auto active = model.active_parameters();
@@ -135,6 +159,10 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
       if (component.term == t) text += detail::component_text(component, model);
     }
   }
+  if (!structure.widths.empty()) text += "\nWidths\n";
+  for (const auto& each : structure.widths) text += detail::width_text(each, model);
+  if (const auto notes = notes_on_poles(model); !notes.empty())
+    text += "\nPoles\n  " + detail::joined(notes, "\n  ") + '\n';
   for (const auto& [name, terms] : model.active_groups()) {
     text += "\nGroup " + name + ":";
     for (const std::size_t t : terms) text += " " + structure.terms[t].name;

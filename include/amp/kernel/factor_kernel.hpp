@@ -12,6 +12,7 @@
 
 #include <amp/core/column.hpp>
 #include <amp/core/derivative_order.hpp>
+#include <amp/kinematics/reaction.hpp>
 #include <amp/lineshape/vertex.hpp>
 
 namespace amp::detail {
@@ -38,6 +39,9 @@ class factor_kernel {
   factor_kernel(const factor_kernel&) = delete;
   factor_kernel& operator=(const factor_kernel&) = delete;
   virtual ~factor_kernel() = default;
+
+  /// For a channel whose final particles have other masses than the catalogue's. Null if that changes nothing.
+  [[nodiscard]] virtual std::shared_ptr<const factor_kernel> with_masses(const reaction& process) const = 0;
 
   [[nodiscard]] virtual bool is_real() const = 0;
   [[nodiscard]] virtual std::size_t cache_size() const = 0;

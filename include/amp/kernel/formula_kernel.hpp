@@ -29,6 +29,11 @@ class formula_kernel final : public factor_kernel {
  public:
   explicit formula_kernel(Formula f) : formula_(std::move(f)) {}
 
+  [[nodiscard]] kernel_pointer with_masses(const reaction& process) const override {
+    Formula changed = formula_;
+    return changed.take_masses(process) ? std::make_shared<const formula_kernel>(std::move(changed)) : nullptr;
+  }
+
   [[nodiscard]] bool is_real() const override {
     using bound = decltype(Frame::bind(formula_, vertex_setting{}, std::span<const double>{}));
     return real_number<std::invoke_result_t<bound, decltype(Frame::point({}, {}, 0)), cache_reader>>;

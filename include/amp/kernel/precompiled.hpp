@@ -7,10 +7,12 @@
 #include <amp/lineshape/flatte.hpp>
 #include <amp/lineshape/gounaris_sakurai.hpp>
 #include <amp/lineshape/lass.hpp>
+#include <amp/lineshape/tabulated_width.hpp>
 
 #define AMP_PRECOMPILED_KERNELS(X)        \
   X(pair_frame, breit_wigner_formula)     \
   X(cascade_frame, breit_wigner_formula)  \
+  X(pair_frame, tabulated_width_formula)  \
   X(pair_frame, gounaris_sakurai_formula) \
   X(pair_frame, flatte_formula)           \
   X(pair_frame, bugg_formula)             \

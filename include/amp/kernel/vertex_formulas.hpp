@@ -1,6 +1,8 @@
 // The factors that a model gets without asking: spin factors and barriers.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstddef>
 
 #include <amp/lineshape/user.hpp>
@@ -27,6 +29,28 @@ struct longitudinal_formula : basic_formula {
   static auto bind(const vertex_setting& /*setting*/, auto /*values*/) {
     return [](const chain_momenta& p, cache_reader /*cache*/) {
       return SpinTree::template longitudinal_state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
+    };
+  }
+};
+
+/// The tensor of a state at rest has this many distinct components.
+constexpr std::size_t tensor_components(int spin) { return (spin + 1) * (spin + 2) / 2; }
+
+/// One of them, whose number is the one parameter, scaled so that their squares add to the sum over the state's spins.
+template <class SpinTree>
+struct tensor_formula : basic_formula {
+  static constexpr bool has_parameters = false;
+
+  static auto bind(const vertex_setting& /*setting*/, auto values) {
+    constexpr int spin = SpinTree::spin;
+    constexpr std::array factorial{1.0, 1.0, 2.0, 6.0};
+    // The monomials without u_0 come last.
+    const std::size_t place = monomial_count(spin) - 1 - static_cast<std::size_t>(values[0]);
+    const exponents& powers = monomials<spin>[place];
+    const double scale =
+        std::sqrt(factorial[powers[1]] * factorial[powers[2]] * factorial[powers[3]] / factorial[spin]);
+    return [place, scale](const chain_momenta& p, cache_reader /*cache*/) {
+      return scale * SpinTree::template state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[place];
     };
   }
 };

@@ -1,5 +1,5 @@
 // The f0(500) of Bugg, Sarantsev and Zou (Nucl. Phys. B 471, 59), as in BESIII, JHEP 08 (2022) 196, Eqs. 20–23. In GeV,
-// with μ the π± mass and each root continued to +i √|…| below its threshold:
+// with μ the channel's π± mass and each root continued to +i √|…| below its threshold:
 //
 //   1 / (m0² − s − i m0 Γ),   Γ = g_2π(s) ρ_2π(s)/ρ_2π(m0²) + g_4π ρ_4π(s)/ρ_4π(m0²)
 //   g_2π = (b1 + b2 s) (s − μ²/2)/(m0² − μ²/2) exp((m0² − s)/a)
@@ -15,27 +15,31 @@ namespace detail {
 
 struct bugg_formula : basic_formula {
   static constexpr bool uses_daughters = false;
-  static constexpr double pion2 = particles::pi_plus.properties.mass * particles::pi_plus.properties.mass;
   enum cached : std::size_t { two_pions_re, two_pions_im, four_pions_re, four_pions_im, count };
+  double pion = particles::pi_plus.properties.mass;
+
+  bool take_masses(const reaction& process) { return take_mass(pion, particles::pi_plus.properties.name, process); }
 
   /// ρ of n pions without its damping. On the pole the root's argument keeps off 0, where the width would be infinite.
-  static auto root(int pions, const real_number auto& s, double least = 0) {
-    const auto argument = 1.0 - pions * pions * pion2 / s;
+  [[nodiscard]] auto root(int pions, const real_number auto& s, double least = 0) const {
+    const auto argument = 1.0 - pions * pions * square(pion) / s;
     return complex_sqrt(select(abs(argument) < least, least, argument));
   }
-  static auto two_pions(const real_number auto& s, double least = 0) { return (s - 0.5 * pion2) * root(2, s, least); }
-  static auto four_pions(const real_number auto& s, double least = 0) {
+  [[nodiscard]] auto two_pions(const real_number auto& s, double least = 0) const {
+    return (s - 0.5 * square(pion)) * root(2, s, least);
+  }
+  [[nodiscard]] auto four_pions(const real_number auto& s, double least = 0) const {
     return root(4, s, least) / (1.0 + exp(3.5 * (2.8 - s)));
   }
 
   static std::size_t cache_size() { return count; }
 
-  static void fill_cache(const vertex_point& x, cache_writer cache) {
+  void fill_cache(const vertex_point& x, cache_writer cache) const {
     cache.set_complex(two_pions_re, two_pions(x.s));
     cache.set_complex(four_pions_re, four_pions(x.s));
   }
 
-  static auto bind(const auto& /*vertex*/, auto values) {
+  [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
     const auto pole = square(values[0]);
     return
         [pole, b1 = values[1], b2 = values[2], inverse_a = 1.0 / values[3],

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct channel_density {
     double weight;
     double m_a;
     double m_b;
+    std::string_view a = {};  ///< The particles, if they were named: they then follow a channel's with_masses.
+    std::string_view b = {};
   };
   std::vector<charge_state> states;
 
@@ -44,7 +47,7 @@ inline channel_density phase_space(double m_a, double m_b) { return {{{.weight =
 
 template <any_particle A, any_particle B>
 channel_density phase_space(A /*first*/, B /*second*/) {
-  return phase_space(A::properties.mass, B::properties.mass);
+  return {{{1, A::properties.mass, B::properties.mass, A::properties.name, B::properties.name}}};
 }
 
 /// g ρ(s), written `param("g_KK", 0.69) * phase_space(K_plus, K_minus)`.
@@ -63,6 +66,17 @@ namespace detail {
 struct flatte_formula : basic_formula {
   static constexpr bool uses_daughters = false;
   std::vector<channel_density> channels;
+
+  bool take_masses(const reaction& process) {
+    bool changed = false;
+    for (channel_density& density : channels) {
+      for (auto& state : density.states) {
+        changed |= take_mass(state.m_a, state.a, process);
+        changed |= take_mass(state.m_b, state.b, process);
+      }
+    }
+    return changed;
+  }
 
   [[nodiscard]] std::size_t cache_size() const { return 2 * channels.size(); }
 

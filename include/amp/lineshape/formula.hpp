@@ -5,10 +5,14 @@
 //   (x, cache) → number    the rest, for each pack of events.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <string_view>
+#include <utility>
 
 #include <amp/core/column.hpp>
+#include <amp/kinematics/reaction.hpp>
 
 namespace amp::detail {
 
@@ -30,12 +34,25 @@ struct cache_view {
 using cache_reader = cache_view<const column>;
 using cache_writer = cache_view<column>;
 
+/// Sets `mass` to that of the channel's final particle of this name, or else of its antiparticle, if there is one. True
+/// if it changed.
+inline bool take_mass(double& mass, std::string_view name, const reaction& process) {
+  for (const auto field : {&particle_properties::name, &particle_properties::antiparticle}) {
+    const auto found = std::ranges::find(process.final_state, name, field);
+    if (!name.empty() && found != process.final_state.end()) return std::exchange(mass, found->mass) != found->mass;
+  }
+  return false;
+}
+
 /// The defaults of a formula.
 struct basic_formula {
   /// False if the formula is a function of s alone, whatever the daughters are.
   static constexpr bool uses_daughters = true;
   /// False if no derivative can ever be asked for.
   static constexpr bool has_parameters = true;
+
+  /// A formula that knows particles by name takes their masses from the channel, and says whether any changed.
+  static bool take_masses(const reaction& /*process*/) { return false; }
 
   static std::size_t cache_size() { return 0; }
   static void fill_cache(const auto& /*x*/, cache_writer /*cache*/) {}
@@ -69,6 +86,11 @@ struct binary_formula : basic_formula {
   Left left;
   Right right;
   std::size_t left_parameters;
+
+  bool take_masses(const reaction& process) {
+    const bool changed = left.take_masses(process);
+    return right.take_masses(process) || changed;
+  }
 
   [[nodiscard]] std::size_t cache_size() const { return left.cache_size() + right.cache_size(); }
 

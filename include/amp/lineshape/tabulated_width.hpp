@@ -1,26 +1,57 @@
-// A Breit-Wigner whose width follows a table: 1 / (m0² − s − i m0 Γ0 R(s)/R(m0²)), in GeV.
+// The Breit-Wigner with the width of decay_rate.hpp, 1 / (m0² − s − i m0 Γ0 R(s)/R(m0²)), in GeV, and the form that
+// other formulas take with that width.
 #pragma once
 
-#include <amp/core/cubic_spline.hpp>
-#include <amp/lineshape/formula.hpp>
-#include <amp/lineshape/vertex.hpp>
+#include <concepts>
+#include <cstddef>
+
+#include <amp/lineshape/breit_wigner.hpp>
+#include <amp/lineshape/decay_rate.hpp>
+#include <amp/lineshape/user.hpp>
 
 namespace amp::detail {
 
 /// Parameters: mass, width.
 struct tabulated_width_formula : basic_formula {
   static constexpr bool uses_daughters = false;
-  cubic_spline root_of_rate;  ///< √R against √s. Its square is never negative, and it is smoother at the threshold.
 
-  static std::size_t cache_size() { return 1; }
-  void fill_cache(const vertex_point& x, cache_writer cache) const { cache.set(0, square(root_of_rate(x.m))); }
-
-  [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    const auto strength = values[0] * values[1] / at_least(square(root_of_rate(values[0])), 1e-30);
-    return [pole = square(values[0]), strength](const vertex_point& x, cache_reader cache) {
-      return 1.0 / complex(pole - x.s, strength * -cache[0]);
-    };
+  template <class Parameter, class Mass>
+  static auto bind(const vertex_pole<Parameter, Mass>& vertex, auto values) {
+    const decay_rate* rate = vertex.setting.rate;
+    return
+        [rate, pole = square(values[0]), strength = -values[0] * values[1] * exp(-rate->on_pole<Parameter>(values[0]))](
+            const vertex_point& x, cache_reader /*cache*/) {
+          return 1.0 / complex(pole - x.s, strength * exp(rate->in_events<Parameter>(x.m)));
+        };
   }
 };
+
+/// The formula with a tabulated width in place of the two-body one. A formula that only two bodies define has none.
+template <formula Formula>
+  requires(!Formula::uses_daughters)
+Formula with_tabulated_width(const Formula& f) {
+  return f;
+}
+
+template <std::same_as<breit_wigner_formula> Formula>
+tabulated_width_formula with_tabulated_width(const Formula& /*f*/) {
+  return {};
+}
+
+/// x.running_width looks for a table itself.
+template <class Function, std::size_t Count>
+user_formula<Function, Count> with_tabulated_width(const user_formula<Function, Count>& f) {
+  return f;
+}
+
+template <class Operation, class Left, class Right>
+  requires(Left::uses_daughters || Right::uses_daughters) && requires(const Left& left, const Right& right) {
+    with_tabulated_width(left);
+    with_tabulated_width(right);
+  }
+auto with_tabulated_width(const binary_formula<Operation, Left, Right>& f) {
+  return binary_formula<Operation, decltype(with_tabulated_width(f.left)), decltype(with_tabulated_width(f.right))>{
+      {}, with_tabulated_width(f.left), with_tabulated_width(f.right), f.left_parameters};
+}
 
 }  // namespace amp::detail

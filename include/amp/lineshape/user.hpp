@@ -12,6 +12,7 @@
 
 #include <amp/core/functions.hpp>
 #include <amp/kinematics/four_vector.hpp>
+#include <amp/lineshape/decay_rate.hpp>
 #include <amp/lineshape/expression.hpp>
 #include <amp/lineshape/running_width.hpp>
 
@@ -22,8 +23,15 @@ template <class Parameter, class Mass>
 struct lineshape_point : vertex_point, vertex_pole<Parameter, Mass> {
   /// Γ(s) of a Breit-Wigner at this vertex, in GeV.
   [[nodiscard]] auto running_width(const real_number auto& m0, const real_number auto& width) const {
-    const auto running = detail::running_width_at(*this, m0, width);
-    return running.strength * detail::threshold_factor(*this) / (running.damping(q2) * m0);
+    const auto two_body = [&] {
+      const auto running = detail::running_width_at(*this, m0, width);
+      return running.strength * detail::threshold_factor(*this) / (running.damping(q2) * m0);
+    };
+    if constexpr (!builtin_number<Mass>) {  // only at a vertex of a cascade
+      if (const detail::decay_rate* rate = this->setting.rate)
+        return decltype(two_body())(width * exp(rate->in_events<Parameter>(m) - rate->on_pole<Parameter>(m0)));
+    }
+    return two_body();
   }
 };
 

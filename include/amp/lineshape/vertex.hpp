@@ -21,6 +21,8 @@ enum class pole_daughters {
 
 namespace detail {
 
+struct decay_rate;
+
 struct mass_range {
   double low = 0;
   double high = 0;
@@ -50,6 +52,8 @@ struct vertex_setting {
   mass_range first = {};
   mass_range second = {};
   rest_frame frame = rest_frame::own;
+  bool rounded = false;  ///< |q0²| has its corner rounded, so that a floating pole crosses the threshold smoothly.
+  const decay_rate* rate = nullptr;  ///< Of a state with the width that its decays imply, while a kernel is bound.
 
   bool operator==(const vertex_setting&) const = default;
 };
@@ -93,6 +97,11 @@ struct vertex_pole {
     auto q2 = breakup_momentum2(square(mass), square(a), square(b));
     if (setting.frame != detail::rest_frame::own)
       q2 = q2 * square(mass / (setting.frame == detail::rest_frame::first ? a : b));
+    if (setting.rounded) {
+      constexpr double corner = 0.015;  // in GeV²; the quartic meets |q0²| there, with two derivatives
+      const auto u2 = square(q2 / corner);
+      q2 = select(u2 < 1.0, corner * (3.0 + u2 * (6.0 - u2)) / 8.0, q2);
+    }
     return at_least(setting.outside == pole_outside::clamp ? q2 : abs(q2), 1e-16);
   }
 };

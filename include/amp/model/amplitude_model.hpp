@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -78,8 +79,12 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   AMP_INLINE amplitude_model& use_tags(const std::vector<std::string>& names);
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;
+  /// With the shape of each width that decays imply held as it is at these values of the parameters.
+  [[nodiscard]] AMP_INLINE amplitude_model with_widths_held(std::span<const double> values) const;
 
  private:
+  AMP_INLINE amplitude_model& switch_term(std::size_t term, bool on);
+  AMP_INLINE void set_up_widths();
   [[nodiscard]] AMP_INLINE std::vector<tag> declared_tags() const;
   [[nodiscard]] AMP_INLINE amplitude_model declared_anew(const detail::model_declaration& declaration,
                                                          const std::vector<tag>& tags) const;

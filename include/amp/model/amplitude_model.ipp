@@ -8,6 +8,7 @@
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/conjugation.hpp>
 #include <amp/model/lowering.hpp>
+#include <amp/model/width_setup.hpp>
 
 namespace amp {
 namespace detail {
@@ -42,6 +43,33 @@ AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& dec
     for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
     on_.push_back(term.on);
   }
+  set_up_widths();
+}
+
+AMP_INLINE void amplitude_model::set_up_widths() {
+  if (std::ranges::all_of(structure_->factors, &std::string::empty, &detail::model_factor::resonance)) return;
+  detail::model_structure structure = *structure_;
+  detail::width_setup::apply(structure, on_);
+  structure_ = std::make_shared<const detail::model_structure>(std::move(structure));
+}
+
+AMP_INLINE amplitude_model& amplitude_model::switch_term(std::size_t term, bool on) {
+  if (on_[term] == on) return *this;
+  on_[term] = on;
+  bool changes_a_width = false;
+  for (const detail::model_component* component : detail::components_of(*structure_, {term}))
+    component->tree.for_each([&](const detail::decay_node& node) { changes_a_width |= node.has_implied_width; });
+  if (changes_a_width) set_up_widths();
+  return *this;
+}
+
+AMP_INLINE amplitude_model amplitude_model::with_widths_held(std::span<const double> values) const {
+  if (structure_->widths.empty()) return *this;
+  detail::model_structure structure = *structure_;
+  auto widths = structure.widths;
+  for (auto& each : widths) each.width = std::make_shared<const detail::held_width>(*each.width, values);
+  detail::use_widths(structure, std::move(widths));
+  return extended_to(std::move(structure));
 }
 
 AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
@@ -56,13 +84,11 @@ AMP_INLINE amplitude_model& amplitude_model::fix_as_reference(const std::string&
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_on(const std::string& term) {
-  on_[term_index(term)] = true;
-  return *this;
+  return switch_term(term_index(term), true);
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_off(const std::string& term) {
-  on_[term_index(term)] = false;
-  return *this;
+  return switch_term(term_index(term), false);
 }
 
 AMP_INLINE amplitude_model& amplitude_model::group(const std::string& name, const std::vector<std::string>& terms) {
@@ -80,7 +106,10 @@ AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() cons
 }
 
 AMP_INLINE amplitude_model amplitude_model::conjugate() const {
-  return extended_to(detail::lowering::of(detail::conjugated(structure_->declaration), declared_tags()));
+  detail::model_structure structure =
+      detail::lowering::of(detail::conjugated(structure_->declaration), declared_tags());
+  detail::use_widths(structure, structure_->widths);
+  return extended_to(std::move(structure));
 }
 
 AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
@@ -139,7 +168,7 @@ AMP_INLINE amplitude_model& amplitude_model::continue_from(const amplitude_model
   for (std::size_t t = 0; t < on_.size(); ++t) {
     const auto& terms = other.structure_->terms;
     const auto same = std::ranges::find(terms, structure_->terms[t].name, &detail::model_term::name);
-    if (same != terms.end()) on_[t] = other.on_[same - terms.begin()];
+    if (same != terms.end()) switch_term(t, other.on_[same - terms.begin()]);
   }
   parameters_.resize(structure_->parameters.size());
   parameters_.insert(parameters_.end(), other.parameters_.begin() + std::ssize(other.structure_->parameters),

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
@@ -16,7 +18,7 @@ namespace amp::detail {
 
 inline dependencies dependencies_of(const model_factor& factor, const floating_set& floating) {
   dependencies set;
-  for (const auto& argument : factor.arguments) add_dependency(set, floating.place_of(argument.parameter));
+  factor.for_each_parameter([&](std::size_t p) { add_dependency(set, floating.place_of(p)); });
   return set;
 }
 
@@ -42,6 +44,7 @@ class bound_factors {
     bound_kernel kernel;
     std::size_t offset;
     std::array<std::size_t, 6> outputs;
+    std::shared_ptr<const decay_rate> rate;  // which the kernel points to
 
     void run(const column* columns, const column* next, complex_column* jets, const column* scale = nullptr) const {
       kernel_outputs targets{.scale = scale};
@@ -111,10 +114,14 @@ class factor_set {
   [[nodiscard]] bound_factors bind(std::span<const double> values, derivative_order order) const {
     bound_factors bound;
     bound.order = order;
+    std::map<const implied_width*, rate_jet> rates;
     for (std::size_t f = 0; f < factors_.size(); ++f) {
       const dependencies& by = layout_.jets[f].parameters;
+      const implied_width* width = factors_[f].width.get();
+      if (width != nullptr && !rates.contains(width)) rates.emplace(width, width->at(values, floating_, order));
       const auto add_pass = [&](derivative_order wanted, int a, int b) {
-        bound.passes_.push_back(pass(f, values, wanted, a, b));
+        const auto rate = width != nullptr ? std::make_shared<const decay_rate>(rates[width].along(a, b)) : nullptr;
+        bound.passes_.push_back(pass(f, values, wanted, a, b, rate));
       };
       if (order == derivative_order::value || by.empty()) {
         add_pass(derivative_order::value, -1, -1);
@@ -159,7 +166,7 @@ class factor_set {
   }
 
   [[nodiscard]] bound_factors::kernel_pass pass(std::size_t f, std::span<const double> values, derivative_order order,
-                                                int a, int b) const {
+                                                int a, int b, const std::shared_ptr<const decay_rate>& rate) const {
     const model_factor& factor = factors_[f];
     kernel_arguments arguments{order, factor.inputs(), {}, {}};
     for (const auto& argument : factor.arguments) {
@@ -170,10 +177,13 @@ class factor_set {
     const auto place = [&](bool wanted, derivative by) {
       return wanted ? layout_.jets[f].places.at(by) : layout_.entries.size();
     };
-    return {factor.kernel->bind(factor.setting, arguments),
+    vertex_setting setting = factor.setting;
+    setting.rate = rate.get();
+    return {factor.kernel->bind(setting, arguments),
             offsets_[f],
             {f, place(a >= 0, {a}), place(b >= 0, {b}), place(a >= 0, {a, a}), place(b >= 0, {a, b}),
-             place(b >= 0, {b, b})}};
+             place(b >= 0, {b, b})},
+            rate};
   }
 
   std::vector<model_factor> factors_;

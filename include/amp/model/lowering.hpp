@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -36,6 +38,32 @@ class lowering {
     return std::move(state.result_);
   }
 
+  /// Some decays of one resonance of `whole`, at any mass and without its lineshape, with the parameters of `whole`.
+  /// The final state is in the order of the first. Each component of the resonance's tensor is an incoherent term.
+  static model_structure of_decays(const model_structure& whole, const std::vector<weighted_decay>& decays) {
+    const decay_node& first = *decays.front().tree;
+    reaction process{first.particle, {}};
+    first.for_each([&](const decay_node& node) {
+      if (node.is_final()) process.final_state.push_back(final_particle_in(whole.process(), node));
+    });
+    const double threshold = process.threshold(process.all());
+    process.parent.mass = whole.process().widest_limit(0) + threshold;
+    process.mass_range = {threshold, process.parent.mass};
+    lowering state({{process, {}}, {}});
+    state.result_.parameters = whole.parameters;
+    for (std::size_t t = 0; t < tensor_components(first.particle.spin); ++t) {
+      state.result_.terms.push_back({.name = {}, .sum = t});
+      for (const weighted_decay& decay : decays) {
+        state.start_component(*decay.tree).weight = decay.weight;
+        state.add_orderings([&](const ordering& places) {
+          state.add(
+              {.kernel = decay.tree->tensor, .arguments = {{.constant = static_cast<double>(t)}}, .momenta = places});
+        });
+      }
+    }
+    return std::move(state.result_);
+  }
+
  private:
   /// A state in one ordering.
   struct placed_state {
@@ -61,8 +89,18 @@ class lowering {
     multiply(result_.terms.back().weight, term.weight);
     for (auto& path : term.paths) {
       resolve_tree(path.root, result_.declaration.channel.conventions, name);
+      take_masses(path.root);
       add_component(path);
     }
+  }
+
+  void take_masses(decay_node& node) {
+    if (node.shape) {
+      const auto [known, is_new] = with_masses_.try_emplace(node.shape->kernel);
+      if (is_new) known->second = node.shape->kernel->with_masses(result_.process());
+      if (known->second) node.shape->kernel = known->second;
+    }
+    for (decay_node& daughter : node.daughters) take_masses(daughter);
   }
 
   void add_tag(const tag& declared) {
@@ -83,23 +121,34 @@ class lowering {
   }
 
   void add_component(const decay_path& path) {
-    model_component& component = result_.components.emplace_back();
-    component.term = result_.terms.size() - 1;
-    component.tree = path.root;
+    model_component& component = start_component(path.root);
     component.helicity = path.helicity;
     component.longitudinal_spin = path.longitudinal_spin;
-    component.orderings = orderings_of(path.root, result_.process());
-    if (component.orderings.empty()) throw input_error("the decays of a resonance must have one final state");
     path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
     if (result_.declaration.channel.conventions.identical_particles == symmetrisation::normalised) {
       component.weight.constant /= std::sqrt(component.orderings.size());
     }
+    add_orderings([&](const ordering& places) { add_spin_factor(path, places); });
+  }
+
+  model_component& start_component(const decay_node& tree) {
+    model_component& component = result_.components.emplace_back();
+    component.term = result_.terms.size() - 1;
+    component.tree = tree;
+    component.orderings = orderings_of(tree, result_.process());
+    if (component.orderings.empty()) throw input_error("the decays of a resonance must have one final state");
+    return component;
+  }
+
+  /// Of the component in hand.
+  void add_orderings(const std::invocable<ordering> auto& add_spin) {
+    model_component& component = result_.components.back();
     for (const auto& places : component.orderings) {
       component.constant_factors.clear();  // the same in every ordering
       component.event_factors.emplace_back();
-      add_spin_factor(path, places);
+      add_spin(places);
       std::size_t next_leaf = 0;
-      add_state(path.root, places, next_leaf);
+      add_state(component.tree, places, next_leaf);
     }
   }
 
@@ -142,6 +191,7 @@ class lowering {
     } else if (process.mass_range) {
       state.mass = {.particles = process.all()};
       state.range = {process.mass_range->first, process.mass_range->second};
+      if (node.shape) state.pole = pole_of(node);
     }
     add_vertex(node, state, first, second);
     for (const auto& factor : node.factors) {
@@ -161,6 +211,7 @@ class lowering {
         first.range, second.range};
     if (chosen.frame == barrier_frame::resonance)
       setting.frame = node.daughters[0].is_final() ? rest_frame::second : rest_frame::first;
+    setting.rounded = node.has_implied_width && setting.outside == pole_outside::absolute;
     if (!first.pole || !second.pole) setting.daughters = pole_daughters::event;
     if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
 
@@ -172,10 +223,13 @@ class lowering {
                                                nominal ? second.pole.value() : factor_argument{}};
     const std::vector<mass_input> masses{state.mass, first.mass, second.mass};
 
-    if (node.shape && node.shape->cascade) {
-      add({node.shape->kernel, setting, with_parameters(on_pole, *node.shape), masses});
-    } else if (node.shape) {
-      add({node.shape->kernel, setting, with_parameters({size}, *node.shape), {state.mass}});
+    if (node.shape && state.leaves.size() < result_.process().size()) {
+      model_factor shape =
+          node.shape->cascade
+              ? model_factor{node.shape->kernel, setting, with_parameters(on_pole, *node.shape), masses}
+              : model_factor{node.shape->kernel, setting, with_parameters({size}, *node.shape), {state.mass}};
+      if (node.has_implied_width) shape.resonance = resonance_name(node);
+      add(std::move(shape));
     }
     if (!has_barrier) return;
     add({make_kernel<cascade_frame>(barrier_formula{}), setting, {size, {}, {}}, masses});
@@ -188,13 +242,9 @@ class lowering {
     }
   }
 
-  /// The lineshape's first parameter called mass, or else the catalogue's mass, if there is one.
+  /// The lineshape's mass, or else the catalogue's mass, if there is one.
   std::optional<factor_argument> pole_of(const decay_node& node) {
-    if (node.shape) {
-      for (const auto& p : node.shape->parameters) {
-        if (p.name.ends_with(".mass")) return argument_for(p);
-      }
-    }
+    if (const parameter* mass = node.pole_parameter()) return argument_for(*mass);
     return node.particle.mass > 0 ? std::optional(factor_argument{.constant = node.particle.mass}) : std::nullopt;
   }
 
@@ -247,6 +297,7 @@ class lowering {
   }
 
   model_structure result_;
+  std::map<kernel_pointer, kernel_pointer> with_masses_;  // so that terms still share their factors
 };
 
 }  // namespace amp::detail

@@ -5,6 +5,7 @@
 
 #include <amp/decay/declaration.hpp>
 #include <amp/lineshape/expression.hpp>
+#include <amp/model/width_choice.hpp>
 
 namespace amp::detail {
 
@@ -53,10 +54,11 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   for (auto& factor : node.factors) name_parameters(factor, node, owner);
   name_couplings(node.weight, owner);
 
+  choose_width(node, defaults);
   auto& chosen = node.conventions;
   chosen.form = chosen.form.value_or(parent ? defaults.parent_barrier : defaults.resonance_barrier);
-  chosen.outside = chosen.outside.value_or(parent ? defaults.parent_pole : defaults.resonance_pole);
-  chosen.daughters = chosen.daughters.value_or(defaults.daughters_on_pole);
+  chosen.outside = chosen.outside.value_or(parent ? defaults.parent_pole : resonance_pole_of(defaults));
+  chosen.daughters = chosen.daughters.value_or(daughters_on_pole_of(defaults));
   if (chosen.spin && !parent) throw input_error("the spin formalism belongs on the parent, not on " + node.name);
   chosen.spin = chosen.spin.value_or(defaults.spin);
   if (chosen.frame && !parent) throw input_error("the barrier's frame belongs on the parent, not on " + node.name);

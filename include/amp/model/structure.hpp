@@ -12,9 +12,11 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/decay/declaration.hpp>
+#include <amp/model/implied_width.hpp>
 #include <amp/model/tag.hpp>
 
 namespace amp::detail {
@@ -44,9 +46,19 @@ struct model_factor {
   std::vector<factor_argument> arguments = {};
   std::vector<mass_input> masses = {};
   std::vector<std::size_t> momenta = {};
-  bool mirrored = false;  ///< The three-momenta change their sign.
+  bool mirrored = false;       ///< The three-momenta change their sign.
+  std::string resonance = {};  ///< Of a lineshape with the width that the decays imply: whose width,
+  width_pointer width = {};    ///< and that width.
 
   bool operator==(const model_factor&) const = default;
+
+  /// Calls visit(place) for each parameter that it depends on, perhaps several times.
+  void for_each_parameter(const auto& visit) const {
+    for (const factor_argument& argument : arguments) {
+      if (argument.parameter) visit(*argument.parameter);
+    }
+    if (width) std::ranges::for_each(width->parameters(), visit);
+  }
 
   [[nodiscard]] std::size_t inputs() const { return masses.size() + 4 * momenta.size(); }
   [[nodiscard]] bool has_inputs_of(const model_factor& other) const {
@@ -110,6 +122,19 @@ struct resolved_tag {
   factor_argument delta = {};
 };
 
+/// One decay of a resonance, as it stands in a term.
+struct weighted_decay {
+  const decay_node* tree;
+  resolved_weight weight;
+  std::size_t term;
+};
+
+struct resolved_width {
+  std::string resonance;
+  std::vector<std::pair<std::size_t, decay_node>> decays = {};  ///< That it is made from, each with its term.
+  width_pointer width = {};
+};
+
 struct model_structure {
   model_declaration declaration;
   std::vector<parameter> parameters = {};  ///< As declared.
@@ -117,9 +142,15 @@ struct model_structure {
   std::vector<model_component> components = {};
   std::vector<model_term> terms = {};
   std::vector<resolved_tag> tags = {};
+  std::vector<resolved_width> widths = {};
 
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };
+
+/// A leaf of a tree, with the mass that it has in the reaction.
+inline const particle_properties& final_particle_in(const reaction& process, const decay_node& leaf) {
+  return *std::ranges::find(process.final_state, leaf.particle.name, &particle_properties::name);
+}
 
 /// The place of `item` in `list`, to which it is added if it is new.
 template <class T>

@@ -1,0 +1,65 @@
+// What a model's factors see of the width that a state's decays imply. decay_width.hpp integrates it.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <amp/lineshape/decay_rate.hpp>
+#include <amp/model/jets.hpp>
+
+namespace amp::detail {
+
+/// ln R, and its derivatives by the floating parameters.
+struct rate_jet {
+  double threshold = 0;
+  std::map<derivative, std::shared_ptr<const cubic_spline>> splines = {};
+
+  /// For a kernel that differentiates by the floating parameters a < b, either of which may be −1 for none.
+  [[nodiscard]] decay_rate along(int a, int b) const {
+    const auto entry = [&](bool wanted, derivative by) {
+      const auto found = splines.find(by);
+      return wanted && found != splines.end() ? found->second : nullptr;
+    };
+    return {threshold,
+            {entry(true, {}), entry(a >= 0, {a}), entry(b >= 0, {b}), entry(a >= 0, {a, a}), entry(b >= 0, {a, b}),
+             entry(b >= 0, {b, b})}};
+  }
+};
+
+/// Several threads may share one.
+class implied_width {
+ public:
+  implied_width() = default;
+  implied_width(const implied_width&) = delete;
+  implied_width& operator=(const implied_width&) = delete;
+  virtual ~implied_width() = default;
+
+  /// The places, among the model's parameters, of those that R depends on.
+  [[nodiscard]] virtual std::span<const std::size_t> parameters() const = 0;
+  [[nodiscard]] virtual rate_jet at(std::span<const double> values, const floating_set& floating,
+                                    derivative_order order) const = 0;
+};
+
+using width_pointer = std::shared_ptr<const implied_width>;
+
+/// Another width, with its parameters held at some values.
+class held_width final : public implied_width {
+ public:
+  held_width(const implied_width& width, std::span<const double> values)
+      : rate_(width.at(values, {}, derivative_order::value)) {}
+
+  [[nodiscard]] std::span<const std::size_t> parameters() const override { return {}; }
+  [[nodiscard]] rate_jet at(std::span<const double> /*values*/, const floating_set& /*floating*/,
+                            derivative_order /*order*/) const override {
+    return rate_;
+  }
+
+ private:
+  rate_jet rate_;
+};
+
+}  // namespace amp::detail
