@@ -306,7 +306,7 @@ AMP_INLINE likelihood likelihood::with_shapes_held(const real_vector& x) const {
       if (p.role == parameter_role::shape) held.fix(p.name, x[i]);
       ++i;
     }
-    return held;
+    return held.with_widths_held(at.each.front().values);
   };
   auto other = std::make_unique<state>(with_shapes_fixed(model()), threads(), processes());
   for (const auto& view : state_->views)
