@@ -21,6 +21,8 @@ enum class pole_daughters {
 
 namespace detail {
 
+struct decay_rate;
+
 struct mass_range {
   double low = 0;
   double high = 0;
@@ -37,6 +39,9 @@ struct mass_range {
   }
 };
 
+/// Whose rest frame a barrier's momentum is taken in. In a daughter's, the other has q √s / m of that daughter.
+enum class rest_frame { own, first, second };
+
 /// The constants of a vertex. A final particle's range holds its mass alone.
 struct vertex_setting {
   int wave = 0;
@@ -46,6 +51,9 @@ struct vertex_setting {
   mass_range own = {};
   mass_range first = {};
   mass_range second = {};
+  rest_frame frame = rest_frame::own;
+  bool rounded = false;  ///< |q0²| has its corner rounded, so that a floating pole crosses the threshold smoothly.
+  const decay_rate* rate = nullptr;  ///< Of a state with the width that its decays imply, while a kernel is bound.
 
   bool operator==(const vertex_setting&) const = default;
 };
@@ -86,9 +94,15 @@ struct vertex_pole {
     const auto mass = mapped ? setting.own.effective(m0) : m0;
     const Mass a = mapped ? setting.first.effective(m_a) : m_a;
     const Mass b = mapped ? setting.second.effective(m_b) : m_b;
-    auto q2 = abs(breakup_momentum2(square(mass), square(a), square(b)));
-    if (setting.outside == pole_outside::clamp) q2 = select(mass > a + b, q2, 0.0);
-    return at_least(q2, 1e-16);
+    auto q2 = breakup_momentum2(square(mass), square(a), square(b));
+    if (setting.frame != detail::rest_frame::own)
+      q2 = q2 * square(mass / (setting.frame == detail::rest_frame::first ? a : b));
+    if (setting.rounded) {
+      constexpr double corner = 0.015;  // in GeV²; the quartic meets |q0²| there, with two derivatives
+      const auto u2 = square(q2 / corner);
+      q2 = select(u2 < 1.0, corner * (3.0 + u2 * (6.0 - u2)) / 8.0, q2);
+    }
+    return at_least(setting.outside == pole_outside::clamp ? q2 : abs(q2), 1e-16);
   }
 };
 
