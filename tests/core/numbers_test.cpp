@@ -1,4 +1,5 @@
 #include <complex>
+#include <numbers>
 
 #include <amp/core/column.hpp>
 #include <amp/core/functions.hpp>
@@ -85,6 +86,89 @@ TEST_CASE("complex functions agree with the standard library in every quadrant",
   same(sqrt(z), std::sqrt(expected));
   same(complex_sqrt(re), std::sqrt(std::complex(re, 0.0)));
   same(exp(z) / (2 + 1_i - z), std::exp(expected) / (std::complex(2.0, 1.0) - expected));
+}
+
+TEST_CASE("functions of packs are the standard library's at 0, 1 and infinity", "[core]") {
+  const std::array points{0.0, -0.0, 1.0, -1.0, 2.0, -3.0, 0.5, HUGE_VAL, -HUGE_VAL};
+  const auto check = [&](const char* name, const auto& f) {
+    for (const double a : points) {
+      for (const double b : points) {
+        CAPTURE(name, a, b);
+        const double expected = f(a, b);
+        const dual<double, 2> varied(b, {1, 0, 0, 0, 0});
+        for (const pack found : {f(pack(a), pack(b)), value_of(f(pack(a), varied))}) {
+          const double value = lane_of(found, pack::size - 1);
+          CAPTURE(value, expected);
+          CHECK((value == expected || std::abs(value - expected) < 1e-14 * (1 + std::abs(value)) ||
+                 (std::isnan(value) && std::isnan(expected))));
+        }
+      }
+    }
+  };
+  check("atan2", [](auto a, auto b) { return atan2(a, b); });
+  check("pow", [](auto a, auto b) { return pow(a, b); });
+  const auto check_one = [&](const char* name, const auto& f) {
+    check(name, [&](auto a, auto b) { return f(select(a < 9.0, b, b)); });
+  };
+  check_one("sqrt", [](auto x) { return sqrt(x); });
+  check_one("log", [](auto x) { return log(x); });
+  check_one("exp", [](auto x) { return exp(x); });
+  check_one("atan", [](auto x) { return atan(x); });
+  check_one("asin", [](auto x) { return asin(x); });
+  check_one("acos", [](auto x) { return acos(x); });
+  check_one("tanh", [](auto x) { return tanh(x); });
+  check_one("sinh", [](auto x) { return sinh(x); });
+  check_one("erf", [](auto x) { return erf(x); });
+  check_one("erfc", [](auto x) { return erfc(x); });
+}
+
+TEST_CASE("derivatives stay finite on a threshold", "[core]") {
+  const dual<double, 2> a(0.7, {1, 0, 0, 0, 0});
+  const dual<double, 2> b(2, {0, 1, 0, 0, 0});
+  const pack q = 0.0;
+  const auto check = [](const dual<pack, 2>& found, double value, const std::array<double, 5>& derivatives = {}) {
+    CHECK_THAT(lane_of(found.value, 0), WithinAbs(value, 1e-15));
+    for (std::size_t k = 0; k < 5; ++k) CHECK_THAT(lane_of(found.d[k], 0), WithinAbs(derivatives[k], 1e-15));
+  };
+  check(atan2(a * q, b * q), 0);
+  check(arg(a * q + 1_i * q), 0);
+  check(atan(a / q) + atan2(a / q, b), std::numbers::pi);
+  check(exp(-a / q) + erfc(a / q) + tanh(b / q) + erf(b / q), 2);
+  check(pow(a * q, 0) + pow(q, b - 2) + pow(q, a) + pow(a * q, b), 2);
+  check(real(pow(a * q + 0_i, 0) + pow(a * q + 0_i, 1.5) + pow(q, a + 1_i) + pow(q, 0_i * b) + sqrt(a * q + 0_i)), 2);
+  const auto zero = a - 0.7 + q;
+  check(pow(zero, 1), 0, {1, 0, 0, 0, 0});
+  check(pow(zero, b - 1), 0, {1, 0, 0, 0, 0});
+  check(pow(zero, 2), 0, {0, 0, 2, 0, 0});
+  check(pow(zero, b), 0, {0, 0, 2, 0, 0});
+}
+
+TEST_CASE("a std::complex mixes with every number, on either side", "[core]") {
+  const std::complex c(0.3, -1.2);
+  const auto check = [&](auto x, std::complex<double> plain) {
+    const auto same = [](const auto& z, std::complex<double> expected) {
+      const amp::complex<dual<pack, 1>> found = z;
+      CHECK(std::abs(std::complex(lane_of(found.re.value, 0), lane_of(found.im.value, 0)) - expected) < 1e-14);
+    };
+    same((c + x) * (x + c), (c + plain) * (c + plain));
+    same(c - x, c - plain);
+    same(x - c, plain - c);
+    same(c * x + x * square(c), c * plain * (1.0 + c));
+    same(c / x, c / plain);
+    same(x / c, plain / c);
+    same(pow(1.0 * x, c), std::pow(plain, c));
+    same(pow(c, 1.0 * x), std::pow(c, plain));
+    same(select(pack(1) > 0.0, c, x) + 2 * select(false, c, x), c + 2.0 * plain);
+    auto z = x + 0_i;
+    same((((z += c) *= c) -= 1) /= c, ((plain + c) * c - 1.0) / c);
+  };
+  check(2, 2);
+  check(0.7, 0.7);
+  check(pack(0.7), 0.7);
+  check(dual<double, 1>(0.7), 0.7);
+  check(0.7 + 0.2_i, {0.7, 0.2});
+  check(dual<pack, 1>(0.7) + 0.2_i, {0.7, 0.2});
+  check_dual([c](auto a, auto b, auto x) { return imag(c * a / (b * x - c) + pow(a * x, c) + pow(c, b * x)); });
 }
 
 TEST_CASE("the first two Sobol coordinates form a net, and each later one is stratified", "[core]") {

@@ -1,5 +1,9 @@
 // Complex numbers over any of amp's real types. Unlike std::complex they mix: 1 / (dual − i pack) is valid.
+// A std::complex may stand wherever a constant does.
 #pragma once
+
+#include <complex>
+#include <concepts>
 
 #include <amp/core/dual.hpp>
 
@@ -16,6 +20,8 @@ struct complex {
   constexpr complex(const U& real_part) : re(real_part), im(0.0) {}
   template <real_number U>
   constexpr complex(const complex<U>& z) : re(z.re), im(z.im) {}
+  template <std::floating_point U>
+  constexpr complex(const std::complex<U>& z) : re(static_cast<double>(z.real())), im(static_cast<double>(z.imag())) {}
 };
 
 template <real_number A, real_number B>
@@ -28,10 +34,39 @@ inline constexpr bool is_complex = false;
 template <class T>
 inline constexpr bool is_complex<complex<T>> = true;
 
+template <class T>
+inline constexpr bool is_standard_complex = false;
+template <class T>
+inline constexpr bool is_standard_complex<std::complex<T>> = true;
+
+/// A std::complex as amp's own, and any other number as it is.
+template <class T>
+constexpr auto as_number(const T& x) {
+  if constexpr (is_standard_complex<T>) {
+    return complex<double>(x);
+  } else {
+    return x;
+  }
+}
+
 }  // namespace detail
 
 template <class T>
 concept number = real_number<T> || detail::is_complex<T>;
+
+template <class T>
+concept constant_number = builtin_number<T> || std::same_as<T, complex<double>> || detail::is_standard_complex<T>;
+
+namespace detail {
+
+template <class A, class B>
+concept standard_complex_with = is_standard_complex<A> && number<B> && !std::same_as<B, typename A::value_type>;
+
+/// A std::complex and a number that the standard library does not combine it with, such as a pack or an int.
+template <class A, class B>
+concept mixed_complex = standard_complex_with<A, B> || standard_complex_with<B, A>;
+
+}  // namespace detail
 
 inline namespace literals {
 constexpr complex<double> operator""_i(long double x) { return {0.0, static_cast<double>(x)}; }
@@ -130,11 +165,29 @@ auto operator/(const complex<A>& a, const complex<B>& b) {
   return a * (1.0 / b);
 }
 
+#define AMP_MIXED_COMPLEX_OPERATOR(op)                   \
+  template <class A, class B>                            \
+    requires detail::mixed_complex<A, B>                 \
+  auto operator op(const A& a, const B& b) {             \
+    return detail::as_number(a) op detail::as_number(b); \
+  }
+AMP_MIXED_COMPLEX_OPERATOR(+)
+AMP_MIXED_COMPLEX_OPERATOR(-)
+AMP_MIXED_COMPLEX_OPERATOR(*)
+AMP_MIXED_COMPLEX_OPERATOR(/)
+#undef AMP_MIXED_COMPLEX_OPERATOR
+
 template <number_condition Condition, number A, number B>
   requires(detail::is_complex<A> || detail::is_complex<B>)
 auto select(const Condition& condition, const A& yes, const B& no) {
   using both = decltype(yes + no);
   return complex(select(condition, both(yes).re, both(no).re), select(condition, both(yes).im, both(no).im));
+}
+
+template <number_condition Condition, class A, class B>
+  requires(detail::is_standard_complex<A> || detail::is_standard_complex<B>)
+auto select(const Condition& condition, const A& yes, const B& no) {
+  return select(condition, detail::as_number(yes), detail::as_number(no));
 }
 
 template <class T>
@@ -163,7 +216,8 @@ auto complex_sqrt(const real_number auto& x) {
   return complex(select(x < 0.0, 0.0, root), select(x < 0.0, root, 0.0));
 }
 
-template <number T>
+template <class T>
+  requires(number<T> || detail::is_standard_complex<T>)
 T square(const T& x) {
   return x * x;
 }

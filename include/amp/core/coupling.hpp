@@ -81,8 +81,7 @@ struct coupling_product {
 
   coupling_product() = default;
   coupling_product(const coupling& c) : couplings{c} {}
-  coupling_product(const complex<double>& z) : constant(z) {}
-  coupling_product(double x) : constant(x) {}
+  coupling_product(const constant_number auto& z) : constant(z) {}
 
   coupling_product& operator*=(coupling_product other) {
     constant = constant * other.constant;
@@ -95,7 +94,7 @@ template <class T>
 concept any_coupling = std::same_as<T, coupling> || std::same_as<T, coupling_product>;
 
 template <class T>
-concept coupling_or_constant = any_coupling<T> || builtin_number<T> || std::same_as<T, complex<double>>;
+concept coupling_or_constant = any_coupling<T> || constant_number<T>;
 
 template <coupling_or_constant A, coupling_or_constant B>
   requires(any_coupling<A> || any_coupling<B>)

@@ -57,6 +57,13 @@ dual<T, Order> chain(const dual<T, Order>& x, const T& f, const T& slope, const 
   });
 }
 
+/// The same for an f that levels off. It has no slope at an infinite x, such as a/q on a threshold.
+template <class T, int Order>
+dual<T, Order> levelling_chain(const dual<T, Order>& x, const T& f, const T& slope, const T& curvature) {
+  const dual<T, Order> exact = chain(x, f, slope, curvature);
+  return dual<T, Order>::generate(f, [&](std::size_t k) { return select(abs(x.value) > 1e100, 0.0, exact.d[k]); });
+}
+
 }  // namespace detail
 
 template <class T>
@@ -172,7 +179,7 @@ auto abs(const dual<T, Order>& x) {
 template <class T, int Order>
 auto exp(const dual<T, Order>& x) {
   const T e = exp(x.value);
-  return detail::chain(x, e, e, e);
+  return detail::levelling_chain(x, e, e, e);
 }
 
 template <class T, int Order>
@@ -202,32 +209,34 @@ auto tan(const dual<T, Order>& x) {
 template <class T, int Order>
 auto tanh(const dual<T, Order>& x) {
   const T t = tanh(x.value);
-  return detail::chain<T>(x, t, 1.0 - t * t, -2.0 * t * (1.0 - t * t));
+  return detail::levelling_chain<T>(x, t, 1.0 - t * t, -2.0 * t * (1.0 - t * t));
 }
 
 template <class T, int Order>
 auto atan(const dual<T, Order>& x) {
   const T slope = 1.0 / (1.0 + x.value * x.value);
-  return detail::chain<T>(x, atan(x.value), slope, -2.0 * x.value * slope * slope);
+  return detail::levelling_chain<T>(x, atan(x.value), slope, -2.0 * x.value * slope * slope);
 }
 
 template <class T, int Order>
 auto erf(const dual<T, Order>& x) {
   const T slope = 2 * std::numbers::inv_sqrtpi * exp(-x.value * x.value);
-  return detail::chain<T>(x, erf(x.value), slope, -2.0 * x.value * slope);
+  return detail::levelling_chain<T>(x, erf(x.value), slope, -2.0 * x.value * slope);
 }
 
 template <class T, int Order>
 auto erfc(const dual<T, Order>& x) {
   const T slope = -2 * std::numbers::inv_sqrtpi * exp(-x.value * x.value);
-  return detail::chain<T>(x, erfc(x.value), slope, -2.0 * x.value * slope);
+  return detail::levelling_chain<T>(x, erfc(x.value), slope, -2.0 * x.value * slope);
 }
 
+/// The derivatives are taken as 0 at the origin and at infinity.
 template <real_number Y, real_number X>
   requires(detail::is_dual<Y> || detail::is_dual<X>)
 auto atan2(const Y& y, const X& x) {
   // The angle from the direction of the values is 0, and has the derivatives of the whole angle.
-  auto angle = atan((y * value_of(x) - x * value_of(y)) / (x * value_of(x) + y * value_of(y)));
+  const auto along = x * value_of(x) + y * value_of(y);
+  auto angle = select(along > 0.0 && along < HUGE_VAL, atan((y * value_of(x) - x * value_of(y)) / along), 0.0);
   angle.value = atan2(value_of(y), value_of(x));
   return angle;
 }
@@ -247,7 +256,9 @@ template <real_number Base, real_number Exponent>
   requires(!builtin_number<Exponent> && (detail::is_dual<Base> || detail::is_dual<Exponent>))
 auto pow(const Base& base, const Exponent& exponent) {
   auto result = pow(select(base < 0.0, -1.0, 1.0), value_of(exponent)) * exp(exponent * log(abs(1.0 * base)));
-  result = select(abs(1.0 * base) > 0.0, result, 0.0);
+  // At 0 only the first two powers have derivatives that are neither 0 nor infinite.
+  const auto is_not = [&](double n) { return abs(value_of(exponent) - n) > 0.0; };
+  result = select(abs(1.0 * base) > 0.0, result, select(is_not(1), select(is_not(2), 0.0, base * base), base));
   result.value = pow(value_of(base), value_of(exponent));
   return result;
 }

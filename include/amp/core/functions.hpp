@@ -8,20 +8,23 @@ namespace amp {
 template <class T>
 concept composite_number = detail::is_dual<T> || detail::is_complex<T>;
 
+template <class T>
+concept any_number = number<T> || constant_number<T>;
+
 // The left side must be able to hold the result: a real number cannot gain an imaginary part, or derivatives.
-template <composite_number A, number B>
+template <composite_number A, any_number B>
 A& operator+=(A& a, const B& b) {
   return a = a + b;
 }
-template <composite_number A, number B>
+template <composite_number A, any_number B>
 A& operator-=(A& a, const B& b) {
   return a = a - b;
 }
-template <composite_number A, number B>
+template <composite_number A, any_number B>
 A& operator*=(A& a, const B& b) {
   return a = a * b;
 }
-template <composite_number A, number B>
+template <composite_number A, any_number B>
 A& operator/=(A& a, const B& b) {
   return a = a / b;
 }
@@ -42,6 +45,19 @@ auto sinh(const pack_or_dual auto& x) { return tanh(x) * cosh(x); }
 template <class T>
 auto pow(const complex<T>& z, const real_number auto& exponent) {
   return polar(pow(norm(z), 0.5 * exponent), exponent * arg(z));
+}
+
+/// The principal branch, with 0⁰ = 1 and otherwise 0 at a base of 0.
+template <number Base, class T>
+auto pow(const Base& base, const complex<T>& exponent) {
+  const auto z = base + complex(0.0, 0.0);
+  return select(norm(z) <= 0.0, select(norm(exponent) > 0.0, 0.0, 1.0), exp(exponent * log(z)));
+}
+
+template <class Base, class Exponent>
+  requires(detail::mixed_complex<Base, Exponent> && !builtin_number<Base> && !builtin_number<Exponent>)
+auto pow(const Base& base, const Exponent& exponent) {
+  return pow(detail::as_number(base), detail::as_number(exponent));
 }
 
 }  // namespace amp

@@ -1,6 +1,7 @@
 // A pack holds one double for each of several events, as many as the target's vector registers do.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -76,9 +77,12 @@ struct pack {
   [[gnu::noinline, gnu::const]] friend pack erf(pack x) { return pack(xsimd::erf(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack erfc(pack x) { return pack(xsimd::erfc(x.lanes)); }
   [[gnu::noinline, gnu::const]] friend pack atan(pack x) { return pack(xsimd::atan(x.lanes)); }
-  [[gnu::noinline, gnu::const]] friend pack atan2(pack y, pack x) { return pack(xsimd::atan2(y.lanes, x.lanes)); }
+  [[gnu::noinline, gnu::const]] friend pack atan2(pack y, pack x) {
+    return standard_at_ends(xsimd::atan2(y.lanes, x.lanes), x, y, [](double a, double b) { return std::atan2(b, a); });
+  }
   [[gnu::noinline, gnu::const]] friend pack pow(pack x, pack exponent) {
-    return pack(xsimd::pow(x.lanes, exponent.lanes));
+    return standard_at_ends(xsimd::pow(x.lanes, exponent.lanes), x, exponent,
+                            [](double a, double b) { return std::pow(a, b); });
   }
 
   /// a b + c and c − a b, each in one instruction where there is one.
@@ -91,6 +95,22 @@ struct pack {
 #else
     return xsimd::reduce_add(x.lanes);
 #endif
+  }
+
+ private:
+  /// `fast`, but standard(a, b) where a is 0 or either is not finite. xsimd's results differ there.
+  static pack standard_at_ends(const batch& fast, pack a, pack b, double (*standard)(double, double)) {
+    const mask ordinary = abs(a) > 0.0 && abs(a) < HUGE_VAL && abs(b) < HUGE_VAL;
+    if (all(ordinary)) return pack(fast);
+    std::array<double, size> first{};
+    std::array<double, size> second{};
+    a.lanes.store_unaligned(first.data());
+    b.lanes.store_unaligned(second.data());
+    for (std::size_t lane = 0; lane < size; ++lane) {
+      if (first[lane] == 0 || !std::isfinite(first[lane]) || !std::isfinite(second[lane]))
+        first[lane] = standard(first[lane], second[lane]);
+    }
+    return pack(xsimd::select(ordinary.lanes, fast, batch::load_unaligned(first.data())));
   }
 };
 

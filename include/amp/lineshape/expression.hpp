@@ -89,8 +89,7 @@ template <class Domain, class Formula>
 inline constexpr bool is_expression_of<expression<Domain, Formula>, Domain> = true;
 
 template <class T, class Domain>
-concept operand_of =
-    is_expression_of<T, Domain> || builtin_number<T> || std::same_as<T, complex<double>> || std::same_as<T, parameter>;
+concept operand_of = is_expression_of<T, Domain> || constant_number<T> || std::same_as<T, parameter>;
 
 template <class A, class B, class Domain>
 concept operands_of =
@@ -109,7 +108,8 @@ auto as_expression(const T& x) {
     const complex<double> z = x;
     std::ostringstream text;
     z.im == 0 ? text << z.re : text << '(' << z.re << std::showpos << z.im << "i)";
-    return expression<Domain, constant_formula<decltype(1.0 * x)>>{{{}, 1.0 * x}, {}, text.str()};
+    auto value = 1.0 * as_number(x);
+    return expression<Domain, constant_formula<decltype(value)>>{{{}, value}, {}, text.str()};
   }
 }
 
