@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
 
   const auto Kst = Kstarbar0_892[breit_wigner(0.894781734682169, 0.044183653178315)](K_minus, pi_plus).named("Kst");
   const auto rho = rho0_770[gounaris_sakurai(0.779143408171384, 0.148423336450619)](pi_plus, pi_minus).named("rho");
-  const auto Lass = nonresonant<0>[lass(1.463, 0.233, 0.8, 2.33, 1, -5.31, 1.07, -1.8)](K_minus, pi_plus).named("Lass");
+  const auto Lass = nonresonant<0>[lass](K_minus, pi_plus).named("Lass");
   const auto a1 = a1_1260_plus[breit_wigner(1.3622013558915, 0.541879469380012).named("a1")];
   const auto K1 = K1_1270_minus[fixed_width(1.272, 0.09).named("K1")];
   const auto KPiV = nonresonant<1>(K_minus, pi_plus);

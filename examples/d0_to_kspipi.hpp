@@ -12,19 +12,6 @@ inline amp::amplitude_model d0_to_kspipi() {
                          .with_masses(1.86484, {0.497614, 0.13957, 0.13957})
                          .with({.resonance_radius = 1.5, .spin = spin_formalism::zemach});
 
-  // Their LASS has a factor sqrt(s)/q, and the resonance's phase stands outside its sine.
-  const auto their_lass = lineshape(
-      [](auto x, auto m0, auto width, auto F, auto phi_F, auto R, auto phi_R, auto a, auto r) {
-        const auto k = 1 / a + r * x.q2 / 2;
-        const auto propagator = 1 / (m0 * m0 - x.s - 1_i * m0 * x.running_width(m0, width));
-        const auto smooth = polar(F, phi_F) * (cos(phi_F) + k / x.q * sin(phi_F)) * x.m;
-        const auto resonant = polar(R, phi_R + 2 * phi_F) * m0 * m0 * width / sqrt(x.pole_momentum2(m0)) * propagator;
-        return (smooth + resonant * (k + 1_i * x.q)) / (k - 1_i * x.q);
-      },
-      param("mass", 1.440549946), param("width", 0.1926115129), param("F", 0.9553196832),
-      param("phi_F", 0.001737032481), param("R", 1), param("phi_R", -1.914503837), param("a", 0.112673863),
-      param("r", -33.79900212));
-
   // clang-format off
   const auto s_wave = pipi_s_wave()({
       .poles    = {coupling(8.521485696, 1.195641256).named("beta1"),      coupling(12.18952067, 0.4180257048).named("beta2"),
@@ -37,7 +24,8 @@ inline amp::amplitude_model d0_to_kspipi() {
   const auto K2st1430 = breit_wigner(1.4256, 0.0985).named("K2st1430");
   const auto Kst1410  = breit_wigner(1.414, 0.232).named("Kst1410");
   const auto Kst1680  = breit_wigner(1.717, 0.322).named("Kst1680");
-  const auto Kpi_S    = their_lass.named("LASS");
+  const auto Kpi_S    = lass_babar(1.440549946, 0.1926115129, 0.9553196832, 0.001737032481, 1, -1.914503837, 0.112673863,
+                                   -33.79900212).named("LASS");
 
   // The third particle stands first: that gives their sign of the Zemach factor.
   const auto model =

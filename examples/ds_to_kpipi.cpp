@@ -13,6 +13,9 @@ int main(int argc, char** argv) {
   const auto f0_shape = flatte(0.965, param("g_pipi", 0.165) * pipi, param("g_KK", 4.21 * 0.165) * KK);
   const auto K0_shape = flatte(1.4712, param("g_Kpi", 0.5468 * 0.5468) * phase_space(K_plus, pi_minus),
                                param("g_Ketap", 0.230 * 0.230) * phase_space(K_plus, eta_prime));
+  // Eq. 25 with Table 4, as they are printed. BaBar and Belle fitted those numbers with the form of `lass_babar`.
+  const auto Kpi_shape =
+      lass(1.441, 0.193, 0.96, 0.1 * std::numbers::pi / 180, 1, -109.7 * std::numbers::pi / 180, 0.113, -33.8);
   const auto rho = rho0_770[gounaris_sakurai(0.77526, 0.1478)](pi_plus, pi_minus).named("rho770");
   const auto f2p = f2_prime_1525[breit_wigner(1.5174, 0.086)](pi_plus, pi_minus).named("f2p_1525");
 
@@ -31,7 +34,7 @@ int main(int argc, char** argv) {
     + coupling(0.1, 0) * Ds(f0_1500[breit_wigner(1.506, 0.112)](pi_plus, pi_minus), K_plus).off()
     + coupling(0.1, 0) * Ds(f2p, K_plus).off()
     + coupling(0.1, 0) * Ds(Kstar0_1680[breit_wigner(1.718, 0.322)](K_plus, pi_minus).named("Kst1680"), pi_plus).off()
-    + coupling(0.1, 0) * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
+    + coupling(0.1, 0) * Ds(K0star0_1430[Kpi_shape](K_plus, pi_minus).named("Kpi_S"), pi_plus).off();
   // clang-format on
 
   // Section 4.4. The paper cites the errors of the fixed parameters, and prints only those of the f0(980) couplings.

@@ -51,6 +51,15 @@ TEST_CASE("rho-omega mixing multiplies the rho by its factor", "[lineshape]") {
   const auto mixing = 1.0 + std::polar(0.002, 0.2) * s / std_complex(0.78266 * 0.78266 - s, -0.78266 * 0.00868);
   check_equal(wave_at(vector_with(rho_omega(coupling(0.002, 0.2))), 0.78),
               wave_at(vector_with(gounaris_sakurai), 0.78) * mixing);
+
+  const auto published = vector_with(rho_omega_besiii(coupling(0.00294, -0.02), gounaris_sakurai, {0.783, 0.008}));
+  const auto q2 = [](double m) { return m * m / 4 - square(0.13957039); };
+  for (const double m : {0.4, 0.78, 1.3}) {
+    const double width = 0.008 * std::pow(q2(m) / q2(0.783), 1.5) * 0.783 / m * (1 + 9 * q2(0.783)) / (1 + 9 * q2(m));
+    const auto omega = 0.783 * 0.783 / std_complex(0.783 * 0.783 - m * m, -0.783 * width);
+    check_equal(wave_at(published, m),
+                wave_at(vector_with(gounaris_sakurai), m) * (1.0 + std::polar(0.00294, -0.02) * omega));
+  }
 }
 
 TEST_CASE("couplings inside a lineshape distribute over products", "[lineshape]") {

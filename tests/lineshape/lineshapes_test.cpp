@@ -72,6 +72,21 @@ TEST_CASE("lineshapes add and multiply like their formulas", "[lineshape]") {
               a * (1.0 + 0.3 * b) - std::complex(0.0, 2.0) / b);
 }
 
+TEST_CASE("a std::complex is a constant in lambdas, lineshapes and terms", "[lineshape]") {
+  const std::complex c(1.21, -0.22);
+  const auto pole = 1.0 / (c - 0.81);
+  const auto own = lineshape([c](auto x, auto k) { return 1 / (k * c - x.s); }, param("k", 1));
+  check_close(value_at(scalar_with(own), 0.9), pole);
+  check_close(value_at(scalar_with(lineshape([c](auto /*x*/) { return c; })), 0.9), c);
+  check_close(value_at(scalar_with((c * own - c) / c + c / own), 0.9), pole - 1.0 + c / pole);
+  check_close(value_at(scalar_with(c * (c + coupling(2, 0) * own)), 0.9), c * (c + 2.0 * pole));
+  const auto X = f0_1370[own](pi_plus, pi_minus).named("X");
+  const amplitude_model model =
+      c * coupling(1, 0) * (c * Ds(c * X, K_plus)) * c + coupling(1, 0) * Ds.phase_space_term();
+  CHECK_THAT(evaluate(model, support::dalitz_event(model.process(), 0.9, 0.5)).intensity[0],
+             WithinRel(std::norm(1.0 + c * c * c * c * pole), 1e-12));
+}
+
 TEST_CASE("a user's lineshape can use the running width", "[lineshape]") {
   const auto own =
       lineshape([](auto x, auto m0, auto g) { return 1 / (m0 * m0 - x.s - 1_i * m0 * x.running_width(m0, g)); },
@@ -95,6 +110,7 @@ TEST_CASE("every parameter of every lineshape has exact derivatives", "[lineshap
       scalar(users_flatte()),
       scalar(bugg),
       scalar(lass),
+      scalar(lass_babar.with(param("phi_F", 0.3))),
       scalar(breit_wigner * (1 + param("mix", 0.3) * breit_wigner(0.7, 0.1).named("other"))),
       factor([](auto p, auto slope) { return exp(-slope * mass2(p[0] + p[2])); }, param("slope", 0.5)) * scalar(bugg)};
   const auto reference = coupling(1, 0).fixed() * Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
@@ -132,7 +148,8 @@ TEST_CASE("value and gradient stay finite as a pole crosses the threshold and th
 
 TEST_CASE("events on the boundary of the Dalitz plot are finite", "[lineshape]") {
   const amplitude_model model = support::three_terms() + coupling(1, 0) * Ds(f0_500[bugg](pi_plus, pi_minus), K_plus) +
-                                coupling(1, 0) * Ds(f2_1270(pi_plus, pi_minus), K_plus);
+                                coupling(1, 0) * Ds(f2_1270(pi_plus, pi_minus), K_plus) +
+                                coupling(1, 0) * Ds(f0_1500[lass_babar](pi_plus, pi_minus), K_plus);
   const double mass = GENERATE(2 * pi_plus.properties.mass, 1.0, Ds_plus.properties.mass - K_plus.properties.mass);
   const double cos_theta = GENERATE(-1.0, 1.0);
   const event_table event = support::dalitz_event(model.process(), mass, cos_theta);

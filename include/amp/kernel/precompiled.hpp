@@ -14,7 +14,8 @@
   X(pair_frame, gounaris_sakurai_formula) \
   X(pair_frame, flatte_formula)           \
   X(pair_frame, bugg_formula)             \
-  X(pair_frame, lass_formula)
+  X(pair_frame, lass_formula)             \
+  X(pair_frame, lass_babar_formula)
 
 #define AMP_KERNEL_INSTANCE(frame, formula) template kernel_pointer make_kernel<frame, formula>(const formula&);
 
