@@ -4,19 +4,18 @@
 #include <numeric>
 
 #include <amp/density/background.hpp>
-#include <amp/density/bin_finder.hpp>
 #include <amp/density/kernel_product.hpp>
+#include <amp/density/map_order.hpp>
 
 namespace amp {
 namespace detail {
 
 inline event_function per_accepted_weight(binned_map counts, const reaction& process, const held_events& accepted) {
-  const bin_finder find(counts, process);
+  const bin_finder find = finder_for(counts, map_content::counts, process, &accepted);
   std::vector<double> weights(counts.values.size());
   thread_team alone(1);
   accepted.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t /*first*/) {
-    const auto bins = find(block);
-    for (std::size_t lane = 0; lane < block.size; ++lane) weights[bins[lane]] += block.weight.lanes[lane];
+    find.fill(weights, block);
   });
   const double mean = std::accumulate(counts.values.begin(), counts.values.end(), 0.0) /
                       std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -24,7 +23,8 @@ inline event_function per_accepted_weight(binned_map counts, const reaction& pro
   // A sliver of a bin on the boundary may hold a data event and no Monte Carlo event.
   for (std::size_t bin = 0; bin < weights.size(); ++bin)
     counts.values[bin] = weights[bin] > 0 ? counts.values[bin] / (mean * weights[bin]) : 1;
-  return counts;
+  return event_function::of_blocks(
+      [shape = find.mean_of(counts.values)](const reaction& /*process*/) { return shape; });
 }
 
 }  // namespace detail

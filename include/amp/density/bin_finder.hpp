@@ -3,25 +3,41 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <amp/density/binned_map.hpp>
+#include <amp/density/particle_order.hpp>
 #include <amp/kinematics/invariant.hpp>
 
 namespace amp::detail {
 
-/// Checks a map against a channel, and finds the places of events among its values.
+/// Whether an axis reaches from `low` to `high`, but for a twentieth of its variable's whole range.
+inline bool covers(const map_axis& axis, double low, double high, const reaction& process) {
+  const invariant variable = invariant::named(axis.variable, process);
+  const double range = variable.high(process) - variable.low(process);
+  const double slack = 0.05 * range;
+  return axis.edges.front() <= low + slack && axis.edges.back() >= high - slack &&
+         axis.edges.back() - axis.edges.front() <= 20 * range;
+}
+
+/// Checks the form of a map, and finds the places of events among its values. An event has one for each of its images
+/// that keep the order in which the map was filled.
 class bin_finder {
  public:
-  bin_finder(const binned_map& map, const reaction& process) : axes_(map.axes) {
+  bin_finder(const binned_map& map, const reaction& process, particle_order order)
+      : axes_(map.axes), order_(std::move(order)) {
     std::size_t bins = 1;
-    for (const auto& axis : axes_) {
-      check(axis, variables_.emplace_back(invariant::named(axis.variable, process)), process);
-      bins *= axis.edges.size() - 1;
+    for (const auto& [variable, edges] : axes_) {
+      variables_.push_back(invariant::named(variable, process));
+      if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::not_fn(std::less{})) != edges.end())
+        throw input_error("the axis " + variable + " of a map needs two or more edges, in ascending order");
+      bins *= edges.size() - 1;
     }
     if (axes_.empty() || bins != map.values.size()) {
       throw input_error(fmt::format("a map has {} values for {} bins", map.values.size(), axes_.empty() ? 0 : bins));
@@ -30,38 +46,49 @@ class bin_finder {
     if (bad != map.values.end()) throw input_error(fmt::format("a map has the value {} in a bin", *bad));
   }
 
-  std::array<std::size_t, block_size> operator()(const event_block& block) const {
-    std::array<std::size_t, block_size> places{};
-    for (std::size_t a = 0; a < axes_.size(); ++a) {
-      const auto& edges = axes_[a].edges;
-      const column x = variables_[a](block);
-      for (std::size_t lane = 0; lane < block_size; ++lane) {
-        const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, x.lanes[lane]);
-        places[lane] = places[lane] * (edges.size() - 1) + (above - edges.begin() - 1);
+  /// Calls use(lane, bin, share). The shares of an event sum to 1.
+  void operator()(const event_block& block, const std::invocable<std::size_t, std::size_t, double> auto& use) const {
+    const std::vector<column> shares = order_.shares(block);
+    for (std::size_t g = 0; g < shares.size(); ++g) {
+      const auto bins = places(block, order_.exchanges[g]);
+      for (std::size_t lane = 0; lane < block.size; ++lane) {
+        if (shares[g].lanes[lane] > 0) use(lane, bins[lane], shares[g].lanes[lane]);
       }
     }
-    return places;
+  }
+
+  /// Adds the events' weights to their bins.
+  void fill(std::vector<double>& weights, const event_block& block) const {
+    (*this)(block,
+            [&](std::size_t lane, std::size_t bin, double share) { weights[bin] += share * block.weight.lanes[lane]; });
+  }
+
+  /// The mean of `values` over each event's images.
+  [[nodiscard]] std::function<column(const event_block&)> mean_of(std::vector<double> values) const {
+    return [find = *this, values = std::move(values)](const event_block& block) {
+      column found{};
+      find(block, [&](std::size_t lane, std::size_t bin, double share) { found.lanes[lane] += share * values[bin]; });
+      return found;
+    };
   }
 
  private:
-  static void check(const map_axis& axis, const invariant& variable, const reaction& process) {
-    const auto& edges = axis.edges;
-    if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::not_fn(std::less{})) != edges.end()) {
-      throw input_error("the axis " + axis.variable + " of a map needs two or more edges, in ascending order");
+  [[nodiscard]] std::array<std::size_t, block_size> places(const event_block& block, const exchange& image) const {
+    std::array<std::size_t, block_size> bins{};
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      const auto& edges = axes_[a].edges;
+      const column x = variables_[a].after(image)(block);
+      for (std::size_t lane = 0; lane < block.size; ++lane) {
+        const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, x.lanes[lane]);
+        bins[lane] = bins[lane] * (edges.size() - 1) + (above - edges.begin() - 1);
+      }
     }
-    const double low = variable.low(process);
-    const double high = variable.high(process);
-    const double slack = 0.05 * (high - low);
-    if (edges.front() > low + slack || edges.back() < high - slack ||
-        edges.back() - edges.front() > 20 * (high - low)) {
-      throw input_error(
-          fmt::format("the axis {0} of a map runs from {1} to {2}, and {0} itself from {3:.4f} to {4:.4f}, in GeV",
-                      axis.variable, edges.front(), edges.back(), low, high));
-    }
+    return bins;
   }
 
   std::vector<map_axis> axes_;
   std::vector<invariant> variables_;
+  particle_order order_;
 };
 
 }  // namespace amp::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -48,7 +49,7 @@ class event_function {
   template <class Function>
     requires std::is_invocable_r_v<double, const Function&, event_momenta>
   event_function(Function function)
-      : bind_([function](const reaction& /*process*/) -> bound {
+      : bind_([function](const reaction& /*process*/, bool /*as_labels*/) -> bound {
           return [function](const detail::event_block& block) {
             detail::column values{};
             for (std::size_t lane = 0; lane < block.size; ++lane)
@@ -58,16 +59,21 @@ class event_function {
         }) {}
 
   /// From a function of blocks that has to know the channel.
-  static event_function of_blocks(std::function<bound(const reaction&)> bind) {
+  static event_function of_blocks(std::function<bound(const reaction&)> bind, std::uint64_t key = 0) {
     event_function result;
-    result.bind_ = std::move(bind);
+    result.bind_ = [bind = std::move(bind)](const reaction& process, bool /*as_labels*/) { return bind(process); };
+    result.key_ = key;
     return result;
   }
 
   explicit operator bool() const { return bind_ != nullptr; }
   [[nodiscard]] bool is_constant() const { return is_constant_; }
-  /// None counts as 1.
-  [[nodiscard]] bound bind(const reaction& process) const { return (bind_ ? *this : event_function(1)).bind_(process); }
+  /// A hash of the numbers, maps and vetoes in it. It says nothing of a lambda.
+  [[nodiscard]] std::uint64_t key() const { return key_; }
+  /// None counts as 1. A map is the same for every order of identical particles, unless its numbers are labels.
+  [[nodiscard]] bound bind(const reaction& process, bool as_labels = false) const {
+    return (bind_ ? *this : event_function(1)).bind_(process, as_labels);
+  }
 
   friend event_function operator*(const event_function& a, const event_function& b) { return combined(a, b, true); }
   friend event_function operator+(const event_function& a, const event_function& b) { return combined(a, b, false); }
@@ -75,7 +81,8 @@ class event_function {
  private:
   AMP_INLINE static event_function combined(const event_function& a, const event_function& b, bool product);
 
-  std::function<bound(const reaction&)> bind_;
+  std::function<bound(const reaction&, bool as_labels)> bind_;
+  std::uint64_t key_ = 0;
   bool is_constant_ = false;
 };
 

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include <amp/density/background.hpp>
-#include <amp/density/bin_finder.hpp>
+#include <amp/density/map_order.hpp>
 #include <amp/density/simulated_acceptance.hpp>
 
 namespace amp::detail {
@@ -34,15 +34,15 @@ inline binned_map selected_counts(binned_map counts, const event_function& selec
                                   thread_team& team) {
   const held_events flat = simulated_acceptance(model, 1, 0, team);
   const auto passed = values_of(selection, "selection", flat, model.process(), team);
-  const bin_finder find(counts, model.process());
+  const held_events left_over = where_positive(flat, passed);
+  const bin_finder find = finder_for(counts, map_content::counts, model.process(), &left_over);
   std::vector<std::pair<double, double>> whole_and_left(counts.values.size());
   thread_team alone(1);
   flat.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t first) {
-    const auto bins = find(block);
-    for (std::size_t lane = 0; lane < block.size; ++lane) {
-      whole_and_left[bins[lane]].first += block.weight.lanes[lane];
-      whole_and_left[bins[lane]].second += passed[first + lane] > 0 ? block.weight.lanes[lane] : 0;
-    }
+    find(block, [&](std::size_t lane, std::size_t bin, double share) {
+      whole_and_left[bin].first += share * block.weight.lanes[lane];
+      whole_and_left[bin].second += passed[first + lane] > 0 ? share * block.weight.lanes[lane] : 0;
+    });
   });
   binned_map scaled = counts;
   std::vector<double> in_vetoed_bins;

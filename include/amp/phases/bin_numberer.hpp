@@ -23,7 +23,7 @@ class bin_numberer {
     require_self_conjugate(model);
     places_ = conjugate_places(model.process()).value();
     if (binning.count < 1 || binning.count > 1000) throw input_error("a binning has from 1 to 1000 pairs of bins");
-    if (binning.numbers) numbers_ = binning.numbers.bind(model.process());
+    if (binning.numbers) numbers_ = binning.numbers.bind(model.process(), /*as_labels=*/true);
     if (places_.size() != 3) return;
     const auto& final_state = model.process().final_state;
     std::size_t first = 0;

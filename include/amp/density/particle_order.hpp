@@ -1,0 +1,104 @@
+// Identical particles have no labels of their own, so an event and its images under their exchanges are one event. An
+// analysis may fold phase space by ordering them, as with s12 < s23 in K+ K− K+.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include <amp/core/functions.hpp>
+#include <amp/kinematics/held_events.hpp>
+#include <amp/kinematics/invariant.hpp>
+
+namespace amp::detail {
+
+/// lower ≤ higher, for two invariants that an exchange turns into each other.
+struct order_rule {
+  invariant lower;
+  invariant higher;
+
+  bool operator==(const order_rule&) const = default;
+
+  static std::vector<order_rule> all_of(const reaction& process) {
+    std::vector<order_rule> all;
+    for (const invariant& lower : invariant::all_of(process, true)) {
+      for (const invariant& higher : lower.equivalents(process)) {
+        if (higher != lower) all.push_back({lower, higher});
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] order_rule after(const exchange& places) const { return {lower.after(places), higher.after(places)}; }
+
+  /// 1 where an event breaks it, and 0 elsewhere.
+  [[nodiscard]] column broken(const event_block& block) const {
+    column low = lower(block);
+    const column high = higher(block);
+    for (std::size_t i = 0; i < packs_per_block; ++i) low.store(i, select(low.load(i) > high.load(i), 1.0, 0.0));
+    return low;
+  }
+};
+
+struct particle_order {
+  std::vector<exchange> exchanges;
+  std::vector<order_rule> rules = {};  ///< None for particles in any order.
+
+  /// For each exchange, the share of each event that its image has. The images that break the fewest rules share it.
+  [[nodiscard]] std::vector<column> shares(const event_block& block) const {
+    std::vector<column> images(exchanges.size(), column{});
+    for (std::size_t g = 0; g < exchanges.size(); ++g) {
+      for (const order_rule& rule : rules) {
+        const column broken = rule.after(exchanges[g]).broken(block);
+        for (std::size_t i = 0; i < packs_per_block; ++i) images[g].store(i, images[g].load(i) + broken.load(i));
+      }
+    }
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      pack fewest = HUGE_VAL;
+      for (const column& broken : images) fewest = min(fewest, broken.load(i));
+      pack count = 0.0;
+      for (const column& broken : images) count += select(broken.load(i) > fewest, 0.0, 1.0);
+      for (column& image : images) image.store(i, select(image.load(i) > fewest, 0.0, 1.0 / count));
+    }
+    return images;
+  }
+
+  /// Each event as the first of its images that have a share. One that is in order stays as it is.
+  [[nodiscard]] event_block sorted(const event_block& block) const {
+    const std::vector<column> images = shares(block);
+    event_block result = block;
+    for (std::size_t lane = 0; lane < block_size; ++lane) {
+      const auto has_share = [&](const column& image) { return image.lanes[lane] > 0; };
+      const exchange& places = exchanges[std::ranges::find_if(images, has_share) - images.begin()];
+      for (std::size_t c = 0; c < 4 * places.size(); ++c)
+        result.momenta[c / 4][c % 4].lanes[lane] = block.momenta[places[c / 4]][c % 4].lanes[lane];
+    }
+    return result;
+  }
+};
+
+/// The rules that a sample keeps. A few events may break one, if their momenta were refitted after the ordering.
+inline particle_order order_of(const held_events& events, const reaction& process) {
+  constexpr std::size_t fewest_events = 40;  // unordered events then keep a rule with a chance of 1e-12
+  constexpr std::size_t events_per_stray = 50;
+  particle_order order{exchanges_of(process)};
+  const std::vector<order_rule> candidates = order_rule::all_of(process);
+  if (candidates.empty()) return order;
+  std::vector<std::size_t> strays(candidates.size());
+  thread_team alone(1);
+  events.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t /*first*/) {
+    for (std::size_t r = 0; r < candidates.size(); ++r) {
+      const column broken = candidates[r].broken(block);
+      strays[r] += std::count(broken.lanes.begin(), broken.lanes.begin() + block.size, 1.0);
+    }
+  });
+  strays = events.processes.added(strays);
+  const std::size_t count = events.processes.sum(events.size());
+  for (std::size_t r = 0; r < candidates.size() && count >= fewest_events; ++r) {
+    if (strays[r] * events_per_stray <= count) order.rules.push_back(candidates[r]);
+  }
+  return order;
+}
+
+}  // namespace amp::detail
