@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/density/ordered_functions.hpp>
 #include <amp/density/selected_background.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/sample.hpp>
@@ -20,6 +21,9 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                       ": accepted events carry the efficiency already, and the sample has an efficiency too");
   }
   const optional_columns wanted = columns_of(group);
+  group.data = source_of(held_events::of(group.data, process, wanted, team));
+  follow_order(*group.data.held, process,
+               {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
   const auto select = [&](const event_source& source) {
     return selected(source, group.selection, "selection", wanted, process, team);
   };
