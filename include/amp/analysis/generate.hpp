@@ -12,6 +12,7 @@ namespace amp {
 
 struct generate_options {
   bool flat = false;  ///< From flat phase space, whatever the model's terms.
+  /// It is hashed with the model, the count and the other options, so samples that differ in any are independent.
   std::uint64_t seed = 1;
   std::size_t threads = 0;  ///< 0 for every CPU that the process may use. The events do not depend on it.
   event_function efficiency = {};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <numeric>
+#include <span>
 #include <utility>
 
 #include <boost/random/binomial_distribution.hpp>
@@ -11,6 +13,7 @@
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>
 #include <amp/analysis/unweighting.hpp>
+#include <amp/core/fingerprint.hpp>
 #include <amp/core/limits.hpp>
 #include <amp/density/selected_background.hpp>
 #include <amp/likelihood/sample.hpp>
@@ -44,9 +47,25 @@ inline candidate_events draw_candidates(trial_maker& maker, random_stream& rando
   return found;
 }
 
+inline phase_space_mixture mixture_for(const target_density& target, const amplitude_model& model) {
+  return target.model ? phase_space_mixture(model) : phase_space_mixture(model.process());
+}
+
+/// Its sum over one fixed batch of trials. That shows a change of a lambda or a convention, which no name does.
+inline void add_values(fingerprint& print, const target_density& target, const amplitude_model& model) {
+  if (!target.model && !target.factor) return;
+  const phase_space_mixture mixture = mixture_for(target, model);
+  random_stream random(0, random_purpose::probing, 0);
+  double sum = 0;
+  trial_maker(mixture, target).make_batch(random, [&](const event_block& block, const column& weights) {
+    sum = std::accumulate(weights.lanes.begin(), weights.lanes.begin() + block.size, sum);
+  });
+  print.real(sum, 8);  // builds agree on about 13 digits
+}
+
 inline event_table unweighted_events(const amplitude_model& model, std::size_t count, const target_density& target,
                                      random_purpose purpose, const generate_options& options) {
-  phase_space_mixture mixture = target.model ? phase_space_mixture(model) : phase_space_mixture(model.process());
+  phase_space_mixture mixture = mixture_for(target, model);
   const double first_ceiling = tune_for_generation(mixture, target, options.seed);
 
   thread_team team(options.threads);
@@ -82,6 +101,8 @@ class event_generator {
     if (!(options.purity > 0 && options.purity <= 1))
       throw input_error(fmt::format("the purity is {}, and must be above 0 and at most 1", options.purity));
     if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
+    if (!options.flat) signal_.model.emplace(model_);
+    if (efficiency_) signal_.factor = efficiency_.bind(process);
     if (is_column(options.background)) {
       if (options.purity == 1) return;
       throw input_error(
@@ -96,12 +117,25 @@ class event_generator {
                                  accepted, options.threads);
   }
 
+  /// Adds all that says which events are asked for.
+  void add_to(fingerprint& print) const {
+    const reaction& process = model_.process();
+    print.text(process.text()).real(process.parent.mass);
+    for (const auto& particle : process.final_state) print.real(particle.mass);
+    print.text(model_.structure().declaration.channel.conjugated ? "conjugate" : "");
+    for (const std::string& term : model_.term_names()) print.text(term).text(model_.is_on(term) ? "on" : "off");
+    for (const double value : model_.values()) print.real(value);
+    print.text(options_.flat ? "flat" : "").text(options_.tag).text(options_.pair_state == c_parity::odd ? "-" : "+");
+    print.integer(efficiency_.key()).real(options_.purity);
+    if (const auto* function = std::get_if<event_function>(&options_.background)) print.integer(function->key());
+    if (const auto* histogram = std::get_if<background_histogram>(&options_.background))
+      print.integer(event_function(histogram->counts).key());
+    add_values(print, signal_, model_);
+    if (shape_) add_values(print, background(), model_);
+  }
+
   [[nodiscard]] event_table signal(std::size_t count, std::uint64_t seed) const {
-    target_density target;
-    if (!options_.flat) target.model.emplace(model_);
-    if (efficiency_) target.factor = efficiency_.bind(model_.process());
-    // Flat and modelled samples of one seed must not share their random numbers.
-    return events(count, target, options_.flat ? random_purpose::flat_generation : random_purpose::generation, seed);
+    return events(count, signal_, options_.flat ? random_purpose::flat_generation : random_purpose::generation, seed);
   }
 
   /// The signal and this many background events in the given order, with the column `background` if there is a shape.
@@ -110,8 +144,7 @@ class event_generator {
     if (!shape_) return signal;
     held_events all{"the simulated events", std::move(signal)};
     if (count > 0) {
-      const target_density target{.factor = (efficiency_ * shape_).bind(model_.process())};
-      const auto more = events(count, target, random_purpose::background_generation, seed).momenta;
+      const auto more = events(count, background(), random_purpose::background_generation, seed).momenta;
       all.table.momenta.insert(all.table.momenta.end(), more.begin(), more.end());
       all.table = all.chosen(order).table;
     }
@@ -121,6 +154,8 @@ class event_generator {
   }
 
  private:
+  [[nodiscard]] target_density background() const { return {.factor = (efficiency_ * shape_).bind(model_.process())}; }
+
   [[nodiscard]] event_table events(std::size_t count, const target_density& target, random_purpose purpose,
                                    std::uint64_t seed) const {
     generate_options options = options_;
@@ -132,7 +167,18 @@ class event_generator {
   generate_options options_;
   event_function efficiency_;
   event_function shape_;
+  target_density signal_;
 };
+
+/// The options with the seed of this very sample, so that no other sample has its random numbers.
+inline generate_options with_own_seed(generate_options options, std::size_t count,
+                                      std::span<const event_generator> decays) {
+  fingerprint print;
+  print.integer(options.seed).integer(count);
+  for (const event_generator& decay : decays) decay.add_to(print);
+  options.seed = print.value();
+  return options;
+}
 
 /// How many of the events are background, and the order that mixes them with the signal.
 inline std::pair<std::size_t, std::vector<std::size_t>> background_among(std::size_t count,
@@ -184,8 +230,9 @@ AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count,
   if (has_pairs(kind, model))
     throw input_error("the tag '" + options.tag + "' has events of its own: give --tag-out, or call generate_pairs");
   const event_generator source(seen_in(kind, model), count, options);
-  const auto [in_background, order] = background_among(count, options);
-  return source.with_background(source.signal(count - in_background, options.seed), in_background, options.seed, order);
+  const generate_options own = with_own_seed(options, count, {&source, 1});
+  const auto [in_background, order] = background_among(count, own);
+  return source.with_background(source.signal(count - in_background, own.seed), in_background, own.seed, order);
 }
 
 AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t count,
@@ -202,9 +249,10 @@ AMP_INLINE event_pairs generate_pairs(const amplitude_model& model, std::size_t 
     of_tag = {.threads = options.threads, .background = options.purity < 1 ? event_function(1) : background_shape{}};
   const std::array sides{event_generator(of_either_flavour(models[0]), count, of_signal),
                          event_generator(of_either_flavour(models[1]), count, of_tag)};
-  const auto [in_background, order] = background_among(count, options);
-  event_pairs pairs = correlated_events(models, sides, count - in_background, options);
-  random_stream random(options.seed, random_purpose::mixing, 1);
+  const generate_options own = with_own_seed(options, count, sides);
+  const auto [in_background, order] = background_among(count, own);
+  event_pairs pairs = correlated_events(models, sides, count - in_background, own);
+  random_stream random(own.seed, random_purpose::mixing, 1);
   return {sides[0].with_background(std::move(pairs.events), in_background, random.bits(), order),
           sides[1].with_background(std::move(pairs.tags), in_background, random.bits(), order)};
 }

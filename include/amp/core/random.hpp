@@ -24,7 +24,8 @@ enum class random_purpose : std::uint32_t {
   toy,
   covariance_draw,
   frequencies,
-  pairing
+  pairing,
+  probing
 };
 
 /// Stream number `index` of a seed. Work is split by index, so results do not depend on which thread does what.
