@@ -145,6 +145,36 @@ TEST_CASE("a pole beyond the limit follows the named convention", "[decay]") {
   check_ratio(values(Ds[pole_outside::effective_mass]), values(Ds), root_n(effective), 1e-12);
 }
 
+TEST_CASE("clamp changes only a negative squared momentum", "[decay]") {
+  const event_table events = generate(support::three_terms(), 5, {.flat = true});
+  const auto values = [&](const auto& parent, double mass) {
+    return evaluate(coupling(1, 0) * parent(rho0_1700[fixed_width(mass)](pi_plus, pi_minus), K_plus), events);
+  };
+  // q0² is negative from M − m_K to M + m_K, which is 2.462.
+  check_ratio(values(Ds, 2.4), values(Ds[barrier::unnormalised], 2.4), 1, 1e-12);
+  check_ratio(values(Ds, 2.6), values(Ds[pole_outside::absolute], 2.6), 1, 1e-12);
+}
+
+TEST_CASE("the parent's barrier can take the bachelor's momentum in the resonance's frame", "[decay]") {
+  const event_table events = generate(support::three_terms(), 20, {.flat = true});
+  const auto rho = rho0_770(pi_plus, pi_minus);
+  const auto n = [](double s) {
+    const double energy = (square(1.96835) - s - square(0.493677)) / (2 * std::sqrt(s));
+    return 1 + 25 * (square(energy) - square(0.493677));
+  };
+  const auto bare = evaluate(coupling(1, 0) * Ds[barrier::none](rho, K_plus), events);
+  const auto chosen = evaluate(coupling(1, 0) * Ds[barrier_frame::resonance](rho, K_plus), events);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const double expected = std::sqrt(n(square(0.77526)) / n(support::mass2_of(events, e, {1, 2})));
+    CHECK(std::abs(chosen.amplitudes[e] / bare.amplitudes[e] - expected) < 1e-10);
+  }
+  const amplitude_model whole = coupling(1, 0) * Ds.with({.parent_frame = barrier_frame::resonance})(K_plus, rho);
+  check_ratio(evaluate(whole, events), chosen, -1, 1e-12);
+  CHECK_THAT(describe(whole), has_text("in the resonance's frame"));
+  CHECK_THROWS_WITH(amplitude_model(coupling(1, 0) * Ds(rho0_770[barrier_frame::resonance](pi_plus, pi_minus), K_plus)),
+                    has_text("belongs on the parent"));
+}
+
 TEST_CASE("a user's particles and factor give the formula that they spell", "[decay]") {
   constexpr auto X = channel(heavy).to(light_1, light_2, light_3);
   const auto tilt = factor([](auto p, auto slope) { return 1 + slope * mass2(p[0] + p[2]); }, param("slope", 0.3));

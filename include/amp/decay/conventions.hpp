@@ -19,6 +19,12 @@ enum class symmetrisation {
   normalised  ///< The sum over √n.
 };
 
+/// The rest frame in which the parent's barrier takes the bachelor's momentum.
+enum class barrier_frame {
+  parent,
+  resonance  ///< As in Laura++. A decay to two resonances has no bachelor, and keeps the parent's frame.
+};
+
 /// For a whole model: `channel(…).to(…).with({.parent_barrier = barrier::none})`. Radii are in 1/GeV.
 struct conventions {
   barrier parent_barrier = barrier::at_pole;
@@ -30,6 +36,7 @@ struct conventions {
   pole_daughters daughters_on_pole = pole_daughters::nominal;
   spin_formalism spin = spin_formalism::covariant;
   symmetrisation identical_particles = symmetrisation::sum;
+  barrier_frame parent_frame = barrier_frame::parent;
 
   bool operator==(const conventions&) const = default;
 };
@@ -50,12 +57,14 @@ struct vertex_conventions {
   std::optional<pole_outside> outside;
   std::optional<pole_daughters> daughters;
   std::optional<spin_formalism> spin;
+  std::optional<barrier_frame> frame = {};
 
   void choose(barrier choice) { form = choice; }
   void choose(const radius& choice) { size = choice.value; }
   void choose(pole_outside choice) { outside = choice; }
   void choose(pole_daughters choice) { daughters = choice; }
   void choose(spin_formalism choice) { spin = choice; }
+  void choose(barrier_frame choice) { frame = choice; }
 };
 
 }  // namespace detail

@@ -32,6 +32,7 @@ inline std::string conventions_text(const conventions& c) {
   table.add({"  daughters_on_pole", convention_name(c.daughters_on_pole)});
   table.add({"  spin", convention_name(c.spin)});
   table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
+  if (c.parent_frame == barrier_frame::resonance) table.add({"  parent_frame", "resonance"});
   return table.text();
 }
 
@@ -56,6 +57,7 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
   if (node.wave > 0 && chosen.form != barrier::none)
     text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
+  if (node.wave > 0 && chosen.frame == barrier_frame::resonance) text += " in the resonance's frame";
   if (chosen.outside != (parent ? defaults.parent_pole : defaults.resonance_pole)) {
     text += fmt::format(", pole outside {}", convention_name(chosen.outside.value()));
   }

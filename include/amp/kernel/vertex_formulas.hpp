@@ -44,8 +44,11 @@ struct zemach_formula : basic_formula {
 
 struct barrier_formula : basic_formula {
   static auto bind(const auto& vertex, auto /*values*/) {
-    return [form = vertex.setting.form, radius2 = square(vertex.radius)](
-               const vertex_point& x, cache_reader /*cache*/) { return barrier_factor(form, x.L, radius2 * x.q2); };
+    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius)](
+               const vertex_point& x, cache_reader /*cache*/) {
+      const pack q2 = frame == rest_frame::own ? x.q2 : x.q2 * x.s / (frame == rest_frame::first ? x.s_a : x.s_b);
+      return barrier_factor(form, x.L, radius2 * q2);
+    };
   }
 };
 

@@ -37,6 +37,9 @@ struct mass_range {
   }
 };
 
+/// Whose rest frame a barrier's momentum is taken in. In a daughter's, the other has q √s / m of that daughter.
+enum class rest_frame { own, first, second };
+
 /// The constants of a vertex. A final particle's range holds its mass alone.
 struct vertex_setting {
   int wave = 0;
@@ -46,6 +49,7 @@ struct vertex_setting {
   mass_range own = {};
   mass_range first = {};
   mass_range second = {};
+  rest_frame frame = rest_frame::own;
 
   bool operator==(const vertex_setting&) const = default;
 };
@@ -86,9 +90,10 @@ struct vertex_pole {
     const auto mass = mapped ? setting.own.effective(m0) : m0;
     const Mass a = mapped ? setting.first.effective(m_a) : m_a;
     const Mass b = mapped ? setting.second.effective(m_b) : m_b;
-    auto q2 = abs(breakup_momentum2(square(mass), square(a), square(b)));
-    if (setting.outside == pole_outside::clamp) q2 = select(mass > a + b, q2, 0.0);
-    return at_least(q2, 1e-16);
+    auto q2 = breakup_momentum2(square(mass), square(a), square(b));
+    if (setting.frame != detail::rest_frame::own)
+      q2 = q2 * square(mass / (setting.frame == detail::rest_frame::first ? a : b));
+    return at_least(setting.outside == pole_outside::clamp ? q2 : abs(q2), 1e-16);
   }
 };
 

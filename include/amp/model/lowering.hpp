@@ -159,6 +159,8 @@ class lowering {
     vertex_setting setting{
         node.wave,   chosen.form.value(), chosen.outside.value(), chosen.daughters.value(), state.range,
         first.range, second.range};
+    if (chosen.frame == barrier_frame::resonance)
+      setting.frame = node.daughters[0].is_final() ? rest_frame::second : rest_frame::first;
     if (!first.pole || !second.pole) setting.daughters = pole_daughters::event;
     if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
 

@@ -59,6 +59,9 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   chosen.daughters = chosen.daughters.value_or(defaults.daughters_on_pole);
   if (chosen.spin && !parent) throw input_error("the spin formalism belongs on the parent, not on " + node.name);
   chosen.spin = chosen.spin.value_or(defaults.spin);
+  if (chosen.frame && !parent) throw input_error("the barrier's frame belongs on the parent, not on " + node.name);
+  const bool has_bachelor = node.daughters[0].is_final() != node.daughters[1].is_final();
+  chosen.frame = parent && has_bachelor ? chosen.frame.value_or(defaults.parent_frame) : barrier_frame::parent;
   if (chosen.size) {
     chosen.size = in_place_of(positive(owner + ".radius"), *chosen.size);
     add_prefix(*chosen.size, owner + ".");
