@@ -7,6 +7,8 @@ endif()
 
 amp_add_model(kernels kernels.cpp)
 
+amp_add_model(yield_models yield_models.cpp)
+
 amp_add_model(peak_fit peak_fit.cpp)
 add_dependencies(benchmarks peak_fit simulate_peaks single_tag omega_pi_eta_yield KS_KS_pi_pi0_yield cleo_global_fit)
 if(TARGET amp::root)

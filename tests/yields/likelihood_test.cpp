@@ -148,7 +148,14 @@ TEST_CASE("a yield goes negative only while the density stays positive", "[yield
   const yield_fit parabola =
       fit(spectrum("s", free("n", 100) * shapes::chebyshev(mass, {free("c1", 0), free("c2", -0.2)})),
           {generate(shapes::gaussian(mass, 1.97, 0.015), 100)});
-  CHECK_FALSE(parabola.converged);
+  // A parabola that is nowhere negative, and as narrow as can be, is 1 − T₂.
+  REQUIRE(parabola.converged);
+  CHECK_THAT(parabola.value("c2"), WithinAbs(-1, 0.01));
+  CHECK_THAT(detail::joined(parabola.notes, ";"), has_text("the shape of 'n' is kept from going negative"));
+  const shape too_narrow = shapes::chebyshev(mass, {0, -1.5});
+  CHECK_THAT(
+      fit(spectrum("s", free("n", 100) * too_narrow), {generate(shapes::gaussian(mass, 1.97, 0.015), 100)}).verdict,
+      has_text("density is negative"));
 }
 
 TEST_CASE("a faulty yield fit is refused with its cause", "[yields]") {

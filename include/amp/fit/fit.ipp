@@ -5,6 +5,7 @@
 #include <amp/fit/fit.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/fit/search.hpp>
+#include <amp/fit/starts.hpp>
 
 namespace amp {
 namespace detail {
@@ -21,7 +22,8 @@ AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
-  start_search search(function, options.seed, options.monitor);
+  amplitude_starts plan(function, options.seed);
+  start_search search(function, plan, options.monitor);
   const std::size_t size = function.start().size();
   run_starts(search, size, options);
 

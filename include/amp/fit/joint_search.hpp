@@ -14,7 +14,7 @@
 #include <amp/fit/fit.hpp>
 #include <amp/fit/joint_likelihood.hpp>
 #include <amp/fit/minimiser.hpp>
-#include <amp/fit/start_results.hpp>
+#include <amp/fit/search.hpp>
 #include <amp/fit/starts.hpp>
 
 namespace amp::detail {

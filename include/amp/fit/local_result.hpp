@@ -20,6 +20,10 @@ struct local_result {
   std::size_t evaluations = 0;
   std::vector<std::size_t> on_bound = {};
   std::vector<std::size_t> flat = {};  ///< The parameters that take part in a flat direction.
+  double handicap = 0;                 ///< By how much it must be lower than a plausible minimum to be preferred.
+  bool on_kink = false;                ///< The gradient jumps there, so the Hessian says nothing of the errors.
+
+  [[nodiscard]] double rank() const { return at.value + handicap; }
 
   /// As numbers, for a checkpoint. Of `at` they hold the value and the Hessian.
   [[nodiscard]] real_vector record() const {

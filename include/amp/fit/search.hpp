@@ -1,79 +1,103 @@
-// Runs the starts of an amplitude fit.
+// Runs the starts of a fit, of amplitudes or of yields.
 //
-// Where shapes float, most starts first fit the couplings alone, which is cheaper and keeps a mass from wandering off
-// while the phases are still wrong. Each distinct minimum of that stage is then fitted once with everything floating.
+// Where shapes float, most starts first fit the coefficients alone: the couplings, or the yields. That is cheaper, and
+// keeps a mass from wandering off while they are still wrong. Each distinct minimum of that stage is then fitted once
+// with everything floating.
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
-#include <map>
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <amp/core/process_tasks.hpp>
 #include <amp/fit/minimiser.hpp>
 #include <amp/fit/places.hpp>
 #include <amp/fit/start_results.hpp>
-#include <amp/fit/starts.hpp>
 
 namespace amp::detail {
 
+template <class Function>
+concept searchable = std::derived_from<Function, fit_function> && requires(const Function& function, std::size_t n) {
+  { function.copy(n) } -> std::same_as<Function>;
+  { function.thinned(n, n) } -> std::same_as<std::optional<Function>>;
+  { function.threads() } -> std::same_as<std::size_t>;
+  { function.data_events() } -> std::same_as<std::size_t>;
+  { function.processes() } -> std::convertible_to<process_group>;
+};
+
+/// What a search must know of the kind of model.
+template <class Plan, class Function>
+concept start_plan = requires(Plan& plan, std::size_t k, local_result& end) {
+  { plan.point(k) } -> std::same_as<real_vector>;
+  // The places of the coefficients, and the function of them alone for start k: null if it has no first stage.
+  { plan.coefficients() } -> std::convertible_to<std::vector<std::size_t>>;
+  { plan.with_shapes_held(k) } -> std::same_as<const Function*>;
+  // It may change the verdict on where a start ended, and give it a handicap.
+  plan.review(end);
+};
+
+template <searchable Function, start_plan<Function> Plan>
 class start_search {
  public:
-  start_search(likelihood& function, std::uint64_t seed, work_monitor monitor)
+  /// The function and the plan outlive it.
+  start_search(Function& function, Plan& plan, work_monitor monitor)
       : function_(&function),
-        seed_(seed),
+        plan_(&plan),
         team_(function.threads()),
         monitor_(in_step(std::move(monitor), function.processes())),
         start_nll_(monitor_.needs_identities() ? function(function.start()) : 0),
-        results_{function.unit()} {
-    for (std::size_t i = 0; const auto& p : function.parameters()) {
-      if (p.role != parameter_role::shape) couplings_.push_back(i);
-      ++i;
-    }
-  }
+        results_{function.unit()} {}
 
   [[nodiscard]] const start_results& results() const { return results_; }
 
+  /// The plan's next starts.
   void run_more(std::size_t count) {
     const std::size_t first = results_.ends.size();
-    if (first + count > 1 && !points_) points_.emplace(*function_, seed_);
-    std::vector<task> couplings_only;
+    const std::vector<std::size_t>& coefficients = plan_->coefficients();
+    std::vector<task> coefficients_only;
     for (std::size_t k = first; k < first + count; ++k) {
-      if (is_staged(k))
-        couplings_only.push_back({k, &held_at(points_->shapes_of(k)), entries_at((*points_)(k), couplings_)});
+      if (const Function* held = plan_->with_shapes_held(k))
+        coefficients_only.push_back({k, held, entries_at(plan_->point(k), coefficients)});
     }
-    const auto stages = solve("couplings", couplings_only);
+    const auto stages = solve("couplings", coefficients_only);
 
     std::vector<task> whole;
     std::vector<std::size_t> leaders;
-    auto stage = stages.begin();
-    for (std::size_t k = first; k < first + count; ++k) {
-      real_vector x = k == 0 ? function_->start() : (*points_)(k);
+    for (std::size_t k = first, s = 0; k < first + count; ++k) {
+      real_vector x = plan_->point(k);
       leaders.push_back(k);
-      if (is_staged(k)) {
-        leaders.back() = leader_of(k, *stage);
-        for (std::size_t c = 0; stage->status == outcome::converged && c < couplings_.size(); ++c)
-          x[couplings_[c]] = stage->x[c];
-        ++stage;
+      if (s < stages.size() && coefficients_only[s].start == k) {
+        leaders.back() = leader_of(coefficients_only[s], stages[s]);
+        for (std::size_t c = 0; stages[s].status == outcome::converged && c < coefficients.size(); ++c)
+          x[coefficients[c]] = stages[s].x[c];
+        ++s;
       }
       if (leaders.back() == k) whole.push_back({k, function_, x});
     }
-    const auto minima = solve("starts", whole);
-    results_.ends.resize(first + count);
-    for (std::size_t t = 0; t < whole.size(); ++t) results_.ends[whole[t].start] = minima[t];
+    finish(whole, count);
     for (std::size_t k = first; k < first + count; ++k) results_.ends[k] = results_.ends[leaders[k - first]];
+  }
+
+  /// Further starts, from these points.
+  void run_from(const std::vector<real_vector>& points) {
+    std::vector<task> whole;
+    for (const real_vector& x : points) whole.push_back({results_.ends.size() + whole.size(), function_, x});
+    finish(whole, whole.size());
   }
 
  private:
   struct task {
     std::size_t start;
-    const likelihood* function;
+    const Function* function;
     real_vector x;
   };
 
   struct stage_minimum {
-    start_shapes shapes;
+    const Function* function;
     double value;
     std::size_t start;
   };
@@ -83,25 +107,21 @@ class start_search {
     return monitor;
   }
 
-  [[nodiscard]] bool is_staged(std::size_t k) const {
-    return k > 0 && !couplings_.empty() && points_->anchor(start_shapes::current).size() > couplings_.size() &&
-           points_->shapes_of(k) != start_shapes::random;
-  }
-
-  const likelihood& held_at(start_shapes shapes) {
-    if (!held_.contains(shapes)) held_.emplace(shapes, function_->with_shapes_held(points_->anchor(shapes)));
-    return held_.at(shapes);
-  }
-
-  /// The earliest start whose first stage ended where that of start k did.
-  std::size_t leader_of(std::size_t k, const local_result& stage) {
-    if (stage.status != outcome::converged) return k;
-    const start_shapes shapes = points_->shapes_of(k);
+  /// The earliest start whose first stage ended where this one did.
+  std::size_t leader_of(const task& stage, const local_result& end) {
+    if (end.status != outcome::converged) return stage.start;
     for (const auto& known : stage_minima_) {
-      if (known.shapes == shapes && results_.same(known.value, stage.at.value)) return known.start;
+      if (known.function == stage.function && results_.same(known.value, end.at.value)) return known.start;
     }
-    stage_minima_.push_back({shapes, stage.at.value, k});
-    return k;
+    stage_minima_.push_back({stage.function, end.at.value, stage.start});
+    return stage.start;
+  }
+
+  /// Makes room for `count` more ends, and fills in those of these tasks.
+  void finish(const std::vector<task>& whole, std::size_t count) {
+    const auto minima = solve("starts", whole);
+    results_.ends.resize(results_.ends.size() + count);
+    for (std::size_t t = 0; t < whole.size(); ++t) plan_->review(results_.ends[whole[t].start] = minima[t]);
   }
 
   /// Threads take a start each, unless there are too few starts, so many events that one start keeps them all busy,
@@ -114,7 +134,7 @@ class start_search {
     task_list list{stage, tasks.size(), {start_nll_}};
     for (const auto& each : tasks) list.identity.insert(list.identity.end(), each.x.begin(), each.x.end());
     const auto records = run_tasks(over_events ? alone : team_, list, monitor_, [&](std::size_t t) {
-      likelihood own = tasks[t].function->copy(over_events ? team_.size() : 1);
+      Function own = tasks[t].function->copy(over_events ? team_.size() : 1);
       // Each start sees other events first, so that a minimum which one part of the data lacks is still found.
       auto likeness = own.thinned(std::max<std::size_t>(4000, 200 * tasks[t].x.size()), tasks[t].start);
       minimiser solver(own, own.parameters());
@@ -126,16 +146,35 @@ class start_search {
     return solved;
   }
 
-  likelihood* function_;
-  std::uint64_t seed_;
+  Function* function_;
+  Plan* plan_;
   thread_team team_;
   work_monitor monitor_;
   double start_nll_;
-  std::vector<std::size_t> couplings_;
-  std::optional<start_points> points_;
-  std::map<start_shapes, likelihood> held_;
   std::vector<stage_minimum> stage_minima_;
   start_results results_;
 };
+
+template <class T>
+concept start_runner = requires(T& search) {
+  search.run_more(std::size_t{1});
+  { search.results() } -> std::same_as<const start_results&>;
+};
+
+/// Until there are as many as the options ask for, of a fit with `size` floating parameters.
+void run_starts(start_runner auto& search, std::size_t size, const fit_options& options) {
+  constexpr std::size_t wanted_hits = 3;
+  const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
+  const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
+  const start_results& found = search.results();
+  search.run_more((size == 0 ? 1 : first_starts) - found.ends.size());
+  while (size > 0 && options.starts == 0 && found.ends.size() < 5 * starts_at_a_time) {
+    const auto is_hit = [&, lowest = found.best().at.value](const local_result& r) {
+      return found.same(r.at.value, lowest);
+    };
+    if (std::cmp_greater_equal(std::ranges::count_if(found.ends, is_hit), wanted_hits)) break;
+    search.run_more(starts_at_a_time);
+  }
+}
 
 }  // namespace amp::detail

@@ -86,7 +86,7 @@ struct start_results {
     const local_result* lowest = groups.empty() ? ends.data() : groups.front().first;
     for (const auto& result : ends) {
       if (result.status == outcome::not_finite) continue;
-      const bool lower = result.at.value < lowest->at.value && !same(result.at.value, lowest->at.value);
+      const bool lower = result.rank() < lowest->rank() && !same(result.rank(), lowest->rank());
       if (lower || lowest->status == outcome::not_finite) lowest = &result;
     }
     return *lowest;
@@ -113,28 +113,6 @@ struct start_results {
     return result;
   }
 };
-
-template <class T>
-concept start_runner = requires(T& search) {
-  search.run_more(std::size_t{1});
-  { search.results() } -> std::same_as<const start_results&>;
-};
-
-/// As many as the options ask for, of an amplitude fit with `size` floating parameters.
-void run_starts(start_runner auto& search, std::size_t size, const fit_options& options) {
-  constexpr std::size_t wanted_hits = 3;
-  const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
-  const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
-  search.run_more(size == 0 ? 1 : first_starts);
-  const start_results& found = search.results();
-  while (size > 0 && options.starts == 0 && found.ends.size() < 5 * starts_at_a_time) {
-    const auto is_hit = [&, lowest = found.best().at.value](const local_result& r) {
-      return found.same(r.at.value, lowest);
-    };
-    if (std::cmp_greater_equal(std::ranges::count_if(found.ends, is_hit), wanted_hits)) break;
-    search.run_more(starts_at_a_time);
-  }
-}
 
 /// `function` is the likelihood whose minimum is at x.
 void add_monte_carlo_covariance(fit_summary& result, std::derived_from<fit_function> auto& function,

@@ -1,13 +1,17 @@
-// Where a fit's starts lie. Start 0 is the model as it stands; start k > 0 depends on the seed and on k alone.
+// Where an amplitude fit's starts lie. Start 0 is the model as it stands; start k > 0 depends on the seed and on k
+// alone.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include <amp/core/random.hpp>
+#include <amp/fit/local_result.hpp>
 #include <amp/likelihood/likelihood.hpp>
 
 namespace amp::detail {
@@ -95,6 +99,41 @@ class start_points {
   real_vector current_;
   real_vector declared_;
   real_vector sizes_;
+};
+
+/// The start_plan of an amplitude fit.
+class amplitude_starts {
+ public:
+  amplitude_starts(likelihood& function, std::uint64_t seed) : function_(&function), seed_(seed) {
+    for (std::size_t i = 0; const auto& p : function.parameters()) {
+      if (p.role != parameter_role::shape) couplings_.push_back(i);
+      ++i;
+    }
+  }
+
+  real_vector point(std::size_t k) { return k == 0 ? function_->start() : points()(k); }
+  [[nodiscard]] const std::vector<std::size_t>& coefficients() const { return couplings_; }
+
+  const likelihood* with_shapes_held(std::size_t k) {
+    if (k == 0 || couplings_.empty()) return nullptr;
+    const start_shapes shapes = points().shapes_of(k);
+    const real_vector& anchor = points().anchor(shapes);
+    if (anchor.size() == couplings_.size() || shapes == start_shapes::random) return nullptr;
+    if (!held_.contains(shapes)) held_.emplace(shapes, function_->with_shapes_held(anchor));
+    return &held_.at(shapes);
+  }
+
+  /// Every end stands as the minimiser left it.
+  static void review(local_result& /*end*/) {}
+
+ private:
+  const start_points& points() { return points_ ? *points_ : points_.emplace(*function_, seed_); }
+
+  likelihood* function_;
+  std::uint64_t seed_;
+  std::vector<std::size_t> couplings_;
+  std::optional<start_points> points_;
+  std::map<start_shapes, likelihood> held_;
 };
 
 }  // namespace amp::detail

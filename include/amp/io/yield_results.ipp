@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include <amp/io/parameter_json.hpp>
 #include <amp/io/result_json.hpp>
 #include <amp/io/yield_results.hpp>
@@ -35,6 +38,17 @@ inline void add_json(json& out, const yield_fit& fit) {
       numbers_json({{"chi2", fit.chi2}, {"degrees_of_freedom", fit.degrees_of_freedom}, {"chi2_p_value", fit.p_value}});
   for (const auto& [name, value] : fit.values)
     out[fit.model().has_parameter(name) ? "parameters" : "derived"][name].update(measurement_json(value));
+  if (!fit.converged) return;
+  const auto split_errors = [&](json& entry, const std::string& name, double of_data) {
+    const double total = fit[name].statistical();
+    entry["error"] = of_data;
+    entry["total_error"] = total;
+    if (fit.monte_carlo_covariance.rows() > 0)
+      entry["mc_error"] = std::sqrt(std::max(total * total - of_data * of_data, 0.0));
+  };
+  for (const std::string& name : fit.floating) split_errors(out["parameters"][name], name, fit.error(name));
+  for (const auto& [name, value] : fit.model().results())
+    split_errors(out["derived"][name], name, fit.data_error(value));
 }
 
 }  // namespace detail
@@ -51,6 +65,7 @@ AMP_INLINE std::string to_json(const yield_results& results) {
   add_intervals(out["parameters"], results.scan ? results.scan->intervals : results.intervals);
   for (const yield_significance& each : results.significances) {
     out["significance"][each.name] = each.value;
+    out["total_significance"][each.name] = each.total_value;
     json& entry = out["significance_fits"][each.name] = numbers_json({{"delta_nll", each.delta_nll}});
     entry["degrees_of_freedom"] = each.degrees_of_freedom;
     entry["converged"] = each.converged;

@@ -36,9 +36,12 @@ inline table significances_table(const std::vector<yield_significance>& all) {
   table result{"significance",
                "Significance, by refitting without it",
                {"quantity", "ΔNLL", "degrees of freedom", "significance [σ]"}};
-  for (const auto& [name, value, delta_nll, degrees, converged] : all)
+  for (const auto& [name, value, delta_nll, degrees, converged, total] : all)
     result.rows.push_back({name, fixed_point(delta_nll, 2), std::to_string(degrees),
-                           fixed_point(value, 1) + (converged ? "" : " (not converged)")});
+                           fixed_point(total, 1) + (converged ? "" : " (not converged)")});
+  if (std::ranges::any_of(
+          all, [](const yield_significance& each) { return std::abs(each.value - each.total_value) > 0.01; }))
+    result.caption = "The significance allows for the finite size of the templates, and ΔNLL does not.";
   return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <numbers>
 #include <string>
@@ -25,6 +26,8 @@ auto gaussian_area(const real_number auto& a, const real_number auto& b) {
 }
 
 struct gaussian_formula {
+  static constexpr shape_hazards hazards{};
+
   static auto density(auto a) {
     return [mean = a[0], scale = -0.5 / square(a[1])](pack x) { return exp(scale * square(x - mean)); };
   }
@@ -37,6 +40,8 @@ struct gaussian_formula {
 
 /// With t the deviations from the mean away from the tail, the tail is exp(−α²/2) u⁻ⁿ, u = 1 − (α/n)(t + α).
 struct crystal_ball_formula {
+  static constexpr shape_hazards hazards{};
+
   static auto density(auto a) {
     return [mean = a[0], scale = (a[2] < 0.0 ? -1.0 : 1.0) / a[1], alpha = abs(a[2]), n = a[3]](pack x) {
       const auto t = scale * (x - mean);
@@ -58,6 +63,8 @@ struct crystal_ball_formula {
 };
 
 struct chebyshev_formula {
+  static constexpr shape_hazards hazards{.negative = true};
+
   double middle;
   double half_width;
 
@@ -93,6 +100,8 @@ struct chebyshev_formula {
 };
 
 struct falling_formula {
+  static constexpr shape_hazards hazards{};
+
   double middle;  ///< Of the range, where it is 1, so that nothing overflows.
 
   [[nodiscard]] auto density(auto a) const {
@@ -106,6 +115,8 @@ struct falling_formula {
 };
 
 struct argus_formula {
+  static constexpr shape_hazards hazards{.kinks = true};
+
   static auto density(auto a) {
     return [end = a[0], slope = a[1], power = a[2]](pack x) {
       const auto u = max(1.0 - square(x / end), 1e-100);
@@ -154,8 +165,10 @@ AMP_INLINE shape crystal_ball(const observable& x, const quantity& mean, const q
 }
 
 AMP_INLINE shape chebyshev(const observable& x, const std::vector<quantity>& coefficients) {
-  return detail::analytic_shape("chebyshev", x, detail::chebyshev_formula{(x.low + x.high) / 2, x.width() / 2},
-                                coefficients);
+  std::vector<quantity> c = coefficients;
+  // A line is nowhere negative within these bounds. One that is declared beyond them is meant to be.
+  if (c.size() == 1 && c[0].node().variable && std::abs(c[0].node().variable->value) <= 1) c[0] = c[0].within(-1, 1);
+  return detail::analytic_shape("chebyshev", x, detail::chebyshev_formula{(x.low + x.high) / 2, x.width() / 2}, c);
 }
 
 AMP_INLINE shape exponential(const observable& x, const quantity& slope) {

@@ -1,6 +1,7 @@
 // Makes a kernel of a shape's formula.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -16,8 +17,10 @@ namespace amp::detail {
 /// `density(arguments)` gives a function of the observables' packs, and `integral(arguments)`, if there is one, a
 /// function of the two ends of an interval. The arguments are a span of doubles or of duals, which outlives them.
 template <class Formula>
-concept shape_formula =
-    requires(const Formula& formula, std::span<const double> arguments) { formula.density(arguments); };
+concept shape_formula = requires(const Formula& formula, std::span<const double> arguments) {
+  formula.density(arguments);
+  { Formula::hazards } -> std::convertible_to<shape_hazards>;
+};
 
 /// With the integrals from a quadrature.
 AMP_INLINE bound_shape integrated_numerically(std::function<void(const axis_values&, column*)> density,
@@ -42,6 +45,8 @@ class formula_shape final : public shape_kernel {
       return integrated_numerically(density, axes(), request.size());
     }
   }
+
+  [[nodiscard]] shape_hazards hazards() const override { return Formula::hazards; }
 
  private:
   using pass = std::function<void(const axis_values& inputs, std::size_t packs, column* out)>;

@@ -14,10 +14,13 @@
 
 namespace amp::detail {
 
+class redrawn_samples;
+
 struct jet_request {
   real_vector values;
   std::vector<std::size_t> moving = {};  ///< Places in `values`, rising.
   bool with_second = false;
+  const redrawn_samples* redrawn = nullptr;  ///< In a toy, they take the place of the simulated samples.
 
   bool operator==(const jet_request&) const = default;
 
@@ -35,6 +38,7 @@ struct jet_request {
       if (k >= begin && k < end) own.moving.push_back(k - begin);
     }
     own.with_second = with_second && !own.moving.empty();
+    own.redrawn = redrawn;
     return own;
   }
 };

@@ -38,6 +38,18 @@ class product_kernel final : public shape_kernel {
             }};
   }
 
+  [[nodiscard]] shape_hazards hazards() const override {
+    return {first_->hazards().negative || second_->hazards().negative,
+            first_->hazards().kinks || second_->hazards().kinks};
+  }
+
+  [[nodiscard]] std::vector<placed_sample> samples(const jet_request& request) const override {
+    std::vector<placed_sample> all = first_->samples(request.part(0, first_arguments_));
+    for (const placed_sample& each : second_->samples(request.part(first_arguments_, request.values.size())))
+      all.push_back(each);
+    return all;
+  }
+
  private:
   struct product_rule {
     jet_request whole;

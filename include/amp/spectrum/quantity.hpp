@@ -19,6 +19,7 @@
 namespace amp {
 namespace detail {
 struct quantity_node;
+struct shape_window;
 using local_function = std::function<real_vector(const jet_request&)>;
 }  // namespace detail
 
@@ -29,7 +30,8 @@ class quantity {
   quantity(double constant) : quantity(measurement(constant)) {}
   AMP_INLINE quantity(const measurement& input);
   AMP_INLINE quantity(const parameter& variable);
-  AMP_INLINE quantity(detail::local_function function, std::vector<quantity> arguments);
+  AMP_INLINE quantity(detail::local_function function, std::vector<quantity> arguments,
+                      std::shared_ptr<const detail::shape_window> window = {});
 
   [[nodiscard]] const detail::quantity_node& node() const { return *node_; }
 
@@ -54,6 +56,7 @@ struct quantity_node {
   local_function function = {};
   std::vector<quantity> arguments = {};
   measurement constant = {};
+  std::shared_ptr<const shape_window> window = {};  ///< If the function is the integral of a kernel.
 };
 
 /// Calls a function with the first `Count` entries of a span, after `before`.

@@ -16,9 +16,10 @@ AMP_INLINE quantity::quantity(const parameter& variable)
                                                               ? detail::quantity_node{.constant = variable.value}
                                                               : detail::quantity_node{variable})) {}
 
-AMP_INLINE quantity::quantity(detail::local_function function, std::vector<quantity> arguments)
+AMP_INLINE quantity::quantity(detail::local_function function, std::vector<quantity> arguments,
+                              std::shared_ptr<const detail::shape_window> window)
     : node_(std::make_shared<const detail::quantity_node>(
-          detail::quantity_node{{}, std::move(function), std::move(arguments)})) {}
+          detail::quantity_node{{}, std::move(function), std::move(arguments), {}, std::move(window)})) {}
 
 AMP_INLINE quantity quantity::within(double low, double high) const {
   const auto& p = node_->variable;

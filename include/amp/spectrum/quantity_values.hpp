@@ -76,20 +76,22 @@ struct parameter_value {
 struct source_offset {
   error_source source;
   double deviations = 0;
+  const quantity_node* scaled = nullptr;  ///< If there is one, its value is multiplied by 1 + deviations too.
 };
 
 class quantity_values {
  public:
   /// A parameter that is not among `parameters` has its declared value.
   quantity_values(std::unordered_map<std::string, parameter_value> parameters, derivative_order order,
-                  source_offset offset = {})
-      : parameters_(std::move(parameters)), order_(order), offset_(std::move(offset)) {}
+                  source_offset offset = {}, const redrawn_samples* redrawn = nullptr)
+      : parameters_(std::move(parameters)), order_(order), offset_(std::move(offset)), redrawn_(redrawn) {}
 
   /// Valid while this object and `q` live.
   const jet& operator()(const quantity& q) {
     const quantity_node& node = q.node();
     if (const auto known = known_.find(&node); known != known_.end()) return known->second;
     jet found = evaluate(node);
+    if (&node == offset_.scaled) found.value *= 1 + offset_.deviations;
     return known_[&node] = std::move(found);
   }
 
@@ -104,6 +106,7 @@ class quantity_values {
       result.request.values.push_back(found.value);
     }
     result.request.with_second = order_ == derivative_order::hessian && !result.moving.empty();
+    result.request.redrawn = redrawn_;
     return result;
   }
 
@@ -129,6 +132,7 @@ class quantity_values {
   std::unordered_map<std::string, parameter_value> parameters_;
   derivative_order order_;
   source_offset offset_;
+  const redrawn_samples* redrawn_;
   std::unordered_map<const quantity_node*, jet> known_;
 };
 

@@ -6,8 +6,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <numbers>
@@ -18,13 +21,16 @@
 #include <fmt/format.h>
 
 #include <amp/core/data_table.hpp>
+#include <amp/core/random.hpp>
 #include <amp/spectrum/mirrored_series.hpp>
+#include <amp/spectrum/sample_cells.hpp>
 
 namespace amp::detail {
 
 struct sample_density {
   mirrored_series series;                     ///< Of the coefficients of its cubic spline.
   std::shared_ptr<const spline_table> steps;  ///< A histogram that is not smoothed.
+  sample_cells cells;
 };
 
 class density_estimator {
@@ -35,6 +41,26 @@ class density_estimator {
     table_ = source.read(wanted);
     weights_ = table_.has("weight") ? table_["weight"] : real_vector(table_.size(), 1);
     for (const observable& axis : axes_) x_.push_back(&table_[axis.name]);
+    for (const real_vector* x : x_) {
+      for (const double value : *x)
+        identity_ = (identity_ ^ std::bit_cast<std::uint64_t>(value)) * 0x100000001B3U + (identity_ >> 32U);
+    }
+    find_moments();
+  }
+
+  /// Of as many events, drawn from those of `original` with replacement. It outlives this one.
+  density_estimator(const density_estimator& original, std::uint64_t seed)
+      : axes_(original.axes_),
+        table_{.source = original.table_.source},
+        weights_(original.weights_.size()),
+        x_(original.x_),
+        identity_(original.identity_),
+        single_weights_(&original.weights_) {
+    random_stream random(seed ^ identity_, random_purpose::toy, 0);
+    for (std::size_t drawn = 0; drawn < weights_.size(); ++drawn) {
+      const auto e = static_cast<std::size_t>(random.uniform() * static_cast<double>(weights_.size()));
+      weights_[e] += original.weights_[e];
+    }
     find_moments();
   }
   density_estimator(const density_estimator&) = delete;
@@ -54,54 +80,106 @@ class density_estimator {
     const auto steps = std::make_shared<spline_table>(coarse, axes_.size(), false, 1);
     for (std::size_t e = 0; e < weights_.size(); ++e) {
       if (!is_within(e, coarse)) continue;
-      const auto node = [&](std::size_t a) -> std::size_t {
-        if (a >= axes_.size()) return 0;
-        return std::min(static_cast<std::size_t>(std::floor(coarse[a].place_of((*x_[a])[e]) + 0.5)),
-                        coarse[a].cells - 1) +
-               spline_table::margin;
-      };
-      steps->at(node(0), node(1), 0) += weights_[e];
+      const std::size_t cell = cell_of(e, coarse);
+      const std::size_t row = axes_.size() == 2 ? cell / coarse[0].cells + spline_table::margin : 0;
+      steps->at(cell % coarse[0].cells + spline_table::margin, row, 0) += weights_[e];
     }
     const grid_axes fine = fine_axes([&](std::size_t a) { return std::pair{coarse[a].low, coarse[a].high()}; });
     const mirrored_series cells(fine, cell_contents(*steps, fine));
     const auto blur = cells.filter_of(
         [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * smoothing * coarse[a].step)); });
-    return {as_spline(cells.filtered(blur), 1), smoothing == 0 ? steps : nullptr};
+    sample_cells noise =
+        cells_on(coarse, [&](std::size_t a, std::size_t /*event*/) { return smoothing * coarse[a].step; });
+    noise.bins = bins;
+    return {as_spline(cells.filtered(blur), 1), smoothing == 0 ? steps : nullptr, std::move(noise)};
   }
 
   /// Cranmer's adaptive estimate (Comput. Phys. Commun. 136 (2001) 198), with the widths that RooFit gives it. In d
   /// dimensions a first estimate f has kernels of the width h = ρ σ (4/((d + 2) n))^(1/(d + 4)). The final ones have
   /// h (f Πσ)^(−1/2d) / √12.
   [[nodiscard]] sample_density kernel_estimate(double smoothing) const {
-    const grid_axes fine = fine_axes([&](std::size_t a) { return extent(a); });
-    const real_vector counts = shared_among_nodes(fine);
-    const mirrored_series events(fine, counts);
     const auto d = static_cast<double>(axes_.size());
     const double relative_width = smoothing * std::pow(4 / ((d + 2) * effective_events_), 1 / (d + 4));
+    grid_axes fine = fine_axes([&](std::size_t a) { return extent(a); });
+    // Every toy makes a new estimate, so it takes a grid that just resolves the narrowest kernel that there could be.
+    if (single_weights_ != &weights_) fine = coarsened(fine, 1.3 * least_factor * relative_width);
+    const real_vector counts = shared_among_nodes(fine);
+    const mirrored_series events(fine, counts);
     const auto kernel = [&](double factor) {
       return events.filter_of(
           [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * factor * relative_width * spreads_[a])); });
     };
-    const real_vector first = events.filtered(kernel(1)).values({fine[0].cells, fine[1].cells}, 0);
+    real_vector factors = events.filtered(kernel(1)).values({fine[0].cells, fine[1].cells}, 0);
     const double scale = spreads_[0] * spreads_[1] / (total_weight_ * fine[0].step * fine[1].step);
+    for (double& factor : factors)
+      factor = std::max(std::pow(std::max(factor * scale, 1e-9), -0.5 / d) / std::sqrt(12), least_factor);
     // Each node's events are shared between the two nearest of some widths.
     constexpr double widths_an_octave = 4;
     std::map<int, real_vector> by_width;
     for (std::size_t k = 0; k < counts.size(); ++k) {
       if (counts[k] == 0) continue;
-      const double factor =
-          std::max(std::pow(std::max(first[k] * scale, 1e-9), -0.5 / d) / std::sqrt(12), std::numbers::sqrt2 / 10);
-      const double level = widths_an_octave * std::log2(factor);
+      const double level = widths_an_octave * std::log2(factors[k]);
       for (const int near : {static_cast<int>(std::floor(level)), static_cast<int>(std::floor(level)) + 1})
         by_width.try_emplace(near, counts.size()).first->second[k] += counts[k] * (1 - std::abs(level - near));
     }
     mirrored_series total(fine, real_vector(counts.size()));
     for (const auto& [level, part] : by_width)
       total += mirrored_series(fine, part).filtered(kernel(std::exp2(level / widths_an_octave)));
-    return {as_spline(total, 2), nullptr};
+    // Cells no wider than twice the narrowest kernel, whose own width makes up a part of each kernel's.
+    const grid_axes coarse = coarsened(fine, 2 * std::ranges::min(factors) * relative_width);
+    const auto blur = [&](std::size_t a, std::size_t e) {
+      const double width = factors[cell_of(e, fine)] * relative_width * spreads_[a];
+      return std::sqrt(std::max(square(width) - square(coarse[a].step) / 12, 0.0));
+    };
+    return {as_spline(total, 2), nullptr, cells_on(coarse, blur)};
   }
 
  private:
+  static constexpr double least_factor = std::numbers::sqrt2 / 10;
+
+  /// With cells up to this many of the sample's standard deviations wide.
+  [[nodiscard]] grid_axes coarsened(grid_axes grid, double step) const {
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      while (grid[a].cells > 16 && 2 * grid[a].step <= step * spreads_[a])
+        grid[a] = {grid[a].low, 2 * grid[a].step, grid[a].cells / 2};
+    }
+    return grid;
+  }
+
+  /// Of event e. The first axis runs fastest.
+  [[nodiscard]] std::size_t cell_of(std::size_t e, const grid_axes& grid) const {
+    std::size_t cell = 0;
+    for (std::size_t a = axes_.size(); a-- > 0;)
+      cell = cell * grid[a].cells +
+             std::min(static_cast<std::size_t>(grid[a].place_of((*x_[a])[e]) + 0.5), grid[a].cells - 1);
+    return cell;
+  }
+
+  /// blur(axis, event) is the width of the Gaussian that an event is smeared with.
+  [[nodiscard]] sample_cells cells_on(const grid_axes& grid,
+                                      const std::function<double(std::size_t, std::size_t)>& blur) const {
+    sample_cells cells{identity_ + grid[0].cells * grid[1].cells,
+                       {grid[0].step, grid[1].step},
+                       std::vector<sample_cell>(grid[0].cells * grid[1].cells)};
+    for (std::size_t e = 0; e < weights_.size(); ++e) {
+      if (weights_[e] == 0 || !is_within(e, grid)) continue;
+      const std::size_t place = cell_of(e, grid);
+      sample_cell& cell = cells.list[place];
+      for (std::size_t a = 0; cell.variance == 0 && a < axes_.size(); ++a) {
+        const std::size_t along = a == 0 ? place % grid[0].cells : place / grid[0].cells;
+        cell.low[a] = grid[a].low + grid[a].step * static_cast<double>(along);
+        cell.blur[a] = blur(a, e);
+      }
+      cell.weight += weights_[e];
+      cell.variance += variance_of(e);
+    }
+    std::erase_if(cells.list, [](const sample_cell& cell) { return cell.variance == 0; });
+    return cells;
+  }
+
+  /// An event that was drawn n times counts as n events.
+  [[nodiscard]] double variance_of(std::size_t e) const { return weights_[e] * (*single_weights_)[e]; }
+
   void find_moments() {
     grid_axes range;
     for (std::size_t a = 0; a < axes_.size(); ++a) range[a] = {axes_[a].low, axes_[a].width(), 1};
@@ -110,7 +188,7 @@ class density_estimator {
     for (std::size_t e = 0; e < weights_.size(); ++e) {
       if (!is_within(e, range)) continue;
       total_weight_ += weights_[e];
-      squared_weight += square(weights_[e]);
+      squared_weight += variance_of(e);
       for (std::size_t a = 0; a < axes_.size(); ++a) {
         const double offset = (*x_[a])[e] - axes_[a].low;
         sums[a] = {sums[a][0] + weights_[e] * offset, sums[a][1] + weights_[e] * offset * offset};
@@ -206,7 +284,9 @@ class density_estimator {
   data_table table_;
   real_vector weights_;
   std::vector<const real_vector*> x_;
-  double total_weight_ = 0;  // These three are of the events within the range.
+  std::uint64_t identity_ = 0;                     // a hash of the events
+  const real_vector* single_weights_ = &weights_;  // those before any redrawing
+  double total_weight_ = 0;                        // These three are of the events within the range.
   double effective_events_ = 0;
   std::array<double, 2> spreads_{1, 1};
 };

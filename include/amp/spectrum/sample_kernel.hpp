@@ -6,6 +6,7 @@
 #include <array>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
@@ -14,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/spectrum/redrawn_samples.hpp>
 #include <amp/spectrum/sample_density.hpp>
 
 namespace amp::detail {
@@ -21,17 +23,30 @@ namespace amp::detail {
 /// It reads its sample when it is first asked.
 class lazy_density {
  public:
-  explicit lazy_density(std::function<sample_density()> make) : make_(std::move(make)) {}
+  using reader = std::function<std::unique_ptr<const density_estimator>()>;
+  using method = std::function<sample_density(const density_estimator&)>;
+
+  lazy_density(reader read, method estimate) : read_(std::move(read)), estimate_(std::move(estimate)) {}
 
   const sample_density& get() const {
     const std::scoped_lock lock(mutex_);
-    if (!made_) made_ = make_();
+    if (!events_) events_ = read_();
+    if (!made_) made_ = estimate_(*events_);
     return *made_;
   }
 
+  /// What another simulation of the same size might have given. This one outlives it.
+  [[nodiscard]] std::shared_ptr<const lazy_density> redrawn(std::uint64_t seed) const {
+    get();
+    return std::make_shared<const lazy_density>(
+        [this, seed] { return std::make_unique<const density_estimator>(*events_, seed); }, estimate_);
+  }
+
  private:
-  std::function<sample_density()> make_;
+  reader read_;
+  method estimate_;
   mutable std::mutex mutex_;
+  mutable std::unique_ptr<const density_estimator> events_;
   mutable std::optional<sample_density> made_;
 };
 
@@ -41,11 +56,26 @@ class sample_kernel final : public shape_kernel {
       : shape_kernel(std::move(of)), density_(std::move(density)) {}
 
   [[nodiscard]] bound_shape bind(const jet_request& request) const override {
+    if (request.redrawn != nullptr)
+      return stand_in(request).bind({request.values, request.moving, request.with_second});
     const std::shared_ptr<const spline_table> table = remembered(request);
     return {std::bind_front(&spline_table::density, table), std::bind_front(&spline_table::integral, table)};
   }
 
+  [[nodiscard]] shape_hazards hazards() const override { return {.kinks = true}; }
+
+  [[nodiscard]] std::vector<placed_sample> samples(const jet_request& request) const override {
+    if (request.redrawn != nullptr) return stand_in(request).samples({request.values});
+    return {{&density_->get().cells, &axes(), request.values.empty() ? real_vector(4) : request.values}};
+  }
+
  private:
+  [[nodiscard]] const shape_kernel& stand_in(const jet_request& request) const {
+    return request.redrawn->stand_in(*this, [&](std::uint64_t seed) {
+      return std::make_shared<const sample_kernel>(axes(), density_->redrawn(seed));
+    });
+  }
+
   /// An evaluation asks once for the normalisation and once for the events, and a fixed shape always asks the same.
   [[nodiscard]] std::shared_ptr<const spline_table> remembered(const jet_request& request) const {
     constexpr std::size_t most_tables = 16;
@@ -64,7 +94,7 @@ class sample_kernel final : public shape_kernel {
   }
 
   [[nodiscard]] std::shared_ptr<const spline_table> tabulated(const jet_request& request) const {
-    const auto& [series, steps] = density_->get();
+    const auto& [series, steps, cells] = density_->get();
     if (steps && request.values.empty()) return steps;
     const real_vector resolution = request.values.empty() ? real_vector(4) : request.values;
     const auto gaussian = series.filter_of([&](std::size_t a, double k) {

@@ -1,6 +1,7 @@
 // A real density in one, two or three observables, normalised over their ranges.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,17 @@ struct shape_term {
   quantity weight;
   shape_pointer kernel;
   std::vector<quantity> arguments;
+};
+
+/// Observables that it does not name keep their ranges.
+struct shape_window {
+  shape_pointer kernel;
+  observables sides;
+
+  [[nodiscard]] const observable& along(const observable& axis) const {
+    const auto named = std::ranges::find(sides, axis.name, &observable::name);
+    return named == sides.end() ? axis : *named;
+  }
 };
 
 }  // namespace detail
@@ -61,6 +73,8 @@ AMP_INLINE void check_window(const observables& window, const observables& axes)
 
 template <class Function, std::size_t Arguments>
 struct user_shape_formula {
+  static constexpr shape_hazards hazards{.negative = true, .kinks = true};
+
   Function function;
 
   [[nodiscard]] auto density(auto arguments) const {

@@ -49,14 +49,14 @@ AMP_INLINE void check_window(const observables& window, const observables& axes)
 }
 
 inline quantity integral_of(const shape_term& term, const observables& window) {
-  const auto local = [kernel = term.kernel, window](const jet_request& request) {
-    check_window(window, kernel->axes());
+  const auto over = std::make_shared<const shape_window>(shape_window{term.kernel, window});
+  const auto local = [kernel = term.kernel, over](const jet_request& request) {
+    check_window(over->sides, kernel->axes());
     coordinate_block low;
     coordinate_block high;
     for (std::size_t a = 0; const observable& axis : kernel->axes()) {
-      const auto named = std::ranges::find(window, axis.name, &observable::name);
-      low.columns.at(a).lanes.fill(named == window.end() ? axis.low : named->low);
-      high.columns.at(a++).lanes.fill(named == window.end() ? axis.high : named->high);
+      low.columns.at(a).lanes.fill(over->along(axis).low);
+      high.columns.at(a++).lanes.fill(over->along(axis).high);
     }
     std::vector<column> out(request.size());
     kernel->bind(request).integral(low, high, 1, out.data());
@@ -64,7 +64,7 @@ inline quantity integral_of(const shape_term& term, const observables& window) {
     std::ranges::transform(out, jet.begin(), [](const column& each) { return each.lanes[0]; });
     return jet;
   };
-  return {local, term.arguments};
+  return {local, term.arguments, over};
 }
 
 }  // namespace detail

@@ -8,10 +8,12 @@
 #include <functional>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <amp/core/column.hpp>
 #include <amp/spectrum/local_jet.hpp>
 #include <amp/spectrum/observable.hpp>
+#include <amp/spectrum/sample_cells.hpp>
 
 namespace amp::detail {
 
@@ -27,6 +29,12 @@ struct bound_shape {
   std::function<void(const axis_values& low, const axis_values& high, std::size_t count, column* out)> integral;
 };
 
+/// What a fit must be ready for when a kernel's arguments float.
+struct shape_hazards {
+  bool negative = false;
+  bool kinks = false;  ///< Edges or steps, which put a kink in the likelihood whenever they pass an event.
+};
+
 class shape_kernel {
  public:
   explicit shape_kernel(observables of) : axes_(std::move(of)) {}
@@ -37,6 +45,9 @@ class shape_kernel {
   [[nodiscard]] const observables& axes() const { return axes_; }
   /// The result is valid while this kernel lives.
   [[nodiscard]] virtual bound_shape bind(const jet_request& request) const = 0;
+  [[nodiscard]] virtual shape_hazards hazards() const = 0;
+  /// The simulated samples that it is made from. They are valid while this kernel and `request.redrawn` live.
+  [[nodiscard]] virtual std::vector<placed_sample> samples(const jet_request& /*request*/) const { return {}; }
 
  private:
   observables axes_;

@@ -13,14 +13,14 @@ namespace detail {
 inline simulated_shape shape_of_sample(const std::string& kind, const observables& of, const table_source& sample,
                                        double smoothing,
                                        const std::function<sample_density(const density_estimator&)>& estimate) {
-  const auto make = [=] {
+  const auto read = [=] {
     if (of.empty() || of.size() > 2) throw input_error("a shape from a sample has one or two observables");
     if (!(smoothing >= 0 && smoothing < 100) || (smoothing == 0 && kind != "histogram"))
       throw input_error(fmt::format("the smoothing of a shape is {}, and must be positive and below 100", smoothing));
-    return estimate(density_estimator(sample, of));
+    return std::make_unique<const density_estimator>(sample, of);
   };
   const std::string origin = sample.files().empty() ? "" : " of " + joined(sample.files(), ",");
-  return {of, std::make_shared<const lazy_density>(make),
+  return {of, std::make_shared<const lazy_density>(read, estimate),
           fmt::format("{}{} with the smoothing {}", shape_text(kind, of, {}), origin, smoothing), sample};
 }
 
@@ -40,7 +40,10 @@ AMP_INLINE shape simulated_shape::convolved(const std::vector<resolution>& along
   if (along.size() != axes().size())
     throw input_error("a convolution needs a shift and a width for each observable of " + description());
   std::vector<quantity> arguments;
-  for (const auto& [shift, width] : along) arguments.insert(arguments.end(), {shift, width.within(0, unbounded)});
+  for (const auto& [shift, width] : along) {
+    const double reach = axes()[arguments.size() / 2].width() / 2;  // of the sample, beyond the range
+    arguments.insert(arguments.end(), {shift.within(-reach, reach), width.within(0, unbounded)});
+  }
   const simulated_shape result(axes(), density_, description() + " ⊗ " + detail::shape_text("gaussian", {}, arguments),
                                sample_, arguments);
   return static_cast<const shape&>(result);

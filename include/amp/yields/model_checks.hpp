@@ -19,6 +19,7 @@ namespace amp::detail {
 struct quantity_leaves {
   std::vector<parameter> parameters;
   std::set<error_source> sources;
+  std::vector<const quantity_node*> windows;  ///< The integrals of kernels.
   std::unordered_set<const quantity_node*> seen;
 
   void add(const quantity& q) {
@@ -26,6 +27,7 @@ struct quantity_leaves {
     if (!seen.insert(&node).second) return;
     for (const quantity& each : node.arguments) add(each);
     for (const auto& [source, shift] : node.constant.shifts) sources.insert(source);
+    if (node.window) windows.push_back(&node);
     if (node.variable) add_parameter(*node.variable);
   }
 

@@ -12,7 +12,7 @@
 namespace amp {
 
 /// A table for each part, at the current parameters. The numbers of events fluctuate as Poisson counts. A binned
-/// spectrum gives a histogram.
+/// spectrum gives a histogram. Models that differ in anything give independent samples under one seed.
 AMP_INLINE std::vector<data_table> generate(const yield_model& model, std::uint64_t seed = 1);
 
 /// Exactly this many events of a shape, at the declared values of its parameters.

@@ -6,6 +6,10 @@
 
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
+#include <fmt/format.h>
+#define XXH_INLINE_ALL
+#define XXH_NO_XXH3
+#include <xxhash.h>
 
 #include <amp/core/limits.hpp>
 #include <amp/yields/count_parts.hpp>
@@ -106,17 +110,41 @@ AMP_INLINE simulator simulator_of(const yield_model& model, const std::vector<da
   };
 }
 
+/// Everything that tells one model from another, so that two never share random numbers. What is computed is rounded,
+/// since its last digits depend on the processor.
+inline std::string fingerprint_of(const yield_model& model) {
+  std::string text = describe(model);
+  for (const parameter& p : model.parameters()) text += fmt::format("{} ", p.value);
+  for (const fitted_part& part : model.parts()) {
+    for (const double expected : expected_values(part, model)) text += fmt::format("{:.9g} ", expected);
+    const auto* events = std::get_if<spectrum>(&part);
+    if (events == nullptr) continue;
+    const regular_cells cells{events->axes(), std::vector<std::size_t>(events->axes().size(), 3)};
+    for (const real_vector& shares : spectrum_density(*events, model.at({}, derivative_order::value)).shares(cells)) {
+      for (const double share : shares) text += fmt::format("{:.6f} ", 1 + share);
+    }
+  }
+  return text;
+}
+
+inline random_stream stream_for(const std::string& request, std::uint64_t seed) {
+  return {XXH64(request.data(), request.size(), seed), random_purpose::generation, 0};
+}
+
 }  // namespace detail
 
 AMP_INLINE std::vector<data_table> generate(const yield_model& model, std::uint64_t seed) {
-  detail::random_stream random(seed, detail::random_purpose::generation, 0);
-  return detail::simulator_of(model)(random);
+  const detail::simulator simulate = detail::simulator_of(model);
+  detail::random_stream random = detail::stream_for(detail::fingerprint_of(model), seed);
+  return simulate(random);
 }
 
 AMP_INLINE data_table generate(const shape& form, std::size_t count, std::uint64_t seed) {
   const spectrum alone("a shape", 1 * form);
-  detail::random_stream random(seed, detail::random_purpose::generation, 0);
-  return detail::event_sampler(alone, yield_model(alone).at({}, detail::derivative_order::value))(count, random);
+  const yield_model model(alone);
+  const detail::event_sampler sampler(alone, model.at({}, detail::derivative_order::value));
+  detail::random_stream random = detail::stream_for(detail::fingerprint_of(model) + std::to_string(count), seed);
+  return sampler(count, random);
 }
 
 }  // namespace amp

@@ -59,6 +59,11 @@ struct regular_cells {
   }
 };
 
+/// Fine enough to see the form of a shape. Their number is a multiple of a block.
+inline regular_cells fine_cells(const observables& axes) {
+  return {axes, std::vector<std::size_t>(axes.size(), std::array<std::size_t, 3>{1024, 64, 16}[axes.size() - 1])};
+}
+
 /// A spectrum's table, row by row.
 class spectrum_rows {
  public:
@@ -108,15 +113,15 @@ struct data_totals {
 
 class spectrum_data {
  public:
-  /// With a stride, of every so many events, which then count for all.
-  spectrum_data(const spectrum& part, const data_table& table, std::size_t stride = 1)
+  /// With a stride, of every so many events from `first` on, which then count for all.
+  spectrum_data(const spectrum& part, const data_table& table, std::size_t stride = 1, std::size_t first = 0)
       : dimensions_(part.axes().size()),
         is_binned_(!part.bins().empty()),
         has_weights_(is_binned_ || table.has("weight") || stride > 1) {
     if (table.has("count") && !is_binned_)
       throw input_error(table.source + ": its column 'count' makes it a histogram, and '" + part.name() +
                         "' is not binned");
-    is_binned_ ? fill_bins(part, table) : fill_events(part, table, stride);
+    is_binned_ ? fill_bins(part, table) : fill_events(part, table, stride, first);
     if (totals.events == 0 && totals.left_out > 0 && !table.has("count")) refuse_range(part, table);
     for (std::size_t entry = size_; entry % block_size != 0; ++entry) pad(entry);
   }
@@ -178,11 +183,11 @@ class spectrum_data {
     return is_inside && rows.weight(r) != 0;
   }
 
-  void fill_events(const spectrum& part, const data_table& table, std::size_t stride) {
+  void fill_events(const spectrum& part, const data_table& table, std::size_t stride, std::size_t first) {
     const spectrum_rows rows(part, table);
     const auto scale = static_cast<double>(stride);
     for (std::size_t a = 0; a < dimensions_; ++a) low_[a].reserve(table.size() / stride / block_size + 1);
-    for (std::size_t r = 0; r < table.size(); r += stride) {
+    for (std::size_t r = first; r < table.size(); r += stride) {
       if (!count(rows, r)) continue;
       for (std::size_t a = 0; a < dimensions_; ++a) entry_in(low_[a], size_) = rows.x(a, r);
       add(scale * rows.weight(r), scale * rows.variance(r));

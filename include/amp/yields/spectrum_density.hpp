@@ -9,7 +9,7 @@
 
 namespace amp::detail {
 
-/// Several threads may use it. The spectrum outlives it.
+/// Several threads may use it. The spectrum outlives it, and `values` has no derivatives.
 class spectrum_density {
  public:
   spectrum_density(const spectrum& part, quantity_values values) {
@@ -17,7 +17,7 @@ class spectrum_density {
       for (const auto& [weight, kernel, arguments] : each.form.terms())
         terms_.push_back({yields_.size(),
                           values(weight).value,
-                          kernel->bind({values(arguments).request.values}),
+                          kernel->bind(values(arguments).request),
                           {kernel->axes(), part.axes()}});
       yields_.push_back(values(each.yield).value);
     }

@@ -11,8 +11,8 @@ namespace amp {
 
 struct yield_fit : fit_summary {
   yield_likelihood likelihood;  ///< With its model at the minimum. The studies take their data from it.
-  /// If it converged: the floating parameters, and then the derived quantities. Their systematic errors are those of
-  /// the measurements among the model's inputs.
+  /// If it converged: the floating parameters, and then the derived quantities. Their statistical errors include the
+  /// templates', and their systematic errors are those of the measurements among the model's inputs.
   std::vector<named_measurement> values = {};
   double chi2 = NAN;  ///< Of the projections.
   double degrees_of_freedom = NAN;
@@ -23,13 +23,14 @@ struct yield_fit : fit_summary {
   [[nodiscard]] AMP_INLINE measurement operator[](const std::string& name) const;
   /// Any other quantity of the model's parameters.
   [[nodiscard]] AMP_INLINE measurement measure(const quantity& q) const;
+  /// The part of its statistical error that comes from the data.
+  [[nodiscard]] AMP_INLINE double data_error(const quantity& q) const;
 };
 
 /// `data` has one source for each part of the model, in their order.
 ///
-/// By default it makes one start, and up to 20 random ones while it does not converge or describes the data badly. A
-/// yield may come out negative, which keeps it unbiased. Only if the whole density would then be negative somewhere is
-/// it held at 0.
+/// By default it searches as an amplitude fit does, unless the first start leaves no doubt. A yield may come out
+/// negative, which keeps it unbiased. Only if the whole density would then be negative somewhere is it held at 0.
 AMP_INLINE yield_fit fit(const yield_model& model, const std::vector<table_source>& data,
                          const fit_options& options = {});
 AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options = {});

@@ -2,32 +2,114 @@
 
 #include <fmt/format.h>
 
+#include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>
 
 namespace amp {
 namespace detail {
 
-inline yield_fit outcome_of(yield_search search, std::size_t threads) {
-  const local_result& best = search.run();
-  yield_likelihood& function = search.function();
-  yield_fit result{search.results().summary(best, function),
-                   function.with(moved_to(function.model(), best.x), threads)};
-  result.parameters = result.model().parameters();
-  for (const std::string& name : search.held_yields())
-    result.notes.push_back(name + " is kept from going negative, since the density would be negative too");
-  if (const double missing = result.converged ? negative_events(result.likelihood) : 0;
-      missing >= most_negative_events) {
-    result.converged = false;
-    result.verdict = fmt::format(
-        "the fitted density is negative, by {:.2g} events in all; try a background with fewer parameters, or a "
-        "narrower range",
-        missing);
-    result.covariance = result.inverse_hessian = real_matrix(best.x.size(), best.x.size(), NAN);
+/// The linear terms in the yields that take out of them the bias of this gradient. None if that is negligible.
+inline std::vector<linear_term> terms_against(const real_vector& bias, const local_result& minimum,
+                                              const yield_likelihood& function) {
+  const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
+  const std::vector<parameter> floating = function.parameters();
+  const std::vector<std::string> names = function.model().yield_parameters();
+  std::vector<std::size_t> yields;
+  for (std::size_t i = 0; i < floating.size(); ++i) {
+    if (std::ranges::count(names, floating[i].name) != 0 && std::ranges::count(minimum.on_bound, i) == 0)
+      yields.push_back(i);
   }
+  const real_vector shifts = entries_at(times(covariance, bias), yields);
+  const real_vector slopes = times(scaled_spectrum(submatrix(covariance, yields)).inverse(), shifts);
+  std::vector<linear_term> terms;
+  for (std::size_t k = 0; k < yields.size() && inner(shifts, slopes) > 1e-4 * function.unit(); ++k)
+    terms.push_back({floating[yields[k]].name, -slopes[k], minimum.x[yields[k]]});
+  return terms;
+}
+
+/// Moves the minimum to where templates without noise would have it on average. Returns the noise there.
+inline template_noise allow_for_templates(local_result& best, yield_likelihood& function) {
+  template_noise noise = noise_of(moved_to(function.model(), best.x));
+  const auto terms = noise.shifts.empty() ? std::vector<linear_term>{} : terms_against(noise.bias, best, function);
+  if (terms.empty()) return noise;
+  yield_likelihood corrected = function.tilted(terms);
+  local_result moved = minimiser(corrected, corrected.parameters()).from(best.x);
+  minimum_judge(corrected).review(moved);
+  if (moved.status != outcome::converged || moved.handicap == HUGE_VAL) return noise;
+  best = moved;
+  function = corrected;
+  return noise_of(moved_to(function.model(), best.x));
+}
+
+inline void add_errors_of_templates(yield_fit& result, const template_noise& noise) {
+  for (const auto& [identity, gradients] : noise.shifts) {
+    const real_matrix shifts = product(result.inverse_hessian, gradients);
+    result.monte_carlo_covariance += product(shifts, transposed(shifts));
+    for (std::size_t i = 0; i < shifts.rows(); ++i) {
+      for (std::size_t j = 0; j < shifts.cols(); ++j)
+        result.values[i].value.shifts[source_of_cell(identity, j)] = -shifts(i, j);
+    }
+  }
+}
+
+/// The minima that the fit passed over are left out of its list, so that no study starts from them.
+inline void list_minima(yield_fit& result, const start_results& found, const local_result& chosen) {
+  const local_result& best = found.best();
+  result.minima.clear();
+  double passed_over = 0;
+  for (const auto& [end, count] : found.minima()) {
+    if (found.same(end->at.value, best.at.value)) {
+      result.minima.push_back({chosen.at.value, count, chosen.x});
+    } else if (end->at.value < best.at.value) {
+      passed_over = std::max(passed_over, end->handicap < HUGE_VAL ? (best.at.value - end->at.value) / found.unit : 0);
+    } else if (end->handicap < HUGE_VAL) {
+      result.minima.push_back({end->at.value, count, end->x});
+    }
+  }
+  if (passed_over > 0.5)
+    result.notes.push_back(fmt::format(
+        "a minimum that is lower by {:.1f} was passed over: its peak is negative, or far from its starting width",
+        passed_over));
+}
+
+/// Takes back the bound of each held yield that has not ended on it.
+inline void note_what_is_held(yield_fit& result, const std::vector<std::string>& held, const yield_model& given) {
+  yield_model model = result.model();
+  for (const std::string& name : held) {
+    if (std::ranges::count(result.on_bound, name) == 0) {
+      model.release(name, given[name].low, given[name].high);
+    } else {
+      result.notes.push_back(name + " is kept from going negative, since the density would be negative too");
+    }
+  }
+  result.likelihood = result.likelihood.with(model, result.likelihood.threads());
+  result.parameters = model.parameters();
+  for (const std::string& name : result.likelihood.held_shapes({}))
+    result.notes.push_back("the shape of '" + name + "' is kept from going negative, where its errors are no interval");
+}
+
+inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& options) {
+  auto [function, found, held] = find_minimum(given, options);
+  local_result best = found.best();
+  const auto objection =
+      best.handicap == HUGE_VAL && all_finite(best.x) ? minimum_judge(function).objection_to(best) : std::nullopt;
+  if (objection) best.status = outcome::stalled;
+  const template_noise noise =
+      best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};
+  yield_fit result{found.summary(with_hessian_for_errors(best, function), function),
+                   function.with(moved_to(function.model(), best.x), options.threads)};
+  if (objection) result.verdict = *objection;
+  list_minima(result, found, best);
+  note_what_is_held(result, held, given.model());
   if (!result.converged) return result;
+  for (const std::size_t i : best.flat) {
+    for (real_matrix* each : {&result.covariance, &result.inverse_hessian}) scale_row_and_column(*each, i, 0);
+    result.notes.push_back(result.floating[i] + " is undetermined, since its shape has no events");
+  }
   for (const measurement& each : result.floating_values())
     result.values.push_back({result.floating[result.values.size()], each});
+  if (options.monte_carlo_errors) add_errors_of_templates(result, noise);
   return result;
 }
 
@@ -60,7 +142,7 @@ inline void add_goodness(yield_fit& result) {
     // The projections of one spectrum share their total.
     result.degrees_of_freedom += static_cast<double>(view.pulls.size()) - (view.part == last_part ? 1 : 0);
     last_part = view.part;
-    if (describes_badly(view))
+    if (p_value_of(view) < bad_p_value)
       result.notes.push_back(fmt::format("the fit describes '{}' badly: χ² = {:.1f} in {} bins{}", view.part, view.chi2,
                                          view.pulls.size(), view.labels.empty() ? " of " + view.axis.name : ""));
   }
@@ -68,7 +150,7 @@ inline void add_goodness(yield_fit& result) {
 }
 
 AMP_INLINE yield_fit plain_fit(const yield_likelihood& function, const fit_options& options) {
-  yield_fit result = outcome_of({function, options, false}, options.threads);
+  yield_fit result = outcome_of(function, options);
   if (result.converged) add_derived(result);
   return result;
 }
@@ -93,12 +175,20 @@ AMP_INLINE measurement yield_fit::measure(const quantity& q) const {
     };
     result.shifts[source] += (moved(1e-3) - moved(-1e-3)) / 2e-3;
   }
+  if (monte_carlo_covariance.rows() > 0) detail::add_noise_of_windows(result, q, model());
   return result;
+}
+
+AMP_INLINE double yield_fit::data_error(const quantity& q) const {
+  auto here = model().at({}, derivative_order::gradient);
+  const detail::jet& found = here(q);
+  return std::sqrt(std::abs(
+      detail::inner(found.gradient, detail::times(detail::submatrix(covariance, found.places), found.gradient))));
 }
 
 AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options) {
   using namespace detail;
-  yield_fit result = outcome_of({function, options, true}, options.threads);
+  yield_fit result = outcome_of(function, options);
   if (!std::isfinite(result.nll)) require_possible_data(result.likelihood);
   if (!result.converged) return result;
   add_errors_of_inputs(result);

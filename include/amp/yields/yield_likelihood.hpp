@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/core/process_group.hpp>
 #include <amp/core/thread_team.hpp>
 #include <amp/likelihood/objective.hpp>
 #include <amp/yields/yield_model.hpp>
@@ -21,6 +22,17 @@ struct part_summary {
   double weight;    ///< Their sum.
   double left_out;  ///< Events outside the ranges.
 };
+
+namespace detail {
+
+/// Adds slope × (parameter − centre) to the NLL.
+struct linear_term {
+  std::string parameter;
+  double slope;
+  double centre;
+};
+
+}  // namespace detail
 
 class yield_likelihood final : public fit_function {
  public:
@@ -48,8 +60,23 @@ class yield_likelihood final : public fit_function {
 
   /// On the same data. `model` has the same parts, and its parameters in any state.
   [[nodiscard]] AMP_INLINE yield_likelihood with(const yield_model& model, std::size_t threads = 1) const;
-  /// A cheap likeness, on a part of each large spectrum. None if there is no large one.
-  [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> thinned() const;
+
+  // For the search.
+  [[nodiscard]] yield_likelihood copy(std::size_t threads) const { return with(model_, threads); }
+  [[nodiscard]] std::size_t threads() const { return team_->size(); }
+  [[nodiscard]] static process_group processes() { return {}; }
+  /// Of the unbinned spectra.
+  [[nodiscard]] AMP_INLINE std::size_t data_events() const;
+  /// A cheap likeness, on part number `offset` of each large spectrum. None if there is no large one.
+  [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> thinned(std::size_t events = 0,
+                                                                   std::size_t offset = 0) const;
+
+  /// With these terms in place of any earlier ones.
+  [[nodiscard]] AMP_INLINE yield_likelihood tilted(std::vector<detail::linear_term> terms) const;
+  /// Without them, and without the penalty that keeps shapes from going negative.
+  [[nodiscard]] AMP_INLINE yield_likelihood bare() const;
+  /// The components whose shapes that penalty holds at x.
+  [[nodiscard]] AMP_INLINE std::vector<std::string> held_shapes(const real_vector& x) const;
 
  private:
   struct loaded;
@@ -60,6 +87,8 @@ class yield_likelihood final : public fit_function {
   yield_model model_;
   std::shared_ptr<const loaded> data_;
   std::shared_ptr<detail::thread_team> team_;
+  std::vector<detail::linear_term> tilt_;
+  bool has_walls_ = true;
 };
 
 }  // namespace amp

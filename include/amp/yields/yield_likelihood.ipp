@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <amp/yields/count_parts.hpp>
+#include <amp/yields/shape_walls.hpp>
 #include <amp/yields/spectrum_part.hpp>
 #include <amp/yields/yield_likelihood.hpp>
 
@@ -28,6 +30,7 @@ struct yield_likelihood::loaded {
   std::vector<std::shared_ptr<const detail::likelihood_part>> parts;
   std::vector<part_summary> summaries;
   detail::data_totals totals;  ///< Of the spectra.
+  std::vector<detail::shape_wall> walls;
 };
 
 AMP_INLINE yield_likelihood::yield_likelihood(const yield_model& model, const std::vector<table_source>& data,
@@ -49,6 +52,7 @@ AMP_INLINE yield_likelihood::yield_likelihood(const yield_model& model, std::vec
       if (own.events > 0 && !(own.weight > 0))
         throw input_error(table.source + ": the sum of the weights is not positive");
       all.parts.push_back(made);
+      add_walls(all.walls, *events, own.weight);
     } else if (const auto* cells = std::get_if<counts>(&part)) {
       table = in_order_of(cells->expected, table);
       all.parts.push_back(std::make_shared<const poisson_part>(*cells, table));
@@ -90,6 +94,16 @@ AMP_INLINE evaluation yield_likelihood::evaluate(const real_vector& x, derivativ
   detail::quantity_values values = model_.at(x, order, offset);
   evaluation total = evaluation::zero(x.size(), order);
   for (const auto& part : data_->parts) part->add_to(total, {values, *team_, with_variances});
+  for (const detail::shape_wall& wall : data_->walls) {
+    if (!has_walls_ || !wall.applies_to(model_)) continue;
+    total.value += values(wall.penalty).value;
+    detail::add_derivatives(total, 1, values(wall.penalty));
+  }
+  for (const auto& [name, slope, centre] : tilt_) {
+    const std::size_t i = std::ranges::find(floating, name, &parameter::name) - floating.begin();
+    total.value += slope * ((i < x.size() ? x[i] : model_[name].value) - centre);
+    if (i < total.gradient.size()) total.gradient[i] += slope;
+  }
   total.add_constraints(floating, x, with_variances ? square(unit()) : unit());
   return total;
 }
@@ -101,15 +115,45 @@ AMP_INLINE yield_likelihood yield_likelihood::with(const yield_model& model, std
   return other;
 }
 
-AMP_INLINE std::optional<yield_likelihood> yield_likelihood::thinned() const {
-  constexpr std::size_t events_kept = 20'000;
+AMP_INLINE yield_likelihood yield_likelihood::tilted(std::vector<detail::linear_term> terms) const {
+  yield_likelihood other = copy(threads());
+  other.tilt_ = std::move(terms);
+  return other;
+}
+
+AMP_INLINE yield_likelihood yield_likelihood::bare() const {
+  yield_likelihood other = tilted({});
+  other.has_walls_ = false;
+  return other;
+}
+
+AMP_INLINE std::vector<std::string> yield_likelihood::held_shapes(const real_vector& x) const {
+  std::vector<std::string> names;
+  detail::quantity_values values = model_.at(x, derivative_order::value);
+  for (const detail::shape_wall& wall : data_->walls) {
+    if (wall.applies_to(model_) && values(wall.penalty).value > 1e-12 * unit()) names.push_back(wall.component);
+  }
+  return names;
+}
+
+AMP_INLINE std::size_t yield_likelihood::data_events() const {
+  double all = 0;
+  for (std::size_t k = 0; k < summaries().size(); ++k) {
+    const auto* events = std::get_if<spectrum>(&model_.parts()[k]);
+    all += events != nullptr && events->bins().empty() ? summaries()[k].events : 0;
+  }
+  return static_cast<std::size_t>(all);
+}
+
+AMP_INLINE std::optional<yield_likelihood> yield_likelihood::thinned(std::size_t events, std::size_t offset) const {
+  const std::size_t events_kept = std::max<std::size_t>(events, 20'000);  // a peak may be a small part of them
   loaded rough = *data_;
   for (std::size_t k = 0; k < rough.parts.size(); ++k) {
-    const auto* events = std::get_if<spectrum>(&model_.parts()[k]);
+    const auto* part = std::get_if<spectrum>(&model_.parts()[k]);
     const std::size_t stride = static_cast<std::size_t>(summaries()[k].events) / events_kept;
-    if (events != nullptr && events->bins().empty() && stride >= 5)
-      rough.parts[k] =
-          std::make_shared<const detail::spectrum_part>(*events, detail::spectrum_data(*events, tables()[k], stride));
+    if (part != nullptr && part->bins().empty() && stride >= 5)
+      rough.parts[k] = std::make_shared<const detail::spectrum_part>(
+          *part, detail::spectrum_data(*part, tables()[k], stride, offset % stride));
   }
   if (rough.parts == data_->parts) return {};
   yield_likelihood other = with(model_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ class yield_model : public editable_parameters<yield_model> {
   /// With the floating parameters at x, or as they stand if it is empty.
   [[nodiscard]] AMP_INLINE detail::quantity_values at(const real_vector& x, detail::derivative_order order,
                                                       const detail::source_offset& offset = {}) const;
+  /// With each simulated sample drawn anew from its own events.
+  [[nodiscard]] AMP_INLINE yield_model with_samples_redrawn(std::uint64_t seed) const;
 
  private:
   struct structure {
@@ -50,6 +53,7 @@ class yield_model : public editable_parameters<yield_model> {
   };
 
   std::shared_ptr<const structure> structure_;
+  std::shared_ptr<const detail::redrawn_samples> redrawn_;
 };
 
 /// The parts, their shapes and the parameters, as text.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <amp/core/limits.hpp>
+#include <amp/spectrum/redrawn_samples.hpp>
 #include <amp/yields/model_checks.hpp>
 #include <amp/yields/yield_model.hpp>
 
@@ -148,7 +149,13 @@ AMP_INLINE detail::quantity_values yield_model::at(const real_vector& x, detail:
     all[parameters_[p].name] = {x.empty() ? parameters_[p].value : x.at(i), i};
     ++i;
   }
-  return {std::move(all), order, offset};
+  return {std::move(all), order, offset, redrawn_.get()};
+}
+
+AMP_INLINE yield_model yield_model::with_samples_redrawn(std::uint64_t seed) const {
+  yield_model other = *this;
+  other.redrawn_ = std::make_shared<const detail::redrawn_samples>(seed);
+  return other;
 }
 
 AMP_INLINE std::string describe(const yield_model& model) {

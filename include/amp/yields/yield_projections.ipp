@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +8,7 @@
 
 #include <amp/yields/count_parts.hpp>
 #include <amp/yields/spectrum_density.hpp>
+#include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_projections.hpp>
 
 namespace amp {
@@ -63,8 +63,10 @@ inline yield_projection spectrum_projection(const yield_likelihood& function, st
     view.data_variance[bin] += rows.variance(r);
   }
   const bool is_weighted = view.data != view.data_variance;
-  add_pulls(view, is_weighted ? view.data_variance : view.fit,
-            least_expected * (is_weighted ? 4 * square(function.unit()) : 1));
+  real_vector variances = is_weighted ? view.data_variance : view.fit;
+  if (!samples_in(part, function.model()).empty())
+    add_scaled(variances, 1, spectrum_noise(part, function.model(), slices, derivative_order::value).variances());
+  add_pulls(view, variances, least_expected * (is_weighted ? 4 * square(function.unit()) : 1));
   if (!with_curves) return view;
   slices.counts[a] = 400;
   for (const real_vector& shares : density.shares(slices)) {
@@ -118,9 +120,7 @@ AMP_INLINE double negative_events(const yield_likelihood& function) {
     const auto* events = std::get_if<spectrum>(&part);
     if (events == nullptr) continue;
     const spectrum_density density(*events, function.model().at({}, derivative_order::value));
-    const std::size_t dimensions = events->axes().size();
-    const regular_cells cells{
-        events->axes(), std::vector<std::size_t>(dimensions, std::array<std::size_t, 3>{512, 48, 16}[dimensions - 1])};
+    const regular_cells cells = fine_cells(events->axes());
     const double volume = cells.volume_of_one();
     for (std::size_t first = 0; first < cells.size(); first += block_size) {
       for (const double f : density.total(density.densities(cells.block(first, 0.5))).lanes)

@@ -24,6 +24,7 @@ struct yield_significance {
   double delta_nll;
   std::size_t degrees_of_freedom;  ///< The yield, and the parameters that mean nothing without it.
   bool converged;
+  double total_value = 0;  ///< Allowing for the finite size of the templates, which `value` does not. The one to quote.
 };
 
 /// By refitting with this parameter at 0.
@@ -61,7 +62,7 @@ AMP_INLINE yield_fit systematics(yield_fit nominal, const std::vector<yield_vari
                                  const fit_options& options = {});
 
 /// The truth is the model at its current parameters. Toy k depends on the seed and on k alone, and the mean of each
-/// constraint is drawn anew for it.
+/// constraint and the events of each template are drawn anew for it.
 AMP_INLINE pull_study toys(const yield_model& truth, std::size_t count, const fit_options& options = {});
 /// Of a fitted model, with the errors and the sidebands of its data.
 AMP_INLINE pull_study toys(const yield_fit& truth, std::size_t count, const fit_options& options = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include <amp/core/statistics.hpp>
 #include <amp/fit/profile.hpp>
 #include <amp/yields/limit_integral.hpp>
+#include <amp/yields/moving_shapes.hpp>
 #include <amp/yields/simulation.hpp>
 #include <amp/yields/sweights.hpp>
 #include <amp/yields/yield_studies.hpp>
@@ -41,15 +43,21 @@ class yield_profile {
       : best_(&best),
         function_(for_profile(best, {name})),
         curve_(function_, best, {name}),
-        scale_(best.nll_scale({name})) {}
+        scale_(best.total_nll_scale({name})),
+        has_shapes_(!moving_shapes(best.model()).empty()) {}
 
-  /// It starts from the last point, and from the minimum if that fails.
+  /// It starts from the last point. With fixed shapes there is one minimum, and other starts follow only if that fails.
   double operator()(double value) {
-    auto starts = curve_.first_starts({value});
-    if (!last_.x.empty()) starts = {last_.x};
-    profile_point found = curve_.at({value}, starts);
-    if (!found.converged) found = curve_.at({value}, curve_.first_starts({value}), found);
-    last_ = found;
+    std::vector<real_vector> starts = curve_.first_starts({value});
+    if (!last_.x.empty()) starts.insert(starts.begin(), last_.x);
+    if (has_shapes_) starts.push_back(with_declared_shapes());
+    profile_point found;
+    for (const real_vector& x : starts) {
+      if (found.converged && !has_shapes_) break;
+      const profile_point other = curve_.at({value}, {off_the_bounds(x)});
+      if (std::pair(!is_proper(other), other.nll) < std::pair(!is_proper(found), found.nll)) found = other;
+    }
+    if (!found.x.empty()) last_ = found;
     const double rise = (found.nll - best_->nll) / scale_;
     converged = converged && (found.converged || !std::isfinite(rise));
     return rise;
@@ -60,10 +68,34 @@ class yield_profile {
   bool converged = true;
 
  private:
+  /// What lies below the fit's minimum is a peak on a few events, which the fit has passed over.
+  [[nodiscard]] bool is_proper(const profile_point& point) const {
+    return point.converged && point.nll > best_->nll - 0.01 * function_.unit();
+  }
+
+  [[nodiscard]] real_vector with_declared_shapes() const {
+    real_vector x = function_.start();
+    const auto floating = function_.model().floating_parameters();
+    for (const moving_shape& each : moving_shapes(function_.model())) {
+      for (const std::size_t i : each.places) x[i] = function_.model().declared()[floating[i]].value;
+    }
+    return x;
+  }
+
+  /// A component without events could not take over those of the pinned one, nor move its shape.
+  [[nodiscard]] real_vector off_the_bounds(real_vector x) const {
+    for (std::size_t i = 0; const parameter& p : function_.parameters()) {
+      if (p.role == parameter_role::yield && p.low == 0) x[i] = std::max(x[i], std::min(function_.unit(), p.high) / 2);
+      ++i;
+    }
+    return x;
+  }
+
   const yield_fit* best_;
   yield_likelihood function_;
   profile curve_;
   double scale_;
+  bool has_shapes_;
   profile_point last_;
 };
 
@@ -97,11 +129,15 @@ inline pull_study toys_of(const yield_model& truth, const std::vector<data_table
   thread_team team(options.threads);
   task_list list{"toys", count, truth.values()};
   list.identity.insert(list.identity.end(), {static_cast<double>(options.seed), static_cast<double>(options.starts)});
-  const fit_options each = one_of_many(options, team, count);
+  fit_options each = one_of_many(options, team, count);
+  each.monte_carlo_errors = options.monte_carlo_errors;
   const auto records = run_tasks(team, list, options.monitor, [&](std::size_t toy) {
     random_stream random(options.seed, random_purpose::toy, toy);
     const yield_model drawn = with_constraints_drawn(truth, random);
-    return toy_record(plain_fit(yield_likelihood(drawn, simulate(random), 1), each), truth, yields);
+    std::vector<data_table> data = simulate(random);
+    const yield_likelihood function(each.monte_carlo_errors ? drawn.with_samples_redrawn(random.bits()) : drawn,
+                                    std::move(data), 1);
+    return toy_record(plain_fit(function, each), truth, yields);
   });
   study.collect(records);
   for (std::size_t k = 0; k < yields.size(); ++k) {
@@ -148,15 +184,21 @@ AMP_INLINE profile_scan scan(const yield_fit& best, const std::vector<scan_axis>
 AMP_INLINE yield_significance significance(const yield_fit& best, const std::string& name) {
   detail::yield_profile curve(best, name);
   if (best.model()[name].low > 0) throw input_error("the bounds of '" + name + "' leave out 0");
-  yield_significance result{name, HUGE_VAL, curve(0), 1, curve.converged};
-  if (!std::isfinite(result.delta_nll)) return result;
-  const real_matrix information =
-      best.likelihood.clone()->evaluate(curve.last_point(), derivative_order::hessian).information;
+  const double total_rise = curve(0);
+  yield_significance result{name, HUGE_VAL, total_rise, 1, curve.converged, HUGE_VAL};
+  if (!std::isfinite(total_rise)) return result;
+  yield_likelihood plain = best.likelihood.tilted({});
+  const evaluation without = plain.evaluate(curve.last_point(), derivative_order::hessian);
   for (std::size_t i = 0; i < best.floating.size(); ++i)
-    result.degrees_of_freedom += information(i, i) == 0 && best.floating[i] != name ? 1 : 0;
-  result.value = best.value(name) > 0
-                     ? detail::standard_deviations(2 * result.delta_nll, static_cast<double>(result.degrees_of_freedom))
-                     : 0;
+    result.degrees_of_freedom +=
+        without.information(i, i) == 0 && best.floating[i] != name && best.error(best.floating[i]) > 0 ? 1 : 0;
+  result.delta_nll = (without.value - plain(plain.start())) / best.nll_scale({name});
+  const auto deviations = [&](double rise) {
+    return best.value(name) > 0 ? detail::standard_deviations(2 * rise, static_cast<double>(result.degrees_of_freedom))
+                                : 0;
+  };
+  result.value = deviations(result.delta_nll);
+  result.total_value = deviations(total_rise);
   return result;
 }
 
@@ -174,6 +216,8 @@ AMP_INLINE upper_limit_result upper_limit(const yield_fit& best, const std::stri
   const auto end_towards = [&](double bound) {
     double reach = best.error(name) > 0 ? best.error(name) / 4 : 1e-9;
     const auto at = [&] { return bound > peak ? std::min(peak + reach, bound) : std::max(peak - reach, bound); };
+    // The parabola at the minimum may say nothing of how soon the likelihood falls.
+    for (int step = 0; step < 100 && !(curve(at()) < lowest + 1); ++step) reach /= 2;
     for (int step = 0; at() != bound && curve(at()) < lowest + negligible; ++step, reach *= 1.3) {
       if (step == 200) throw input_error("the likelihood does not fall with '" + name + "', so it has no limit");
     }

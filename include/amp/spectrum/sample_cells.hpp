@@ -1,0 +1,62 @@
+// A simulated sample, reduced to what its statistical errors need. Its shape is a sum over cells, each a box that is
+// blurred by a Gaussian, and the weight in each cell fluctuates on its own.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <vector>
+
+#include <amp/core/matrix.hpp>
+#include <amp/spectrum/observable.hpp>
+
+namespace amp::detail {
+
+struct sample_cell {
+  std::array<double, 2> low = {};   ///< Of its box, along each axis.
+  std::array<double, 2> blur = {};  ///< The Gaussian's width.
+  double weight = 0;
+  double variance = 0;  ///< Σ w².
+};
+
+struct sample_cells {
+  std::uint64_t identity;              ///< The same for the same events in the same cells.
+  std::array<double, 2> size;          ///< Of a box.
+  std::vector<sample_cell> list;       ///< Those that hold events.
+  std::vector<std::size_t> bins = {};  ///< Of a histogram, over the range of each axis.
+};
+
+/// A sample as a shape uses it.
+struct placed_sample {
+  const sample_cells* cells;
+  const observables* axes;
+  real_vector resolution;  ///< The shift and the width of its convolution, along each axis.
+
+  /// A cell adds nothing outside these ends along axis a.
+  [[nodiscard]] std::array<double, 2> reach(const sample_cell& cell, std::size_t a) const {
+    const double low = cell.low[a] + resolution[2 * a];
+    return {low - 4 * width(cell, a), low + cells->size[a] + 4 * width(cell, a)};
+  }
+
+  /// The share of a cell that lies below x along axis a.
+  [[nodiscard]] double share_below(const sample_cell& cell, std::size_t a, double x) const {
+    const double sigma = width(cell, a);
+    const auto twice_integrated = [](double z) {
+      if (std::abs(z) > 6) return std::max(z, 0.0);
+      return z * std::erfc(-z / std::numbers::sqrt2) / 2 + std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi);
+    };
+    const double z = (x - cell.low[a] - resolution[2 * a]) / sigma;
+    return (twice_integrated(z) - twice_integrated(z - cells->size[a] / sigma)) * sigma / cells->size[a];
+  }
+
+ private:
+  [[nodiscard]] double width(const sample_cell& cell, std::size_t a) const {
+    const double added = resolution[2 * a + 1];
+    return std::max(std::sqrt(cell.blur[a] * cell.blur[a] + added * added), 1e-6 * cells->size[a]);
+  }
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,301 @@
+// What the finite size of the simulated samples does to a yield fit.
+//
+// A sample's cell j gives the share r_j of its term's expected events μ_t at each place, and its weight has the
+// relative error ε_j. With μ the whole expectation and s = ∂ ln μ, one standard deviation of that cell moves the
+// gradient of the NLL by
+//
+//   ε_j Σ μ_t r_j (s − s̄),   where s̄ is the mean of s over the term, which stays normalised.
+//
+// The noise also raises the mean of the NLL, by ½ Σ ρ μ_t²/μ with ρ = Σ_j (ε_j r_j)², so a fit takes events from a
+// noisy template. The slope of that rise is the bias of the gradient. All sums are over a grid, and not over the data.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <amp/yields/model_checks.hpp>
+#include <amp/yields/spectrum_data.hpp>
+#include <amp/yields/yield_model.hpp>
+
+namespace amp::detail {
+
+struct template_noise {
+  /// By a sample's identity: the gradient's shift for each cell, as a column.
+  std::map<std::uint64_t, real_matrix> shifts = {};
+  real_vector bias = {};  ///< Of the gradient.
+};
+
+/// One cell of a sample, as a statistical error of a measurement.
+inline error_source source_of_cell(std::uint64_t identity, std::size_t cell) { return {"", identity, cell}; }
+
+inline std::vector<placed_sample> samples_in(const spectrum& part, const yield_model& model) {
+  std::vector<placed_sample> all;
+  quantity_values values = model.at({}, derivative_order::value);
+  for (const component& each : part.parts()) {
+    for (const shape_term& term : each.form.terms()) {
+      for (const placed_sample& sample : term.kernel->samples(values(term.arguments).request)) all.push_back(sample);
+    }
+  }
+  return all;
+}
+
+/// How a sample's cells spread over the sample's own axes of a spectrum's grid. A place is a cell of that smaller grid.
+class sample_spread {
+ public:
+  sample_spread(const placed_sample& sample, const regular_cells& grid) : sample_(sample), grid_(&grid) {
+    for (std::size_t a = 0; a < sample.axes->size(); ++a) {
+      along_[a] = std::ranges::find(grid.axes, (*sample.axes)[a].name, &observable::name) - grid.axes.begin();
+      counts_[a] = grid.counts[along_[a]];
+    }
+    for (const sample_cell& cell : sample.cells->list) stretches_.push_back({stretch_of(cell, 0), stretch_of(cell, 1)});
+  }
+
+  [[nodiscard]] std::size_t places() const { return counts_[0] * counts_[1]; }
+  [[nodiscard]] std::size_t place_of(std::size_t grid_cell) const {
+    return grid_->index_along(along_[0], grid_cell) +
+           (counts_[1] > 1 ? counts_[0] * grid_->index_along(along_[1], grid_cell) : 0);
+  }
+
+  /// Calls visit(place, share) wherever cell j reaches.
+  void for_each_place(std::size_t j, const std::invocable<std::size_t, double> auto& visit) const {
+    const auto& [across, up] = stretches_[j];
+    for (std::size_t v = 0; v < up.shares.size(); ++v) {
+      for (std::size_t u = 0; u < across.shares.size(); ++u)
+        visit((up.first + v) * counts_[0] + across.first + u, up.shares[v] * across.shares[u]);
+    }
+  }
+
+ private:
+  struct stretch {
+    std::size_t first;
+    real_vector shares;
+  };
+
+  [[nodiscard]] stretch stretch_of(const sample_cell& cell, std::size_t a) const {
+    if (a >= sample_.axes->size()) return {0, {1}};
+    const observable& axis = grid_->axes[along_[a]];
+    const auto count = static_cast<double>(counts_[a]);
+    const auto [low, high] = sample_.reach(cell, a);
+    const auto edge = [&](double x) { return std::clamp((x - axis.low) / axis.width() * count, 0.0, count); };
+    stretch result{static_cast<std::size_t>(edge(low)), {}};
+    const auto below = [&](std::size_t k) {
+      return sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
+    };
+    double before = below(result.first);
+    for (std::size_t k = result.first; static_cast<double>(k) < edge(high); ++k) {
+      const double now = below(k + 1);
+      result.shares.push_back(now - std::exchange(before, now));
+    }
+    return result;
+  }
+
+  placed_sample sample_;
+  const regular_cells* grid_;
+  std::array<std::size_t, 2> along_{};
+  std::array<std::size_t, 2> counts_{1, 1};
+  std::vector<std::array<stretch, 2>> stretches_;
+};
+
+/// Of one spectrum on one grid, at the model's parameters. The model outlives it.
+class spectrum_noise {
+ public:
+  spectrum_noise(const spectrum& part, const yield_model& model, regular_cells grid, derivative_order order)
+      : grid_(std::move(grid)),
+        size_(order == derivative_order::value ? 0 : model.floating_parameters().size()),
+        total_{real_vector(grid_.size()), real_matrix(size_, grid_.size())} {
+    quantity_values values = model.at({}, order);
+    for (const component& each : part.parts()) {
+      for (const shape_term& term : each.form.terms()) {
+        const argument_jets arguments = values(term.arguments);
+        const expectation own = expectation_of(*term.kernel, arguments, values(each.yield), values(term.weight));
+        add_scaled(total_.events, 1, own.events);
+        total_.slopes += own.slopes;
+        for (const placed_sample& sample : term.kernel->samples(arguments.request))
+          terms_.push_back(noisy_term_of(sample, own));
+      }
+    }
+  }
+  spectrum_noise(const spectrum_noise&) = delete;
+  spectrum_noise& operator=(const spectrum_noise&) = delete;
+  ~spectrum_noise() = default;
+
+  /// Of the expected events in each cell of the grid.
+  [[nodiscard]] real_vector variances() const {
+    real_vector all(grid_.size());
+    for (const noisy_term& term : terms_) {
+      for (std::size_t k = 0; k < all.size(); ++k)
+        all[k] += term.relative_variances[term.spread.place_of(k)] * square(term.own.events[k]);
+    }
+    return all;
+  }
+
+  void add_to(template_noise& noise) const {
+    for (const noisy_term& term : terms_) {
+      noise.shifts[term.cells->identity] += shifts_of(term);
+      for (std::size_t k = 0; k < grid_.size(); ++k) {
+        const double rho = term.relative_variances[term.spread.place_of(k)];
+        add_scaled(noise.bias, rho * share_of(term, k), term.own.slopes.col(k));
+        add_scaled(noise.bias, -rho * square(share_of(term, k)), total_.slopes.col(k));
+      }
+    }
+  }
+
+ private:
+  /// In each cell of the grid.
+  struct expectation {
+    real_vector events;
+    real_matrix slopes;  ///< By the floating parameters, as columns.
+  };
+
+  struct noisy_term {
+    const sample_cells* cells;
+    sample_spread spread;
+    expectation own;
+    real_vector weights;             ///< Of the sample, at each place.
+    real_vector relative_variances;  ///< ρ.
+  };
+
+  [[nodiscard]] expectation expectation_of(const shape_kernel& kernel, const argument_jets& arguments, const jet& yield,
+                                           const jet& weight) const {
+    expectation result{real_vector(grid_.size()), real_matrix(size_, grid_.size())};
+    const bound_shape form = kernel.bind(arguments.request);
+    const axis_choice axes(kernel.axes(), grid_.axes);
+    const double coefficient = yield.value * weight.value;
+    std::vector<column> g(arguments.request.size());
+    for (std::size_t k = 0; k < grid_.size(); ++k) {
+      const std::size_t lane = k % block_size;
+      if (lane == 0)
+        form.integral(axes(grid_.block(k, 0)), axes(grid_.block(k, 1)), std::min(block_size, grid_.size() - k),
+                      g.data());
+      const auto add = [&](double scale, const jet& by) {
+        for (std::size_t i = 0; i < by.places.size(); ++i) result.slopes(by.places[i], k) += scale * by.gradient[i];
+      };
+      result.events[k] = coefficient * g[0].lanes[lane];
+      add(weight.value * g[0].lanes[lane], yield);
+      add(yield.value * g[0].lanes[lane], weight);
+      for (std::size_t i = 0; i < arguments.moving.size(); ++i)
+        add(coefficient * g[jet_request::first(i)].lanes[lane], *arguments.moving[i]);
+    }
+    return result;
+  }
+
+  [[nodiscard]] noisy_term noisy_term_of(const placed_sample& sample, const expectation& own) const {
+    noisy_term term{sample.cells, sample_spread(sample, grid_), own, {}, {}};
+    term.weights = term.relative_variances = real_vector(term.spread.places());
+    double weight = 0;
+    double variance = 0;
+    for (std::size_t j = 0; const sample_cell& cell : sample.cells->list) {
+      double inside = 0;
+      term.spread.for_each_place(j++, [&](std::size_t place, double share) {
+        term.weights[place] += cell.weight * share;
+        term.relative_variances[place] += cell.variance * share * share;
+        inside += share;
+      });
+      weight += cell.weight * inside;
+      variance += cell.variance * inside * inside;
+    }
+    // The normalisation takes out what all places have in common. Beyond an error of 100 % no expansion holds.
+    for (std::size_t place = 0; double& rho : term.relative_variances) {
+      const double here = term.weights[place++];
+      rho = here > 0 ? std::clamp(rho / square(here) - variance / square(weight), 0.0, 1.0) : 0;
+    }
+    return term;
+  }
+
+  /// μ_t/μ.
+  [[nodiscard]] double share_of(const noisy_term& term, std::size_t k) const {
+    constexpr double most = 3;  // beside a negative yield, where μ nearly vanishes
+    return total_.events[k] > 0 ? std::clamp(term.own.events[k] / total_.events[k], -most, most) : 0;
+  }
+
+  [[nodiscard]] real_matrix shifts_of(const noisy_term& term) const {
+    real_matrix scores(size_, term.spread.places());  // Σ μ_t (s − s̄) at each place
+    real_vector sum(size_);
+    double events = 0;
+    for (std::size_t k = 0; k < grid_.size(); ++k) {
+      add_scaled(scores.col(term.spread.place_of(k)), share_of(term, k), total_.slopes.col(k));
+      add_scaled(sum, share_of(term, k), total_.slopes.col(k));
+      events += term.own.events[k];
+    }
+    for (std::size_t k = 0; events != 0 && k < grid_.size(); ++k)
+      add_scaled(scores.col(term.spread.place_of(k)), -term.own.events[k] / events, sum);
+    real_matrix shifts(size_, term.cells->list.size());
+    for (std::size_t j = 0; j < shifts.cols(); ++j) {
+      const double error = std::sqrt(term.cells->list[j].variance);
+      term.spread.for_each_place(j, [&](std::size_t place, double share) {
+        // Weights of both signs may cancel at a place, whose relative error is then 100 %.
+        const double weight = std::max(term.weights[place], error * share);
+        if (weight > 0) add_scaled(shifts.col(j), error * share / weight, scores.col(place));
+      });
+    }
+    return shifts;
+  }
+
+  regular_cells grid_;
+  std::size_t size_;
+  expectation total_;
+  std::vector<noisy_term> terms_;
+};
+
+/// The bins of a binned spectrum, unless they are very many. Otherwise fine cells that subdivide its finest histogram.
+inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_sample>& samples) {
+  constexpr std::size_t most_cells = 1'000'000;
+  const regular_cells bins{part.axes(), part.bins()};
+  if (!part.bins().empty() && bins.size() <= most_cells) return bins;
+  regular_cells grid = fine_cells(part.axes());
+  for (std::size_t a = 0; a < grid.axes.size(); ++a) {
+    std::size_t finest = 1;
+    for (const placed_sample& sample : samples) {
+      for (std::size_t own = 0; own < sample.cells->bins.size(); ++own)
+        finest = std::max(finest, (*sample.axes)[own].name == grid.axes[a].name ? sample.cells->bins[own] : 1);
+    }
+    grid.counts[a] = (grid.counts[a] + finest - 1) / finest * finest;
+  }
+  return grid.size() <= most_cells ? grid : fine_cells(part.axes());
+}
+
+/// At the model's parameters.
+inline template_noise noise_of(const yield_model& model) {
+  template_noise noise{.bias = real_vector(model.floating_parameters().size())};
+  for (const fitted_part& each : model.parts()) {
+    const auto* part = std::get_if<spectrum>(&each);
+    const auto samples = part != nullptr ? samples_in(*part, model) : std::vector<placed_sample>{};
+    if (!samples.empty())
+      spectrum_noise(*part, model, noise_grid(*part, samples), derivative_order::gradient).add_to(noise);
+  }
+  return noise;
+}
+
+/// Adds what the samples do to a quantity at fixed parameters, through the shares of their shapes in windows.
+inline void add_noise_of_windows(measurement& result, const quantity& q, const yield_model& model) {
+  quantity_leaves leaves;
+  leaves.add(q);
+  quantity_values values = model.at({}, derivative_order::value);
+  for (const quantity_node* node : leaves.windows) {
+    for (const placed_sample& sample : node->window->kernel->samples(values(node->arguments).request)) {
+      const auto scaled = [&](double by) { return model.at({}, derivative_order::value, {{}, by, node})(q).value; };
+      real_vector inside;
+      double weight = 0;
+      for (const sample_cell& cell : sample.cells->list) {
+        double& share = inside.emplace_back(1);
+        for (std::size_t a = 0; a < sample.axes->size(); ++a) {
+          const observable& side = node->window->along((*sample.axes)[a]);
+          share *= sample.share_below(cell, a, side.high) - sample.share_below(cell, a, side.low);
+        }
+        weight += cell.weight * share;
+      }
+      const double slope = weight > 0 ? (scaled(1e-4) - scaled(-1e-4)) / 2e-4 / weight : 0;
+      for (std::size_t j = 0; j < inside.size(); ++j)
+        result.shifts[source_of_cell(sample.cells->identity, j)] +=
+            slope * inside[j] * std::sqrt(sample.cells->list[j].variance);
+    }
+  }
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,208 @@
+// Judges where the starts of a yield fit ended.
+//
+// The lowest point is not always the one that is wanted: a peak that shrinks by a factor r onto n events gains n ln r,
+// without end. So a peak pays 6 ln(r/2) for being r times narrower or wider than it started, which a few events never
+// repay and a real peak does at once.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <amp/fit/profile.hpp>
+#include <amp/yields/moving_shapes.hpp>
+#include <amp/yields/yield_projections.hpp>
+
+namespace amp::detail {
+
+/// More could shift the NLL by as much as one standard deviation does.
+inline constexpr double most_negative_events = 0.5;
+
+/// Takes these parameters out of a quadratic form, and leaves it regular.
+inline void hold_rows(real_matrix& form, const std::vector<std::size_t>& places) {
+  for (const std::size_t i : places) {
+    scale_row_and_column(form, i, 0);
+    form(i, i) = 1;
+  }
+}
+
+/// From x, with the parameters at `pinned` held. The result is by all parameters, and has no derivatives.
+inline local_result minimum_with_pinned(fit_function& whole, const real_vector& x,
+                                        const std::vector<std::size_t>& pinned) {
+  std::vector<std::size_t> free;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (std::ranges::count(pinned, i) == 0) free.push_back(i);
+  }
+  pinned_objective function(whole, x, free);
+  local_result end = minimiser(function, function.reduced(whole.parameters())).from(function.reduced(x));
+  return {end.status,
+          function.expanded(end.x),
+          {end.at.value},
+          end.edm,
+          end.evaluations,
+          entries_at(free, end.on_bound),
+          entries_at(free, end.flat)};
+}
+
+class minimum_judge {
+ public:
+  /// `function` stands at the first start, and outlives the judge.
+  explicit minimum_judge(yield_likelihood& function) : function_(&function), shapes_(moving_shapes(function.model())) {
+    for (const moving_shape& each : shapes_) first_.push_back(each.sampled_at(function.model(), {}));
+  }
+
+  [[nodiscard]] const std::vector<moving_shape>& shapes() const { return shapes_; }
+
+  /// An end that converged keeps in `flat` the parameters of shapes that have no events.
+  void review(local_result& end) const {
+    if (end.status != outcome::not_finite) {
+      set_idle_shapes_aside(end);
+      if (end.status == outcome::stalled) accept_kink(end);
+    }
+    end.handicap = function_->unit() * handicap_of(end);
+  }
+
+  [[nodiscard]] yield_likelihood at(const local_result& end) const {
+    return function_->with(moved_to(function_->model(), end.x));
+  }
+
+  /// The yields that are negative at an end which is no minimum, or whose density is negative.
+  [[nodiscard]] std::vector<std::string> runaway_yields(const local_result& end) const {
+    const yield_likelihood there = at(end);
+    std::vector<std::string> names = function_->model().yield_parameters();
+    std::erase_if(names, [&](const std::string& name) {
+      return there.model()[name].value >= 0 || there.model()[name].high <= 0;
+    });
+    if (!names.empty() && end.status == outcome::converged && negative_events(there) < 1e-3) names.clear();
+    return names;
+  }
+
+  /// Why an end is no result, although it may be a minimum.
+  [[nodiscard]] std::optional<std::string> objection_to(const local_result& end) const {
+    constexpr double fewest_events = 3;
+    for (std::size_t s = 0; s < shapes_.size(); ++s) {
+      const double events = shapes_[s].yield_at(function_->model(), end.x) / function_->unit();
+      if (events > no_events && events < fewest_events && narrowing(s, end.x) > 10)
+        return fmt::format("the peak of '{}' has shrunk onto {:.1f} events; fix or constrain its width",
+                           shapes_[s].of->name, events);
+    }
+    const double missing = end.status == outcome::converged ? negative_events(at(end)) : 0;
+    if (missing < most_negative_events) return {};
+    return fmt::format(
+        "the fitted density is negative, by {:.2g} events in all; try a background with fewer parameters, or a "
+        "narrower range",
+        missing);
+  }
+
+ private:
+  static constexpr double no_events = 1e-3;
+
+  /// The factor r. It is 1 for a shape that did not start as a peak.
+  [[nodiscard]] double narrowing(std::size_t s, const real_vector& x) const {
+    if (first_[s].sharpness() < 2 || !first_[s].is_resolved()) return 1;
+    const sampled_shape now = shapes_[s].sampled_at(function_->model(), x);
+    return (now.is_resolved() ? now.sharpness() : 100 * static_cast<double>(now.shares.size())) / first_[s].sharpness();
+  }
+
+  /// In units of an unweighted NLL.
+  [[nodiscard]] double handicap_of(const local_result& end) const {
+    constexpr double for_a_dip = 2;       // there are as many chance dips as chance peaks, and none is a signal
+    constexpr double for_no_minimum = 6;  // so only one that went clearly lower makes the fit fail
+    if (end.status == outcome::not_finite || objection_to(end) || !runaway_yields(end).empty()) return HUGE_VAL;
+    double sum = end.status == outcome::converged ? 0 : for_no_minimum;
+    for (std::size_t s = 0; s < shapes_.size(); ++s) {
+      const double events = shapes_[s].yield_at(function_->model(), end.x) / function_->unit();
+      if (std::abs(events) < no_events) continue;
+      sum += 6 * std::max(std::abs(std::log(narrowing(s, end.x))) - std::log(2), 0.0);
+      sum += events < 0 && first_[s].sharpness() > 2 ? for_a_dip : 0;
+    }
+    return sum;
+  }
+
+  /// The scores of fewer events than parameters cannot span them, so the minimiser takes a proper minimum for flat.
+  void accept_few_events(local_result& end, const std::vector<std::size_t>& pinned) const {
+    if (end.status != outcome::flat_direction || end.edm > edm_goal * function_->unit()) return;
+    real_matrix hessian = function_->evaluate(end.x, derivative_order::hessian).hessian;
+    hold_rows(hessian, pinned);
+    hold_rows(hessian, end.on_bound);
+    const auto is_straight = [&](std::size_t i) {
+      return hessian(i, i) * square(std::max(std::abs(end.x[i]), 1.0)) < 1e-4;
+    };
+    if (!scaled_spectrum(hessian).exceeds(0.02) || std::ranges::any_of(end.flat, is_straight)) return;
+    end.status = outcome::converged;
+    end.flat.clear();
+  }
+
+  /// Where a bound holds a yield at 0, nothing determines the parameters that only its shape has.
+  void set_idle_shapes_aside(local_result& end) const {
+    std::vector<std::size_t> idle;
+    const auto is_empty = [&](const moving_shape& each) {
+      return std::abs(each.yield_at(function_->model(), end.x)) < no_events * function_->unit();
+    };
+    if (!end.on_bound.empty() && std::ranges::any_of(shapes_, is_empty)) {
+      real_vector x = end.x;
+      const std::vector<parameter> floating = function_->parameters();
+      for (const std::size_t i : end.on_bound)
+        x[i] = floating[i].low == 0 && x[i] < no_events * function_->unit() ? 0 : x[i];
+      const real_matrix information = function_->evaluate(x, derivative_order::hessian).information;
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        const auto is_its = [&](const moving_shape& each) { return each.has(i) && is_empty(each); };
+        if (information(i, i) == 0 && std::ranges::any_of(shapes_, is_its)) idle.push_back(i);
+      }
+    }
+    if (idle.empty()) return accept_few_events(end, {});
+    local_result rest = minimum_with_pinned(*function_, end.x, idle);
+    accept_few_events(rest, idle);
+    if (rest.status != outcome::converged) return;
+    end = rest;
+    end.flat = idle;
+  }
+
+  /// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.
+  void accept_kink(local_result& end) const {
+    for (const std::size_t i : kinked_places(shapes_)) {
+      const local_result rest = minimum_with_pinned(*function_, end.x, {i});
+      if (rest.status != outcome::converged) continue;
+      const double information = function_->evaluate(rest.x, derivative_order::hessian).information(i, i);
+      const auto rises = [&](double errors) {
+        real_vector x = rest.x;
+        x[i] += errors * std::sqrt(function_->unit() / information);
+        return (*function_)(x) > rest.at.value;
+      };
+      if (!rises(-0.02) || !rises(0.02)) continue;
+      end = rest;
+      end.on_kink = true;
+      return;
+    }
+  }
+
+  yield_likelihood* function_;
+  std::vector<moving_shape> shapes_;
+  std::vector<sampled_shape> first_;
+};
+
+/// A minimum with the Hessian that its errors come from. Where a bound or a wall holds it, the NLL rises along a slope
+/// g, perhaps with no curvature at all. Adding g² keeps the error to the distance over which it rises by 1.
+inline local_result with_hessian_for_errors(local_result end, const yield_likelihood& function) {
+  const bool is_walled = !function.held_shapes(end.x).empty();
+  if (end.status != outcome::converged || (end.on_bound.empty() && end.flat.empty() && !end.on_kink && !is_walled))
+    return end;
+  for (yield_likelihood each : {function.bare(), function}) {
+    evaluation at = each.evaluate(end.x, derivative_order::hessian);
+    real_matrix& hessian = end.at.hessian = end.on_kink ? at.information : at.hessian;
+    for (const std::size_t i : end.on_bound) hessian(i, i) += square(std::exchange(at.gradient[i], 0)) / each.unit();
+    for (std::size_t i = 0; is_walled && i < end.x.size(); ++i)
+      add_scaled(hessian.col(i), at.gradient[i] / each.unit(), at.gradient);
+    hold_rows(hessian, end.flat);
+    if (scaled_spectrum(hessian).exceeds(1e-6)) break;
+  }
+  return end;
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,195 @@
+// Where a yield fit's starts lie. Start 0 is the model as it stands.
+//
+// Random starts would miss a narrow peak. So each parameter of a shape is walked through the values that keep the
+// shape's width, in steps that the shape just notices, and the yields are fitted at each. The best places on those
+// walks come first, and random places on them follow.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/core/random.hpp>
+#include <amp/yields/yield_minima.hpp>
+
+namespace amp::detail {
+
+/// A point, and the NLL there.
+struct rated_point {
+  double nll;
+  real_vector x;
+};
+
+/// Adds those points of a line that are lower than their neighbours.
+inline void add_hollows(std::vector<rated_point>& hollows, const std::vector<rated_point>& line) {
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    const bool falls = k == 0 || !(line[k - 1].nll <= line[k].nll);
+    const bool rises = k + 1 == line.size() || !(line[k + 1].nll < line[k].nll);
+    if (falls && rises && std::isfinite(line[k].nll)) hollows.push_back(line[k]);
+  }
+}
+
+inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::size_t count) {
+  std::ranges::stable_sort(points, {}, &rated_point::nll);
+  std::vector<real_vector> lowest(std::min(count, points.size()));
+  for (std::size_t k = 0; k < lowest.size(); ++k) lowest[k] = points[k].x;
+  return lowest;
+}
+
+/// The start_plan of a yield fit.
+class yield_starts {
+ public:
+  /// Both outlive it.
+  yield_starts(yield_likelihood& function, const minimum_judge& judge, std::uint64_t seed)
+      : function_(&function), judge_(&judge), parameters_(function.parameters()), seed_(seed) {
+    const std::vector<std::string> yields = function.model().yield_parameters();
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
+      const bool is_a_yield = std::ranges::count(yields, parameters_[i].name) != 0 && shape_with(i) == nullptr;
+      (is_a_yield ? yields_ : others_).push_back(i);
+    }
+  }
+
+  real_vector point(std::size_t k) {
+    if (k == 0) return function_->start();
+    if (walks_.empty()) explore();
+    return k <= promising_.size() ? promising_[k - 1] : random_point(k);
+  }
+
+  [[nodiscard]] const std::vector<std::size_t>& coefficients() const { return yields_; }
+
+  const yield_likelihood* with_shapes_held(std::size_t k) {
+    if (k == 0 || yields_.empty() || others_.empty()) return nullptr;
+    yield_model model = with_positive_yields(moved_to(function_->model(), point(k)));
+    for (const std::size_t i : others_) model.fix(parameters_[i].name);
+    return &held_.emplace(k, function_->with(model)).first->second;
+  }
+
+  void review(local_result& end) {
+    judge_->review(end);
+    if (!first_end_)
+      first_end_ = end.handicap < HUGE_VAL && end.status == outcome::converged ? end.x : function_->start();
+  }
+
+ private:
+  [[nodiscard]] const moving_shape* shape_with(std::size_t i) const {
+    const auto found = std::ranges::find_if(judge_->shapes(), [&](const moving_shape& each) { return each.has(i); });
+    return found == judge_->shapes().end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] yield_model with_positive_yields(yield_model model) const {
+    for (const parameter& p : entries_at(parameters_, yields_)) {
+      if (p.high > 0) model.release(p.name, std::max(p.low, 0.0), p.high);
+    }
+    return model;
+  }
+
+  /// The values of parameter i, from its start to one side.
+  [[nodiscard]] real_vector walk(std::size_t i, const moving_shape& form, double side) const {
+    constexpr std::size_t most_steps = 300;
+    constexpr std::size_t most_tries = 40;  // in a row, to find a step's length
+    const parameter& p = parameters_[i];
+    real_vector x = function_->start();
+    sampled_shape last = form.sampled_at(function_->model(), x);
+    const double first_sharpness = last.sharpness();
+    const double bound = side < 0 ? p.low : p.high;
+    const double least_change = first_sharpness > 2 ? 0.35 : 0.1;
+    real_vector values;
+    double here = p.value;
+    double step =
+        std::min(std::isfinite(scales_[i]) && scales_[i] > 0 ? scales_[i] : 1, std::max(std::abs(p.value), 1.0));
+    for (std::size_t tries = 0; tries < most_tries && values.size() < most_steps && here != bound; ++tries) {
+      // It stays just inside a bound, on which the minimiser would have no slope to follow.
+      const bool arrives = step >= std::abs(bound - here);
+      x[i] = arrives ? std::lerp(here, bound, 0.95) : here + side * step;
+      sampled_shape next = form.sampled_at(function_->model(), x);
+      const double change = next.distance_to(last);
+      if (!(change < 2 * least_change)) {
+        step = std::abs(x[i] - here) / 2;
+      } else if (change < least_change && !arrives) {
+        step *= 1.5;
+      } else if (std::abs(std::log(next.sharpness() / first_sharpness)) > std::log(3)) {
+        break;
+      } else {
+        values.push_back(x[i]);
+        here = arrives ? bound : x[i];
+        last = std::move(next);
+        tries = 0;
+      }
+    }
+    return values;
+  }
+
+  void explore() {
+    constexpr std::size_t most_promising = 10;
+    scales_ = function_->evaluate(function_->start(), derivative_order::hessian).scales;
+    walks_.resize(parameters_.size());
+    const yield_likelihood positive = function_->with(with_positive_yields(function_->model()));
+    yield_likelihood rough = positive.thinned().value_or(positive);
+    std::vector<rated_point> hollows;
+    for (const std::size_t i : others_) {
+      const moving_shape* const form = shape_with(i);
+      if (form == nullptr) continue;
+      real_vector& values = walks_[i] = walk(i, *form, -1);
+      std::ranges::reverse(values);
+      values.push_back(parameters_[i].value);
+      for (const double value : walk(i, *form, 1)) values.push_back(value);
+      // The other shapes are where the first start left them, which may be far from the model's values.
+      real_vector x = first_end_.value_or(function_->start());
+      for (const std::size_t own : form->places) x[own] = parameters_[own].value;
+      for (const std::size_t y : yields_) x[y] = parameters_[y].value;
+      std::vector<rated_point> line;
+      for (const double value : values) {
+        x[i] = value;
+        line.push_back({minimum_with_pinned(rough, x, others_).at.value, x});
+      }
+      add_hollows(hollows, line);
+    }
+    promising_ = lowest_of(hollows, most_promising);
+  }
+
+  /// Every other one is near a promising place, so that the lowest minimum is found several times.
+  [[nodiscard]] real_vector random_point(std::size_t k) const {
+    random_stream random(seed_, random_purpose::start, k);
+    const bool is_near = k % 2 == 0 && !promising_.empty();
+    real_vector x = is_near ? promising_[k / 2 % std::min<std::size_t>(promising_.size(), 3)] : function_->start();
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const parameter& p = parameters_[i];
+      const double u = random.uniform(-1, 1);
+      const real_vector& values = walks_[i];
+      if (values.size() > 1) {
+        const auto last = static_cast<double>(values.size() - 1);
+        const auto here = static_cast<double>(std::ranges::lower_bound(values, x[i]) - values.begin());
+        const double place = std::clamp(is_near ? here + u : last * (u + 1) / 2, 0.0, last - 1e-9);
+        const auto below = static_cast<std::size_t>(place);
+        x[i] = std::lerp(values[below], values[below + 1], place - std::floor(place));
+        continue;
+      }
+      const double step = std::isfinite(scales_[i]) ? scales_[i] : std::max(std::abs(p.value), 0.1);
+      const bool is_a_size = p.value > 0 && (p.role == parameter_role::yield || p.low == 0);
+      x[i] = is_a_size ? p.value * std::exp(1.5 * u) : p.value + u * step;
+      if (!(x[i] > p.low && x[i] < p.high))
+        x[i] = std::isfinite(p.high - p.low) ? std::lerp(p.low, p.high, (u + 1) / 2) : p.value;
+    }
+    return x;
+  }
+
+  yield_likelihood* function_;
+  const minimum_judge* judge_;
+  std::vector<parameter> parameters_;
+  std::uint64_t seed_;
+  std::vector<std::size_t> yields_;
+  std::vector<std::size_t> others_;
+  std::optional<real_vector> first_end_;
+  real_vector scales_;
+  std::vector<real_vector> walks_;  // rising, for each parameter; empty if no shape has it
+  std::vector<real_vector> promising_;
+  std::map<std::size_t, yield_likelihood> held_;
+};
+
+}  // namespace amp::detail
