@@ -105,6 +105,19 @@ TEST_CASE("a limit without events under the peak is that of no events", "[yields
   }
 }
 
+TEST_CASE("a profile leaves the shape of an empty background alone", "[yields]") {
+  const spectrum search("s", free("signal", 1) * shapes::gaussian(unit_mass, 0.5, 0.05) +
+                                 free("background", 3) * shapes::chebyshev(unit_mass, {free("c1", 0.1)}));
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    INFO(seed);
+    const yield_fit found = fit(search, {peak_events(seed, 4, 0.5, 0.02, 0)});
+    CHECK(upper_limit(found, "signal").converged);
+    const interval of_four = asymmetric_errors(found)[0];
+    CHECK(of_four.converged);
+    CHECK_THAT(of_four.upper, WithinAbs(2.346, 0.01));
+  }
+}
+
 TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
   const shape flat = shapes::chebyshev(unit_mass);
   const spectrum edge(

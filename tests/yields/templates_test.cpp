@@ -42,8 +42,7 @@ TEST_CASE("a template of two bins is a sideband", "[yields]") {
   for (const spectrum& part : {both, both.binned({2})}) {
     const yield_fit found = fit(part + under, {table(7000, 4000)});
     REQUIRE(found.converged);
-    // The mean of 1/m₂ is too large by a share 1/m₂.
-    CHECK_THAT(found.value("signal"), WithinAbs(1000 + 6000 / 2000.0, 0.7));
+    CHECK_THAT(found.value("signal"), WithinAbs(1000, 0.02 * of_template));
     CHECK_THAT(found.error("signal"), WithinRel(of_data, 2e-3));
     CHECK_THAT(found.monte_carlo_error("signal"), WithinRel(of_template, 2e-3));
     CHECK_THAT(found["signal"].statistical(), WithinRel(std::hypot(of_data, of_template), 2e-3));
@@ -53,7 +52,7 @@ TEST_CASE("a template of two bins is a sideband", "[yields]") {
     CHECK_THAT(seen.value,
                WithinRel(std::sqrt(2 * (7000 * std::log(7000 / 6600.0) + 4000 * std::log(4000 / 4400.0))), 1e-3));
     CHECK_THAT(seen.total_value, WithinRel(1000 / std::hypot(of_data, of_template), 0.02));
-    CHECK_THAT(upper_limit(found, "signal").value, WithinRel(1003 + 1.2816 * std::hypot(of_data, of_template), 5e-3));
+    CHECK_THAT(upper_limit(found, "signal").value, WithinRel(1000 + 1.2816 * std::hypot(of_data, of_template), 5e-3));
     const nlohmann::json result = nlohmann::json::parse(to_json(yield_results{part + under, found, {}, {seen}}));
     CHECK(result["parameters"]["signal"]["error"] == found.error("signal"));
     CHECK(result["derived"]["under"]["total_error"] == found["under"].statistical());

@@ -6,6 +6,8 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <tuple>
+#include <utility>
 
 // Ceres brings in glog, whose CHECK would replace that of a user's test framework.
 #ifdef CHECK
@@ -41,6 +43,9 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
     double value = HUGE_VAL;
     double gradient_norm = HUGE_VAL;
     std::exception_ptr error = {};
+    real_vector last_z = {};
+    real_vector last_slope = {};
+    bool is_straight = false;
   };
 
   descent_function(const descent_task& task, record& best) : task_(&task), best_(&best) {}
@@ -49,7 +54,7 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
 
   bool Evaluate(const double* parameters, double* cost, double* gradient) const override {
     // Ceres answers a failure with a shorter step. After an error that would wait for processes that have left.
-    if (best_->error) return false;
+    if (best_->error || best_->is_straight) return false;
     const real_vector z(parameters, parameters + task_->dimensions);
     real_vector slope;
     try {
@@ -60,15 +65,22 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
     }
     if (!std::isfinite(*cost) || !all_finite(slope)) return false;
     if (gradient != nullptr) std::ranges::copy(slope, gradient);
-    if (*cost < best_->value) *best_ = {z, *cost, length(slope)};
-    return true;
+    if (*cost < best_->value)
+      std::tie(best_->z, best_->value, best_->gradient_norm) = std::tuple(z, *cost, length(slope));
+    // Ceres cannot interpolate a straight line, and says so on the terminal whatever its options say.
+    real_vector step = z;
+    add_scaled(step, -1, std::exchange(best_->last_z, z));
+    const real_vector before = std::exchange(best_->last_slope, slope);
+    best_->is_straight =
+        !before.empty() && std::abs(inner(step, slope) - inner(step, before)) < 1e-12 * std::abs(inner(step, slope));
+    return !best_->is_straight;
   }
 
   /// A long line search or a soaring gradient means that the whitening no longer fits. Going on would ruin the BFGS
   /// matrix, which Ceres reports on the terminal whatever its options say.
   ceres::CallbackReturnType operator()(const ceres::IterationSummary& summary) override {
     const bool lost = summary.line_search_function_evaluations > 4 || summary.gradient_norm > 30;
-    const bool done = lost || best_->gradient_norm < task_->gradient_goal || best_->error;
+    const bool done = lost || best_->gradient_norm < task_->gradient_goal || best_->error || best_->is_straight;
     return done ? ceres::SOLVER_TERMINATE_SUCCESSFULLY : ceres::SOLVER_CONTINUE;
   }
 

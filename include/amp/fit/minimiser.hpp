@@ -72,6 +72,7 @@ class minimiser {
       } else if (!rough_ && round < most_rounds && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
+        if (stationary && !arrived && !shape.saddle) name_what_a_bound_hides(shape);
         result_.status = arrived ? outcome::converged : outcome::stalled;
         if (!result_.flat.empty()) result_.status = outcome::flat_direction;
         return result_;
@@ -196,6 +197,13 @@ class minimiser {
     const bool pushed = distance * curvature < std::abs(result_.at.gradient[i]) / function_->unit();
     const bool touching = distance * std::sqrt(curvature) < 0.05 && curvature * size * size > 1e-6;
     return distance < 0.05 * size && (pushed || touching);
+  }
+
+  /// A size that a bound holds at nearly 0 leaves its shape's parameters nearly flat, and curved either way.
+  void name_what_a_bound_hides(const local_shape& shape) {
+    for (std::size_t i = 0; !result_.on_bound.empty() && i < result_.x.size(); ++i) {
+      if (std::abs(shape.spectrum.vectors(i, shape.spectrum.lowest())) > 0.3) result_.flat.push_back(i);
+    }
   }
 
   /// Finds the parameters that a bound holds, and any flat direction among the others.

@@ -142,14 +142,16 @@ class minimum_judge {
   /// Where a bound holds a yield at 0, nothing determines the parameters that only its shape has.
   void set_idle_shapes_aside(local_result& end) const {
     std::vector<std::size_t> idle;
+    std::vector<std::size_t> emptied;
     const auto is_empty = [&](const moving_shape& each) {
       return std::abs(each.yield_at(function_->model(), end.x)) < no_events * function_->unit();
     };
     if (!end.on_bound.empty() && std::ranges::any_of(shapes_, is_empty)) {
       real_vector x = end.x;
       const std::vector<parameter> floating = function_->parameters();
-      for (const std::size_t i : end.on_bound)
-        x[i] = floating[i].low == 0 && x[i] < no_events * function_->unit() ? 0 : x[i];
+      for (const std::size_t i : end.on_bound) {
+        if (floating[i].low == 0 && x[i] < no_events * function_->unit()) x[emptied.emplace_back(i)] = 0;
+      }
       const real_matrix information = function_->evaluate(x, derivative_order::hessian).information;
       for (std::size_t i = 0; i < x.size(); ++i) {
         const auto is_its = [&](const moving_shape& each) { return each.has(i) && is_empty(each); };
@@ -157,11 +159,17 @@ class minimum_judge {
       }
     }
     if (idle.empty()) return accept_few_events(end, {});
-    local_result rest = minimum_with_pinned(*function_, end.x, idle);
-    accept_few_events(rest, idle);
-    if (rest.status != outcome::converged) return;
-    end = rest;
-    end.flat = idle;
+    // They go back to their starting values, unless the shape would then take events.
+    real_vector reset = end.x;
+    for (const std::size_t i : idle) reset[i] = function_->start()[i];
+    for (const real_vector& x : {reset, real_vector(end.x)}) {
+      local_result rest = minimum_with_pinned(*function_, x, idle);
+      accept_few_events(rest, idle);
+      if (rest.status != outcome::converged || !std::ranges::includes(rest.on_bound, emptied)) continue;
+      end = rest;
+      end.flat = idle;
+      return;
+    }
   }
 
   /// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.

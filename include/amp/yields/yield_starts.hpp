@@ -84,7 +84,7 @@ class yield_starts {
 
   [[nodiscard]] yield_model with_positive_yields(yield_model model) const {
     for (const parameter& p : entries_at(parameters_, yields_)) {
-      if (p.high > 0) model.release(p.name, std::max(p.low, 0.0), p.high);
+      if (p.high > 0) model.set(p.name, std::abs(model[p.name].value)).release(p.name, std::max(p.low, 0.0), p.high);
     }
     return model;
   }
