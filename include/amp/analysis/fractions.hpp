@@ -50,8 +50,9 @@ struct fraction_table {
   std::vector<fraction> longitudinal;
   /// The terms that are backgrounds, as shares of all. The other lists leave them out, and are shares of the signal.
   std::vector<fraction> backgrounds;
-  fraction total;                ///< The sum of `terms`.
-  fraction mean_intensity = {};  ///< ∫|M|² of the signal, in a unit that depends on the channel alone.
+  fraction total;                       ///< The sum of `terms`.
+  fraction mean_intensity = {};         ///< ∫|M|² of the signal, in a unit that depends on the channel alone.
+  std::vector<std::string> notes = {};  ///< Without a fit: the poles outside their range, on which fractions depend.
 
   /// Looks among the terms, the interference, the groups and the backgrounds.
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;

@@ -11,6 +11,7 @@
 #include <amp/analysis/fractions.hpp>
 #include <amp/core/scaled_spectrum.hpp>
 #include <amp/core/tasks.hpp>
+#include <amp/model/pole_notes.hpp>
 
 namespace amp {
 namespace detail {
@@ -115,7 +116,9 @@ AMP_INLINE const fraction& fraction_table::operator[](const std::string& name) c
 }
 
 AMP_INLINE fraction_table fractions(const amplitude_model& model, const integration_options& options) {
-  return detail::integrate_fractions({model, false}, model, {}, options).first;
+  fraction_table table = detail::integrate_fractions({model, false}, model, {}, options).first;
+  table.notes = notes_on_poles(model);
+  return table;
 }
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {

@@ -7,6 +7,7 @@
 #include <amp/fit/flavour_rates.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/fit/search.hpp>
+#include <amp/fit/starts.hpp>
 
 namespace amp {
 namespace detail {
@@ -33,7 +34,8 @@ inline void move_to_standard_asymmetries(start_results& found, likelihood& funct
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   using namespace detail;
-  start_search search(function, options.seed, options.monitor);
+  amplitude_starts plan(function, options.seed);
+  start_search search(function, plan, options.monitor);
   const std::size_t size = function.start().size();
   run_starts(search, size, options);
 

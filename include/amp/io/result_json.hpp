@@ -148,6 +148,7 @@ inline json fractions_json(const std::vector<fraction>& list, const fraction_tab
 }
 
 inline void add_json(json& out, const fraction_table& table) {
+  add_notes(out, table.notes);
   out["fractions"] = fractions_json(table.terms, table);
   out["interference"] = fractions_json(table.interference, table);
   out["groups"] = fractions_json(table.groups, table);

@@ -118,7 +118,8 @@ AMP_INLINE std::string summary(const fraction_table& table) {
   return section("Fit fractions", with_total) + section("\nGroups", table.groups) +
          section("\nBackground terms, of all", table.backgrounds) +
          section("\nLongitudinal polarisation", table.longitudinal) + detail::interference_text(table) +
-         (worst > 5e-5 ? fmt::format("\nThe integration's own error is up to {:.2g} points.\n", 100 * worst) : "");
+         (worst > 5e-5 ? fmt::format("\nThe integration's own error is up to {:.2g} points.\n", 100 * worst) : "") +
+         detail::notes_text(table.notes);
 }
 
 AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_summary& result) {
