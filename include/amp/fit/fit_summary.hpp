@@ -60,7 +60,7 @@ struct fit_summary {
   std::vector<local_minimum> minima = {};  ///< Of the starts that converged, lowest first.
   std::vector<parameter> parameters = {};  ///< At the minimum, the fixed ones too.
   std::vector<std::string> floating = {};
-  /// Of `floating`: H⁻¹, or the sandwich H⁻¹ D H⁻¹ for weighted data. NaN if the fit did not converge.
+  /// Of `floating`: H⁻¹, or a sandwich for weighted data. NaN if the fit did not converge.
   real_matrix covariance = {};
   /// What the finite size of the other samples adds to it: the Monte Carlo, a kernel estimate's events, and a yield
   /// fit's templates. Empty if there are none, or it was not asked for.

@@ -55,6 +55,23 @@ inline real_matrix inverse_hessian_at(const local_result& best) {
   return inverse;
 }
 
+/// The covariance of a fit to weighted data, from H⁻¹, J = Σ w s sᵀ and D = Σ w² s sᵀ, where s is an event's score.
+///
+/// The plain sandwich H⁻¹ D H⁻¹ is mostly too small for a weak term: much of D's expectation comes from rare events
+/// near the zeros of the amplitude. J has the same expectation as H and lacks the same events as D, so D is taken
+/// relative to J. In coordinates in which H is 1, the covariance is J^(−1/2) D J^(−1/2). Equal weights then change no
+/// error.
+inline real_matrix weighted_covariance(const real_matrix& inverse_hessian, const real_matrix& information,
+                                       const real_matrix& gradient_covariance) {
+  constexpr double least_information = 0.1;  // negative weights can leave none
+  const real_matrix root = root_of(inverse_hessian);
+  const scaled_spectrum relative(congruence(information, root), real_vector(root.rows(), 1));
+  const real_matrix half = product(root, relative.directions([&](std::size_t e) {
+    return std::pow(std::max(relative.values[e], least_information), -0.25);
+  }));
+  return congruence(gradient_covariance, product(half, transposed(half)));
+}
+
 struct minimum_group {
   const local_result* first;  ///< That of the earliest start.
   std::size_t count;
@@ -106,8 +123,11 @@ struct start_results {
     const std::size_t size = chosen.x.size();
     result.covariance = result.inverse_hessian =
         result.converged ? inverse_hessian_at(chosen) : real_matrix(size, size, NAN);
-    if (result.converged && size > 0 && function.has_weighted_data())
-      result.covariance = congruence(function.gradient_covariance(chosen.x), result.inverse_hessian);
+    if (result.converged && size > 0 && function.has_weighted_data()) {
+      result.covariance = weighted_covariance(result.inverse_hessian,
+                                              function.evaluate(chosen.x, derivative_order::hessian).information,
+                                              function.gradient_covariance(chosen.x));
+    }
     for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound");
     return result;
   }

@@ -1,0 +1,76 @@
+#include <amp/analysis/toys.hpp>
+#include <amp/fit/fit.hpp>
+
+#include "support/studies.hpp"
+
+namespace {
+
+event_table bumpy_events(std::size_t count, std::uint64_t seed) {
+  return generate(support::three_terms(), count,
+                  {.flat = true, .seed = seed, .efficiency = support::bumpy_background()});
+}
+
+event_table impure_data(std::size_t count) {
+  return generate(support::three_terms(), count, {.purity = 0.6, .background = support::bumpy_background()});
+}
+
+}  // namespace
+
+TEST_CASE("a kernel estimate that is far too smooth does not bias the fit", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const parameter purity = GENERATE(parameter(0.6), param(0.9).floating());
+  const sample group{impure_data(40'000), generate(model, 300'000, {.flat = true}), purity,
+                     kernel_estimate{bumpy_events(16'000, 2), {}, 8}};
+  const fit_result result = fit(model, {group}, {.starts = 1});
+  REQUIRE(result.converged);
+  const auto largest_pull = [&](const fit_result& found) {
+    double largest = 0;
+    for (const std::string& name : found.floating) {
+      const double truth = model.has_parameter(name) ? model[name].value : 0.6;
+      largest = std::max(largest, std::abs(found.value(name) - truth) / found.total_error(name));
+    }
+    return largest;
+  };
+  CHECK(largest_pull(result) < 3.5);
+
+  sample uncorrected = group;
+  uncorrected.background = background_function(group.background, model.process(), group.mc);
+  CHECK(largest_pull(fit(model, {uncorrected}, {.starts = 1})) > 7);
+}
+
+TEST_CASE("a kernel estimate's error is the spread over background samples", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const event_table data = impure_data(2000);
+  std::vector<fit_result> results;
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    const sample group{data, generate(model, 15'000, {.flat = true, .seed = seed}), 0.6,
+                       kernel_estimate{bumpy_events(300, 100 + seed), {"s13", "s23"}}};
+    results.push_back(fit(model, {group}, {.starts = 1}));
+  }
+  for (const auto& name : results[0].floating) {
+    std::vector<double> values;
+    std::vector<double> errors;
+    for (const auto& result : results) {
+      values.push_back(result.value(name));
+      errors.push_back(result.monte_carlo_error(name));
+    }
+    INFO(name);
+    CHECK_THAT(support::spread_of(values) / support::mean_of(errors), WithinAbs(1, 0.3));
+  }
+}
+
+TEST_CASE("toys scatter by the total error, where the Monte Carlo or the background sample sets it", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const sample group = GENERATE(true, false) ? support::simulated(model, 10'000, 5000)
+                                             : sample{.data = impure_data(3000),
+                                                      .purity = 0.6,
+                                                      .background = kernel_estimate{bumpy_events(200, 2)},
+                                                      .efficiency = 1};
+  const fit_result result = fit(model, {group}, {.starts = 1});
+  const toy_study study = toys(result.model, {group}, 150);
+  CHECK(study.failed.empty());
+  const std::string name = "Kstar.magnitude";
+  CHECK(result.total_error(name) > 1.4 * result.error(name));
+  CHECK_THAT(study[name].spread / result.total_error(name), WithinAbs(1, 0.2));
+  for (const pull_summary& entry : study.parameters) CHECK_THAT(entry.width, WithinAbs(1, 0.2));
+}
