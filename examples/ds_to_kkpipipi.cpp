@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
 
   // [a1]
   const auto rho = rho0_770[gounaris_sakurai](pi_plus, pi_minus);
-  const auto a1 = with_integrated_width(Ds, a1_1260_plus[S_wave](rho, pi_plus)).named("a1");
+  const auto a1 = a1_1260_plus[S_wave](rho, pi_plus).named("a1");
   const auto phi = phi_1020(K_plus, K_minus).named("phi");
 
   const auto a1_phi = coupling(1, 0).fixed() * Ds[S_wave](a1, phi).named("a1_phi_S") +

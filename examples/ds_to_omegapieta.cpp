@@ -10,9 +10,8 @@ int main(int argc, char** argv) {
 
   // [omega]
   // The three rho pi modes have one strength, and this cyclic order gives them one sign.
-  const auto omega_to = omega_782[fixed_width];
-  const auto omega = omega_to(rho0_770(pi_plus, pi_minus), pi0) + omega_to(rho_770_minus(pi_minus, pi0), pi_plus) +
-                     omega_to(rho_770_plus(pi0, pi_plus), pi_minus);
+  const auto omega = omega_782(rho0_770(pi_plus, pi_minus), pi0) + omega_782(rho_770_minus(pi_minus, pi0), pi_plus) +
+                     omega_782(rho_770_plus(pi0, pi_plus), pi_minus);
   const auto b1 = b1_1235_plus[S_wave](omega, pi_plus) + coupling(0.8, 0.5) * b1_1235_plus[D_wave](omega, pi_plus);
   // [omega]
 

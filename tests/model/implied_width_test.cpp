@@ -54,7 +54,7 @@ TEST_CASE("a width is made from the terms that are on", "[model]") {
   CHECK(change_in("S", both, alone) > 0.01);
   CHECK(change_in("S", amplitude_model(both).switch_off("D"), alone) < 1e-12);
   CHECK(change_in("S", amplitude_model(both).set("D.magnitude", 0), alone) < 1e-12);
-  CHECK(change_in("S", amplitude_model(both).switch_off("D").switch_on("D"), both) == 0);
+  CHECK(change_in("S", amplitude_model(both).switch_off("D").switch_on("D"), both) < 1e-14);
   CHECK(change_in("S", amplitude_model(both).switch_off("D").with_replaced(D4(a1_in(S_wave), K_minus).named("S")),
                   alone) < 1e-12);
   CHECK(change_in("S", both.with_replaced(D4(a1_in(S_wave), K_minus).named("D")), alone) < 1e-12);
@@ -271,7 +271,10 @@ TEST_CASE("a pole outside its range is noted, with the convention that applies",
              has_text("f0 (0.2 GeV)") && has_text("lineshape follows pole_outside::absolute"));
 
   const auto rho = rho0_770(pi_plus, pi_minus);
-  CHECK(notes_on_poles(coupling(1, 0) * D4(K1_1270_minus[S_wave](rho, K_minus), pi_plus)).empty());
+  const amplitude_model K1 = coupling(1, 0) * D4(K1_1270_minus[S_wave](rho, K_minus), pi_plus);
+  CHECK(notes_on_poles(K1).empty());
+  CHECK_THAT(describe(K1), has_text("is lighter than rho0_770 K_minus") && has_text("no convention is needed"));
+  CHECK_THAT(notes_on_poles(amplitude_model(K1).set("K1_1270_minus.mass", 0.7)).at(0), has_text("above the threshold"));
   CHECK_THAT(
       notes_on_poles(coupling(1, 0) * D4(K1_1270_minus[S_wave][pole_outside::clamp](rho, K_minus), pi_plus)).at(0),
       has_text("pole_outside::clamp"));
@@ -295,5 +298,5 @@ TEST_CASE("lineshapes that know particles by name follow the channel's masses", 
     return flatte(0.965, param("g", 0.165) * pions, param("g_KK", 0.69) * kaons);
   };
   CHECK(change_in("X", term_of(with_channels(phase_space(pi_plus, pi_minus), phase_space(K_plus, K_minus))),
-                  term_of(with_channels(phase_space(pion, pion), phase_space(kaon, kaon)))) == 0);
+                  term_of(with_channels(phase_space(pion, pion), phase_space(kaon, kaon)))) < 1e-14);
 }

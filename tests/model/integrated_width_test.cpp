@@ -146,7 +146,7 @@ TEST_CASE("the a1's width follows the integral of its decay", "[model]") {
   for (amplitude_model model : {with_and_without(D, a1, bare, K_minus),
                                 with_and_without(published, with_integrated_width(published, a1), bare, K_minus)}) {
     check_propagator(model, {1, 2, 3}, 1.23, 0.42, a1_rate, 5e-4);
-    check_propagator(model.set("a1.mass", 1.9), {1, 2, 3}, 1.9, 0.42, a1_rate, 1e-3);
+    check_propagator(model.set("a1.mass", 1.9).set("bare.mass", 1.9), {1, 2, 3}, 1.9, 0.42, a1_rate, 1e-3);
   }
 }
 
@@ -192,6 +192,19 @@ TEST_CASE("the width of a tensor sums over its spins", "[model]") {
   check_propagator(
       with_and_without(D, K2star0_1430(Kstar, pi_minus), K2star0_1430[no_propagator(1.4324)](Kstar, pi_minus), pi_plus),
       {0, 1, 2}, 1.4324, 0.109, rate, 1e-3);
+}
+
+TEST_CASE("a daughter that does not resonate implies a width too", "[model]") {
+  constexpr auto D = channel(Ds_plus).to(K_plus, pi0, pi_minus, pi_plus);
+  const auto pair = nonresonant<1>(K_plus, pi0);
+  const auto spectrum = [](double mass) {
+    const double q = momentum_in(mass, m_kaon, m_neutral_pion);
+    return q * q * q / mass / (1 + 9 * q * q);
+  };
+  const auto rate = [&](double m) { return through_vector(m, m_kaon + m_neutral_pion, m_pion, spectrum, in_S_wave); };
+  check_propagator(with_and_without(D, K1_1400_0[S_wave](pair, pi_minus),
+                                    K1_1400_0[S_wave][no_propagator(1.403)](pair, pi_minus), pi_plus),
+                   {0, 1, 2}, 1.403, 0.174, rate, 5e-4);
 }
 
 TEST_CASE("the width of a decay to an omega has the omega's own width inside", "[model]") {

@@ -52,24 +52,30 @@ class cubic_spline {
     return chosen[1] + t * (chosen[2] + t * (chosen[3] + t * chosen[4]));
   }
 
-  using piece_numbers = std::array<int, pack::size>;
+  using piece_numbers = std::array<std::size_t, pack::size>;
 
   /// For several splines with the same knots: where each lane lies, and then each spline's value there.
   [[nodiscard]] piece_numbers locate(pack x) const {
-    pack count = -1.0;
-    for (const piece& p : pieces_) count = select(x >= p[0], count + 1.0, count);
     std::array<double, pack::size> lanes{};
-    count.lanes.store_unaligned(lanes.data());
+    x.lanes.store_unaligned(lanes.data());
     piece_numbers numbers{};
-    for (std::size_t lane = 0; lane < pack::size; ++lane) numbers[lane] = static_cast<int>(lanes[lane]);
+    // A bisection without branches, of all lanes side by side.
+    for (std::size_t left = pieces_.size(); left > 1; left -= left / 2) {
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < pack::size; ++lane) {
+        const std::size_t middle = numbers[lane] + left / 2;
+        numbers[lane] = lanes[lane] >= pieces_[middle][0] ? middle : numbers[lane];
+      }
+    }
     return numbers;
   }
 
   [[nodiscard]] pack in_pieces(const piece_numbers& numbers, pack x) const {
     std::array<double, pack::size> lanes{};
     x.lanes.store_unaligned(lanes.data());
+#pragma GCC unroll 8
     for (std::size_t lane = 0; lane < pack::size; ++lane) {
-      const piece& p = numbers[lane] < 0 ? before_ : pieces_[numbers[lane]];
+      const piece& p = lanes[lane] < before_[0] ? before_ : pieces_[numbers[lane]];
       const double t = lanes[lane] - p[0];
       lanes[lane] = p[1] + t * (p[2] + t * (p[3] + t * p[4]));
     }

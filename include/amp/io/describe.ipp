@@ -161,8 +161,10 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   }
   if (!structure.widths.empty()) text += "\nWidths\n";
   for (const auto& each : structure.widths) text += detail::width_text(each, model);
-  if (const auto notes = notes_on_poles(model); !notes.empty())
-    text += "\nPoles\n  " + detail::joined(notes, "\n  ") + '\n';
+  const detail::pole_survey survey(model);
+  std::vector<std::string> poles = survey.by_convention;
+  poles.insert(poles.end(), survey.harmless.begin(), survey.harmless.end());
+  if (!poles.empty()) text += "\nPoles\n  " + detail::joined(poles, "\n  ") + '\n';
   for (const auto& [name, terms] : model.active_groups()) {
     text += "\nGroup " + name + ":";
     for (const std::size_t t : terms) text += " " + structure.terms[t].name;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -33,7 +35,7 @@ struct decay_integrals {
       threshold = std::min(threshold, added.threshold());
       openings.insert(added.openings().begin(), added.openings().end());
     }
-    masses = rate_knots(threshold, openings, top);
+    masses = rate_knots(threshold, openings, top, quadratures.front().stride());
     for (std::size_t p = 0; p < all.size(); ++p) integrate(all[p], quadratures[p], values, floating, order);
   }
 

@@ -42,6 +42,9 @@ class decay_quadrature {
   /// The masses at which a decay to resonances opens, each with the sum of their widths. The rate turns there.
   [[nodiscard]] const std::set<mass_peak>& openings() const { return openings_; }
 
+  /// For rate_knots: a spline is then as accurate as these points are.
+  [[nodiscard]] double stride() const { return decays_->process().size() == 3 ? 0.3 : 0.5; }
+
   /// Calls visit(block) with events whose weights sum a symmetric function to its integral over phase space.
   void for_each_block(double mass, const std::invocable<const event_block&> auto& visit) const {
     if (mass <= threshold() + 1e-6) return;
@@ -137,16 +140,18 @@ class decay_quadrature {
   std::vector<decay_points> points_;  // the first for light states, the last for heavy ones
 };
 
-/// The masses of a table of the rate, up to `top`. The steps are short near the threshold and near each opening.
-inline std::vector<double> rate_knots(double threshold, const std::set<mass_peak>& openings, double top) {
+/// The masses of a table of the rate, up to `top`. Each step is the share `stride` of the distance to the nearest
+/// opening, and shorter near the threshold.
+inline std::vector<double> rate_knots(double threshold, const std::set<mass_peak>& openings, double top,
+                                      double stride) {
   std::vector<double> masses{threshold + 1e-3};
   while (masses.size() < 2 || masses.back() < top) {
     const double mass = masses.back();
-    double step = std::min(0.6 * (mass - threshold), 0.06 * mass);
+    double distance = std::min(2 * (mass - threshold), mass / 5);
     for (const mass_peak& opening : openings) {
-      if (opening.width > 0) step = std::min(step, 0.3 * std::hypot(mass - opening.mass, opening.width / 2));
+      if (opening.width > 0) distance = std::min(distance, std::hypot(mass - opening.mass, opening.width / 2));
     }
-    masses.push_back(mass + step);
+    masses.push_back(mass + stride * distance);
   }
   return masses;
 }

@@ -22,7 +22,7 @@ class recent_results {
   }
 
  private:
-  static constexpr std::size_t capacity = 64;
+  static constexpr std::size_t capacity = 16;
 
   struct entry {
     Key key;
