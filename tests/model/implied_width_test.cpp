@@ -163,8 +163,10 @@ TEST_CASE("a width is finite for any couplings and any pole, and can be held", "
   for (const double magnitude : {0.0, 1e-9, 1e6}) {
     for (const double mass : {0.1, 3 * 0.13957039, 0.5, 0.9148, 1.5, 9.0}) {
       real_vector x = function.start();
-      for (std::size_t i = 0; i < x.size(); ++i)
-        x[i] = names[i].name == "a1.mass" ? mass : names[i].role == parameter_role::magnitude ? magnitude : x[i];
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        if (names[i].name == "a1.mass") x[i] = mass;
+        if (names[i].role == parameter_role::magnitude) x[i] = magnitude;
+      }
       const evaluation at = function.evaluate(x, derivative_order::hessian);
       CAPTURE(magnitude, mass);
       CHECK(std::isfinite(at.value));

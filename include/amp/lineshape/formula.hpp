@@ -52,7 +52,7 @@ struct basic_formula {
   static constexpr bool has_parameters = true;
 
   /// A formula that knows particles by name takes their masses from the channel, and says whether any changed.
-  static bool take_masses(const reaction& /*process*/) { return false; }
+  static bool take_masses(const auto& /*process*/) { return false; }
 
   static std::size_t cache_size() { return 0; }
   static void fill_cache(const auto& /*x*/, cache_writer /*cache*/) {}

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <complex>
 #include <cstddef>
-#include <map>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -16,6 +15,7 @@
 
 #include <amp/model/structure.hpp>
 #include <amp/model/width_choice.hpp>
+#include <amp/particle/selection_rules.hpp>
 
 namespace amp::detail {
 
