@@ -23,8 +23,8 @@ int main() {
   if (!result.converged) return 1;
 
   const fraction share = fractions(result)["Kstar"];
-  std::cout << "mass " << result.value("Kstar.mass") << " ± " << result.error("Kstar.mass") << '\n'
-            << "fraction " << share.value << " ± " << share.error << '\n';
+  std::cout << "mass " << result.value("Kstar.mass") << " ± " << result.total_error("Kstar.mass") << '\n'
+            << "fraction " << share.value << " ± " << share.total_error << '\n';
   // [calls]
 
   // [background]
