@@ -75,7 +75,7 @@ study omega() {
       {{"omega.mass", 0.7835}, {"omega.width", 0.0095}, {"omega.magnitude", 0.7}, {"omega.phase", 1}}, 4500, 200'000);
 }
 
-/// Close to BESIII's Ds+ → K−K+π+.
+/// Close to BESIII's Ds+ → K−K+π+. The candidates are absent.
 study phi() {
   constexpr auto Ds = channel(Ds_plus)
                           .to(K_minus, K_plus, pi_plus)
@@ -85,7 +85,13 @@ study phi() {
       coupling(1, 0) * Ds(phi_1020(K_plus, K_minus).named("phi"), pi_plus) +
       coupling(1, 0) * Ds(f0_980[fixed_width(0.919, 0.15)](K_minus, K_plus).named("S980"), pi_plus) +
       coupling(1, 0) * Ds(K0starbar0_1430(K_minus, pi_plus).named("K0star"), K_plus) +
-      coupling(1, 0) * Ds(f0_1710(K_minus, K_plus).named("f0"), pi_plus);
+      coupling(1, 0) * Ds(f0_1710(K_minus, K_plus).named("f0"), pi_plus) +
+      coupling(0.1, 0) * Ds(f2_1270(K_minus, K_plus).named("f2(1270)"), pi_plus).off() +
+      coupling(0.1, 0) * Ds(Kstarbar0_1410(K_minus, pi_plus).named("K*(1410)"), K_plus).off() +
+      coupling(0.1, 0) *
+          Ds(f0_1500[fixed_width(param(1.4).floating(1.1, 1.7), 0.03)](K_minus, K_plus).named("a peak of any mass"),
+             pi_plus)
+              .off();
   return on_flat_monte_carlo("φ, on Monte Carlo of 5 times the data", model,
                              {{"phi.magnitude", 1.1},
                               {"phi.phase", 6.2},
@@ -204,14 +210,17 @@ int main(int argc, char** argv) {
        }},
       {"asymmetries", asymmetries}};
   std::vector<std::string> chosen;
+  bool absent_terms = false;
   std::size_t count = 200;
   std::size_t threads = 0;
   CLI::App app("Pulls of independent experiments");
   app.add_option("STUDY", chosen, "By default all")->check(CLI::IsMember(studies));
   app.add_option("--count", count, "The experiments of each study");
   app.add_option("--threads", threads);
+  app.add_flag("--absent-terms", absent_terms, "In their place, the significances of terms that are not there");
   CLI11_PARSE(app, argc, argv);
 
+  if (absent_terms) return experiments::run_absent(phi(), count, threads) ? 0 : 1;
   fmt::print("{}", experiments::heading);
   bool holds = true;
   for (const auto& [name, make] : studies) {

@@ -115,4 +115,33 @@ inline bool run(const study& of, std::size_t count, std::size_t threads) {
   return std::abs(all.mean) < 0.15 && std::abs(all.width - 1) < 0.1 && worst.deviations < 3.5 && 100 * failed <= count;
 }
 
+/// Prints how often the candidates of a study, which the truth lacks, pass 2σ. False if that is too often.
+inline bool run_absent(const study& of, std::size_t count, std::size_t threads) {
+  std::vector<amp::significance_table> tables(count);
+  amp::detail::thread_team team(threads);
+  amp::detail::for_each_index(team, count, [&](std::size_t /*worker*/, std::size_t k) {
+    const auto samples = amp::load(of.declared, of.samples(k + 1), 1);
+    const amp::fit_result nominal = amp::fit(of.declared, samples, {.threads = 1});
+    if (nominal.converged) tables[k] = amp::significance(nominal, samples, {.threads = 1});
+  });
+  bool holds = true;
+  fmt::print("\n| absent term | fits | beyond 2σ by `total_significance` | by `significance` |\n|---|---|---|---|\n");
+  for (const std::string& term : of.declared.term_names()) {
+    if (of.declared.is_on(term)) continue;
+    double fits = 0;
+    double total = 0;
+    double of_data = 0;
+    for (const auto& table : tables) {
+      if (table.terms.empty() || !table[term].converged) continue;
+      ++fits;
+      total += table[term].total > 2 ? 1 : 0;
+      of_data += table[term].value > 2 ? 1 : 0;
+    }
+    fmt::print("| {} | {} | {:.1f} % | {:.1f} % |\n", term, fits, 100 * total / fits, 100 * of_data / fits);
+    constexpr double expected = 0.0455;
+    holds = holds && total < expected * fits + 3.5 * std::sqrt(expected * fits);
+  }
+  return holds;
+}
+
 }  // namespace experiments

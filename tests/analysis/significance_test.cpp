@@ -70,3 +70,22 @@ TEST_CASE("a stepwise search finds the true model", "[analysis]") {
   CHECK((found.steps[1].term == "f2_1270" && !found.steps[1].added));
   CHECK_THAT(found.fit.nll, WithinAbs(fit(support::three_terms(), samples).nll, 1e-3));
 }
+
+TEST_CASE("a peak whose mass floats is less significant by the places that it could have", "[analysis]") {
+  const auto with_peak = [](const parameter& mass) -> amplitude_model {
+    return support::three_terms() +
+           coupling(0.03, 1) * support::Ds(f0_980[fixed_width(mass, 0.01)](pi_plus, pi_minus).named("peak"), K_plus);
+  };
+  const auto samples = load(with_peak(1.0), {support::simulated(with_peak(1.0), 3000, 300'000)});
+  const auto with_range = [&](double low, double high) {
+    const fit_result result = fit(with_peak(param(1.0).floating(low, high)), samples, {.starts = 1});
+    return significance(result, samples, {.starts = 1})["peak"];
+  };
+  const term_significance narrow = with_range(0.95, 1.05);
+  const term_significance wide = with_range(0.4, 1.4);
+  CHECK_THAT(wide.value, WithinAbs(narrow.value, 0.01));
+  CHECK(narrow.total < narrow.value);
+  // Ten times the range gives ten times the chance of such a fluctuation.
+  const auto chance = [](double deviations) { return std::erfc(deviations / std::numbers::sqrt2); };
+  CHECK_THAT(chance(wide.total) / chance(narrow.total), WithinRel(10, 0.05));
+}

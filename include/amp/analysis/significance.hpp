@@ -1,7 +1,6 @@
 // A term's significance is that of the likelihood ratio of the fits with and without it. By Wilks' theorem 2 ΔNLL is a
 // χ² whose degrees of freedom are the parameters that the term brings. Its tail is quoted as the standard deviations of
-// a two-sided Gaussian test. A mass or width that floats only with the term makes that too large, by the look-elsewhere
-// effect.
+// a two-sided Gaussian test.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +21,8 @@ struct term_significance {
   bool converged = false;
   std::size_t starts = 0;
   std::size_t hits = 0;  ///< The starts that found this minimum.
-  double total = 0;  ///< The one to quote: `value`, allowing for the size of the Monte Carlo and background samples.
+  double total = 0;  ///< The one to quote: `value`, allowing for the size of the Monte Carlo and background samples,
+                     ///< and for looking elsewhere.
 };
 
 struct significance_table {

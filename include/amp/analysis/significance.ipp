@@ -25,6 +25,35 @@ inline std::ptrdiff_t free_parameters(const fit_result& result) {
                                [&](const std::string& name) { return !result.model[name].constraint; });
 }
 
+/// A term whose mass or width floats could have taken up a fluctuation anywhere in their ranges. This is the log of the
+/// number of places that the fit tells apart, Π range/(√2π σ). Without bounds, a
+/// mass has the whole kinematic range, and any other parameter twice its value.
+inline double log_trials(const fit_result& result, const std::vector<std::string>& searched) {
+  const reaction& process = result.model.process();
+  double sum = 0;
+  for (const std::string& name : searched) {
+    const parameter& p = result.model[name];
+    const double open =
+        name.ends_with(".mass") ? process.parent.mass - process.threshold(process.all()) : 2 * std::abs(p.value);
+    const double range = p.high - p.low < unbounded ? p.high - p.low : open;
+    if (const double error = result.total_error(name); error > 0)
+      sum += std::log(std::max(range / (std::sqrt(2 * std::numbers::pi) * error), 1.0));
+  }
+  return sum;
+}
+
+/// Of a term that gains `chi2` with its `own` parameters.
+inline double global_significance(const fit_result& larger, std::vector<std::string> own, double chi2, double degrees) {
+  std::erase_if(own, [&](const std::string& name) {
+    const parameter& p = larger.model[name];
+    return p.role != parameter_role::shape || p.constraint || name.find(".cp_") != std::string::npos;
+  });
+  const double local = standard_deviations(chi2, degrees);
+  if (own.empty() || !larger.converged) return local;
+  const double of_couplings = std::max(degrees - static_cast<double>(own.size()), 1.0);
+  return std::min(local, standard_deviations(chi2 - 2 * log_trials(larger, own), of_couplings));
+}
+
 inline task_record compare_fits(const fit_result& nominal, const fit_result& refit, bool in_model) {
   const fit_result& larger = in_model ? nominal : refit;
   const fit_result& smaller = in_model ? refit : nominal;
@@ -39,7 +68,8 @@ inline task_record compare_fits(const fit_result& nominal, const fit_result& ref
           refit.converged ? 1.0 : 0.0,
           static_cast<double>(refit.starts),
           refit.converged ? static_cast<double>(refit.minima.front().count) : 0,
-          (smaller.nll - larger.nll) / with_errors.total_nll_scale(own)};
+          global_significance(larger, own, 2 * (smaller.nll - larger.nll) / with_errors.total_nll_scale(own),
+                              static_cast<double>(degrees))};
 }
 
 inline void add_notes(significance_table& table) {
@@ -100,17 +130,12 @@ AMP_INLINE significance_table significance(const fit_result& nominal, const std:
   for (auto record = records.begin(); auto& entry : table.terms) {
     const auto count = [&](std::size_t k) { return static_cast<std::size_t>(record->at(k)); };
     const double gain = record->at(1);
-    const double total_gain = record->size() > 6 ? record->at(6) : gain;  // format 1 allows a record without it
-    entry = {entry.name,
-             entry.in_model,
-             standard_deviations(2 * gain, record->at(2)),
-             record->at(0),
-             gain,
-             count(2),
-             count(3) != 0,
-             count(4),
-             count(5),
-             standard_deviations(2 * total_gain, record->at(2))};
+    const double of_data = standard_deviations(2 * gain, record->at(2));
+    const double total = record->size() > 6 ? record->at(6) : of_data;  // format 1 allows a record without it
+    entry = {entry.name,    entry.in_model, standard_deviations(2 * gain, record->at(2)),
+             record->at(0), gain,           count(2),
+             count(3) != 0, count(4),       count(5),
+             total};
     ++record;
   }
   add_notes(table);

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/process_group.hpp>
 #include <amp/core/scaled_spectrum.hpp>
+#include <amp/likelihood/event_cache.hpp>
 
 namespace amp::detail {
 
@@ -19,6 +19,23 @@ struct influence_list {
   real_vector identities;  ///< As in event_identity.hpp.
   /// Below 1 for an event that also stands for others. Every list takes an event if its one lot is below its chance.
   real_vector chances;
+
+  /// Without its values. `chances` is empty if the events stand for no others.
+  static influence_list blank(const event_cache& events, const real_vector& chances, std::size_t size) {
+    influence_list list{real_matrix(events.blocks.size() * block_size, size), {}, chances};
+    for (const cached_block& block : events.blocks) {
+      for (std::size_t lane = 0; lane < block_size; ++lane) {
+        const bool counts = block.weight == nullptr || block.weight->lanes[lane] != 0;
+        list.identities.push_back(counts ? block.identity->lanes[lane] : 0);
+      }
+    }
+    list.chances.resize(list.identities.size(), 1);
+    return list;
+  }
+
+  void store(std::size_t first_row, std::size_t col, pack value) {
+    value.lanes.store_unaligned(&values(first_row, col));
+  }
 
   /// With the events of all the processes.
   [[nodiscard]] influence_list gathered(const process_group& processes) && {

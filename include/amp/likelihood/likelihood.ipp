@@ -244,12 +244,11 @@ AMP_INLINE monte_carlo_effects likelihood::effects_at(const real_vector& x) {
   const std::size_t count = state_->samples.size();
   monte_carlo_effects effects{real_vector(count, NAN), real_matrix(x.size(), count), {}};
   std::vector<detail::influence_list> lists;
-  real_matrix of_pairs;
   for (std::size_t k = 0; k < count; ++k) {
     detail::sample_term& term = state_->samples[k];
     if (!term.tag.empty()) {
       const auto with_hessian = state_->point(x, derivative_order::hessian);
-      of_pairs += state_->as_pairs(term, with_hessian).monte_carlo_covariance();
+      state_->as_pairs(term, with_hessian).add_influences(lists, x.size() + count);
       continue;
     }
     detail::sample_influence influence(term, at[term], state_->summer);
@@ -258,7 +257,6 @@ AMP_INLINE monte_carlo_effects likelihood::effects_at(const real_vector& x) {
     std::ranges::copy(influence.norm().log_gradient(), effects.log_slopes.col(k).begin());
   }
   effects.covariance = detail::covariance_of(lists, x.size() + count);
-  for (std::size_t c = 0; c < of_pairs.cols(); ++c) detail::add_scaled(effects.covariance.col(c), 1, of_pairs.col(c));
   return effects;
 }
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <vector>
 
+#include <amp/likelihood/influence.hpp>
 #include <amp/likelihood/pair_sums.hpp>
 #include <amp/likelihood/sample_term.hpp>
 
@@ -33,15 +34,11 @@ class pair_term {
 
   [[nodiscard]] real_matrix gradient_covariance() const { return data_sums(true).scores; }
 
-  /// The gradient's covariance from the finite size of the Monte Carlo samples: Σ w² v vᵀ, with v as in
-  /// sample_influence.hpp. For |M|² stands |Ψ|², summed over the other side's events.
-  [[nodiscard]] real_matrix monte_carlo_covariance() const {
+  /// Those of each side's Monte Carlo events on the gradient, as in sample_influence.hpp, in lists of `size` columns.
+  /// For |M|² stands |Ψ|², summed over the other side's events.
+  void add_influences(std::vector<influence_list>& lists, std::size_t size) const {
     const pair_sums data = data_sums(false);
-    const auto of_side = [&](std::size_t side, double factor) {
-      sample_term& term = *sides_[side];
-      return influence_of(side, data).total(factor * sides_[0]->variance_share(*term.norm.spread(*points_[side])));
-    };
-    return shares_events() ? of_side(0, 4) : of_side(0, 1) += of_side(1, 1);
+    for (const std::size_t side : {0, 1}) lists.push_back(influence_of(side, data, size));
   }
 
  private:
@@ -84,7 +81,7 @@ class pair_term {
     return sum_pairs(request, *sides_[0]->data, *sides_[1]->data, summer_.team());
   }
 
-  [[nodiscard]] outer_sum influence_of(std::size_t side, const pair_sums& data) const {
+  [[nodiscard]] influence_list influence_of(std::size_t side, const pair_sums& data, std::size_t size) const {
     const real_vector l = norm_.log_gradient();
     const flavour_sums& others = sums_[1 - side];
     const auto products = [](const complex<pack>& a, const complex<pack>& b, const complex<pack>& c,
@@ -93,11 +90,12 @@ class pair_term {
       return std::array{real_overlap(a, c), real_overlap(b, d), crossed.re, crossed.im};
     };
     decay_jets jets(*points_[side]);
-    outer_sum total(l.size());
-    std::vector<pack> v(l.size());
-    for (const cached_block& block : sides_[side]->mc->blocks) {
+    const auto spread = sides_[side]->norm.spread(*points_[side]);
+    const double evenness = std::sqrt(sides_[0]->variance_share(*spread));
+    influence_list list = influence_list::blank(spread->events, spread->chances, size);
+    for (std::size_t row = 0; const cached_block& block : spread->events.blocks) {
       jets.go_to_block(block);
-      for (std::size_t i = 0; i < packs_per_block; ++i) {
+      for (std::size_t i = 0; i < packs_per_block; ++i, row += pack::size) {
         jets.go_to_pack(i);
         const auto parts = products(jets.own.value, jets.other.value, jets.own.value, jets.other.value);
         pack share = 0.0;  // of the normalisation
@@ -111,12 +109,12 @@ class pair_term {
             const quadratic_form& other = others[partner_of(k)];
             rise += factor(k) * (other.value * (left[k] + right[k]) + other.slope(p) * parts[k]);
           }
-          v[p] = data.form.value * (rise / norm_.value - l[p] * share) + data.by_log_norm[p] * excess;
+          const pack influence = data.form.value * (rise / norm_.value - l[p] * share) + data.by_log_norm[p] * excess;
+          list.store(row, p, evenness * or_one(block.weight, i) * influence);
         }
-        total.add(square(or_one(block.weight, i)), v);
       }
     }
-    return total;
+    return list;
   }
 
   std::array<sample_term*, 2> sides_;

@@ -117,35 +117,18 @@ class sample_influence {
     return term_.data->processes.added(totals);
   }
 
-  /// Without its values. `chances` is empty if the events stand for no others.
-  static influence_list blank_list(const event_cache& events, const real_vector& chances, std::size_t size) {
-    influence_list list{real_matrix(events.blocks.size() * block_size, size), {}, chances};
-    for (const cached_block& block : events.blocks) {
-      for (std::size_t lane = 0; lane < block_size; ++lane) {
-        const bool counts = block.weight == nullptr || block.weight->lanes[lane] != 0;
-        list.identities.push_back(counts ? block.identity->lanes[lane] : 0);
-      }
-    }
-    list.chances.resize(list.identities.size(), 1);
-    return list;
-  }
-
-  static void store(influence_list& list, const event_values& at, std::size_t p, pack value) {
-    value.lanes.store_unaligned(&list.values(at.first_lane, p));
-  }
-
   influence_list of_monte_carlo(const spread_sample& spread, std::size_t size, std::size_t own) {
     const real_vector sums = data_sums();
     const weight_totals& totals = term_.norm.totals();
     const double evenness = std::sqrt(term_.variance_share(spread));
-    influence_list list = blank_list(spread.events, spread.chances, size);
+    influence_list list = influence_list::blank(spread.events, spread.chances, size);
     for_each_pack(spread.events, [&](const event_values& at) {
       const pack weight = evenness * at.weight;
       const pack share = at.intensity / norm_.value;
       const pack excess = share - at.background / totals.background;
       for (std::size_t p = 0; p < at.slopes.size(); ++p)
-        store(list, at, p, weight * (sums.back() / norm_.value * at.slopes[p] + sums[p] * excess));
-      store(list, at, own, weight * (share - 1 / totals.weight));
+        list.store(at.first_lane, p, weight * (sums.back() / norm_.value * at.slopes[p] + sums[p] * excess));
+      list.store(at.first_lane, own, weight * (share - 1 / totals.weight));
     });
     return std::move(list).gathered(spread.events.processes);
   }
@@ -153,7 +136,7 @@ class sample_influence {
   /// Of events whose weights are multiplied by `scale`.
   influence_list of_mean(const event_cache& events, const real_vector& chances, double scale, std::size_t size) {
     const std::size_t count = log_slopes_.size();
-    influence_list list = blank_list(events, chances, size);
+    influence_list list = influence_list::blank(events, chances, size);
     std::vector<pack> sums(count + 1, 0.0);
     for_each_pack(events, [&](const event_values& at) {
       const pack weight = at.weight / pack(pack::batch::load_unaligned(&list.chances[at.first_lane]));
@@ -167,7 +150,7 @@ class sample_influence {
     for_each_pack(events, [&](const event_values& at) {
       const pack inverse = 1.0 / density(at);
       for (std::size_t p = 0; p < count; ++p)
-        store(list, at, p, scale * at.weight * (totals[p] / totals.back() - inverse * density_slope(at, p)));
+        list.store(at.first_lane, p, scale * at.weight * (totals[p] / totals.back() - inverse * density_slope(at, p)));
     });
     return std::move(list).gathered(events.processes);
   }
