@@ -132,10 +132,8 @@ AMP_INLINE significance_table significance(const fit_result& nominal, const std:
     const double gain = record->at(1);
     const double of_data = standard_deviations(2 * gain, record->at(2));
     const double total = record->size() > 6 ? record->at(6) : of_data;  // format 1 allows a record without it
-    entry = {entry.name,    entry.in_model, standard_deviations(2 * gain, record->at(2)),
-             record->at(0), gain,           count(2),
-             count(3) != 0, count(4),       count(5),
-             total};
+    entry = {entry.name, entry.in_model, of_data,  record->at(0), gain,
+             count(2),   count(3) != 0,  count(4), count(5),      total};
     ++record;
   }
   add_notes(table);

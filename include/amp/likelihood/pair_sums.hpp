@@ -61,10 +61,10 @@ class outer_sum {
     }
   }
 
-  [[nodiscard]] real_matrix total() const {
+  [[nodiscard]] real_matrix total(double factor = 1) const {
     real_matrix sums(size_, size_);
     for (std::size_t j = 0; j < size_; ++j) {
-      for (std::size_t i = 0; i <= j; ++i) sums(i, j) = sums(j, i) = lane_sum(entries[j * size_ + i]);
+      for (std::size_t i = 0; i <= j; ++i) sums(i, j) = sums(j, i) = factor * lane_sum(entries[j * size_ + i]);
     }
     return sums;
   }
