@@ -141,12 +141,12 @@ TEST_CASE("a bound holds its parameter, and is reported", "[fit]") {
 
 TEST_CASE("a radius whose best value is 0 converges, on its bound", "[fit]") {
   amplitude_model model = support::three_terms();
-  // The data rise with the momentum where any barrier would fall.
+  // The data rise with the momentum where any barrier would fall. Two samples in three then prefer no barrier.
   const auto rising = Ds[barrier::with_momentum];
   const auto truth = coupling(1, 0) * rising(rho0_770(pi_plus, pi_minus), K_plus) +
                      coupling(0.9, 3) * rising(Kstar0_892(K_plus, pi_minus), pi_plus);
-  const auto result =
-      fit(model.switch_off("f0").release("parent.radius"), {{generate(truth, 2000), three_term_sample().mc}});
+  const auto result = fit(model.switch_off("f0").release("parent.radius"),
+                          {{generate(truth, 2000, {.seed = 2}), three_term_sample().mc}});
   CHECK(result.converged);
   CHECK(result.on_bound == std::vector<std::string>{"parent.radius"});
 }

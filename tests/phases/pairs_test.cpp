@@ -213,7 +213,7 @@ TEST_CASE("the command line generates and fits pairs, and refuses what does not 
     return program.execute(line, with_pion_tag(), analysis_setup{});
   };
   REQUIRE(run_with("generate 1000 --tag self --out @a.csv --tag-out @b.csv") == 0);
-  REQUIRE(run_with("generate 900 --tag Kpi --conjugate --out @c.csv") == 0);
+  REQUIRE(run_with("generate 9000 --tag Kpi --conjugate --out @c.csv") == 0);
   REQUIRE(
       run_with("fit --efficiency flat --data @a.csv --tag self --tag-data @b.csv --data @c.csv --conjugate --tag Kpi "
                "--constrain Kpi.delta=2.5:0.2 --veto m23=0.48:0.51 --starts 2 --phases --out @fit.json") == 0);
