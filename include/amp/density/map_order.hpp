@@ -1,7 +1,7 @@
 // The order of identical particles in which a map was filled, read from the map itself.
 //
 // A rule such as s12 < s23 closes some bins: no ordered event reaches them. If the map is empty there, or its axes stop
-// short of them, it was filled under that rule. Rules are added in turn, each time the one that closes the most, so
+// short of them, it was filled under that rule. Rules are added in turn, each time those that close the most, so
 // three identical particles and two pairs need no case of their own. A map that shows no rule is unordered.
 #pragma once
 
@@ -17,6 +17,7 @@
 
 #include <amp/density/bin_finder.hpp>
 #include <amp/model/quasi_random_events.hpp>
+#include <amp/model/structure.hpp>
 
 namespace amp::detail {
 
@@ -82,7 +83,7 @@ class order_search {
         process_(process),
         survey_(survey_of(accepted, process)),
         order_{exchanges_of(process)} {
-    while (const auto rule = next_rule()) order_.rules.push_back(*rule);
+    while (const auto stricter = next_order()) order_ = *stricter;
   }
 
   [[nodiscard]] const particle_order& order() const { return order_; }
@@ -101,24 +102,39 @@ class order_search {
   }
 
  private:
-  [[nodiscard]] std::optional<order_rule> next_rule() const {
+  [[nodiscard]] std::optional<particle_order> next_order() const {
     const std::vector<double> before = weights_under(order_);
-    std::optional<order_rule> best;
+    std::optional<particle_order> best;
     double largest = least_share();
-    for (const order_rule& rule : order_rule::all_of(process_)) {
-      if ((!is_axis(rule.lower) && !is_axis(rule.higher)) || std::ranges::count(order_.rules, rule) != 0) continue;
+    for (const std::vector<order_rule>& rules : candidates()) {
       particle_order stricter = order_;
-      stricter.rules.push_back(rule);
+      for (const order_rule& rule : rules) place_in(stricter.rules, rule);
+      if (stricter.rules.size() == order_.rules.size()) continue;
       const double share = share_explained(before, weights_under(stricter));
-      if (share <= largest) continue;
+      if (!(share > largest)) continue;
       largest = share;
-      best = rule;
+      best = stricter;
     }
     return best;
   }
 
-  /// The share of phase space in the bins that a rule closes, or 0 if the map is not empty there. Counts thin out in a
-  /// bin that is nearly closed. A function keeps its value in the last sliver, even in one that the survey misses.
+  /// That an axis is below one of its equivalents, or below them all; and the same for above.
+  [[nodiscard]] std::vector<std::vector<order_rule>> candidates() const {
+    std::vector<std::vector<order_rule>> all;
+    for (const map_axis& axis : map_.axes) {
+      const invariant own{invariant::named(axis.variable, process_).particles, true};
+      for (const auto side : {&order_rule::lower, &order_rule::higher}) {
+        std::vector<order_rule> rules = order_rule::all_of(process_);
+        std::erase_if(rules, [&](const order_rule& rule) { return rule.*side != own; });
+        for (const order_rule& rule : rules) place_in(all, {rule});
+        place_in(all, rules);
+      }
+    }
+    return all;
+  }
+
+  /// The share of phase space in the bins that an order closes, less a multiple of the map's share in them. Counts thin
+  /// out in a bin that is nearly closed. A function keeps its value in the last sliver, which the survey may miss.
   [[nodiscard]] double share_explained(const std::vector<double>& before, const std::vector<double>& after) const {
     const double still_open = are_counts_ ? 0.05 : 0;
     const double still_filled = are_counts_ ? 0.1 : 0.5;
@@ -135,8 +151,7 @@ class order_search {
       reached = {reached.weight + before[bin], reached.content + content};
       if (after[bin] <= still_open * before[bin]) closed = {closed.weight + before[bin], closed.content + content};
     }
-    const double share = closed.weight / reached.weight;
-    return closed.content < still_filled * share * reached.content ? share : 0;
+    return closed.weight / reached.weight - closed.content / reached.content / still_filled;
   }
 
   /// A smaller region may be empty by chance.
@@ -147,12 +162,6 @@ class order_search {
     double one_count = 1;
     for (const double value : map_.values) one_count = value > 0 ? std::min(one_count, value) : one_count;
     return std::max(sliver, missing_counts * one_count / std::accumulate(map_.values.begin(), map_.values.end(), 0.0));
-  }
-
-  [[nodiscard]] bool is_axis(const invariant& variable) const {
-    return std::ranges::any_of(map_.axes, [&](const map_axis& axis) {
-      return invariant::named(axis.variable, process_).particles == variable.particles;
-    });
   }
 
   [[nodiscard]] std::vector<double> weights_under(const particle_order& order) const {
