@@ -46,6 +46,8 @@ class bin_finder {
     if (bad != map.values.end()) throw input_error(fmt::format("a map has the value {} in a bin", *bad));
   }
 
+  [[nodiscard]] bool is_folded() const { return !order_.rules.empty(); }
+
   /// Calls use(lane, bin, share). The shares of an event sum to 1.
   void operator()(const event_block& block, const std::invocable<std::size_t, std::size_t, double> auto& use) const {
     const std::vector<column> shares = order_.shares(block);

@@ -10,6 +10,25 @@
 #include <amp/kinematics/invariant.hpp>
 
 namespace amp {
+namespace detail {
+
+/// The mean over an event's images. A folded map's empty bins have no part in it, since the map may have more order
+/// than it shows. An unordered map of 0 and 1 is a cut, which like a veto each image must pass.
+inline event_function::bound map_function(const binned_map& map, const bin_finder& find) {
+  std::vector<double> is_set(map.values.size());
+  std::ranges::transform(map.values, is_set.begin(), [](double value) { return value > 0 ? 1.0 : 0.0; });
+  if (!find.is_folded() && is_set != map.values) return find.mean_of(map.values);
+  return [mean = find.mean_of(map.values), share_set = find.mean_of(is_set),
+          least_share = find.is_folded() ? 0 : 1 - 1e-9](const event_block& block) {
+    column values = mean(block);
+    const column shares = share_set(block);
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      values.store(i, select(shares.load(i) > least_share, values.load(i) / shares.load(i), 0.0));
+    return values;
+  };
+}
+
+}  // namespace detail
 
 AMP_INLINE event_function::event_function(double constant)
     : key_(detail::fingerprint().real(constant).value()), is_constant_(true) {
@@ -23,14 +42,7 @@ AMP_INLINE event_function::event_function(double constant)
 AMP_INLINE event_function::event_function(const binned_map& map)
     : bind_([map](const reaction& process, bool as_labels) -> bound {
         using enum detail::map_content;
-        bound mean = detail::finder_for(map, as_labels ? labels : values, process).mean_of(map.values);
-        if (!std::ranges::all_of(map.values, [](double x) { return x == 0 || x == 1; })) return mean;
-        // Such a map is a cut. Like a veto, it holds for every combination of identical particles.
-        return [mean](const detail::event_block& block) {
-          detail::column passed = mean(block);
-          for (double& share : passed.lanes) share = share > 1 - 1e-9 ? 1 : 0;
-          return passed;
-        };
+        return detail::map_function(map, detail::finder_for(map, as_labels ? labels : values, process));
       }) {
   detail::fingerprint print;
   for (const auto& [variable, edges] : map.axes) {

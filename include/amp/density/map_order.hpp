@@ -109,13 +109,24 @@ class order_search {
     for (const std::vector<order_rule>& rules : candidates()) {
       particle_order stricter = order_;
       for (const order_rule& rule : rules) place_in(stricter.rules, rule);
-      if (stricter.rules.size() == order_.rules.size()) continue;
+      if (stricter.rules.size() == order_.rules.size() || is_contradictory(stricter)) continue;
       const double share = share_explained(before, weights_under(stricter));
       if (!(share > largest)) continue;
       largest = share;
       best = stricter;
     }
     return best;
+  }
+
+  /// Whether events cannot be put into this order. A tie may seem so too, but not in many events.
+  [[nodiscard]] bool is_contradictory(const particle_order& order) const {
+    constexpr std::size_t blocks = 16;
+    double broken = 0;
+    for (std::size_t b = 0; b < std::min(blocks, survey_.size()); ++b) {
+      const event_block sorted = order.sorted(survey_[b]);
+      for (const order_rule& rule : order.rules) broken += std::ranges::count(rule.broken(sorted).lanes, 1.0);
+    }
+    return broken > blocks;
   }
 
   /// That an axis is below one of its equivalents, or below them all; and the same for above.
