@@ -64,7 +64,7 @@ TEST_CASE("a kernel estimate follows its shape up to the boundary and the veto, 
   const reaction process = amplitude_model(support::three_terms()).process();
   const auto variables = GENERATE(std::vector<std::string>{}, std::vector<std::string>{"s13", "s23"});
   const shape_comparison found(kernel_estimate{accepted_events(support::bumpy_background(), 160'000, 2), variables},
-                               accepted_with_truth(200'000), process);
+                               accepted_with_truth(800'000), process);
   CHECK(found.rms_difference() < 0.15 * found.rms_difference(true));
   for (const auto& [low, high] : {std::pair{0.27, 0.34}, {0.44, 0.56}, {0.75, 0.8}, {1.42, 1.48}})
     CHECK_THAT(found.ratio({1, 2}, low, high), WithinAbs(1, 0.08));
