@@ -101,41 +101,50 @@ class density_estimator {
     const auto d = static_cast<double>(axes_.size());
     const double relative_width = smoothing * std::pow(4 / ((d + 2) * effective_events_), 1 / (d + 4));
     grid_axes fine = fine_axes([&](std::size_t a) { return extent(a); });
-    // Every toy makes a new estimate, so it takes a grid that just resolves the narrowest kernel that there could be.
-    if (single_weights_ != &weights_) fine = coarsened(fine, 1.3 * least_factor * relative_width);
+    // Every toy makes a new estimate, so it takes a grid that just resolves its narrowest kernel.
+    if (single_weights_ != &weights_)
+      fine = coarsened(fine, 0.7 * std::ranges::min(widths_on(coarsened(fine, 0.7 * relative_width), relative_width)));
     const real_vector counts = shared_among_nodes(fine);
-    const mirrored_series events(fine, counts);
-    const auto kernel = [&](double factor) {
-      return events.filter_of(
-          [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * factor * relative_width * spreads_[a])); });
-    };
-    real_vector factors = events.filtered(kernel(1)).values({fine[0].cells, fine[1].cells}, 0);
-    const double scale = spreads_[0] * spreads_[1] / (total_weight_ * fine[0].step * fine[1].step);
-    for (double& factor : factors)
-      factor = std::max(std::pow(std::max(factor * scale, 1e-9), -0.5 / d) / std::sqrt(12), least_factor);
+    const real_vector widths = widths_on(fine, relative_width);
     // Each node's events are shared between the two nearest of some widths.
     constexpr double widths_an_octave = 4;
     std::map<int, real_vector> by_width;
     for (std::size_t k = 0; k < counts.size(); ++k) {
       if (counts[k] == 0) continue;
-      const double level = widths_an_octave * std::log2(factors[k]);
+      const double level = widths_an_octave * std::log2(widths[k] / relative_width);
       for (const int near : {static_cast<int>(std::floor(level)), static_cast<int>(std::floor(level)) + 1})
         by_width.try_emplace(near, counts.size()).first->second[k] += counts[k] * (1 - std::abs(level - near));
     }
     mirrored_series total(fine, real_vector(counts.size()));
     for (const auto& [level, part] : by_width)
-      total += mirrored_series(fine, part).filtered(kernel(std::exp2(level / widths_an_octave)));
+      total += blurred(fine, part, relative_width * std::exp2(level / widths_an_octave));
     // Cells no wider than twice the narrowest kernel, whose own width makes up a part of each kernel's.
-    const grid_axes coarse = coarsened(fine, 2 * std::ranges::min(factors) * relative_width);
+    const grid_axes coarse = coarsened(fine, 2 * std::ranges::min(widths));
     const auto blur = [&](std::size_t a, std::size_t e) {
-      const double width = factors[cell_of(e, fine)] * relative_width * spreads_[a];
+      const double width = widths[cell_of(e, fine)] * spreads_[a];
       return std::sqrt(std::max(square(width) - square(coarse[a].step) / 12, 0.0));
     };
     return {as_spline(total, 2), nullptr, cells_on(coarse, blur)};
   }
 
  private:
-  static constexpr double least_factor = std::numbers::sqrt2 / 10;
+  /// By a Gaussian of this many of the sample's standard deviations.
+  [[nodiscard]] mirrored_series blurred(const grid_axes& grid, const real_vector& counts, double width) const {
+    const mirrored_series events(grid, counts);
+    return events.filtered(
+        events.filter_of([&](std::size_t a, double k) { return std::exp(-0.5 * square(k * width * spreads_[a])); }));
+  }
+
+  /// Of the final kernels at each node, from that of the first estimate, in the sample's standard deviations.
+  [[nodiscard]] real_vector widths_on(const grid_axes& grid, double first_width) const {
+    real_vector widths = blurred(grid, shared_among_nodes(grid), first_width).values({grid[0].cells, grid[1].cells}, 0);
+    const double scale = spreads_[0] * spreads_[1] / (total_weight_ * grid[0].step * grid[1].step);
+    for (double& each : widths) {
+      const double factor = std::pow(std::max(each * scale, 1e-9), -0.5 / static_cast<double>(axes_.size()));
+      each = first_width * std::max(factor / std::sqrt(12), std::numbers::sqrt2 / 10);
+    }
+    return widths;
+  }
 
   /// With cells up to this many of the sample's standard deviations wide.
   [[nodiscard]] grid_axes coarsened(grid_axes grid, double step) const {

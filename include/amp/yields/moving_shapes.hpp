@@ -19,6 +19,7 @@ struct sampled_shape {
 
   /// The range over the shape's width: 1 if it is flat, and the range over 3.5 σ for a Gaussian.
   [[nodiscard]] double sharpness() const { return inner(shares, shares) * static_cast<double>(shares.size()); }
+  [[nodiscard]] bool is_peak() const { return sharpness() > 2 || !is_resolved(); }
   /// False if it is too narrow for the cells.
   [[nodiscard]] bool is_resolved() const { return std::abs(std::reduce(shares.begin(), shares.end()) - 1) < 0.3; }
   /// From 0 to 2. It is 0.77 for a Gaussian that has moved by σ.

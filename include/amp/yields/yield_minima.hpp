@@ -105,7 +105,7 @@ class minimum_judge {
 
   /// The factor r. It is 1 for a shape that did not start as a peak.
   [[nodiscard]] double narrowing(std::size_t s, const real_vector& x) const {
-    if (first_[s].sharpness() < 2 || !first_[s].is_resolved()) return 1;
+    if (!first_[s].is_peak() || !first_[s].is_resolved()) return 1;
     const sampled_shape now = shapes_[s].sampled_at(function_->model(), x);
     return (now.is_resolved() ? now.sharpness() : 100 * static_cast<double>(now.shares.size())) / first_[s].sharpness();
   }
@@ -120,7 +120,7 @@ class minimum_judge {
       const double events = shapes_[s].yield_at(function_->model(), end.x) / function_->unit();
       if (std::abs(events) < no_events) continue;
       sum += 6 * std::max(std::abs(std::log(narrowing(s, end.x))) - std::log(2), 0.0);
-      sum += events < 0 && first_[s].sharpness() > 2 ? for_a_dip : 0;
+      sum += events < 0 && first_[s].is_peak() ? for_a_dip : 0;
     }
     return sum;
   }

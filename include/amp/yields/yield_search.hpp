@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -73,19 +74,23 @@ inline std::vector<std::string> yields_without_events(yield_likelihood& function
   return names;
 }
 
-/// Whether a minimum leaves no room for a lower one: it describes the data, and each shape that floats has found events
-/// that are no fluctuation.
+/// Whether a minimum leaves no room for a lower one: it describes the data, and each parameter of a peak rests on
+/// events that are no fluctuation.
 inline bool is_beyond_doubt(const local_result& end, const yield_likelihood& function, const minimum_judge& judge) {
   constexpr double least_errors = 6;
   if (end.status != outcome::converged || end.handicap > 0 || !end.flat.empty()) return false;
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(end, function));
   quantity_values values = function.model().at(end.x, derivative_order::gradient);
+  std::set<std::size_t> of_peaks;
+  std::set<std::size_t> established;
   for (const moving_shape& each : judge.shapes()) {
     const jet& yield = values(each.of->yield);
-    const double variance =
-        function.unit() * inner(yield.gradient, times(submatrix(covariance, yield.places), yield.gradient));
-    if (!(yield.value > least_errors * std::sqrt(std::max(variance, function.unit() * yield.value)))) return false;
+    const double variance = inner(yield.gradient, times(submatrix(covariance, yield.places), yield.gradient));
+    if (each.sampled_at(function.model(), {}).is_peak()) of_peaks.insert(each.places.begin(), each.places.end());
+    if (yield.value > least_errors * std::sqrt(function.unit() * std::max(variance, yield.value)))
+      established.insert(each.places.begin(), each.places.end());
   }
+  if (!std::ranges::includes(established, of_peaks)) return false;
   const double doubtful = judge.shapes().empty() ? bad_p_value : 0.01;
   return std::ranges::none_of(project(judge.at(end), false),
                               [&](const yield_projection& view) { return p_value_of(view) < doubtful; });

@@ -65,9 +65,7 @@ class yield_starts {
 
   const yield_likelihood* with_shapes_held(std::size_t k) {
     if (k == 0 || yields_.empty() || others_.empty()) return nullptr;
-    yield_model model = with_positive_yields(moved_to(function_->model(), point(k)));
-    for (const std::size_t i : others_) model.fix(parameters_[i].name);
-    return &held_.emplace(k, function_->with(model)).first->second;
+    return &held_.emplace(k, function_->with(yields_alone(point(k)))).first->second;
   }
 
   void review(local_result& end) {
@@ -82,7 +80,10 @@ class yield_starts {
     return found == judge_->shapes().end() ? nullptr : &*found;
   }
 
-  [[nodiscard]] yield_model with_positive_yields(yield_model model) const {
+  /// At x, with only the yields floating, and those positive.
+  [[nodiscard]] yield_model yields_alone(const real_vector& x) const {
+    yield_model model = moved_to(function_->model(), x);
+    for (const std::size_t i : others_) model.fix(parameters_[i].name);
     for (const parameter& p : entries_at(parameters_, yields_)) {
       if (p.high > 0) model.set(p.name, std::abs(model[p.name].value)).release(p.name, std::max(p.low, 0.0), p.high);
     }
@@ -98,7 +99,7 @@ class yield_starts {
     sampled_shape last = form.sampled_at(function_->model(), x);
     const double first_sharpness = last.sharpness();
     const double bound = side < 0 ? p.low : p.high;
-    const double least_change = first_sharpness > 2 ? 0.35 : 0.1;
+    const double least_change = last.is_peak() ? 0.35 : 0.1;
     real_vector values;
     double here = p.value;
     double step =
@@ -129,8 +130,7 @@ class yield_starts {
     constexpr std::size_t most_promising = 10;
     scales_ = function_->evaluate(function_->start(), derivative_order::hessian).scales;
     walks_.resize(parameters_.size());
-    const yield_likelihood positive = function_->with(with_positive_yields(function_->model()));
-    yield_likelihood rough = positive.thinned().value_or(positive);
+    const yield_likelihood rough = function_->thinned().value_or(*function_);
     std::vector<rated_point> hollows;
     for (const std::size_t i : others_) {
       const moving_shape* const form = shape_with(i);
@@ -146,7 +146,10 @@ class yield_starts {
       std::vector<rated_point> line;
       for (const double value : values) {
         x[i] = value;
-        line.push_back({minimum_with_pinned(rough, x, others_).at.value, x});
+        yield_likelihood held = rough.with(yields_alone(x));
+        evaluation at{minimiser(held, held.parameters()).from(held.start()).at.value};
+        at.add_constraints(entries_at(parameters_, others_), entries_at(x, others_), held.unit());
+        line.push_back({at.value, x});
       }
       add_hollows(hollows, line);
     }

@@ -44,16 +44,16 @@ class yield_profile {
         function_(for_profile(best, {name})),
         curve_(function_, best, {name}),
         scale_(best.total_nll_scale({name})),
-        has_shapes_(!moving_shapes(best.model()).empty()) {}
+        is_in_doubt_(best.starts > 1 && !moving_shapes(best.model()).empty()) {}
 
-  /// It starts from the last point. With fixed shapes there is one minimum, and other starts follow only if that fails.
+  /// It starts from the last point. Other starts follow if that fails, or if shapes float and the fit had to search.
   double operator()(double value) {
     std::vector<real_vector> starts = curve_.first_starts({value});
     if (!last_.x.empty()) starts.insert(starts.begin(), last_.x);
-    if (has_shapes_) starts.push_back(with_declared_shapes());
+    if (is_in_doubt_) starts.push_back(with_declared_shapes());
     profile_point found;
     for (const real_vector& x : starts) {
-      if (found.converged && !has_shapes_) break;
+      if (found.converged && !is_in_doubt_) break;
       const profile_point other = curve_.at({value}, {off_the_bounds(x)});
       if (std::pair(!is_proper(other), other.nll) < std::pair(!is_proper(found), found.nll)) found = other;
     }
@@ -95,7 +95,7 @@ class yield_profile {
   yield_likelihood function_;
   profile curve_;
   double scale_;
-  bool has_shapes_;
+  bool is_in_doubt_;
   profile_point last_;
 };
 
@@ -168,8 +168,10 @@ inline void take_largest_shifts(yield_fit& nominal, const yield_fit& refit, cons
 
 AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options) {
   std::vector<interval> all;
-  for (const std::string& name : best.floating)
+  for (const std::string& name : best.floating) {
+    if (best.error(name) == 0) continue;
     all.push_back(detail::intervals_of(detail::for_profile(best, {name}), best, {name}, options)[0]);
+  }
   return all;
 }
 
