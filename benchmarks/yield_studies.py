@@ -110,7 +110,7 @@ def print_pulls(program: Program, experiments: int) -> None:
 
 
 def least_nll(signal: Array, backgrounds: Array) -> Array:
-    """Of Σb − Σ ln(signal + b · backgrounds) over b ≥ 0, by expectation and maximisation. `signal` has a row for each
+    """Of Σb - Σ ln(signal + b · backgrounds) over b ≥ 0, by expectation and maximisation. `signal` has a row for each
     case, and both have a column for each event."""
     yields = np.ones((len(signal), len(backgrounds)))
     for _ in range(3000):
