@@ -160,3 +160,10 @@ TEST_CASE("only the same model repeats a sample", "[yields]") {
   const shape flat = shapes::chebyshev(unit_mass);
   CHECK(in_common(generate(flat, 100), generate(flat, 101)) == 0);
 }
+
+TEST_CASE("an empty row that may cross zero does not run away", "[yields]") {
+  const auto s = free("s", 0);
+  const counts rows{.name = "c", .expected = {{"a", 5 * (1 - s)}, {"b", 5 * (1 + s)}}, .may_cross_zero = true};
+  // The NLL is 25 (s − 1)²/8 − 10 ln(1 + s).
+  CHECK_THAT(fit(rows, {data_table{{{"count", {0, 10}}}}})["s"].value, WithinAbs(std::sqrt(2.6), 0.01));
+}

@@ -59,6 +59,7 @@ class poisson_part final : public likelihood_part {
   poisson_part(const counts& part, const data_table& ordered)
       : expected_(part.expected),
         ratio_(part.sideband),
+        may_cross_zero_(part.may_cross_zero),
         counts_(ordered["count"]),
         sidebands_(ratio_ > 0 ? ordered["sideband"] : real_vector(counts_.size())) {
     for (std::size_t r = 0; r < counts_.size(); ++r) {
@@ -75,10 +76,15 @@ class poisson_part final : public likelihood_part {
       const double b = ratio_ > 0 ? likeliest_background(n, sidebands_[k], ratio_, signal.value) : 0;
       const double mean = signal.value + b;
       total.value += poisson_deviance(n, mean) + poisson_deviance(sidebands_[k], ratio_ * b);
+      // Below 0 an empty row goes on as a parabola, since the other rows could gain from it without end.
+      constexpr double variance_below_zero = 4;
+      const double below = may_cross_zero_ && n == 0 ? std::min(mean, 0.0) : 0;
+      total.value += square(below) / (2 * variance_below_zero);
       // At its own minimum b adds no slope, but it takes up part of the curvature.
-      add_derivatives(total, n > 0 ? 1 - n / mean : 1, signal);
+      add_derivatives(total, n > 0 ? 1 - n / mean : 1 + below / variance_below_zero, signal);
       if (total.hessian.rows() == 0) continue;
       double curvature = n > 0 ? n / square(mean) : 0;
+      if (below < 0) curvature = 1 / variance_below_zero;
       if (b > 0 && n > 0) curvature *= sidebands_[k] / (sidebands_[k] + curvature * b * b);
       add_outer(total.hessian, curvature, signal, signal);
       const double expected_curvature = 1 / std::max(mean + (ratio_ > 0 ? b / ratio_ : 0), 1e-3);
@@ -93,6 +99,7 @@ class poisson_part final : public likelihood_part {
  private:
   std::vector<named_quantity> expected_;
   double ratio_;
+  bool may_cross_zero_;
   real_vector counts_;
   real_vector sidebands_;
 };

@@ -75,7 +75,7 @@ struct counts {
   double sideband = 0;
   real_vector background = {};  ///< Its true size, for simulations without data.
   /// The fit may expect less than nothing in a row that is empty. That keeps parameters unbiased near a physical
-  /// boundary, and is safe only where the other rows pay for it.
+  /// boundary. Such a row adds μ + μ²/8 to the NLL, which keeps its expectation μ within a few events of 0.
   bool may_cross_zero = false;
 };
 
