@@ -11,7 +11,8 @@ TEST_CASE("a profile is the fit with its parameters fixed, and rises by a half a
   const scan_result scanned = scan(model, samples, {{name, {}, 7}});
   REQUIRE(scanned.converged());
   const auto rise_at = [&](double value) {
-    return fit(amplitude_model(scanned.fit.model).fix(name, value), samples).nll - scanned.fit.nll;
+    return (fit(amplitude_model(scanned.fit.model).fix(name, value), samples).nll - scanned.fit.nll) *
+           square(scanned.fit.error(name) / scanned.fit.total_error(name));
   };
   for (std::size_t k = 0; k < 7; ++k) CHECK_THAT(scanned.delta_nll[k], WithinAbs(rise_at(scanned.values[0][k]), 1e-3));
   const interval& found = scanned.intervals[0];
@@ -25,7 +26,8 @@ TEST_CASE("a scan in two parameters, one of them a purity", "[analysis]") {
   const sample group{generate(model, 1000, {.purity = 0.8, .background = 1}), generate(model, 10'000, {.flat = true}),
                      0.8, 1};
   const scan_result scanned =
-      scan(model, {group}, {{"rho.mass", {{0.76, 0.79}}, 3}, {"sample1.purity", {{0.7, 0.9}}, 4}});
+      scan(model, {group}, {{"rho.mass", {{0.76, 0.79}}, 3}, {"sample1.purity", {{0.7, 0.9}}, 4}},
+           {.monte_carlo_errors = false});
   REQUIRE(scanned.delta_nll.size() == 12);
   for (std::size_t k = 0; k < 12; ++k) {
     sample fixed = group;
@@ -45,7 +47,8 @@ TEST_CASE("a whole turn of a phase stays on the lowest branch, and a fixed phase
           "[analysis]") {
   const amplitude_model model = support::three_terms();
   const std::vector samples = load(model, {support::simulated(model, 500, 10'000)});
-  const scan_result scanned = scan(model, samples, {{"Kstar.phase", {{0, 2 * std::numbers::pi}}, 9}});
+  const scan_result scanned =
+      scan(model, samples, {{"Kstar.phase", {{0, 2 * std::numbers::pi}}, 9}}, {.monte_carlo_errors = false});
   for (std::size_t k = 0; k < 9; ++k) {
     const fit_result fixed =
         fit(amplitude_model(model).fix("Kstar.phase", scanned.values[0][k]), samples, {.starts = 40});
@@ -75,7 +78,7 @@ TEST_CASE("in a large sample the profile's and the sampled errors are the parabo
   const std::vector<sample> samples{{data, generate(model, 30'000, {.flat = true})}};
   const fit_result result = fit(model, samples, {.starts = 1});
   for (const interval& found : asymmetric_errors(result, samples))
-    CHECK_THAT((found.lower + found.upper) / 2, WithinRel(result.error(found.parameter), 0.01));
+    CHECK_THAT((found.lower + found.upper) / 2, WithinRel(result.total_error(found.parameter), 0.01));
   for (const fraction& f : fractions(result, {.draws = 1000}).terms)
-    CHECK_THAT(f.sampled_error, WithinRel(f.error, 0.11));
+    CHECK_THAT(f.sampled_error, WithinRel(f.total_error, 0.11));
 }

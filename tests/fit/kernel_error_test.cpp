@@ -16,11 +16,11 @@ event_table impure_data(std::size_t count) {
 
 }  // namespace
 
-TEST_CASE("a kernel estimate that is far too smooth does not bias the fit", "[fit]") {
+TEST_CASE("a kernel estimate that misses the bands does not bias the fit", "[fit]") {
   const amplitude_model model = support::three_terms();
   const parameter purity = GENERATE(parameter(0.6), param(0.9).floating());
   const sample group{impure_data(40'000), generate(model, 300'000, {.flat = true}), purity,
-                     kernel_estimate{bumpy_events(16'000, 2), {}, 8}};
+                     kernel_estimate{bumpy_events(16'000, 2), {"s12"}}};
   const fit_result result = fit(model, {group}, {.starts = 1});
   REQUIRE(result.converged);
   const auto largest_pull = [&](const fit_result& found) {

@@ -17,6 +17,8 @@ namespace amp::detail {
 /// Throws unless a study can start from this fit.
 inline void require_converged(const fit_summary& nominal) {
   if (!nominal.converged) throw input_error("the nominal fit did not converge: " + nominal.verdict);
+  if (nominal.is_part)
+    throw input_error("a study that refits cannot start from one mode of a joint fit; fit that mode alone");
 }
 
 inline task_list refit_list(std::string stage, std::size_t count, const fit_summary& nominal,

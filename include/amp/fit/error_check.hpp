@@ -150,7 +150,7 @@ class error_check {
 
     converged = true;
     const auto side_of = [&](double side) {
-      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.005) - 1; };
+      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.001) - 1; };
       return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
     };
     const interval_end lower = side_of(-1);

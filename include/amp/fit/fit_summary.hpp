@@ -70,6 +70,7 @@ struct fit_summary {
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
   /// Of the parameters whose profile is not the parabola of their total error. These are then the errors to quote.
   std::vector<interval> intervals = {};
+  bool is_part = false;  ///< It is one mode's part of a joint fit, and so no minimum of its own samples.
 
   [[nodiscard]] AMP_INLINE const parameter& parameter_named(const std::string& name) const;
   [[nodiscard]] double value(const std::string& name) const { return parameter_named(name).value; }

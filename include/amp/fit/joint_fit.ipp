@@ -34,6 +34,7 @@ inline real_vector to_standard_form(std::vector<decay_mode>& modes, joint_likeli
 inline mode_result mode_result_of(const decay_mode& mode, joint_likelihood::part& part, const fit_summary& whole,
                                   const real_vector& x) {
   mode_result result{{whole, mode.model, part.function.samples()}, mode.name};
+  result.is_part = true;
   result.nll = part.function(part.own(x));
   result.minima.resize(whole.converged ? 1 : 0);
   if (whole.converged) result.minima[0] = {result.nll, whole.minima[0].count, part.own(x)};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -58,18 +59,21 @@ using row_pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// Σ v_a v_bᵀ over these pairs of rows, each over the chance that both lists have it.
 inline real_matrix influence_products(const influence_list& a, const influence_list& b, const row_pairs& pairs) {
-  constexpr std::size_t batch = 512;  // stays in the cache
+  constexpr std::size_t batch = 120;  // stays in the cache
   const std::size_t size = a.values.cols();
   real_matrix total(size, size);
+  real_matrix left;
+  real_matrix right;
+  real_vector stands_for(batch);
   for (std::size_t first = 0; first < pairs.size(); first += batch) {
-    real_matrix left(std::min(batch, pairs.size() - first), size);
-    real_matrix right = left;
-    for (std::size_t r = 0; r < left.rows(); ++r) {
-      const auto [in_a, in_b] = pairs[first + r];
-      const double stands_for = 1 / std::min(a.chances[in_a], b.chances[in_b]);
-      for (std::size_t c = 0; c < size; ++c) {
-        left(r, c) = stands_for * a.values(in_a, c);
-        right(r, c) = b.values(in_b, c);
+    const auto some = std::span(pairs).subspan(first, std::min(batch, pairs.size() - first));
+    if (left.rows() != some.size()) right = left = real_matrix(some.size(), size);
+    for (std::size_t r = 0; r < some.size(); ++r)
+      stands_for[r] = 1 / std::min(a.chances[some[r].first], b.chances[some[r].second]);
+    for (std::size_t c = 0; c < size; ++c) {
+      for (std::size_t r = 0; r < some.size(); ++r) {
+        left(r, c) = stands_for[r] * a.values(some[r].first, c);
+        right(r, c) = b.values(some[r].second, c);
       }
     }
     as_eigen(total).noalias() += as_eigen(left).transpose().lazyProduct(as_eigen(right));

@@ -59,11 +59,16 @@ class normalisation {
 
   /// The events to estimate the sum's error from. They follow the peaks of floating shapes.
   std::shared_ptr<const spread_sample> spread(const model_point& point) {
-    if (events_ && spread_values_ != point.values) {
+    if (events_) {
       const amplitude_basis& basis = point.expansion->basis;
-      spread_ = std::make_shared<const spread_sample>(
-          spread_of(*events_, basis, basis.shapes().bind(point.values, derivative_order::value)));
-      spread_values_ = point.values;
+      const auto shapes_at = [&](const std::vector<double>& values) {
+        return basis.shapes().bind(values, derivative_order::value);
+      };
+      const bound_factors shapes = shapes_at(point.values);
+      if (!spread_ || !still_serves(*spread_, basis, shapes_at(spread_values_), shapes)) {
+        spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, shapes));
+        spread_values_ = point.values;
+      }
     }
     if (!spread_) throw input_error("a likelihood with its shapes held has no Monte Carlo errors");
     return spread_;

@@ -162,6 +162,28 @@ class spread_sampler {
   mutable std::mutex mutex_;
 };
 
+/// Whether a sample that was chosen with the shapes `before` will do for `now`: no component has moved by over a
+/// quarter of its sum.
+inline bool still_serves(const spread_sample& spread, const amplitude_basis& basis, const bound_factors& before,
+                         const bound_factors& now) {
+  auto scratch = one_for_each<amplitude_basis::workspace>(2, basis);
+  real_vector moved(basis.layout().size(derivative_order::value));
+  for (std::size_t row = 0; const cached_block& block : spread.events.blocks) {
+    const auto old = basis.functions(before, block, scratch[0]);
+    const auto fresh = basis.functions(now, block, scratch[1]);
+    for (std::size_t i = 0; i < packs_per_block; ++i, row += pack::size) {
+      const pack weight = abs(block.weight->load(i)) / pack(pack::batch::load_unaligned(&spread.chances[row]));
+      for (std::size_t k = 0; k < moved.size(); ++k)
+        moved[k] += lane_sum(weight * abs(norm(fresh[k]->load(i)) - norm(old[k]->load(i))));
+    }
+  }
+  moved = spread.events.processes.added(moved);
+  for (std::size_t k = 0; k < moved.size(); ++k) {
+    if (!(moved[k] <= spread.sums[k] / 4)) return false;
+  }
+  return true;
+}
+
 /// Of cached events that have their identities, with the floating shapes as in `shapes`.
 inline spread_sample spread_of(const event_cache& events, const amplitude_basis& basis, const bound_factors& shapes) {
   spread_sampler sampler(basis.layout().size(derivative_order::value), basis.stored_columns(),

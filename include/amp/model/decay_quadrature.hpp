@@ -43,7 +43,7 @@ class decay_quadrature {
   [[nodiscard]] const std::set<mass_peak>& openings() const { return openings_; }
 
   /// For rate_knots: a spline is then as accurate as these points are.
-  [[nodiscard]] double stride() const { return decays_->process().size() == 3 ? 0.3 : 0.5; }
+  [[nodiscard]] double stride() const { return decays_->process().size() == 3 ? 0.3 : 0.4; }
 
   /// Calls visit(block) with events whose weights sum a symmetric function to its integral over phase space.
   void for_each_block(double mass, const std::invocable<const event_block&> auto& visit) const {
