@@ -5,6 +5,7 @@
 #include <random>
 
 #include <amp/amp.hpp>
+#include <amp/analysis/significance.hpp>
 #include <amp/kinematics/decay_angles.hpp>
 #include <amp/yields.hpp>
 
@@ -444,6 +445,7 @@ TEST_CASE("a joint fit of one channel is the fit of its samples, with a constrai
 
   const fit_result whole = fit(model, {first, second}, {.starts = 1});
   const joint_fit both = fit_together({{"a", model, {first}}, {"b", model, {second}}}, {.starts = 1});
+  CHECK_THROWS_WITH(significance(both.mode("a"), {first}), has_text("one mode of a joint fit"));
   REQUIRE(both.converged);
   REQUIRE(both.floating == whole.floating);
   CHECK_THAT(both.nll, WithinAbs(whole.nll, 1e-4));
