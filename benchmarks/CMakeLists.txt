@@ -6,6 +6,7 @@ if(TARGET amp::mpi)
 endif()
 
 amp_add_model(kernels kernels.cpp)
+amp_add_model(experiments experiments.cpp)
 
 amp_add_model(yield_models yield_models.cpp)
 

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include <amp/fit/conclusion.hpp>
 #include <amp/fit/fit.hpp>
+#include <amp/fit/flavour_rates.hpp>
 #include <amp/fit/gauge.hpp>
 #include <amp/fit/search.hpp>
 #include <amp/fit/starts.hpp>
@@ -18,6 +20,16 @@ AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   return notes;
 }
 
+inline void move_to_standard_asymmetries(start_results& found, likelihood& function) {
+  const local_result& best = found.best();
+  if (best.status != outcome::converged) return;
+  amplitude_model model = function.model();
+  for (std::size_t i = 0; const parameter& p : function.parameters()) model.set(p.name, best.x[i++]);
+  if (to_standard_asymmetries(model))
+    found.ends[&best - found.ends.data()] =
+        minimum_from(entries_at(model.values(), model.floating_parameters()), function, found);
+}
+
 }  // namespace detail
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
@@ -27,16 +39,21 @@ AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
   const std::size_t size = function.start().size();
   run_starts(search, size, options);
 
-  const start_results& found = search.results();
-  const local_result& best = found.best();
-  fit_result result{found.summary(best, function), function.model(), function.samples()};
+  start_results found = search.results();
+  move_to_standard_asymmetries(found, function);
+  const auto [summary, x] = conclude(found, function, options);
+
+  fit_result result{summary, function.model(), function.samples()};
   for (std::size_t i = 0; i < size; ++i) {
-    if (std::isfinite(best.x[i])) result.model.set(result.floating[i], best.x[i]);
+    if (std::isfinite(x[i])) result.model.set(result.floating[i], x[i]);
   }
-  if (options.monte_carlo_errors) add_monte_carlo_covariance(result, function, best.x);
-  const std::vector<double> signs = to_standard_form(result.model);
-  apply_signs(result, entries_at(signs, result.model.floating_parameters()));
+  if (result.converged && options.monte_carlo_errors && has_both_flavours(result.samples))
+    add_rates(result, function, x);
+  const real_vector signs = entries_at(to_standard_form(result.model), result.model.floating_parameters());
   result.parameters = result.model.parameters();
+  apply_signs(result, signs);
+  for (std::size_t i = 0; i < size; ++i) scale_row_and_column(result.rate_covariance, i, signs[i]);
+
   result.notes.insert(result.notes.begin(), function.notes().begin(), function.notes().end());
   add_notes_on_starts(result);
   return result;

@@ -55,6 +55,23 @@ inline real_matrix inverse_hessian_at(const local_result& best) {
   return inverse;
 }
 
+/// The covariance of a fit to weighted data, from H⁻¹, J = Σ w s sᵀ and D = Σ w² s sᵀ, where s is an event's score.
+///
+/// The plain sandwich H⁻¹ D H⁻¹ is mostly too small for a weak term: much of D's expectation comes from rare events
+/// near the zeros of the amplitude. J has the same expectation as H and lacks the same events as D, so D is taken
+/// relative to J. In coordinates in which H is 1, the covariance is J^(−1/2) D J^(−1/2). Equal weights then change no
+/// error.
+inline real_matrix weighted_covariance(const real_matrix& inverse_hessian, const real_matrix& information,
+                                       const real_matrix& gradient_covariance) {
+  constexpr double least_information = 0.1;  // negative weights can leave none
+  const real_matrix root = root_of(inverse_hessian);
+  const scaled_spectrum relative(congruence(information, root), real_vector(root.rows(), 1));
+  const real_matrix half = product(root, relative.directions([&](std::size_t e) {
+    return std::pow(std::max(relative.values[e], least_information), -0.25);
+  }));
+  return congruence(gradient_covariance, product(half, transposed(half)));
+}
+
 struct minimum_group {
   const local_result* first;  ///< That of the earliest start.
   std::size_t count;
@@ -106,37 +123,46 @@ struct start_results {
     const std::size_t size = chosen.x.size();
     result.covariance = result.inverse_hessian =
         result.converged ? inverse_hessian_at(chosen) : real_matrix(size, size, NAN);
-    if (result.converged && size > 0 && function.has_weighted_data())
-      result.covariance = congruence(function.gradient_covariance(chosen.x), result.inverse_hessian);
-    for (const auto& name : result.on_bound)
-      result.notes.push_back(name + " is on a bound, where its error is no interval");
+    if (result.converged && size > 0 && function.has_weighted_data()) {
+      result.covariance = weighted_covariance(result.inverse_hessian,
+                                              function.evaluate(chosen.x, derivative_order::hessian).information,
+                                              function.gradient_covariance(chosen.x));
+    }
+    for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound");
     return result;
   }
 };
 
-/// `function` is the likelihood whose minimum is at x.
-void add_monte_carlo_covariance(fit_summary& result, std::derived_from<fit_function> auto& function,
-                                const real_vector& x) {
-  result.monte_carlo_covariance = result.converged && !x.empty()
-                                      ? congruence(function.monte_carlo_covariance(x), result.inverse_hessian)
-                                      : result.inverse_hessian;
-}
-
-/// Makes the covariances follow the floating parameters, each of which was multiplied by its sign.
+/// Makes the errors follow the floating parameters, each of which was multiplied by its sign. `parameters` has their
+/// new values.
 inline void apply_signs(fit_summary& result, const real_vector& signs) {
-  for (auto* each : {&result.covariance, &result.inverse_hessian, &result.monte_carlo_covariance}) {
+  for (auto* each : result.covariances()) {
     for (std::size_t i = 0; i < signs.size(); ++i) scale_row_and_column(*each, i, signs[i]);
+  }
+  for (interval& found : result.intervals) {
+    found.value = result.value(found.parameter);
+    if (signs[std::ranges::find(result.floating, found.parameter) - result.floating.begin()] > 0) continue;
+    std::swap(found.lower, found.upper);
+    std::swap(found.lower_is_limit, found.upper_is_limit);
   }
 }
 
 inline void add_notes_on_starts(fit_summary& result) {
-  if (!result.converged && !result.minima.empty()) {
+  if (!result.converged && !result.minima.empty() && result.minima.front().nll > result.nll) {
     result.notes.emplace_back(
         "some starts converged, but only to minima above this point; if it is unphysical, bound or fix the parameters "
         "that ran away");
   }
   if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
     result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
+  }
+  if (result.converged && result.minima.size() > 1) {
+    const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
+    if (gap < 2)
+      result.notes.push_back(
+          fmt::format("another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those "
+                      "of the lowest",
+                      gap));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/density/ordered_functions.hpp>
 #include <amp/density/selected_background.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/sample.hpp>
@@ -20,6 +21,9 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                       ": accepted events carry the efficiency already, and the sample has an efficiency too");
   }
   const optional_columns wanted = columns_of(group);
+  group.data = source_of(held_events::of(group.data, process, wanted, team));
+  follow_order(*group.data.held, process,
+               {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
   const auto select = [&](const event_source& source) {
     return selected(source, group.selection, "selection", wanted, process, team);
   };
@@ -38,6 +42,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
     if (group.selection)
       simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
     group.mc = source_of(std::move(simulated));
+    group.origin.mc_is_simulated = true;
   } else {
     group.mc = select(group.mc);
   }
@@ -81,7 +86,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     return loaded;
   thread_team team(threads);
   loaded.background = selected_background(loaded.background, selection, model, team);
-  const event_function shape = background_function(loaded.background, process, loaded.mc, threads);
+  const auto [shape, kernel_events] = estimate_background(loaded.background, process, loaded.mc, team);
+  if (!has_pairs(loaded, model)) loaded.origin.kernel_events = kernel_events;
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
   for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;

@@ -5,6 +5,7 @@
 
 #include <amp/decay/declaration.hpp>
 #include <amp/lineshape/expression.hpp>
+#include <amp/model/width_choice.hpp>
 
 namespace amp::detail {
 
@@ -53,12 +54,16 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   for (auto& factor : node.factors) name_parameters(factor, node, owner);
   name_couplings(node.weight, owner);
 
+  choose_width(node, defaults);
   auto& chosen = node.conventions;
   chosen.form = chosen.form.value_or(parent ? defaults.parent_barrier : defaults.resonance_barrier);
-  chosen.outside = chosen.outside.value_or(parent ? defaults.parent_pole : defaults.resonance_pole);
-  chosen.daughters = chosen.daughters.value_or(defaults.daughters_on_pole);
+  chosen.outside = chosen.outside.value_or(parent ? defaults.parent_pole : resonance_pole_of(defaults));
+  chosen.daughters = chosen.daughters.value_or(daughters_on_pole_of(defaults));
   if (chosen.spin && !parent) throw input_error("the spin formalism belongs on the parent, not on " + node.name);
   chosen.spin = chosen.spin.value_or(defaults.spin);
+  if (chosen.frame && !parent) throw input_error("the barrier's frame belongs on the parent, not on " + node.name);
+  const bool has_bachelor = node.daughters[0].is_final() != node.daughters[1].is_final();
+  chosen.frame = parent && has_bachelor ? chosen.frame.value_or(defaults.parent_frame) : barrier_frame::parent;
   if (chosen.size) {
     chosen.size = in_place_of(positive(owner + ".radius"), *chosen.size);
     add_prefix(*chosen.size, owner + ".");
