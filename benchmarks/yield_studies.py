@@ -100,8 +100,9 @@ def print_pulls(program: Program, experiments: int) -> None:
             failed += result is None
             for name, found in ({**result["parameters"], **result.get("derived", {})} if result else {}).items():
                 offset = found["value"] - truth[name]
+                error = found.get("lower_error" if offset > 0 else "upper_error", found["total_error"])
                 for key in (name, "pooled"):
-                    pulls.setdefault(key, []).append((offset / found["total_error"], offset / found["error"]))
+                    pulls.setdefault(key, []).append((offset / error, offset / found["error"]))
         for row, name in enumerate(sorted(pulls, key=lambda key: key != "pooled")):
             total, alone = np.transpose(pulls[name])
             head = f"{study.title} | {name} | {failed}" if row == 0 else f"| `{name}` |"

@@ -167,3 +167,12 @@ TEST_CASE("an empty row that may cross zero does not run away", "[yields]") {
   // The NLL is 25 (s − 1)²/8 − 10 ln(1 + s).
   CHECK_THAT(fit(rows, {data_table{{{"count", {0, 10}}}}})["s"].value, WithinAbs(std::sqrt(2.6), 0.01));
 }
+
+TEST_CASE("a yield whose profile is no parabola has its interval quoted", "[yields]") {
+  const auto of = [](double n) { return fit(counts{"c", {{"n", free("signal", 1)}}}, {data_table{{{"count", {n}}}}}); };
+  const yield_fit four = of(4);
+  REQUIRE(four.intervals.size() == 1);
+  CHECK_THAT(four.intervals[0].upper, WithinAbs(2.346, 0.03));
+  CHECK_THAT(summary(four), has_text("-1.7 +2.3") || has_text("-1.7 +2.4"));
+  CHECK(of(400).intervals.empty());
+}

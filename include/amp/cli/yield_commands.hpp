@@ -88,7 +88,7 @@ class yield_command {
 
   [[nodiscard]] bool has_converged() const {
     return (!results_.fit || results_.fit->converged) && (!results_.scan || results_.scan->converged()) &&
-           (!results_.toys || 2 * results_.toys->failed.size() <= results_.toys->count) &&
+           (!results_.toys || results_.toys->mostly_converged()) &&
            std::ranges::all_of(results_.intervals, &interval::converged) &&
            std::ranges::all_of(results_.significances, &yield_significance::converged) &&
            std::ranges::all_of(results_.limits, &upper_limit_result::converged);

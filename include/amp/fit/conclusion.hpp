@@ -81,13 +81,12 @@ inline void stretch_to(const interval& found, fit_summary& result) {
   }
 }
 
-inline void quote_intervals(conclusion& end, std::vector<interval> intervals, const fit_function& function) {
+inline void quote_intervals(fit_summary& result, std::vector<interval> intervals, const fit_function& function) {
   const std::vector<parameter> floating = function.parameters();
   for (const interval& found : intervals) {
-    if (entry_named(found.parameter, "parameter", {&floating}).role == parameter_role::shape)
-      stretch_to(found, end.summary);
+    if (entry_named(found.parameter, "parameter", {&floating}).role == parameter_role::shape) stretch_to(found, result);
   }
-  end.summary.intervals = std::move(intervals);
+  result.intervals = std::move(intervals);
 }
 
 /// The minimum, with its errors checked as the options ask.
@@ -124,7 +123,7 @@ inline conclusion conclude(start_results found, fit_function& function, const fi
     if (check.lower_point) {
       refuse(result, "the profile likelihood keeps leading to lower points; try more --starts");
     } else {
-      quote_intervals(end, std::move(check.intervals), function);
+      quote_intervals(result, std::move(check.intervals), function);
     }
     return end;
   }

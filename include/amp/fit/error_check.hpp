@@ -102,14 +102,24 @@ class near_profile {
   real_vector last_bend_;
 };
 
+struct check_scope {
+  std::vector<std::size_t> skipped = {};  ///< Places of parameters.
+  bool stops_at_lower_point = true;       ///< Otherwise a point below the fit counts as inside its interval.
+};
+
 class error_check {
  public:
   /// `best` has converged at x, and has all its covariances.
-  error_check(fit_function& function, const fit_summary& best, const real_vector& x)
-      : function_(function), best_(best), x_(x), root_(root_of(best.inverse_hessian)) {
+  error_check(fit_function& function, const fit_summary& best, const real_vector& x, const check_scope& scope = {})
+      : function_(function),
+        best_(best),
+        x_(x),
+        root_(root_of(best.inverse_hessian)),
+        stops_(scope.stops_at_lower_point) {
     std::vector<parameter> floating = function.parameters();
     const real_matrix total = best.total_covariance();
     for (std::size_t i = 0; i < x.size() && !lower_point; ++i) {
+      if (std::ranges::count(scope.skipped, i) != 0) continue;
       floating[i].value = x[i];
       const double variance = std::abs(total(i, i));
       check(floating[i], i, std::sqrt(variance),
@@ -138,7 +148,7 @@ class error_check {
     const auto deviations = [&](double side, double distance, double precision) {
       const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale);
       if (!std::isfinite(found.nll)) return 10.0;
-      if (found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
+      if (stops_ && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
       return result;
@@ -162,6 +172,7 @@ class error_check {
   const fit_summary& best_;
   const real_vector& x_;
   real_matrix root_;
+  bool stops_;
 };
 
 /// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors.

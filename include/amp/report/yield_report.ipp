@@ -32,6 +32,15 @@ inline measurement_section results_of(const yield_fit& fit) {
   return section;
 }
 
+/// With the profile's interval in place of an error that does not hold.
+inline table results_table(const yield_fit& fit) {
+  table result = values_table(results_of(fit));
+  for (std::size_t i = 0; i < fit.floating.size(); ++i) {
+    if (const interval* found = fit.interval_of(fit.floating[i])) result.rows[i][2] = interval_text(*found);
+  }
+  return result;
+}
+
 inline table significances_table(const std::vector<yield_significance>& all) {
   table result{"significance",
                "Significance, by refitting without it",
@@ -61,7 +70,7 @@ inline void add_yield_fit(report_page& page, const yield_results& results) {
   const yield_fit& fit = *results.fit;
   add_verdict(page, fit);
   page.add(parts_table(fit));
-  page.add(values_table(results_of(fit)));
+  page.add(results_table(fit));
   page.add(sources_table(results_of(fit)));
   page.add(intervals_table(results.intervals, fit));
   page.add(significances_table(results.significances));
@@ -97,9 +106,9 @@ AMP_INLINE std::string summary(const yield_results& results) {
   using namespace detail;
   std::string text;
   if (const auto& fit = results.fit) {
-    text = verdict_text(*fit) + parts_table(*fit).text() + summary(results_of(*fit)) +
-           intervals_table(results.intervals, *fit).text() + significances_table(results.significances).text() +
-           limits_table(results.limits).text();
+    text = verdict_text(*fit) + parts_table(*fit).text() + results_table(*fit).text() +
+           sources_table(results_of(*fit)).text() + intervals_table(results.intervals, *fit).text() +
+           significances_table(results.significances).text() + limits_table(results.limits).text();
     if (results.scan) text += summary(*results.scan, *fit);
   }
   return results.toys ? text + summary(*results.toys) : text;

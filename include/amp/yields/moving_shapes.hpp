@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include <amp/yields/model_checks.hpp>
@@ -87,6 +88,15 @@ inline std::vector<std::size_t> kinked_places(const std::vector<moving_shape>& s
     }
   }
   return places;
+}
+
+/// With a bound at 0 for each yield that is positive, but for those in `except`.
+inline yield_model with_positive_yields(yield_model model, const std::vector<std::string>& except = {}) {
+  for (const std::string& name : model.yield_parameters()) {
+    const parameter p = model[name];
+    if (std::ranges::count(except, name) == 0 && p.value > 0) model.release(name, std::max(p.low, 0.0), p.high);
+  }
+  return model;
 }
 
 inline yield_model moved_to(yield_model model, const real_vector& x) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/fit/conclusion.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>
@@ -42,15 +43,40 @@ inline template_noise allow_for_templates(local_result& best, yield_likelihood& 
   return noise_of(moved_to(function.model(), best.x));
 }
 
-inline void add_errors_of_templates(yield_fit& result, const template_noise& noise) {
+inline real_matrix covariance_from(const template_noise& noise, const real_matrix& inverse_hessian) {
+  real_matrix covariance;
+  for (const auto& [identity, gradients] : noise.shifts) {
+    const real_matrix shifts = product(inverse_hessian, gradients);
+    covariance += product(shifts, transposed(shifts));
+  }
+  return covariance;
+}
+
+/// Each cell of a template is a source of its own, so that whatever else depends on it stays correlated.
+inline void add_values(yield_fit& result, const template_noise& noise) {
+  result.monte_carlo_covariance = {};
+  for (const measurement& each : result.floating_values())
+    result.values.push_back({result.floating[result.values.size()], each});
+  result.monte_carlo_covariance = covariance_from(noise, result.inverse_hessian);
   for (const auto& [identity, gradients] : noise.shifts) {
     const real_matrix shifts = product(result.inverse_hessian, gradients);
-    result.monte_carlo_covariance += product(shifts, transposed(shifts));
     for (std::size_t i = 0; i < shifts.rows(); ++i) {
       for (std::size_t j = 0; j < shifts.cols(); ++j)
         result.values[i].value.shifts[source_of_cell(identity, j)] = -shifts(i, j);
     }
   }
+}
+
+/// The search has seen to the minimum. So a profile that goes below it has a yield that runs away, which is then
+/// bounded, or a peak on a few events, which widens the interval and leaves the covariance alone.
+inline void check_errors_of(yield_fit& result, const local_result& best) {
+  const auto all_converged = [](const error_check& check) {
+    return std::ranges::all_of(check.intervals, &interval::converged);
+  };
+  const error_check first(result.likelihood, result, best.x, {best.flat});
+  if (!first.lower_point && all_converged(first)) return quote_intervals(result, first.intervals, result.likelihood);
+  yield_likelihood bounded = result.likelihood.with(with_positive_yields(result.model()), result.likelihood.threads());
+  result.intervals = error_check(bounded, result, best.x, {best.flat, false}).intervals;
 }
 
 /// The minima that the fit passed over are left out of its list, so that no study starts from them.
@@ -95,7 +121,7 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   const auto objection =
       best.handicap == HUGE_VAL && all_finite(best.x) ? minimum_judge(function).objection_to(best) : std::nullopt;
   if (objection) best.status = outcome::stalled;
-  const template_noise noise =
+  template_noise noise =
       best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};
   yield_fit result{found.summary(with_hessian_for_errors(best, function), function),
                    function.with(moved_to(function.model(), best.x), options.threads)};
@@ -107,9 +133,10 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
     for (real_matrix* each : {&result.covariance, &result.inverse_hessian}) scale_row_and_column(*each, i, 0);
     result.notes.push_back(result.floating[i] + " is undetermined, since its shape has no events");
   }
-  for (const measurement& each : result.floating_values())
-    result.values.push_back({result.floating[result.values.size()], each});
-  if (options.monte_carlo_errors) add_errors_of_templates(result, noise);
+  if (!options.monte_carlo_errors) noise = {};
+  result.monte_carlo_covariance = covariance_from(noise, result.inverse_hessian);
+  if (options.check_errors && !best.x.empty()) check_errors_of(result, best);
+  add_values(result, noise);
   return result;
 }
 

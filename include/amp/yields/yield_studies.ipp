@@ -21,7 +21,7 @@ namespace detail {
 /// For a profile in these parameters. The other yields must not make up for a large signal by going negative.
 inline yield_likelihood for_profile(const yield_fit& best, const std::vector<std::string>& pinned) {
   require_converged(best);
-  yield_model model = best.model();
+  const yield_model& model = best.model();
   for (const std::string& name : pinned) {
     if (std::ranges::count(model.results(), name, &derived::name) != 0)
       throw input_error(
@@ -29,11 +29,7 @@ inline yield_likelihood for_profile(const yield_fit& best, const std::vector<std
           "' is derived, and only a parameter has a profile; make it one, and write the yield as a formula of it");
     if (!model[name].is_floating) throw input_error("'" + name + "' does not float");
   }
-  for (const std::string& name : model.yield_parameters()) {
-    const parameter p = model[name];
-    if (std::ranges::count(pinned, name) == 0 && p.value > 0) model.release(name, std::max(p.low, 0.0), p.high);
-  }
-  return best.likelihood.with(model);
+  return best.likelihood.with(with_positive_yields(model, pinned));
 }
 
 /// The profile in one parameter, above the minimum and in units of an unweighted NLL.
@@ -104,8 +100,12 @@ inline task_record toy_record(const yield_fit& result, const yield_model& truth,
                               const std::vector<std::string>& yields) {
   task_record record;
   if (!result.converged) return record;
-  for (const named_measurement& each : result.values)
-    record.insert(record.end(), {each.value.value, each.value.statistical()});
+  for (const auto& [name, x] : result.values) {
+    double error = x.statistical();
+    if (const interval* found = result.interval_of(name))
+      error = x.value > truth[name].value ? found->lower : found->upper;
+    record.insert(record.end(), {x.value, error});
+  }
   for (const std::string& name : yields) record.push_back(yield_profile(result, name)(truth[name].value) < 0.5 ? 1 : 0);
   return record;
 }
@@ -131,6 +131,7 @@ inline pull_study toys_of(const yield_model& truth, const std::vector<data_table
   list.identity.insert(list.identity.end(), {static_cast<double>(options.seed), static_cast<double>(options.starts)});
   fit_options each = one_of_many(options, team, count);
   each.monte_carlo_errors = options.monte_carlo_errors;
+  each.check_errors = options.check_errors;
   const auto records = run_tasks(team, list, options.monitor, [&](std::size_t toy) {
     random_stream random(options.seed, random_purpose::toy, toy);
     const yield_model drawn = with_constraints_drawn(truth, random);
@@ -247,12 +248,14 @@ AMP_INLINE upper_limit_result upper_limit(const yield_fit& best, const std::stri
 AMP_INLINE yield_fit systematics(yield_fit nominal, const std::vector<yield_variation>& groups,
                                  const fit_options& options) {
   detail::require_converged(nominal);
+  fit_options values_only = options;
+  values_only.check_errors = false;
   const std::vector<table_source> data(nominal.likelihood.tables().begin(), nominal.likelihood.tables().end());
   for (const auto& [name, models] : groups) {
     if (name.empty() || models.empty()) throw input_error("a group of variations needs a name and a model");
     for (const yield_terms& terms : models) {
       const yield_fit refit = detail::plain_fit(
-          yield_likelihood(yield_model(terms).continue_from(nominal.model()), data, options.threads), options);
+          yield_likelihood(yield_model(terms).continue_from(nominal.model()), data, options.threads), values_only);
       const std::string variation = fmt::format("the variation {} of '{}'", &terms - models.data() + 1, name);
       if (!refit.converged)
         throw input_error(fmt::format("the fit of {} did not converge: {}", variation, refit.verdict));
