@@ -63,6 +63,9 @@ class TemplateStudy:
 
     def draw(self, program: Program, random: Random) -> dict[str, float]:
         """Writes the data and the templates, and returns the truth."""
+        if self.model == "end_point":
+            write_end_point(program, random)
+            return {"signal": 400, "background": 600, "end": 0.8}
         is_smeared = self.model == "convolved"
         rest = random.poisson(self.background)
         program.write(
@@ -84,6 +87,7 @@ TEMPLATE_STUDIES = [
     TemplateStudy("binned, with the peak's shape floating", "binned", 1000, 5000, 0, 5000),
     TemplateStudy("a histogram of the peak, on a kernel estimate", "kernels", 1000, 3000, 1000, 3000),
     TemplateStudy("a convolved histogram of the peak", "convolved", 2000, 3000, 2000, 0),
+    TemplateStudy("none: an ARGUS end point floats", "end_point", 400, 600, 0, 0),
 ]
 
 
@@ -161,10 +165,14 @@ def argus(x: Array, end: Array) -> Array:
     return np.asarray(x * np.sqrt(u) * np.exp(-2 * u) / area)
 
 
+def write_end_point(program: Program, random: Random) -> Array:
+    trials = random.random(random.poisson(3 * 400))
+    kept = trials[3 * random.random(len(trials)) < argus(trials, np.array(0.8))]
+    return program.write("data", kept, random.random(random.poisson(600)))
+
+
 def end_point_sample(program: Program, random: Random) -> float:
-    trials = random.random(1000)
-    kept = trials[2.5 * random.random(1000) < argus(trials, np.array(0.8))]
-    events = program.write("data", kept, random.random(600))
+    events = write_end_point(program, random)
     return least_on_flat(argus(events, np.linspace(0.74, 0.88, 1401)[:, None]))
 
 

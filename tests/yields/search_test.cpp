@@ -147,6 +147,14 @@ TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
   CHECK_THAT(found.error("centre"), WithinRel(0.02 / std::sqrt(101), 0.3));
 }
 
+TEST_CASE("the error of an edge is not that between two kinks", "[yields]") {
+  const spectrum edge("s", free("signal", 400) * shapes::argus(unit_mass, free("end", 0.8), -2) +
+                               free("background", 600) * shapes::chebyshev(unit_mass));
+  const pull_study study = toys(edge, 200);
+  CHECK(study.failed.empty());
+  CHECK_THAT(study["end"].width, WithinAbs(1, 0.25));
+}
+
 TEST_CASE("only the same model repeats a sample", "[yields]") {
   const yield_model model = free_peak_on({free("c1", 0.1)});
   const auto in_common = [](const data_table& a, const data_table& b) {

@@ -32,7 +32,7 @@ class valley_line {
 
   /// Whether it is a parabola, perhaps with some skew.
   [[nodiscard]] bool is_smooth() const {
-    return !minimum_->on_kink && std::ranges::all_of(std::array{1.0, 3.0}, [&](double errors) {
+    return !minimum_->on_kink && std::ranges::all_of(std::array{1.0, 3.0, 9.0}, [&](double errors) {
       const double left = (*this)(-errors).nll / square(errors);
       const double right = (*this)(errors).nll / square(errors);
       return std::abs(left + right - 1) < 0.02 * errors && std::abs(left - right) < 0.05 * errors;
@@ -41,7 +41,7 @@ class valley_line {
 
   /// How far to one side it takes for the NLL to stay clearly higher.
   [[nodiscard]] double reach(double side) const {
-    constexpr double clearly = 5;
+    constexpr double clearly = 10;
     double errors = 2;
     while (errors < 1e3 && std::min((*this)(side * errors).nll, (*this)(2 * side * errors).nll) < clearly) errors *= 2;
     return side * errors;

@@ -17,6 +17,7 @@ struct yield_fit : fit_summary {
   double chi2 = NAN;  ///< Of the projections.
   double degrees_of_freedom = NAN;
   double p_value = NAN;
+  std::vector<std::string> rough = {};  ///< The parameters in which the likelihood has kinks within their errors.
 
   [[nodiscard]] const yield_model& model() const { return likelihood.model(); }
   /// One of `values`, or a fixed parameter.

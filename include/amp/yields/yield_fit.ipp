@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <amp/fit/conclusion.hpp>
+#include <amp/yields/rough_errors.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>
@@ -69,14 +70,15 @@ inline void add_values(yield_fit& result, const template_noise& noise) {
 
 /// The search has seen to the minimum. So a profile that goes below it has a yield that runs away, which is then
 /// bounded, or a peak on a few events, which widens the interval and leaves the covariance alone.
-inline void check_errors_of(yield_fit& result, const local_result& best) {
+inline void check_errors_of(yield_fit& result, const local_result& best, std::vector<std::size_t> skipped) {
+  skipped.insert(skipped.end(), best.flat.begin(), best.flat.end());
   const auto all_converged = [](const error_check& check) {
     return std::ranges::all_of(check.intervals, &interval::converged);
   };
-  const error_check first(result.likelihood, result, best.x, {best.flat});
+  const error_check first(result.likelihood, result, best.x, {skipped});
   if (!first.lower_point && all_converged(first)) return quote_intervals(result, first.intervals, result.likelihood);
   yield_likelihood bounded = result.likelihood.with(with_positive_yields(result.model()), result.likelihood.threads());
-  result.intervals = error_check(bounded, result, best.x, {best.flat, false}).intervals;
+  result.intervals = error_check(bounded, result, best.x, {skipped, false}).intervals;
 }
 
 /// The minima that the fit passed over are left out of its list, so that no study starts from them.
@@ -123,8 +125,12 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   if (objection) best.status = outcome::stalled;
   template_noise noise =
       best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};
-  yield_fit result{found.summary(with_hessian_for_errors(best, function), function),
-                   function.with(moved_to(function.model(), best.x), options.threads)};
+  best = with_hessian_for_errors(best, function);
+  std::vector<std::size_t> rough;
+  for (const std::size_t i : kinked_places(moving_shapes(function.model()))) {
+    if (best.status == outcome::converged && see_through_kinks(best, function, i)) rough.push_back(i);
+  }
+  yield_fit result{found.summary(best, function), function.with(moved_to(function.model(), best.x), options.threads)};
   if (objection) result.verdict = *objection;
   list_minima(result, found, best);
   note_what_is_held(result, held, given.model());
@@ -133,9 +139,12 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
     for (real_matrix* each : {&result.covariance, &result.inverse_hessian}) scale_row_and_column(*each, i, 0);
     result.notes.push_back(result.floating[i] + " is undetermined, since its shape has no events");
   }
+  result.rough = entries_at(result.floating, rough);
+  for (const std::string& name : result.rough)
+    result.notes.push_back("the likelihood has kinks in " + name + ", whose error is that of a parabola through them");
   if (!options.monte_carlo_errors) noise = {};
   result.monte_carlo_covariance = covariance_from(noise, result.inverse_hessian);
-  if (options.check_errors && !best.x.empty()) check_errors_of(result, best);
+  if (options.check_errors && !best.x.empty()) check_errors_of(result, best, rough);
   add_values(result, noise);
   return result;
 }

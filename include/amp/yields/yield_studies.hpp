@@ -11,7 +11,7 @@
 
 namespace amp {
 
-/// Of every floating parameter that the data determine.
+/// Of every floating parameter that the data determine, and in which the likelihood has no kinks.
 AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options = {});
 
 /// Of one or two floating parameters.

@@ -170,7 +170,7 @@ inline void take_largest_shifts(yield_fit& nominal, const yield_fit& refit, cons
 AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options) {
   std::vector<interval> all;
   for (const std::string& name : best.floating) {
-    if (best.error(name) == 0) continue;
+    if (best.error(name) == 0 || std::ranges::count(best.rough, name) != 0) continue;
     all.push_back(detail::intervals_of(detail::for_profile(best, {name}), best, {name}, options)[0]);
   }
   return all;
