@@ -35,6 +35,7 @@ struct moving_shape {
   const component* of;              ///< In the model, which outlives it.
   std::vector<std::size_t> places;  ///< Of its parameters among the floating ones.
   bool may_have_kinks;
+  bool has_template = false;
   std::vector<coordinate_block> middles = {};  ///< Of the fine cells.
   double cell_volume = 0;
 
@@ -66,6 +67,7 @@ inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
         for (const std::size_t i : values(term.weight).places) {
           if (!found.has(i)) found.places.push_back(i);
           found.may_have_kinks = found.may_have_kinks || term.kernel->hazards().kinks;
+          found.has_template = found.has_template || !term.kernel->samples(values(term.arguments).request).empty();
         }
       }
       if (found.places.empty()) continue;

@@ -75,11 +75,13 @@ inline bool see_through_kinks(local_result& minimum, yield_likelihood& function,
   set_error(unit);
 
   const valley_line line(function, minimum, inverse_hessian_at(smooth), i);
+  // A single edge soon bends the line away from a parabola. A template's steps make wells that only a wide one sees
+  // past.
+  const auto moves_steps = [&](const moving_shape& each) { return each.has(i) && each.has_template; };
+  const double errors_a_side = std::ranges::any_of(moving_shapes(function.model()), moves_steps) ? 5 : 3;
   std::optional<fitted_parabola> found = rough;
   std::size_t hollows = rough->hollows;
   for (int round = 0; round < 3 && found; ++round) {
-    // A single edge bends the line away from a parabola soon. Many steps make wells that only a wide one sees past.
-    const double errors_a_side = hollows < 8 ? 3 : 5;
     found = parabola_through(line, found->vertex, errors_a_side * found->error);
     hollows = std::max(hollows, found ? found->hollows : 0);
   }
