@@ -147,6 +147,14 @@ TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
   CHECK_THAT(found.error("centre"), WithinRel(0.02 / std::sqrt(101), 0.3));
 }
 
+TEST_CASE("the error of an edge is not that between two kinks", "[yields]") {
+  const spectrum edge("s", free("signal", 400) * shapes::argus(unit_mass, free("end", 0.8), -2) +
+                               free("background", 600) * shapes::chebyshev(unit_mass));
+  const pull_study study = toys(edge, 200);
+  CHECK(study.failed.empty());
+  CHECK_THAT(study["end"].width, WithinAbs(1, 0.25));
+}
+
 TEST_CASE("only the same model repeats a sample", "[yields]") {
   const yield_model model = free_peak_on({free("c1", 0.1)});
   const auto in_common = [](const data_table& a, const data_table& b) {
@@ -166,4 +174,13 @@ TEST_CASE("an empty row that may cross zero does not run away", "[yields]") {
   const counts rows{.name = "c", .expected = {{"a", 5 * (1 - s)}, {"b", 5 * (1 + s)}}, .may_cross_zero = true};
   // The NLL is 25 (s − 1)²/8 − 10 ln(1 + s).
   CHECK_THAT(fit(rows, {data_table{{{"count", {0, 10}}}}})["s"].value, WithinAbs(std::sqrt(2.6), 0.01));
+}
+
+TEST_CASE("a yield whose profile is no parabola has its interval quoted", "[yields]") {
+  const auto of = [](double n) { return fit(counts{"c", {{"n", free("signal", 1)}}}, {data_table{{{"count", {n}}}}}); };
+  const yield_fit four = of(4);
+  REQUIRE(four.intervals.size() == 1);
+  CHECK_THAT(four.intervals[0].upper, WithinAbs(2.346, 0.03));
+  CHECK_THAT(summary(four), has_text("-1.7 +2.3") || has_text("-1.7 +2.4"));
+  CHECK(of(400).intervals.empty());
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include <amp/yields/model_checks.hpp>
@@ -34,6 +35,7 @@ struct moving_shape {
   const component* of;              ///< In the model, which outlives it.
   std::vector<std::size_t> places;  ///< Of its parameters among the floating ones.
   bool may_have_kinks;
+  bool has_template = false;
   std::vector<coordinate_block> middles = {};  ///< Of the fine cells.
   double cell_volume = 0;
 
@@ -65,6 +67,7 @@ inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
         for (const std::size_t i : values(term.weight).places) {
           if (!found.has(i)) found.places.push_back(i);
           found.may_have_kinks = found.may_have_kinks || term.kernel->hazards().kinks;
+          found.has_template = found.has_template || !term.kernel->samples(values(term.arguments).request).empty();
         }
       }
       if (found.places.empty()) continue;
@@ -87,6 +90,15 @@ inline std::vector<std::size_t> kinked_places(const std::vector<moving_shape>& s
     }
   }
   return places;
+}
+
+/// With a bound at 0 for each yield that is positive, but for those in `except`.
+inline yield_model with_positive_yields(yield_model model, const std::vector<std::string>& except = {}) {
+  for (const std::string& name : model.yield_parameters()) {
+    const parameter p = model[name];
+    if (std::ranges::count(except, name) == 0 && p.value > 0) model.release(name, std::max(p.low, 0.0), p.high);
+  }
+  return model;
 }
 
 inline yield_model moved_to(yield_model model, const real_vector& x) {
