@@ -68,10 +68,29 @@ inline void add_values(yield_fit& result, const template_noise& noise) {
   }
 }
 
+/// The parameters of smooth shapes whose errors are under 2 % of the change that one event would notice. Their
+/// profiles are parabolas.
+inline std::vector<std::size_t> finely_measured(const yield_fit& result, const local_result& best) {
+  const std::vector<moving_shape> shapes = moving_shapes(result.model());
+  real_vector events(best.x.size());
+  for (const moving_shape& each : shapes) {
+    for (const std::size_t i : each.places) events[i] += each.yield_at(result.model(), {}) / result.likelihood.unit();
+  }
+  for (const std::size_t i : kinked_places(shapes)) events[i] = 0;
+  std::vector<std::size_t> places;
+  for (const parameter& p : result.likelihood.parameters()) {
+    const std::size_t i = std::ranges::find(result.floating, p.name) - result.floating.begin();
+    const bool is_free = std::min(room_of(p, -1), room_of(p, 1)) > 2 * result.total_error(p.name);
+    if (is_free && result.inverse_hessian(i, i) * best.at.hessian(i, i) < square(0.02) * events[i]) places.push_back(i);
+  }
+  return places;
+}
+
 /// The search has seen to the minimum. So a profile that goes below it has a yield that runs away, which is then
 /// bounded, or a peak on a few events, which widens the interval and leaves the covariance alone.
 inline void check_errors_of(yield_fit& result, const local_result& best, std::vector<std::size_t> skipped) {
   skipped.insert(skipped.end(), best.flat.begin(), best.flat.end());
+  for (const std::size_t i : finely_measured(result, best)) skipped.push_back(i);
   const auto all_converged = [](const error_check& check) {
     return std::ranges::all_of(check.intervals, &interval::converged);
   };
