@@ -29,6 +29,12 @@ def fit_experiment(examples: Path, folder: Path, number: int) -> Any:
     return json.loads((folder / "fit.json").read_text())["parameters"]
 
 
+def pull_of(found: Any, truth: float) -> float:
+    """In the side of its interval towards the truth, if it has one."""
+    offset = found["value"] - truth
+    return float(offset / found.get("lower_error" if offset > 0 else "upper_error", found["total_error"]))
+
+
 def main() -> None:
     examples = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as name:
@@ -39,7 +45,7 @@ def main() -> None:
     print("| | mean | width |\n|---|---|---|")
     for key in "c", "s":
         found = [(fit[f"{key}_{truth['bin']}"], truth[key]) for fit in fits for truth in bins]
-        pulls = [(p["value"] - truth) / p["error"] for p, truth in found]
+        pulls = [pull_of(p, truth) for p, truth in found]
         print(f"| {key}_i | {statistics.mean(pulls):+.2f} | {statistics.stdev(pulls):.2f} |")
 
 
