@@ -28,7 +28,7 @@ def per_cent_beyond_three(row: Any) -> float:
 
 
 def main() -> None:
-    print("| events | kind | failed | means | widths | most of a fraction beyond 3σ |\n|---|---|---|---|---|---|")
+    print("| events | kind | failed | means | widths | most of a fraction beyond 3 errors |\n|---|---|---|---|---|---|")
     for events in (20_000, 1356):
         for kind, arguments in KINDS.items():
             toys = toys_of(Path(sys.argv[1]), events, arguments)

@@ -47,16 +47,7 @@ TEST_CASE("a kernel estimate's error is the spread over background samples", "[f
                        kernel_estimate{bumpy_events(300, 100 + seed), {"s13", "s23"}}};
     results.push_back(fit(model, {group}, {.starts = 1}));
   }
-  for (const auto& name : results[0].floating) {
-    std::vector<double> values;
-    std::vector<double> errors;
-    for (const auto& result : results) {
-      values.push_back(result.value(name));
-      errors.push_back(result.monte_carlo_error(name));
-    }
-    INFO(name);
-    CHECK_THAT(support::spread_of(values) / support::mean_of(errors), WithinAbs(1, 0.3));
-  }
+  support::check_spread_is_monte_carlo_error(results, 0.3);
 }
 
 TEST_CASE("toys scatter by the total error, where the Monte Carlo or the background sample sets it", "[fit]") {

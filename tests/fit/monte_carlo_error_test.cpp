@@ -19,16 +19,7 @@ TEST_CASE("the Monte Carlo's error is the spread over Monte Carlo samples", "[fi
               purity}},
             {.starts = 1}));
   }
-  for (const auto& name : results[0].floating) {
-    std::vector<double> values;
-    std::vector<double> errors;
-    for (const auto& result : results) {
-      values.push_back(result.value(name));
-      errors.push_back(result.monte_carlo_error(name));
-    }
-    INFO(name);
-    CHECK_THAT(support::spread_of(values) / support::mean_of(errors), WithinAbs(1, 0.25));
-  }
+  support::check_spread_is_monte_carlo_error(results, 0.25);
 }
 
 TEST_CASE("the Monte Carlo's covariance is the sum over its events' influences, also where samples share them",

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <amp/analysis/generate.hpp>
-#include <amp/likelihood/sample.hpp>
+#include <amp/fit/fit.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"
@@ -30,6 +30,20 @@ inline double spread_of(const std::vector<double>& values) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+/// The fits are of one data sample, each with other samples beside it.
+inline void check_spread_is_monte_carlo_error(const std::vector<fit_result>& results, double tolerance) {
+  for (const auto& name : results[0].floating) {
+    std::vector<double> values;
+    std::vector<double> errors;
+    for (const auto& result : results) {
+      values.push_back(result.value(name));
+      errors.push_back(result.monte_carlo_error(name));
+    }
+    INFO(name);
+    CHECK_THAT(spread_of(values) / mean_of(errors), WithinAbs(1, tolerance));
+  }
 }
 
 /// Falls by half across the Dalitz plot of Ds → K π π.

@@ -4,7 +4,7 @@ using support::free;
 
 namespace {
 
-const observable unit_mass{"m", 0, 1};
+const observable unit_range{"m", 0, 1};
 
 data_table masses_at(real_vector values) { return {{{"m", std::move(values)}}}; }
 
@@ -18,8 +18,8 @@ data_table peak_events(std::uint64_t seed, int signal, double mean, double sigma
 }
 
 spectrum free_peak_on(const std::vector<quantity>& coefficients, double sigma = 0.04) {
-  return {"s", free("signal", 300) * shapes::gaussian(unit_mass, free("mean", 0.5), free("sigma", sigma)) +
-                   free("background", 500) * shapes::chebyshev(unit_mass, coefficients)};
+  return {"s", free("signal", 300) * shapes::gaussian(unit_range, free("mean", 0.5), free("sigma", sigma)) +
+                   free("background", 500) * shapes::chebyshev(unit_range, coefficients)};
 }
 
 /// The least NLL of fits in which this parameter is fixed, at equal steps.
@@ -75,8 +75,8 @@ TEST_CASE("a peak without background converges, and the background's shape is un
 TEST_CASE("a few events converge, with shapes that stay positive", "[yields]") {
   const data_table five = masses_at({0.1, 0.2, 0.3, 0.35, 0.6});
   const auto alone = [](const shape& form) { return spectrum("s", free("events", 5) * form); };
-  const shape own = shapes::formula(unit_mass, [](auto x, auto c) { return 1 + c * (2 * x - 1); }, free("c1", -0.3));
-  for (const shape& line : {shapes::chebyshev(unit_mass, {free("c1", -0.3)}), own}) {
+  const shape own = shapes::formula(unit_range, [](auto x, auto c) { return 1 + c * (2 * x - 1); }, free("c1", -0.3));
+  for (const shape& line : {shapes::chebyshev(unit_range, {free("c1", -0.3)}), own}) {
     const yield_fit found = fit(alone(line), {five});
     REQUIRE(found.converged);
     CHECK_THAT(found.value("events"), WithinAbs(5, 0.01));
@@ -84,16 +84,16 @@ TEST_CASE("a few events converge, with shapes that stay positive", "[yields]") {
     CHECK_THAT(found.value("c1"), WithinAbs(-1, 1e-3));
   }
   // The mean of exp(slope m) is 1/(1 − exp(−slope)) − 1/slope.
-  const double slope = fit(alone(shapes::exponential(unit_mass, free("slope", 0))), {masses_at({0.3})})["slope"].value;
+  const double slope = fit(alone(shapes::exponential(unit_range, free("slope", 0))), {masses_at({0.3})})["slope"].value;
   CHECK_THAT(-1 / std::expm1(-slope) - 1 / slope, WithinAbs(0.3, 2e-3));
   for (std::uint64_t seed = 1; seed <= 20; ++seed)
     CHECK(fit(free_peak_on({free("c1", 0.1)}), {peak_events(seed, 10, 0.5, 0.04, 5)}).converged);
 }
 
 TEST_CASE("a limit without events under the peak is that of no events", "[yields]") {
-  for (const shape& rest : {shapes::chebyshev(unit_mass), shapes::chebyshev(unit_mass, {free("c1", 0)})}) {
+  for (const shape& rest : {shapes::chebyshev(unit_range), shapes::chebyshev(unit_range, {free("c1", 0)})}) {
     const spectrum search("s",
-                          free("signal", 1) * shapes::gaussian(unit_mass, 0.5, 0.05) + free("background", 3) * rest);
+                          free("signal", 1) * shapes::gaussian(unit_range, 0.5, 0.05) + free("background", 3) * rest);
     for (const real_vector& values : {real_vector{0.1, 0.85, 0.9}, {0.15}, {}}) {
       const yield_fit found = fit(search, {masses_at(values)});
       REQUIRE(found.converged);
@@ -106,8 +106,8 @@ TEST_CASE("a limit without events under the peak is that of no events", "[yields
 }
 
 TEST_CASE("a profile leaves the shape of an empty background alone", "[yields]") {
-  const spectrum search("s", free("signal", 1) * shapes::gaussian(unit_mass, 0.5, 0.05) +
-                                 free("background", 3) * shapes::chebyshev(unit_mass, {free("c1", 0.1)}));
+  const spectrum search("s", free("signal", 1) * shapes::gaussian(unit_range, 0.5, 0.05) +
+                                 free("background", 3) * shapes::chebyshev(unit_range, {free("c1", 0.1)}));
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     INFO(seed);
     const yield_fit found = fit(search, {peak_events(seed, 4, 0.5, 0.02, 0)});
@@ -119,13 +119,13 @@ TEST_CASE("a profile leaves the shape of an empty background alone", "[yields]")
 }
 
 TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
-  const shape flat = shapes::chebyshev(unit_mass);
+  const shape flat = shapes::chebyshev(unit_range);
   const spectrum edge(
-      "s", free("signal", 400) * shapes::argus(unit_mass, free("end", 0.75), -2) + free("background", 600) * flat);
+      "s", free("signal", 400) * shapes::argus(unit_range, free("end", 0.75), -2) + free("background", 600) * flat);
   const spectrum shifted(
       "s",
       free("signal", 200) *
-              shapes::histogram(unit_mass, peak_events(0, 1000, 0.5, 0.05, 0), {50}).convolved(free("shift", 0), 0) +
+              shapes::histogram(unit_range, peak_events(0, 1000, 0.5, 0.05, 0), {50}).convolved(free("shift", 0), 0) +
           free("background", 400) * flat);
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
     INFO(seed);
@@ -138,7 +138,7 @@ TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
   }
   // The likeliest centre of exp(−|m − centre|/b) is the median, with the error b/√n.
   const shape cusp = shapes::formula(
-      unit_mass, [](auto x, auto centre) { return exp(-abs(x - centre) / 0.02); }, free("centre", 0.48));
+      unit_range, [](auto x, auto centre) { return exp(-abs(x - centre) / 0.02); }, free("centre", 0.48));
   data_table events = peak_events(1, 101, 0.5, 0.03, 0);
   const yield_fit found = fit(spectrum("s", free("n", 100) * cusp), {events});
   std::ranges::sort(events.columns[0].values);
@@ -148,8 +148,8 @@ TEST_CASE("kinks in the likelihood do not hold a fit", "[yields]") {
 }
 
 TEST_CASE("the error of an edge is not that between two kinks", "[yields]") {
-  const spectrum edge("s", free("signal", 400) * shapes::argus(unit_mass, free("end", 0.8), -2) +
-                               free("background", 600) * shapes::chebyshev(unit_mass));
+  const spectrum edge("s", free("signal", 400) * shapes::argus(unit_range, free("end", 0.8), -2) +
+                               free("background", 600) * shapes::chebyshev(unit_range));
   const pull_study study = toys(edge, 200);
   CHECK(study.failed.empty());
   CHECK_THAT(study["end"].width, WithinAbs(1, 0.25));
@@ -165,7 +165,7 @@ TEST_CASE("only the same model repeats a sample", "[yields]") {
   for (const yield_model& other : {yield_model(model).set("signal", 301), yield_model(model).set("c1", 0.1 + 1e-12),
                                    yield_model(model).fix("mean"), yield_model(model).constrain("mean", 0.5, 1)})
     CHECK(in_common(first, generate(other)[0]) == 0);
-  const shape flat = shapes::chebyshev(unit_mass);
+  const shape flat = shapes::chebyshev(unit_range);
   CHECK(in_common(generate(flat, 100), generate(flat, 101)) == 0);
 }
 

@@ -49,7 +49,7 @@ class event_function {
   template <class Function>
     requires std::is_invocable_r_v<double, const Function&, event_momenta>
   event_function(Function function)
-      : bind_([function](const reaction& /*process*/, bool /*as_labels*/) -> bound {
+      : bind_([function = std::move(function)](const reaction& /*process*/, bool /*as_labels*/) -> bound {
           return [function](const detail::event_block& block) {
             detail::column values{};
             for (std::size_t lane = 0; lane < block.size; ++lane)

@@ -49,6 +49,8 @@ class minimiser {
   }
 
  private:
+  struct local_shape;
+
   local_result iterate(real_vector y) {
     double previous = HUGE_VAL;
     for (int round = 0;; ++round) {
@@ -72,12 +74,16 @@ class minimiser {
       } else if (!rough_ && round < most_rounds && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
-        if (stationary && !arrived && !shape.saddle) name_what_a_bound_hides(shape);
-        result_.status = arrived ? outcome::converged : outcome::stalled;
-        if (!result_.flat.empty()) result_.status = outcome::flat_direction;
-        return result_;
+        return judged(arrived, stationary, shape);
       }
     }
+  }
+
+  local_result judged(bool arrived, bool stationary, const local_shape& shape) {
+    if (stationary && !arrived && !shape.saddle) name_what_a_bound_hides(shape);
+    result_.status = arrived ? outcome::converged : outcome::stalled;
+    if (!result_.flat.empty()) result_.status = outcome::flat_direction;
+    return result_;
   }
 
   static constexpr int most_rounds = 40;

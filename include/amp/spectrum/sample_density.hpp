@@ -160,7 +160,7 @@ class density_estimator {
     std::size_t cell = 0;
     for (std::size_t a = axes_.size(); a-- > 0;)
       cell = cell * grid[a].cells +
-             std::min(static_cast<std::size_t>(grid[a].place_of((*x_[a])[e]) + 0.5), grid[a].cells - 1);
+             std::min(static_cast<std::size_t>(std::lround(grid[a].place_of((*x_[a])[e]))), grid[a].cells - 1);
     return cell;
   }
 

@@ -246,7 +246,7 @@ class spectrum_noise {
 /// The bins of a binned spectrum, unless they are very many. Otherwise fine cells that subdivide its finest histogram.
 inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_sample>& samples) {
   constexpr std::size_t most_cells = 1'000'000;
-  const regular_cells bins{part.axes(), part.bins()};
+  regular_cells bins{part.axes(), part.bins()};
   if (!part.bins().empty() && bins.size() <= most_cells) return bins;
   regular_cells grid = fine_cells(part.axes());
   for (std::size_t a = 0; a < grid.axes.size(); ++a) {

@@ -12,6 +12,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -36,7 +37,7 @@ inline void add_hollows(std::vector<rated_point>& hollows, const std::vector<rat
 }
 
 inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::size_t count) {
-  std::ranges::stable_sort(points, {}, &rated_point::nll);
+  std::ranges::sort(points, {}, [](const rated_point& point) { return std::tie(point.nll, point.x); });
   std::vector<real_vector> lowest(std::min(count, points.size()));
   for (std::size_t k = 0; k < lowest.size(); ++k) lowest[k] = points[k].x;
   return lowest;
