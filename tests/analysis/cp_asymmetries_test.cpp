@@ -1,5 +1,6 @@
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/evaluate.hpp>
+#include <amp/analysis/significance.hpp>
 
 #include "support/program.hpp"
 #include "support/studies.hpp"
@@ -7,12 +8,14 @@
 
 namespace {
 
-amplitude_model with_cp_violation() {
+auto cp_violating_terms() {
   using support::Ds;
   return coupling(1, 0).fixed() * Ds(rho0_770[gounaris_sakurai](pi_plus, pi_minus).named("rho"), K_plus) +
          coupling(0.9, 3).cp_violating() * Ds(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
          coupling(1.5, 1).cp_violating() * Ds(f0_1370(pi_plus, pi_minus).named("f0"), K_plus);
 }
+
+amplitude_model with_cp_violation() { return cp_violating_terms(); }
 
 sample flavour_sample(const amplitude_model& truth, bool conjugate, std::size_t events,
                       const event_function& efficiency = 1) {
@@ -126,4 +129,30 @@ TEST_CASE("the command line gives the asymmetries, and says what it assumed", "[
     CHECK(result[key]["f0"]["error"] > 0.01);
   CHECK_THAT(support::read_text(program.folder / "page-files/cp_asymmetries.tex"), has_text("total"));
   CHECK(program(model, "fit --data @data.csv --mc @mc.csv --production-asymmetry 0.1") == 2);
+}
+
+TEST_CASE("an absent term that may violate CP leaves the other terms' errors alone", "[analysis]") {
+  using support::Ds;
+  const auto absent = coupling(0.05, 0).cp_violating() * Ds(f2_1270(pi_plus, pi_minus), K_plus);
+  const amplitude_model truth = with_cp_violation();
+  const amplitude_model model = cp_violating_terms() + absent;
+  for (const std::size_t events : {2000, 2001, 2002, 2003, 2004, 2005}) {
+    const auto samples = load(truth, {flavour_sample(truth, false, events), flavour_sample(truth, true, events)});
+    const fit_result with = fit(model, samples, {.starts = 4});
+    REQUIRE(with.verdict == "converged");
+    CHECK(cp_asymmetries(with)["rho"].statistical() <
+          1.3 * cp_asymmetries(fit(truth, samples, {.starts = 1}))["rho"].statistical());
+    if (const interval* phase = with.interval_of("f2_1270.cp_phase")) CHECK(phase->upper < 1.6);
+  }
+}
+
+TEST_CASE("a stand-in for the reference gives up its CP violation, and a bound on a magnitude holds", "[analysis]") {
+  const amplitude_model truth = with_cp_violation();
+  const auto samples = load(truth, {flavour_sample(truth, false, 1000), flavour_sample(truth, true, 1000)});
+  const term_significance reference = significance(fit(truth, samples, {.starts = 1}), samples, {.starts = 4})["rho"];
+  CHECK(reference.converged);
+  CHECK(reference.degrees_of_freedom == 4);
+  const fit_result bounded =
+      fit(amplitude_model(truth).set("f0.magnitude", 0.5).release("f0.magnitude", 0, 0.6), samples);
+  CHECK(std::abs(bounded.value("f0.cp_magnitude")) <= 1);
 }

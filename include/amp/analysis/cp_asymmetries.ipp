@@ -106,6 +106,11 @@ AMP_INLINE cp_table cp_asymmetries(const fit_result& result, const cp_options& o
     }
   }
   table.notes.push_back(assumptions_of(table, !efficiencies.empty()));
+  if (std::ranges::any_of(result.samples,
+                          [](const sample_summary& s) { return !s.purity.is_floating && s.purity.value < 1; }))
+    table.notes.emplace_back(
+        "a fixed purity is taken as exact in the asymmetries; give one from a mass fit with its error, as --purity "
+        "P:ERROR");
   return table;
 }
 

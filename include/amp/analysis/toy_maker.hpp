@@ -10,6 +10,7 @@
 
 #include <boost/random/binomial_distribution.hpp>
 #include <boost/random/discrete_distribution.hpp>
+#include <boost/random/gamma_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
 
 #include <amp/analysis/partner_maker.hpp>
@@ -25,6 +26,7 @@ struct toy_inputs {
   bool monte_carlo = true;
   double kernel_events = 0;      ///< Of the background sample; 0 without a kernel estimate.
   double background_events = 0;  ///< As background_events_in gives.
+  std::shared_ptr<const histogram_noise> histogram = {};
 };
 
 /// Draws the toys of one sample.
@@ -35,9 +37,9 @@ class toy_maker {
             std::optional<partner_maker> partners, toy_inputs inputs)
       : mc_(drawable(expected.mc)),
         partners_(std::move(partners)),
-        inputs_(inputs),
-        identities_(inputs.monte_carlo ? identities_of(*mc_) : real_vector{}),
-        tag_identities_(inputs.monte_carlo && partners_ ? identities_of(partners_->monte_carlo()) : real_vector{}),
+        inputs_(std::move(inputs)),
+        identities_(inputs_.monte_carlo ? identities_of(*mc_) : real_vector{}),
+        tag_identities_(inputs_.monte_carlo && partners_ ? identities_of(partners_->monte_carlo()) : real_vector{}),
         purity_(expected.purity),
         events_(events),
         sideband_(sideband),
@@ -50,6 +52,7 @@ class toy_maker {
   /// `half` chooses the half of the Monte Carlo events that stands for nature, or all of them if it is 0. The samples
   /// of one toy have the same.
   sample_data operator()(random_stream& random, std::uint64_t half) const {
+    const real_vector chances = bin_chances(half);
     const auto total = static_cast<double>(events_);
     const auto poisson = [&](double mean) {
       return mean > 0 ? boost::random::poisson_distribution<long>(mean)(random) : 0;
@@ -62,7 +65,7 @@ class toy_maker {
     std::vector<std::size_t> drawn;
     std::vector<std::size_t> tags;
     const auto draw = [&](bool is_signal) {
-      const auto [event, tag] = draw_event(is_signal, random, half);
+      const auto [event, tag] = draw_event(is_signal, random, half, is_signal ? real_span{} : chances);
       drawn.push_back(event);
       if (partners_) tags.push_back(tag);
     };
@@ -90,14 +93,32 @@ class toy_maker {
   }
 
  private:
+  /// What nature has in each bin of a background's histogram, over what was counted; and last that of the empty bins.
+  /// They are scaled to at most 1.
+  [[nodiscard]] real_vector bin_chances(std::uint64_t half) const {
+    if (!inputs_.histogram || half == 0) return {};
+    random_stream random(half, random_purpose::toy, 0);
+    real_vector chances;
+    for (const double count : inputs_.histogram->counts)
+      chances.push_back(boost::random::gamma_distribution<>(std::max(count, 1.0))(random) / std::max(count, 1.0));
+    chances.push_back(1);
+    const double greatest = std::ranges::max(chances);
+    for (double& chance : chances) chance /= greatest;
+    return chances;
+  }
+
   /// Its place among the Monte Carlo events, and that of its tag.
-  std::pair<std::size_t, std::size_t> draw_event(bool is_signal, random_stream& random, std::uint64_t half) const {
+  std::pair<std::size_t, std::size_t> draw_event(bool is_signal, random_stream& random, std::uint64_t half,
+                                                 real_span chances = {}) const {
     constexpr int most_tries = 200;  // a half of a few events may be empty
     const auto is_in_half = [&](const real_vector& identities, std::size_t e) {
       return half == 0 || identities.empty() || lot_of(identities[e], half) < 0.5;
     };
     for (int tries = 1;; ++tries) {
       const std::size_t event = is_signal ? signal_(random) : background_(random);
+      if (tries < most_tries && !chances.empty() &&
+          random.uniform() > chances[std::min(inputs_.histogram->bins[event], chances.size() - 1)])
+        continue;
       std::size_t tag = 0;
       if (partners_) tag = is_signal ? partners_->beside_signal(event, random) : partners_->beside_background(random);
       if (tries == most_tries || (is_in_half(identities_, event) && is_in_half(tag_identities_, tag)))

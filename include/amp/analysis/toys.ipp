@@ -51,7 +51,8 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
 /// Samples that share a background sample each get their part of it, which gives their sum the same error.
 inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samples, double events,
                             const reaction& process) {
-  toy_inputs inputs{.monte_carlo = !(group.origin.mc_is_simulated && process.size() == 3)};
+  toy_inputs inputs{.monte_carlo = !(group.origin.mc_is_simulated && process.size() == 3),
+                    .histogram = group.origin.histogram};
   const auto& observed = group.origin.kernel_events;
   if (!observed || !group.has_background()) return inputs;
   const auto background_in = [](const sample& each) {
@@ -106,6 +107,12 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
         has_pairs(group, study.truth) ? std::optional(partner_maker(study.truth, group, team)) : std::nullopt,
         inputs_of(group, samples, size, study.truth.process()));
     study.events += makers.back().events();
+    if (group.origin.histogram) {
+      // The toys' backgrounds scatter around the histogram, so its noise does not bias their fits.
+      auto uncorrected = std::make_shared<histogram_noise>(*group.origin.histogram);
+      uncorrected->left_out = {};
+      group.origin.histogram = uncorrected;
+    }
   }
   return makers;
 }

@@ -35,14 +35,19 @@ namespace detail {
 /// Whether it is the default.
 inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
 
+struct histogram_noise;
+
 struct background_estimate {
   event_function shape;
   /// Those of a kernel estimate. As its background, each has the estimate that the other events give there.
   std::shared_ptr<const held_events> events = {};
+  std::shared_ptr<const histogram_noise> histogram = {};
 };
 
+/// A histogram is taken as exact, unless it is given a `sensitivity`: see histogram_shape::with_noise.
 AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
-                                                   const event_source& accepted, thread_team& team);
+                                                   const event_source& accepted, thread_team& team,
+                                                   double sensitivity = 0);
 
 }  // namespace detail
 

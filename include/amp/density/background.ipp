@@ -1,40 +1,25 @@
 #pragma once
 
 #include <memory>
-#include <numeric>
 
 #include <amp/density/background.hpp>
 #include <amp/density/function_values.hpp>
+#include <amp/density/histogram_shape.hpp>
 #include <amp/density/kernel_product.hpp>
-#include <amp/density/map_order.hpp>
 
 namespace amp {
 namespace detail {
 
-inline event_function per_accepted_weight(binned_map counts, const reaction& process, const held_events& accepted) {
-  const bin_finder find = finder_for(counts, map_content::counts, process, &accepted);
-  std::vector<double> weights(counts.values.size());
-  thread_team alone(1);
-  accepted.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t /*first*/) {
-    find.fill(weights, block);
-  });
-  const double mean = std::accumulate(counts.values.begin(), counts.values.end(), 0.0) /
-                      std::accumulate(weights.begin(), weights.end(), 0.0);
-  if (!(mean > 0)) throw input_error("the background's histogram is empty");
-  // A sliver of a bin on the boundary may hold a data event and no Monte Carlo event.
-  for (std::size_t bin = 0; bin < weights.size(); ++bin)
-    counts.values[bin] = weights[bin] > 0 ? counts.values[bin] / (mean * weights[bin]) : 1;
-  return event_function::of_blocks(
-      [shape = find.mean_of(counts.values)](const reaction& /*process*/) { return shape; });
-}
-
 AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
-                                                   const event_source& accepted, thread_team& team) {
+                                                   const event_source& accepted, thread_team& team,
+                                                   double sensitivity) {
   if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
   if (is_column(shape)) throw input_error("a background needs a shape");
   const auto mc = held_events::of(accepted, process, {.weight = true}, team);
-  if (const auto* histogram = std::get_if<background_histogram>(&shape))
-    return {per_accepted_weight(histogram->counts, process, *mc)};
+  if (const auto* histogram = std::get_if<background_histogram>(&shape)) {
+    const histogram_shape from(histogram->counts, process, *mc);
+    return sensitivity > 0 ? from.with_noise(sensitivity) : background_estimate{from.exact()};
+  }
 
   const auto& estimate = std::get<kernel_estimate>(shape);
   held_events observed = *held_events::of(estimate.events, process, {.weight = true}, team);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -64,13 +65,17 @@ inline bool explain_failure(conclusion& end, fit_function& function, const fit_o
   return !cause.empty();
 }
 
-/// The curvature at one point can miss the width of a shape parameter's profile by far. The covariances are then
-/// stretched along that parameter's valley, so that whatever depends on it gets the right error too.
-inline void stretch_to(const interval& found, fit_summary& result) {
-  if (found.lower_is_limit || found.upper_is_limit) return;
+/// Half the interval's length over the total error; 1 for an interval that a limit ends.
+inline double misjudged_by(const interval& found, const fit_summary& result) {
   const std::size_t i = std::ranges::find(result.floating, found.parameter) - result.floating.begin();
   const double factor = (found.lower + found.upper) / (2 * std::sqrt(result.total_covariance()(i, i)));
-  if (!std::isfinite(factor) || std::abs(std::log(factor)) < std::log(1.25)) return;
+  return found.lower_is_limit || found.upper_is_limit || !std::isfinite(factor) ? 1 : factor;
+}
+
+/// Stretches the covariances along the parameter's valley, so that whatever depends on it gets the right error too.
+inline void stretch_to(const interval& found, fit_summary& result) {
+  const std::size_t i = std::ranges::find(result.floating, found.parameter) - result.floating.begin();
+  const double factor = misjudged_by(found, result);
   real_matrix stretch(result.floating.size(), result.floating.size());
   for (std::size_t j = 0; j < stretch.cols(); ++j) {
     stretch(j, j) = 1;
@@ -81,10 +86,15 @@ inline void stretch_to(const interval& found, fit_summary& result) {
   }
 }
 
-inline void quote_intervals(fit_summary& result, std::vector<interval> intervals, const fit_function& function) {
-  const std::vector<parameter> floating = function.parameters();
+/// Where the likelihood is rough, its curvature at x says little, and the profile takes its place. A smooth profile
+/// that is no parabola is that of a valley which bends, and must not be stretched along its tangent.
+inline void quote_intervals(fit_summary& result, std::vector<interval> intervals, fit_function& function,
+                            const real_vector& x) {
+  std::optional<std::vector<std::string>> rough;
   for (const interval& found : intervals) {
-    if (entry_named(found.parameter, "parameter", {&floating}).role == parameter_role::shape) stretch_to(found, result);
+    if (std::abs(std::log(misjudged_by(found, result))) < std::log(1.25)) continue;
+    if (!rough) rough = rough_parameters(function, x);
+    if (std::ranges::count(*rough, found.parameter) != 0) stretch_to(found, result);
   }
   result.intervals = std::move(intervals);
 }
@@ -123,7 +133,7 @@ inline conclusion conclude(start_results found, fit_function& function, const fi
     if (check.lower_point) {
       refuse(result, "the profile likelihood keeps leading to lower points; try more --starts");
     } else {
-      quote_intervals(result, std::move(check.intervals), function);
+      quote_intervals(result, std::move(check.intervals), function, end.x);
     }
     return end;
   }

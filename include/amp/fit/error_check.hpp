@@ -185,7 +185,8 @@ inline std::vector<std::string> rough_parameters(fit_function& function, const r
   const std::vector<parameter> floating = function.parameters();
   const real_matrix covariance = scaled_spectrum(at.information).pseudo_inverse();
   for (std::size_t i = 0; i < x.size(); ++i) {
-    if (floating[i].role != parameter_role::shape || !(at.information(i, i) > 0)) continue;
+    if (floating[i].role != parameter_role::shape || is_cp_parameter(floating[i]) || !(at.information(i, i) > 0))
+      continue;
     // Along the valley, where the error may be many times that with the other parameters held.
     const double error = std::sqrt(function.unit() * covariance(i, i));
     const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});

@@ -16,6 +16,7 @@ AMP_INLINE std::vector<std::string> prepare_for_fit(amplitude_model& model) {
   model.check_masses();
   auto notes = ensure_reference(model);
   keep_held_phases(model);
+  keep_held_magnitudes(model);
   move_into_bounds(model);
   return notes;
 }

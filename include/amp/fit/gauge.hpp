@@ -29,18 +29,22 @@ using coupling_lists = std::vector<std::vector<coupling_slots>>;
 
 /// Of the components that are on and not 0, by coherent sum. Sums that share a phase cannot turn apart, and count as
 /// one.
-inline std::vector<coupling_lists> couplings_by_sum(const amplitude_model& model) {
+inline std::vector<coupling_lists> couplings_by_sum(
+    const amplitude_model& model, std::vector<coupling_slots> resolved_weight::* kind = &resolved_weight::couplings) {
   std::vector<std::size_t> sums;
   std::vector<coupling_lists> lists;
   for (const auto& component : model.structure().components) {
     const model_term& term = model.structure().terms[component.term];
-    auto couplings = term.weight.couplings;
-    couplings.insert(couplings.end(), component.weight.couplings.begin(), component.weight.couplings.end());
+    const auto all_of = [&](auto member) {
+      auto slots = term.weight.*member;
+      slots.insert(slots.end(), (component.weight.*member).begin(), (component.weight.*member).end());
+      return slots;
+    };
     const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
-    if (!model.is_on(term.name) || std::ranges::any_of(couplings, is_zero)) continue;
+    if (!model.is_on(term.name) || std::ranges::any_of(all_of(&resolved_weight::couplings), is_zero)) continue;
     const std::size_t place = place_in(sums, term.sum);
     lists.resize(sums.size());
-    lists[place].push_back(couplings);
+    lists[place].push_back(all_of(kind));
   }
   const auto share_a_phase = [](const coupling_lists& a, const coupling_lists& b) {
     const auto phase = &coupling_slots::phase;
@@ -83,14 +87,18 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
     model.fix_as_reference(all[p].name);
     if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
   };
-  const auto sums = couplings_by_sum(model);
-  coupling_lists every;
-  for (const auto& list : sums) every.insert(every.end(), list.begin(), list.end());
-  constexpr auto no_reference = "no term was the reference";
-  ensure(every, &coupling_slots::magnitude, no_reference);
-  for (const auto& list : sums) {
-    ensure(list, &coupling_slots::phase, &list == sums.data() ? no_reference : "an incoherent part has no phase");
-  }
+  const auto ensure_all = [&](const std::vector<coupling_lists>& sums) {
+    coupling_lists every;
+    for (const auto& list : sums) every.insert(every.end(), list.begin(), list.end());
+    constexpr auto no_reference = "no term was the reference";
+    ensure(every, &coupling_slots::magnitude, no_reference);
+    for (const auto& list : sums)
+      ensure(list, &coupling_slots::phase, &list == sums.data() ? no_reference : "an incoherent part has no phase");
+  };
+  ensure_all(couplings_by_sum(model));
+  // Each flavour has a size and a phase of its own, so a stand-in for the reference must not violate CP either.
+  if (std::ranges::any_of(all, &parameter::is_chosen_reference))
+    ensure_all(couplings_by_sum(model, &resolved_weight::asymmetries));
   return notes;
 }
 
@@ -172,6 +180,17 @@ inline void keep_held_phases(amplitude_model& model) {
       if (held && magnitude.is_floating && magnitude.value > 0 && magnitude.low < 0)
         model.release(magnitude.name, 0, magnitude.high);
     }
+  }
+}
+
+/// A CP asymmetry Δ beyond ±1 would do the work of its magnitude, and so get round that magnitude's bounds or
+/// constraint.
+inline void keep_held_magnitudes(amplitude_model& model) {
+  for (const std::size_t index : model.floating_parameters()) {
+    const parameter& p = model.parameters()[index];
+    if (!p.name.ends_with(".cp_magnitude") || !is_unhindered(p) || std::abs(p.value) > 1) continue;
+    const std::string magnitude = p.name.substr(0, p.name.rfind('.')) + ".magnitude";
+    if (model.has_parameter(magnitude) && !is_unhindered(model[magnitude])) model.release(p.name, -1, 1);
   }
 }
 

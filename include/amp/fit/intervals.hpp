@@ -17,9 +17,15 @@
 
 namespace amp::detail {
 
+inline bool is_cp_parameter(const parameter& p) {
+  return p.name.ends_with(".cp_magnitude") || p.name.ends_with(".cp_phase");
+}
+
 /// How far a parameter can go from its value, downwards (−1) or upwards (+1).
 inline double room_of(const parameter& p, double side) {
   const double to_bound = side < 0 ? p.value - p.low : p.high - p.value;
+  if (p.name.ends_with(".cp_phase")) return std::min(to_bound, std::numbers::pi / 2);
+  if (p.name.ends_with(".cp_magnitude") && std::abs(p.value) < 1) return std::min(to_bound, 1 - side * p.value);
   if (p.role == parameter_role::phase) return std::min(to_bound, std::numbers::pi);
   return p.role == parameter_role::magnitude && side * p.value < 0 ? std::min(to_bound, std::abs(p.value)) : to_bound;
 }

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/density/histogram_shape.hpp>
 #include <amp/likelihood/event_identity.hpp>
 #include <amp/likelihood/sample.hpp>
 
@@ -50,15 +51,36 @@ inline event_source drawn_from(const held_events& events, const std::vector<doub
   return source_of(std::move(some));
 }
 
+inline event_source drawn_from_estimate(const held_events& mc, double background_events, std::uint64_t draw) {
+  std::vector<double> expected(mc.size());
+  for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = mc.weight(e) * mc.background(e);
+  return drawn_from(mc, expected, correction_size(drawn_events, background_events), 1, draw);
+}
+
 /// Both samples have b̂ as their background. `draw` is not 0.
 inline correction_events correction_from(const held_events& observed, const held_events& mc, double background_events,
                                          std::uint64_t draw) {
   std::vector<double> weights(observed.size());
   for (std::size_t e = 0; e < weights.size(); ++e) weights[e] = observed.weight(e);
-  std::vector<double> expected(mc.size());
-  for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = mc.weight(e) * mc.background(e);
   return {drawn_from(observed, weights, correction_size(most_observed_events, background_events), -1, draw),
-          drawn_from(mc, expected, correction_size(drawn_events, background_events), 1, draw)};
+          drawn_from_estimate(mc, background_events, draw)};
+}
+
+/// The same for a histogram, whose events are known only by their bins. Both means are over the same Monte Carlo
+/// events.
+inline correction_events correction_from(const histogram_noise& histogram, const held_events& mc,
+                                         double background_events, std::uint64_t draw, const reaction& process) {
+  if (!histogram.left_out) return {};
+  const event_source drawn = drawn_from_estimate(mc, background_events, draw);
+  held_events observed = *drawn.held;
+  thread_team alone(1);
+  std::vector<double> weights = values_of(histogram.of_counts, "background", observed, process, alone);
+  for (std::size_t e = 0; e < weights.size(); ++e) weights[e] *= observed.weight(e) / observed.background(e);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight /= -total;
+  observed.table.weights = std::move(weights);
+  observed.table.background = values_of(histogram.left_out, "background", observed, process, alone);
+  return {source_of(std::move(observed)), drawn};
 }
 
 /// N_b, to choose the sizes by. A free purity may end anywhere.

@@ -40,16 +40,18 @@ inline std::pair<sample, correction_events> ready_to_read(sample group, std::siz
   const bool has_shape =
       group.has_background() && !is_column(group.background) && (function == nullptr || !function->is_constant());
   share(group.data);
-  const bool is_estimated = (has_shape && function == nullptr) || group.origin.kernel_events;
+  const bool is_estimated = (has_shape && function == nullptr) || group.origin.kernel_events || group.origin.histogram;
   if (!is_estimated) share(group.mc);  // an estimate needs them all
   // A sample that needs no function of its events is streamed.
   if (has_shape || is_estimated || group.efficiency || group.selection || paired)
     group = load_with_columns(model, {group}, options.threads)[0];
   correction_events correction;
-  if (group.origin.kernel_events && group.has_background()) {
-    const auto events = static_cast<double>(group.data.processes.sum(group.data.held->size()));
-    correction =
-        correction_from(*group.origin.kernel_events, *group.mc.held, background_events_in(events, group.purity), k + 1);
+  if (const sample_origin& origin = group.origin;
+      (origin.kernel_events || origin.histogram) && group.has_background()) {
+    const double events =
+        background_events_in(static_cast<double>(group.data.processes.sum(group.data.held->size())), group.purity);
+    correction = origin.histogram ? correction_from(*origin.histogram, *group.mc.held, events, k + 1, model.process())
+                                  : correction_from(*origin.kernel_events, *group.mc.held, events, k + 1);
     std::ranges::for_each(correction, share);
   }
   share(group.mc);
@@ -101,6 +103,8 @@ struct likelihood::state {
     sample_term term = read(group, false);
     term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().size() == 3;
     term.read_correction(correction, views[term.view]->expansion, views[term.view]->model, summer.team());
+    if (group.has_background())
+      term.read_histogram(group.origin.histogram, views[term.view]->expansion, views[term.view]->model, summer.team());
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
     term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
     if (paired) {

@@ -18,6 +18,7 @@ struct sample_origin {
   bool mc_is_simulated = false;
   /// Those from which the background's column was estimated. Each has the estimate from the others in that column.
   std::shared_ptr<const held_events> kernel_events = {};
+  std::shared_ptr<const histogram_noise> histogram = {};  ///< If that column is from a histogram of counts.
 };
 
 /// The events of the two means in kernel_correction.hpp, or none.

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <amp/density/histogram_shape.hpp>
 #include <amp/density/ordered_functions.hpp>
 #include <amp/density/selected_background.hpp>
+#include <amp/likelihood/kernel_correction.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/sample.hpp>
 #include <amp/model/flavours.hpp>
@@ -85,9 +88,14 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))
     return loaded;
   thread_team team(threads);
+  const auto* histogram = std::get_if<background_histogram>(&loaded.background);
+  const bool is_map = histogram != nullptr && !holds_counts(histogram->counts);
+  const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.held->size()));
+  const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
   loaded.background = selected_background(loaded.background, selection, model, team);
-  const auto [shape, kernel_events] = estimate_background(loaded.background, process, loaded.mc, team);
-  if (!has_pairs(loaded, model)) loaded.origin.kernel_events = kernel_events;
+  const auto [shape, kernel_events, noise] =
+      estimate_background(loaded.background, process, loaded.mc, team, is_map ? 0 : sensitivity);
+  if (!has_pairs(loaded, model)) loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
   for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
@@ -96,6 +104,9 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
         estimate != nullptr && source == &loaded.data) {
       events.notes.insert(events.notes.end(), estimate->events.held->notes.begin(), estimate->events.held->notes.end());
     }
+    if (is_map && source == &loaded.data)
+      events.notes.push_back("the background's histogram for " + events.name +
+                             " is no sample of whole counts, so it is taken as exact");
     events.table.background = values_of(shape, "background", events, process, team);
     *source = source_of(std::move(events));
   }

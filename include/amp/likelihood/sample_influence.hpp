@@ -12,6 +12,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -38,7 +39,9 @@ class sample_influence {
   void add_to(std::vector<influence_list>& lists, std::size_t size, std::size_t own) {
     const auto spread = term_.norm.spread(point_);
     lists.push_back(of_monte_carlo(*spread, size, own));
-    if (const auto& [observed, drawn] = term_.correction; observed) {
+    if (term_.histogram) {
+      lists.push_back(of_bins(size));
+    } else if (const auto& [observed, drawn] = term_.correction; observed) {
       lists.push_back(of_mean(*drawn, {}, term_.correction_scale(), size));
       lists.push_back(of_mean(*observed, {}, term_.correction_scale(), size));
       // A toy's background sample repeats Monte Carlo events, but varies on its own.
@@ -153,6 +156,23 @@ class sample_influence {
         list.store(at.first_lane, p, scale * at.weight * (totals[p] / totals.back() - inverse * density_slope(at, p)));
     });
     return std::move(list).gathered(events.processes);
+  }
+
+  /// A bin's n counts each have the influence of its mean score. It is known by its place and its histogram's counts.
+  influence_list of_bins(std::size_t size) {
+    constexpr std::size_t each = histogram_noise::events_a_bin;
+    const std::vector<double>& counts = term_.histogram->counts;
+    const influence_list events = of_mean(*term_.bin_events, {}, -term_.correction_scale(), size);
+    influence_list bins{real_matrix(counts.size(), size), {}, real_vector(counts.size(), 1)};
+    const double whole = inner(counts, counts);
+    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+      bins.identities.push_back(-whole - static_cast<double>(bin) / static_cast<double>(counts.size()));
+      for (std::size_t p = 0; p < size; ++p) {
+        const real_span own = events.values.col(p).subspan(each * bin, each);
+        bins.values(bin, p) = std::accumulate(own.begin(), own.end(), 0.0) / std::sqrt(counts[bin]);
+      }
+    }
+    return bins;
   }
 
   sample_term& term_;

@@ -16,6 +16,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/density/histogram_shape.hpp>
 #include <amp/likelihood/coverage.hpp>
 #include <amp/likelihood/normalisation.hpp>
 #include <amp/likelihood/objective.hpp>
@@ -40,6 +41,8 @@ struct sample_term {
   /// The two means of kernel_correction.hpp, and the purity that gives its N_b.
   std::array<std::shared_ptr<const event_cache>, 2> correction = {};
   double correction_purity = 1;
+  std::shared_ptr<const histogram_noise> histogram = {};
+  std::shared_ptr<const event_cache> bin_events = {};  ///< Its representatives.
 
   /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
   /// normalisation may put into the NLL.
@@ -92,10 +95,14 @@ struct sample_term {
 
   void read_correction(const correction_events& events, const model_expansion& expansion, const amplitude_model& model,
                        thread_team& team) {
-    for (std::size_t k = 0; k < events.size() && events[k].open; ++k) {
-      event_reader reader(events[k], model.process(), {.weight = true, .background = true});
-      correction[k] = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
-    }
+    for (std::size_t k = 0; k < events.size() && events[k].open; ++k)
+      correction[k] = read_whole(events[k], expansion, model, team);
+  }
+
+  void read_histogram(std::shared_ptr<const histogram_noise> noise, const model_expansion& expansion,
+                      const amplitude_model& model, thread_team& team) {
+    histogram = std::move(noise);
+    if (histogram) bin_events = read_whole(source_of(histogram->representatives), expansion, model, team);
   }
 
   /// With each of its caches of events changed.
@@ -203,6 +210,12 @@ struct sample_term {
   }
 
  private:
+  static std::shared_ptr<const event_cache> read_whole(const event_source& events, const model_expansion& expansion,
+                                                       const amplitude_model& model, thread_team& team) {
+    event_reader reader(events, model.process(), {.weight = true, .background = true});
+    return std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
+  }
+
   [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
     sum_request request = request_at(point);
     request.density = mix_at(point, simulated);

@@ -95,7 +95,8 @@ inline void check_errors_of(yield_fit& result, const local_result& best, std::ve
     return std::ranges::all_of(check.intervals, &interval::converged);
   };
   const error_check first(result.likelihood, result, best.x, {skipped});
-  if (!first.lower_point && all_converged(first)) return quote_intervals(result, first.intervals, result.likelihood);
+  if (!first.lower_point && all_converged(first))
+    return quote_intervals(result, first.intervals, result.likelihood, best.x);
   yield_likelihood bounded = result.likelihood.with(with_positive_yields(result.model()), result.likelihood.threads());
   result.intervals = error_check(bounded, result, best.x, {skipped, false}).intervals;
 }
