@@ -44,9 +44,13 @@ inline std::vector<double> identities_of(const held_events& events) {
   return all;
 }
 
-/// The event's own number in (0, 1). Those of different draws are independent.
+/// The event's own number in (0, 1). Those of different draws are independent. It ignores the last digits, in which
+/// builds differ.
 inline double lot_of(double identity, std::uint64_t draw) {
-  return random_stream(std::bit_cast<std::uint64_t>(identity) ^ draw, random_purpose::normalisation, 0).uniform();
+  constexpr unsigned ignored_bits = 28;
+  return random_stream((std::bit_cast<std::uint64_t>(identity) >> ignored_bits << ignored_bits) ^ draw,
+                       random_purpose::normalisation, 0)
+      .uniform();
 }
 
 }  // namespace amp::detail
