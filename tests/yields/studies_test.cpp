@@ -145,3 +145,37 @@ TEST_CASE("sWeights subtract the background of an amplitude fit", "[yields]") {
                     has_text("do not tell its components apart"));
   CHECK_THROWS_WITH(sweights(counting(3, 1)), has_text("only a spectrum has sWeights"));
 }
+
+TEST_CASE("the total significance of a yield allows for looking elsewhere", "[yields]") {
+  const auto search = [](const quantity& mean) {
+    return spectrum("s", free("signal", 5) * shapes::gaussian(mass, mean, 0.001) +
+                             free("background", 500) * shapes::chebyshev(mass));
+  };
+  std::mt19937_64 random(5);
+  const auto flat_events = [&] {
+    real_vector values(500);
+    for (double& each : values) each = std::uniform_real_distribution<>(mass.low, mass.high)(random);
+    return values;
+  };
+  const spectrum bounded = search(free("mean", 1.97).bounded(mass.low, mass.high));
+  int local = 0;
+  int global = 0;
+  for (int k = 0; k < 60; ++k) {
+    const yield_fit best = fit(bounded, {data_table{{{"m", flat_events()}}}}, {.threads = 1});
+    if (!best.converged) continue;
+    const yield_significance found = significance(best, "signal");
+    local += found.value > 2 ? 1 : 0;
+    global += found.total_value > 2 ? 1 : 0;
+  }
+  CHECK(local > 15);
+  CHECK(global <= 6);  // 4.6 % are 2.8
+
+  // Without bounds a position has the observable's range, whatever its origin and its unit.
+  real_vector values = flat_events();
+  for (int k = 0; k < 40; ++k) values.push_back(std::normal_distribution<>(1.971, 0.001)(random));
+  const auto total = [&](const spectrum& part) {
+    return significance(fit(part, {data_table{{{"m", values}}}}), "signal").total_value;
+  };
+  CHECK_THAT(total(search(free("mean", 1.97))), WithinAbs(total(bounded), 0.01));
+  CHECK_THAT(total(search(1.97 + quantity(free("shift", 0.5)) / 1000)), WithinAbs(total(bounded), 0.01));
+}

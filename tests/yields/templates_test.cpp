@@ -24,23 +24,36 @@ spectrum peak_on_template(const shape& background) {
           free("signal", 300) * shapes::gaussian(template_axis, 0.5, 0.05) + free("background", 2000) * background};
 }
 
+/// So many events in the middle of each of equal bins.
+data_table filled_bins(const std::vector<std::size_t>& counts) {
+  real_vector values;
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    values.resize(values.size() + counts[k], (static_cast<double>(k) + 0.5) / static_cast<double>(counts.size()));
+  return data_table{{{"m", values}}};
+}
+
+/// The likelihood ratio against n₁ : n₂ = m₁ : m₂, with all four counts Poisson.
+double deviations_from_one_ratio(double n1, double n2, double m1, double m2) {
+  const auto f = [](double n) { return n * std::log(n); };
+  return std::sqrt(
+      2 * (f(n1) + f(n2) + f(m1) + f(m2) - f(n1 + n2) - f(m1 + m2) - f(n1 + m1) - f(n2 + m2) + f(n1 + n2 + m1 + m2)));
+}
+
+shape box_below(double edge) {
+  return shapes::formula(template_axis, [=](auto x) { return select(x < edge, 1.0, 0.0); });
+}
+
 }  // namespace
 
 TEST_CASE("a template of two bins is a sideband", "[yields]") {
   // The signal is n₁ − n₂ m₁/m₂, for n events in the data and m in the template.
-  const auto table = [](std::size_t first, std::size_t second) {
-    real_vector values(first, 0.25);
-    values.resize(first + second, 0.75);
-    return data_table{{{"m", values}}};
-  };
-  const shape lower_half = shapes::formula(template_axis, [](auto x) { return select(x < 0.5, 1.0, 0.0); });
-  const spectrum both("s", free("signal", 1000) * lower_half +
-                               free("background", 1000) * shapes::histogram(template_axis, table(3000, 2000), {2}));
+  const spectrum both("s", free("signal", 1000) * box_below(0.5) +
+                               free("background", 1000) * shapes::histogram(template_axis, filled_bins({3000, 2000}), {2}));
   const derived under{"under", both.yield_in("background", template_axis.between(0, 0.5))};
   const double of_data = std::sqrt(7000 + 4000 * 1.5 * 1.5);
   const double of_template = 6000 * std::sqrt(1 / 3000.0 + 1 / 2000.0);
   for (const spectrum& part : {both, both.binned({2})}) {
-    const yield_fit found = fit(part + under, {table(7000, 4000)});
+    const yield_fit found = fit(part + under, {filled_bins({7000, 4000})});
     REQUIRE(found.converged);
     CHECK_THAT(found.value("signal"), WithinAbs(1000, 0.02 * of_template));
     CHECK_THAT(found.error("signal"), WithinRel(of_data, 2e-3));
@@ -51,7 +64,7 @@ TEST_CASE("a template of two bins is a sideband", "[yields]") {
     const yield_significance seen = significance(found, "signal");
     CHECK_THAT(seen.value,
                WithinRel(std::sqrt(2 * (7000 * std::log(7000 / 6600.0) + 4000 * std::log(4000 / 4400.0))), 1e-3));
-    CHECK_THAT(seen.total_value, WithinRel(1000 / std::hypot(of_data, of_template), 0.02));
+    CHECK_THAT(seen.total_value, WithinRel(deviations_from_one_ratio(7000, 4000, 3000, 2000), 0.01));
     CHECK_THAT(upper_limit(found, "signal").value, WithinRel(1000 + 1.2816 * std::hypot(of_data, of_template), 5e-3));
     const nlohmann::json result = nlohmann::json::parse(to_json(yield_results{part + under, found, {}, {seen}}));
     CHECK(result["parameters"]["signal"]["error"] == found.error("signal"));
@@ -99,4 +112,50 @@ TEST_CASE("toys redraw the templates", "[yields]") {
     CHECK_THAT(signal.coverage, WithinAbs(0.683, 0.1));
     CHECK(signal.spread > 1.1 * fit(part, {generate(part)[0]}).error("signal"));
   }
+}
+
+TEST_CASE("a template that is low under the peak makes no discovery", "[yields]") {
+  // The template taken as exact, and then scaled by its error, would give 5.2 σ.
+  const spectrum part("s", free("signal", 100) * box_below(0.5) +
+                               free("background", 3000) * shapes::histogram(template_axis, filled_bins({15, 500}), {2}));
+  const yield_fit found = fit(part, {filled_bins({250, 3000})});
+  REQUIRE(found.converged);
+  CHECK_THAT(significance(found, "signal").total_value, WithinRel(deviations_from_one_ratio(250, 3000, 15, 500), 0.05));
+}
+
+TEST_CASE("a sparse template is refused", "[yields]") {
+  std::mt19937_64 random(3);
+  const auto fitted = [&](const std::vector<std::size_t>& counts, int events) {
+    return fit(peak_on_template(shapes::histogram(template_axis, filled_bins(counts), {counts.size()})),
+               {simulated_masses(random, 0, events)});
+  };
+  const auto says = [](const yield_fit& found, const char* text) {
+    return !found.converged && found.verdict.find(text) != std::string::npos;
+  };
+  const yield_fit sparse = fitted(std::vector<std::size_t>(40, 7), 2000);
+  CHECK(says(sparse, "the template of 'background' in 's' is too sparse"));
+  CHECK(says(sparse, "1000 effective events in place of 280, or 12 bins in place of 40"));
+  CHECK(fitted(std::vector<std::size_t>(40, 7), 100).converged);
+  CHECK(fitted(std::vector<std::size_t>(12, 25), 2000).converged);
+  for (const std::size_t empty : {0, 5, 14}) {
+    std::vector<std::size_t> counts(40, 25);
+    counts[empty] = 0;
+    CHECK(says(fitted(counts, 400), "it has no event at the place of"));
+  }
+}
+
+TEST_CASE("a template may be empty where another component has the events", "[yields]") {
+  std::mt19937_64 random(4);
+  const shape peak = shapes::histogram(template_axis, simulated_masses(random, 1000, 0), {50});
+  const spectrum on_flat("s", free("signal", 300) * peak + free("background", 30) * shapes::chebyshev(template_axis));
+  const yield_fit found = fit(on_flat, {simulated_masses(random, 1000, 10)});
+  REQUIRE(found.converged);
+  CHECK_THAT(significance(found, "background").total_value, WithinAbs(3, 1));
+
+  // 16 events against an empty sideband that is a quarter of the data's size: χ² = 2 × 16 ln(1 + 1/4).
+  const spectrum apart("s", free("signal", 10) * box_below(0.25) +
+                                free("background", 300) * shapes::histogram(template_axis, filled_bins({0, 50, 50, 50}), {4}));
+  const yield_significance lone = significance(fit(apart, {filled_bins({16, 200, 200, 200})}), "signal");
+  CHECK_THAT(lone.value, WithinRel(4, 0.01));
+  CHECK_THAT(lone.total_value, WithinRel(std::sqrt(32 * std::log(1.25)), 0.01));
 }

@@ -8,6 +8,7 @@
 #include <amp/analysis/refits.hpp>
 #include <amp/analysis/significance.hpp>
 #include <amp/core/statistics.hpp>
+#include <amp/fit/look_elsewhere.hpp>
 
 namespace amp {
 namespace detail {
@@ -25,33 +26,17 @@ inline std::ptrdiff_t free_parameters(const fit_result& result) {
                                [&](const std::string& name) { return !result.model[name].constraint; });
 }
 
-/// A term whose mass or width floats could have taken up a fluctuation anywhere in their ranges. This is the log of the
-/// number of places that the fit tells apart, Π range/(√2π σ). Without bounds, a
-/// mass has the whole kinematic range, and any other parameter twice its value.
-inline double log_trials(const fit_result& result, const std::vector<std::string>& searched) {
-  const reaction& process = result.model.process();
-  double sum = 0;
-  for (const std::string& name : searched) {
-    const parameter& p = result.model[name];
-    const double open =
-        name.ends_with(".mass") ? process.parent.mass - process.threshold(process.all()) : 2 * std::abs(p.value);
-    const double range = p.high - p.low < unbounded ? p.high - p.low : open;
-    if (const double error = result.total_error(name); error > 0)
-      sum += std::log(std::max(range / (std::sqrt(2 * std::numbers::pi) * error), 1.0));
-  }
-  return sum;
-}
-
-/// Of a term that gains `chi2` with its `own` parameters.
-inline double global_significance(const fit_result& larger, std::vector<std::string> own, double chi2, double degrees) {
-  std::erase_if(own, [&](const std::string& name) {
+/// The parameters of a term's lineshape among its `own`. Without bounds, a mass has the whole kinematic range.
+inline std::vector<searched_parameter> searched_among(const fit_result& larger, const std::vector<std::string>& own) {
+  const reaction& process = larger.model.process();
+  std::vector<searched_parameter> searched;
+  for (const std::string& name : own) {
     const parameter& p = larger.model[name];
-    return p.role != parameter_role::shape || p.constraint || name.find(".cp_") != std::string::npos;
-  });
-  const double local = standard_deviations(chi2, degrees);
-  if (own.empty() || !larger.converged) return local;
-  const double of_couplings = std::max(degrees - static_cast<double>(own.size()), 1.0);
-  return std::min(local, standard_deviations(chi2 - 2 * log_trials(larger, own), of_couplings));
+    if (p.role != parameter_role::shape || p.constraint || name.find(".cp_") != std::string::npos) continue;
+    searched.push_back({name});
+    if (name.ends_with(".mass")) searched.back().open_range = process.parent.mass - process.threshold(process.all());
+  }
+  return searched;
 }
 
 inline task_record compare_fits(const fit_result& nominal, const fit_result& refit, bool in_model) {
@@ -68,7 +53,7 @@ inline task_record compare_fits(const fit_result& nominal, const fit_result& ref
           refit.converged ? 1.0 : 0.0,
           static_cast<double>(refit.starts),
           refit.converged ? static_cast<double>(refit.minima.front().count) : 0,
-          global_significance(larger, own, 2 * (smaller.nll - larger.nll) / with_errors.total_nll_scale(own),
+          global_significance(larger, searched_among(larger, own), 2 * (smaller.nll - larger.nll) / with_errors.total_nll_scale(own),
                               static_cast<double>(degrees))};
 }
 

@@ -99,6 +99,7 @@ AMP_INLINE std::string to_json(const measurement_sheet& sheet) {
     for (const auto& [name, value] : section.rows) {
       if (rows.contains(name)) throw input_error("two rows of '" + section.key + "' are called '" + name + "'");
       rows[name] = measurement_json(value);
+      rows[name]["total_error"] = rows[name]["error"];
     }
   }
   for (const auto& [key, title, rows, in_per_cent] : sheet.sections) {

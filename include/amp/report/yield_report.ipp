@@ -50,7 +50,7 @@ inline table significances_table(const std::vector<yield_significance>& all) {
                            fixed_point(total, 1) + (converged ? "" : " (not converged)")});
   if (std::ranges::any_of(
           all, [](const yield_significance& each) { return std::abs(each.value - each.total_value) > 0.01; }))
-    result.caption = "The significance allows for the finite size of the templates, and ΔNLL does not.";
+    result.caption = "The significance allows for any templates' size and for looking elsewhere, and ΔNLL does not.";
   return result;
 }
 

@@ -125,7 +125,10 @@ class spectrum_noise {
   spectrum_noise& operator=(const spectrum_noise&) = delete;
   ~spectrum_noise() = default;
 
-  /// Of the expected events in each cell of the grid.
+  /// Expected in each cell of the grid.
+  [[nodiscard]] const real_vector& events() const { return total_.events; }
+
+  /// Of those events.
   [[nodiscard]] real_vector variances() const {
     real_vector all(grid_.size());
     for (const noisy_term& term : terms_) {

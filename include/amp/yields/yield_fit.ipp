@@ -4,6 +4,7 @@
 
 #include <amp/fit/conclusion.hpp>
 #include <amp/yields/rough_errors.hpp>
+#include <amp/yields/sparse_templates.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>
@@ -139,8 +140,10 @@ inline void note_what_is_held(yield_fit& result, const std::vector<std::string>&
 inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& options) {
   auto [function, found, held] = find_minimum(given, options);
   local_result best = found.best();
-  const auto objection =
+  auto objection =
       best.handicap == HUGE_VAL && all_finite(best.x) ? minimum_judge(function).objection_to(best) : std::nullopt;
+  if (!objection && best.status == outcome::converged && options.monte_carlo_errors && !best.x.empty())
+    objection = sparse_template_at(function, best.x);
   if (objection) best.status = outcome::stalled;
   template_noise noise =
       best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};

@@ -13,6 +13,7 @@
 #include <amp/yields/moving_shapes.hpp>
 #include <amp/yields/simulation.hpp>
 #include <amp/yields/sweights.hpp>
+#include <amp/yields/total_significance.hpp>
 #include <amp/yields/yield_studies.hpp>
 
 namespace amp {
@@ -188,20 +189,30 @@ AMP_INLINE yield_significance significance(const yield_fit& best, const std::str
   detail::yield_profile curve(best, name);
   if (best.model()[name].low > 0) throw input_error("the bounds of '" + name + "' leave out 0");
   const double total_rise = curve(0);
-  yield_significance result{name, HUGE_VAL, total_rise, 1, curve.converged, HUGE_VAL};
-  if (!std::isfinite(total_rise)) return result;
+  yield_significance result{name, 0, total_rise, 1, curve.converged};
+  const bool is_positive = best.value(name) > 0;
+  if (!std::isfinite(total_rise)) {
+    // Nothing else can explain some events. The yield over its error is then a lower bound.
+    if (!is_positive || !(best.error(name) > 0)) return result;
+    result.value = best.value(name) / best.error(name);
+    result.total_value = best.value(name) / best.total_error(name) *
+                         std::sqrt(std::min(detail::template_sideband(best, name).chi2_of_lone_event(), 1.0));
+    return result;
+  }
   yield_likelihood plain = best.likelihood.tilted({});
   const evaluation without = plain.evaluate(curve.last_point(), derivative_order::hessian);
-  for (std::size_t i = 0; i < best.floating.size(); ++i)
-    result.degrees_of_freedom +=
-        without.information(i, i) == 0 && best.floating[i] != name && best.error(best.floating[i]) > 0 ? 1 : 0;
+  std::vector<std::size_t> idle;
+  for (std::size_t i = 0; i < best.floating.size(); ++i) {
+    if (without.information(i, i) == 0 && best.floating[i] != name && best.error(best.floating[i]) > 0)
+      idle.push_back(i);
+  }
+  result.degrees_of_freedom += idle.size();
   result.delta_nll = (without.value - plain(plain.start())) / best.nll_scale({name});
-  const auto deviations = [&](double rise) {
-    return best.value(name) > 0 ? detail::standard_deviations(2 * rise, static_cast<double>(result.degrees_of_freedom))
-                                : 0;
-  };
-  result.value = deviations(result.delta_nll);
-  result.total_value = deviations(total_rise);
+  if (!is_positive) return result;
+  const auto degrees = static_cast<double>(result.degrees_of_freedom);
+  const double chi2 = 2 * total_rise * detail::template_sideband(best, name).pooling_factor();
+  result.value = detail::standard_deviations(2 * result.delta_nll, degrees);
+  result.total_value = detail::global_significance(best, detail::searched_among(best, idle), chi2, degrees);
   return result;
 }
 
