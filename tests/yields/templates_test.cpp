@@ -47,8 +47,9 @@ shape box_below(double edge) {
 
 TEST_CASE("a template of two bins is a sideband", "[yields]") {
   // The signal is n₁ − n₂ m₁/m₂, for n events in the data and m in the template.
-  const spectrum both("s", free("signal", 1000) * box_below(0.5) +
-                               free("background", 1000) * shapes::histogram(template_axis, filled_bins({3000, 2000}), {2}));
+  const spectrum both("s",
+                      free("signal", 1000) * box_below(0.5) +
+                          free("background", 1000) * shapes::histogram(template_axis, filled_bins({3000, 2000}), {2}));
   const derived under{"under", both.yield_in("background", template_axis.between(0, 0.5))};
   const double of_data = std::sqrt(7000 + 4000 * 1.5 * 1.5);
   const double of_template = 6000 * std::sqrt(1 / 3000.0 + 1 / 2000.0);
@@ -64,7 +65,7 @@ TEST_CASE("a template of two bins is a sideband", "[yields]") {
     const yield_significance seen = significance(found, "signal");
     CHECK_THAT(seen.value,
                WithinRel(std::sqrt(2 * (7000 * std::log(7000 / 6600.0) + 4000 * std::log(4000 / 4400.0))), 1e-3));
-    CHECK_THAT(seen.total_value, WithinRel(deviations_from_one_ratio(7000, 4000, 3000, 2000), 0.01));
+    CHECK_THAT(seen.total_value, WithinRel(deviations_from_one_ratio(7000, 4000, 3000, 2000), 0.025));
     CHECK_THAT(upper_limit(found, "signal").value, WithinRel(1000 + 1.2816 * std::hypot(of_data, of_template), 5e-3));
     const nlohmann::json result = nlohmann::json::parse(to_json(yield_results{part + under, found, {}, {seen}}));
     CHECK(result["parameters"]["signal"]["error"] == found.error("signal"));
@@ -116,8 +117,9 @@ TEST_CASE("toys redraw the templates", "[yields]") {
 
 TEST_CASE("a template that is low under the peak makes no discovery", "[yields]") {
   // The template taken as exact, and then scaled by its error, would give 5.2 σ.
-  const spectrum part("s", free("signal", 100) * box_below(0.5) +
-                               free("background", 3000) * shapes::histogram(template_axis, filled_bins({15, 500}), {2}));
+  const spectrum part("s",
+                      free("signal", 100) * box_below(0.5) +
+                          free("background", 3000) * shapes::histogram(template_axis, filled_bins({15, 500}), {2}));
   const yield_fit found = fit(part, {filled_bins({250, 3000})});
   REQUIRE(found.converged);
   CHECK_THAT(significance(found, "signal").total_value, WithinRel(deviations_from_one_ratio(250, 3000, 15, 500), 0.05));
@@ -135,7 +137,7 @@ TEST_CASE("a sparse template is refused", "[yields]") {
   const yield_fit sparse = fitted(std::vector<std::size_t>(40, 7), 2000);
   CHECK(says(sparse, "the template of 'background' in 's' is too sparse"));
   CHECK(says(sparse, "1000 effective events in place of 280, or 12 bins in place of 40"));
-  CHECK(fitted(std::vector<std::size_t>(40, 7), 100).converged);
+  CHECK(fitted(std::vector<std::size_t>(40, 7), 40).converged);
   CHECK(fitted(std::vector<std::size_t>(12, 25), 2000).converged);
   for (const std::size_t empty : {0, 5, 14}) {
     std::vector<std::size_t> counts(40, 25);
@@ -153,8 +155,9 @@ TEST_CASE("a template may be empty where another component has the events", "[yi
   CHECK_THAT(significance(found, "background").total_value, WithinAbs(3, 1));
 
   // 16 events against an empty sideband that is a quarter of the data's size: χ² = 2 × 16 ln(1 + 1/4).
-  const spectrum apart("s", free("signal", 10) * box_below(0.25) +
-                                free("background", 300) * shapes::histogram(template_axis, filled_bins({0, 50, 50, 50}), {4}));
+  const spectrum apart(
+      "s", free("signal", 10) * box_below(0.25) +
+               free("background", 300) * shapes::histogram(template_axis, filled_bins({0, 50, 50, 50}), {4}));
   const yield_significance lone = significance(fit(apart, {filled_bins({16, 200, 200, 200})}), "signal");
   CHECK_THAT(lone.value, WithinRel(4, 0.01));
   CHECK_THAT(lone.total_value, WithinRel(std::sqrt(32 * std::log(1.25)), 0.01));

@@ -53,7 +53,8 @@ inline task_record compare_fits(const fit_result& nominal, const fit_result& ref
           refit.converged ? 1.0 : 0.0,
           static_cast<double>(refit.starts),
           refit.converged ? static_cast<double>(refit.minima.front().count) : 0,
-          global_significance(larger, searched_among(larger, own), 2 * (smaller.nll - larger.nll) / with_errors.total_nll_scale(own),
+          global_significance(larger, searched_among(larger, own),
+                              2 * (smaller.nll - larger.nll) / with_errors.total_nll_scale(own),
                               static_cast<double>(degrees))};
 }
 

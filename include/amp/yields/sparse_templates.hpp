@@ -55,9 +55,11 @@ class template_census {
   [[nodiscard]] std::optional<std::string> objection(const data_table& data, double unit) const {
     for (const entry& each : entries_) {
       if (each.sample == nullptr) continue;
-      // Fewer events a bin will do where each stands for few events of the data.
+      // Fewer events a bin will do where each stands for few events of the data. The steps of a background can pass
+      // for a peak, while those of a peak only blur its yield.
       const double data_per_event = each.yield / unit / effective_events_of(*each.sample);
-      if (events_a_bin(each) < std::min(6 * std::sqrt(data_per_event), 15.0))
+      const double least = std::min((is_broad(each) ? 16 : 8) * std::sqrt(data_per_event), 20.0);
+      if (events_a_bin(each) < least)
         return verdict(each, fmt::format("{:.1f} effective events a bin", events_a_bin(each)), "");
     }
     const auto broadest = std::ranges::find_if(entries_, [](const entry& each) { return each.sample != nullptr; });
@@ -120,7 +122,8 @@ class template_census {
     for (std::size_t r = 0; r < data.size(); ++r) {
       if (!rows.is_inside(r) || rows.weight(r) == 0) continue;
       std::size_t cell = 0;
-      for (std::size_t a = grid_.axes.size(); a-- > 0;) cell = cell * grid_.counts[a] + grid_.bin_along(a, rows.x(a, r));
+      for (std::size_t a = grid_.axes.size(); a-- > 0;)
+        cell = cell * grid_.counts[a] + grid_.bin_along(a, rows.x(a, r));
       strays += is_hole[cell] ? rows.count(r) : 0;
     }
     return strays;
@@ -130,7 +133,8 @@ class template_census {
     constexpr double enough_a_bin = 25;
     const double factor = std::max(enough_a_bin / events_a_bin(each), 3.0);
     const double events = effective_events_of(*each.sample);
-    const auto bins = static_cast<double>(std::reduce(each.sample->bins.begin(), each.sample->bins.end(), std::size_t{1}, std::multiplies<>()));
+    const auto bins = static_cast<double>(
+        std::reduce(each.sample->bins.begin(), each.sample->bins.end(), std::size_t{1}, std::multiplies<>()));
     return fmt::format(
         "the template of '{}' in '{}' is too sparse: it has {}. It would take about {:.0f} effective events in place "
         "of {:.0f}, or {}{}",

@@ -28,7 +28,8 @@ class template_sideband {
     without.set(name, 0);
     for (const fitted_part& each : without.parts()) {
       const auto* part = std::get_if<spectrum>(&each);
-      if (part != nullptr && add_samples(*part, without, best.likelihood.unit())) add_excess(*part, best.model(), without);
+      if (part != nullptr && add_samples(*part, without, best.likelihood.unit()))
+        add_excess(*part, best.model(), without);
     }
     const measurement yield = best[name];
     for (const auto& [identity, cells] : cells_) {

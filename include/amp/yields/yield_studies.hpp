@@ -24,7 +24,7 @@ struct yield_significance {
   double delta_nll;
   std::size_t degrees_of_freedom;  ///< The yield, and the parameters that mean nothing without it.
   bool converged;
-  double total_value = 0;  ///< Allowing for the finite size of the templates, which `value` does not. The one to quote.
+  double total_value = 0;  ///< The one to quote: `value`, allowing for the templates' size and for looking elsewhere.
 };
 
 /// By refitting with this parameter at 0.
