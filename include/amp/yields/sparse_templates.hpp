@@ -34,7 +34,7 @@ inline double effective_events_of(const sample_cells& cells) {
 class template_census {
  public:
   template_census(const spectrum& part, const yield_model& model)
-      : part_(&part), grid_(noise_grid(part, samples_in(part, model))), total_(grid_.size()) {
+      : part_(&part), grid_(noise_grid(part, samples_in(part, model))), total_(grid_.size()), cover_(total_) {
     for (const component& each : part.parts()) {
       const spectrum alone("", each);
       const spectrum_noise noise(alone, model, grid_, derivative_order::value);
@@ -49,6 +49,7 @@ class template_census {
       entries_.push_back(found);
     }
     std::ranges::sort(entries_, {}, &entry::sharpness);
+    for (const entry& each : entries_) add_scaled(cover_, is_broad(each) ? 1 : 0, each.events);
   }
 
   /// Why a template is too sparse for these data, in which one event has the weight `unit`.
@@ -58,7 +59,7 @@ class template_census {
       // Fewer events a bin will do where each stands for few events of the data. The steps of a background can pass
       // for a peak, while those of a peak only blur its yield.
       const double data_per_event = each.yield / unit / effective_events_of(*each.sample);
-      const double least = std::min((is_broad(each) ? 16 : 8) * std::sqrt(data_per_event), 20.0);
+      const double least = std::min(is_broad(each) ? 16 * std::sqrt(data_per_event) : 4 * data_per_event, 20.0);
       if (events_a_bin(each) < least)
         return verdict(each, fmt::format("{:.1f} effective events a bin", events_a_bin(each)), "");
     }
@@ -85,11 +86,12 @@ class template_census {
   [[nodiscard]] bool is_broad(const entry& each) const { return each.sharpness <= 2 * entries_[0].sharpness; }
 
   /// 1/⟨ρ (μ_t/μ)²⟩ over the component: the events of a mean bin or kernel, and more where others hide its noise.
-  /// Unlike the events of single bins it hardly fluctuates, so the fits that pass are not biased.
+  /// A background's μ leaves out the peaks, or just those fits would pass which find a false one.
   [[nodiscard]] double events_a_bin(const entry& each) const {
+    const real_vector& all = is_broad(each) ? cover_ : total_;
     double sum = 0;
-    for (std::size_t k = 0; k < total_.size(); ++k) {
-      if (each.events[k] > 0) sum += each.events[k] * each.variances[k] / square(std::max(total_[k], each.events[k]));
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (each.events[k] > 0) sum += each.events[k] * each.variances[k] / square(std::max(all[k], each.events[k]));
     }
     return each.yield / sum;
   }
@@ -97,13 +99,11 @@ class template_census {
   /// The cells where no broad component has events, and no peak explains any. Within a gap a peak must stand above
   /// the mean background for that. Beyond the background's ends it need only be within reach.
   [[nodiscard]] std::vector<bool> holes(double unit) const {
-    real_vector cover(total_.size());
-    for (const entry& each : entries_) add_scaled(cover, is_broad(each) ? 1 : 0, each.events);
-    const auto cells = static_cast<double>(cover.size());
-    const double mean = std::reduce(cover.begin(), cover.end()) / cells;
-    const auto is_covered = [&](std::size_t k) { return cover[k] > 1e-5 * mean; };
-    std::vector<bool> found(cover.size());
-    for (std::size_t row = 0; row < cover.size(); row += grid_.counts[0]) {
+    const auto cells = static_cast<double>(cover_.size());
+    const double mean = std::reduce(cover_.begin(), cover_.end()) / cells;
+    const auto is_covered = [&](std::size_t k) { return cover_[k] > 1e-5 * mean; };
+    std::vector<bool> found(cover_.size());
+    for (std::size_t row = 0; row < cover_.size(); row += grid_.counts[0]) {
       std::size_t first = row;
       std::size_t last = row + grid_.counts[0] - 1;
       while (first < last && !is_covered(first)) ++first;
@@ -147,6 +147,7 @@ class template_census {
   const spectrum* part_;
   regular_cells grid_;
   real_vector total_;
+  real_vector cover_;           // the events of the broad components
   std::vector<entry> entries_;  // the broadest first
 };
 
