@@ -70,14 +70,14 @@ TEST_CASE("toys scatter by the total error, where the Monte Carlo or the backgro
 
 TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do its toys", "[fit]") {
   const amplitude_model model = support::three_terms();
-  const auto sample_for = [&](std::uint64_t seed) {
+  const auto sample_for = [&](std::uint64_t seed, std::size_t counts = 1000) {
     constexpr std::size_t side = 12;
     binned_map map{{{"s13", {}}, {"s23", {}}}, std::vector<double>(side * side)};
     for (std::size_t k = 0; k <= side; ++k) {
       map.axes[0].edges.push_back(0.3 * static_cast<double>(k));
       map.axes[1].edges.push_back(0.2 * static_cast<double>(k));
     }
-    const event_table counted = generate(model, 300, {.flat = true, .seed = 1000 + seed});
+    const event_table counted = generate(model, counts, {.flat = true, .seed = 1000 + seed});
     for (std::size_t e = 0; e < counted.size(); ++e) {
       const auto row = static_cast<std::size_t>(support::mass2_of(counted, e, {0, 2}) / 0.3);
       ++map.values[side * row + static_cast<std::size_t>(support::mass2_of(counted, e, {1, 2}) / 0.2)];
@@ -85,6 +85,8 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
     return sample{generate(model, 3000, {.seed = seed, .purity = 0.5, .background = 1}),
                   generate(model, 30'000, {.flat = true, .seed = seed}), 0.5, background_histogram{map}};
   };
+  CHECK_THAT(fit(model, {sample_for(1, 300)}, {.starts = 1}).verdict,
+             has_text("histogram is too sparse, with 300 events"));
   std::map<std::string, std::vector<double>> pulls;
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
     const fit_result result = fit(model, {sample_for(seed)}, {.starts = 1});

@@ -24,8 +24,8 @@ namespace amp::detail {
 /// The samples beside its data that a toy draws anew.
 struct toy_inputs {
   bool monte_carlo = true;
-  double kernel_events = 0;      ///< Of the background sample; 0 without a kernel estimate.
-  double background_events = 0;  ///< As background_events_in gives.
+  double kernel_events = 0;  ///< Of the background sample; 0 without a kernel estimate.
+  correction_sizes sizes = {};
   std::shared_ptr<const histogram_noise> histogram = {};
 };
 
@@ -129,13 +129,12 @@ class toy_maker {
   /// From a new background sample. The estimate itself can stay, since the corrected fit does not depend on it.
   correction_events draw_correction(random_stream& random, std::uint64_t half) const {
     if (inputs_.kernel_events == 0) return {};
-    const double count =
-        std::min(inputs_.kernel_events, correction_size(most_observed_events, inputs_.background_events));
+    const double count = std::min(inputs_.kernel_events, inputs_.sizes.most);
     std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
     for (std::size_t& event : drawn) event = draw_event(false, random, half).first;
     held_events observed = mc_->chosen(drawn);
     observed.table.weights.clear();
-    return correction_from(observed, *mc_, inputs_.background_events, random.bits() | 1U);
+    return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
   }
 
   std::shared_ptr<const held_events> mc_;

@@ -67,7 +67,7 @@ inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samp
   for (std::size_t e = 0; e < observed->size(); ++e)
     sums = {sums[0] + observed->weight(e), sums[1] + square(observed->weight(e))};
   inputs.kernel_events = square(sums[0]) / sums[1] * background_in(group) / sharing;
-  inputs.background_events = background_events_in(events, group.purity);
+  inputs.sizes = correction_sizes::of(events, group.purity);
   return inputs;
 }
 

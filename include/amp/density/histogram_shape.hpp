@@ -33,6 +33,8 @@ struct histogram_noise {
   /// Where the noise would bias the fit: the shape of the counts alone, and the shape with one count less in the bin.
   event_function of_counts = {};
   event_function left_out = {};
+  /// The variance that is of second order in the counts' noise, and that the errors lack, goes as this share of theirs.
+  double second_order = 0;
 };
 
 class histogram_shape {
@@ -60,6 +62,7 @@ class histogram_shape {
     histogram_noise noise = representatives();
     event_function shape = exact();
     const auto filled = static_cast<double>(noise.counts.size());
+    noise.second_order = square(sensitivity) * filled / (events_ * (events_ + square(sensitivity)));
     if (sensitivity * filled / events_ > 0.1) {
       // A quarter of a count in a typical bin keeps the shape positive.
       const auto with_prior = [&](std::size_t bin) {

@@ -20,14 +20,23 @@
 
 namespace amp::detail {
 
-/// The events of the two means, for each background event in the data. A mean adds the inverse of its number to the
-/// variance from those events.
-inline constexpr double most_observed_events = 16;
-inline constexpr double drawn_events = 8;
-
-inline double correction_size(double per_background_event, double background_events) {
-  return per_background_event * std::max(background_events, 16.0);
+/// N_b, to choose the sizes by. A free purity may end anywhere.
+inline double background_events_in(double data_events, const parameter& purity) {
+  const bool is_free = purity.is_floating && !purity.constraint;
+  return data_events * std::max(1 - purity.value, is_free ? 0.4 : 0.0);
 }
+
+/// The number of events in either mean. With m of them it adds about N_b²/(m N) to the variance from N data events. It
+/// follows the background sample's size between these limits, at the upper of which that is below 1 %.
+struct correction_sizes {
+  double least = 0;
+  double most = 0;
+
+  static correction_sizes of(double data_events, const parameter& purity) {
+    const double background = std::max(background_events_in(data_events, purity), 16.0);
+    return {8 * background, background * std::max(16.0, 160 * background / data_events)};
+  }
+};
 
 /// About `count` events, with chances in proportion to `sizes`, and weights that stand for those and sum to `total`.
 inline event_source drawn_from(const held_events& events, const std::vector<double>& sizes, double count, double total,
@@ -51,27 +60,27 @@ inline event_source drawn_from(const held_events& events, const std::vector<doub
   return source_of(std::move(some));
 }
 
-inline event_source drawn_from_estimate(const held_events& mc, double background_events, std::uint64_t draw) {
+inline event_source drawn_from_estimate(const held_events& mc, double count, std::uint64_t draw) {
   std::vector<double> expected(mc.size());
   for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = mc.weight(e) * mc.background(e);
-  return drawn_from(mc, expected, correction_size(drawn_events, background_events), 1, draw);
+  return drawn_from(mc, expected, count, 1, draw);
 }
 
 /// Both samples have b̂ as their background. `draw` is not 0.
-inline correction_events correction_from(const held_events& observed, const held_events& mc, double background_events,
-                                         std::uint64_t draw) {
+inline correction_events correction_from(const held_events& observed, const held_events& mc,
+                                         const correction_sizes& sizes, std::uint64_t draw) {
   std::vector<double> weights(observed.size());
   for (std::size_t e = 0; e < weights.size(); ++e) weights[e] = observed.weight(e);
-  return {drawn_from(observed, weights, correction_size(most_observed_events, background_events), -1, draw),
-          drawn_from_estimate(mc, background_events, draw)};
+  return {drawn_from(observed, weights, sizes.most, -1, draw),
+          drawn_from_estimate(mc, std::clamp(static_cast<double>(observed.size()), sizes.least, sizes.most), draw)};
 }
 
 /// The same for a histogram, whose events are known only by their bins. Both means are over the same Monte Carlo
 /// events.
 inline correction_events correction_from(const histogram_noise& histogram, const held_events& mc,
-                                         double background_events, std::uint64_t draw, const reaction& process) {
+                                         const correction_sizes& sizes, std::uint64_t draw, const reaction& process) {
   if (!histogram.left_out) return {};
-  const event_source drawn = drawn_from_estimate(mc, background_events, draw);
+  const event_source drawn = drawn_from_estimate(mc, sizes.least, draw);
   held_events observed = *drawn.held;
   thread_team alone(1);
   std::vector<double> weights = values_of(histogram.of_counts, "background", observed, process, alone);
@@ -81,12 +90,6 @@ inline correction_events correction_from(const histogram_noise& histogram, const
   observed.table.weights = std::move(weights);
   observed.table.background = values_of(histogram.left_out, "background", observed, process, alone);
   return {source_of(std::move(observed)), drawn};
-}
-
-/// N_b, to choose the sizes by. A free purity may end anywhere.
-inline double background_events_in(double data_events, const parameter& purity) {
-  const bool is_free = purity.is_floating && !purity.constraint;
-  return data_events * std::max(1 - purity.value, is_free ? 0.4 : 0.0);
 }
 
 }  // namespace amp::detail

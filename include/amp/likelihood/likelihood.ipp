@@ -48,10 +48,10 @@ inline std::pair<sample, correction_events> ready_to_read(sample group, std::siz
   correction_events correction;
   if (const sample_origin& origin = group.origin;
       (origin.kernel_events || origin.histogram) && group.has_background()) {
-    const double events =
-        background_events_in(static_cast<double>(group.data.processes.sum(group.data.held->size())), group.purity);
-    correction = origin.histogram ? correction_from(*origin.histogram, *group.mc.held, events, k + 1, model.process())
-                                  : correction_from(*origin.kernel_events, *group.mc.held, events, k + 1);
+    const auto sizes =
+        correction_sizes::of(static_cast<double>(group.data.processes.sum(group.data.held->size())), group.purity);
+    correction = origin.histogram ? correction_from(*origin.histogram, *group.mc.held, sizes, k + 1, model.process())
+                                  : correction_from(*origin.kernel_events, *group.mc.held, sizes, k + 1);
     std::ranges::for_each(correction, share);
   }
   share(group.mc);
@@ -279,6 +279,7 @@ AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::v
   for (std::size_t k = 0; auto& term : state_->samples) {
     std::string cause = detail::sparseness_of(term, at[term], state_->views[term.view]->model,
                                               state_->summaries[k++].mc, places, state_->summer);
+    if (cause.empty() && term.histogram) cause = detail::sparseness_of(*term.histogram);
     if (!cause.empty()) return cause;
   }
   return {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,19 @@ inline double least_effective_events(double data_events) {
 
 /// Below this, a floating lineshape's normalisation is bumpy enough to give the likelihood false minima.
 inline constexpr double smooth_effective_events = 100;
+
+/// Why a background's histogram is too sparse, or nothing. At the limit the errors are about 10 % too small.
+inline std::string sparseness_of(const histogram_noise& histogram) {
+  constexpr double limit = 0.03;
+  if (histogram.second_order <= limit) return {};
+  const double events = std::accumulate(histogram.counts.begin(), histogram.counts.end(), 0.0);
+  const double factor = 1.5 * histogram.second_order / limit;
+  return fmt::format(
+      "the background's histogram is too sparse, with {:.0f} events in {} bins. It would take up to {:.0f} events, or "
+      "{:.0f} bins, or the events themselves for a kernel estimate",
+      events, histogram.counts.size(), factor * events,
+      std::max(static_cast<double>(histogram.counts.size()) / factor, 1.0));
+}
 
 /// Why the sample's Monte Carlo is too sparse at this point, or nothing. `rough` are the places, among the model's
 /// parameters, of any in which the likelihood was found to be rough.
