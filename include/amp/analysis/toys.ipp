@@ -71,6 +71,14 @@ inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samp
   return inputs;
 }
 
+/// The toys' backgrounds scatter around a histogram, so its noise does not bias their fits.
+inline std::shared_ptr<const histogram_noise> uncorrected(const std::shared_ptr<const histogram_noise>& histogram) {
+  if (!histogram) return {};
+  auto copy = std::make_shared<histogram_noise>(*histogram);
+  copy->left_out = {};
+  return copy;
+}
+
 /// Loads the samples, and leaves them as the toys' fits see them.
 inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& samples, const toy_options& options,
                                          thread_team& team) {
@@ -107,12 +115,7 @@ inline std::vector<toy_maker> toy_makers(toy_study& study, std::vector<sample>& 
         has_pairs(group, study.truth) ? std::optional(partner_maker(study.truth, group, team)) : std::nullopt,
         inputs_of(group, samples, size, study.truth.process()));
     study.events += makers.back().events();
-    if (group.origin.histogram) {
-      // The toys' backgrounds scatter around the histogram, so its noise does not bias their fits.
-      auto uncorrected = std::make_shared<histogram_noise>(*group.origin.histogram);
-      uncorrected->left_out = {};
-      group.origin.histogram = uncorrected;
-    }
+    group.origin.histogram = uncorrected(group.origin.histogram);
   }
   return makers;
 }

@@ -100,13 +100,13 @@ class histogram_shape {
     std::vector<double> values(counts_.size());
     for (std::size_t bin = 0; bin < values.size(); ++bin)
       values[bin] = weights_[bin] > 0 ? std::min(counts_[bin], 1.0) / (mean_ * weights_[bin]) : 0;
-    const event_function::bound part = [find = find_, values](const event_block& block) {
+    auto part = [find = find_, values](const event_block& block) {
       column found{};
       find(block,
            [&](std::size_t lane, std::size_t bin, double share) { found.lanes[lane] += share * share * values[bin]; });
       return found;
     };
-    return event_function::of_blocks([part](const reaction& /*process*/) { return part; });
+    return event_function::of_blocks([part](const reaction& /*process*/) -> event_function::bound { return part; });
   }
 
   /// Each bin's are spaced evenly through its weight.
