@@ -76,7 +76,7 @@ study omega() {
 }
 
 /// Close to BESIII's Ds+ → K−K+π+. The candidates are absent.
-study phi() {
+study phi(std::size_t events) {
   constexpr auto Ds = channel(Ds_plus)
                           .to(K_minus, K_plus, pi_plus)
                           .with({.parent_radius = 3, .resonance_radius = 1.5, .spin = spin_formalism::zemach});
@@ -92,7 +92,7 @@ study phi() {
           Ds(f0_1500[fixed_width(param(1.4).floating(1.1, 1.7), 0.03)](K_minus, K_plus).named("a peak of any mass"),
              pi_plus)
               .off();
-  return on_flat_monte_carlo("φ, on Monte Carlo of 5 times the data", model,
+  return on_flat_monte_carlo(fmt::format("φ: {} events, on 5 times as many of Monte Carlo", events), model,
                              {{"phi.magnitude", 1.1},
                               {"phi.phase", 6.2},
                               {"S980.magnitude", 2.8},
@@ -101,7 +101,7 @@ study phi() {
                               {"K0star.phase", 2.9},
                               {"f0.magnitude", 1.2},
                               {"f0.phase", 1}},
-                             4500, 22'500);
+                             events, 5 * events);
 }
 
 /// The background is flat, with bands at the K*(892) and the ρ. Its sample is as large as the data's background.
@@ -201,7 +201,8 @@ int main(int argc, char** argv) {
   const std::vector<std::pair<std::string, std::function<study()>>> studies{
       {"cascades", cascades},
       {"omega", omega},
-      {"phi", phi},
+      {"phi", [] { return phi(20'000); }},
+      {"small_phi", [] { return phi(4500); }},
       {"kernel", [] { return kernel("Kernel estimate, at purity 0.6", 0.6, 5000, 100'000); }},
       {"free_purity",
        [] {
@@ -220,7 +221,7 @@ int main(int argc, char** argv) {
   app.add_flag("--absent-terms", absent_terms, "In their place, the significances of terms that are not there");
   CLI11_PARSE(app, argc, argv);
 
-  if (absent_terms) return experiments::run_absent(phi(), count, threads) ? 0 : 1;
+  if (absent_terms) return experiments::run_absent(phi(4500), count, threads) ? 0 : 1;
   fmt::print("{}", experiments::heading);
   bool holds = true;
   for (const auto& [name, make] : studies) {
