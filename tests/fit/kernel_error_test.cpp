@@ -70,7 +70,7 @@ TEST_CASE("toys scatter by the total error, where the Monte Carlo or the backgro
 
 TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do its toys", "[fit]") {
   const amplitude_model model = support::three_terms();
-  const auto sample_for = [&](std::uint64_t seed, std::size_t counts = 1000) {
+  const auto sample_for = [&](std::uint64_t seed, std::size_t counts = 1500) {
     constexpr std::size_t side = 12;
     binned_map map{{{"s13", {}}, {"s23", {}}}, std::vector<double>(side * side)};
     for (std::size_t k = 0; k <= side; ++k) {
@@ -90,6 +90,7 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
   std::map<std::string, std::vector<double>> pulls;
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
     const fit_result result = fit(model, {sample_for(seed)}, {.starts = 1});
+    REQUIRE(result.verdict == "converged");
     for (const auto& name : result.floating)
       pulls[name].push_back((result.value(name) - model[name].value) / result.total_error(name));
   }

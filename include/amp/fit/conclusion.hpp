@@ -86,15 +86,20 @@ inline void stretch_to(const interval& found, fit_summary& result) {
   }
 }
 
-/// Where the likelihood is rough, its curvature at x says little, and the profile takes its place. A smooth profile
-/// that is no parabola is that of a valley which bends, and must not be stretched along its tangent.
+/// Where the curvature at x misjudges a shape parameter's profile, the profile takes its place. But a smooth profile
+/// that is wider is that of a valley which bends: stretched along its tangent, it would spoil the other errors.
 inline void quote_intervals(fit_summary& result, std::vector<interval> intervals, fit_function& function,
                             const real_vector& x) {
+  constexpr double tolerated = 1.25;
+  const std::vector<parameter> floating = function.parameters();
   std::optional<std::vector<std::string>> rough;
   for (const interval& found : intervals) {
-    if (std::abs(std::log(misjudged_by(found, result))) < std::log(1.25)) continue;
-    if (!rough) rough = rough_parameters(function, x);
-    if (std::ranges::count(*rough, found.parameter) != 0) stretch_to(found, result);
+    const parameter& p = entry_named(found.parameter, "parameter", {&floating});
+    if (p.role != parameter_role::shape || is_cp_parameter(p)) continue;
+    const double factor = misjudged_by(found, result);
+    if (factor > tolerated && !rough) rough = rough_parameters(function, x);
+    if (factor < 1 / tolerated || (factor > tolerated && std::ranges::count(*rough, p.name) != 0))
+      stretch_to(found, result);
   }
   result.intervals = std::move(intervals);
 }
