@@ -96,17 +96,18 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   const auto [shape, kernel_events, noise] =
       estimate_background(loaded.background, process, loaded.mc, team, is_map ? 0 : sensitivity);
   if (!has_pairs(loaded, model)) loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
+  std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
+  if (is_map)
+    notes.push_back("the background's histogram for " + loaded.data.name +
+                    " is no sample of whole counts, so it is taken as exact");
+  if ((kernel_events || noise) && has_pairs(loaded, model))
+    notes.push_back("the events of " + loaded.data.name +
+                    " are pairs, so their background's estimate is taken as exact");
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
   for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
     held_events events = *source->held;
-    if (const auto* estimate = std::get_if<kernel_estimate>(&loaded.background);
-        estimate != nullptr && source == &loaded.data) {
-      events.notes.insert(events.notes.end(), estimate->events.held->notes.begin(), estimate->events.held->notes.end());
-    }
-    if (is_map && source == &loaded.data)
-      events.notes.push_back("the background's histogram for " + events.name +
-                             " is no sample of whole counts, so it is taken as exact");
+    if (source == &loaded.data) events.notes.insert(events.notes.end(), notes.begin(), notes.end());
     events.table.background = values_of(shape, "background", events, process, team);
     *source = source_of(std::move(events));
   }
