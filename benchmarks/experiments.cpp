@@ -76,7 +76,7 @@ study omega() {
 }
 
 /// Close to BESIII's Ds+ → K−K+π+. The candidates are absent.
-study phi(std::size_t events) {
+study phi(std::size_t events, std::size_t times = 5) {
   constexpr auto Ds = channel(Ds_plus)
                           .to(K_minus, K_plus, pi_plus)
                           .with({.parent_radius = 3, .resonance_radius = 1.5, .spin = spin_formalism::zemach});
@@ -92,7 +92,7 @@ study phi(std::size_t events) {
           Ds(f0_1500[fixed_width(param(1.4).floating(1.1, 1.7), 0.03)](K_minus, K_plus).named("a peak of any mass"),
              pi_plus)
               .off();
-  return on_flat_monte_carlo(fmt::format("φ: {} events, on 5 times as many of Monte Carlo", events), model,
+  return on_flat_monte_carlo(fmt::format("φ: {} events, on {} times as many of Monte Carlo", events, times), model,
                              {{"phi.magnitude", 1.1},
                               {"phi.phase", 6.2},
                               {"S980.magnitude", 2.8},
@@ -101,8 +101,10 @@ study phi(std::size_t events) {
                               {"K0star.phase", 2.9},
                               {"f0.magnitude", 1.2},
                               {"f0.phase", 1}},
-                             events, 5 * events);
+                             events, times * events);
 }
+
+double band(double s, double mass, double width) { return std::exp(-0.5 * std::pow((std::sqrt(s) - mass) / width, 2)); }
 
 /// The background is flat, with bands at the K*(892) and the ρ. Its sample is as large as the data's background.
 study kernel(const std::string& name, const parameter& purity, std::size_t events, std::size_t mc_events) {
@@ -120,9 +122,6 @@ study kernel(const std::string& name, const parameter& purity, std::size_t event
                                                     {"K0star.phase", 4.5}});
   const event_function efficiency = [](auto p) { return 1 - 0.25 * mass2(p[1] + p[2]); };
   const event_function bands = [](auto p) {
-    const auto band = [](double s, double mass, double width) {
-      return std::exp(-0.5 * std::pow((std::sqrt(s) - mass) / width, 2));
-    };
     return 1 + 4 * band(mass2(p[0] + p[2]), 0.896, 0.03) + 2 * band(mass2(p[1] + p[2]), 0.775, 0.07);
   };
   return {name, model, truth.with_sample_parameters({param("sample1.purity", 0.6).floating()}),
@@ -135,6 +134,43 @@ study kernel(const std::string& name, const parameter& purity, std::size_t event
                           {.seed = seed, .threads = 1, .efficiency = efficiency, .purity = 0.6, .background = bands}),
                  flat(mc_events, efficiency, 2 * seed), purity,
                  kernel_estimate{flat(events * 2 / 5, efficiency * bands, 2 * seed + 1)}}};
+          }};
+}
+
+/// C-even pairs of D0 → K_S π+π−. The background of each decay has bands at the K*(892) and the ρ.
+study pairs() {
+  constexpr auto D = channel(D0).to(K_S, pi_plus, pi_minus);
+  const amplitude_model model = coupling(1, 0).fixed() * D(Kstar_892_minus(K_S, pi_minus).named("favoured"), pi_plus) +
+                                coupling(1, 1) * D(rho0_770(pi_plus, pi_minus).named("rho"), K_S) +
+                                coupling(0.2, 3) * D(Kstar_892_plus(K_S, pi_plus).named("suppressed"), pi_minus) +
+                                coupling(3, 0) * D(f0_1370(pi_plus, pi_minus).named("f0"), K_S);
+  const amplitude_model truth = with_values(model, {{"rho.magnitude", 0.8},
+                                                    {"rho.phase", 2},
+                                                    {"suppressed.magnitude", 0.3},
+                                                    {"suppressed.phase", 4},
+                                                    {"f0.magnitude", 4},
+                                                    {"f0.phase", 1}});
+  const event_function bands = [](auto p) {
+    return 1 + 3 * band(mass2(p[0] + p[2]), 0.892, 0.03) + 2 * band(mass2(p[1] + p[2]), 0.775, 0.07);
+  };
+  return {"Correlated pairs, with a kernel estimate at purity 0.6", model, truth, [=](std::uint64_t seed) {
+            event_pairs both = generate_pairs(truth, 3000,
+                                              {.seed = seed,
+                                               .threads = 1,
+                                               .purity = 0.6,
+                                               .background = bands,
+                                               .tag = "self",
+                                               .pair_state = c_parity::even});
+            const auto flat = [&](std::size_t count, const event_function& shape) {
+              return generate(truth, count, {.flat = true, .seed = seed, .threads = 1, .efficiency = shape});
+            };
+            return std::vector<sample>{{.data = std::move(both.events),
+                                        .mc = flat(60'000, 1),
+                                        .purity = 0.6,
+                                        .background = kernel_estimate{flat(1200, bands)},
+                                        .tag = "self",
+                                        .pair_state = c_parity::even,
+                                        .tag_data = std::move(both.tags)}};
           }};
 }
 
@@ -203,12 +239,14 @@ int main(int argc, char** argv) {
       {"omega", omega},
       {"phi", [] { return phi(20'000); }},
       {"small_phi", [] { return phi(4500); }},
+      {"small_phi_control", [] { return phi(4500, 100); }},
       {"kernel", [] { return kernel("Kernel estimate, at purity 0.6", 0.6, 5000, 100'000); }},
       {"free_purity",
        [] {
          return kernel("The same with a free purity, on Monte Carlo of 5 times the data", param(0.9).floating(), 5000,
                        25'000);
        }},
+      {"pairs", pairs},
       {"asymmetries", asymmetries}};
   std::vector<std::string> chosen;
   bool absent_terms = false;

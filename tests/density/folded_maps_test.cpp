@@ -139,6 +139,34 @@ TEST_CASE("a folded map may have any bins, and need cover only the folded plot",
   refusal(even_axis("m12", 1, 900, 4800), "in GeV");
 }
 
+TEST_CASE("a map whose bins cannot show its order must name it, where one is to be suspected", "[density]") {
+  const amplitude_model model = three_kaons();
+  const event_table flat = generate(model, 20'000, {.flat = true});
+  const event_table data = generate(model, 2000, {.purity = 0.7, .background = 1});
+  const auto nll_with = [&](const event_table& events, const background_shape& shape) {
+    likelihood function(model, {{events, flat, 0.7, shape}});
+    return function(function.start());
+  };
+  const std::vector axes{even_axis("s12", 3, 0, 24)};
+  binned_map ordered = filled_map(axes, high_first(flat));
+  binned_map unordered = filled_map(axes, support::concatenated(flat, support::exchanged(flat, 0, 2)));
+  CHECK_THROWS_WITH(nll_with(data, background_histogram{ordered}), has_text("s23 < s12, as its counts suggest"));
+  for (const background_shape& shape :
+       {background_shape(background_histogram{unordered}), {0.5 * event_function(ordered)}})
+    CHECK_THROWS_WITH(nll_with(high_first(data), shape), has_text("s23 < s12, as the data are"));
+  const double expected = nll_with(data, event_function(1));
+  CHECK_THAT(nll_with(data, background_histogram{unordered}), WithinAbs(expected, 1e-6));
+  CHECK_THAT(nll_with(low_first(data), background_histogram{unordered}), WithinAbs(expected, 1e-6));
+  ordered.order = "m12 > m23";
+  unordered.order = "none";
+  for (const binned_map& map : {ordered, unordered})
+    CHECK_THAT(nll_with(high_first(data), background_histogram{map}), WithinAbs(expected, 1e-6));
+  ordered.order = "s12 < s13";
+  CHECK_THROWS_WITH(nll_with(data, background_histogram{ordered}), has_text("identical particles exchange"));
+  ordered.order = "s12 < s23, s23 < s12";
+  CHECK_THROWS_WITH(nll_with(data, background_histogram{ordered}), has_text("no event has the order"));
+}
+
 TEST_CASE("three identical particles and two pairs may be ordered in any way", "[density]") {
   const amplitude_model three = coupling(1, 0) * channel(D0).to(K_S, K_S, K_S).phase_space_term();
   const event_table flat = generate(three, 20'000, {.flat = true});

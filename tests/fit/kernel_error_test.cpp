@@ -1,6 +1,8 @@
+#include <functional>
 #include <map>
 
 #include <amp/analysis/toys.hpp>
+#include <amp/density/histogram_counts.hpp>
 #include <amp/fit/fit.hpp>
 
 #include "support/studies.hpp"
@@ -87,6 +89,32 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
   };
   CHECK_THAT(fit(model, {sample_for(1, 300)}, {.starts = 1}).verdict,
              has_text("histogram is too sparse, with 300 events"));
+
+  const sample counted = sample_for(1);
+  const fit_result of_counts = fit(model, {counted}, {.starts = 1});
+  const auto error_with = [&](const std::function<void(binned_map&)>& change) {
+    sample group = counted;
+    change(std::get<background_histogram>(group.background).counts);
+    return fit(model, {group}, {.starts = 1}).monte_carlo_error("Kstar.magnitude") /
+           of_counts.monte_carlo_error("Kstar.magnitude");
+  };
+  const auto scaled = [](double factor, double variance_factor = 0) {
+    return [=](binned_map& map) {
+      for (double& value : map.values) {
+        if (variance_factor > 0) map.variances.push_back(variance_factor * value);
+        value = static_cast<float>(value * factor);
+      }
+    };
+  };
+  for (const double factor : {1.0 / 1500, 0.37, 3.0}) CHECK_THAT(error_with(scaled(factor)), WithinAbs(1, 1e-4));
+  CHECK_THAT(error_with(scaled(0.37, 0.37 * 0.37)), WithinAbs(1, 1e-4));
+  sample exact = counted;
+  exact.background = background_function(counted.background, model.process(), counted.mc);
+  const double without_noise = fit(model, {exact}, {.starts = 1}).monte_carlo_error("Kstar.magnitude") /
+                               of_counts.monte_carlo_error("Kstar.magnitude");
+  CHECK(without_noise < 0.9);
+  CHECK_THAT(error_with(scaled(1, 1e-3)), WithinAbs(without_noise, 0.01));
+
   std::map<std::string, std::vector<double>> pulls;
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
     const fit_result result = fit(model, {sample_for(seed)}, {.starts = 1});
@@ -101,4 +129,10 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
     CHECK_THAT(support::spread_of(values), WithinAbs(1, 0.25));
     CHECK_THAT(study[name].width, WithinAbs(1, 0.25));
   }
+}
+
+TEST_CASE("a smooth shape that was rounded is no sample of counts", "[fit]") {
+  binned_map shape{{{"s13", {}}}, {}};
+  for (int k = 0; k < 40; ++k) shape.values.push_back(std::round(100 * std::exp(-k / 30.0)) / 100);
+  CHECK(!detail::as_counts(shape));
 }

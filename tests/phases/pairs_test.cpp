@@ -1,3 +1,5 @@
+#include <map>
+
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/goodness.hpp>
 #include <amp/analysis/toys.hpp>
@@ -190,6 +192,52 @@ TEST_CASE("generated pairs of every kind fit back together, and the fit describe
           3.5 * result.error(name));
   }
   CHECK(goodness_of_fit(result, {samples[3], samples[4]}).chi2_p_value > 1e-3);
+}
+
+TEST_CASE("pairs with an estimated background have unit pulls, and so do their toys", "[phases]") {
+  const amplitude_model model = with_pion_tag();
+  const std::string tag = GENERATE("self", "pions");
+  const bool is_histogram = GENERATE(false, true);
+  CAPTURE(tag, is_histogram);
+  const c_parity state = tag == "self" ? c_parity::even : c_parity::odd;
+  // The kernel estimate is blind to this slope, which only its correction allows for.
+  const event_function slope = [](auto p) { return 0.3 + mass2(p[0] + p[2]); };
+  const auto sample_for = [&](std::uint64_t seed) {
+    const event_table observed =
+        generate(model, is_histogram ? 500 : 300, {.flat = true, .seed = seed, .efficiency = slope});
+    binned_map counts{{{"s13", {}}}, std::vector<double>(20)};
+    for (int k = 0; k <= 20; ++k) counts.axes[0].edges.push_back(0.4 + 0.13 * k);
+    for (std::size_t e = 0; e < observed.size(); ++e)
+      ++counts.values[static_cast<std::size_t>((support::mass2_of(observed, e, {0, 2}) - 0.4) / 0.13)];
+    event_pairs pairs = generate_pairs(
+        model, 1500, {.seed = seed, .purity = 0.5, .background = slope, .tag = tag, .pair_state = state});
+    sample group{.data = std::move(pairs.events),
+                 .mc = generate(model, 15'000, {.flat = true, .seed = seed}),
+                 .purity = 0.5,
+                 .background = kernel_estimate{event_table(observed), {"s23"}},
+                 .tag = tag,
+                 .pair_state = state,
+                 .tag_data = std::move(pairs.tags)};
+    if (is_histogram) group.background = background_histogram{counts};
+    if (tag != "self") group.tag_mc = generate(support::three_pions(), 15'000, {.flat = true, .seed = seed});
+    return group;
+  };
+  likelihood function(model, {sample_for(1)});
+  support::check_derivatives(function);
+  std::map<std::string, std::vector<double>> pulls;
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    const fit_result result = fit(model, {sample_for(seed)}, {.starts = 1, .check_errors = false});
+    REQUIRE(result.verdict == "converged");
+    for (const auto& name : result.floating)
+      pulls[name].push_back((result.value(name) - model[name].value) / result.total_error(name));
+  }
+  const toy_study study = toys(model, {sample_for(1)}, 60, {.fit = {.check_errors = false}});
+  for (const auto& [name, values] : pulls) {
+    INFO(name);
+    CHECK_THAT(support::mean_of(values), WithinAbs(0, 0.45));
+    CHECK_THAT(support::spread_of(values), WithinAbs(1, 0.32));
+    CHECK_THAT(study[name].width, WithinAbs(1, 0.32));
+  }
 }
 
 TEST_CASE("toys of pairs have unit pulls", "[phases]") {

@@ -114,13 +114,21 @@ class toy_maker {
     const auto is_in_half = [&](const real_vector& identities, std::size_t e) {
       return half == 0 || identities.empty() || lot_of(identities[e], half) < 0.5;
     };
+    const auto draw_background = [&] {
+      for (int tries = 1;; ++tries) {
+        const std::size_t event = background_(random);
+        if (tries == most_tries || chances.empty() ||
+            random.uniform() <= chances[std::min(inputs_.histogram->bins[event], chances.size() - 1)])
+          return event;
+      }
+    };
+    const auto tag_beside = [&](std::size_t event) {
+      if (is_signal) return partners_->beside_signal(event, random);
+      return &partners_->monte_carlo() == mc_.get() ? draw_background() : partners_->beside_background(random);
+    };
     for (int tries = 1;; ++tries) {
-      const std::size_t event = is_signal ? signal_(random) : background_(random);
-      if (tries < most_tries && !chances.empty() &&
-          random.uniform() > chances[std::min(inputs_.histogram->bins[event], chances.size() - 1)])
-        continue;
-      std::size_t tag = 0;
-      if (partners_) tag = is_signal ? partners_->beside_signal(event, random) : partners_->beside_background(random);
+      const std::size_t event = is_signal ? signal_(random) : draw_background();
+      const std::size_t tag = partners_ ? tag_beside(event) : 0;
       if (tries == most_tries || (is_in_half(identities_, event) && is_in_half(tag_identities_, tag)))
         return {event, tag};
     }

@@ -17,11 +17,14 @@ struct map_axis {
 /// cover its variable's range, as when it is in MeV or of the mass's square.
 struct binned_map {
   std::vector<map_axis> axes;
-  std::vector<double> values;  ///< The last axis runs fastest, as in NumPy.
+  std::vector<double> values;          ///< The last axis runs fastest, as in NumPy.
+  std::vector<double> variances = {};  ///< Of a background's weighted counts: each bin's sum of squared weights.
+  /// How identical particles were ordered when it was filled, as "s12 < s23" or "none". By default the map shows it.
+  std::string order = {};
 
   /// From a Boost.Histogram, with a variable for each of its axes.
   template <class Histogram>
-    requires requires(const Histogram& h) { h.axis(0U).value(0); }
+  requires requires(const Histogram& h) { h.axis(0U).value(0); }
   static binned_map from(const Histogram& histogram, const std::vector<std::string>& variables) {
     if (variables.size() != histogram.rank())
       throw input_error("a map needs one variable for each axis of its histogram");
@@ -37,7 +40,12 @@ struct binned_map {
       for (std::size_t a = place.size(), rest = bin; a-- > 0; rest /= map.axes[a].edges.size() - 1) {
         place[a] = static_cast<int>(rest % (map.axes[a].edges.size() - 1));
       }
-      map.values.push_back(static_cast<double>(histogram.at(place)));
+      if constexpr (const auto& cell = histogram.at(place); requires { cell.variance(); }) {
+        map.values.push_back(cell.value());
+        map.variances.push_back(cell.variance());
+      } else {
+        map.values.push_back(static_cast<double>(cell));
+      }
     }
     return map;
   }

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <amp/core/config.hpp>
 #include <amp/core/error.hpp>
@@ -47,8 +49,7 @@ class event_function {
   AMP_INLINE event_function(const binned_map& map);
 
   template <class Function>
-    requires std::is_invocable_r_v<double, const Function&, event_momenta>
-  event_function(Function function)
+  requires std::is_invocable_r_v<double, const Function&, event_momenta> event_function(Function function)
       : bind_([function = std::move(function)](const reaction& /*process*/, bool /*as_labels*/) -> bound {
           return [function](const detail::event_block& block) {
             detail::column values{};
@@ -70,6 +71,8 @@ class event_function {
   [[nodiscard]] bool is_constant() const { return is_constant_; }
   /// A hash of the numbers, maps and vetoes in it. It says nothing of a lambda.
   [[nodiscard]] std::uint64_t key() const { return key_; }
+  /// Those that it is made of.
+  [[nodiscard]] const std::vector<std::shared_ptr<const binned_map>>& maps() const { return maps_; }
   /// None counts as 1. A map is the same for every order of identical particles, unless its numbers are labels.
   [[nodiscard]] bound bind(const reaction& process, bool as_labels = false) const {
     return (bind_ ? *this : event_function(1)).bind_(process, as_labels);
@@ -82,6 +85,7 @@ class event_function {
   AMP_INLINE static event_function combined(const event_function& a, const event_function& b, bool product);
 
   std::function<bound(const reaction&, bool as_labels)> bind_;
+  std::vector<std::shared_ptr<const binned_map>> maps_;
   std::uint64_t key_ = 0;
   bool is_constant_ = false;
 };

@@ -39,23 +39,26 @@ AMP_INLINE event_function::event_function(double constant)
   };
 }
 
-AMP_INLINE event_function::event_function(const binned_map& map)
-    : bind_([map](const reaction& process, bool as_labels) -> bound {
-        using enum detail::map_content;
-        return detail::map_function(map, detail::finder_for(map, as_labels ? labels : values, process));
-      }) {
+AMP_INLINE event_function::event_function(const binned_map& map) : maps_{std::make_shared<const binned_map>(map)} {
+  bind_ = [kept = maps_.front()](const reaction& process, bool as_labels) -> bound {
+    using enum detail::map_content;
+    return detail::map_function(*kept, detail::finder_for(*kept, as_labels ? labels : values, process));
+  };
   detail::fingerprint print;
   for (const auto& [variable, edges] : map.axes) {
     print.text(variable);
     for (const double edge : edges) print.real(edge);
   }
   for (const double value : map.values) print.real(value);
+  if (!map.order.empty()) print.text(map.order);
   key_ = print.value();
 }
 
 AMP_INLINE event_function event_function::combined(const event_function& a, const event_function& b, bool product) {
   if (!a || !b) return a ? a : b;
   event_function both;
+  both.maps_ = a.maps_;
+  both.maps_.insert(both.maps_.end(), b.maps_.begin(), b.maps_.end());
   both.key_ = detail::fingerprint().integer(a.key_).text(product ? "*" : "+").integer(b.key_).value();
   both.bind_ = [=](const reaction& process, bool as_labels) -> bound {
     return [product, left = a.bind(process, as_labels),

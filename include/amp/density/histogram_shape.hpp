@@ -17,17 +17,11 @@
 
 namespace amp::detail {
 
-/// A few small whole numbers are the heights of a shape, and no sample.
-inline bool holds_counts(const binned_map& map) {
-  return std::accumulate(map.values.begin(), map.values.end(), 0.0) >= 50 &&
-         std::ranges::all_of(map.values, [](double value) { return value == std::round(value); });
-}
-
 /// What a fit needs to allow for a histogram's finite counts.
 struct histogram_noise {
   static constexpr std::size_t events_a_bin = 16;
 
-  std::vector<double> counts;     ///< Of the bins that have counts and Monte Carlo events.
+  std::vector<double> counts;     ///< Effective ones, of the bins that have counts and Monte Carlo events.
   held_events representatives;    ///< events_a_bin for each of those, in turn. Their weights sum to 1.
   std::vector<std::size_t> bins;  ///< Of each Monte Carlo event, as a place in `counts`, or past its end.
   /// Where the noise would bias the fit: the shape of the counts alone, and the shape with one count less in the bin.
@@ -44,6 +38,7 @@ class histogram_shape {
         accepted_(accepted),
         find_(finder_for(map, map_content::counts, process, &accepted)),
         counts_(map.values),
+        variances_(map.variances),
         weights_(counts_.size()),
         events_(std::accumulate(counts_.begin(), counts_.end(), 0.0)) {
     for_each_place([&](std::size_t /*event*/, std::size_t bin, double weight) { weights_[bin] += weight; });
@@ -56,8 +51,8 @@ class histogram_shape {
     return with_counts([&](std::size_t bin) { return counts_[bin]; });
   }
 
-  /// `sensitivity` is the data's background events over the root of all their events. The bias from the counts' noise,
-  /// in standard deviations, is below that over the mean count.
+  /// The map is from `as_counts`. `sensitivity` is the data's background events over the root of all their events. The
+  /// bias from the counts' noise, in standard deviations, is below that over the mean count.
   [[nodiscard]] background_estimate with_noise(double sensitivity) const {
     histogram_noise noise = representatives();
     event_function shape = exact();
@@ -77,6 +72,8 @@ class histogram_shape {
   }
 
  private:
+  [[nodiscard]] bool is_filled(std::size_t bin) const { return counts_[bin] > 0 && weights_[bin] > 0; }
+
   /// Calls use(event, bin, weight) for each image of each accepted event.
   void for_each_place(const std::invocable<std::size_t, std::size_t, double> auto& use) const {
     thread_team alone(1);
@@ -99,7 +96,8 @@ class histogram_shape {
   [[nodiscard]] event_function own_part() const {
     std::vector<double> values(counts_.size());
     for (std::size_t bin = 0; bin < values.size(); ++bin)
-      values[bin] = weights_[bin] > 0 ? std::min(counts_[bin], 1.0) / (mean_ * weights_[bin]) : 0;
+      values[bin] =
+          is_filled(bin) ? std::min(counts_[bin], variances_[bin] / counts_[bin]) / (mean_ * weights_[bin]) : 0;
     auto part = [find = find_, values](const event_block& block) {
       column found{};
       find(block,
@@ -113,11 +111,13 @@ class histogram_shape {
   [[nodiscard]] histogram_noise representatives() const {
     constexpr std::size_t each = histogram_noise::events_a_bin;
     histogram_noise noise{{}, {}, std::vector<std::size_t>(accepted_.size(), SIZE_MAX)};
+    std::vector<double> shares;
     std::vector<std::size_t> places(counts_.size(), SIZE_MAX);
     for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
-      if (!(counts_[bin] > 0 && weights_[bin] > 0)) continue;
+      if (!is_filled(bin)) continue;
       places[bin] = noise.counts.size();
-      noise.counts.push_back(counts_[bin]);
+      noise.counts.push_back(square(counts_[bin]) / std::max(variances_[bin], 1e-12));
+      shares.insert(shares.end(), each, counts_[bin] / (each * events_));
     }
     std::vector<std::size_t> chosen(each * noise.counts.size());
     std::vector<std::size_t> taken(counts_.size());
@@ -130,9 +130,7 @@ class histogram_shape {
         chosen[each * places[bin] + taken[bin]++] = event;
     });
     noise.representatives = accepted_.chosen(chosen);
-    noise.representatives.table.weights.resize(chosen.size());
-    for (std::size_t e = 0; e < chosen.size(); ++e)
-      noise.representatives.table.weights[e] = noise.counts[e / each] / (each * events_);
+    noise.representatives.table.weights = std::move(shares);
     return noise;
   }
 
@@ -140,6 +138,7 @@ class histogram_shape {
   const held_events& accepted_;
   bin_finder find_;
   std::vector<double> counts_;
+  std::vector<double> variances_;
   std::vector<double> weights_;
   double events_;
   double mean_ = 0;

@@ -2,7 +2,8 @@
 //
 // A rule such as s12 < s23 closes some bins: no ordered event reaches them. If the map is empty there, or its axes stop
 // short of them, it was filled under that rule. Rules are added in turn, each time those that close the most, so
-// three identical particles and two pairs need no case of their own. A map that shows no rule is unordered.
+// three identical particles and two pairs need no case of their own. A map that shows no rule is unordered, unless
+// its bins are too wide to show one that there is reason to suspect. It must then name its order.
 #pragma once
 
 #include <algorithm>
@@ -50,6 +51,7 @@ inline std::vector<event_block> survey_of(const held_events* accepted, const rea
 /// With empty bins wherever an axis stops short of its variable's range.
 inline binned_map extended(binned_map map, const reaction& process) {
   constexpr int steps = 20;
+  map.variances.clear();
   for (std::size_t a = map.axes.size(), inner = 1; a-- > 0; inner *= map.axes[a].edges.size() - 1) {
     const invariant variable = invariant::named(map.axes[a].variable, process);
     if (covers(map.axes[a], variable.low(process), variable.high(process), process)) continue;
@@ -83,7 +85,10 @@ class order_search {
         process_(process),
         survey_(survey_of(accepted, process)),
         order_{exchanges_of(process)} {
-    while (const auto stricter = next_order()) order_ = *stricter;
+    for (const double value : map.values) one_count_ = value > 0 ? std::min(one_count_, value) : one_count_;
+    if (!map.order.empty()) order_ = particle_order::named(map.order, process);
+    if (is_contradictory(order_)) throw input_error("no event has the order '" + map.order + "' of a map");
+    while (const auto stricter = map.order.empty() ? next_order() : std::nullopt) order_ = *stricter;
   }
 
   [[nodiscard]] const particle_order& order() const { return order_; }
@@ -101,7 +106,51 @@ class order_search {
     return range;
   }
 
+  /// Of a map that shows no order: one that it may well have had, since the data have it or the counts look like it.
+  [[nodiscard]] std::optional<particle_order> suspected_order(const particle_order& of_data) const {
+    const std::vector<double> unordered = weights_under(order_);
+    const auto is_possible = [&](const std::vector<double>& ordered) {
+      constexpr double least_change = 0.02;
+      const closure closed = closure_of(unordered, ordered);
+      double moved = 0;
+      for (std::size_t bin = 0; bin < ordered.size(); ++bin) moved += std::abs(ordered[bin] - unordered[bin]) / 2;
+      return (closed.share < sliver || closed.explained > 0) && moved > least_change * sum_of(unordered);
+    };
+    if (!of_data.rules.empty() && is_possible(weights_under(of_data))) return of_data;
+    if (!are_counts_) return {};
+    constexpr double decisive = 10;  // in the log-likelihood
+    const double as_unordered = unevenness(unordered);
+    for (const std::vector<order_rule>& rules : candidates()) {
+      const particle_order order{order_.exchanges, rules};
+      const std::vector<double> ordered = weights_under(order);
+      if (!is_contradictory(order) && is_possible(ordered) && 2 * unevenness(ordered) + decisive < as_unordered)
+        return order;
+    }
+    return {};
+  }
+
  private:
+  static constexpr double sliver = 1e-3;
+
+  /// The bins that an order closes.
+  struct closure {
+    double share;      ///< Of phase space.
+    double explained;  ///< That, less a multiple of the map's share in them.
+  };
+
+  static double sum_of(const std::vector<double>& all) { return std::accumulate(all.begin(), all.end(), 0.0); }
+
+  /// The log-likelihood ratio of the counts against a flat background with these weights.
+  [[nodiscard]] double unevenness(const std::vector<double>& weights) const {
+    const double mean = sum_of(map_.values) / sum_of(weights);
+    double sum = 0;
+    for (std::size_t bin = 0; const double count : map_.values) {
+      const double expected = std::max(mean * weights[bin++], 0.1 * one_count_);
+      sum += count > 0 ? count * std::log(count / expected) : 0;
+    }
+    return sum / one_count_;
+  }
+
   [[nodiscard]] std::optional<particle_order> next_order() const {
     const std::vector<double> before = weights_under(order_);
     std::optional<particle_order> best;
@@ -110,7 +159,7 @@ class order_search {
       particle_order stricter = order_;
       for (const order_rule& rule : rules) place_in(stricter.rules, rule);
       if (stricter.rules.size() == order_.rules.size() || is_contradictory(stricter)) continue;
-      const double share = share_explained(before, weights_under(stricter));
+      const double share = closure_of(before, weights_under(stricter)).explained;
       if (!(share > largest)) continue;
       largest = share;
       best = stricter;
@@ -144,9 +193,9 @@ class order_search {
     return all;
   }
 
-  /// The share of phase space in the bins that an order closes, less a multiple of the map's share in them. Counts thin
-  /// out in a bin that is nearly closed. A function keeps its value in the last sliver, which the survey may miss.
-  [[nodiscard]] double share_explained(const std::vector<double>& before, const std::vector<double>& after) const {
+  /// Counts thin out in a bin that is nearly closed. A function keeps its value in the last sliver, which the survey
+  /// may miss.
+  [[nodiscard]] closure closure_of(const std::vector<double>& before, const std::vector<double>& after) const {
     const double still_open = are_counts_ ? 0.05 : 0;
     const double still_filled = are_counts_ ? 0.1 : 0.5;
     struct sums {
@@ -162,17 +211,14 @@ class order_search {
       reached = {reached.weight + before[bin], reached.content + content};
       if (after[bin] <= still_open * before[bin]) closed = {closed.weight + before[bin], closed.content + content};
     }
-    return closed.weight / reached.weight - closed.content / reached.content / still_filled;
+    const double share = closed.weight / reached.weight;
+    return {share, share - closed.content / reached.content / still_filled};
   }
 
   /// A smaller region may be empty by chance.
   [[nodiscard]] double least_share() const {
-    constexpr double sliver = 1e-3;
     constexpr double missing_counts = 10;
-    if (!are_counts_) return sliver;
-    double one_count = 1;
-    for (const double value : map_.values) one_count = value > 0 ? std::min(one_count, value) : one_count;
-    return std::max(sliver, missing_counts * one_count / std::accumulate(map_.values.begin(), map_.values.end(), 0.0));
+    return are_counts_ ? std::max(sliver, missing_counts * one_count_ / sum_of(map_.values)) : sliver;
   }
 
   [[nodiscard]] std::vector<double> weights_under(const particle_order& order) const {
@@ -184,6 +230,7 @@ class order_search {
 
   binned_map map_;
   bool are_counts_;
+  double one_count_ = 1;
   reaction process_;
   std::vector<event_block> survey_;
   particle_order order_;
@@ -197,7 +244,8 @@ inline bin_finder finder_for(const binned_map& map, map_content content, const r
   if (content == map_content::labels) order.exchanges.resize(1);
   bin_finder find(map, process, order);
   std::optional<order_search> search;
-  if (order.exchanges.size() > 1) search.emplace(map, content, process, accepted);
+  if (order.exchanges.size() > 1 || (content != map_content::labels && !map.order.empty()))
+    search.emplace(map, content, process, accepted);
   const bool is_folded = search && !search->order().rules.empty();
   for (const map_axis& axis : map.axes) {
     const invariant variable = invariant::named(axis.variable, process);
@@ -209,6 +257,22 @@ inline bin_finder finder_for(const binned_map& map, map_content content, const r
         axis.edges.front(), axis.edges.back(), low, high, is_folded ? ", with the identical particles ordered" : ""));
   }
   return is_folded ? bin_finder(map, process, search->order()) : find;
+}
+
+/// Throws if a map neither names nor shows its order, and there is reason to suspect one that would change its meaning.
+inline void require_clear_order(const binned_map& map, map_content content, const reaction& process,
+                                const particle_order& of_data, const held_events* accepted = nullptr) {
+  if (!map.order.empty() || of_data.exchanges.size() == 1 || finder_for(map, content, process, accepted).is_folded())
+    return;
+  const auto is_cut_or_flat = [top = std::ranges::max(map.values)](double value) { return value == 0 || value == top; };
+  if (content == map_content::values && std::ranges::all_of(map.values, is_cut_or_flat)) return;
+  if (const auto suspect = order_search(map, content, process, accepted).suspected_order(of_data)) {
+    throw input_error(fmt::format(
+        "the bins of the map in {0} are too wide to show whether it was filled with {1}, as {2}. Give it the key "
+        "\"order\": \"{1}\", or \"order\": \"none\"",
+        map.axes.front().variable, suspect->name(),
+        suspect->rules == of_data.rules ? "the data are" : "its counts suggest"));
+  }
 }
 
 }  // namespace amp::detail

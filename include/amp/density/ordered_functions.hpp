@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include <amp/density/event_function.hpp>
-#include <amp/density/particle_order.hpp>
+#include <amp/density/map_order.hpp>
 
 namespace amp::detail {
 
@@ -15,6 +15,7 @@ inline void follow_order(const held_events& data, const reaction& process,
   const particle_order order = order_of(data, process);
   for (event_function* function : functions) {
     if (order.rules.empty() || function == nullptr || !*function || function->is_constant()) continue;
+    for (const auto& map : function->maps()) require_clear_order(*map, map_content::values, process, order);
     *function = event_function::of_blocks([order, given = *function](const reaction& own) -> event_function::bound {
       return [order, bound = given.bind(own)](const event_block& block) { return bound(order.sorted(block)); };
     });

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <sstream>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -30,6 +32,24 @@ struct order_rule {
     return all;
   }
 
+  /// From "s12 < s23", or "m23 > m12".
+  static order_rule named(std::string text, const reaction& process) {
+    std::erase(text, ' ');
+    const std::size_t sign = text.find_first_of("<>");
+    if (sign != std::string::npos) {
+      const auto side = [&](const std::string& name) {
+        return invariant{invariant::named(name, process).particles, true};
+      };
+      order_rule rule{side(text.substr(0, sign)), side(text.substr(sign + 1))};
+      if (text[sign] == '>') std::swap(rule.lower, rule.higher);
+      if (std::ranges::count(all_of(process), rule) != 0) return rule;
+    }
+    throw input_error("the order '" + text +
+                      "' of a map must be 'none', or compare two invariants that identical particles exchange");
+  }
+
+  [[nodiscard]] std::string name() const { return lower.name() + " < " + higher.name(); }
+
   [[nodiscard]] order_rule after(const exchange& places) const { return {lower.after(places), higher.after(places)}; }
 
   /// 1 where an event breaks it, and 0 elsewhere.
@@ -44,6 +64,20 @@ struct order_rule {
 struct particle_order {
   std::vector<exchange> exchanges;
   std::vector<order_rule> rules = {};  ///< None for particles in any order.
+
+  /// From "none", or from rules with commas between them.
+  static particle_order named(const std::string& text, const reaction& process) {
+    particle_order order{exchanges_of(process)};
+    std::istringstream rules(text == "none" ? "" : text);
+    for (std::string rule; std::getline(rules, rule, ',');) order.rules.push_back(order_rule::named(rule, process));
+    return order;
+  }
+
+  [[nodiscard]] std::string name() const {
+    std::string text;
+    for (const order_rule& rule : rules) text += (text.empty() ? "" : ", ") + rule.name();
+    return text;
+  }
 
   /// For each exchange, the share of each event that its image has. The images that break the fewest rules share it.
   [[nodiscard]] std::vector<column> shares(const event_block& block) const {

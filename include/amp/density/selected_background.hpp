@@ -48,7 +48,9 @@ inline binned_map selected_counts(binned_map counts, const event_function& selec
   std::vector<double> in_vetoed_bins;
   for (std::size_t bin = 0; const auto& [whole, left] : whole_and_left) {
     if (whole > 0 && left == 0) in_vetoed_bins.push_back(counts.values[bin]);
-    scaled.values[bin++] *= whole > 0 ? left / whole : 1;
+    const double share = whole > 0 ? left / whole : 1;
+    if (!scaled.variances.empty()) scaled.variances[bin] *= square(share);
+    scaled.values[bin++] *= share;
   }
   return !in_vetoed_bins.empty() && std::ranges::max(in_vetoed_bins) == 0 ? counts : scaled;
 }

@@ -17,7 +17,7 @@ namespace amp::detail {
 
 struct influence_list {
   real_matrix values;      ///< A row for each event.
-  real_vector identities;  ///< As in event_identity.hpp.
+  real_vector identities;  ///< As in event_identity.hpp. Where a row is a pair, those of the tags follow.
   /// Below 1 for an event that also stands for others. Every list takes an event if its one lot is below its chance.
   real_vector chances;
 
@@ -85,7 +85,7 @@ inline real_matrix influence_products(const influence_list& a, const influence_l
 inline std::vector<std::pair<double, std::size_t>> by_identity(const influence_list& list) {
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t e = 0; e < list.identities.size(); ++e) {
-    if (list.identities[e] != 0) order.emplace_back(list.identities[e], e);
+    if (list.identities[e] != 0) order.emplace_back(list.identities[e], e % list.chances.size());
   }
   std::ranges::sort(order);
   return order;

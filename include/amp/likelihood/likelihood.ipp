@@ -11,6 +11,7 @@
 #include <amp/likelihood/likelihood.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/pair_term.hpp>
+#include <amp/likelihood/paired_means.hpp>
 #include <amp/likelihood/sample_influence.hpp>
 #include <amp/likelihood/sparse_terms.hpp>
 #include <amp/model/flavours.hpp>
@@ -102,20 +103,40 @@ struct likelihood::state {
     };
     sample_term term = read(group, false);
     term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().size() == 3;
-    term.read_correction(correction, views[term.view]->expansion, views[term.view]->model, summer.team());
-    if (group.has_background())
-      term.read_histogram(group.origin.histogram, views[term.view]->expansion, views[term.view]->model, summer.team());
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
     term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
     if (paired) {
       term.pair_state = group.pair_state;
       term.tag.push_back(read(tag_side(group, model), other_decay));
       if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
+      term.tag[0].partners = tag_side(group, model).mc.held;
     }
+    read_correction(term, correction);
+    if (group.has_background()) term.histogram = group.origin.histogram;
+    if (term.histogram) read_estimate(term, estimate_events::of_bins, source_of(term.histogram->representatives));
     summaries.push_back({group.data.name, group.mc.name, 0, 0, term.norm.totals().events, share,
                          term.has_background_column, group.conjugate, group.tag, group.pair_state});
     if (group.origin.mc_is_simulated) summaries.back().mean_efficiency = term.norm.totals().weight;
     samples.push_back(std::move(term));
+  }
+
+  void read_estimate(detail::sample_term& term, detail::estimate_events which, const event_source& events) {
+    using namespace detail;
+    const auto read = [&](sample_term& side, const event_source& own) {
+      side.read_events(which, own, views[side.view]->expansion, views[side.view]->model, summer.team());
+    };
+    if (term.tag.empty()) return read(term, events);
+    const paired_events sides = term.has_estimate_on_both_sides() && which != estimate_events::of_bins
+                                    ? paired_among_themselves(*events.held)
+                                    : paired_with(*events.held, *term.tag[0].partners);
+    read(term, source_of(sides[0]));
+    read(term.tag[0], source_of(sides[1]));
+  }
+
+  void read_correction(detail::sample_term& term, const detail::correction_events& means) {
+    if (!means[0].open) return;
+    read_estimate(term, detail::estimate_events::observed, means[0]);
+    read_estimate(term, detail::estimate_events::drawn, means[1]);
   }
 
   /// The samples, and the tags of those that are pairs.
@@ -289,7 +310,8 @@ AMP_INLINE bool likelihood::settle(const real_vector& x) {
   bool moved = false;
   for (auto& term : state_->samples) {
     const int place = state_->views[term.view]->expansion.floating.place_of(term.purity.parameter);
-    if (!term.correction[0] || place < 0 || parameters()[place].constraint) continue;
+    if (term.events(detail::estimate_events::observed) == nullptr || place < 0 || parameters()[place].constraint)
+      continue;
     moved |= std::abs(std::exchange(term.correction_purity, x[place]) - x[place]) > 1e-5;
   }
   return moved;
@@ -343,7 +365,7 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
   for (auto given = data.begin(); auto& term : other.state_->samples) {
     const auto& [events, tags, correction] = *given++;
     replace(term, events, !term.tag.empty());
-    term.read_correction(correction, state_->views[term.view]->expansion, state_->views[term.view]->model, team);
+    other.state_->read_correction(term, correction);
     if (term.tag.empty()) continue;
     if (tags.open) replace(term.tag[0], tags, true);
     if (!tags.open || term.tag[0].data->totals.events != term.data->totals.events)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <vector>
 
@@ -88,15 +89,14 @@ struct pair_sums {
   quadratic_form form;      ///< Σ u |Ψ|²
   double purity_score = 0;  ///< Σ w t
   real_matrix scores;       ///< For the Hessian: Σ w s sᵀ with s = ∂ ln p,
-  real_vector by_log_norm;  ///< and the gradient's derivative by ln N (sample_term::influence).
+  real_vector by_log_norm;  ///< and the gradient's derivative by ln N (sample_influence.hpp).
 
-  pair_sums& operator+=(const pair_sums& more) {
-    value += more.value;
-    form.add_scaled(1, more.form);
-    purity_score += more.purity_score;
-    scores += more.scores;
-    add_scaled(by_log_norm, 1, more.by_log_norm);
-    return *this;
+  void add(double factor, const pair_sums& more) {
+    value += factor * more.value;
+    form.add_scaled(factor, more.form);
+    purity_score += factor * more.purity_score;
+    for (std::size_t c = 0; c < scores.cols(); ++c) add_scaled(scores.col(c), factor, more.scores.col(c));
+    add_scaled(by_log_norm, factor, more.by_log_norm);
   }
 };
 
@@ -116,7 +116,9 @@ class pair_summer {
         curvature_(hessian_ ? size_ : 0),
         score_products_(hessian_ ? size_ : 0) {}
 
-  void add(const cached_block& signal, const cached_block& tag) {
+  /// Hands `use` the scores ∂ ln p of each pack.
+  void add(const cached_block& signal, const cached_block& tag,
+           const std::invocable<const std::vector<pack>&> auto& use) {
     a_.go_to_block(signal);
     b_.go_to_block(tag);
     column densities{};
@@ -124,6 +126,7 @@ class pair_summer {
       a_.go_to_pack(i);
       b_.go_to_pack(i);
       densities.store(i, add_pack(or_one(signal.weight, i), or_one(signal.background, i) * or_one(tag.background, i)));
+      use(scores_);
     }
     logs_.add(densities, signal.weight);
   }
@@ -213,10 +216,11 @@ inline pair_sums sum_pairs(const pair_request& request, const event_cache& signa
   std::vector<pair_sums> parts(runs.size());
   for_each_index(team, runs.size(), [&](std::size_t /*worker*/, std::size_t r) {
     pair_summer summer(request);
-    for (const cached_block& block : runs[r]) summer.add(block, tag.blocks[&block - signal.blocks.data()]);
+    for (const cached_block& block : runs[r])
+      summer.add(block, tag.blocks[&block - signal.blocks.data()], [](const auto& /*scores*/) {});
     parts[r] = summer.total();
   });
-  for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
+  for (std::size_t r = 1; r < parts.size(); ++r) parts[0].add(1, parts[r]);
   return parts[0];
 }
 

@@ -4,13 +4,15 @@
 // N = Σw|A|², N̄ = Σw|Ā|² and X = Σw conj(A) Ā over the events of each side, it is N₁ N̄₂ + N̄₁ N₂ + 2 C Re(X₁ conj(X₂)).
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <iterator>
+#include <utility>
 #include <vector>
 
-#include <amp/likelihood/influence.hpp>
+#include <amp/likelihood/estimate_influence.hpp>
 #include <amp/likelihood/pair_sums.hpp>
-#include <amp/likelihood/sample_term.hpp>
 
 namespace amp::detail {
 
@@ -27,18 +29,22 @@ class pair_term {
   }
 
   void add_to(evaluation& total) const {
-    const pair_sums data = data_sums(false);
+    const pair_sums data = fitted_sums();
     total.value -= static_cast<double>(data.value);
     sides_[0]->add_derivatives(total, *points_[0], norm_, data.form, data.purity_score, data.scores);
   }
 
-  [[nodiscard]] real_matrix gradient_covariance() const { return data_sums(true).scores; }
+  [[nodiscard]] real_matrix gradient_covariance() const {
+    return sum_pairs(request(true), *sides_[0]->data, *sides_[1]->data, summer_.team()).scores;
+  }
 
-  /// Those of each side's Monte Carlo events on the gradient, as in sample_influence.hpp, in lists of `size` columns.
-  /// For |M|² stands |Ψ|², summed over the other side's events.
+  /// Those of each side's Monte Carlo events and of the background's estimate on the gradient, as in
+  /// sample_influence.hpp, in lists of `size` columns. For |M|² stands |Ψ|², summed over the other side's events.
   void add_influences(std::vector<influence_list>& lists, std::size_t size) const {
-    const pair_sums data = data_sums(false);
+    const pair_sums data = fitted_sums();
     for (const std::size_t side : {0, 1}) lists.push_back(influence_of(side, data, size));
+    add_estimate_influences(lists, *sides_[0],
+                            [&](estimate_events which, double scale) { return of_mean(which, scale, size); });
   }
 
  private:
@@ -64,21 +70,48 @@ class pair_term {
     return sums;
   }
 
-  [[nodiscard]] pair_sums data_sums(bool squared_weights) const {
+  [[nodiscard]] pair_request request(bool squared_weights) const {
     const weight_totals& first = sides_[0]->norm.totals();
     const weight_totals& second = sides_[1]->norm.totals();
     const double omega = sides_[0]->purity.value(points_[0]->values);
-    const pair_request request{
-        points_[0],
-        points_[1],
-        static_cast<double>(sides_[0]->pair_state),
-        {.signal = norm_.value > 0 ? omega * first.weight * second.weight / norm_.value : NAN,
-         .purity = omega,
-         .background_norm = first.weight * second.weight / (first.background * second.background)},
-        norm_.log_gradient(),
-        sides_[0]->purity_place(*points_[0]),
-        squared_weights};
-    return sum_pairs(request, *sides_[0]->data, *sides_[1]->data, summer_.team());
+    return {points_[0],
+            points_[1],
+            static_cast<double>(sides_[0]->pair_state),
+            {.signal = norm_.value > 0 ? omega * first.weight * second.weight / norm_.value : NAN,
+             .purity = omega,
+             .background_norm = first.weight * second.weight / (first.background * second.background)},
+            norm_.log_gradient(),
+            sides_[0]->purity_place(*points_[0]),
+            squared_weights};
+  }
+
+  /// Over the data, and the means that correct a background's estimate.
+  [[nodiscard]] pair_sums fitted_sums() const {
+    const pair_request wanted = request(false);
+    pair_sums sums = sum_pairs(wanted, *sides_[0]->data, *sides_[1]->data, summer_.team());
+    for (const estimate_events mean : {estimate_events::observed, estimate_events::drawn}) {
+      if (sides_[0]->events(mean) == nullptr) continue;
+      sums.add(sides_[0]->correction_scale(),
+               sum_pairs(wanted, *sides_[0]->events(mean), *sides_[1]->events(mean), summer_.team()));
+    }
+    return sums;
+  }
+
+  [[nodiscard]] influence_list of_mean(estimate_events which, double scale, std::size_t size) const {
+    const event_cache& signal = *sides_[0]->events(which);
+    const event_cache& tag = *sides_[1]->events(which);
+    influence_list list = influence_list::blank(signal, {}, size);
+    if (sides_[0]->has_estimate_on_both_sides())
+      std::ranges::copy(influence_list::blank(tag, {}, 0).identities, std::back_inserter(list.identities));
+    const pair_request wanted = request(false);
+    pair_summer summer(wanted);
+    for (std::size_t b = 0, row = 0; b < signal.blocks.size(); ++b) {
+      summer.add(signal.blocks[b], tag.blocks[b], [&](const std::vector<pack>& scores) {
+        for (std::size_t p = 0; p < scores.size(); ++p) list.store(row, p, scores[p]);
+        row += pack::size;
+      });
+    }
+    return influence_on_mean(std::move(list), wanted.log_norm_gradient.size(), signal, scale);
   }
 
   [[nodiscard]] influence_list influence_of(std::size_t side, const pair_sums& data, std::size_t size) const {

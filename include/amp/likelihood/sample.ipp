@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <amp/density/histogram_counts.hpp>
 #include <amp/density/histogram_shape.hpp>
 #include <amp/density/ordered_functions.hpp>
 #include <amp/density/selected_background.hpp>
@@ -88,21 +90,24 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))
     return loaded;
   thread_team team(threads);
-  const auto* histogram = std::get_if<background_histogram>(&loaded.background);
-  const bool is_map = histogram != nullptr && !holds_counts(histogram->counts);
+  bool is_map = false;
+  if (auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
+    const std::optional<binned_map> counts = as_counts(histogram->counts);
+    is_map = !counts;
+    if (counts) histogram->counts = *counts;
+    require_clear_order(histogram->counts, map_content::counts, process, order_of(*loaded.data.held, process),
+                        loaded.mc.held.get());
+  }
   const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.held->size()));
   const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
   loaded.background = selected_background(loaded.background, selection, model, team);
   const auto [shape, kernel_events, noise] =
       estimate_background(loaded.background, process, loaded.mc, team, is_map ? 0 : sensitivity);
-  if (!has_pairs(loaded, model)) loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
+  loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
   std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
   if (is_map)
     notes.push_back("the background's histogram for " + loaded.data.name +
-                    " is no sample of whole counts, so it is taken as exact");
-  if ((kernel_events || noise) && has_pairs(loaded, model))
-    notes.push_back("the events of " + loaded.data.name +
-                    " are pairs, so their background's estimate is taken as exact");
+                    " holds no counts, so it is taken as an exact shape; give one of weighted events its 'variances'");
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
   for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;

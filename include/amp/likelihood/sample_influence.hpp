@@ -1,23 +1,20 @@
-// How single events of a sample's Monte Carlo, and of its background sample, move the gradient of its NLL.
+// How single events of a sample's Monte Carlo move the gradient of its NLL.
 //
 // With I = |M|², N = Σ w I over the Monte Carlo, ℓ = ln N, and the score s = ∂ ln p, a Monte Carlo event gives
 //
 //   w [(X/N) (∂I − I ∂ℓ) + c (I/N − B/ΣwB)].
 //
 // X = Σ w r and c are sums over the data, with r the signal's share of p at an event. c is the gradient's derivative by
-// ℓ: Σ w (1 − r) s, and for the purity Σ w r (1 − r)/(ω (1 − ω)). An event in a mean of ln p (weight_floor.hpp,
-// kernel_correction.hpp) gives −w (s − s̄).
+// ℓ: Σ w (1 − r) s, and for the purity Σ w r (1 − r)/(ω (1 − ω)).
 #pragma once
 
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <numeric>
 #include <utility>
 #include <vector>
 
-#include <amp/likelihood/influence.hpp>
-#include <amp/likelihood/sample_term.hpp>
+#include <amp/likelihood/estimate_influence.hpp>
 
 namespace amp::detail {
 
@@ -39,14 +36,9 @@ class sample_influence {
   void add_to(std::vector<influence_list>& lists, std::size_t size, std::size_t own) {
     const auto spread = term_.norm.spread(point_);
     lists.push_back(of_monte_carlo(*spread, size, own));
-    if (term_.histogram) {
-      lists.push_back(of_bins(size));
-    } else if (const auto& [observed, drawn] = term_.correction; observed) {
-      lists.push_back(of_mean(*drawn, {}, term_.correction_scale(), size));
-      lists.push_back(of_mean(*observed, {}, term_.correction_scale(), size));
-      // A toy's background sample repeats Monte Carlo events, but varies on its own.
-      for (double& identity : lists.back().identities) identity = -identity;
-    }
+    add_estimate_influences(lists, term_, [&](estimate_events which, double scale) {
+      return of_mean(*term_.events(which), {}, scale, size);
+    });
     if (term_.has_floor) lists.push_back(of_mean(spread->events, spread->chances, term_.floor_scale(), size));
   }
 
@@ -140,39 +132,11 @@ class sample_influence {
   influence_list of_mean(const event_cache& events, const real_vector& chances, double scale, std::size_t size) {
     const std::size_t count = log_slopes_.size();
     influence_list list = influence_list::blank(events, chances, size);
-    std::vector<pack> sums(count + 1, 0.0);
-    for_each_pack(events, [&](const event_values& at) {
-      const pack weight = at.weight / pack(pack::batch::load_unaligned(&list.chances[at.first_lane]));
-      const pack over_density = weight / density(at);
-      for (std::size_t p = 0; p < count; ++p) sums[p] += over_density * density_slope(at, p);
-      sums.back() += weight;
-    });
-    real_vector totals(sums.size());
-    std::ranges::transform(sums, totals.begin(), [](const pack& sum) { return lane_sum(sum); });
-    totals = events.processes.added(totals);
     for_each_pack(events, [&](const event_values& at) {
       const pack inverse = 1.0 / density(at);
-      for (std::size_t p = 0; p < count; ++p)
-        list.store(at.first_lane, p, scale * at.weight * (totals[p] / totals.back() - inverse * density_slope(at, p)));
+      for (std::size_t p = 0; p < count; ++p) list.store(at.first_lane, p, inverse * density_slope(at, p));
     });
-    return std::move(list).gathered(events.processes);
-  }
-
-  /// A bin's n counts each have the influence of its mean score. It is known by its place and its histogram's counts.
-  influence_list of_bins(std::size_t size) {
-    constexpr std::size_t each = histogram_noise::events_a_bin;
-    const std::vector<double>& counts = term_.histogram->counts;
-    const influence_list events = of_mean(*term_.bin_events, {}, -term_.correction_scale(), size);
-    influence_list bins{real_matrix(counts.size(), size), {}, real_vector(counts.size(), 1)};
-    const double whole = inner(counts, counts);
-    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-      bins.identities.push_back(-whole - static_cast<double>(bin) / static_cast<double>(counts.size()));
-      for (std::size_t p = 0; p < size; ++p) {
-        const real_span own = events.values.col(p).subspan(each * bin, each);
-        bins.values(bin, p) = std::accumulate(own.begin(), own.end(), 0.0) / std::sqrt(counts[bin]);
-      }
-    }
-    return bins;
+    return influence_on_mean(std::move(list), count, events, scale);
   }
 
   sample_term& term_;

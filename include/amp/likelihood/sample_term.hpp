@@ -10,6 +10,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
@@ -27,6 +28,10 @@
 
 namespace amp::detail {
 
+/// The lists of events that a background's estimate brings: the two means of kernel_correction.hpp, and a histogram's
+/// representatives.
+enum class estimate_events : std::uint8_t { observed, drawn, of_bins };
+
 struct sample_term {
   std::shared_ptr<const event_cache> data;
   normalisation norm;
@@ -38,11 +43,10 @@ struct sample_term {
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
   c_parity pair_state = c_parity::odd;
   bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
-  /// The two means of kernel_correction.hpp, and the purity that gives its N_b.
-  std::array<std::shared_ptr<const event_cache>, 2> correction = {};
-  double correction_purity = 1;
+  std::array<std::shared_ptr<const event_cache>, 3> estimate = {};  ///< By estimate_events.
+  double correction_purity = 1;                                     ///< It gives the N_b of kernel_correction.hpp.
   std::shared_ptr<const histogram_noise> histogram = {};
-  std::shared_ptr<const event_cache> bin_events = {};  ///< Its representatives.
+  std::shared_ptr<const held_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
 
   /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
   /// normalisation may put into the NLL.
@@ -93,22 +97,25 @@ struct sample_term {
     return data;
   }
 
-  void read_correction(const correction_events& events, const model_expansion& expansion, const amplitude_model& model,
-                       thread_team& team) {
-    for (std::size_t k = 0; k < events.size() && events[k].open; ++k)
-      correction[k] = read_whole(events[k], expansion, model, team);
+  void read_events(estimate_events which, const event_source& source, const model_expansion& expansion,
+                   const amplitude_model& model, thread_team& team) {
+    event_reader reader(source, model.process(), {.weight = true, .background = has_background_column});
+    estimate[static_cast<std::size_t>(which)] =
+        std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
   }
 
-  void read_histogram(std::shared_ptr<const histogram_noise> noise, const model_expansion& expansion,
-                      const amplitude_model& model, thread_team& team) {
-    histogram = std::move(noise);
-    if (histogram) bin_events = read_whole(source_of(histogram->representatives), expansion, model, team);
+  /// Null if it has none.
+  [[nodiscard]] const event_cache* events(estimate_events which) const {
+    return estimate[static_cast<std::size_t>(which)].get();
   }
+
+  /// Whether it is of pairs whose two decays have the same background.
+  [[nodiscard]] bool has_estimate_on_both_sides() const { return !tag.empty() && tag[0].has_background_column; }
 
   /// With each of its caches of events changed.
   [[nodiscard]] sample_term with_caches(const std::invocable<const event_cache&> auto& change) const {
     sample_term other = *this;
-    for (auto* cache : {&other.data, &other.mc, &other.correction.front(), &other.correction.back()}) {
+    for (auto* cache : {&other.data, &other.mc, other.estimate.data(), &other.estimate[1]}) {
       if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
     }
     return other;
@@ -117,17 +124,17 @@ struct sample_term {
   /// Adds this sample's part to `total`.
   void add_to(evaluation& total, const model_point& point, parallel_summer& summer) {
     const int by_purity = purity_place(point);
-    const auto [simulated, events] = sums_at(point, summer, by_purity >= 0);
-    total.value -= static_cast<double>(events.value);
+    const auto [simulated, fitted] = sums_at(point, summer, by_purity >= 0);
+    total.value -= static_cast<double>(fitted.value);
     if (point.shapes.order == derivative_order::value) return;
     const quadratic_form n(point, simulated);
     real_matrix scores;
     if (point.shapes.order == derivative_order::hessian) {
-      real_matrix map = score_map(point.plain_coefficients(), point.jacobian, n.log_gradient(), events.scores.rows());
+      real_matrix map = score_map(point.plain_coefficients(), point.jacobian, n.log_gradient(), fitted.scores.rows());
       if (by_purity >= 0) map(point.jacobian.rows(), by_purity) = 1;
-      scores = congruence(events.scores, map);
+      scores = congruence(fitted.scores, map);
     }
-    add_derivatives(total, point, n, {point, events}, events.purity_score, scores);
+    add_derivatives(total, point, n, {point, fitted}, fitted.purity_score, scores);
   }
 
   /// From N, X, Σ w t and, for the Hessian, Σ w (∂ ln p)(∂ ln p)ᵀ.
@@ -183,8 +190,8 @@ struct sample_term {
   void for_each_fitted(const std::invocable<const event_cache&, double> auto& use) const {
     use(*data, 1.0);
     if (has_floor) use(*mc, floor_scale());
-    for (const auto& events : correction) {
-      if (events) use(*events, correction_scale());
+    for (const estimate_events mean : {estimate_events::observed, estimate_events::drawn}) {
+      if (events(mean) != nullptr) use(*events(mean), correction_scale());
     }
   }
 
@@ -192,7 +199,7 @@ struct sample_term {
   /// where the function has steps.
   [[nodiscard]] double variance_share(const spread_sample& spread) const {
     double least = HUGE_VAL;
-    for (const double events : spread.effective_events) least = events > 0 ? std::min(least, events) : least;
+    for (const double count : spread.effective_events) least = count > 0 ? std::min(least, count) : least;
     return is_evenly_simulated ? std::min(3 / std::sqrt(least), 1.0) : 1;
   }
 
@@ -210,12 +217,6 @@ struct sample_term {
   }
 
  private:
-  static std::shared_ptr<const event_cache> read_whole(const event_source& events, const model_expansion& expansion,
-                                                       const amplitude_model& model, thread_team& team) {
-    event_reader reader(events, model.process(), {.weight = true, .background = true});
-    return std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
-  }
-
   [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
     sum_request request = request_at(point);
     request.density = mix_at(point, simulated);
@@ -227,11 +228,11 @@ struct sample_term {
   std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool by_purity) {
     event_sums simulated = norm.sums(request_at(point), point.values, summer);
     const sum_request request = data_request(point, simulated, by_purity);
-    event_sums events;
+    event_sums all;
     for_each_fitted([&](const event_cache& fitted, double scale) {
-      &fitted == data.get() ? events = summer.sum(request, fitted) : events += summer.sum(request, fitted) *= scale;
+      &fitted == data.get() ? all = summer.sum(request, fitted) : all += summer.sum(request, fitted) *= scale;
     });
-    return {std::move(simulated), std::move(events)};
+    return {std::move(simulated), std::move(all)};
   }
 };
 
