@@ -85,6 +85,7 @@ TEMPLATE_STUDIES = [
     TemplateStudy("a histogram as large as the background", "histogram", 500, 5000, 0, 5000),
     TemplateStudy("one a fifth as large", "histogram", 500, 5000, 0, 1000),
     TemplateStudy("binned, with the peak's shape floating", "binned", 1000, 5000, 0, 5000),
+    TemplateStudy("the same on a template a quarter as large", "binned", 1000, 5000, 0, 1250),
     TemplateStudy("a histogram of the peak, on a kernel estimate", "kernels", 1000, 3000, 1000, 3000),
     TemplateStudy("a convolved histogram of the peak", "convolved", 2000, 3000, 2000, 0),
     TemplateStudy("none: an ARGUS end point floats", "end_point", 400, 600, 0, 0),

@@ -94,6 +94,40 @@ TEST_CASE("experiments with fresh templates have unit pulls", "[yields]") {
   }
 }
 
+TEST_CASE("a floating peak does not take the place of a noisy template", "[yields]") {
+  std::mt19937_64 random(5);
+  int refused = 0;
+  for (int k = 0; k < 60; ++k) {
+    const spectrum part(
+        "s", free("signal", 400) * shapes::gaussian(template_axis, free("mean", 0.49), free("sigma", 0.045)) +
+                 free("background", 4500) * shapes::histogram(template_axis, simulated_masses(random, 0, 1000), {40}));
+    const yield_fit found = fit(part, {simulated_masses(random, 550, 5000)}, {.threads = 1});
+    INFO(k << ' ' << found.verdict);
+    refused += found.converged ? 0 : 1;
+    if (found.converged) CHECK(found.value("sigma") < 0.15);
+    if (!found.converged) CHECK(found.verdict.find("too sparse") != std::string::npos);
+  }
+  CHECK(refused < 6);
+}
+
+TEST_CASE("a peak's noisy template does not bias the background's shape, unless it is refused", "[yields]") {
+  constexpr int experiments = 150;
+  std::mt19937_64 random(6);
+  const auto fitted = [&](int background, std::size_t bins) {
+    const shape peak = shapes::histogram(template_axis, simulated_masses(random, 500, 0), {bins});
+    const shape parabola = shapes::chebyshev(template_axis, {0, free("c2", 0.1)});
+    return fit(spectrum("s", free("signal", 4000) * peak + free("background", background) * parabola),
+               {simulated_masses(random, 4000, background)}, {.threads = 1});
+  };
+  double mean = 0;
+  for (int k = 0; k < experiments; ++k) {
+    const measurement c2 = fitted(4000, 100)["c2"];
+    mean += c2.value / c2.statistical() / experiments;
+  }
+  CHECK_THAT(mean, WithinAbs(0, 0.28));
+  CHECK(fitted(200, 20).verdict.find("too few to know its tails") != std::string::npos);
+}
+
 TEST_CASE("toys redraw the templates", "[yields]") {
   std::mt19937_64 random(2);
   const data_table sample = simulated_masses(random, 0, 1000);

@@ -29,6 +29,17 @@ struct sample_cells {
   std::vector<std::size_t> bins = {};  ///< Of a histogram, over the range of each axis.
 };
 
+/// (Σw)²/Σw².
+inline double effective_events_of(const sample_cells& cells) {
+  double weight = 0;
+  double variance = 0;
+  for (const sample_cell& cell : cells.list) {
+    weight += cell.weight;
+    variance += cell.variance;
+  }
+  return weight * weight / variance;
+}
+
 /// A sample as a shape uses it.
 struct placed_sample {
   const sample_cells* cells;

@@ -19,17 +19,6 @@
 
 namespace amp::detail {
 
-/// (Σw)²/Σw².
-inline double effective_events_of(const sample_cells& cells) {
-  double weight = 0;
-  double variance = 0;
-  for (const sample_cell& cell : cells.list) {
-    weight += cell.weight;
-    variance += cell.variance;
-  }
-  return square(weight) / variance;
-}
-
 /// Of one spectrum with templates, at the model's parameters. The model outlives it.
 class template_census {
  public:
@@ -62,6 +51,13 @@ class template_census {
       const double least = std::min(is_broad(each) ? 16 * std::sqrt(data_per_event) : 4 * data_per_event, 20.0);
       if (events_a_bin(each) < least)
         return verdict(each, fmt::format("{:.1f} effective events a bin", events_a_bin(each)), "");
+      // Beyond its last event a peak's template is empty, and some of the data's events there pass for background.
+      const double others = (std::reduce(total_.begin(), total_.end()) - each.yield) / unit;
+      const double most = std::max(0.25 * std::sqrt(std::max(others, 0.0)), 2.0);
+      if (!is_broad(each) && data_per_event > most)
+        return verdict(each,
+                       fmt::format("one event for {:.1f} of the data's, too few to know its tails", data_per_event), "",
+                       2 * data_per_event / most);
     }
     const auto broadest = std::ranges::find_if(entries_, [](const entry& each) { return each.sample != nullptr; });
     if (broadest == entries_.end() || !is_broad(*broadest)) return {};
@@ -129,19 +125,22 @@ class template_census {
     return strays;
   }
 
-  [[nodiscard]] std::string verdict(const entry& each, const std::string& what_it_has, const std::string& other) const {
+  /// With a `shortfall`, the template lacks events by that factor, whatever its bins.
+  [[nodiscard]] std::string verdict(const entry& each, const std::string& what_it_has, const std::string& other,
+                                    double shortfall = 0) const {
     constexpr double enough_a_bin = 25;
-    const double factor = std::max(enough_a_bin / events_a_bin(each), 3.0);
+    const double factor = shortfall > 0 ? shortfall : std::max(enough_a_bin / events_a_bin(each), 3.0);
     const double events = effective_events_of(*each.sample);
     const auto bins = static_cast<double>(
         std::reduce(each.sample->bins.begin(), each.sample->bins.end(), std::size_t{1}, std::multiplies<>()));
+    const std::string coarser =
+        each.sample->bins.empty() ? ", or more smoothing"
+                                  : fmt::format(", or {:.0f} bins in place of {:.0f}", std::ceil(bins / factor), bins);
     return fmt::format(
         "the template of '{}' in '{}' is too sparse: it has {}. It would take about {:.0f} effective events in place "
-        "of {:.0f}, or {}{}",
+        "of {:.0f}{}{}",
         each.name, part_->name(), what_it_has, 100 * std::ceil(factor * events / 100), events,
-        each.sample->bins.empty() ? std::string("more smoothing")
-                                  : fmt::format("{:.0f} bins in place of {:.0f}", std::ceil(bins / factor), bins),
-        other);
+        shortfall > 0 ? "" : coarser, other);
   }
 
   const spectrum* part_;

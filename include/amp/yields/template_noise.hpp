@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -138,6 +139,16 @@ class spectrum_noise {
     return all;
   }
 
+  /// ½ Σ ρ μ_t²/μ.
+  [[nodiscard]] double mean_rise() const {
+    double sum = 0;
+    for (const noisy_term& term : terms_) {
+      for (std::size_t k = 0; k < grid_.size(); ++k)
+        sum += term.relative_variances[term.spread.place_of(k)] * term.own.events[k] * share_of(term, k) / 2;
+    }
+    return sum;
+  }
+
   void add_to(template_noise& noise) const {
     for (const noisy_term& term : terms_) {
       noise.shifts[term.cells->identity] += shifts_of(term);
@@ -217,6 +228,24 @@ class spectrum_noise {
     return total_.events[k] > 0 ? std::clamp(term.own.events[k] / total_.events[k], -most, most) : 0;
   }
 
+  /// The gradient goes as 1/(1 + f ε), where f = μ_t/μ and ε is the noise. For Poisson counts its variance is f² ρ
+  /// (1 + 8 f² ρ − 2 f ρ), and the estimate of ρ is too large by the factor 1 + ρ. This is the root of what is lacking.
+  [[nodiscard]] real_vector second_order_factors(const noisy_term& term) const {
+    constexpr double most_rho = 0.1;  // beyond which the series does not hold
+    real_vector events(term.spread.places());
+    real_vector factors = events;
+    for (std::size_t k = 0; k < grid_.size(); ++k) {
+      events[term.spread.place_of(k)] += term.own.events[k];
+      factors[term.spread.place_of(k)] += term.own.events[k] * std::clamp(share_of(term, k), 0.0, 1.0);
+    }
+    for (std::size_t place = 0; place < factors.size(); ++place) {
+      const double f = events[place] > 0 ? factors[place] / events[place] : 0;
+      factors[place] =
+          std::sqrt(1 + std::max(8 * f * f - 2 * f - 1, 0.0) * std::min(term.relative_variances[place], most_rho));
+    }
+    return factors;
+  }
+
   [[nodiscard]] real_matrix shifts_of(const noisy_term& term) const {
     real_matrix scores(size_, term.spread.places());  // Σ μ_t (s − s̄) at each place
     real_vector sum(size_);
@@ -228,13 +257,14 @@ class spectrum_noise {
     }
     for (std::size_t k = 0; events != 0 && k < grid_.size(); ++k)
       add_scaled(scores.col(term.spread.place_of(k)), -term.own.events[k] / events, sum);
+    const real_vector factors = second_order_factors(term);
     real_matrix shifts(size_, term.cells->list.size());
     for (std::size_t j = 0; j < shifts.cols(); ++j) {
       const double error = std::sqrt(term.cells->list[j].variance);
       term.spread.for_each_place(j, [&](std::size_t place, double share) {
         // Weights of both signs may cancel at a place, whose relative error is then 100 %.
         const double weight = std::max(term.weights[place], error * share);
-        if (weight > 0) add_scaled(shifts.col(j), error * share / weight, scores.col(place));
+        if (weight > 0) add_scaled(shifts.col(j), factors[place] * error * share / weight, scores.col(place));
       });
     }
     return shifts;
@@ -263,16 +293,46 @@ inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_s
   return grid.size() <= most_cells ? grid : fine_cells(part.axes());
 }
 
-/// At the model's parameters.
-inline template_noise noise_of(const yield_model& model) {
-  template_noise noise{.bias = real_vector(model.floating_parameters().size())};
+/// Of each spectrum that has templates, at the model's parameters.
+inline void for_each_noise(const yield_model& model, derivative_order order,
+                           const std::invocable<const spectrum_noise&> auto& use) {
   for (const fitted_part& each : model.parts()) {
     const auto* part = std::get_if<spectrum>(&each);
     const auto samples = part != nullptr ? samples_in(*part, model) : std::vector<placed_sample>{};
-    if (!samples.empty())
-      spectrum_noise(*part, model, noise_grid(*part, samples), derivative_order::gradient).add_to(noise);
+    if (!samples.empty()) use(spectrum_noise(*part, model, noise_grid(*part, samples), order));
   }
+}
+
+inline template_noise noise_of(const yield_model& model) {
+  template_noise noise{.bias = real_vector(model.floating_parameters().size())};
+  for_each_noise(model, derivative_order::gradient, [&](const spectrum_noise& each) { each.add_to(noise); });
   return noise;
+}
+
+/// What the templates' noise adds to the NLL on average.
+inline double rise_from_noise(const yield_model& model) {
+  double sum = 0;
+  for_each_noise(model, derivative_order::value, [&](const spectrum_noise& each) { sum += each.mean_rise(); });
+  return sum;
+}
+
+/// The variance of the data about the templates, over that of the data alone: the largest of any spectrum.
+inline double overdispersion_of(const yield_model& model, double unit) {
+  double largest = 0;
+  for (const fitted_part& fitted : model.parts()) {
+    const auto* part = std::get_if<spectrum>(&fitted);
+    if (part == nullptr) continue;
+    double events = 0;
+    double variance = 0;
+    for (const component& each : part->parts()) {
+      const double yield = std::abs(model.value_of(each.yield)) / unit;
+      events += yield;
+      for (const placed_sample& sample : samples_in(spectrum("", each), model))
+        variance += square(yield) / effective_events_of(*sample.cells);
+    }
+    if (events > 0) largest = std::max(largest, variance / events);
+  }
+  return 1 + largest;
 }
 
 /// Adds what the samples do to a quantity at fixed parameters, through the shares of their shapes in windows.

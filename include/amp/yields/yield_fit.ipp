@@ -5,54 +5,12 @@
 #include <amp/fit/conclusion.hpp>
 #include <amp/yields/rough_errors.hpp>
 #include <amp/yields/sparse_templates.hpp>
-#include <amp/yields/template_noise.hpp>
+#include <amp/yields/template_bias.hpp>
 #include <amp/yields/yield_fit.hpp>
 #include <amp/yields/yield_search.hpp>
 
 namespace amp {
 namespace detail {
-
-/// The linear terms in the yields that take out of them the bias of this gradient. None if that is negligible.
-inline std::vector<linear_term> terms_against(const real_vector& bias, const local_result& minimum,
-                                              const yield_likelihood& function) {
-  const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
-  const std::vector<parameter> floating = function.parameters();
-  const std::vector<std::string> names = function.model().yield_parameters();
-  std::vector<std::size_t> yields;
-  for (std::size_t i = 0; i < floating.size(); ++i) {
-    if (std::ranges::count(names, floating[i].name) != 0 && std::ranges::count(minimum.on_bound, i) == 0)
-      yields.push_back(i);
-  }
-  const real_vector shifts = entries_at(times(covariance, bias), yields);
-  const real_vector slopes = times(scaled_spectrum(submatrix(covariance, yields)).inverse(), shifts);
-  std::vector<linear_term> terms;
-  for (std::size_t k = 0; k < yields.size() && inner(shifts, slopes) > 1e-4 * function.unit(); ++k)
-    terms.push_back({floating[yields[k]].name, -slopes[k], minimum.x[yields[k]]});
-  return terms;
-}
-
-/// Moves the minimum to where templates without noise would have it on average. Returns the noise there.
-inline template_noise allow_for_templates(local_result& best, yield_likelihood& function) {
-  template_noise noise = noise_of(moved_to(function.model(), best.x));
-  const auto terms = noise.shifts.empty() ? std::vector<linear_term>{} : terms_against(noise.bias, best, function);
-  if (terms.empty()) return noise;
-  yield_likelihood corrected = function.tilted(terms);
-  local_result moved = minimiser(corrected, corrected.parameters()).from(best.x);
-  minimum_judge(corrected).review(moved);
-  if (moved.status != outcome::converged || moved.handicap == HUGE_VAL) return noise;
-  best = moved;
-  function = corrected;
-  return noise_of(moved_to(function.model(), best.x));
-}
-
-inline real_matrix covariance_from(const template_noise& noise, const real_matrix& inverse_hessian) {
-  real_matrix covariance;
-  for (const auto& [identity, gradients] : noise.shifts) {
-    const real_matrix shifts = product(inverse_hessian, gradients);
-    covariance += product(shifts, transposed(shifts));
-  }
-  return covariance;
-}
 
 /// Each cell of a template is a source of its own, so that whatever else depends on it stays correlated.
 inline void add_values(yield_fit& result, const template_noise& noise) {
@@ -143,8 +101,10 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   local_result best = found.best();
   auto objection =
       best.handicap == HUGE_VAL && all_finite(best.x) ? minimum_judge(function).objection_to(best) : std::nullopt;
-  if (!objection && best.status == outcome::converged && options.monte_carlo_errors && !best.x.empty())
+  if (!objection && best.status == outcome::converged && options.monte_carlo_errors && !best.x.empty()) {
     objection = sparse_template_at(function, best.x);
+    if (!objection) objection = minimum_judge(function).escape_at(best);
+  }
   if (objection) best.status = outcome::stalled;
   template_noise noise =
       best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};

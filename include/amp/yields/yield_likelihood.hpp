@@ -23,17 +23,6 @@ struct part_summary {
   double left_out;  ///< Events outside the ranges.
 };
 
-namespace detail {
-
-/// Adds slope × (parameter − centre) to the NLL.
-struct linear_term {
-  std::string parameter;
-  double slope;
-  double centre;
-};
-
-}  // namespace detail
-
 class yield_likelihood final : public fit_function {
  public:
   /// `data` has one source for each part, in their order. Reads and checks them. 0 threads are all that may be used.
@@ -71,9 +60,9 @@ class yield_likelihood final : public fit_function {
   [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> thinned(std::size_t events = 0,
                                                                    std::size_t offset = 0) const;
 
-  /// With these terms in place of any earlier ones.
-  [[nodiscard]] AMP_INLINE yield_likelihood tilted(std::vector<detail::linear_term> terms) const;
-  /// Without them, and without the penalty that keeps shapes from going negative.
+  /// With this term added, in place of any earlier one.
+  [[nodiscard]] AMP_INLINE yield_likelihood tilted(std::optional<quantity> term) const;
+  /// Without it, and without the penalty that keeps shapes from going negative.
   [[nodiscard]] AMP_INLINE yield_likelihood bare() const;
   /// The components whose shapes that penalty holds at x.
   [[nodiscard]] AMP_INLINE std::vector<std::string> held_shapes(const real_vector& x) const;
@@ -87,7 +76,7 @@ class yield_likelihood final : public fit_function {
   yield_model model_;
   std::shared_ptr<const loaded> data_;
   std::shared_ptr<detail::thread_team> team_;
-  std::vector<detail::linear_term> tilt_;
+  std::optional<quantity> tilt_;
   bool has_walls_ = true;
 };
 

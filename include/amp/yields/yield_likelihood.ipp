@@ -94,16 +94,14 @@ AMP_INLINE evaluation yield_likelihood::evaluate(const real_vector& x, derivativ
   detail::quantity_values values = model_.at(x, order, offset);
   evaluation total = evaluation::zero(x.size(), order);
   for (const auto& part : data_->parts) part->add_to(total, {values, *team_, with_variances});
+  const auto add = [&](const quantity& term) {
+    total.value += values(term).value;
+    detail::add_derivatives(total, 1, values(term));
+  };
   for (const detail::shape_wall& wall : data_->walls) {
-    if (!has_walls_ || !wall.applies_to(model_)) continue;
-    total.value += values(wall.penalty).value;
-    detail::add_derivatives(total, 1, values(wall.penalty));
+    if (has_walls_ && wall.applies_to(model_)) add(wall.penalty);
   }
-  for (const auto& [name, slope, centre] : tilt_) {
-    const std::size_t i = std::ranges::find(floating, name, &parameter::name) - floating.begin();
-    total.value += slope * ((i < x.size() ? x[i] : model_[name].value) - centre);
-    if (i < total.gradient.size()) total.gradient[i] += slope;
-  }
+  if (tilt_) add(*tilt_);
   total.add_constraints(floating, x, with_variances ? square(unit()) : unit());
   return total;
 }
@@ -115,9 +113,9 @@ AMP_INLINE yield_likelihood yield_likelihood::with(const yield_model& model, std
   return other;
 }
 
-AMP_INLINE yield_likelihood yield_likelihood::tilted(std::vector<detail::linear_term> terms) const {
+AMP_INLINE yield_likelihood yield_likelihood::tilted(std::optional<quantity> term) const {
   yield_likelihood other = copy(threads());
-  other.tilt_ = std::move(terms);
+  other.tilt_ = std::move(term);
   return other;
 }
 

@@ -2,7 +2,8 @@
 //
 // The lowest point is not always the one that is wanted: a peak that shrinks by a factor r onto n events gains n ln r,
 // without end. So a peak pays 6 ln(r/2) for being r times narrower or wider than it started, which a few events never
-// repay and a real peak does at once.
+// repay and a real peak does at once. And a smooth shape gains from taking the place of a noisy template, so an end
+// pays for what it has saved that way (template_noise.hpp).
 #pragma once
 
 #include <algorithm>
@@ -17,6 +18,7 @@
 
 #include <amp/fit/profile.hpp>
 #include <amp/yields/moving_shapes.hpp>
+#include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_projections.hpp>
 
 namespace amp::detail {
@@ -55,6 +57,9 @@ class minimum_judge {
   /// `function` stands at the first start, and outlives the judge.
   explicit minimum_judge(yield_likelihood& function) : function_(&function), shapes_(moving_shapes(function.model())) {
     for (const moving_shape& each : shapes_) first_.push_back(each.sampled_at(function.model(), {}));
+    if (shapes_.empty()) return;
+    first_rise_ = rise_from_noise(function.model());
+    overdispersion_ = overdispersion_of(function.model(), function.unit());
   }
 
   [[nodiscard]] const std::vector<moving_shape>& shapes() const { return shapes_; }
@@ -65,7 +70,25 @@ class minimum_judge {
       set_idle_shapes_aside(end);
       if (end.status == outcome::stalled) accept_kink(end);
     }
-    end.handicap = function_->unit() * handicap_of(end);
+    end.handicap = function_->unit() * overdispersion_ * handicap_of(end);
+    if (end.handicap < HUGE_VAL) end.handicap += noise_saved(end);
+  }
+
+  /// Whether its peaks are positive, and near their starting widths.
+  [[nodiscard]] bool is_plausible(const local_result& end) const { return handicap_of(end) == 0; }
+
+  /// Why a minimum may be no more than an escape from a template's noise.
+  [[nodiscard]] std::optional<std::string> escape_at(const local_result& end) const {
+    constexpr double telling_gain = 3;
+    if (!(noise_saved(end) > std::max(telling_gain * function_->unit(), first_rise_ / 3))) return {};
+    for (std::size_t s = 0; s < shapes_.size(); ++s) {
+      if (narrowing(s, end.x) > 1 / 2.5) continue;
+      return fmt::format(
+          "the peak of '{}' has spread out in the place of a template that is too sparse; fix or bound its width, or "
+          "give the template more events or fewer bins",
+          shapes_[s].of->name);
+    }
+    return {};
   }
 
   [[nodiscard]] yield_likelihood at(const local_result& end) const {
@@ -103,6 +126,10 @@ class minimum_judge {
  private:
   static constexpr double no_events = 1e-3;
 
+  [[nodiscard]] double noise_saved(const local_result& end) const {
+    return first_rise_ > 0 ? first_rise_ - rise_from_noise(moved_to(function_->model(), end.x)) : 0;
+  }
+
   /// The factor r. It is 1 for a shape that did not start as a peak.
   [[nodiscard]] double narrowing(std::size_t s, const real_vector& x) const {
     if (!first_[s].is_peak() || !first_[s].is_resolved()) return 1;
@@ -110,7 +137,7 @@ class minimum_judge {
     return (now.is_resolved() ? now.sharpness() : 100 * static_cast<double>(now.shares.size())) / first_[s].sharpness();
   }
 
-  /// In units of an unweighted NLL.
+  /// In units of an unweighted NLL with exact templates.
   [[nodiscard]] double handicap_of(const local_result& end) const {
     constexpr double for_a_dip = 2;       // there are as many chance dips as chance peaks, and none is a signal
     constexpr double for_no_minimum = 6;  // so only one that went clearly lower makes the fit fail
@@ -193,6 +220,8 @@ class minimum_judge {
   yield_likelihood* function_;
   std::vector<moving_shape> shapes_;
   std::vector<sampled_shape> first_;
+  double first_rise_ = 0;
+  double overdispersion_ = 1;
 };
 
 /// A minimum with the Hessian that its errors come from. Where a bound or a wall holds it, the NLL rises along a slope

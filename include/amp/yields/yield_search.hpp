@@ -78,7 +78,7 @@ inline std::vector<std::string> yields_without_events(yield_likelihood& function
 /// events that are no fluctuation.
 inline bool is_beyond_doubt(const local_result& end, const yield_likelihood& function, const minimum_judge& judge) {
   constexpr double least_errors = 6;
-  if (end.status != outcome::converged || end.handicap > 0 || !end.flat.empty()) return false;
+  if (end.status != outcome::converged || !end.flat.empty() || !judge.is_plausible(end)) return false;
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(end, function));
   quantity_values values = function.model().at(end.x, derivative_order::gradient);
   std::set<std::size_t> of_peaks;
