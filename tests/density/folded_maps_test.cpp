@@ -116,6 +116,18 @@ TEST_CASE("a background's histogram gives one fit in every order of the particle
   }
 }
 
+TEST_CASE("a histogram that has each event in both orders gives the error of one that has it once", "[density]") {
+  const amplitude_model model = three_kaons();
+  const event_table data = generate(model, 3000, {.purity = 0.5, .background = 1});
+  const event_table mc = generate(model, 60'000, {.flat = true});
+  const event_table sideband = generate(model, 1000, {.flat = true});
+  const auto error_with = [&](const event_table& filling) {
+    const background_histogram counts{filled_map({even_axis("s12", 6, 0, 24), even_axis("s23", 6, 0, 24)}, filling)};
+    return fractions(fit(model, {{data, mc, 0.5, counts}}, {.starts = 1}))["NR"].total_error;
+  };
+  CHECK_THAT(error_with(support::concatenated(sideband, support::exchanged(sideband, 0, 2))), WithinRel(error_with(sideband), 0.04));
+}
+
 TEST_CASE("a folded map may have any bins, and need cover only the folded plot", "[density]") {
   const amplitude_model model = three_kaons();
   const event_table flat = generate(model, 20'000, {.flat = true, .seed = GENERATE(1U, 2U)});

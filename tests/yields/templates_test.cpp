@@ -128,6 +128,20 @@ TEST_CASE("a peak's noisy template does not bias the background's shape, unless 
   CHECK(fitted(200, 20).verdict.find("too few to know its tails") != std::string::npos);
 }
 
+TEST_CASE("a kernel estimate that smooths a bump away makes no signal of it", "[yields]") {
+  constexpr int experiments = 100;
+  std::mt19937_64 random(7);
+  real_vector pulls;
+  for (int k = 0; k < experiments; ++k) {
+    const shape background = shapes::kernel_estimate(template_axis, simulated_masses(random, 400, 1600), 3);
+    const int in_the_bump = std::poisson_distribution<>(200)(random);
+    const measurement signal = fit(peak_on_template(background), {simulated_masses(random, in_the_bump, 800)}, {.threads = 1})["signal"];
+    pulls.push_back(signal.value / signal.statistical());
+  }
+  CHECK_THAT(std::reduce(pulls.begin(), pulls.end()) / experiments, WithinAbs(0, 0.35));
+  CHECK_THAT(detail::length(pulls) / std::sqrt(experiments), WithinAbs(1, 0.25));
+}
+
 TEST_CASE("toys redraw the templates", "[yields]") {
   std::mt19937_64 random(2);
   const data_table sample = simulated_masses(random, 0, 1000);

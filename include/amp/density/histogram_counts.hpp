@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include <amp/core/functions.hpp>
 #include <amp/density/binned_map.hpp>
+#include <amp/kinematics/invariant.hpp>
 
 namespace amp::detail {
 
@@ -47,9 +49,35 @@ inline bool scatters_as_counts(const std::vector<double>& values, double unit) {
   return sum > 0.3 * triples;  // counts give 0.74
 }
 
+/// How often each event was filled in: the exchanges of identical particles that turn the histogram into itself.
+inline std::size_t entries_an_event(const binned_map& map, const reaction& process) {
+  std::vector<invariant> variables;
+  std::vector<std::size_t> strides(map.axes.size(), 1);
+  for (std::size_t a = 0; a < map.axes.size(); ++a) {
+    variables.push_back(invariant::named(map.axes[a].variable, process));
+    for (std::size_t before = 0; before < a; ++before) strides[before] *= map.axes[a].edges.size() - 1;
+  }
+  std::set<std::vector<std::size_t>> symmetries;
+  for (const exchange& places : exchanges_of(process)) {
+    std::vector<std::size_t> images;
+    for (std::size_t a = 0; a < variables.size(); ++a) {
+      const std::size_t b = std::ranges::find(variables, variables[a].after(places)) - variables.begin();
+      if (b < variables.size() && map.axes[a].edges == map.axes[b].edges) images.push_back(b);
+    }
+    bool holds = images.size() == variables.size();
+    for (std::size_t bin = 0; holds && bin < map.values.size(); ++bin) {
+      std::size_t image = 0;
+      for (std::size_t a = 0; a < images.size(); ++a) image += bin / strides[a] % (map.axes[a].edges.size() - 1) * strides[images[a]];
+      holds = std::abs(map.values[image] - map.values[bin]) <= 1e-9 * map.values[bin];
+    }
+    if (holds) symmetries.insert(images);
+  }
+  return symmetries.size();
+}
+
 /// The histogram with its variances, in the scale in which both sum to its effective events. None if it is a shape: a
 /// few small whole numbers, or numbers that are no multiples of one count.
-inline std::optional<binned_map> as_counts(binned_map map) {
+inline std::optional<binned_map> as_counts(binned_map map, std::size_t copies = 1) {
   constexpr double fewest_counts = 50;
   const double total = std::accumulate(map.values.begin(), map.values.end(), 0.0);
   if (!(total > 0 && total < HUGE_VAL)) return {};
@@ -60,9 +88,9 @@ inline std::optional<binned_map> as_counts(binned_map map) {
     if (!unit || total < fewest_counts * *unit) return {};
     for (double& value : map.values) value = std::round(value / *unit);
     map.variances = map.values;
-    return map;
   }
-  const double scale = total / std::accumulate(map.variances.begin(), map.variances.end(), 0.0);
+  for (double& variance : map.variances) variance *= static_cast<double>(copies);
+  const double scale = std::accumulate(map.values.begin(), map.values.end(), 0.0) / std::accumulate(map.variances.begin(), map.variances.end(), 0.0);
   if (!std::isfinite(scale)) return {};
   for (double& value : map.values) value *= scale;
   for (double& variance : map.variances) variance *= square(scale);

@@ -147,6 +147,15 @@ inline void apply_signs(fit_summary& result, const real_vector& signs) {
   }
 }
 
+inline void add_note_on_second_minimum(fit_summary& result) {
+  constexpr double three_deviations = 4.5;
+  if (!result.converged || result.minima.size() < 2) return;
+  const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
+  if (gap >= 0 && gap < three_deviations)
+    result.notes.push_back(fmt::format(
+        "another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those of the lowest", gap));
+}
+
 inline void add_notes_on_starts(fit_summary& result) {
   if (!result.converged && !result.minima.empty() && result.minima.front().nll > result.nll) {
     result.notes.emplace_back(
@@ -156,14 +165,7 @@ inline void add_notes_on_starts(fit_summary& result) {
   if (result.converged && result.starts > 1 && result.minima.front().count == 1) {
     result.notes.emplace_back("only one start found this minimum; more starts may find a lower one");
   }
-  if (result.converged && result.minima.size() > 1) {
-    const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
-    if (gap < 2)
-      result.notes.push_back(
-          fmt::format("another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those "
-                      "of the lowest",
-                      gap));
-  }
+  add_note_on_second_minimum(result);
 }
 
 }  // namespace amp::detail

@@ -92,11 +92,12 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   thread_team team(threads);
   bool is_map = false;
   if (auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
-    const std::optional<binned_map> counts = as_counts(histogram->counts);
+    static_cast<void>(bin_finder(histogram->counts, process, {}));  // checks its form
+    require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process, order_of(*loaded.data.held, process),
+                        loaded.mc.held.get());
+    const std::optional<binned_map> counts = as_counts(histogram->counts, entries_an_event(histogram->counts, process));
     is_map = !counts;
     if (counts) histogram->counts = *counts;
-    require_clear_order(histogram->counts, map_content::counts, process, order_of(*loaded.data.held, process),
-                        loaded.mc.held.get());
   }
   const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.held->size()));
   const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);

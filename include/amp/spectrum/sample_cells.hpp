@@ -40,11 +40,21 @@ inline double effective_events_of(const sample_cells& cells) {
   return weight * weight / variance;
 }
 
+class shape_kernel;
+
 /// A sample as a shape uses it.
 struct placed_sample {
   const sample_cells* cells;
   const observables* axes;
   real_vector resolution;  ///< The shift and the width of its convolution, along each axis.
+  const shape_kernel* estimate;            ///< Its shape alone.
+  const shape_kernel* original = nullptr;  ///< If it was drawn anew for a toy, the shape that it was drawn from.
+  bool is_raw = false;                     ///< The cells' own blur is left out.
+
+  [[nodiscard]] placed_sample raw() const { return {cells, axes, resolution, estimate, original, true}; }
+  [[nodiscard]] bool is_smoothed() const {
+    return std::ranges::any_of(cells->list, [](const sample_cell& cell) { return cell.blur[0] > 0; });
+  }
 
   /// A cell adds nothing outside these ends along axis a.
   [[nodiscard]] std::array<double, 2> reach(const sample_cell& cell, std::size_t a) const {
@@ -66,7 +76,8 @@ struct placed_sample {
  private:
   [[nodiscard]] double width(const sample_cell& cell, std::size_t a) const {
     const double added = resolution[2 * a + 1];
-    return std::max(std::sqrt(cell.blur[a] * cell.blur[a] + added * added), 1e-6 * cells->size[a]);
+    const double own = is_raw ? 0 : cell.blur[a];
+    return std::max(std::sqrt(own * own + added * added), 1e-6 * cells->size[a]);
   }
 };
 

@@ -118,8 +118,8 @@ class density_estimator {
     mirrored_series total(fine, real_vector(counts.size()));
     for (const auto& [level, part] : by_width)
       total += blurred(fine, part, relative_width * std::exp2(level / widths_an_octave));
-    // Cells no wider than twice the narrowest kernel, whose own width makes up a part of each kernel's.
-    const grid_axes coarse = coarsened(fine, 2 * std::ranges::min(widths));
+    // Cells that resolve what the kernels smooth away, and whose own width makes up a part of each kernel's.
+    const grid_axes coarse = coarsened(fine, (axes_.size() == 1 ? 0.5 : 1) * std::ranges::min(widths));
     const auto blur = [&](std::size_t a, std::size_t e) {
       const double width = widths[cell_of(e, fine)] * spreads_[a];
       return std::sqrt(std::max(square(width) - square(coarse[a].step) / 12, 0.0));

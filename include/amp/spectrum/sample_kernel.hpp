@@ -65,8 +65,12 @@ class sample_kernel final : public shape_kernel {
   [[nodiscard]] shape_hazards hazards() const override { return {.kinks = true}; }
 
   [[nodiscard]] std::vector<placed_sample> samples(const jet_request& request) const override {
-    if (request.redrawn != nullptr) return stand_in(request).samples({request.values});
-    return {{&density_->get().cells, &axes(), request.values.empty() ? real_vector(4) : request.values}};
+    if (request.redrawn != nullptr) {
+      std::vector<placed_sample> drawn = stand_in(request).samples({request.values});
+      drawn.front().original = this;
+      return drawn;
+    }
+    return {{&density_->get().cells, &axes(), request.values.empty() ? real_vector(4) : request.values, this}};
   }
 
  private:

@@ -72,18 +72,26 @@ inline std::optional<quantity> tilt_against(const template_noise& noise, const l
   return sum_of(offsets);
 }
 
-/// Moves the minimum to where templates without noise would have it on average. Returns the noise there.
+/// Moves the minimum to where the true shapes would have it on average. The bias depends on that place, so a long move
+/// is followed by another. Returns the noise there.
 inline template_noise allow_for_templates(local_result& best, yield_likelihood& function) {
+  constexpr int most_moves = 4;
+  constexpr double short_move = 0.05;  // in the NLL: a third of an error
   template_noise noise = noise_of(moved_to(function.model(), best.x));
-  const auto tilt = noise.shifts.empty() ? std::nullopt : tilt_against(noise, best, function);
-  if (!tilt) return noise;
-  yield_likelihood corrected = function.tilted(tilt);
-  local_result moved = minimiser(corrected, corrected.parameters()).from(best.x);
-  minimum_judge(corrected).review(moved);
-  if (moved.status != outcome::converged || moved.handicap == HUGE_VAL) return noise;
-  best = moved;
-  function = corrected;
-  return noise_of(moved_to(function.model(), best.x));
+  for (int move = 0; move < most_moves && !noise.shifts.empty(); ++move) {
+    const auto tilt = tilt_against(noise, best, function);
+    if (!tilt) break;
+    yield_likelihood corrected = function.tilted(tilt);
+    local_result moved = minimiser(corrected, corrected.parameters()).from(best.x);
+    minimum_judge(corrected).review(moved);
+    if (moved.status != outcome::converged || moved.handicap == HUGE_VAL) break;
+    const double fall = corrected(best.x) - moved.at.value;
+    best = moved;
+    function = corrected;
+    noise = noise_of(moved_to(function.model(), best.x));
+    if (fall < short_move * function.unit()) break;
+  }
+  return noise;
 }
 
 }  // namespace amp::detail

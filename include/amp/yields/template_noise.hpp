@@ -8,20 +8,24 @@
 //
 // The noise also raises the mean of the NLL, by ½ Σ ρ μ_t²/μ with ρ = Σ_j (ε_j r_j)², so a fit takes events from a
 // noisy template. The slope of that rise is the bias of the gradient. All sums are over a grid, and not over the data.
+//
+// A smoothed template also differs from the truth by its smoothing, which its own events show. The bias then gets
+// −Σ (raw − μ_t) s, where raw is μ_t from the unsmoothed events. Those take the place of r_j in the error, and of one r_j
+// in the bias's ρ.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include <amp/yields/model_checks.hpp>
-#include <amp/yields/spectrum_data.hpp>
+#include <amp/yields/sample_spread.hpp>
 #include <amp/yields/yield_model.hpp>
 
 namespace amp::detail {
@@ -45,63 +49,6 @@ inline std::vector<placed_sample> samples_in(const spectrum& part, const yield_m
   }
   return all;
 }
-
-/// How a sample's cells spread over the sample's own axes of a spectrum's grid. A place is a cell of that smaller grid.
-class sample_spread {
- public:
-  sample_spread(const placed_sample& sample, const regular_cells& grid) : sample_(sample), grid_(&grid) {
-    for (std::size_t a = 0; a < sample.axes->size(); ++a) {
-      along_[a] = std::ranges::find(grid.axes, (*sample.axes)[a].name, &observable::name) - grid.axes.begin();
-      counts_[a] = grid.counts[along_[a]];
-    }
-    for (const sample_cell& cell : sample.cells->list) stretches_.push_back({stretch_of(cell, 0), stretch_of(cell, 1)});
-  }
-
-  [[nodiscard]] std::size_t places() const { return counts_[0] * counts_[1]; }
-  [[nodiscard]] std::size_t place_of(std::size_t grid_cell) const {
-    return grid_->index_along(along_[0], grid_cell) +
-           (counts_[1] > 1 ? counts_[0] * grid_->index_along(along_[1], grid_cell) : 0);
-  }
-
-  /// Calls visit(place, share) wherever cell j reaches.
-  void for_each_place(std::size_t j, const std::invocable<std::size_t, double> auto& visit) const {
-    const auto& [across, up] = stretches_[j];
-    for (std::size_t v = 0; v < up.shares.size(); ++v) {
-      for (std::size_t u = 0; u < across.shares.size(); ++u)
-        visit((up.first + v) * counts_[0] + across.first + u, up.shares[v] * across.shares[u]);
-    }
-  }
-
- private:
-  struct stretch {
-    std::size_t first;
-    real_vector shares;
-  };
-
-  [[nodiscard]] stretch stretch_of(const sample_cell& cell, std::size_t a) const {
-    if (a >= sample_.axes->size()) return {0, {1}};
-    const observable& axis = grid_->axes[along_[a]];
-    const auto count = static_cast<double>(counts_[a]);
-    const auto [low, high] = sample_.reach(cell, a);
-    const auto edge = [&](double x) { return std::clamp((x - axis.low) / axis.width() * count, 0.0, count); };
-    stretch result{static_cast<std::size_t>(edge(low)), {}};
-    const auto below = [&](std::size_t k) {
-      return sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
-    };
-    double before = below(result.first);
-    for (std::size_t k = result.first; static_cast<double>(k) < edge(high); ++k) {
-      const double now = below(k + 1);
-      result.shares.push_back(now - std::exchange(before, now));
-    }
-    return result;
-  }
-
-  placed_sample sample_;
-  const regular_cells* grid_;
-  std::array<std::size_t, 2> along_{};
-  std::array<std::size_t, 2> counts_{1, 1};
-  std::vector<std::array<stretch, 2>> stretches_;
-};
 
 /// Of one spectrum on one grid, at the model's parameters. The model outlives it.
 class spectrum_noise {
@@ -151,11 +98,15 @@ class spectrum_noise {
 
   void add_to(template_noise& noise) const {
     for (const noisy_term& term : terms_) {
-      noise.shifts[term.cells->identity] += shifts_of(term);
+      const auto raw = term.sample.is_smoothed() ? std::optional(sample_spread(term.sample.raw(), grid_)) : std::nullopt;
+      noise.shifts[term.cells->identity] += shifts_of(term, raw ? *raw : term.spread);
+      const real_vector rho = raw ? term.spread.relative_covariances(*raw, term.weights) : term.relative_variances;
+      const real_vector excess = raw ? raw_excess(term.sample, *raw) : real_vector(rho.size());
       for (std::size_t k = 0; k < grid_.size(); ++k) {
-        const double rho = term.relative_variances[term.spread.place_of(k)];
-        add_scaled(noise.bias, rho * share_of(term, k), term.own.slopes.col(k));
-        add_scaled(noise.bias, -rho * square(share_of(term, k)), total_.slopes.col(k));
+        const std::size_t place = term.spread.place_of(k);
+        const double share = share_of(term, k);
+        add_scaled(noise.bias, rho[place] * share, term.own.slopes.col(k));
+        add_scaled(noise.bias, -share * (rho[place] * share + excess[place]), total_.slopes.col(k));
       }
     }
   }
@@ -168,6 +119,7 @@ class spectrum_noise {
   };
 
   struct noisy_term {
+    placed_sample sample;
     const sample_cells* cells;
     sample_spread spread;
     expectation own;
@@ -200,26 +152,18 @@ class spectrum_noise {
   }
 
   [[nodiscard]] noisy_term noisy_term_of(const placed_sample& sample, const expectation& own) const {
-    noisy_term term{sample.cells, sample_spread(sample, grid_), own, {}, {}};
-    term.weights = term.relative_variances = real_vector(term.spread.places());
-    double weight = 0;
-    double variance = 0;
-    for (std::size_t j = 0; const sample_cell& cell : sample.cells->list) {
-      double inside = 0;
-      term.spread.for_each_place(j++, [&](std::size_t place, double share) {
-        term.weights[place] += cell.weight * share;
-        term.relative_variances[place] += cell.variance * share * share;
-        inside += share;
-      });
-      weight += cell.weight * inside;
-      variance += cell.variance * inside * inside;
-    }
-    // The normalisation takes out what all places have in common. Beyond an error of 100 % no expansion holds.
-    for (std::size_t place = 0; double& rho : term.relative_variances) {
-      const double here = term.weights[place++];
-      rho = here > 0 ? std::clamp(rho / square(here) - variance / square(weight), 0.0, 1.0) : 0;
-    }
+    noisy_term term{sample, sample.cells, sample_spread(sample, grid_), own, {}, {}};
+    term.weights = term.spread.weights();
+    term.relative_variances = term.spread.relative_covariances(term.spread, term.weights);
     return term;
+  }
+
+  /// raw/μ_t − 1 at each place. A toy's data follow the smooth original, so only what its own events add counts.
+  [[nodiscard]] real_vector raw_excess(const placed_sample& sample, const sample_spread& raw) const {
+    real_vector excess = raw.excess_over_estimate();
+    if (sample.original != nullptr)
+      add_scaled(excess, -1, sample_spread(sample.original->samples({sample.resolution}).front().raw(), grid_).excess_over_estimate());
+    return excess;
   }
 
   /// μ_t/μ.
@@ -246,7 +190,7 @@ class spectrum_noise {
     return factors;
   }
 
-  [[nodiscard]] real_matrix shifts_of(const noisy_term& term) const {
+  [[nodiscard]] real_matrix shifts_of(const noisy_term& term, const sample_spread& spread) const {
     real_matrix scores(size_, term.spread.places());  // Σ μ_t (s − s̄) at each place
     real_vector sum(size_);
     double events = 0;
@@ -261,7 +205,7 @@ class spectrum_noise {
     real_matrix shifts(size_, term.cells->list.size());
     for (std::size_t j = 0; j < shifts.cols(); ++j) {
       const double error = std::sqrt(term.cells->list[j].variance);
-      term.spread.for_each_place(j, [&](std::size_t place, double share) {
+      spread.for_each_place(j, [&](std::size_t place, double share) {
         // Weights of both signs may cancel at a place, whose relative error is then 100 %.
         const double weight = std::max(term.weights[place], error * share);
         if (weight > 0) add_scaled(shifts.col(j), factors[place] * error * share / weight, scores.col(place));

@@ -90,6 +90,10 @@ inline void note_what_is_held(yield_fit& result, const std::vector<std::string>&
       result.notes.push_back(name + " is kept from going negative, since the density would be negative too");
     }
   }
+  for (const std::string& name : result.on_bound) {
+    if (std::ranges::count(held, name) == 0 && (model[name].low != given[name].low || model[name].high != given[name].high))
+      result.notes.push_back(name + " is kept from making its peak under half as wide as it started, since it would shrink onto a few events");
+  }
   result.likelihood = result.likelihood.with(model, result.likelihood.threads());
   result.parameters = model.parameters();
   for (const std::string& name : result.likelihood.held_shapes({}))
@@ -129,6 +133,7 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   result.monte_carlo_covariance = covariance_from(noise, result.inverse_hessian);
   if (options.check_errors && !best.x.empty()) check_errors_of(result, best, rough);
   add_values(result, noise);
+  if (rough.empty()) add_note_on_second_minimum(result);
   return result;
 }
 

@@ -9,11 +9,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <boost/math/tools/roots.hpp>
 #include <fmt/format.h>
 
 #include <amp/fit/profile.hpp>
@@ -91,6 +93,25 @@ class minimum_judge {
     return {};
   }
 
+  /// If a peak has shrunk there: the parameter that did it, and its value at which the peak is half as wide as it started.
+  [[nodiscard]] std::optional<std::pair<std::size_t, double>> narrowest_free_width(const local_result& end) const {
+    const real_vector start = function_->start();
+    for (std::size_t s = 0; s < shapes_.size(); ++s) {
+      for (const std::size_t i : narrowing(s, end.x) > free_factor ? shapes_[s].places : std::vector<std::size_t>{}) {
+        real_vector x = end.x;
+        const auto excess = [&](double value) {
+          x[i] = value;
+          return narrowing(s, x) - free_factor;
+        };
+        if (!(excess(start[i]) < 0)) continue;
+        std::uintmax_t steps = 20;
+        const auto [low, high] = std::minmax(start[i], end.x[i]);
+        return {{i, boost::math::tools::bisect(excess, low, high, boost::math::tools::eps_tolerance<double>(12), steps).first}};
+      }
+    }
+    return {};
+  }
+
   [[nodiscard]] yield_likelihood at(const local_result& end) const {
     return function_->with(moved_to(function_->model(), end.x));
   }
@@ -125,9 +146,17 @@ class minimum_judge {
 
  private:
   static constexpr double no_events = 1e-3;
+  static constexpr double free_factor = 2;
 
+  /// With the templates' own parameters as they started: a smearing that hides their noise is no escape from it.
   [[nodiscard]] double noise_saved(const local_result& end) const {
-    return first_rise_ > 0 ? first_rise_ - rise_from_noise(moved_to(function_->model(), end.x)) : 0;
+    if (!(first_rise_ > 0)) return 0;
+    real_vector x = end.x;
+    const real_vector start = function_->start();
+    for (const moving_shape& each : shapes_) {
+      for (const std::size_t i : each.has_template ? each.places : std::vector<std::size_t>{}) x[i] = start[i];
+    }
+    return first_rise_ - rise_from_noise(moved_to(function_->model(), x));
   }
 
   /// The factor r. It is 1 for a shape that did not start as a peak.
@@ -137,16 +166,39 @@ class minimum_judge {
     return (now.is_resolved() ? now.sharpness() : 100 * static_cast<double>(now.shares.size())) / first_[s].sharpness();
   }
 
+  /// A peak that has spread out until it is the background's like can cancel it by millions of events. What that gains
+  /// is the rounding of their normalisations.
+  [[nodiscard]] bool yields_cancel(const local_result& end) const {
+    constexpr double most_times = 100;
+    if (shapes_.empty()) return false;
+    const yield_model there = moved_to(function_->model(), end.x);
+    return std::ranges::any_of(there.parts(), [&](const fitted_part& fitted) {
+      const auto* part = std::get_if<spectrum>(&fitted);
+      double sum = 0;
+      double lowest = 0;
+      for (std::size_t c = 0; part != nullptr && c < part->parts().size(); ++c) {
+        const double yield = there.value_of(part->parts()[c].yield);
+        sum += yield;
+        lowest = std::min(lowest, yield);
+      }
+      return -lowest > most_times * (std::abs(sum) + function_->unit());
+    });
+  }
+
   /// In units of an unweighted NLL with exact templates.
   [[nodiscard]] double handicap_of(const local_result& end) const {
     constexpr double for_a_dip = 2;       // there are as many chance dips as chance peaks, and none is a signal
     constexpr double for_no_minimum = 6;  // so only one that went clearly lower makes the fit fail
     if (end.status == outcome::not_finite || objection_to(end) || !runaway_yields(end).empty()) return HUGE_VAL;
+    if (yields_cancel(end)) return HUGE_VAL;
     double sum = end.status == outcome::converged ? 0 : for_no_minimum;
     for (std::size_t s = 0; s < shapes_.size(); ++s) {
       const double events = shapes_[s].yield_at(function_->model(), end.x) / function_->unit();
       if (std::abs(events) < no_events) continue;
-      sum += 6 * std::max(std::abs(std::log(narrowing(s, end.x))) - std::log(2), 0.0);
+      // A shape that has run away so far that it is no longer normalised gains without meaning.
+      if (end.status != outcome::converged && first_[s].is_resolved() && !shapes_[s].sampled_at(function_->model(), end.x).is_resolved())
+        return HUGE_VAL;
+      sum += 6 * std::max(std::abs(std::log(narrowing(s, end.x))) - std::log(free_factor), 0.0);
       sum += events < 0 && first_[s].is_peak() ? for_a_dip : 0;
     }
     return sum;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -122,6 +123,33 @@ inline start_results search_yields(yield_likelihood& function, const fit_options
   return found;
 }
 
+/// A real peak may have no minimum at its own width, and slide on to a spike that is then passed over. This is the
+/// function with that width bounded, if the peak is better at the bound than the minimum that was chosen.
+inline std::optional<yield_likelihood> with_spike_bounded(yield_likelihood& function, const start_results& found) {
+  const local_result& best = found.best();
+  if (best.status != outcome::converged) return {};
+  const auto is_lower = [&](const local_result& end) { return end.at.value < best.at.value - found.unit && all_finite(end.x); };
+  if (std::ranges::none_of(found.ends, is_lower)) return {};
+  const minimum_judge judge(function);
+  std::set<long> tried;
+  for (const local_result& end : found.ends) {
+    const auto width = is_lower(end) && tried.insert(std::lround(end.at.value / found.unit)).second ? judge.narrowest_free_width(end) : std::nullopt;
+    if (!width) continue;
+    const auto [i, limit] = *width;
+    real_vector x = end.x;
+    x[i] = limit;
+    local_result held = minimum_with_pinned(function, x, {i});
+    judge.review(held);
+    if (!(held.rank() < best.rank() - found.unit / 2)) continue;
+    yield_model model = function.model();
+    const parameter p = function.parameters()[i];
+    model.release(p.name, limit < p.value ? limit : p.low, limit < p.value ? p.high : limit);
+    if (p.constraint) model.constrain(p.name, p.constraint->mean, p.constraint->sigma);
+    return function.with(model, function.threads());
+  }
+  return {};
+}
+
 struct yield_minimum {
   yield_likelihood function;  ///< At the first start, with the bounds that held in the end.
   start_results found;
@@ -129,17 +157,22 @@ struct yield_minimum {
 };
 
 /// Where no event lies under a peak, the likelihood gains without end from a negative yield. Such a yield is bounded at
-/// 0, and the search begins again.
+/// 0, and the search begins again. So is the width of a peak that would be lost as a spike.
 inline yield_minimum find_minimum(const yield_likelihood& given, const fit_options& options) {
   yield_minimum result{given.tilted({}).with(with_sensible_start(given), options.threads), {}, {}};
   std::vector<std::string> runaways = yields_without_events(result.function);
   std::size_t evaluations = 0;
+  std::optional<yield_likelihood> bounded;
+  bool has_bounded = false;
   do {
     result.held_yields.insert(result.held_yields.end(), runaways.begin(), runaways.end());
     result.function = holding(result.function, runaways);
     result.found = search_yields(result.function, options, runaways);
     evaluations = result.found.evaluations += evaluations;
-  } while (!runaways.empty());
+    bounded = runaways.empty() && !has_bounded ? with_spike_bounded(result.function, result.found) : std::nullopt;
+    if (bounded) result.function = *bounded;
+    has_bounded = has_bounded || bounded;
+  } while (!runaways.empty() || bounded);
   return result;
 }
 
