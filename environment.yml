@@ -1,6 +1,7 @@
 # amp's dependencies from conda-forge, for a machine where you have no root:
 #   micromamba create --file environment.yml && micromamba activate amp
-# Add root_base to read ROOT files. On a cluster, leave openmpi out and use the site's own MPI.
+# Add root_base to read ROOT files, and libparquet for Parquet.
+# On a cluster, leave openmpi out and use the site's own MPI.
 name: amp
 channels:
   - conda-forge
@@ -18,5 +19,8 @@ dependencies:
   - nlohmann_json
   - cli11
   - xxhash
+  - zlib
+  - minizip
+  - muparser
   - catch2
   - openmpi

@@ -21,6 +21,7 @@ import likelihood_kernel
 import memory
 import peer_programs
 import ranks
+import reading
 import scaling
 import term_kernels
 import two_threads
@@ -37,6 +38,7 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "threads": lambda _: two_threads.measure(),
     "ranks": lambda _: ranks.measure(),
     "memory": lambda _: memory.measure(),
+    "reading": lambda _: reading.measure(),
     "scaling": lambda _: scaling.measure(),
     "terms": lambda _: term_kernels.measure(),
     "compile": lambda _: compilation.measure(),

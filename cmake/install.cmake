@@ -9,5 +9,5 @@ install(DIRECTORY src DESTINATION ${amp_package_folder})
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/amp-config-version.cmake COMPATIBILITY SameMajorVersion
                                  ARCH_INDEPENDENT)
-install(FILES cmake/amp-config.cmake cmake/dependencies.cmake cmake/models.cmake cmake/mpi.cmake cmake/root.cmake
+install(FILES cmake/amp-config.cmake cmake/dependencies.cmake cmake/models.cmake cmake/mpi.cmake cmake/helpers.cmake
               ${PROJECT_BINARY_DIR}/amp-config-version.cmake DESTINATION ${amp_package_folder})

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build ccache libboost-dev libeigen3-dev libceres-dev libfmt-dev libxsimd-dev
-  nlohmann-json3-dev libcli11-dev libxxhash-dev)
+  nlohmann-json3-dev libcli11-dev libxxhash-dev zlib1g-dev libminizip-dev libmuparser-dev)
 # shellcheck disable=SC2034
 test_packages=(catch2 git libopenmpi-dev openmpi-bin qemu-user)
 
@@ -38,11 +38,19 @@ install_root() {
   micromamba create --quiet --yes --prefix "$PWD/build/root" --channel conda-forge 'root_base=6.38.*=cxx20*' >/dev/null
 }
 
+# So is Apache Arrow, for Parquet files: 0.3 GB, unless AMP_WITH_PARQUET=OFF.
+install_arrow() {
+  if [[ ${AMP_WITH_PARQUET:-ON} == OFF || -d build/arrow/include/parquet ]] || ! command -v micromamba >/dev/null; then return; fi
+  echo "Installing Apache Arrow into build/arrow"
+  micromamba create --quiet --yes --prefix "$PWD/build/arrow" --channel conda-forge libparquet >/dev/null
+}
+
 # configure FOLDER [CMAKE OPTION]...
 configure() {
   local folder=$1 launcher root_config
   shift
   if root_config=$(find_root_config); then set -- -DAMP_ROOT_CONFIG="$root_config" "$@"; fi
+  if [[ -d build/arrow ]]; then set -- -DAMP_ARROW_PREFIX="$PWD/build/arrow" "$@"; fi
   launcher=$(command -v ccache || true)
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@" >/dev/null
 }

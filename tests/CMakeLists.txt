@@ -120,3 +120,17 @@ add_test(NAME outside_root_files COMMAND sh -c [[test -x "$AMP_ROOT_SAMPLES" -a 
                                          $<TARGET_FILE:unit_tests> ${AMP_SHARED_DIR})
 set_tests_properties(root_files outside_root_files PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT AMP_ROOT_SAMPLES=${CMAKE_CURRENT_BINARY_DIR}/write_root_samples)
+
+# Parquet needs Arrow. The files of other libraries need a Python with those of foreign/requirements.txt.
+set(AMP_TEST_PYTHON "" CACHE FILEPATH "A Python with NumPy, pandas, pyarrow and uproot; their tests are skipped without it")
+function(amp_add_optional_test tag)
+  set(run [[for each; do test -x "$each" || exit 77; done; exec "$0" "[$AMP_TAG]"]])
+  list(JOIN run $<SEMICOLON> run)
+  add_test(NAME ${tag}_files COMMAND sh -c ${run} $<TARGET_FILE:unit_tests> ${ARGN})
+  set_tests_properties(${tag}_files PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "AMP_TAG=${tag};AMP_PYTHON=${AMP_TEST_PYTHON}")
+endfunction()
+set(python "$<IF:$<BOOL:${AMP_TEST_PYTHON}>,${AMP_TEST_PYTHON},absent>")
+amp_add_optional_test(parquet ${PROJECT_BINARY_DIR}/amp-parquet)
+amp_add_optional_test(foreign ${python})
+amp_add_optional_test(foreign_parquet ${python} ${PROJECT_BINARY_DIR}/amp-parquet)
+amp_add_optional_test(foreign_root ${python} ${PROJECT_BINARY_DIR}/amp-root)

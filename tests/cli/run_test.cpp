@@ -46,13 +46,14 @@ TEST_CASE("--from restores values and terms, and later options apply on top", "[
 TEST_CASE("purities pair with their samples", "[cli]") {
   program model;
   const std::string files = " --data @data.csv --mc @mc.csv";
-  const std::string other = " --data @mc.csv --mc @mc.csv";
+  REQUIRE(model("generate 4000 --flat --out @flat.csv") == 0);
+  const std::string other = " --data @flat.csv --mc @mc.csv";
   const auto nll = [&](const std::string& samples) {
     return model.result_of("fit --flat-background" + samples)["nll"];
   };
   const json expected = nll(files + " --purity 1" + other + " --purity 0.1");
   CHECK(nll(files + other + " --purity 0.1") == expected);
-  CHECK(nll(" --data @data.csv --data @mc.csv --mc @mc.csv --mc @mc.csv --purity 1 --purity 0.1") == expected);
+  CHECK(nll(" --data @data.csv --data @flat.csv --mc @mc.csv --mc @mc.csv --purity 1 --purity 0.1") == expected);
   CHECK(nll(files + " --purity 0.1" + other) != expected);
 }
 

@@ -125,7 +125,8 @@ TEST_CASE("a histogram that has each event in both orders gives the error of one
     const background_histogram counts{filled_map({even_axis("s12", 6, 0, 24), even_axis("s23", 6, 0, 24)}, filling)};
     return fractions(fit(model, {{data, mc, 0.5, counts}}, {.starts = 1}))["NR"].total_error;
   };
-  CHECK_THAT(error_with(support::concatenated(sideband, support::exchanged(sideband, 0, 2))), WithinRel(error_with(sideband), 0.04));
+  CHECK_THAT(error_with(support::concatenated(sideband, support::exchanged(sideband, 0, 2))),
+             WithinRel(error_with(sideband), 0.04));
 }
 
 TEST_CASE("a folded map may have any bins, and need cover only the folded plot", "[density]") {

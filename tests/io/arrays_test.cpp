@@ -83,7 +83,7 @@ TEST_CASE("several files are one sample, each in its own form", "[io]") {
   folder.write("run2.csv", file.clean.substr(0, file.clean.find('\n') + 1));
   folder.write("run3.csv", file.changed(",", ";"));
   for (const std::string& list : {folder / "run*.csv", folder / "run1.csv," + folder / "run3.csv"})
-    CHECK_THAT(file.nll(event_file(list)), WithinAbs(2 * file.nll(file.events), 1e-9));
+    CHECK_THAT(file.nll(event_file(list, {.allow_repeats = true})), WithinAbs(2 * file.nll(file.events), 1e-9));
   const auto refusal = [&](const std::string& text, const std::string& message) {
     folder.write("run4.csv", text);
     CHECK_THROWS_WITH(file.nll(event_file(folder / "run?.csv")), has_text(message));
@@ -92,7 +92,6 @@ TEST_CASE("several files are one sample, each in its own form", "[io]") {
   refusal(file.with_row(9, "1,0,0,0,1,0,0,0,1,0,0,0,1"), "run4.csv, row 9: particle 1");
   refusal(file.changed("weight", "other"), "has the column 'weight'");
   CHECK_THROWS_WITH(file.nll(event_file(folder / "run1.csv," + folder / "run*.csv")), has_text("run1.csv twice"));
-  CHECK_THROWS_WITH(file.nll(file.clean, {.cut = "x > 0"}), has_text("only a ROOT tree"));
 }
 
 TEST_CASE("sizes beyond the limits are refused", "[io]") {

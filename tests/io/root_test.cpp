@@ -48,11 +48,12 @@ TEST_CASE("trees with every kind of branch give the clean file's result", "[.][r
   const double expected = file.nll(file.events);
   for (const char* tree : {"floats_in_MeV", "objects/generic_vectors"})
     CHECK_THAT(file.nll(event_file(path, {.tree = tree})), WithinAbs(expected, 1e-3));
-  for (const char* tree :
-       {"arrays", "vectors", "p4_arrays", "objects/lorentz_vectors", "objects/unsplit", "objects/clones"}) {
+  for (const char* tree : {"arrays", "vectors", "p4_arrays", "objects/lorentz_vectors", "objects/unsplit",
+                           "objects/clones", "objects/signs_in_names", "any_order", "befriended", "aliased"}) {
     INFO(tree);
     CHECK(file.nll(event_file(path + ":" + tree)) == expected);
   }
+  CHECK(read_events(event_file(path + ":scaled"), file.model.process()).weights == std::vector(2100, 0.5));
 
   CHECK(read_events(event_file(path + ":arrays," + path + ":vectors", {.cut = "number % 3 == 0 && E[0] > 0"}),
                     file.model.process())
@@ -61,11 +62,12 @@ TEST_CASE("trees with every kind of branch give the clean file's result", "[.][r
   const auto refusal = [&](const std::string& name, const event_format& format, const std::string& message) {
     CHECK_THROWS_WITH(file.nll(event_file(name, format)), has_text(message));
   };
-  refusal(path, {}, "a.root: it holds the trees arrays, floats_in_MeV, objects/clones");
+  refusal(path, {}, "a.root: it holds the trees aliased, any_order, arrays");
   refusal(path + ":none", {}, "it has no tree 'none'");
   refusal(path + ":ragged", {}, "a.root, row 5: the array of E_0 has 2 elements");
   refusal(path + ":arrays", {.cut = "mass > 2"}, "cannot use the cut");
   refusal(path + ":arrays", {.cut = "number < 0"}, "no event passes the cut");
+  refusal(path + ":arrays", {.cut = "Weight * (number > 0)"}, "must be true or false");
   refusal(path + ":arrays", {.cut = "E > 0.3"}, "each element of an array");
   refusal(folder.write("text.root", file.clean), {}, "text.root: ROOT cannot open it");
   std::string bytes = support::read_text(path);
@@ -100,6 +102,18 @@ TEST_CASE("the ROOT files of other projects read as their sources say", "[.][out
   check_outside_file("ampgen_Generate_Output.root", 100, {0.493677, 0.13957, 0.13957, 0}, {5.2791, 5.2792});
   for (const char* name : {"laddu_data_f32.root", "laddu_data_amptools.root"})
     check_outside_file(name, 10, {0.938272, 0.497611, 0.497611}, {4.02, 4.125});
+  check_outside_file("pawian_hists_DDpi.root:_dataFourvecs", 501, {0.13957, 1.86484, 1.86966}, {4.16, 4.2});
+  check_outside_file("pawian_hists_DDpi.root:_fittedFourvecs", 2505, {0.13957, 1.86484, 1.86966}, {4.16, 4.2});
+}
+
+TEST_CASE("LHCb's open data are sorted by charge, and their bad events are counted", "[.][outside_root]") {
+  const auto path = std::filesystem::path(AMP_SHARED_DIR) / "outside/lhcb_PhaseSpaceSimulation.root";
+  const reaction process =
+      amplitude_model(coupling(1, 0) * channel(B_plus).to(K_plus, K_plus, K_minus).phase_space_term()).process();
+  CHECK_THROWS_WITH(read_events(event_file(path), process), has_text("1000 of the 50000 events"));
+  std::vector<std::string> notes;
+  CHECK(read_events(event_file(path, {.drop_bad_events = true}), process, &notes).size() == 49'000);
+  CHECK_THAT(detail::joined(notes, "\n"), has_text("H1_Charge") && has_text("of the conjugate decay"));
 }
 
 TEST_CASE("the AmpTools tutorial's fits, from its ROOT files", "[.][outside_root]") {

@@ -77,6 +77,23 @@ void write_numbers(const std::vector<event>& events) {
         for (std::size_t mu = 0; mu < 4; ++mu) vectors[mu] = {e[mu], e[4 + mu], e[8 + mu]};
       });
 
+  std::vector<int> charges;
+  write_tree(
+      "any_order", events,
+      [&](TTree& tree) {
+        tree.Branch("charge", &charges);
+        for (std::size_t mu = 0; mu < 4; ++mu) tree.Branch(components[mu], &vectors[mu]);
+      },
+      [&](const event& e) {
+        const std::ptrdiff_t turn = (&e - events.data()) % 3;
+        charges = {1, 1, -1};
+        std::ranges::rotate(charges, charges.begin() + turn);
+        for (std::size_t mu = 0; mu < 4; ++mu) {
+          vectors[mu] = {e[mu], e[4 + mu], e[8 + mu]};
+          std::ranges::rotate(vectors[mu], vectors[mu].begin() + turn);
+        }
+      });
+
   write_tree(
       "p4_arrays", events,
       [&](TTree& tree) {
@@ -86,6 +103,39 @@ void write_numbers(const std::vector<event>& events) {
       [&](const event& e) {
         for (std::size_t k = 0; k < 3; ++k) momentum(e, k).GetXYZT(arrays[k].data());
       });
+}
+
+/// Weights that are not in the tree's own branches, and DecayTreeFitter's arrays with an element for each primary
+/// vertex.
+void write_indirect(const std::vector<event>& events) {
+  std::array<std::array<double, 3>, 12> fits{};
+  int vertices = 1;
+  double sweight = 0;
+  double half = 0;
+  TTree weights("sweights", "");
+  weights.Branch("weight", &sweight);
+  TTree befriended("befriended", "");
+  TTree aliased("aliased", "");
+  TTree scaled("scaled", "");
+  aliased.Branch("half", &half);
+  for (TTree* tree : {&befriended, &aliased, &scaled}) {
+    tree->Branch("nPV", &vertices);
+    for (std::size_t c = 0; c < 12; ++c) {
+      const std::string name = std::string("DTF_") + labels[c / 4] + "_" + components[c % 4];
+      tree->Branch(name.c_str(), fits[c].data(), (name + "[nPV]/D").c_str());
+    }
+  }
+  for (const event& e : events) {
+    vertices = 1 + vertices % 3;
+    for (std::size_t c = 0; c < 12; ++c) fits[c] = {e[c], 1.001 * e[c], 0.999 * e[c]};
+    sweight = e.back();
+    half = e.back() / 2;
+    for (TTree* tree : {&weights, &befriended, &aliased, &scaled}) tree->Fill();
+  }
+  befriended.AddFriend(&weights);
+  aliased.SetAlias("weight", "2 * half");
+  scaled.SetWeight(0.5);
+  for (TTree* tree : {&weights, &befriended, &aliased, &scaled}) tree->Write();
 }
 
 void write_objects(const std::vector<event>& events) {
@@ -98,6 +148,13 @@ void write_objects(const std::vector<event>& events) {
         },
         [&](const event& e) { objects = {momentum(e, 0), momentum(e, 1), momentum(e, 2)}; });
   }
+
+  write_tree(
+      "signs_in_names", events,
+      [&](TTree& tree) {
+        for (std::size_t k = 0; k < 3; ++k) tree.Branch(std::array{"K+", "pi+", "pi-"}[k], &objects[k]);
+      },
+      [&](const event& e) { objects = {momentum(e, 0), momentum(e, 1), momentum(e, 2)}; });
 
   std::array<ROOT::Math::PxPyPzEVector, 3> generic;  // ROOT stores them as floats
   write_tree(
@@ -130,6 +187,7 @@ int main(int argc, char** argv) {
   }
   TFile file(argv[2], "RECREATE");
   write_numbers(events);
+  write_indirect(events);
   file.mkdir("objects")->cd();
   write_objects(events);
 }

@@ -190,9 +190,11 @@ TEST_CASE("a peak that would slide on to a spike is kept at a bound, and not los
   const observable m{"m", 0, 1};
   real_vector events;
   for (int k = 0; k < 1000; ++k) events.push_back((k + 0.5) / 1000);
-  for (int k = 0; k < 30; ++k) events.push_back(0.3 + std::copysign(0.02 * std::pow(std::abs(k / 14.5 - 1), 3), k - 14.5));
-  const spectrum part("s", support::free("signal", 30) * shapes::gaussian(m, support::free("mean", 0.5), support::free("sigma", 0.03)) +
-                               support::free("background", 1000) * shapes::chebyshev(m));
+  for (int k = 0; k < 30; ++k)
+    events.push_back(0.3 + std::copysign(0.02 * std::pow(std::abs(k / 14.5 - 1), 3), k - 14.5));
+  const spectrum part(
+      "s", support::free("signal", 30) * shapes::gaussian(m, support::free("mean", 0.5), support::free("sigma", 0.03)) +
+               support::free("background", 1000) * shapes::chebyshev(m));
   const yield_fit found = fit(part, {data_table{{{"m", events}}}});
   REQUIRE(found.converged);
   CHECK_THAT(found.value("mean"), WithinAbs(0.3, 0.005));

@@ -135,7 +135,8 @@ TEST_CASE("a kernel estimate that smooths a bump away makes no signal of it", "[
   for (int k = 0; k < experiments; ++k) {
     const shape background = shapes::kernel_estimate(template_axis, simulated_masses(random, 400, 1600), 3);
     const int in_the_bump = std::poisson_distribution<>(200)(random);
-    const measurement signal = fit(peak_on_template(background), {simulated_masses(random, in_the_bump, 800)}, {.threads = 1})["signal"];
+    const measurement signal =
+        fit(peak_on_template(background), {simulated_masses(random, in_the_bump, 800)}, {.threads = 1})["signal"];
     pulls.push_back(signal.value / signal.statistical());
   }
   CHECK_THAT(std::reduce(pulls.begin(), pulls.end()) / experiments, WithinAbs(0, 0.35));

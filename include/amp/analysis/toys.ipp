@@ -35,12 +35,14 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
         simulated_acceptance(seen_in(group, model), std::exchange(group.efficiency, {}), options.events, team));
     group.origin.mc_is_simulated = true;
   }
-  group.data = group.mc;
+  // Monte Carlo events that stand in for data are no repeats.
+  group.data = as_monte_carlo(group.mc);
+  group.data.refuses_repeats = false;
   if (!has_pairs(group, model)) return;
   const sample other = tag_side(group, model);
   const amplitude_model of_tag = model_of_tag(model, model.tag_named(group.tag).declared);
   const auto tags = held_events::of(other.mc, of_tag.process(), columns_of(other), team);
-  group.data = source_of(held_events::of(group.mc, model.process(), columns_of(group), team));
+  group.data = source_of(held_events::of(group.data, model.process(), columns_of(group), team));
   std::vector<std::size_t> rows(group.data.held->size());
   for (std::size_t e = 0; e < rows.size(); ++e) rows[e] = e % tags->size();
   held_events as_many = tags->chosen(rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -20,23 +21,56 @@ inline void refuse_totals(const data_table& rows) {
   }
 }
 
+/// A total of any name stands first or last, and is (Σ xᵖ)^(1/p) of the other rows.
+inline void refuse_total_in(const data_table& rows, const std::string& column, double power, double tolerance) {
+  const real_vector& values = rows[column];
+  double all = 0;
+  for (const double x : values) all += std::pow(std::abs(x), power);
+  for (const std::size_t r : {values.size() - 1, std::size_t{0}}) {
+    if (std::ssize(values) - std::ranges::count(values, 0) < 4 - (power == 1 ? 1 : 0)) return;
+    const double others = std::pow(all - std::pow(std::abs(values[r]), power), 1 / power);
+    if (std::abs(values[r] - others) < tolerance * others)
+      throw rows.error_at(
+          r, fmt::format("its '{}' is the sum of the other rows; remove it, or if it is no total move it between them",
+                         column));
+  }
+}
+
+inline bool is_in_per_cent(const data_table& rows, const std::string& column) {
+  return std::ranges::count(rows.in_per_cent, column) != 0;
+}
+
 }  // namespace detail
 
 AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_columns& columns) {
   const bool has_ratios = !columns.signal.empty();
   const std::string& of_signal = has_ratios ? columns.signal : columns.double_tag;
-  wanted_columns wanted{{"st_yield", of_signal}, {}, true};
+  wanted_columns wanted{{"st_yield", of_signal}, {}, true, {"st_yield", "st_yield_error"}, has_ratios, true};
   if (!has_ratios) wanted.needed.emplace_back("st_efficiency");
   for (const std::string& name : wanted.needed) wanted.optional.push_back(name + "_error");
   const data_table rows = table.read(wanted);
   detail::refuse_totals(rows);
+  detail::refuse_total_in(rows, "st_yield", 1, 1e-4);
+  const bool has_marks = !rows.in_per_cent.empty();
   std::vector<tag_mode> tags;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     const auto cell = [&](const std::string& name) {
       const double error = rows.has(name + "_error") ? rows[name + "_error"][r] : 0;
       if (error < 0) throw rows.error_at(r, "an error is negative");
-      return measured(rows[name][r], error);
+      if (error > rows[name][r] && rows[name][r] > 0)
+        throw rows.error_at(r, "the error of '" + name + "' is larger than its value; both need one unit");
+      // Beside one efficiency that is marked as per cent, another above 1 is so too.
+      const bool is_per_cent =
+          name != "st_yield" && (detail::is_in_per_cent(rows, name) || (has_marks && !has_ratios && rows[name][r] > 1));
+      return measured(rows[name][r], error) / (is_per_cent ? 100 : 1);
     };
+    if (!has_ratios && !detail::is_in_per_cent(rows, of_signal) && rows["st_efficiency"][r] > 1 &&
+        rows[of_signal][r] > 0 && 100 * rows[of_signal][r] <= rows["st_efficiency"][r]) {
+      throw rows.error_at(
+          r, fmt::format("st_efficiency is in per cent, and {0} = {1} could be a fraction; give both in one unit, "
+                         "and if it is per cent call the column '{0} [%]'",
+                         of_signal, rows[of_signal][r]));
+    }
     const bool has_name = !rows.labels.empty() && !rows.labels[r].empty();
     tags.push_back({has_name ? rows.labels[r] : fmt::format("{} of {}", r + 1, rows.source), cell("st_yield"),
                     has_ratios ? 1 : cell("st_efficiency"), cell(of_signal)});
@@ -92,9 +126,17 @@ AMP_INLINE std::vector<named_measurement> intermediate_branching_fractions(const
 }
 
 AMP_INLINE measurement systematic_factors(const table_source& table, const std::string& column) {
-  const data_table rows = table.read({{column}, {"correlated"}, true});
+  const data_table rows = table.read({{column}, {"correlated"}, true, {}, true});
   if (rows.labels.empty()) throw input_error(rows.source + ": there is no column 'name', or there are no rows");
   detail::refuse_totals(rows);
+  detail::refuse_total_in(rows, column, 2, 0.015);
+  const double largest = std::abs(std::ranges::max(rows[column], {}, [](double size) { return std::abs(size); }));
+  if (largest > 0 && largest < 0.2 && rows.size() > 1 && !detail::is_in_per_cent(rows, column)) {
+    throw input_error(
+        fmt::format("{0}: the sizes in '{1}' are all below 0.2, and could be fractions; give them in per cent, and if "
+                    "they are, call the column '{1} [%]'",
+                    rows.source, column));
+  }
   measurement product = 1;
   for (std::size_t r = 0; r < rows.size(); ++r) {
     const double size = rows[column][r] / 100;

@@ -22,8 +22,8 @@ using held_pair = std::array<std::shared_ptr<const held_events>, 2>;
 
 inline held_pair hold(const efficiency_samples& samples, const reaction& process, std::size_t threads) {
   thread_team team(threads);
-  held_pair both{held_events::of(samples.accepted, process, {.weight = true}, team),
-                 held_events::of(samples.generated, process, {.weight = true}, team)};
+  held_pair both{held_events::of(as_monte_carlo(samples.accepted), process, {.weight = true}, team),
+                 held_events::of(as_monte_carlo(samples.generated), process, {.weight = true}, team)};
   check_order(both[0]->name, both[0]->labels, both[1]->name, both[1]->labels);
   if (both[0]->size() > both[1]->size())
     throw input_error(fmt::format("{} has {} accepted events, and {} only {} generated ones", both[0]->name,

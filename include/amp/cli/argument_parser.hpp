@@ -12,16 +12,16 @@ class argument_parser : public command_parser {
  public:
   explicit argument_parser(const std::string& channel) : command_parser("Amplitude analysis of " + channel) {
     model_command("describe", "Print the model as resolved");
-    auto* eval = model_command("eval", "Write each term and the intensity at each event, as CSV");
+    auto* eval = model_command("eval", "Write each term and the intensity at each event, as a table");
     eval->add_option("EVENTS", parsed_.events, "An event file")->required();
     eval->get_option("--out")->required();
     add_reading(*eval);
-    auto* read =
-        model_command("read", "Check a file of events and say what it holds; --out converts it to .csv, .npy or .root");
+    auto* read = model_command("read", "Check a file of events and say what it holds; --out converts it");
     read->add_option("EVENTS", parsed_.events, "An event file")->required();
     add_reading(*read);
     model_command("fractions", "Fit fractions and interference at the current parameters");
-    auto* generate = model_command("generate", "Write simulated, unweighted events, as .csv, .npy or .root");
+    auto* generate = model_command(
+        "generate", "Write simulated, unweighted events, as .csv, .csv.gz, .npy, .npz, .parquet or .root");
     add_count(*generate, "N", parsed_.count, 1, 1e10, "The number of events")->required();
     generate->add_flag("--flat", parsed_.flat, "From flat phase space");
     generate->get_option("--out")->required();
@@ -165,6 +165,10 @@ class argument_parser : public command_parser {
     add_reading(sub, "--", parsed_.reading, nullptr);
     sub.add_flag("--mass-constraint", parsed_.mass_constraint, "Scale each event's momenta onto the parent's mass")
         ->group("Reading");
+    sub.add_flag("--drop-bad-events", parsed_.drop_bad_events,
+                 "Leave out events that fail the checks of their masses or charges")
+        ->group("Reading");
+    add_allow_repeats(sub);
   }
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,6 +40,8 @@ struct sample_files {
   std::string pair_state;
   std::string tag_data;
   std::string tag_mc;
+  std::optional<std::string> cut;  ///< Its own, where the samples have different ones.
+  std::optional<std::string> mc_cut;
   bool conjugate = false;
 };
 
@@ -48,7 +51,7 @@ struct reading_options {
   std::vector<std::string> columns;
   std::vector<std::string> renamed;
   std::string tree;
-  std::optional<std::string> cut;
+  std::vector<std::string> cuts;  ///< One for all samples, or one for each.
 };
 
 struct arguments {
@@ -72,6 +75,8 @@ struct arguments {
   reading_options generated_reading;
   reading_options tag_reading;
   bool mass_constraint = false;
+  bool drop_bad_events = false;
+  bool allow_repeats = false;
   std::size_t count = 0;  ///< Of events or of toys.
   bool flat = false;
   bool conjugate = false;
@@ -159,14 +164,8 @@ inline std::pair<double, double> range_in(const std::string& text, const std::st
           defaults && colon + 1 == text.size() ? defaults->second : number_in(text.substr(colon + 1), context)};
 }
 
-/// Pairs the files in order. An option that is given for fewer than all samples belongs to the one that it follows.
-inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& given) {
-  const auto count = [&](const std::string& option) { return std::ranges::count(given, option, &model_edit::option); };
-  if (count("--mc") > 0 && count("--data") > 0 && count("--data") != count("--mc"))
-    throw input_error("each --data needs one --mc");
-  std::vector<sample_files> samples(std::max({count("--data"), count("--mc"), std::ptrdiff_t{1}}));
-  const bool interleaved = std::ranges::adjacent_find(given, {}, &model_edit::option) == given.end();
-  const std::map<std::string, std::string sample_files::*> members{
+inline void assign(sample_files& files, const std::string& option, const std::string& text) {
+  static const std::map<std::string, std::string sample_files::*> members{
       {"--data", &sample_files::data},
       {"--mc", &sample_files::mc},
       {"--purity", &sample_files::purity},
@@ -178,26 +177,71 @@ inline std::vector<sample_files> pair_samples(const std::vector<model_edit>& giv
       {"--tag-mc", &sample_files::tag_mc},
       {"--background-sample", &sample_files::background_sample},
       {"--background-histogram", &sample_files::background_histogram}};
+  if (option.ends_with("-cut")) {
+    (option == "--cut" ? files.cut : files.mc_cut) = text;
+  } else if (text.empty()) {
+    throw input_error(option + " is empty");
+  } else {
+    files.*members.at(option) = text;
+  }
+}
+
+/// Pairs the files in order. An option that is given for fewer than all samples belongs to the one that it follows. A
+/// single cut holds for all.
+inline std::vector<sample_files> pair_samples(std::vector<model_edit> given) {
+  const auto count = [&](const std::string& option) { return std::ranges::count(given, option, &model_edit::option); };
+  for (const std::string option : {"--cut", "--mc-cut"}) {
+    if (count(option) == 1) std::erase_if(given, [&](const model_edit& each) { return each.option == option; });
+  }
+  if (count("--mc") > 0 && count("--data") > 0 && count("--data") != count("--mc"))
+    throw input_error("each --data needs one --mc");
+  std::vector<sample_files> samples(std::max({count("--data"), count("--mc"), std::ptrdiff_t{1}}));
+  const bool interleaved = std::ranges::adjacent_find(given, {}, &model_edit::option) == given.end();
   std::map<std::string, std::size_t> reached;
   for (const auto& [option, text] : given) {
     const std::size_t begun = std::max(reached["--data"], reached["--mc"]);
     if (option == "--conjugate") {
-      const bool complete = count("--mc") == 0 || count("--data") == 0 || reached["--data"] == reached["--mc"];
-      if (begun == 0 || !complete || !interleaved)
+      const bool has_one_file = count("--mc") == 0 || count("--data") == 0;
+      if (begun == 0 || !(has_one_file || (interleaved && reached["--data"] == reached["--mc"])))
         throw input_error("put --conjugate right after the --data and --mc that it belongs to");
       samples[begun - 1].conjugate = true;
       continue;
     }
-    if (text.empty()) throw input_error(option + " is empty");
     const bool in_order = count(option) == std::ssize(samples);
     if (!in_order && (!interleaved || begun <= reached[option])) {
       throw input_error("give one " + option +
                         " for each sample, or put it right after the --data and --mc that it belongs to");
     }
     reached[option] = in_order ? reached[option] + 1 : begun;
-    samples[reached[option] - 1].*members.at(option) = text;
+    assign(samples[reached[option] - 1], option, text);
   }
   return samples;
+}
+
+/// A pattern that the shell has expanded becomes one list again: files that follow a file of events join it.
+inline std::vector<std::string> with_patterns_joined(int argc, const char* const* argv) {
+  static const std::set<std::string> before_events{
+      "read",        "eval",      "count",      "--data",  "--mc", "--background-sample",
+      "--generated", "--weights", "--tag-data", "--tag-mc"};
+  std::vector<std::string> words(argv, argv + std::min(argc, 1));
+  bool takes_more = false;
+  for (int k = 1; k < argc; ++k) {
+    const std::string word = argv[k];
+    if (std::error_code absent;
+        takes_more && !word.starts_with('-') && std::filesystem::is_regular_file(word, absent)) {
+      words.back() += ',' + word;
+      continue;
+    }
+    const bool is_positional = k > 2 && !std::string_view(argv[1]).starts_with('-') &&
+                               before_events.contains(argv[1]) && words.size() > 2 && !words.back().starts_with("--") &&
+                               !word.starts_with('-');
+    takes_more = (word.starts_with("--")
+                      ? word.find('=') != std::string::npos && before_events.contains(word.substr(0, word.find('=')))
+                      : k > 1 && before_events.contains(words.back())) ||
+                 is_positional;
+    words.push_back(word);
+  }
+  return words;
 }
 
 }  // namespace amp::detail

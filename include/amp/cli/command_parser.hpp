@@ -24,20 +24,21 @@ class command_parser {
                                  const std::string& default_command = "") {
     const std::string_view first = argc < 2 ? "--" : argv[1];
     if (!default_command.empty() && first.starts_with("--") && first != "--help" && first != "--version") {
-      std::vector<const char*> words{argv[0], default_command.c_str()};
-      words.insert(words.end(), argv + 1, argv + argc);
-      return parse(argc + 1, words.data(), out);
+      std::vector<const char*> longer{argv[0], default_command.c_str()};
+      longer.insert(longer.end(), argv + 1, argv + argc);
+      return parse(argc + 1, longer.data(), out);
     }
     if (argc < 2) throw input_error("a command is needed\n\n" + app_.help());
     if (argv[1][0] != '-' && std::ranges::count(commands_, argv[1]) == 0)
       throw unknown_name("command", argv[1], commands_);
-    if (!take(argc, argv, out)) return {};
+    const std::vector<std::string> words = with_patterns_joined(argc, argv);
+    if (!take(words, out)) return {};
     const CLI::App& chosen = *app_.get_subcommands().front();
     parsed_.command = chosen.get_name();
     parsed_.edits = in_order(chosen, "Model");
-    parsed_.samples = pair_samples(in_order(chosen, "Samples"));
-    for (int k = 1; k < argc; ++k) {
-      const std::string_view word = argv[k];
+    parsed_.samples = pair_samples(in_order(chosen, "Samples", parsed_.tables.empty()));
+    for (std::size_t k = 1; k < words.size(); ++k) {
+      const std::string_view word = words[k];
       const std::string_view option = word.substr(0, word.find('='));
       const bool changes_nothing =
           option == "--threads" || option == "--out" || option == "--report" || option == "--shard";
@@ -56,7 +57,7 @@ class command_parser {
     parser.app_.require_subcommand(0);
     parser.add_out(parser.app_);
     parser.add_report(parser.app_);
-    return parser.take(argc, argv, out) ? std::optional(parser.parsed_) : std::nullopt;
+    return parser.take({argv, argv + argc}, out) ? std::optional(parser.parsed_) : std::nullopt;
   }
 
  protected:
@@ -124,9 +125,15 @@ class command_parser {
              help("A name for each column, in place of any header"));
     add_list(sub, prefix + "rename", target.renamed, "OLD=NEW", help("Another name for a column, as in sw=weight"));
     sub.add_option(prefix + "tree", target.tree, help("The tree of a ROOT file"))->type_name("NAME")->group("Reading");
-    const auto set_cut = [&target](const std::string& cut) { target.cut = cut; };
-    sub.add_option_function<std::string>(prefix + "cut", set_cut, help("A cut on a ROOT tree"))
-        ->type_name("EXPRESSION")
+    CLI::Option* cut =
+        sub.add_option(prefix + "cut", target.cuts,
+                       help("A condition on columns and invariants; one for all samples, or one for each"));
+    cut->allow_extra_args(false)->type_name("EXPRESSION")->group("Reading");
+    if (prefix != "--" && prefix != "--mc-") cut->expected(1);
+  }
+
+  void add_allow_repeats(CLI::App& sub) {
+    sub.add_flag("--allow-repeats", parsed_.allow_repeats, "Take events that repeat, as for a bootstrap")
         ->group("Reading");
   }
 
@@ -161,23 +168,35 @@ class command_parser {
         ->type_name("FILE");
   }
 
-  bool take(int argc, const char* const* argv, std::ostream& out) {
+  bool take(const std::vector<std::string>& words, std::ostream& out) {
+    std::vector<const char*> pointers(words.size());
+    std::ranges::transform(words, pointers.begin(), &std::string::c_str);
     try {
-      app_.parse(argc, argv);
+      app_.parse(static_cast<int>(pointers.size()), pointers.data());
     } catch (const CLI::Success& request) {
       app_.exit(request, out, out);
       return false;
     } catch (const CLI::ParseError& error) {
       throw input_error(std::string(error.what()) + " (--help lists the options)");
     }
+    refuse_empty_names(app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front());
     return true;
   }
 
-  static std::vector<model_edit> in_order(const CLI::App& sub, const std::string& group) {
+  /// As from a variable of the shell that is not set.
+  static void refuse_empty_names(const CLI::App& sub) {
+    for (const CLI::Option* option : sub.parse_order()) {
+      const bool names_a_file = option->get_type_name().find("FILE") != std::string::npos || option->get_positional();
+      if (names_a_file && std::ranges::count(option->results(), "") != 0)
+        throw input_error(option->get_name() + " is empty");
+    }
+  }
+
+  static std::vector<model_edit> in_order(const CLI::App& sub, const std::string& group, bool with_cuts = false) {
     std::vector<model_edit> given;
     for (const CLI::Option* option : sub.parse_order()) {
-      if (option->get_group() != group) continue;
       const std::string name = option->get_name();
+      if (option->get_group() != group && !(with_cuts && (name == "--cut" || name == "--mc-cut"))) continue;
       given.push_back({name, option->results().at(std::ranges::count(given, name, &model_edit::option))});
     }
     return given;

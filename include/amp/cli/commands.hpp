@@ -2,7 +2,10 @@
 #pragma once
 
 #include <numeric>
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -11,7 +14,11 @@
 #include <amp/cli/fit_commands.hpp>
 #include <amp/cli/program.hpp>
 #include <amp/io/describe.hpp>
+#include <amp/io/event_writers.hpp>
+#include <amp/kinematics/repeat_watch.hpp>
+#include <amp/likelihood/sample_checks.hpp>
 #include <amp/model/flavours.hpp>
+#include <amp/report/event_census.hpp>
 
 namespace amp::detail {
 
@@ -56,36 +63,57 @@ class command_runner {
   }
 
  private:
+  /// Plain text is written as the events go by.
   void run_eval() const {
-    output_file file(given_.out);
-    for (const auto& term : amplitude_names(model_))
-      file.write(csv_field(term + "_re") + ',' + csv_field(term + "_im") + ',');
-    file.write("intensity\n");
+    std::vector<std::string> names;
+    for (const auto& term : amplitude_names(model_)) names.insert(names.end(), {term + "_re", term + "_im"});
+    names.emplace_back("intensity");
+    const output_format format = output_format::of(given_.out);
+    std::optional<output_file> text;
+    if (format.type == output_format::kind::text && !format.is_gzipped)
+      text.emplace(given_.out).write(csv_header(names, format.delimiter));
+    std::vector<double> rows;
     std::size_t events = 0;
-    const auto write = [&](const amplitude_table& part) {
-      std::string text;
+    const auto take = [&](const amplitude_table& part) {
       auto amplitude = part.amplitudes.begin();
       for (const double intensity : part.intensity) {
-        for (std::size_t t = 0; t < part.terms.size(); ++t, ++amplitude) {
-          text += fmt::format("{:.17g},{:.17g},", amplitude->real(), amplitude->imag());
-        }
-        text += fmt::format("{:.17g}\n", intensity);
+        for (std::size_t t = 0; t < part.terms.size(); ++t, ++amplitude)
+          rows.insert(rows.end(), {amplitude->real(), amplitude->imag()});
+        rows.push_back(intensity);
       }
-      file.write(text);
+      if (text) text->write(csv_lines(std::exchange(rows, {}), names.size(), format.delimiter));
       events += part.size();
     };
     output_.say(
-        notes_text(evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), write, given_.threads)));
-    file.commit();
+        notes_text(evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), take, given_.threads)));
+    const auto from = [&](std::size_t first) {
+      return std::vector(&rows[first * names.size()],
+                         rows.data() + std::min(first + chunk_size, events) * names.size());
+    };
+    text ? text->commit() : write_by_extension(given_.out, {names, events, from}, given_.threads);
     output_.say(fmt::format("Wrote {} terms at {} events to {}\n", model_.term_names().size(), events, given_.out));
   }
 
   void run_read() const {
+    event_source source = events_in(given_.events, given_, given_.reading);
+    repeat_watch watch;
+    watch.add(source, repeat_watch::role::data);
     std::vector<std::string> notes;
-    const event_table events =
-        read_events(events_in(given_.events, given_, given_.reading), model_.process(), &notes, given_.threads);
-    output_.say(notes_text(notes));
-    output_.say(summary(events, model_.process()));
+    event_table events;
+    if (!given_.out.empty()) {
+      thread_team team(given_.threads);
+      held_events all = held_events::read(source, model_.process(), {true, true, true}, team);
+      if (all.is_folded && violates_cp(model_))
+        throw input_error(all.name +
+                          ": it has events of the other flavour, which a converted file would not tell; convert each "
+                          "flavour with a --cut, the second with --conjugate");
+      notes = std::move(all.notes);
+      events = std::move(all.table);
+      source = events;
+    }
+    const event_census census = event_census::of(source, model_.process(), given_.threads);
+    watch.require_none();
+    output_.say(notes_text(given_.out.empty() ? census.notes : notes) + census.text());
     if (given_.out.empty()) return;
     write_events(given_.out, events, model_.process(), given_.threads);
     output_.say("Wrote them to " + given_.out + '\n');

@@ -22,8 +22,8 @@ class fit_command {
         setup_(setup),
         given_(given),
         output_(output),
-        samples_(samples_of(given, setup)),
-        cp_options_(cp_options_of(given)),
+        samples_(by_flavour(model, samples_of(given, setup), given.threads)),
+        cp_options_(cp_options_of(given, samples_)),
         options_{.starts = given.starts, .seed = given.seed, .threads = given.threads, .monitor = output.monitor()} {}
 
   /// Whether every fit converged. Toys only count theirs, unless most failed.
@@ -33,6 +33,9 @@ class fit_command {
       throw input_error(
           "the model's file declares no variations; give them as run(model, {.systematics = ...}, argc, argv)");
     }
+    if (samples_.size() > given_.samples.size() &&
+        std::ranges::any_of(given_.samples, [](const sample_files& files) { return !files.generated.empty(); }))
+      throw input_error("--generated needs a sample for each flavour; give the files twice, each with a --cut");
     if (wants_phases()) require_self_conjugate(model_);
     if (command == "toys") {
       run_toys(model_, given_.count, given_.starts);
@@ -172,14 +175,14 @@ class fit_command {
 
   /// Of the samples that have generated events. Data without a background in the fit give CLEO's estimate too.
   void add_efficiencies(const fit_result& result) {
-    for (std::size_t k = 0; k < samples_.size(); ++k) {
+    for (std::size_t k = 0; k < given_.samples.size(); ++k) {
       const sample_files& files = given_.samples[k];
       if (files.generated.empty()) continue;
       if (files.mc.empty()) throw input_error("--generated needs the accepted events of --mc");
       if (!files.tag.empty()) throw input_error("--generated gives the efficiency of a sample without a tag");
       const sample group = load(model_, {samples_[k]}, given_.threads)[0];
       const reaction process = (group.conjugate ? model_.conjugate() : model_).process();
-      const efficiency_samples simulated{group.mc, events_in(files.generated, given_, given_.generated_reading),
+      const efficiency_samples simulated{group.mc, events_in(files.generated, given_, given_.generated_reading, files),
                                          group.conjugate};
       const std::string name = fmt::format("sample{}", k + 1);
       parts_.efficiencies.push_back({name, efficiency(result, simulated, given_.threads)});

@@ -12,6 +12,7 @@
 #include <amp/io/event_file.hpp>
 #include <amp/io/map_file.hpp>
 #include <amp/io/table_file.hpp>
+#include <amp/spectrum/observable.hpp>
 
 namespace amp::detail {
 
@@ -29,9 +30,9 @@ inline parameter purity_in(const std::string& text) {
 }
 
 /// Without the samples' efficiencies.
-inline cp_options cp_options_of(const arguments& given) {
+inline cp_options cp_options_of(const arguments& given, const std::vector<sample>& samples) {
   const auto has_flavour = [&](bool conjugate) {
-    return std::ranges::count(given.samples, conjugate, &sample_files::conjugate) != 0;
+    return std::ranges::count(samples, conjugate, &sample::conjugate) != 0;
   };
   const auto asymmetry_in = [&](const std::string& text, const std::string& option) -> parameter {
     if (text.empty()) return 0;
@@ -54,16 +55,23 @@ inline std::vector<scan_axis> scan_axes_of(const arguments& given) {
   return axes;
 }
 
-/// `own` are the options for this kind of file, which take the place of the general ones.
-inline event_format format_of(const arguments& given, const reading_options& own) {
+/// `own` are the options for this kind of file, which take the place of the general ones. So do those of its sample.
+inline event_format format_of(const arguments& given, const reading_options& own, const sample_files& files = {}) {
   const reading_options& general = given.reading;
   const auto either = [&](auto member) { return (own.*member).empty() ? general.*member : own.*member; };
+  const auto for_all = [](const reading_options& options) {
+    return options.cuts.size() == 1 ? std::optional(options.cuts[0]) : std::nullopt;
+  };
+  const std::string of_sample = files.cut.value_or(for_all(general).value_or(""));
+  const auto of_kind = &own == &given.mc_reading && files.mc_cut ? files.mc_cut : for_all(own);
   event_format format{.particles = either(&reading_options::particles),
                       .columns = either(&reading_options::columns),
                       .renamed_may_be_absent = own.renamed.empty(),
                       .tree = either(&reading_options::tree),
-                      .cut = own.cut.value_or(general.cut.value_or("")),
-                      .mass_constraint = given.mass_constraint};
+                      .cut = of_kind.value_or(of_sample),
+                      .mass_constraint = given.mass_constraint,
+                      .drop_bad_events = given.drop_bad_events,
+                      .allow_repeats = given.allow_repeats};
   for (const std::string& text : either(&reading_options::renamed)) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) throw input_error("--rename " + text + ": write it as OLD=NEW");
@@ -72,18 +80,26 @@ inline event_format format_of(const arguments& given, const reading_options& own
   return format;
 }
 
-inline event_source events_in(const std::string& files, const arguments& given, const reading_options& own) {
-  return event_file(files, format_of(given, own));
+inline event_source events_in(const std::string& list, const arguments& given, const reading_options& own,
+                              const sample_files& files = {}) {
+  return event_file(list, format_of(given, own, files));
+}
+
+/// Each is "NAME=LOW:HIGH".
+inline observables vetoes_of(const arguments& given) {
+  observables ranges;
+  for (const auto& text : given.vetoes) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == std::string::npos) throw input_error("--veto " + text + ": write it as m23=LOW:HIGH");
+    const auto [low, high] = range_in(text.substr(equals + 1), "--veto " + text);
+    ranges.push_back({text.substr(0, equals), low, high});
+  }
+  return ranges;
 }
 
 inline event_function selection_of(const arguments& given, const analysis_setup& setup) {
   event_function selection = setup.selection;
-  for (const auto& text : given.vetoes) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) throw input_error("--veto " + text + ": write it as m23=LOW:HIGH");
-    const auto [low, high] = range_in(text.substr(equals + 1), "--veto " + text);
-    selection = selection * veto(text.substr(0, equals), low, high);
-  }
+  for (const observable& range : vetoes_of(given)) selection = selection * veto(range.name, range.low, range.high);
   return selection;
 }
 
@@ -99,7 +115,7 @@ inline background_shape background_of(const sample_files& files, const arguments
   if (!files.background_histogram.empty()) return background_histogram{map_file(files.background_histogram)};
   background_shape shape = given.flat_background ? event_function(1) : setup.background;
   if (!files.background_sample.empty())
-    shape = kernel_estimate{events_in(files.background_sample, given, given.background_reading)};
+    shape = kernel_estimate{events_in(files.background_sample, given, given.background_reading, files)};
   if (auto* estimate = std::get_if<kernel_estimate>(&shape)) {
     if (!given.kernel_variables.empty()) estimate->variables = given.kernel_variables;
     estimate->smoothing *= given.smoothing;
@@ -127,9 +143,9 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
                .plain_weights = given.plain_weights,
                .tag = files.tag,
                .pair_state = pair_state_in(files.pair_state)};
-  if (!files.tag_data.empty()) group.tag_data = events_in(files.tag_data, given, given.tag_reading);
-  if (!files.tag_mc.empty()) group.tag_mc = events_in(files.tag_mc, given, given.tag_reading);
-  if (!files.data.empty()) group.data = events_in(files.data, given, given.reading);
+  if (!files.tag_data.empty()) group.tag_data = events_in(files.tag_data, given, given.tag_reading, files);
+  if (!files.tag_mc.empty()) group.tag_mc = events_in(files.tag_mc, given, given.tag_reading, files);
+  if (!files.data.empty()) group.data = events_in(files.data, given, given.reading, files);
   if (!files.weights.empty()) {
     if (files.data.empty()) throw input_error("--weights needs --data");
     group.data = with_weights(group.data, table_file(files.weights), given.weights_column);
@@ -141,7 +157,7 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   } else {
     if (!given.efficiency.empty())
       throw input_error("the events of --mc carry the efficiency already, so there can be no --efficiency");
-    group.mc = events_in(files.mc, given, given.mc_reading);
+    group.mc = events_in(files.mc, given, given.mc_reading, files);
   }
   const bool has_own_shape = !files.background_sample.empty() || !files.background_histogram.empty();
   if (has_own_shape && files.purity.empty() && !given.flat)

@@ -23,16 +23,21 @@ std::string edit_parameter(std::derived_from<parameter_table> auto& model, const
     return name;
   }
   const std::string value = edit.text.substr(equals + 1);
+  const auto checked = [&](double number) {
+    if (model[name].role == parameter_role::phase || name.ends_with("phase")) require_radians(number, context);
+    return number;
+  };
   if (edit.option == "--set" || edit.option == "--fix") {
-    edit.option == "--set" ? model.set(name, number_in(value, context)) : model.fix(name, number_in(value, context));
+    const double number = checked(number_in(value, context));
+    edit.option == "--set" ? model.set(name, number) : model.fix(name, number);
     return name;
   }
   if (edit.option == "--constrain") {
     const auto [mean, sigma] = range_in(value, context);
-    model.constrain(name, mean, sigma);
+    model.constrain(name, checked(mean), sigma);
   } else {
     const auto [low, high] = range_in(value, context, std::pair{model[name].low, model[name].high});
-    model.release(name, low, high);
+    model.release(name, checked(low), checked(high));
   }
   return name;
 }

@@ -9,6 +9,7 @@
 #include <iostream>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,12 @@
 #include <amp/cli/progress_bar.hpp>
 #include <amp/core/process_tasks.hpp>
 #include <amp/io/checkpoint_file.hpp>
+#include <amp/io/named_files.hpp>
 #include <amp/io/output_file.hpp>
+#include <amp/io/output_format.hpp>
 #include <amp/io/result_file.hpp>
 #include <amp/report/report.hpp>
+#include <amp/report/summary.hpp>
 
 namespace amp::detail {
 
@@ -39,6 +43,7 @@ class outputs {
     check(given.out, "--out");
     check(given.report, "--report");
     check(given.tag_out, "--tag-out");
+    check_formats();
     if (const auto folder = report_folder(given.report);
         !given.report.empty() && exists(folder) && !is_directory(folder)) {
       throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
@@ -116,6 +121,7 @@ class outputs {
   /// Takes what to_json and make_report do, with the parts first.
   void finish(auto parts, const auto&... model) {
     if (shard_ || !given_.processes.is_first()) return;
+    say(notes_text(named_files::take_notes()));
     if (!out_ && given_.out.empty() && given_.report.empty())
       throw input_error("the summary cannot be written to the standard output");
     if (inputs_.valid()) parts.origin = origin();
@@ -148,6 +154,14 @@ class outputs {
  private:
   static constexpr const char* own_program = "/proc/self/exe";
 
+  void check_formats() const {
+    const std::set<std::string> write_tables{"generate", "read", "eval", "count", "sweights"};
+    write_tables.contains(given_.command) ? static_cast<void>(output_format::of(given_.out))
+                                          : require_format(given_.out, {".json"}, "JSON");
+    output_format::of(given_.tag_out);
+    require_format(given_.report, {".html", ".htm"}, "an HTML page");
+  }
+
   [[nodiscard]] provenance origin() const { return {given_.seed, inputs_.get(), given_.words}; }
 
   [[nodiscard]] std::vector<std::string> divided_stages() const {
@@ -177,6 +191,7 @@ class outputs {
     return beside += fmt::format(".{:016x}.checkpoint", std::hash<std::string>{}(identity));
   }
 
+  named_files::pause pause_;
   const arguments& given_;
   std::ostream& out_;
   std::optional<shard> shard_;

@@ -9,11 +9,11 @@
 #include <optional>
 #include <ostream>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include <amp/cli/arguments.hpp>
-#include <amp/core/allowed_cpus.hpp>
+#include <amp/core/cpu_shares.hpp>
+#include <amp/io/named_files.hpp>
 
 namespace amp::detail {
 
@@ -50,11 +50,20 @@ inline arguments merge_arguments(const arguments& merge, const argument_reader& 
   return given;
 }
 
+/// Those that the program's source has named, and that are there.
+inline void add_model_files(arguments& given) {
+  for (const std::string& list : named_files::lists()) {
+    std::error_code absent;
+    if (std::filesystem::exists(files_in(list).front().path, absent)) given.model_files.push_back(list);
+  }
+}
+
 /// None if this process has nothing to do.
 inline std::optional<arguments> arguments_of(int argc, const char* const* argv, const argument_reader& parse) {
   auto given = parse(argc, argv);
   if (!given) return {};
   if (given->command == "merge") given = merge_arguments(*given, parse);
+  add_model_files(*given);
   const process_group processes = all_processes();
   if (processes.is_alone()) return given;
   const std::vector<std::string> common{"fit", "bench", "significance", "scan", "toys", "systematics", "analyse"};
@@ -64,10 +73,7 @@ inline std::optional<arguments> arguments_of(int argc, const char* const* argv, 
     if (std::error_code absent; std::filesystem::is_other(file, absent))
       throw input_error(file + ": several processes cannot read one pipe; save it as a file");
   }
-  // Processes that the launcher has not bound to CPUs of their own divide the machine.
-  if (given->threads == 0)
-    given->threads =
-        std::clamp<std::size_t>(std::thread::hardware_concurrency() / processes.local_size(), 1, allowed_cpus());
+  if (given->threads == 0) given->threads = share_of_cpus(processes);
   return given;
 }
 

@@ -20,17 +20,15 @@ AMP_INLINE int run(const yield_terms& terms, const std::vector<yield_variation>&
       return parsed;
     });
     if (!given) return exit_status::success;
-    given->model_files = model.files();
-    for (const auto& [name, models] : systematics) {
-      for (const yield_terms& each : models) {
-        const auto files = yield_model(each).files();
-        given->model_files.insert(given->model_files.end(), files.begin(), files.end());
-      }
+    model = vetoed(terms, *given);
+    std::vector<yield_variation> variations = systematics;
+    for (auto& [name, models] : variations) {
+      for (yield_terms& each : models) each = vetoed(each, *given);
     }
     if (!given->from.empty()) heard << notes_text(restore(model, given->from));
     for (const model_edit& edit : given->edits) edit_parameter(model, edit);
     outputs output(*given, heard, errors);
-    return output.of([&] { return yield_command(model, systematics, *given, output).run(); });
+    return output.of([&] { return yield_command(model, variations, *given, output).run(); });
   });
 }
 
@@ -44,6 +42,7 @@ AMP_INLINE int run(const std::function<measurement_sheet()>& calculate, int argc
     if (!given) return exit_status::success;
     const measurement_sheet sheet = calculate();
     given->model_files = sheet.files;
+    add_model_files(*given);
     outputs output(*given, heard, errors);
     output.say(summary(sheet));
     output.finish(sheet);

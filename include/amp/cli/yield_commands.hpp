@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include <amp/cli/outputs.hpp>
 #include <amp/cli/program.hpp>
 #include <amp/io/table_file.hpp>
+#include <amp/kinematics/repeat_watch.hpp>
 #include <amp/report/yield_report.hpp>
 #include <amp/yields/simulation.hpp>
 
@@ -35,6 +37,46 @@ inline std::vector<std::string> files_by_part(const yield_model& model, const st
   return files;
 }
 
+/// Each of --veto holds for every spectrum that has its observable.
+inline yield_terms vetoed(yield_terms terms, const arguments& given) {
+  for (const observable& range : vetoes_of(given)) {
+    std::vector<std::string> known;
+    for (fitted_part& part : terms.parts) {
+      auto* events = std::get_if<spectrum>(&part);
+      for (const observable& axis : events != nullptr ? observables(events->axes()) : observables{}) {
+        if (known.emplace_back(axis.name) == range.name) *events = events->vetoed(range);
+      }
+    }
+    if (std::ranges::count(known, range.name) == 0) throw unknown_name("observable", range.name, known);
+  }
+  return terms;
+}
+
+/// One for each part. The same events in two would count twice.
+inline std::vector<table_source> tables_of(const yield_model& model, const arguments& given) {
+  const std::vector<std::string>& cuts = given.reading.cuts;
+  if (cuts.size() > 1 && cuts.size() != given.tables.size())
+    throw input_error("give one --cut for all parts, or one for each in their order");
+  std::vector<table_source> data;
+  std::set<std::vector<std::string>> seen;
+  for (const std::string& list : given.tables) {
+    sample_files own;
+    if (cuts.size() > 1) own.cut = cuts[data.size()];
+    const event_format format = format_of(given, given.reading, own);
+    const auto* events =
+        data.size() < model.parts().size() ? std::get_if<spectrum>(&model.parts()[data.size()]) : nullptr;
+    for (const auto& [path, tree] :
+         events != nullptr && !given.allow_repeats ? files_in(list) : std::vector<listed_file>{}) {
+      std::vector<std::string> rows{std::filesystem::weakly_canonical(path).string(), tree, format.cut};
+      for (const observable& axis : events->axes())
+        rows.push_back(fmt::format("{} {} {}", axis.name, axis.low, axis.high));
+      if (!seen.insert(rows).second) throw repeats_fault(path, 1, "are in two parts of the fit");
+    }
+    data.push_back(table_file(list, format));
+  }
+  return data;
+}
+
 class yield_command {
  public:
   yield_command(const yield_model& model, const std::vector<yield_variation>& variations, const arguments& given,
@@ -52,9 +94,7 @@ class yield_command {
       throw input_error("the model's file declares no variations; give them as run(model, variations, argc, argv)");
     options_.monitor = output_.monitor();
     if (!given_.tables.empty()) {
-      std::vector<table_source> data;
-      for (const std::string& file : given_.tables) data.push_back(table_file(file, format_of(given_, given_.reading)));
-      results_.fit = fit(results_.model, data, options_);
+      results_.fit = fit(results_.model, tables_of(results_.model, given_), options_);
       if (results_.fit->converged) study(*results_.fit);
     } else if (given_.command == "toys") {
       results_.toys = toys(results_.model, given_.count, options_);
@@ -101,7 +141,10 @@ class yield_command {
       std::filesystem::path path = given_.out;
       std::string name = name_of(part);
       std::ranges::replace(name, '/', '_');
-      if (tables.size() > 1) path.replace_filename(path.stem().string() + '-' + name + path.extension().string());
+      if (tables.size() > 1) {
+        const std::filesystem::path inner = path.extension() == ".gz" ? path.stem() : path.filename();
+        path.replace_filename(path.filename().string().insert(inner.stem().string().size(), '-' + name));
+      }
       output_.check(paths.emplace_back(path.string()), "--out");
     }
     for (std::size_t k = 0; k < tables.size(); ++k) {

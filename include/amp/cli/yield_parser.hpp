@@ -10,10 +10,11 @@ namespace amp::detail {
 class yield_parser : public command_parser {
  public:
   explicit yield_parser(const std::string& parts) : command_parser("Yield fit of " + parts) {
-    command("describe", "Print the model as resolved");
-    command("generate", "Write simulated data, as .csv, .npy or .root; for several parts FILE-PART")
-        ->get_option("--out")
-        ->required();
+    add_vetoes(*command("describe", "Print the model as resolved"));
+    CLI::App* generate =
+        command("generate", "Write simulated data, in the format of --out; for several parts FILE-PART");
+    generate->get_option("--out")->required();
+    add_vetoes(*generate);
     fitting("fit", "Fit the floating parameters");
     fitting("significance", "Refit with a yield at 0")->add_option("NAME", parsed_.scanned, "By default every yield");
     CLI::App* limit = fitting("limit", "The Bayesian upper limit on a parameter");
@@ -35,6 +36,12 @@ class yield_parser : public command_parser {
   }
 
  private:
+  void add_vetoes(CLI::App& sub) {
+    sub.add_option("--veto", parsed_.vetoes, "Leave out a range of an observable")
+        ->allow_extra_args(false)
+        ->type_name("m=LOW:HIGH");
+  }
+
   CLI::App* fitting(const char* name, const char* help, bool needs_data = true) {
     CLI::App* sub = command(name, help);
     sub->add_option("--data", parsed_.tables, "One for each part, in their order or by name")
@@ -42,6 +49,8 @@ class yield_parser : public command_parser {
         ->allow_extra_args(false)
         ->required(needs_data);
     add_table_reading(*sub, "--", parsed_.reading, nullptr);
+    add_allow_repeats(*sub);
+    add_vetoes(*sub);
     add_starts_and_report(*sub);
     if (needs_data && std::string_view(name) != "scan") add_asymmetric(*sub);
     return sub;

@@ -25,6 +25,7 @@ class coupling {
   coupling(Parameter magnitude, Parameter phase) : magnitude_(std::move(magnitude)), phase_(std::move(phase)) {
     magnitude_.role = parameter_role::magnitude;
     phase_.role = parameter_role::phase;
+    detail::require_radians(phase_.value, "a coupling's phase");
   }
 
   [[nodiscard]] coupling fixed() const {
@@ -49,6 +50,7 @@ class coupling {
   [[nodiscard]] coupling cp_violating(parameter magnitude = param(0).floating(),
                                       parameter phase = param(0).floating()) const {
     coupling copy = *this;
+    detail::require_radians(phase.value, "a CP-violating phase");
     copy.asymmetry_ = {std::move(magnitude), std::move(phase)};
     return copy;
   }

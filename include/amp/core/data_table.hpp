@@ -24,7 +24,9 @@ struct data_table {
   std::vector<data_column> columns = {};
   std::vector<std::string> labels = {};  ///< Of the rows, if they have any: a file's column `name`.
   std::string source = "a table in memory";
-  std::vector<std::size_t> rows = {};  ///< Their numbers in the file. If empty, they count from 1.
+  std::vector<std::size_t> rows = {};         ///< Their numbers in the file. If empty, they count from 1.
+  std::vector<std::string> notes = {};        ///< Of the reading, for the user.
+  std::vector<std::string> in_per_cent = {};  ///< The columns whose names in the file end in [%].
 
   [[nodiscard]] std::size_t size() const { return columns.empty() ? labels.size() : columns[0].values.size(); }
   [[nodiscard]] bool has(const std::string& name) const {
@@ -44,6 +46,11 @@ struct wanted_columns {
   std::vector<std::string> needed;
   std::vector<std::string> optional = {};
   bool labels = false;
+  std::vector<std::string> counting = {};  ///< Those that count events, so that 31,957 is no fraction.
+  bool allows_others = false;              ///< Otherwise a table with labels or counts may have no other numbers.
+  bool has_distinct_rows = false;
+  /// Of the needed columns, if a density is normalised over them. A cut on those alone must leave them whole.
+  std::vector<std::pair<double, double>> ranges = {};
 };
 
 /// Made by table_file, or from a data_table. It is read when it is needed.

@@ -20,11 +20,21 @@ inline constexpr std::size_t lines_before_the_events = 1000;
 inline constexpr std::size_t columns = 100'000;
 inline constexpr std::size_t unnamed_columns = 64;
 inline constexpr std::size_t momentum_groups = 1000;
+inline constexpr std::size_t zip_members = 2000;
 inline constexpr std::size_t shards = 1'000'000;
 inline constexpr std::size_t json_bytes = std::size_t{1} << 30U;
 
 inline void require(std::size_t count, std::size_t limit, const std::string& what) {
   if (count > limit) throw input_error(fmt::format("there are {} {}, and amp takes at most {}", count, what, limit));
+}
+
+/// Numbers compress by a small factor. A file that expands far more would only fill the memory.
+inline void require_expansion(std::size_t packed, std::size_t unpacked, const std::string& file) {
+  constexpr std::size_t always_allowed = std::size_t{1} << 24U;
+  constexpr std::size_t most = 100;
+  if (unpacked > always_allowed && unpacked / most > packed)
+    throw input_error(
+        fmt::format("{}: it expands over {} times, which no events do; if it is sound, unpack it", file, most));
 }
 
 /// For what is certain not to fit, which would otherwise end late and without a message.

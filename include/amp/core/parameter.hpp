@@ -1,10 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <utility>
+
+#include <amp/core/error.hpp>
 
 namespace amp {
 
@@ -77,6 +81,12 @@ inline bool has_owner(const parameter& p) { return p.name.find('.') != std::stri
 /// Completes a name that has no owner yet.
 inline void add_prefix(parameter& p, const std::string& prefix) {
   if (!has_owner(p)) p.name.insert(0, prefix);
+}
+
+/// A phase beyond 4π was meant in degrees.
+inline void require_radians(double phase, const std::string& name) {
+  if (std::isfinite(phase) && std::abs(phase) > 4 * std::numbers::pi)
+    throw input_error(name + " is beyond 4π, and phases are in radians; multiply degrees by π/180");
 }
 
 /// Within both its own bounds and these.

@@ -15,7 +15,7 @@ AMP_INLINE background_estimate estimate_background(const background_shape& shape
                                                    double sensitivity) {
   if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
   if (is_column(shape)) throw input_error("a background needs a shape");
-  const auto mc = held_events::of(accepted, process, {.weight = true}, team);
+  const auto mc = held_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
   if (const auto* histogram = std::get_if<background_histogram>(&shape)) {
     const histogram_shape from(histogram->counts, process, *mc);
     return sensitivity > 0 ? from.with_noise(sensitivity) : background_estimate{from.exact()};

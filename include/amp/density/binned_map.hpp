@@ -24,7 +24,7 @@ struct binned_map {
 
   /// From a Boost.Histogram, with a variable for each of its axes.
   template <class Histogram>
-  requires requires(const Histogram& h) { h.axis(0U).value(0); }
+    requires requires(const Histogram& h) { h.axis(0U).value(0); }
   static binned_map from(const Histogram& histogram, const std::vector<std::string>& variables) {
     if (variables.size() != histogram.rank())
       throw input_error("a map needs one variable for each axis of its histogram");

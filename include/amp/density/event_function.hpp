@@ -49,7 +49,8 @@ class event_function {
   AMP_INLINE event_function(const binned_map& map);
 
   template <class Function>
-  requires std::is_invocable_r_v<double, const Function&, event_momenta> event_function(Function function)
+    requires std::is_invocable_r_v<double, const Function&, event_momenta>
+  event_function(Function function)
       : bind_([function = std::move(function)](const reaction& /*process*/, bool /*as_labels*/) -> bound {
           return [function](const detail::event_block& block) {
             detail::column values{};

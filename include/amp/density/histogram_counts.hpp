@@ -67,7 +67,8 @@ inline std::size_t entries_an_event(const binned_map& map, const reaction& proce
     bool holds = images.size() == variables.size();
     for (std::size_t bin = 0; holds && bin < map.values.size(); ++bin) {
       std::size_t image = 0;
-      for (std::size_t a = 0; a < images.size(); ++a) image += bin / strides[a] % (map.axes[a].edges.size() - 1) * strides[images[a]];
+      for (std::size_t a = 0; a < images.size(); ++a)
+        image += bin / strides[a] % (map.axes[a].edges.size() - 1) * strides[images[a]];
       holds = std::abs(map.values[image] - map.values[bin]) <= 1e-9 * map.values[bin];
     }
     if (holds) symmetries.insert(images);
@@ -90,7 +91,8 @@ inline std::optional<binned_map> as_counts(binned_map map, std::size_t copies = 
     map.variances = map.values;
   }
   for (double& variance : map.variances) variance *= static_cast<double>(copies);
-  const double scale = std::accumulate(map.values.begin(), map.values.end(), 0.0) / std::accumulate(map.variances.begin(), map.variances.end(), 0.0);
+  const double scale = std::accumulate(map.values.begin(), map.values.end(), 0.0) /
+                       std::accumulate(map.variances.begin(), map.variances.end(), 0.0);
   if (!std::isfinite(scale)) return {};
   for (double& value : map.values) value *= scale;
   for (double& variance : map.variances) variance *= square(scale);

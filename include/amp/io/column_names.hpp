@@ -42,18 +42,12 @@ inline std::string_view without_unit(std::string_view name) {
   return name;
 }
 
-/// As `w`, `wt`, `mc_w`, `sw_sig` and `evtWeight` do.
-inline bool may_name_a_weight(std::string_view name) {
-  const std::string folded = lower_case(name);
-  std::vector<std::string_view> words;
-  split_fields(folded, '_', words);
-  // A capital W in a longer name is the boson.
-  const auto is_weight = [&](std::string_view word) {
-    return (word == "w" && name.find('W') == std::string_view::npos) || word == "sw" || word == "wt" || word == "wts" ||
-           std::ranges::any_of(std::array{"weight", "wgt", "wght"},
-                               [&](const char* part) { return word.find(part) != std::string_view::npos; });
-  };
-  return folded == "w" || std::ranges::any_of(words, is_weight);
+/// The name without a unit such as "[%]" or "(%)" at its end.
+inline std::string_view without_per_cent(std::string_view name) {
+  const std::size_t sign = name.rfind('%');
+  if (sign == std::string_view::npos || name.find_first_not_of("%)] ", sign) != std::string_view::npos) return name;
+  const std::size_t last = name.find_last_not_of("%([/_ ", sign);
+  return last == std::string_view::npos ? name : name.substr(0, last + 1);
 }
 
 struct momentum_group {

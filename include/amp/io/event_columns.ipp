@@ -21,16 +21,17 @@ class memory_rows final : public row_source {
     }
   }
 
-  raw_rows first_rows(const column_list& wanted) override { return rows_from(0, wanted); }
+  raw_rows first_rows(const column_list& wanted, std::size_t most) override { return rows_from(0, wanted, most); }
 
   row_decoder next(const column_list& wanted) override {
+    while (!share.has(taken_ / chunk_size)) taken_ += chunk_size;
     if (taken_ >= columns_[0].size) return {};
     return [this, &wanted, first = std::exchange(taken_, taken_ + chunk_size)] { return rows_from(first, wanted); };
   }
 
  private:
-  [[nodiscard]] raw_rows rows_from(std::size_t first, const column_list& wanted) const {
-    raw_rows raw(std::min(chunk_size, columns_[0].size - first), first + 1, names.size(), wanted);
+  [[nodiscard]] raw_rows rows_from(std::size_t first, const column_list& wanted, std::size_t most = chunk_size) const {
+    raw_rows raw(std::min(most, columns_[0].size - first), first + 1, names.size(), wanted);
     for (const std::size_t c : wanted) {
       const auto copy = [&](const auto* values) {
         for (std::size_t r = 0; r < raw.size(); ++r)
@@ -50,11 +51,16 @@ class memory_rows final : public row_source {
 AMP_INLINE event_source event_columns(const std::vector<event_column>& columns, const event_format& format) {
   constexpr auto name = "events in memory";
   const auto open = [columns, format](const reaction& process, detail::optional_columns wanted) {
-    return detail::table_stream::of(
-        {name}, [columns](std::size_t /*table*/) { return std::make_unique<detail::memory_rows>(columns); }, process,
-        format, wanted);
+    const auto rows = [=](std::size_t /*table*/) {
+      return detail::with_cuts(std::make_unique<detail::memory_rows>(columns), detail::conditions_of(format.cut), name,
+                               process, format);
+    };
+    return detail::table_stream::of({name}, rows, process, format, wanted);
   };
-  return {.name = name, .open = open};
+  return {.name = name,
+          .open = open,
+          .refuses_repeats = !format.allow_repeats,
+          .may_cut_phase_space = detail::may_name_invariants(format.cut)};
 }
 
 }  // namespace amp

@@ -1,4 +1,4 @@
-// Events in text, in NumPy's .npy and in ROOT trees. docs/event-files.md describes the forms.
+// Events in text, NumPy's arrays, Parquet and ROOT files. docs/event-files.md describes the forms.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +20,7 @@ AMP_INLINE event_source event_file(const std::filesystem::path& path, const even
 AMP_INLINE event_table read_events(const event_source& source, const reaction& process,
                                    std::vector<std::string>* notes = nullptr, std::size_t threads = 0);
 
-/// Writes a file that reads back to the same bits, whole or not at all: a tree "events" for ".root", an array with
-/// named fields for ".npy", and otherwise CSV.
+/// Writes a file that reads back to the same bits, whole or not at all, in the format that its name has.
 AMP_INLINE void write_events(const std::filesystem::path& path, const event_table& events, const reaction& process,
                              std::size_t threads = 0);
 

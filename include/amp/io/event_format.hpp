@@ -18,9 +18,12 @@ struct event_format {
   std::map<std::string, std::string> renamed = {};
   bool renamed_may_be_absent = false;
   std::string tree = {};  ///< Of a ROOT file; by default its only one.
-  std::string cut = {};   ///< On a ROOT tree, as for TTree::Draw.
+  std::string cut = {};   ///< Of columns and invariants: "chi2 < 9 && m23 > 0.6".
   /// Scales each event's momenta onto the parent's mass: see kinematics/mass_constraint.hpp.
   bool mass_constraint = false;
+  bool drop_bad_events = false;                ///< Those that fail the checks of their masses or charges are no error.
+  bool allow_repeats = false;                  ///< For a deliberate bootstrap.
+  std::vector<std::string> header_names = {};  ///< Set by amp: a table's header is the line that has one of them.
 };
 
 }  // namespace amp

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,7 +14,8 @@
 #include <fmt/format.h>
 
 #include <amp/io/particle_charges.hpp>
-#include <amp/io/row_source.hpp>
+#include <amp/io/row_cut.hpp>
+#include <amp/io/track_sorter.hpp>
 #include <amp/kinematics/dalitz_point.hpp>
 #include <amp/kinematics/mass_constraint.hpp>
 
@@ -100,82 +103,146 @@ struct event_layout {
   std::optional<std::size_t> sign = {};  ///< The charge or the flavour.
   bool mass_constraint = false;
   std::vector<constant_column> constants = {};
-  column_list charges = {};  ///< Of each particle, if the file has them.
+  std::optional<std::size_t> generator_density = {};
+  std::optional<track_sorter> tracks = {};
+  double own_weight = 1;
+  int flag_sign = 0;                  ///< If `sign` is a flag: the flavour where it is positive.
+  bool has_conjugate_labels = false;  ///< While no column tells the flavour.
+  std::vector<condition> cuts = {};   ///< Those on invariants.
 
-  [[nodiscard]] column_list columns() const {
+  /// Those that make up an event.
+  [[nodiscard]] column_list meaningful_columns() const {
     column_list all = momenta.columns();
-    for (const auto& column : {weight, background, sign}) {
+    for (const auto& column : {weight, background, sign, generator_density}) {
       if (column) all.push_back(*column);
     }
-    for (const auto& constant : constants) all.push_back(constant.column);
-    all.insert(all.end(), charges.begin(), charges.end());
+    if (tracks) std::ranges::copy(tracks->columns(), std::back_inserter(all));
     return all;
   }
 
-  void fill(const raw_rows& raw, event_chunk& chunk) const {
+  /// Those that `fill` needs.
+  [[nodiscard]] column_list columns() const {
+    column_list all = meaningful_columns();
+    for (const auto& constant : constants) all.push_back(constant.column);
+    for (const condition& each : cuts) all.insert(all.end(), each.columns().begin(), each.columns().end());
+    std::ranges::sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    return all;
+  }
+
+  [[nodiscard]] bool tells_flavours() const { return sign || (tracks && tracks->gives_flavour()); }
+
+  void fill(raw_rows raw, event_chunk& chunk) const {
+    check_constants(raw);
+    chunk.resize(raw.size(), process.size());
+    chunk.rows = raw.rows;
+    chunk.source = file;
+    chunk.commented_rows = raw.commented_rows;
+    if (generator_density) chunk.generator_density = raw.columns[*generator_density];
+    const row_mask is_bad = sort_tracks(raw, chunk);
+    const exchange places = tells_flavours() ? mirror_places(process) : exchange{};
+    for (std::size_t first = 0; event_block & block : chunk.blocks) {
+      momenta.fill(raw, first, process, block);
+      if (weight) std::copy_n(&raw.columns[*weight][first], block.size, block.weight.lanes.begin());
+      for (std::size_t i = 0; own_weight != 1 && i < packs_per_block; ++i)
+        block.weight.store(i, own_weight * block.weight.load(i));
+      if (background) std::copy_n(&raw.columns[*background][first], block.size, block.background.lanes.begin());
+      for (std::size_t lane = 0; !momenta.dalitz.empty() && lane < block.size; ++lane) {
+        if (std::isnan(block.momenta[0].E.lanes[lane]))
+          chunk.faults[raw.rows[first + lane]] = point_fault(raw, first + lane);
+      }
+      for (std::size_t lane = 0; !is_bad.empty() && lane < block.size; ++lane) {
+        if (!places.empty() && chunk.is_conjugated[first + lane] != 0) mirror(places, block, lane);
+        for (std::size_t k = 0; is_bad[first + lane] != 0 && k < process.size(); ++k)
+          block.momenta[k].E.lanes[lane] = NAN;
+      }
+      first += block.size;
+    }
+    row_mask passes(cuts.empty() ? 0 : raw.size(), 1);
+    for (const condition& each : cuts) each.apply(raw, chunk.blocks, file, passes);
+    if (!cuts.empty()) chunk.keep(passes);
+    for (event_block& block :
+         mass_constraint&& momenta.dalitz.empty() ? std::span(chunk.blocks) : std::span<event_block>{})
+      constrain_mass(process, block);
+  }
+
+  /// What the cuts leave of phase space. One on the total mass leaves all of it.
+  [[nodiscard]] cut_region region(const column_list& cut_columns) const {
+    const auto is_a_variable = [&](std::size_t c) {
+      return std::ranges::count(momenta.dalitz, c, &dalitz_column::column) != 0;
+    };
+    cut_region found{{}, std::ranges::any_of(cut_columns, is_a_variable)};
+    std::vector<condition> own;
+    for (const condition& each : cuts) {
+      const auto of_all = std::ranges::count(each.invariants(), process.all(), &invariant::particles);
+      if (of_all == std::ssize(each.invariants())) continue;
+      each.columns().empty() && of_all == 0 ? own.push_back(each) : static_cast<void>(found.depends_on_columns = true);
+    }
+    if (own.empty()) return found;
+    found.passes = [own, name = file](const event_block& block) {
+      row_mask passes(block.size, 1);
+      for (const condition& each : own) each.apply(raw_rows(block.size, 1, 0, {}), {&block, 1}, name, passes);
+      column inside{};
+      std::ranges::copy(passes, inside.lanes.begin());
+      return inside;
+    };
+    return found;
+  }
+
+ private:
+  void check_constants(const raw_rows& raw) const {
     for (const auto& [c, value, fault] : constants) {
       const std::size_t r =
           std::ranges::find_if(raw.columns[c], [same = value](double x) { return x != same; }) - raw.columns[c].begin();
       if (r < raw.size()) throw error_at_row(file, raw.rows[r], fault);
     }
-    for (std::size_t r = 0; !charges.empty() && r < raw.size(); ++r) check_charges(raw, r);
-    chunk.resize(raw.size(), process.size());
-    chunk.rows = raw.rows;
-    chunk.source = file;
-    const exchange conjugate = sign ? conjugate_places(process).value_or(exchanges_of(process).front()) : exchange{};
-    for (std::size_t first = 0; event_block & block : chunk.blocks) {
-      momenta.fill(raw, first, process, block);
-      if (weight) std::copy_n(&raw.columns[*weight][first], block.size, block.weight.lanes.begin());
-      if (background) std::copy_n(&raw.columns[*background][first], block.size, block.background.lanes.begin());
-      for (std::size_t lane = 0; !momenta.dalitz.empty() && lane < block.size; ++lane) {
-        if (std::isnan(block.momenta[0].E.lanes[lane])) refuse_point(raw, first + lane);
-      }
-      for (std::size_t lane = 0; sign && lane < block.size; ++lane) {
-        if (is_conjugate(raw, first + lane)) mirror(block, lane, conjugate);
-      }
-      if (mass_constraint && momenta.dalitz.empty()) constrain_mass(process, block);
-      first += block.size;
-    }
   }
 
- private:
-  void check_charges(const raw_rows& raw, std::size_t r) const {
-    std::vector<int> agreement(charges.size());
-    for (std::size_t k = 0; k < charges.size(); ++k)
-      agreement[k] = sign_of_charge(raw.columns[charges[k]][r]) * process.final_state[k].charge;
-    if (const auto pair = exchanged_charges(agreement, process)) {
-      throw error_at_row(file, raw.rows[r],
-                         fmt::format("by their charges the particles {} and {} are in the wrong order for {}; if all "
-                                     "events have that order, give it with --particles",
-                                     pair->first + 1, pair->second + 1, process.text()));
-    }
+  /// A marker such as −999 has none.
+  [[nodiscard]] double sign_in(double value) const {
+    if (std::isnan(value) || std::fmod(std::abs(value) + 1, 100) == 0) return 0;
+    return flag_sign == 0 ? value : flag_sign * (value > 0 ? 1 : -1);
   }
 
-  [[noreturn]] void refuse_point(const raw_rows& raw, std::size_t r) const {
+  /// Also finds which events are of the conjugate decay. Gives those whose charges do not fit, if the table has any.
+  row_mask sort_tracks(raw_rows& raw, event_chunk& chunk) const {
+    if (!tracks && !sign) return {};
+    const std::vector<int> of_tracks = tracks ? tracks->sort(raw) : std::vector<int>(raw.size(), 1);
+    row_mask is_bad(raw.size());
+    chunk.is_conjugated.resize(tells_flavours() ? raw.size() : 0);
+    for (std::size_t r = 0; r < raw.size(); ++r) {
+      const double value = sign ? sign_in(raw.columns[*sign][r]) : of_tracks[r] * own_sign(process.parent);
+      const bool is_conjugate = value * own_sign(process.parent) < 0;
+      if (is_conjugate) chunk.is_conjugated[r] = 1;
+      std::string fault;
+      if (of_tracks[r] == 0) {
+        fault = fmt::format(
+            "no order of its tracks, whose charges or codes are {}, is {} or its conjugate{}",
+            tracks.value().charges_text(raw, r), process.text(),
+            momenta.lacks_an_energy() ? "; without energies or codes each track keeps the mass of its place" : "");
+      } else if (!(std::abs(value) > 0)) {
+        fault =
+            fmt::format("the charge or flavour is {}, and needs a sign; --rename a column that means something else",
+                        raw.columns[sign.value()][r]);
+      } else if (tracks && tracks->gives_flavour() && is_conjugate != (of_tracks[r] < 0)) {
+        fault = fmt::format(
+            "the charge or flavour {} contradicts its tracks', which are {}; --rename a column that means something "
+            "else",
+            value, tracks->charges_text(raw, r));
+      }
+      if (fault.empty()) continue;
+      is_bad[r] = 1;
+      chunk.faults[raw.rows[r]] = std::move(fault);
+    }
+    return is_bad;
+  }
+
+  [[nodiscard]] std::string point_fault(const raw_rows& raw, std::size_t r) const {
     const auto shown = [&](const dalitz_column& each) {
       return fmt::format("{} = {}", each.variable.name(), raw.columns[each.column][r]);
     };
-    throw error_at_row(file, raw.rows[r],
-                       fmt::format("the point {}, {} lies outside the Dalitz plot of {}", shown(momenta.dalitz[0]),
-                                   shown(momenta.dalitz[1]), process.text()));
-  }
-
-  [[nodiscard]] bool is_conjugate(const raw_rows& raw, std::size_t r) const {
-    const double value = raw.columns[*sign][r];
-    if (!(std::abs(value) > 0))
-      throw error_at_row(
-          file, raw.rows[r],
-          fmt::format("the charge or flavour is {}, and needs a sign; --rename a column that means something else",
-                      value));
-    return value * own_sign(process.parent) < 0;
-  }
-
-  static void mirror(event_block& block, std::size_t lane, const exchange& places) {
-    for (std::size_t k = 0; k < places.size(); ++k) {
-      for (std::size_t mu = 0; places[k] > k && mu < 4; ++mu)
-        std::swap(block.momenta[k][mu].lanes[lane], block.momenta[places[k]][mu].lanes[lane]);
-      for (std::size_t mu = 1; mu < 4; ++mu) block.momenta[k][mu].lanes[lane] *= -1;
-    }
+    return fmt::format("the point {}, {} lies outside the Dalitz plot of {}", shown(momenta.dalitz[0]),
+                       shown(momenta.dalitz[1]), process.text());
   }
 };
 

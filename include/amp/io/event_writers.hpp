@@ -14,9 +14,12 @@
 #include <amp/core/parallel.hpp>
 #include <amp/io/column_names.hpp>
 #include <amp/io/exact_text.hpp>
+#include <amp/io/helper_process.hpp>
 #include <amp/io/npy_header.hpp>
 #include <amp/io/output_file.hpp>
-#include <amp/io/root_process.hpp>
+#include <amp/io/output_format.hpp>
+#include <amp/io/utf8.hpp>
+#include <amp/io/zip_archive.hpp>
 #include <amp/kinematics/event_source.hpp>
 
 namespace amp::detail {
@@ -35,6 +38,7 @@ inline std::vector<std::string> written_names(const event_table& events, const r
   }
   if (!events.background.empty()) names.emplace_back("background");
   if (!events.weights.empty()) names.emplace_back("weight");
+  if (!events.generator_density.empty()) names.emplace_back("genPdf");
   return names;
 }
 
@@ -42,11 +46,12 @@ inline std::vector<std::string> written_names(const event_table& events, const r
 inline std::vector<double> written_rows(const event_table& events, std::size_t first) {
   const std::size_t components = 4 * events.particles;
   std::vector<double> numbers;
-  numbers.reserve(chunk_size * (components + 2));
+  numbers.reserve(chunk_size * (components + 3));
   for (std::size_t e = first; e < std::min(first + chunk_size, events.size()); ++e) {
     numbers.insert(numbers.end(), &events.momenta[e * components], &events.momenta[e * components] + components);
     if (!events.background.empty()) numbers.push_back(events.background.at(e));
     if (!events.weights.empty()) numbers.push_back(events.weights.at(e));
+    if (!events.generator_density.empty()) numbers.push_back(events.generator_density.at(e));
   }
   return numbers;
 }
@@ -59,13 +64,13 @@ struct written_table {
   std::span<const std::string> labels = {};
 };
 
-inline std::string csv_lines(const std::vector<double>& numbers, std::size_t width) {
+inline std::string csv_lines(const std::vector<double>& numbers, std::size_t width, char delimiter) {
   std::string text(numbers.size() * (longest_field + 1), ' ');
   char* end = text.data();
   for (std::size_t first = 0; first < numbers.size(); first += width) {
     for (std::size_t k = first; k < first + width; ++k) {
       end = write_exact(end, numbers[k]);
-      *end++ = ',';
+      *end++ = delimiter;
     }
     end[-1] = '\n';
   }
@@ -73,56 +78,100 @@ inline std::string csv_lines(const std::vector<double>& numbers, std::size_t wid
   return text;
 }
 
-inline void write_csv(output_file& file, const written_table& table, std::size_t threads) {
-  std::vector<std::string> header(table.names.size());
-  std::ranges::transform(table.names, header.begin(), csv_field);
-  file.write((table.labels.empty() ? "" : "name,") + joined(header, ",") + '\n');
+inline std::string csv_header(const std::vector<std::string>& names, char delimiter) {
+  std::vector<std::string> fields(names.size());
+  std::ranges::transform(names, fields.begin(), csv_field);
+  return joined(fields, std::string(1, delimiter)) + '\n';
+}
+
+inline void write_text(output_file& file, const written_table& table, const output_format& format,
+                       std::size_t threads) {
+  const auto packed = [&](std::string text) { return format.is_gzipped ? gzipped(std::move(text)) : text; };
+  std::string start =
+      (table.labels.empty() ? "" : std::string("name") + format.delimiter) + csv_header(table.names, format.delimiter);
   for (std::size_t r = 0; r < table.labels.size(); ++r) {
     std::vector<double> numbers = table.rows(r);
-    numbers.resize(header.size());
-    file.write(csv_field(table.labels[r]) + ',' + csv_lines(numbers, header.size()));
+    numbers.resize(table.names.size());
+    start += csv_field(table.labels[r]) + format.delimiter + csv_lines(numbers, numbers.size(), format.delimiter);
   }
+  file.write(packed(start));
   if (!table.labels.empty()) return;
   thread_team team(threads);
   pipeline::run(team, [&, taken = std::size_t{0}]() mutable -> parallel_step {
     if (taken >= table.size) return {};
     return [&, first = std::exchange(taken, taken + chunk_size)](std::size_t /*worker*/) -> commit_step {
-      return [&file, text = csv_lines(table.rows(first), header.size())] { file.write(text); };
+      return [&file, text = packed(csv_lines(table.rows(first), table.names.size(), format.delimiter))] {
+        file.write(text);
+      };
     };
   });
 }
 
-inline void write_npy(output_file& file, const written_table& table) {
+/// Version 3 only where a name needs it. `types` is a Python literal.
+inline std::string npy_start(const std::string& types, std::size_t rows) {
   constexpr std::size_t alignment = 64;
-  std::string header = fmt::format("{{'descr': [('{}', '<f8')], 'fortran_order': False, 'shape': ({},), }}",
-                                   joined(table.names, "', '<f8'), ('"), table.size);
-  header.append(alignment - 1 - (header.size() + npy_magic.size() + 4) % alignment, ' ') += '\n';
-  file.write(std::string(npy_magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
-             static_cast<char>(header.size() / 256) + header);
-  for (std::size_t first = 0; first < table.size; first += chunk_size)
-    file.write(root_protocol::bytes_of(table.rows(first)));
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}", types, rows);
+  const std::size_t length_bytes = is_ascii(header) && header.size() + alignment < 0x10000 ? 2 : 4;
+  header.append(alignment - 1 - (header.size() + npy_magic.size() + 2 + length_bytes) % alignment, ' ') += '\n';
+  std::string start = std::string(npy_magic) + static_cast<char>(length_bytes - 1) + '\0';
+  for (std::size_t k = 0; k < length_bytes; ++k) start += static_cast<char>(header.size() >> (8 * k));
+  return start + header;
 }
 
-inline void write_root(const output_file& file, const written_table& table) {
-  if (file.temporary().empty()) throw input_error(file.name() + ": a ROOT file cannot go to a device or a pipe");
-  const root_process root(file.name(), {"write", file.temporary().string()});
-  root.send(root_protocol::kind::names, joined(table.names, "\n") + '\n');
+inline void write_npy(output_file& file, const written_table& table) {
+  std::vector<std::string> fields;
+  for (const std::string& name : table.names) fields.push_back("(" + nlohmann::json(name).dump() + ", '<f8')");
+  file.write(npy_start("[" + joined(fields, ", ") + "]", table.size));
   for (std::size_t first = 0; first < table.size; first += chunk_size)
-    root.send(root_protocol::kind::rows, root_protocol::bytes_of(table.rows(first)));
-  root.send(root_protocol::kind::rows, {});
-  static_cast<void>(root.receive());
+    file.write(helper_protocol::bytes_of(table.rows(first)));
+}
+
+/// An array for each column.
+inline void write_npz(const output_file& file, const written_table& table) {
+  zip_writer archive(file.temporary().string(), file.name());
+  for (std::size_t c = 0; c < table.names.size(); ++c) {
+    archive.begin(table.names[c] + ".npy");
+    archive.write(npy_start("'<f8'", table.size));
+    for (std::size_t first = 0; first < table.size; first += chunk_size) {
+      std::vector<double> values = table.rows(first);
+      const std::size_t count = values.size() / table.names.size();
+      for (std::size_t r = 0; r < count; ++r) values[r] = values[r * table.names.size() + c];
+      values.resize(count);
+      archive.write(helper_protocol::bytes_of(values));
+    }
+    archive.end();
+  }
+  archive.close();
+}
+
+inline void write_through(const helper& program, const output_file& file, const written_table& table) {
+  using namespace helper_protocol;
+  const helper_process writer(program, file.name(), {"write", file.temporary().string()});
+  writer.send(kind::names, lines_of(table.names));
+  for (std::size_t first = 0; first < table.size; first += chunk_size)
+    writer.send(kind::rows, bytes_of(table.rows(first)));
+  writer.send(kind::rows, {});
+  static_cast<void>(writer.receive());
 }
 
 inline void write_by_extension(const std::filesystem::path& path, const written_table& table, std::size_t threads) {
-  const std::string extension = lower_case(path.extension().string());
-  const bool is_binary = extension == ".root" || extension == ".npy";
-  const auto is_awkward = [](const std::string& name) { return name.find_first_of("'\\\n/") != std::string::npos; };
-  if (is_binary && std::ranges::any_of(table.names, is_awkward))
-    throw input_error(path.string() + ": only CSV can have columns called " + joined(table.names, ", "));
+  using enum output_format::kind;
+  const output_format format = output_format::of(path);
+  const auto require_writable = [&](const std::string& name, const char* forbidden) {
+    if (!is_utf8(name) || name.find_first_of(forbidden) != std::string::npos)
+      throw input_error(
+          fmt::format("{}: this format cannot hold the name '{}', or it is not in UTF-8", path.string(), name));
+  };
+  for (const std::string& name : table.names) require_writable(name, format.type == root ? "\n/[]:" : "\n");
+  for (const std::string& label : table.labels) require_writable(label, "\n");
   output_file file(path);
-  if (extension == ".root") write_root(file, table);
-  if (extension == ".npy") write_npy(file, table);
-  if (!is_binary) write_csv(file, table, threads);
+  if (format.type != text && format.type != npy && file.temporary().empty())
+    throw input_error(file.name() + ": a file of this format cannot go to a device or a pipe");
+  if (format.type == root || format.type == parquet)
+    write_through(format.type == root ? root_helper : parquet_helper, file, table);
+  if (format.type == npz) write_npz(file, table);
+  if (format.type == npy) write_npy(file, table);
+  if (format.type == text) write_text(file, table, format, threads);
   file.commit();
 }
 

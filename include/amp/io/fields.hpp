@@ -98,18 +98,22 @@ inline std::optional<double> parse_number(std::string_view field, char decimal_m
   return parse_number(std::string(field).replace(end - field.data(), 1, "e"));
 }
 
-/// A user's text as one CSV field. A leading apostrophe keeps a spreadsheet from running it as a formula.
+/// A user's text as one CSV field. A leading apostrophe keeps a spreadsheet from running it as a formula, and amp from
+/// trimming it. Quotes keep it from being a comment.
 inline std::string csv_field(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  if (text.find_first_of("=+-@\t\r' ") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos && text.find_first_of("#%/`;|") != 0) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
 }
 
-/// Without that apostrophe.
-constexpr std::string_view without_guard(std::string_view field) {
-  return field.starts_with('\'') && field.find_first_of("=+-@") == 1 ? field.substr(1) : field;
+/// The text of a field that split_fields has found: without that apostrophe, and with single quotation marks.
+inline std::string text_in(std::string_view field) {
+  if (field.starts_with('\'') && field.find_first_of("=+-@\t\r' ", 1) == 1) field.remove_prefix(1);
+  std::string text;
+  for (std::size_t k = 0; k < field.size(); k += field.substr(k, 2) == R"("")" ? 2 : 1) text += field[k];
+  return text;
 }
 
 }  // namespace amp::detail

@@ -1,37 +1,62 @@
 // The rows of a file of any format.
 #pragma once
 
-#include <array>
 #include <cerrno>
+#include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <amp/io/file_list.hpp>
-#include <amp/io/root_rows.hpp>
+#include <amp/io/helper_rows.hpp>
+#include <amp/io/npz_rows.hpp>
 #include <amp/io/table_stream.hpp>
 
 namespace amp::detail {
 
-inline bool is_root_file(const std::filesystem::path& path) {
-  if (lower_case(path.extension().string()) == ".root") return true;
-  std::array<char, 5> start{};
-  std::error_code ignored;
-  return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(start.data(), start.size()) &&
-         start == std::array{'r', 'o', 'o', 't', '\0'};
+enum class file_kind : std::uint8_t { root, parquet, zip, other };
+
+/// By its first bytes, or else by its name, so that a damaged file is called so.
+inline file_kind kind_of(const std::filesystem::path& path) {
+  using namespace std::string_view_literals;
+  std::string start(5, ' ');
+  if (std::error_code ignored; is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const std::string extension = lower_case(path.extension().string());
+  if (start.starts_with(zip_magic) || extension == ".npz") return file_kind::zip;
+  if (start == "PAR1\x15" || extension == ".parquet" || extension == ".pq") return file_kind::parquet;
+  return start == "root\0"sv || extension == ".root" ? file_kind::root : file_kind::other;
 }
 
-/// A table that holds no momenta has a reaction without particles.
+/// Those that pass the format's cut. A table that holds no momenta has a reaction without particles.
 inline std::unique_ptr<row_source> rows_of(const listed_file& file, const reaction& process,
                                            const event_format& format) {
-  auto stream = std::make_unique<std::ifstream>(file.path, std::ios::binary);
-  if (!*stream) throw input_error(file.path + ": " + std::generic_category().message(errno));
-  if (is_root_file(file.path))
-    return std::make_unique<root_rows>(file.path, file.tree.empty() ? format.tree : file.tree, format.cut);
-  if (!format.cut.empty())
-    throw input_error(file.path + ": only a ROOT tree can take a cut" +
-                      (process.size() > 0 ? "; for other files there is --veto" : ""));
-  return rows_of(std::move(stream), file.path, process, format);
+  if (file.path.empty()) throw input_error("a file's name is empty");
+  const auto open = [path = file.path] {
+    auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
+    if (!*stream) throw input_error(path + ": " + std::generic_category().message(errno));
+    return stream;
+  };
+  auto stream = open();
+  std::error_code ignored;
+  const bool is_regular = std::filesystem::is_regular_file(file.path, ignored);
+  if (is_regular && std::filesystem::file_size(file.path) == 0) throw empty_file(file.path + ": the file is empty");
+  const std::string& table = file.tree.empty() ? format.tree : file.tree;
+  std::vector<std::string> cuts = conditions_of(format.cut);
+  std::unique_ptr<row_source> rows;
+  if (const file_kind kind = kind_of(file.path); kind == file_kind::zip) {
+    rows = npz_rows(file.path, file.tree, process, format);
+  } else if (kind == file_kind::other) {
+    rows = rows_of(std::move(stream), file.path, process, format, is_regular ? stream_opener(open) : nullptr);
+  } else {
+    rows = std::make_unique<helper_rows>(kind == file_kind::root ? root_helper : parquet_helper, file.path, table, cuts,
+                                         format.drop_bad_events);
+    if (rows->names.empty()) throw empty_file(file.path + ": it has no columns");
+  }
+  return with_cuts(std::move(rows), cuts, file.path, process, format);
 }
 
 }  // namespace amp::detail

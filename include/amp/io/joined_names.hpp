@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/io/column_names.hpp>
+#include <amp/io/column_meanings.hpp>
 
 namespace amp::detail {
 
@@ -16,10 +16,13 @@ inline std::vector<std::string> joined_names(const std::vector<std::string>& lin
   for (std::size_t k = 0; k < particles; ++k) {
     for (const std::string& name : line) {
       const std::string folded = lower_case(name);
-      const bool keeps_its_name =
-          name.empty() || name == "_" ||
-          (k == 0 && (folded == "weight" || folded == "background" || folded.starts_with("flavo")));
-      names.push_back(keeps_its_name ? name : std::string(without_unit(name)) + "_" + std::to_string(k + 1));
+      const bool is_the_events =
+          folded == "weight" || folded == "background" || folded == "genpdf" || folded.starts_with("flavo");
+      if (is_the_events || name.empty() || name == "_") {
+        names.push_back(is_the_events && k > 0 ? "_" : name);
+      } else {
+        names.push_back(std::string(without_unit(name)) + "_" + std::to_string(k + 1));
+      }
     }
   }
   return names;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <numeric>
 #include <optional>
+#include <regex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,8 +15,7 @@
 #include <fmt/format.h>
 
 #include <amp/core/limits.hpp>
-#include <amp/io/event_format.hpp>
-#include <amp/io/unnamed_columns.hpp>
+#include <amp/io/other_columns.hpp>
 
 namespace amp::detail {
 
@@ -39,12 +40,6 @@ inline column_names names_after(const event_format& format, std::vector<std::str
   return column_names(names);
 }
 
-inline std::string possible_weight_fault(const std::string& column) {
-  return fmt::format(
-      "the column '{0}' could be the weight; take it with --rename {0}=weight, or leave it out with --rename {0}=_",
-      column);
-}
-
 class layout_search {
  public:
   layout_search(row_source& table, const std::string& file, const reaction& process, const event_format& format,
@@ -53,7 +48,8 @@ class layout_search {
         format_(format),
         wanted_(wanted),
         names_(in_file(file, [&] { return names_after(format, table.names); })),
-        result_{file, process, {}} {}
+        result_{file, process, {}},
+        others_(in_file(file, [&] { return other_columns(table, names_, wanted, result_); })) {}
 
   /// None for a table without rows.
   std::optional<event_layout> run() {
@@ -61,31 +57,33 @@ class layout_search {
     if (format_.mass_constraint && process.mass_range)
       throw input_error("the channel has no fixed mass that its events could be constrained to");
     result_.mass_constraint = format_.mass_constraint;
-    const auto groups = in_file(result_.file, [&] {
-      find_other_columns();
-      return named_groups();
-    });
+    result_.own_weight = wanted_.weight ? table_.own_weight : 1;
+    auto groups = in_file(result_.file, [&] { return named_groups(); });
     auto pairs = in_file(result_.file, [&] { return dalitz_columns(names_, process); });
     pairs.resize(groups.size() < process.size() && pairs.size() >= 2 && !process.mass_range ? 2 : 0);
     const bool is_named = groups.size() >= process.size() || !pairs.empty();
     const column_list free = is_named ? momentum_layout{groups, pairs}.columns() : free_columns(groups);
-    raw_.emplace(table_.first_rows(free));
+    raw_.emplace(table_.first_rows(free, chunk_size));
     if (raw_->size() == 0) return {};
     if (!pairs.empty()) {
       settle_dalitz(pairs);
     } else if (is_named) {
+      drop_copies(groups);
       settle_named(groups);
     } else {
       settle_unnamed(free);
     }
-    settle_possible_weights();
-    result_.charges = charge_columns(table_, result_.momenta.particles, process);
+    others_.settle_weights(format_);
+    others_.settle_flavour();
+    unused = column_list_text(names_, others_.unused());
     add_to_note();
     return result_;
   }
 
   /// What was settled, as a part of a sentence each.
   std::vector<std::string> findings;
+
+  std::string unused;  ///< The columns that are.
 
   /// What the table calls its particles; empty if it does not.
   std::vector<std::string> labels;
@@ -104,27 +102,17 @@ class layout_search {
     return {*raw_, result_.process, format_.mass_constraint ? constrained_tolerance : parent_tolerance};
   }
 
-  void find_other_columns() {
-    if (wanted_.weight) result_.weight = names_.find("weight") ? names_.find("weight") : names_.find("weights");
-    if (wanted_.background) result_.background = names_.find("background");
-    for (const char* name : {"flavour", "flavor", "charge"}) {
-      if (!result_.sign && (result_.process.parent.charge != 0 || name[0] == 'f')) result_.sign = names_.find(name);
+  /// Of groups with the same numbers, as a branch and its alias have, the first will do.
+  void drop_copies(std::vector<momentum_group>& groups) const {
+    const auto is_same = [&](std::size_t a, std::size_t b) { return raw_->columns[a] == raw_->columns[b]; };
+    for (std::size_t g = groups.size(); g-- > 0 && groups.size() > result_.process.size() && raw_->size() > 1;) {
+      const auto is_its_copy = [&](const momentum_group& other) {
+        return other.energy.has_value() == groups[g].energy.has_value() &&
+               std::ranges::equal(other.momentum, groups[g].momentum, is_same);
+      };
+      if (std::ranges::any_of(std::span(groups).first(g), is_its_copy))
+        groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(g));
     }
-  }
-
-  /// A column such as `sw` or `evtWeight` may be the weight, or one that the user does not want.
-  void settle_possible_weights() {
-    for (std::size_t c = 0; wanted_.weight && !result_.weight && c < names_.size(); ++c) {
-      if (!may_name_a_weight(names_[c]) || std::ranges::count(result_.columns(), c) != 0) continue;
-      ignore_while_constant(c, table_.first_rows({c}).columns[c],
-                            possible_weight_fault(names_[c]) + " (--mc-rename is for the Monte Carlo alone)");
-    }
-  }
-
-  void ignore_while_constant(std::size_t c, const std::vector<double>& values, const std::string& fault) {
-    if (std::isnan(values[0])) return;
-    if (!is_constant(values)) refuse(fault);
-    result_.constants.push_back({c, values[0], fault});
   }
 
   /// Those of the user's labels, in that order, or else all.
@@ -139,10 +127,21 @@ class layout_search {
   }
 
   [[nodiscard]] std::vector<momentum_group> in_named_order(const std::vector<momentum_group>& groups) const {
+    const auto called = [&](const std::string& name) {
+      return std::ranges::find(groups, lower_case(name),
+                               [](const momentum_group& group) { return lower_case(group.label); });
+    };
+    // K[1] is an element of arrays, and K alone the first. DecayTreeFitter has both the arrays pi and pi_0.
+    const bool are_arrays =
+        std::ranges::all_of(format_.particles,
+                            [&](const std::string& label) { return called(label + "_0") != groups.end(); }) &&
+        std::ranges::any_of(format_.particles, [&](const std::string& label) { return called(label) == groups.end(); });
     std::vector<momentum_group> chosen;
     for (const auto& label : format_.particles) {
-      const auto found = std::ranges::find(groups, lower_case(label),
-                                           [](const momentum_group& group) { return lower_case(group.label); });
+      auto found = called(are_arrays ? label + "_0" : label);
+      if (found == groups.end())
+        found =
+            called(label.ends_with(']') ? std::regex_replace(label, std::regex(R"(\[(\d+)\])"), "_$1") : label + "_0");
       if (found == groups.end()) throw unknown_name("particle", label, labels_of(groups));
       if (std::ranges::count(chosen, found->label, &momentum_group::label) != 0)
         throw input_error("the particle '" + label + "' is named twice");
@@ -161,7 +160,8 @@ class layout_search {
     column_list free;
     for (std::size_t c = 0; c < names_.size(); ++c) {
       const std::string& name = names_.folded(c);
-      if (name != "_" && name != "weight" && name != "background" && c != result_.sign) free.push_back(c);
+      if (name != "_" && name != "weight" && name != "background" && name != "genpdf" && c != result_.sign)
+        free.push_back(c);
     }
     if (groups.empty() && free.size() <= limits::unnamed_columns) return free;
     if (groups.empty() && names_[free.back()].empty())
@@ -186,6 +186,7 @@ class layout_search {
     if (best.empty()) return {};
     const momentum_layout first = best[0]->layout;
     std::erase_if(best, [](const auto* each) { return !each->in_order; });
+    if (best.empty() && has_lost_its_order()) return first;
     if (best.empty()) refuse_order(first);
     if (best.size() == 1) return best[0]->layout;
     std::vector<std::string> choices;
@@ -211,6 +212,8 @@ class layout_search {
 
   void settle_named(const std::vector<momentum_group>& groups) {
     const reaction& process = result_.process;
+    others_.find_tracks(groups, *raw_);
+    if (result_.tracks) sort_first_rows(groups);
     std::optional<momentum_layout> found;
     for (const double unit : units) {
       layout_trials tried = trials();
@@ -225,17 +228,50 @@ class layout_search {
                          joined(labels_of(groups), ", "), process.text()));
     // Where nothing fits, the checks of the events say why.
     result_.momenta = found.value_or(momentum_layout{groups, {}, likely_unit(groups[0])});
+    others_.find_tracks(result_.momenta.particles, *raw_);
+    if (found && !result_.tracks && has_lost_its_order()) order_by_labels(result_.momenta.particles);
     labels = labels_of(result_.momenta.particles);
-    if (groups.size() > process.size()) findings.push_back("with the particles " + joined(labels, ", "));
-    if (found) check_labels(labels);
+    if (labels != labels_of(groups)) findings.push_back("with the particles " + joined(labels, ", "));
+    if (found && !result_.tracks) check_labels(labels);
     for (auto& label : labels) label = lower_case(label);
+  }
+
+  [[nodiscard]] bool has_lost_its_order() const { return table_.may_be_sorted && format_.particles.empty(); }
+
+  /// Labels that tell no charge, and are not just numbered or lettered, leave a particle and its antiparticle open.
+  void order_by_labels(std::vector<momentum_group>& chosen) const {
+    const auto& all = result_.process.final_state;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (const auto pair = exchanged_labels(labels_of(chosen), result_.process))
+        std::swap(chosen[pair->first], chosen[pair->second]);
+    }
+    const std::vector<int> agreement = charge_agreements(labels_of(chosen), result_.process);
+    for (std::size_t a = 0; a < all.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        const name_words one(chosen[a].label);
+        if (all[a].antiparticle == all[b].name && agreement[a] == 0 && agreement[b] == 0 &&
+            chosen[a].label.size() > 1 && one.all() != name_words(chosen[b].label).all())
+          refuse(
+              fmt::format("its columns are in alphabetical order, which does not tell which of {} and {} is {}; name "
+                          "them with --particles",
+                          chosen[b].label, chosen[a].label, all[b].name));
+      }
+    }
+  }
+
+  void sort_first_rows(const std::vector<momentum_group>& groups) {
+    column_list columns = momentum_layout{groups}.columns();
+    std::ranges::copy(result_.tracks.value().columns(), std::back_inserter(columns));
+    raw_ = table_.first_rows(columns, chunk_size);
+    static_cast<void>(result_.tracks.value().sort(*raw_));
   }
 
   /// `names` are what the table calls the chosen particles, or one of their columns.
   void check_labels(const std::vector<std::string>& names) {
     // From four bodies on, a decay and its conjugate differ by a mirror image.
     const reaction& process = result_.process;
-    if (!result_.sign && process.size() > 3 && is_of_the_conjugate(charge_agreements(names, process), process))
+    result_.has_conjugate_labels = !result_.sign && is_of_the_conjugate(charge_agreements(names, process), process);
+    if (result_.has_conjugate_labels && process.size() > 3)
       findings.push_back(
           fmt::format("as {}, although its labels are those of the conjugate decay (see --conjugate)", process.text()));
     const auto pair = exchanged_labels(names, result_.process);
@@ -294,9 +330,10 @@ class layout_search {
     findings.push_back("as " + found->text);
     std::vector<std::string> names;
     for (const momentum_group& group : found->particles) names.push_back(names_[group.first_column()]);
-    if (!names.empty()) check_labels(names);
+    others_.find_tracks(found->particles, *raw_);
+    if (!names.empty() && !result_.tracks) check_labels(names);
     for (const std::size_t c : free) {
-      if (std::ranges::count(found->columns(), c) == 0) settle_extra(c);
+      if (std::ranges::count(result_.meaningful_columns(), c) == 0) settle_extra(c);
     }
   }
 
@@ -329,7 +366,7 @@ class layout_search {
         "--columns, and write _ for one that is not needed",
         result_.momenta.text, c + 1, names_.size());
     if (is_sign) refuse(fault);
-    ignore_while_constant(c, values, fault);
+    others_.ignore_while_constant(c, fault);
   }
 
   void add_to_note() {
@@ -338,7 +375,14 @@ class layout_search {
       findings.emplace_back(result_.weight ? "one particle a line, with weights" : "one particle a line");
     if (result_.momenta.unit != 1) findings.emplace_back("in MeV");
     if (result_.momenta.lacks_an_energy()) findings.emplace_back("with energies from the masses");
-    if (result_.sign)
+    if (result_.tracks)
+      findings.push_back("with its tracks sorted by " + column_list_text(names_, result_.tracks->columns()));
+    if (result_.generator_density &&
+        !is_constant(table_.first_rows({*result_.generator_density}, block_size).columns[*result_.generator_density]))
+      findings.push_back("with the weights of Monte Carlo divided by " + names_[*result_.generator_density]);
+    if (result_.own_weight != 1) findings.push_back(fmt::format("with its tree's weight {}", result_.own_weight));
+    if (result_.flag_sign != 0) findings.push_back("with the flavour of " + names_[result_.sign.value()]);
+    if (result_.sign && result_.flag_sign == 0)
       findings.push_back(fmt::format("with the events of {} {} conjugated",
                                      own_sign(process.parent) > 0 ? "negative" : "positive", names_[*result_.sign]));
     if (result_.mass_constraint && result_.momenta.dalitz.empty())
@@ -350,6 +394,7 @@ class layout_search {
   optional_columns wanted_;
   column_names names_;
   event_layout result_;
+  other_columns others_;
   std::optional<raw_rows> raw_;
 };
 

@@ -36,9 +36,10 @@ class line_reader {
       : name_(std::move(name)), file_(std::move(stream)) {
     read_more();
     if (buffer_.find('\0') != std::string::npos) {
-      throw input_error(name_ +
-                        ": this is not plain text (it may be compressed, an .npz or .xlsx archive, or UTF-16); save it "
-                        "as UTF-8 text, .npy or ROOT");
+      throw input_error(
+          name_ +
+          ": this is not plain text (it may be UTF-16, HDF5, or packed other than by gzip); save it as UTF-8 "
+          "text, .npy, .npz, Parquet or ROOT");
     }
     if (buffer_.starts_with("\xEF\xBB\xBF")) buffer_.erase(0, 3);
     if (buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos) newline_ = '\r';
@@ -64,6 +65,9 @@ class line_reader {
         if (buffer_.size() - start > limits::line_bytes) {
           throw input_error(name_ + ", row " + std::to_string(number_ + 1) + ": the line is longer than 16 MB");
         }
+        // Lines that were passed over need not stay in memory.
+        const std::size_t used = taken.lines.empty() ? 0 : taken.lines.back().start + taken.lines.back().size + 1;
+        if (used < start) buffer_.erase(used, std::exchange(start, used) - used);
         if (read_more()) continue;
         if (start >= buffer_.size()) break;
         end = buffer_.size();

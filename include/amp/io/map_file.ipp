@@ -7,6 +7,7 @@
 
 #include <amp/io/json_file.hpp>
 #include <amp/io/map_file.hpp>
+#include <amp/io/named_files.hpp>
 
 namespace amp {
 namespace detail {
@@ -26,6 +27,7 @@ inline void append_entries(std::vector<double>& entries, const json& lists, cons
 }  // namespace detail
 
 AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
+  detail::named_files::add(path.string());
   binned_map map;
   detail::read_json(path, "a map with 'axes' and 'values'", [&](const detail::json& saved) {
     for (const auto& axis : saved.at("axes"))

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <istream>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -19,22 +21,21 @@
 
 namespace amp::detail {
 
+using stream_opener = std::function<std::unique_ptr<std::istream>()>;
+
 class npy_rows final : public row_source {
  public:
-  npy_rows(std::unique_ptr<std::istream> stream, const std::string& file, const reaction& process,
+  /// A stream that cannot seek is read forwards. `reopen` then gives another for each column that is stored apart.
+  npy_rows(std::unique_ptr<std::istream> stream, stream_opener reopen, const std::string& file, const reaction& process,
            const event_format& format)
-      : file_(file),
-        stream_(std::move(stream)),
-        header_(in_file(file, [&] { return npy_header(*stream_); })),
-        start_(stream_->tellg()) {
-    if (start_ < 0) throw input_error(file + ": a .npy file cannot be read from a pipe");
-    const auto bytes = static_cast<std::size_t>(stream_->seekg(0, std::ios::end).tellg() - start_);
-    if (bytes < header_.rows * header_.row_bytes) {
-      throw error_at_row(file, bytes / header_.row_bytes + 1,
-                         fmt::format("the file ends here, and its header promises {} rows", header_.rows));
-    }
-    if (bytes > header_.rows * header_.row_bytes)
-      throw input_error(file + ": more follows its first array; join the arrays before you save them");
+      : file_(file), reopen_(std::move(reopen)), header_(header_of(*stream, file)), can_seek_(stream->tellg() >= 0) {
+    if (header_.is_scalar) throw input_error(file + ": it holds a single number");
+    if (can_seek_) check_size(static_cast<std::size_t>(stream->seekg(0, std::ios::end).tellg()) - header_.bytes);
+    cursors_.resize(can_seek_ || !header_.by_columns ? 1 : header_.fields.size());
+    if (cursors_.size() > 1 && !reopen_)
+      throw input_error(file + ": an array in Fortran order cannot be read from a pipe");
+    limits::require(cursors_.size(), limits::zip_members, "columns in the packed array " + file);
+    cursors_[0] = {std::move(stream), 0};
     for (const auto& field : header_.fields) names.push_back(field.name);
     const auto& line = format.columns.size() == names.size() ? format.columns : names;
     const bool has_a_particle_a_row =
@@ -51,16 +52,53 @@ class npy_rows final : public row_source {
     names = joined_names(line, lines_);
   }
 
-  raw_rows first_rows(const column_list& columns) override { return decode(read(0), 0, columns); }
+  raw_rows first_rows(const column_list& columns, std::size_t most) override {
+    if (first_bytes_.empty()) first_bytes_ = read(0);
+    raw_rows raw = decode(first_bytes_, 0, columns);
+    raw.shorten(most);
+    return raw;
+  }
 
   row_decoder next(const column_list& columns) override {
     while (taken_ < header_.rows && !share.has(taken_ / (chunk_size * lines_))) taken_ += count_from(taken_);
     if (taken_ == header_.rows) return {};
     const std::size_t first = std::exchange(taken_, taken_ + count_from(taken_));
-    return [this, &columns, first, bytes = read(first)] { return decode(bytes, first, columns); };
+    return [this, &columns, first, bytes = first == 0 && !first_bytes_.empty() ? first_bytes_ : read(first)] {
+      return decode(bytes, first, columns);
+    };
   }
 
  private:
+  struct cursor {
+    std::unique_ptr<std::istream> stream;
+    std::size_t place;  ///< In the array's bytes.
+  };
+
+  static npy_header header_of(std::istream& stream, const std::string& file) {
+    stream.peek();  // a packed stream's errors name the file themselves
+    return in_file(file, [&] { return npy_header(stream); });
+  }
+
+  void check_size(std::size_t bytes) const {
+    if (bytes < header_.rows * header_.row_bytes) {
+      throw error_at_row(file_, bytes / header_.row_bytes + 1,
+                         fmt::format("the file ends here, and its header promises {} rows", header_.rows));
+    }
+    if (bytes > header_.rows * header_.row_bytes)
+      throw input_error(file_ + ": more follows its first array; join the arrays before you save them");
+  }
+
+  void copy(cursor& source, std::size_t from, char* to, std::size_t length) {
+    if (!source.stream) source = {reopen_(), 0 - header_.bytes};
+    std::istream& stream = *source.stream;
+    can_seek_ ? stream.seekg(static_cast<std::streamoff>(header_.bytes + from))
+              : stream.ignore(static_cast<std::streamsize>(from - source.place));
+    source.place = from + stream.read(to, static_cast<std::streamsize>(length)).gcount();
+    if (source.place < from + length) check_size(source.place);
+    if (source.place == header_.rows * header_.row_bytes && !can_seek_ && stream.peek() != EOF)
+      check_size(source.place + 1);
+  }
+
   [[nodiscard]] std::size_t count_from(std::size_t first) const {
     return std::min(chunk_size * lines_, header_.rows - first);
   }
@@ -69,15 +107,11 @@ class npy_rows final : public row_source {
   std::string read(std::size_t first) {
     const std::size_t count = count_from(first);
     std::string bytes(count * header_.row_bytes, '\0');
-    const auto copy = [&](std::size_t from, std::size_t to, std::size_t length) {
-      if (!stream_->seekg(start_ + static_cast<std::streamoff>(from))
-               .read(&bytes[to], static_cast<std::streamsize>(length)))
-        throw error_at_row(file_, first + 1, "it cannot be read");
-    };
-    if (!header_.by_columns) copy(first * header_.row_bytes, 0, bytes.size());
+    if (!header_.by_columns) copy(cursors_[0], first * header_.row_bytes, bytes.data(), bytes.size());
     for (std::size_t c = 0; header_.by_columns && c < header_.fields.size(); ++c) {
       const npy_field& field = header_.fields[c];
-      copy(field.offset * header_.rows + first * field.bytes, field.offset * count, count * field.bytes);
+      copy(cursors_[c % cursors_.size()], field.offset * header_.rows + first * field.bytes,
+           &bytes[field.offset * count], count * field.bytes);
     }
     return bytes;
   }
@@ -91,16 +125,17 @@ class npy_rows final : public row_source {
       const std::size_t step = header_.by_columns ? field.bytes : header_.row_bytes;
       const std::size_t start =
           (header_.by_columns ? field.offset * count : field.offset) + c / header_.fields.size() * step;
-      for (std::size_t e = 0; e < raw.size(); ++e)
-        raw.columns[c][e] = field.value_at(&bytes[start + e * lines_ * step]);
+      field.read(bytes.data() + start, lines_ * step, raw.columns[c]);
     }
     return raw;
   }
 
   std::string file_;
-  std::unique_ptr<std::istream> stream_;
+  stream_opener reopen_;
   npy_header header_;
-  std::streamoff start_;
+  bool can_seek_;
+  std::vector<cursor> cursors_;
+  std::string first_bytes_;
   std::size_t lines_ = 1;
   std::size_t taken_ = 0;
 };

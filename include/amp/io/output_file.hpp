@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include <amp/core/error.hpp>
+#include <amp/io/part_files.hpp>
 
 namespace amp::detail {
 
@@ -18,10 +20,12 @@ namespace amp::detail {
 class output_file {
  public:
   explicit output_file(const std::filesystem::path& path) : name_(path.string()) {
+    if (path.empty()) throw input_error("a file's name is empty");
     std::error_code ignored;
     if (!exists(path, ignored) || is_regular_file(path, ignored)) {
       target_ = exists(path, ignored) ? canonical(path) : path;  // through a symbolic link, not over it
       temporary_ = target_.string() + "." + std::to_string(getpid()) + ".part";
+      listed_.emplace(temporary_.c_str());
     }
     file_.open(temporary_.empty() ? path : temporary_, std::ios::binary);
     check();
@@ -46,6 +50,7 @@ class output_file {
     file_.close();
     check();
     if (!temporary_.empty()) rename(temporary_, target_);
+    listed_.reset();
     temporary_.clear();
   }
 
@@ -57,6 +62,7 @@ class output_file {
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  std::optional<listed_part> listed_;
   std::ofstream file_;
 };
 

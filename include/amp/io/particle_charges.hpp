@@ -1,9 +1,8 @@
-// No mass tells a particle from its antiparticle. A file may: by its labels, or by a charge on each particle's line.
+// No mass tells a particle from its antiparticle. A file's labels may.
 #pragma once
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -14,7 +13,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include <amp/io/particle_names.hpp>
-#include <amp/io/row_source.hpp>
 
 namespace amp::detail {
 
@@ -82,37 +80,6 @@ inline std::optional<particle_pair> exchanged_labels(const std::vector<std::stri
     }
   }
   return exchanged_charges(charge_agreements(labels, process), process);
-}
-
-/// The sign of a charge, or of the PDG code of a charged hadron. 0 for any other number.
-inline int sign_of_charge(double value) {
-  const double size = std::abs(value);
-  if (size != 1 && size != 211 && size != 321 && size != 2212) return 0;
-  return value > 0 ? 1 : -1;
-}
-
-/// Of a table with one particle a line: for each particle the column of its charge. Empty if no column has both signs
-/// in the first event.
-inline column_list charge_columns(row_source& table, const std::vector<momentum_group>& groups,
-                                  const reaction& process) {
-  if (table.particle_lines.empty() || groups.size() != process.size()) return {};
-  for (std::size_t field = 0; field < table.particle_lines[0].size(); ++field) {
-    column_list columns;
-    for (const momentum_group& group : groups) {
-      for (const column_list& line : table.particle_lines) {
-        if (std::ranges::count(line, group.momentum[0]) != 0) columns.push_back(line[field]);
-      }
-    }
-    const raw_rows raw = table.first_rows(columns);
-    std::vector<int> signs;
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-      if (process.final_state[k].charge != 0) signs.push_back(sign_of_charge(raw.columns[columns[k]][0]));
-    }
-    if (std::ranges::count(signs, 0) == 0 && std::ranges::count(signs, 1) > 0 && std::ranges::count(signs, -1) > 0 &&
-        std::ranges::count(groups[0].momentum, columns[0]) == 0)
-      return columns;
-  }
-  return {};
 }
 
 }  // namespace amp::detail

@@ -1,4 +1,4 @@
-// Tables of named columns, in every format that events come in: text, .npy and ROOT trees.
+// Tables of named columns, in every format that events come in.
 #pragma once
 
 #include <filesystem>
@@ -11,11 +11,11 @@
 
 namespace amp {
 
-/// One file or several, as for event_file. Of the format, `columns`, `renamed`, `tree` and `cut` apply. Case and units
-/// in a column's name do not matter.
+/// One file or several, as for event_file. Of the format, `columns`, `renamed`, `tree`, `cut` and `allow_repeats`
+/// apply. Case and units in a column's name do not matter.
 AMP_INLINE table_source table_file(const std::filesystem::path& path, const event_format& format = {});
 
-/// As .root, .npy or CSV, by the file's name. Only CSV has labels. The file is written whole or not at all.
+/// In the format that the file's name has. Only text has labels. The file is written whole or not at all.
 AMP_INLINE void write_table(const std::filesystem::path& path, const data_table& table);
 
 /// The events with a weight each, such as their sWeights, in place of any that they have. `weights` has a row for each

@@ -9,18 +9,41 @@
 #include <utility>
 #include <vector>
 
+#include <amp/io/gzip_stream.hpp>
 #include <amp/io/layout_search.hpp>
 #include <amp/io/npy_rows.hpp>
 #include <amp/io/text_rows.hpp>
 
 namespace amp::detail {
 
-/// Text or a NumPy array, by its first byte.
+/// Text or a NumPy array, perhaps gzipped, by its first byte. `reopen` gives the same bytes again; a pipe has none.
 inline std::unique_ptr<row_source> rows_of(std::unique_ptr<std::istream> stream, const std::string& name,
-                                           const reaction& process, const event_format& format) {
+                                           const reaction& process, const event_format& format,
+                                           stream_opener reopen = {}) {
+  if (stream->peek() == gzip_first_byte) {
+    stream = std::make_unique<gzip_stream>(std::move(stream), name);
+    if (reopen) reopen = [packed = reopen, name] { return std::make_unique<gzip_stream>(packed(), name); };
+  }
   if (stream->peek() == static_cast<unsigned char>(npy_magic[0]))
-    return std::make_unique<npy_rows>(std::move(stream), name, process, format);
+    return std::make_unique<npy_rows>(std::move(stream), std::move(reopen), name, process, format);
   return std::make_unique<text_rows>(std::move(stream), name, process, format);
+}
+
+/// The rows that pass these conditions. They may use a column's own name, or the one that the user gives it.
+inline std::unique_ptr<row_source> with_cuts(std::unique_ptr<row_source> rows, const std::vector<std::string>& cuts,
+                                             const std::string& file, const reaction& process,
+                                             const event_format& format) {
+  if (cuts.empty()) return rows;
+  std::vector<std::string> names = rows->names;
+  names.resize(2 * names.size());
+  std::vector<condition> conditions;
+  in_file(file, [&] {
+    const bool is_of_a_line = !rows->particle_lines.empty() && format.columns.size() != rows->names.size();
+    const column_names given = is_of_a_line ? column_names(rows->names) : names_after(format, rows->names);
+    for (std::size_t c = 0; c < given.size(); ++c) names[given.size() + c] = given[c];
+    for (const std::string& each : cuts) conditions.emplace_back(each, names, given.size(), process);
+  });
+  return std::make_unique<cut_rows>(std::move(rows), std::move(conditions), file);
 }
 
 class table_stream {
@@ -32,6 +55,7 @@ class table_stream {
                          const event_format& format, optional_columns wanted) {
     const auto all = std::make_shared<table_stream>(std::move(names), std::move(open), process, format, wanted);
     all->advance();
+    if (!all->current_ && !all->first_fault_.empty()) throw input_error(all->first_fault_);
     if (!all->current_)
       throw input_error(all->names_[0] +
                         (format.cut.empty() ? ": there are no events" : ": no event passes the cut " + format.cut));
@@ -39,8 +63,11 @@ class table_stream {
     return {.has = all->first_->has(),
             .next = [all] { return all->next(); },
             .labels = all->first_->labels,
-            .is_folded = all->first_->layout.sign.has_value(),
-            .keep_to = [all](event_share share) { all->share_ = share; }};
+            .keep_to = [all](event_share share) { all->share_ = share; },
+            .drops_bad_events = format.drop_bad_events,
+            .region = all->first_->layout.region(all->first_->rows->cut_columns),
+            .cut = format.cut,
+            .has_conjugate_labels = all->first_->layout.has_conjugate_labels && !all->first_->layout.tells_flavours()};
   }
 
   table_stream(std::vector<std::string> names, opener open, reaction process, event_format format,
@@ -58,25 +85,44 @@ class table_stream {
     column_list columns;
     std::vector<std::string> labels;
     std::string findings;
+    std::string unused;
 
-    [[nodiscard]] optional_columns has() const { return {layout.weight.has_value(), layout.background.has_value()}; }
+    [[nodiscard]] optional_columns has() const {
+      return {layout.weight || layout.own_weight != 1, layout.background.has_value(),
+              layout.generator_density.has_value()};
+    }
   };
 
   /// To the next table that has rows.
   void advance() {
     for (current_ = nullptr; !current_ && opened_ < names_.size(); ++opened_) {
-      auto rows = open_(opened_);
+      auto rows = open_or_pass_over();
+      if (!rows) continue;
       event_format format = format_;
       // Names for one particle's line were used as the lines were joined.
       if (!rows->particle_lines.empty() && format.columns.size() < 3 * process_.size()) format.columns.clear();
       layout_search search(*rows, names_[opened_], process_, format, wanted_);
-      const auto layout = search.run();
+      auto layout = search.run();
       if (!layout) continue;
-      current_ = std::make_shared<open_table>(
-          open_table{std::move(rows), *layout, layout->columns(), search.labels, joined(search.findings, ", ")});
+      if (const auto* cut = dynamic_cast<const cut_rows*>(rows.get())) layout->cuts = cut->later;
+      current_ = std::make_shared<open_table>(open_table{std::move(rows), *layout, layout->columns(), search.labels,
+                                                         joined(search.findings, ", "), search.unused});
       if (first_) require_alike(*first_, *current_);
-      if (first_ && first_->findings == current_->findings) continue;
-      if (!search.findings.empty()) notes_ = {names_[opened_] + " is read " + current_->findings};
+      if (!search.findings.empty() && !(first_ && first_->findings == current_->findings))
+        notes_.push_back(names_[opened_] + " is read " + current_->findings);
+      if (!search.unused.empty() && !(first_ && first_->unused == search.unused))
+        notes_.push_back(unused_note(names_[opened_], search.unused));
+    }
+  }
+
+  /// Null for one of several files that holds nothing.
+  std::unique_ptr<row_source> open_or_pass_over() {
+    try {
+      return open_(opened_);
+    } catch (const empty_file& fault) {
+      if (first_fault_.empty()) first_fault_ = fault.what();
+      notes_.push_back(passed_over_note(fault));
+      return nullptr;
     }
   }
 
@@ -89,7 +135,8 @@ class table_stream {
     };
     require(&event_layout::weight, "weight");
     require(&event_layout::background, "background");
-    require(&event_layout::sign, "charge");
+    require(&event_layout::generator_density, "genPdf");
+    if (!first.layout.tells_flavours() || !other.layout.tells_flavours()) require(&event_layout::sign, "charge");
   }
 
   chunk_filler next() {
@@ -103,7 +150,11 @@ class table_stream {
         };
       }
     }
-    return {};
+    if (notes_.empty()) return {};
+    return [notes = std::exchange(notes_, {})](event_chunk& chunk) {
+      chunk.resize(0, 0);
+      chunk.notes = notes;
+    };
   }
 
   std::vector<std::string> names_;
@@ -116,6 +167,7 @@ class table_stream {
   std::shared_ptr<open_table> first_;
   std::shared_ptr<open_table> current_;
   std::vector<std::string> notes_;
+  std::string first_fault_;  // of a file that was passed over
 };
 
 }  // namespace amp::detail

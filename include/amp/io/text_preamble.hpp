@@ -1,6 +1,6 @@
 // What the first lines of a text file say about its form: where the events begin, how their fields are separated, what
 // the columns are called, and how many lines an event takes. For a table without momenta the reaction has no particles,
-// and the header is the line that has a column which the format renames.
+// and the header is the line that has one of the format's `header_names`.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +22,7 @@ namespace amp::detail {
 struct text_form {
   char delimiter = ',';
   std::size_t skipped_lines = 0;        ///< Before the first event.
+  std::size_t header_lines = 0;         ///< Up to its end.
   std::string header = {};              ///< Its line, which files that were joined repeat.
   std::vector<std::string> names = {};  ///< Of one line's fields.
   std::vector<std::size_t> lines = {};  ///< The number of fields in each line of an event.
@@ -107,13 +108,16 @@ class text_preamble {
         std::vector<std::string> written(fields_.begin(), fields_.end());
         number_repeated_names(written, process_.size());
         const column_names names(written);
-        const auto is_renamed = [&](const auto& entry) {
+        const auto has = [&](const std::string& name) {
           return (fields_.size() > 1 || process_.size() == 0) &&
-                 std::ranges::count(fields_, lower_case(entry.first),
-                                    [](auto field) { return lower_case(without_unit(field)); }) != 0;
+                 std::ranges::count(fields_, lower_case(name), [](auto field) {
+                   return lower_case(without_per_cent(without_unit(text_in(field))));
+                 }) != 0;
         };
         if (names.momentum_groups(std::min<std::size_t>(process_.size(), 1)).empty() &&
-            dalitz_columns(names, process_).size() < 2 && std::ranges::none_of(format_.renamed, is_renamed))
+            dalitz_columns(names, process_).size() < 2 &&
+            std::ranges::none_of(format_.renamed, has, [](const auto& entry) { return entry.first; }) &&
+            std::ranges::none_of(format_.header_names, has))
           continue;
       } catch (const input_error& error) {
         if (!holds_values(text_[i]) || !describes_the_next_line(i, delimiter)) continue;
@@ -135,7 +139,12 @@ class text_preamble {
          next = next_values(next + 1), ++tried) {
       for (const char between : {delimiter, ',', blanks}) {
         split_fields(text_[next], between, row);
-        if (std::ranges::any_of(row, is_number) && row.size() + 1 >= fields_.size() && row.size() <= fields_.size() + 1)
+        // In a small table "3.0%" and "6728 ± 144" show a row too, whose cell is then refused by name.
+        const auto has_a_number = [&](std::string_view field) {
+          return is_number(process_.size() == 0 ? field.substr(0, field.find_first_of("% ")) : field);
+        };
+        if (std::ranges::any_of(row, has_a_number) && row.size() + 1 >= fields_.size() &&
+            row.size() <= fields_.size() + 1)
           return true;
       }
     }
@@ -162,7 +171,7 @@ class text_preamble {
       // Between blanks, the unit of "px [GeV]" is a field of its own.
       const bool is_unit = form_.delimiter == blanks && !form_.names.empty() && field.find_first_of("[(") == 0 &&
                            without_unit("x " + std::string(field)) == "x";
-      if (!is_unit) form_.names.emplace_back(field);
+      if (!is_unit) form_.names.push_back(text_in(field));
     }
     while (form_.names.size() > 1 && form_.names.back().empty()) form_.names.pop_back();
     number_repeated_names(form_.names, process_.size());
@@ -190,6 +199,7 @@ class text_preamble {
 
   text_form with_header(std::size_t header) {
     take_names(header);
+    form_.header_lines = header + 1;
     std::size_t first = next_values(header + 1);
     const auto holds_units = [&](std::size_t i) {
       return fields_in(i) > 0 && std::ranges::none_of(fields_, is_number) &&

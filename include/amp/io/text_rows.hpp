@@ -16,6 +16,8 @@
 #include <fmt/format.h>
 
 #include <amp/io/joined_names.hpp>
+#include <amp/io/marked_rows.hpp>
+#include <amp/io/number_marks.hpp>
 #include <amp/io/text_preamble.hpp>
 #include <amp/io/unnamed_columns.hpp>
 
@@ -28,14 +30,23 @@ class text_rows final : public row_source {
       : file_(file), reader_(std::move(stream), file) {
     const text_lines start = reader_.peek(limits::lines_before_the_events + 100);
     form_ = text_preamble(start, file, process, format).form();
-    if (form_.lines.empty() && process.size() == 0 && !start.lines.empty())
-      throw input_error(file + ": no header has the column '" + format.renamed.begin()->first + "'");
-    if (form_.lines.empty())
-      throw input_error(file + (start.lines.empty() ? ": the file is empty"
-                                                    : ": there are no events: no line holds a header or numbers"));
-    reader_.take(form_.skipped_lines, [](std::string_view) { return true; });
+    if (start.lines.empty() || trimmed(start.text).find_first_not_of("\"\r\n") == std::string_view::npos)
+      throw empty_file(file + ": the file is empty");
+    if (form_.lines.empty() && process.size() == 0)
+      throw input_error(file + ": no header has the column '" + format.header_names.front() + "'");
+    if (form_.lines.empty()) throw input_error(file + ": there are no events: no line holds a header or numbers");
+    // The first row may look like a comment, or follow one that is a row.
+    std::size_t first = form_.header_lines;
+    while (first < form_.skipped_lines && (holds_values(start[first]) || marked(start[first]) == marked_line::comment))
+      ++first;
+    reader_.take(std::min(first, form_.skipped_lines), [](std::string_view) { return true; });
     first_ = take();
-    settle_decimal_mark(process.size() > 0 ? 2 : 1);
+    std::vector<std::string_view> fields;
+    for (std::size_t i = 0; i < first_->lines.size() && !marks_.is_certain(); ++i) {
+      split_fields((*first_)[i], form_.delimiter, fields);
+      marks_.see(fields, process.size() > 0 ? 2 : 1);
+    }
+    gives_labels = true;
     names = form_.names;
     if (form_.lines.size() > 1)
       join_lines(format.columns.size() == form_.names.size() ? format.columns : form_.names, process.size());
@@ -43,22 +54,37 @@ class text_rows final : public row_source {
       last_field_lengths_.insert(last_field_length((*first_)[i]));
   }
 
-  raw_rows first_rows(const column_list& columns) override { return decode(*first_, columns, false); }
+  raw_rows first_rows(const column_list& columns, std::size_t most) override {
+    return decode(*first_, columns, false, most);
+  }
 
   row_decoder next(const column_list& columns) override {
     text_lines text = first_ ? std::move(*first_) : take();
     first_.reset();
     // The other shares' lines are only counted, for the rows' numbers.
     while (!text.lines.empty() && !share.has(chunks_++)) text = take();
-    if (text.lines.empty()) return {};
-    return [this, &columns, text = std::move(text)] { return decode(text, columns, true); };
+    const std::size_t commented = share.index == 0 ? std::exchange(commented_, 0) : 0;
+    if (text.lines.empty() && commented == 0) return {};
+    return [this, &columns, commented, text = std::move(text)] {
+      raw_rows raw = decode(text, columns, true);
+      raw.commented_rows = commented;
+      return raw;
+    };
   }
 
  private:
   text_lines take() {
     return reader_.take(chunk_size * form_.lines.size(), [&](std::string_view line) {
-      return (holds_values(line) || reorders_the_header(line)) && line != form_.header;
+      if (line == form_.header) return false;
+      if (holds_values(line) || reorders_the_header(line)) return true;
+      const marked_line kind = marked(line);
+      commented_ += kind == marked_line::commented_row ? 1 : 0;
+      return kind == marked_line::row || kind == marked_line::doubtful;
     });
+  }
+
+  [[nodiscard]] marked_line marked(std::string_view line) const {
+    return kind_of_marked(line, form_.delimiter, std::ranges::max(form_.lines));
   }
 
   /// As the header of another file does that was joined to this one. It may look like a comment.
@@ -105,8 +131,13 @@ class text_rows final : public row_source {
           "the file seems to be cut off within its last number; if it is whole, end it with a line break");
   }
 
+  static std::optional<double> truth_in(std::string_view field) {
+    const std::string word = lower_case(field.substr(0, 6));
+    return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
+  }
+
   /// Of a particle's name, such as "pi-".
-  static double charge_in(std::string_view name) {
+  static double charge_of_name(std::string_view name) {
     return (name.ends_with('+') ? 1 : 0) - (name.ends_with('-') ? 1 : 0);
   }
 
@@ -115,52 +146,42 @@ class text_rows final : public row_source {
   void name_the_single_number(std::size_t particles) {
     const std::size_t place = form_.lines.front() == 1 ? 0 : names.size();
     names.insert(names.begin() + static_cast<std::ptrdiff_t>(place), "weight");
-    const auto values = first_rows({place}).columns[place];
+    const auto values = first_rows({place}, chunk_size).columns[place];
     if (!values.empty() && is_whole(values) && std::ranges::max(values) > 20) names[place].clear();
     if (values.size() > 1 && (is_index(values) || (is_constant(values) && values[0] == static_cast<double>(particles))))
       names[place] = "_";
   }
 
-  /// The first line with several fractions settles it for the whole file: a comma in a weight alone could group
-  /// thousands.
-  void settle_decimal_mark(std::ptrdiff_t several) {
-    std::vector<std::string_view> fields;
-    for (std::size_t i = 0; i < first_->lines.size(); ++i) {
-      split_fields((*first_)[i], form_.delimiter, fields);
-      const auto count = [&](char mark) {
-        return std::ranges::count_if(fields, [&](std::string_view field) {
-          return field.find(mark) != std::string_view::npos && parse_number(field, mark);
-        });
-      };
-      if (count('.') + count(',') < several) continue;
-      decimal_mark_ = count(',') > count('.') ? ',' : '.';
-      return;
-    }
-  }
-
-  [[nodiscard]] raw_rows decode(const text_lines& text, const column_list& columns, bool strict) const {
+  [[nodiscard]] raw_rows decode(const text_lines& text, const column_list& columns, bool strict,
+                                std::size_t most = chunk_size) const {
     const std::size_t lines = form_.lines.size();
-    raw_rows raw(text.lines.size() / lines, 0, names.size(), columns);
+    raw_rows raw(std::min(text.lines.size() / lines, most), 0, names.size(), columns);
     std::vector<std::string_view> fields;
-    for (std::size_t i = 0, first_column = 0; i < text.lines.size(); ++i) {
+    for (std::size_t i = 0, first_column = 0; i < std::min(text.lines.size(), most * lines); ++i) {
       const std::size_t event = i / lines;
       const std::size_t expected = form_.lines[i % lines];
       const std::size_t row = text.lines[i].number;
       if (reorders_the_header(text[i]))
         throw error_at_row(
             file_, row, "a second header has the columns in another order; give the files that were joined one by one");
+      if (strict && !holds_values(text[i]) && marked(text[i]) == marked_line::doubtful)
+        throw error_at_row(
+            file_, row, "it starts as a comment does, and is a full row; delete it, or put its first cell in quotes");
       split_fields(text[i], form_.delimiter, fields);
       check_field_count(fields, expected, row);
       if (event == raw.size()) continue;
       if (i % lines == 0) {
         raw.rows[event] = row;
         first_column = 0;
-        if (label_column) raw.labels.emplace_back(without_guard(fields[*label_column]));
+        if (label_column) raw.labels.push_back(text_in(fields[*label_column]));
       }
       for (const std::size_t c : columns) {
         if (c - first_column >= expected) continue;  // in another line
-        auto value = parse_number(fields[c - first_column], decimal_mark_);
-        if (!value && std::ranges::count(name_columns_, c) != 0) value = charge_in(fields[c - first_column]);
+        const auto printed = printed_columns.find(c);
+        auto value = printed == printed_columns.end() ? marks_.plain(fields[c - first_column])
+                                                      : marks_.printed(fields[c - first_column], printed->second);
+        if (!value && std::ranges::count(name_columns_, c) != 0) value = charge_of_name(fields[c - first_column]);
+        if (!value) value = truth_in(fields[c - first_column]);
         if (!value && strict) refuse_field(fields[c - first_column], c, row);
         raw.columns[c][event] = value.value_or(NAN);
       }
@@ -189,9 +210,15 @@ class text_rows final : public row_source {
 
   [[noreturn]] void refuse_field(std::string_view field, std::size_t c, std::size_t row) const {
     const std::string column = names[c].empty() ? fmt::format("column {}", c + 1) : "the column '" + names[c] + "'";
+    if (printed_columns.contains(c) && parse_grouped(field, ','))
+      throw error_at_row(
+          file_, row,
+          fmt::format(
+              "the comma of '{}' in {} could group thousands or be a decimal mark; write it without, or with a point",
+              field, column));
     throw error_at_row(
         file_, row,
-        field.empty() ? column + " is empty" : fmt::format("'{}' in {} is not a number", field.substr(0, 40), column));
+        field.empty() ? column + " is empty" : fmt::format("'{:.40}' in {} is not a number", field, column));
   }
 
   std::string file_;
@@ -199,7 +226,8 @@ class text_rows final : public row_source {
   std::size_t chunks_ = 0;
   text_form form_;
   std::optional<text_lines> first_;
-  char decimal_mark_ = '.';
+  number_marks marks_;
+  std::size_t commented_ = 0;                      // full rows behind a comment's mark, since the last chunk
   std::multiset<std::size_t> last_field_lengths_;  // of the first rows
   column_list name_columns_;                       // those that hold a particle's name, such as "pi-"
 };

@@ -30,7 +30,8 @@ inline std::optional<std::array<four_vector<double>, 3>> dalitz_momenta(const re
   std::array<double, 3> sizes{};
   for (std::size_t k = 0; k < 3; ++k) {
     if (!(energies[k] > mass(k) - tolerance * parent)) return {};
-    sizes[k] = std::sqrt(std::pow(std::max(energies[k], mass(k)), 2) - mass(k) * mass(k));
+    energies[k] = std::max(energies[k], 0.0);
+    sizes[k] = std::sqrt(std::max(energies[k] - mass(k), 0.0) * (energies[k] + mass(k)));
   }
   const double product = 2 * sizes[a] * sizes[b];
   const double cosine =

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/core/column.hpp>
@@ -53,6 +55,19 @@ struct event_block {
 inline constexpr std::size_t blocks_per_chunk = 32;
 inline constexpr std::size_t chunk_size = blocks_per_chunk * block_size;
 
+/// For each row, 1 if it is kept and otherwise 0.
+using row_mask = std::vector<char>;
+
+/// A list that is empty stays so.
+template <class T>
+void keep_entries(std::vector<T>& entries, const row_mask& kept) {
+  std::size_t count = 0;
+  for (std::size_t r = 0; r < entries.size(); ++r) {
+    if (kept[r] != 0 && count++ != r) entries[count - 1] = std::move(entries[r]);
+  }
+  entries.resize(count);
+}
+
 /// Up to chunk_size events, with the row of each in its source for messages.
 struct event_chunk {
   std::vector<event_block> blocks;
@@ -60,11 +75,20 @@ struct event_chunk {
   std::size_t index = 0;                ///< Among the chunks of its source.
   std::string source = {};              ///< The file that the rows are in.
   std::vector<std::string> notes = {};  ///< For the user, with a file's first chunk.
+  /// If the source tells the flavours: whether each event was one of the conjugate decay.
+  row_mask is_conjugated = {};
+  std::vector<double> generator_density = {};      ///< If it was asked for, and the source has it.
+  std::map<std::size_t, std::string> faults = {};  ///< By row: why the source has made an event's momenta NaN.
+  std::size_t commented_rows = 0;                  ///< Rows of numbers that were passed over as comments.
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 
   /// Makes room for events of weight 1 and background 1.
   void resize(std::size_t events, std::size_t particles) {
+    is_conjugated.clear();
+    generator_density.clear();
+    faults.clear();
+    commented_rows = 0;
     rows.resize(events);
     blocks.resize((events + block_size - 1) / block_size);
     for (std::size_t b = 0; b < blocks.size(); ++b) {
@@ -73,6 +97,31 @@ struct event_chunk {
       blocks[b].weight.lanes.fill(1);
       blocks[b].background.lanes.fill(1);
     }
+  }
+
+  /// It may end up without blocks. Otherwise the last is padded.
+  void keep(const row_mask& kept) {
+    std::size_t count = 0;
+    for (std::size_t e = 0; e < size(); ++e) {
+      if (kept[e] == 0) continue;
+      event_block& to = blocks[count / block_size];
+      const event_block& from = blocks[e / block_size];
+      const auto copy = [&](column& target, const column& origin) {
+        target.lanes[count % block_size] = origin.lanes[e % block_size];
+      };
+      for (std::size_t c = 0; c < 4 * to.momenta.size(); ++c)
+        copy(to.momenta[c / 4][c % 4], from.momenta[c / 4][c % 4]);
+      copy(to.weight, from.weight);
+      copy(to.background, from.background);
+      ++count;
+    }
+    keep_entries(rows, kept);
+    keep_entries(is_conjugated, kept);
+    keep_entries(generator_density, kept);
+    blocks.resize((count + block_size - 1) / block_size);
+    if (count == 0) return;
+    blocks.back().size = count - (blocks.size() - 1) * block_size;
+    blocks.back().pad();
   }
 };
 

@@ -64,12 +64,12 @@ inline std::string likely_cause(const reaction& process, const std::vector<four_
   return fmt::format("; the masses fit the order {}, and the model is {}", joined(order, " "), process.text());
 }
 
-/// Why an event cannot be used; empty if it can.
-inline std::string fault_of_event(const reaction& process, const event_block& block, std::size_t lane) {
+/// Why an event's momenta cannot be used; empty if they can.
+inline std::string fault_of_momenta(const reaction& process, const event_block& block, std::size_t lane) {
   std::vector<four_vector<double>> event;
   four_vector<double> total{};
   for (std::size_t k = 0; k < process.size(); ++k) total = total + event.emplace_back(block.momentum(k, lane));
-  if (!std::isfinite(mass2(total))) return "a momentum is not a finite number";
+  if (!std::isfinite(mass2(total))) return "a momentum is not a finite number, or is missing";
   for (std::size_t k = 0; k < process.size(); ++k) {
     const auto& particle = process.final_state[k];
     if (!(event[k].E > 0)) return fmt::format("particle {} ({}) has the energy {}", k + 1, particle.name, event[k].E);
@@ -88,13 +88,17 @@ inline std::string fault_of_event(const reaction& process, const event_block& bl
     return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {}",
                        signed_mass(total), expected);
   }
+  return {};
+}
+
+inline std::string fault_beside_momenta(const event_block& block, std::size_t lane) {
   if (!std::isfinite(block.weight.lanes[lane])) return "the weight is not a finite number";
   const double background = block.background.lanes[lane];
   if (!(background >= 0 && background < HUGE_VAL)) return fmt::format("the background is {}", background);
   return {};
 }
 
-/// The tests of fault_of_event, on packs.
+/// The tests of those two, on packs.
 inline bool all_events_pass(const reaction& process, const event_block& block) {
   for (std::size_t i = 0; i < packs_per_block; ++i) {
     const pack background = block.background.load(i);
@@ -117,15 +121,8 @@ inline void check_order(const std::string& first, const std::vector<std::string>
                   first, joined(first_labels, ","), second, joined(second_labels, ",")));
 }
 
-/// Throws an input_error for the first bad event.
-inline void check_events(const reaction& process, const event_chunk& chunk) {
-  for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
-    if (all_events_pass(process, chunk.blocks[b])) continue;
-    for (std::size_t lane = 0; lane < chunk.blocks[b].size; ++lane) {
-      const std::string fault = fault_of_event(process, chunk.blocks[b], lane);
-      if (!fault.empty()) throw error_at_row(chunk.source, chunk.rows[b * block_size + lane], fault);
-    }
-  }
+inline std::string commented_note(const std::string& file, std::size_t rows) {
+  return fmt::format("{} has {} full row{} behind a comment's mark, left out", file, rows, rows == 1 ? "" : "s");
 }
 
 }  // namespace amp::detail

@@ -23,6 +23,13 @@ namespace detail {
 struct optional_columns {
   bool weight = false;
   bool background = false;
+  bool generator_density = false;  ///< AmpGen's genPdf: see as_monte_carlo.
+};
+
+/// The part of phase space that a source's cut has left.
+struct cut_region {
+  std::function<column(const event_block&)> passes = {};  ///< 1 inside and 0 outside. Null for all of it.
+  bool depends_on_columns = false;                        ///< The cut also removes a part that this does not tell.
 };
 
 /// Decodes one chunk. Several may run at once.
@@ -44,8 +51,13 @@ struct event_stream {
   std::vector<std::string> notes = {};   ///< For the user.
   bool is_folded = false;                ///< Events of the conjugate decay were turned into events of this one.
   bool was_checked = false;              ///< It has been read before, and its notes say what was found.
-  /// Called before `next`, it makes that pass over the other shares. Only files have it.
+  /// Called before `next`, it makes that pass over the other shares. Only tables have it.
   std::function<void(event_share)> keep_to = {};
+  bool drops_bad_events = false;
+  cut_region region = {};
+  std::string cut = {};                                   ///< For the message if no event is left.
+  bool has_conjugate_labels = false;                      ///< Its particles are called as those of the conjugate decay.
+  std::function<void(const event_chunk&)> observer = {};  ///< Sees each checked chunk, from several threads at once.
 };
 
 /// Events as arrays: see event_arrays. An optional column that is not wanted is empty.
@@ -55,6 +67,8 @@ struct event_spans {
   std::span<const double> weights;
   std::span<const double> background;
   std::span<const std::size_t> rows = {};  ///< If empty, the events are numbered from 1.
+  std::span<const double> generator_density = {};
+  std::span<const char> is_conjugated = {};
 
   [[nodiscard]] std::size_t size() const { return momenta.size() / (4 * particles); }
 
@@ -62,6 +76,9 @@ struct event_spans {
     chunk.resize(std::min(chunk_size, size() - first), particles);
     std::iota(chunk.rows.begin(), chunk.rows.end(), first + 1);
     if (!rows.empty()) std::copy_n(&rows[first], chunk.size(), chunk.rows.begin());
+    if (!generator_density.empty())
+      chunk.generator_density.assign(&generator_density[first], &generator_density[first] + chunk.size());
+    if (!is_conjugated.empty()) chunk.is_conjugated.assign(&is_conjugated[first], &is_conjugated[first] + chunk.size());
     for (auto& block : chunk.blocks) {
       for (std::size_t c = 0; c < 4 * particles; ++c) {
         column& component = block.momenta[c / 4][c % 4];
@@ -78,11 +95,12 @@ struct event_spans {
     event_spans spans = *this;
     if (!wanted.weight) spans.weights = {};
     if (!wanted.background) spans.background = {};
+    if (!wanted.generator_density) spans.generator_density = {};
     auto next = [spans, taken = std::size_t{0}]() mutable -> chunk_filler {
       if (taken >= spans.size()) return {};
       return [spans, first = std::exchange(taken, taken + chunk_size)](auto& chunk) { spans.fill(first, chunk); };
     };
-    return {.has = {!spans.weights.empty(), !spans.background.empty()}, .next = next};
+    return {.has = {!spans.weights.empty(), !spans.background.empty(), !spans.generator_density.empty()}, .next = next};
   }
 };
 
@@ -96,6 +114,13 @@ struct event_source {
   std::function<detail::event_stream(const reaction&, detail::optional_columns wanted)> open;
   std::shared_ptr<const detail::held_events> held = {};  ///< Set once the events are read and checked: see `load`.
   process_group processes = {};                          ///< With several, each gets only its own share of the events.
+  bool refuses_repeats = false;                          ///< See repeat_watch.hpp.
+  bool may_cut_phase_space = false;                      ///< Its streams may have a `region`.
+
+  /// The same source with another way to open it.
+  [[nodiscard]] event_source opened_by(decltype(open) other) const {
+    return {name, std::move(other), {}, processes, refuses_repeats, may_cut_phase_space};
+  }
 };
 
 namespace detail {
@@ -117,7 +142,36 @@ inline event_source shared_among(const process_group& processes, const event_sou
     };
     return stream;
   };
-  return {.name = source.name, .open = open, .processes = processes};
+  event_source own = source.opened_by(open);
+  own.processes = processes;
+  return own;
+}
+
+/// The same events, each with its weight over the density at which it was generated. Data keep their weights, since
+/// their density is what is measured.
+inline event_source as_monte_carlo(const event_source& source) {
+  if (!source.open || source.held) return source;
+  return source.opened_by([open = source.open](const reaction& process, optional_columns wanted) {
+    wanted.generator_density = wanted.weight;
+    event_stream stream = open(process, wanted);
+    if (!std::exchange(stream.has.generator_density, false)) return stream;
+    stream.has.weight = true;
+    stream.next = [next = stream.next]() -> chunk_filler {
+      chunk_filler fill = next();
+      if (!fill) return {};
+      return [fill = std::move(fill)](event_chunk& chunk) {
+        fill(chunk);
+        for (std::size_t e = 0; const double density : std::exchange(chunk.generator_density, {})) {
+          if (!(density > 0))
+            throw input_error(chunk.source + ", row " + std::to_string(chunk.rows[e]) +
+                              ": genPdf is not positive; if it means nothing, give --mc-rename genPdf=_");
+          chunk.blocks[e / block_size].weight.lanes[e % block_size] /= density;
+          ++e;
+        }
+      };
+    };
+    return stream;
+  });
 }
 
 }  // namespace detail
@@ -150,6 +204,8 @@ struct event_table {
   std::vector<double> momenta = {};
   std::vector<double> weights = {};
   std::vector<double> background = {};
+  /// If the events were not generated flat, their density, as AmpGen's genPdf. It divides the weights of Monte Carlo.
+  std::vector<double> generator_density = {};
 
   [[nodiscard]] std::size_t size() const { return particles == 0 ? 0 : momenta.size() / (4 * particles); }
 
@@ -159,7 +215,16 @@ struct event_table {
   }
 
   /// A named table is read in place, and must outlive the source.
-  operator event_source() const& { return event_arrays(momenta, weights, background); }
+  operator event_source() const& {
+    const event_source arrays = event_arrays(momenta, weights, background);
+    if (generator_density.empty()) return arrays;
+    if (generator_density.size() != size()) throw input_error("events in memory: each needs one generator's density");
+    const detail::event_spans spans{particles, momenta, weights, background, {}, generator_density};
+    return arrays.opened_by([arrays, spans](const reaction& process, detail::optional_columns wanted) {
+      arrays.open(process, wanted);  // for its checks
+      return spans.stream(wanted);
+    });
+  }
 
   /// A temporary table moves into the source.
   operator event_source() && {

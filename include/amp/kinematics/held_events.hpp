@@ -20,6 +20,9 @@ struct held_events {
   std::vector<std::string> notes = {};
   bool is_folded = false;
   process_group processes = {};  ///< With several, these are the share of one.
+  cut_region region = {};
+  bool has_conjugate_labels = false;
+  row_mask is_conjugated = {};  ///< As read from a source that tells the flavours.
 
   /// Reads the source, unless it is held already.
   static std::shared_ptr<const held_events> of(const event_source& source, const reaction& process,
@@ -30,11 +33,21 @@ struct held_events {
   static held_events read(const event_source& source, const reaction& process, optional_columns wanted,
                           thread_team& team) {
     event_reader reader(source, process, wanted);
-    held_events all{source.name, {process.size()}, {}, reader.labels(), {}, reader.is_folded(), source.processes};
+    held_events all{source.name,
+                    {process.size()},
+                    {},
+                    reader.labels(),
+                    {},
+                    false,
+                    source.processes,
+                    reader.region(),
+                    reader.has_conjugate_labels()};
     reader.read(team, [&](std::size_t /*worker*/, const event_chunk& chunk) -> commit_step {
       return [&all, &reader, chunk] { all.append(chunk, reader.has()); };
     });
     all.notes = reader.notes();
+    all.is_folded = reader.is_folded();
+    if (!all.is_conjugated.empty()) all.is_conjugated.resize(all.size());
     return all;
   }
 
@@ -44,12 +57,19 @@ struct held_events {
   [[nodiscard]] std::size_t row(std::size_t e) const { return rows.empty() ? e + 1 : rows[e]; }
 
   [[nodiscard]] event_spans spans() const {
-    return {table.particles, table.momenta, table.weights, table.background, rows};
+    return {table.particles, table.momenta, table.weights, table.background, rows, {}, is_conjugated};
   }
 
   void append(const event_chunk& chunk, optional_columns kept) {
     rows.insert(rows.end(), chunk.rows.begin(), chunk.rows.end());
+    if (!chunk.is_conjugated.empty()) is_conjugated.resize(size());
+    is_conjugated.insert(is_conjugated.end(), chunk.is_conjugated.begin(), chunk.is_conjugated.end());
+    table.generator_density.insert(table.generator_density.end(), chunk.generator_density.begin(),
+                                   chunk.generator_density.end());
     for (const auto& block : chunk.blocks) {
+      // A later file may have a weight as a whole.
+      kept.weight = kept.weight || !table.weights.empty() || block.weight.lanes[0] != 1;
+      if (kept.weight) table.weights.resize(size(), 1);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
         for (const auto& p : block.momenta) {
           table.momenta.insert(table.momenta.end(),
@@ -63,13 +83,14 @@ struct held_events {
 
   /// These of the events, in this order.
   [[nodiscard]] held_events chosen(const std::vector<std::size_t>& events) const {
-    held_events some{name, {table.particles}, {}, labels, notes, is_folded, processes};
+    held_events some{name, {table.particles}, {}, labels, notes, is_folded, processes, region, has_conjugate_labels};
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t e : events) {
       some.table.momenta.insert(some.table.momenta.end(), &table.momenta[width * e], &table.momenta[width * e] + width);
       if (!table.weights.empty()) some.table.weights.push_back(table.weights[e]);
       if (!table.background.empty()) some.table.background.push_back(table.background[e]);
+      if (!is_conjugated.empty()) some.is_conjugated.push_back(is_conjugated[e]);
       some.rows.push_back(row(e));
     }
     return some;
@@ -97,6 +118,8 @@ inline event_source source_of(const std::shared_ptr<const held_events>& kept) {
     stream.labels = kept->labels;
     stream.notes = kept->notes;
     stream.is_folded = kept->is_folded;
+    stream.region = kept->region;
+    stream.has_conjugate_labels = kept->has_conjugate_labels;
     stream.was_checked = true;
     return stream;
   };

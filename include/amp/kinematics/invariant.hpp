@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <numeric>
 #include <optional>
@@ -51,6 +52,23 @@ inline std::optional<exchange> conjugate_places(const reaction& process) {
     places.push_back(k);
   }
   return places;
+}
+
+/// Where each particle of an event goes when it is conjugated.
+inline exchange mirror_places(const reaction& process) {
+  return conjugate_places(process).value_or(exchanges_of(process).front());
+}
+
+/// Turns an event into one of the conjugate decay, or back. `component(k, mu)` is a reference into it.
+void mirror(const exchange& places, const std::invocable<std::size_t, std::size_t> auto& component) {
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    for (std::size_t mu = 0; places[k] > k && mu < 4; ++mu) std::swap(component(k, mu), component(places[k], mu));
+    for (std::size_t mu = 1; mu < 4; ++mu) component(k, mu) *= -1;
+  }
+}
+
+inline void mirror(const exchange& places, event_block& block, std::size_t lane) {
+  mirror(places, [&](std::size_t k, std::size_t mu) -> double& { return block.momenta[k][mu].lanes[lane]; });
 }
 
 struct invariant {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
 #include <amp/core/limits.hpp>
+#include <amp/kinematics/repeat_watch.hpp>
 #include <amp/likelihood/kernel_correction.hpp>
 #include <amp/likelihood/likelihood.hpp>
 #include <amp/likelihood/pair_loading.hpp>
@@ -44,7 +46,7 @@ inline std::pair<sample, correction_events> ready_to_read(sample group, std::siz
   const bool is_estimated = (has_shape && function == nullptr) || group.origin.kernel_events || group.origin.histogram;
   if (!is_estimated) share(group.mc);  // an estimate needs them all
   // A sample that needs no function of its events is streamed.
-  if (has_shape || is_estimated || group.efficiency || group.selection || paired)
+  if (has_shape || is_estimated || group.efficiency || group.selection || group.data.may_cut_phase_space || paired)
     group = load_with_columns(model, {group}, options.threads)[0];
   correction_events correction;
   if (const sample_origin& origin = group.origin;
@@ -120,6 +122,18 @@ struct likelihood::state {
     samples.push_back(std::move(term));
   }
 
+  /// One file's labels may be those of either flavour. If each flavour has the other's, every asymmetry would change
+  /// sign.
+  void refuse_exchanged_flavours() const {
+    std::array<std::string, 2> mislabelled;
+    for (std::size_t k = 0; k < samples.size(); ++k) {
+      if (samples[k].has_conjugate_labels) mislabelled[summaries[k].conjugate ? 1 : 0] = summaries[k].data;
+    }
+    if (!mislabelled[0].empty() && !mislabelled[1].empty())
+      throw input_error(fmt::format("by their labels {} is of the conjugate decay and {} is not; exchange them",
+                                    mislabelled[0], mislabelled[1]));
+  }
+
   void read_estimate(detail::sample_term& term, detail::estimate_events which, const event_source& events) {
     using namespace detail;
     const auto read = [&](sample_term& side, const event_source& own) {
@@ -187,10 +201,13 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
   const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
   std::map<state::view_key, std::size_t> views;
-  for (std::size_t k = 0; k < samples.size(); ++k) {
-    const auto [group, correction] = detail::ready_to_read(samples[k], k, model, options);
+  detail::repeat_watch watch;
+  for (std::size_t k = 0; const sample& given : watched_by(watch, samples)) {
+    const auto [group, correction] = detail::ready_to_read(given, k++, model, options);
     state_->add(group, correction, allowed_error, views);
   }
+  watch.require_none(options.processes);
+  state_->refuse_exchanged_flavours();
   for (auto* side : state_->sides()) {
     if (!options.compress) side->norm.stop_compressing();
   }

@@ -60,7 +60,18 @@ struct sample {
 /// Monte Carlo events, and the selections are applied.
 AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads = 0);
 
+/// For a model with CP violation: each sample whose data tell both flavours apart becomes two, and the conjugate ones
+/// come last. Its other events are divided too if they have both, and are otherwise shared. Any other model, and any
+/// list with a conjugate sample, keeps its samples.
+AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
+                                          std::size_t threads = 0);
+
 namespace detail {
+
+class repeat_watch;
+
+/// With their Monte Carlo as such, and their events shown to `watch` when they are read.
+AMP_INLINE std::vector<sample> watched_by(repeat_watch& watch, std::vector<sample> samples);
 
 /// A loaded sample whose background is a column of its events, or flat.
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads);

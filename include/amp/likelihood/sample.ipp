@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,13 +12,29 @@
 #include <amp/density/histogram_shape.hpp>
 #include <amp/density/ordered_functions.hpp>
 #include <amp/density/selected_background.hpp>
+#include <amp/kinematics/repeat_watch.hpp>
+#include <amp/likelihood/flavour_split.hpp>
 #include <amp/likelihood/kernel_correction.hpp>
 #include <amp/likelihood/pair_loading.hpp>
 #include <amp/likelihood/sample.hpp>
+#include <amp/likelihood/sample_checks.hpp>
 #include <amp/model/flavours.hpp>
 
 namespace amp {
 namespace detail {
+
+/// What the data's cut leaves of phase space holds for all of the sample's events.
+inline void follow_region(sample& group) {
+  const cut_region& region = group.data.held->region;
+  if (region.passes)
+    group.selection = group.selection * event_function::of_blocks(
+                                            [passes = region.passes](const reaction& /*process*/) { return passes; });
+  if (region.depends_on_columns && group.efficiency) {
+    throw input_error(group.data.name +
+                      ": its cut removes a part of phase space by the file's columns, which an efficiency cannot "
+                      "follow; use --veto, or accepted events (--mc)");
+  }
+}
 
 inline sample loaded(const amplitude_model& model, sample group, thread_team& team) {
   const reaction& process = model.process();
@@ -27,6 +44,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   }
   const optional_columns wanted = columns_of(group);
   group.data = source_of(held_events::of(group.data, process, wanted, team));
+  follow_region(group);
   follow_order(*group.data.held, process,
                {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
   const auto select = [&](const event_source& source) {
@@ -68,6 +86,17 @@ inline sample loaded_pairs(const amplitude_model& model, sample group, thread_te
   return loaded(seen_in(group, model), group, team);
 }
 
+AMP_INLINE std::vector<sample> watched_by(repeat_watch& watch, std::vector<sample> samples) {
+  using enum repeat_watch::role;
+  for (sample& group : samples) {
+    watch.add(group.data, data);
+    for (event_source* simulated : {&group.mc, &group.tag_mc})
+      watch.add(*simulated = as_monte_carlo(*simulated), other);
+    if (auto* estimate = std::get_if<kernel_estimate>(&group.background)) watch.add(estimate->events, other);
+  }
+  return samples;
+}
+
 AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
   const bool paired = !group.tag.empty() && model.tag_named(group.tag).declared.type == tag::kind::self_conjugate;
   if (!paired && (group.tag_data.open || group.tag_mc.open))
@@ -93,8 +122,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   bool is_map = false;
   if (auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
     static_cast<void>(bin_finder(histogram->counts, process, {}));  // checks its form
-    require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process, order_of(*loaded.data.held, process),
-                        loaded.mc.held.get());
+    require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process,
+                        order_of(*loaded.data.held, process), loaded.mc.held.get());
     const std::optional<binned_map> counts = as_counts(histogram->counts, entries_an_event(histogram->counts, process));
     is_map = !counts;
     if (counts) histogram->counts = *counts;
@@ -153,9 +182,38 @@ AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const a
 
 AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads) {
   detail::thread_team team(threads);
+  detail::repeat_watch watch;
+  samples = watched_by(watch, std::move(samples));
   for (sample& group : samples)
     group = detail::has_pairs(group, model) ? detail::loaded_pairs(model, group, team)
                                             : detail::loaded(detail::seen_in(group, model), group, team);
+  watch.require_none();
+  return samples;
+}
+
+AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
+                                          std::size_t threads) {
+  using namespace detail;
+  const auto is_apart = [](const sample& group) { return group.conjugate || !group.tag.empty() || !group.data.open; };
+  if (!violates_cp(model) || std::ranges::any_of(samples, is_apart)) return samples;
+  thread_team team(threads);
+  repeat_watch watch;
+  samples = watched_by(watch, std::move(samples));
+  for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
+    sample twin = samples[k];
+    const auto divide = [&](event_source& own, event_source& conjugate, optional_columns wanted) {
+      own = source_of(held_events::of(own, model.process(), wanted, team));
+      const auto both = flavours_of(*own.held, model.process());
+      if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());
+      return both.has_value();
+    };
+    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin));
+    if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
+    if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
+      divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});
+    if (twin.conjugate) samples.push_back(std::move(twin));
+  }
+  watch.require_none();
   return samples;
 }
 

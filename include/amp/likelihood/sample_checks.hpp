@@ -23,16 +23,19 @@ inline void check_columns(const event_reader& data, const event_reader& mc, bool
   check_order(data.name(), data.labels(), mc.name(), mc.labels());
 }
 
-/// A column of charges makes one decay of two, and so would hide what tells them apart.
+inline bool violates_cp(const amplitude_model& model) {
+  return std::ranges::any_of(model.active_parameters(), [&](std::size_t index) {
+    const parameter& p = model.parameters()[index];
+    return p.name.find(".cp_") != std::string::npos && (p.is_floating || p.value != 0);
+  });
+}
+
+/// Conjugating some events makes one decay of two, and so would hide what tells them apart. The data have been read.
 inline void check_folding(const event_reader& data, const amplitude_model& model) {
-  const auto violates_cp = [&](std::size_t p) {
-    return model.parameters()[p].name.find(".cp_") != std::string::npos &&
-           (model.parameters()[p].is_floating || model.parameters()[p].value != 0);
-  };
-  if (data.is_folded() && std::ranges::any_of(model.active_parameters(), violates_cp)) {
+  if (data.is_folded() && violates_cp(model)) {
     throw input_error(data.name() +
-                      ": its column of charges would hide the model's CP violation; give each flavour as a sample of "
-                      "its own, the second with --conjugate, and --rename that column");
+                      ": it has events of the other flavour, which would hide the model's CP violation; give a file of "
+                      "both flavours once and without --conjugate (in C++ through by_flavour), or each with a --cut");
   }
 }
 

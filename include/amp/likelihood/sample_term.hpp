@@ -43,6 +43,7 @@ struct sample_term {
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
   c_parity pair_state = c_parity::odd;
   bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
+  bool has_conjugate_labels = false;
   std::array<std::shared_ptr<const event_cache>, 3> estimate = {};  ///< By estimate_events.
   double correction_purity = 1;                                     ///< It gives the N_b of kernel_correction.hpp.
   std::shared_ptr<const histogram_noise> histogram = {};
@@ -57,12 +58,12 @@ struct sample_term {
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
     check_columns(data_reader, mc_reader, wanted.background);
-    check_folding(data_reader, model);
     occupancy in_data(model.process());
     occupancy in_mc(model.process());
     data_reader.observer = [&](const event_chunk& chunk) { in_data.add(chunk); };
     mc_reader.observer = [&](const event_chunk& chunk) { in_mc.add(chunk); };
     auto data = read_data(data_reader, expansion, model, team);
+    check_folding(data_reader, model);
     // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
     const double leverage = std::max(data->totals.weight, data->totals.effective_events());
     const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
@@ -86,8 +87,10 @@ struct sample_term {
                       "and does not bias it",
                       data_reader.name(), floor_share(data->totals)));
     }
-    return {std::move(data),   std::move(norm), purity,
-            wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
+    sample_term term{std::move(data),   std::move(norm), purity,
+                     wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
+    term.has_conjugate_labels = data_reader.has_conjugate_labels();
+    return term;
   }
 
   static std::shared_ptr<const event_cache> read_data(event_reader& reader, const model_expansion& expansion,

@@ -44,6 +44,7 @@ inline parameter parameter_of_tag(parameter p, const std::string& tag_name, cons
 /// "NAME.delta", in radians.
 inline tag flavour_tag(const std::string& name, const parameter& r, const parameter& coherence, parameter delta) {
   delta.role = parameter_role::phase;
+  detail::require_radians(delta.value, name + ".delta");
   return {name, tag::kind::flavour, detail::parameter_of_tag(r, name, "r", 0, unbounded),
           detail::parameter_of_tag(coherence, name, "R", 0, 1),
           detail::parameter_of_tag(delta, name, "delta", -unbounded, unbounded)};

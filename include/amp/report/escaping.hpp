@@ -7,6 +7,9 @@
 #include <string_view>
 #include <utility>
 
+#include <amp/core/error.hpp>
+#include <amp/io/utf8.hpp>
+
 namespace amp::detail {
 
 using replacement = std::pair<std::string_view, std::string_view>;
@@ -14,6 +17,8 @@ using replacement = std::pair<std::string_view, std::string_view>;
 /// Control characters, which neither XML nor LaTeX takes, become spaces.
 template <std::size_t Count>
 std::string with_replacements(std::string_view text, const std::array<replacement, Count>& table) {
+  if (!is_utf8(text))
+    throw input_error("the label '" + std::string(text) + "' is not in UTF-8; save its file in that encoding");
   std::string result;
   while (!text.empty()) {
     const auto* found =
@@ -51,6 +56,15 @@ inline std::string latex_text(std::string_view text) {
       {"χ", R"($\chi$)"}, {"σ", R"($\sigma$)"}, {"κ", R"($\kappa$)"}, {"μ", R"($\mu$)"}, {"ν", R"($\nu$)"},
       {"γ", R"($\gamma$)"}, {"ψ", R"($\psi$)"}, {"Δ", R"($\Delta$)"}, {"±", R"($\pm$)"}, {"−", "$-$"},
       {"→", R"($\to$)"}, {"′", "$'$"}, {"⁺", "$^+$"}, {"⁻", "$^-$"}, {"⁰", "$^0$"}, {"²", "$^2$"}, {"⁴", "$^4$"},
+      {"α", R"($\alpha$)"}, {"β", R"($\beta$)"}, {"δ", R"($\delta$)"}, {"ε", R"($\varepsilon$)"},
+      {"ζ", R"($\zeta$)"}, {"ι", R"($\iota$)"}, {"λ", R"($\lambda$)"}, {"ξ", R"($\xi$)"},
+      {"υ", R"($\upsilon$)"}, {"Θ", R"($\Theta$)"}, {"Λ", R"($\Lambda$)"}, {"Ξ", R"($\Xi$)"},
+      {"Π", R"($\Pi$)"}, {"Σ", R"($\Sigma$)"}, {"Υ", R"($\Upsilon$)"}, {"Φ", R"($\Phi$)"},
+      {"Ψ", R"($\Psi$)"}, {"Ω", R"($\Omega$)"}, {"ϕ", R"($\phi$)"}, {"ϒ", R"($\Upsilon$)"},
+      {"ϵ", R"($\epsilon$)"}, {"µ", R"($\mu$)"}, {"ℓ", R"($\ell$)"}, {"≤", R"($\le$)"},
+      {"≥", R"($\ge$)"}, {"≈", R"($\approx$)"}, {"·", R"($\cdot$)"}, {"∞", R"($\infty$)"},
+      {"³", "$^3$"}, {"¹", "$^1$"}, {"₄", "$_4$"}, {"₊", "$_+$"},
+      {"₋", "$_-$"},
       {"₀", "$_0$"}, {"₁", "$_1$"}, {"₂", "$_2$"}, {"₃", "$_3$"}, {"ₛ", "$_s$"}, {"ₗ", "$_L$"}});
   // clang-format on
   return with_replacements(text, table);

@@ -12,6 +12,9 @@
 
 namespace amp::detail {
 
+/// In a page's head. The names of its extras follow, each with a / behind it.
+inline constexpr std::string_view file_list_start = R"(<meta name="amp-files" content=")";
+
 /// Collects a report's sections. Each table and figure also becomes a file.
 class report_page {
  public:
@@ -53,13 +56,16 @@ class report_page {
   }
 
   report_files finish(const std::string& title) && {
+    std::string names;
+    for (const auto& [name, content] : files_.extras) names += markup_text(name) + '/';
     files_.page = fmt::format(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" "
         "href=\"data:,\">\n"
-        "<title>{0}</title>\n<style>{1}</style>\n</head>\n<body>\n<h1>{0}</h1>\n<nav>\n{2}</nav>\n{3}<footer>amp "
+        "{5}{6}\">\n<title>{0}</title>\n<style>{1}</style>\n</head>\n<body>\n<h1>{0}</h1>\n<nav>\n{2}</"
+        "nav>\n{3}<footer>amp "
         "{4}</footer>\n</body>\n</html>\n",
-        markup_text(title), style, contents_, body_, version);
+        markup_text(title), style, contents_, body_, version, file_list_start, names);
     return std::move(files_);
   }
 

@@ -20,6 +20,7 @@ AMP_INLINE report_files make_report(const amplitude_model& model, const result_p
 /// Where the extras of "fit.html" go: "fit-files".
 inline std::filesystem::path report_folder(std::filesystem::path page) { return page.replace_extension() += "-files"; }
 
+/// It removes the extras of an earlier report of this name that the new one lacks.
 AMP_INLINE void write_report(const std::filesystem::path& page, const report_files& files);
 
 inline void write_report(const std::filesystem::path& page, const amplitude_model& model, const result_parts& parts) {

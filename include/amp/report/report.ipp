@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fstream>
+#include <sstream>
+
 #include <amp/io/describe.hpp>
 #include <amp/io/output_file.hpp>
 #include <amp/report/common_sections.hpp>
@@ -72,6 +75,18 @@ inline void add_studies(report_page& page, const amplitude_model& model, const r
   if (parts.toys) add_toys(page, *parts.toys);
 }
 
+/// Those that the page of this name lists, if there is one.
+inline std::vector<std::string> extras_of(const std::filesystem::path& page) {
+  std::vector<std::string> names;
+  if (std::error_code absent; !is_regular_file(page, absent)) return names;
+  std::ifstream text(page);
+  for (std::string line; std::getline(text, line) && line != "</head>";) {
+    std::istringstream list(line.starts_with(file_list_start) ? line.substr(file_list_start.size()) : "");
+    for (std::string name; std::getline(list, name, '/') && !list.eof();) names.push_back(name);
+  }
+  return names;
+}
+
 }  // namespace detail
 
 AMP_INLINE report_files make_report(const amplitude_model& model, const result_parts& parts) {
@@ -90,10 +105,13 @@ AMP_INLINE report_files make_report(const amplitude_model& model, const result_p
 }
 
 AMP_INLINE void write_report(const std::filesystem::path& page, const report_files& files) {
-  detail::write_whole(page, files.page);
-  if (!is_regular_file(page)) return;
   const auto folder = report_folder(page);
   std::error_code fault;
+  for (const std::string& name : detail::extras_of(page)) {
+    if (!files.extras.contains(name) && is_regular_file(folder / name, fault)) remove(folder / name);
+  }
+  detail::write_whole(page, files.page);
+  if (!is_regular_file(page)) return;
   create_directory(folder, fault);
   if (fault) throw input_error("cannot make " + folder.string() + ": " + fault.message());
   for (const auto& [name, content] : files.extras) detail::write_whole(folder / name, content);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <amp/report/cp_tables.hpp>
+#include <amp/report/event_census.hpp>
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/phase_tables.hpp>
 #include <amp/report/study_tables.hpp>
@@ -169,28 +170,7 @@ AMP_INLINE std::string summary(const systematics_table& table, const amplitude_m
 }
 
 AMP_INLINE std::string summary(const event_table& events, const reaction& process) {
-  const auto count = static_cast<double>(events.size());
-  detail::table masses{
-      "", fmt::format("{} events", events.size()), {"mass [GeV]", "expected", "mean", "spread", "least", "greatest"}};
-  if (!events.weights.empty())
-    masses.title += fmt::format(", whose weights sum to {:.8g}",
-                                std::accumulate(events.weights.begin(), events.weights.end(), 0.0));
-  if (!events.background.empty()) masses.title += ", with a background";
-  for (std::size_t k = 0; k <= process.size(); ++k) {
-    const particle_properties& particle = k < process.size() ? process.final_state[k] : process.parent;
-    const detail::invariant mass{k < process.size() ? only_particle(k) : process.all()};
-    std::array<double, 4> found{0, 0, HUGE_VAL, 0};
-    for (std::size_t e = 0; e < events.size(); ++e) {
-      const double offset = mass(events, e) - particle.mass;
-      found = {found[0] + offset / count, found[1] + offset * offset / count,
-               std::min(found[2], particle.mass + offset), std::max(found[3], particle.mass + offset)};
-    }
-    auto& row = masses.rows.emplace_back(1, std::string(particle.name));
-    for (const double value : {particle.mass, particle.mass + found[0],
-                               std::sqrt(std::abs(found[1] - square(found[0]))), found[2], found[3]})
-      row.push_back(detail::fixed_point(value, 5));
-  }
-  return masses.text().substr(1);
+  return detail::event_census::of(events, process, 1).text();
 }
 
 AMP_INLINE std::string summary(const benchmark_result& times) {

@@ -46,7 +46,7 @@ class shape_kernel;
 struct placed_sample {
   const sample_cells* cells;
   const observables* axes;
-  real_vector resolution;  ///< The shift and the width of its convolution, along each axis.
+  real_vector resolution;                  ///< The shift and the width of its convolution, along each axis.
   const shape_kernel* estimate;            ///< Its shape alone.
   const shape_kernel* original = nullptr;  ///< If it was drawn anew for a toy, the shape that it was drawn from.
   bool is_raw = false;                     ///< The cells' own blur is left out.

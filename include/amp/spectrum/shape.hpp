@@ -49,11 +49,6 @@ class shape {
   [[nodiscard]] const observables& axes() const { return terms_.front().kernel->axes(); }
   [[nodiscard]] const std::vector<detail::shape_term>& terms() const { return terms_; }
   [[nodiscard]] const std::string& description() const { return description_; }
-  /// Those of its simulated samples.
-  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
-
- protected:
-  std::vector<std::string> files_;  // NOLINT(*-non-private-member-variables-in-classes)
 
  private:
   AMP_INLINE void normalise();

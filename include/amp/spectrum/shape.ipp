@@ -108,7 +108,6 @@ AMP_INLINE shape shape::operator*(const shape& other) const {
   shape result = *this;
   result.terms_.clear();
   result.description_ += " × " + other.description_;
-  result.files_.insert(result.files_.end(), other.files_.begin(), other.files_.end());
   bool factorises = true;
   for (const auto& a : terms_) {
     for (const auto& b : other.terms_) {
@@ -130,7 +129,6 @@ AMP_INLINE shape shape::mixed(const quantity& share, const shape& other) const {
   for (auto& term : result.terms_) term.weight = first * term.weight;
   for (const auto& term : other.terms_) result.terms_.push_back({rest * term.weight, term.kernel, term.arguments});
   result.description_ = fmt::format("sum({}, {}, {})", detail::text_of(share), description_, other.description_);
-  result.files_.insert(result.files_.end(), other.files_.begin(), other.files_.end());
   return result;
 }
 

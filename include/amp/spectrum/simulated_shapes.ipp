@@ -32,9 +32,7 @@ AMP_INLINE simulated_shape::simulated_shape(const observables& of,
                                             const std::vector<quantity>& arguments)
     : shape(std::make_shared<const detail::sample_kernel>(of, density), arguments, description),
       density_(density),
-      sample_(sample) {
-  files_ = sample.files();
-}
+      sample_(sample) {}
 
 AMP_INLINE shape simulated_shape::convolved(const std::vector<resolution>& along) const {
   if (along.size() != axes().size())

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include <amp/core/data_table.hpp>
@@ -18,7 +19,14 @@
 namespace amp::detail {
 
 /// The table with a row for each expected value, in their order.
-inline data_table in_order_of(const std::vector<named_quantity>& expected, const data_table& table) {
+inline data_table in_order_of(const std::vector<named_quantity>& expected, data_table table) {
+  // A file's cells have lost their outer spaces.
+  const auto bare = [](const std::string& name) { return boost::trim_copy(name); };
+  for (std::string& label : table.labels) {
+    const auto alike =
+        std::ranges::find(expected, bare(label), [&](const named_quantity& each) { return bare(each.name); });
+    if (alike != expected.end() && std::ranges::count(expected, label, &named_quantity::name) == 0) label = alike->name;
+  }
   for (std::size_t r = 0; r < table.labels.size(); ++r) {
     if (std::ranges::count(expected, table.labels[r], &named_quantity::name) == 0)
       throw table.error_at(r, unknown_name("expected value", table.labels[r], names_in(expected)).what());
@@ -29,7 +37,8 @@ inline data_table in_order_of(const std::vector<named_quantity>& expected, const
     throw input_error(
         fmt::format("{}: it has {} rows, and the model expects {}", table.source, table.size(), expected.size()));
   if (table.labels.empty()) return table;
-  data_table sorted{table.columns, names_in(expected), table.source, std::vector<std::size_t>(table.size())};
+  data_table sorted{table.columns, names_in(expected), table.source, std::vector<std::size_t>(table.size()),
+                    table.notes};
   for (std::size_t k = 0; k < expected.size(); ++k) {
     const std::size_t r = std::ranges::find(table.labels, expected[k].name) - table.labels.begin();
     if (r == table.size()) throw input_error(table.source + ": it has no row for '" + expected[k].name + "'");

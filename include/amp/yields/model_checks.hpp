@@ -83,6 +83,15 @@ inline void check_part(const spectrum& part) {
   for (const std::size_t count : part.bins()) cells *= static_cast<double>(count);
   if (!part.bins().empty() && (part.bins().size() != axes.size() || cells < 1 || cells > 1e7))
     throw input_error("'" + part.name() + "' needs a number of bins for each observable, and at most 1e7 in all");
+  for (const observable& range : part.bins().empty() ? observables{} : part.vetoes()) {
+    const std::size_t a = std::ranges::find(axes, range.name, &observable::name) - axes.begin();
+    const double width = axes[a].width() / static_cast<double>(part.bins()[a]);
+    for (const double edge : {std::max(range.low, axes[a].low), std::min(range.high, axes[a].high)}) {
+      if (std::abs(std::remainder(edge - axes[a].low, width)) > 1e-6 * width)
+        throw input_error(
+            fmt::format("the veto of '{}' must end on edges of its bins, and {} is none", part.name(), edge));
+    }
+  }
 }
 
 inline void check_part(const counts& part) {

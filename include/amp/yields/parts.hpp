@@ -46,8 +46,12 @@ class spectrum {
   AMP_INLINE spectrum(std::string name, const component_sum& sum);
 
   /// Fitted in this many equal bins of each observable, with the shapes integrated over each. Its data may then be a
-  /// histogram too: the bins' centres, and a column `count`.
+  /// histogram too: the bins' centres, and a column `count`; if that is a sum of weights, `variance` is that of their
+  /// squares.
   [[nodiscard]] AMP_INLINE spectrum binned(std::vector<std::size_t> bins) const;
+
+  /// Without the events in a range such as `m.between(1.85, 1.89)`. The yields stay those of the whole range.
+  [[nodiscard]] AMP_INLINE spectrum vetoed(const observable& range) const;
 
   /// Of one component, inside a window such as `m.between(1.95, 1.986)`.
   [[nodiscard]] AMP_INLINE quantity yield_in(const std::string& component_name, const observables& window) const;
@@ -59,11 +63,15 @@ class spectrum {
   [[nodiscard]] const observables& axes() const { return parts_.front().form.axes(); }
   /// Empty if it is unbinned.
   [[nodiscard]] const std::vector<std::size_t>& bins() const { return bins_; }
+  [[nodiscard]] const observables& vetoes() const { return vetoes_; }
+  /// What the vetoes leave, as boxes that have a range for each observable.
+  [[nodiscard]] AMP_INLINE std::vector<observables> fitted_boxes() const;
 
  private:
   std::string name_;
   std::vector<component> parts_;
   std::vector<std::size_t> bins_;
+  observables vetoes_;
 };
 
 /// Poisson counts. The data have a column `count`, and a row for each expected value: by its `name`, or else in order.

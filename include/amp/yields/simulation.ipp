@@ -12,6 +12,7 @@
 #include <xxhash.h>
 
 #include <amp/core/limits.hpp>
+#include <amp/kinematics/event_block.hpp>
 #include <amp/yields/count_parts.hpp>
 #include <amp/yields/event_sampler.hpp>
 #include <amp/yields/simulation.hpp>
@@ -43,9 +44,14 @@ inline part_simulator part_simulator_of(const spectrum& part, const yield_model&
     const double total = std::accumulate(yields.begin(), yields.end(), 0.0);
     limits::require_memory(total * 40, "this many events");
     if (!(total > 0)) throw input_error("'" + part.name() + "' expects no events");
-    return [total, sampler = std::make_shared<const event_sampler>(part, model.at({}, derivative_order::value))](
+    return [total, part, sampler = std::make_shared<const event_sampler>(part, model.at({}, derivative_order::value))](
                random_stream& random) {
-      return (*sampler)(static_cast<std::size_t>(poisson_counts({total}, random)[0]), random);
+      data_table table = (*sampler)(static_cast<std::size_t>(poisson_counts({total}, random)[0]), random);
+      row_mask kept(table.size());
+      for (std::size_t r = 0; r < kept.size(); ++r)
+        kept[r] = is_vetoed(part, [&](std::size_t a) { return table.columns[a].values[r]; }) ? 0 : 1;
+      for (data_column& each : table.columns) keep_entries(each.values, kept);
+      return table;
     };
   }
   const regular_cells cells{part.axes(), part.bins()};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -64,21 +65,39 @@ inline regular_cells fine_cells(const observables& axes) {
   return {axes, std::vector<std::size_t>(axes.size(), std::array<std::size_t, 3>{1024, 64, 16}[axes.size() - 1])};
 }
 
+/// `x(a)` is the place along observable a.
+bool is_vetoed(const spectrum& part, const std::invocable<std::size_t> auto& x) {
+  return std::ranges::any_of(part.vetoes(), [&](const observable& range) {
+    const double value = x(std::ranges::find(part.axes(), range.name, &observable::name) - part.axes().begin());
+    return value >= range.low && value < range.high;
+  });
+}
+
 /// A spectrum's table, row by row.
 class spectrum_rows {
  public:
   spectrum_rows(const spectrum& part, const data_table& table)
-      : axes_(&part.axes()),
+      : part_(&part),
+        axes_(&part.axes()),
         weights_(table.has("weight") ? &table["weight"] : nullptr),
-        counts_(table.has("count") ? &table["count"] : nullptr) {
+        counts_(table.has("count") ? &table["count"] : nullptr),
+        variances_(table.has("variance") ? &table["variance"] : nullptr) {
+    if (variances_ != nullptr && (counts_ == nullptr || weights_ != nullptr))
+      throw input_error(table.source + ": its column 'variance' is that of a histogram's 'count', without a 'weight'");
     for (const observable& axis : part.axes()) x_.push_back(&table[axis.name]);
   }
 
   [[nodiscard]] double x(std::size_t a, std::size_t r) const { return (*x_[a])[r]; }
-  [[nodiscard]] double count(std::size_t r) const { return counts_ != nullptr ? (*counts_)[r] : 1; }
-  [[nodiscard]] double weight(std::size_t r) const { return count(r) * (weights_ != nullptr ? (*weights_)[r] : 1); }
+  /// The effective events of a weighted histogram's bin.
+  [[nodiscard]] double count(std::size_t r) const {
+    if (variances_ != nullptr) return variance(r) > 0 ? square(weight(r)) / variance(r) : 0;
+    return counts_ != nullptr ? (*counts_)[r] : 1;
+  }
+  [[nodiscard]] double weight(std::size_t r) const {
+    return (counts_ != nullptr ? (*counts_)[r] : 1) * (weights_ != nullptr ? (*weights_)[r] : 1);
+  }
   [[nodiscard]] double variance(std::size_t r) const {
-    return count(r) * (weights_ != nullptr ? square((*weights_)[r]) : 1);
+    return variances_ != nullptr ? (*variances_)[r] : weight(r) * (weights_ != nullptr ? (*weights_)[r] : 1);
   }
 
   /// Of the rows from `first` on. Beyond the last one it repeats.
@@ -94,13 +113,15 @@ class spectrum_rows {
     for (std::size_t a = 0; a < x_.size(); ++a) {
       if (x(a, r) < (*axes_)[a].low || x(a, r) > (*axes_)[a].high) return false;
     }
-    return true;
+    return !is_vetoed(*part_, [&](std::size_t a) { return x(a, r); });
   }
 
  private:
+  const spectrum* part_;
   const observables* axes_;
   const real_vector* weights_;
   const real_vector* counts_;
+  const real_vector* variances_;
   std::vector<const real_vector*> x_;
 };
 
@@ -200,9 +221,11 @@ class spectrum_data {
     const bool is_histogram = table.has("count");
     std::vector<std::array<double, 2>> sums(cells.size());
     for (std::size_t r = 0; r < table.size(); ++r) {
-      if (rows.count(r) < 0 || rows.count(r) != std::floor(rows.count(r)))
+      if (table.has("variance") && (rows.variance(r) < 0 || (rows.variance(r) == 0 && rows.weight(r) != 0)))
+        throw table.error_at(r, "the variance of a bin with events must be positive");
+      if (!table.has("variance") && (rows.count(r) < 0 || rows.count(r) != std::floor(rows.count(r))))
         throw table.error_at(
-            r, fmt::format("{} is no count; weighted events need their own rows and a column 'weight'", rows.count(r)));
+            r, fmt::format("{} is no count; a weighted histogram needs a column 'variance'", rows.count(r)));
       if (!count(rows, r)) continue;
       std::size_t cell = 0;
       for (std::size_t a = dimensions_; a-- > 0;) cell = cell * cells.counts[a] + cells.bin_along(a, rows.x(a, r));
@@ -214,6 +237,7 @@ class spectrum_data {
       }
       sums[cell] = {sums[cell][0] + rows.weight(r), sums[cell][1] + rows.variance(r)};
     }
+    if (is_histogram && dimensions_ == 1) require_no_gap(part, table, cells);
     // An empty bin adds only its expected count, which the yields hold.
     for (std::size_t cell = 0; cell < sums.size(); ++cell) {
       if (sums[cell][1] == 0) continue;
@@ -222,6 +246,26 @@ class spectrum_data {
         entry_in(high_[a], size_) = cells.position(a, cell, 1);
       }
       add(sums[cell][0], sums[cell][1]);
+    }
+  }
+
+  /// A bin without a row is empty, which it cannot be beside a full one.
+  static void require_no_gap(const spectrum& part, const data_table& table, const regular_cells& cells) {
+    constexpr double full = 25;
+    const spectrum_rows rows(part, table);
+    std::vector<double> counts(cells.size(), -1);
+    for (std::size_t r = 0; r < table.size(); ++r) {
+      if (rows.is_inside(r)) counts[cells.bin_along(0, rows.x(0, r))] = rows.count(r);
+    }
+    for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+      const double centre = cells.position(0, cell, 0.5);
+      if (counts[cell] < 0 &&
+          !is_vetoed(
+              part, [&](std::size_t /*a*/) { return centre; }) &&
+          std::max(counts[std::max<std::size_t>(cell, 1) - 1], counts[std::min(cell + 1, counts.size() - 1)]) > full)
+        throw input_error(fmt::format(
+            "{}: it has no row for the bin at {} = {:.8g}; give it a count of 0, or leave it out with --veto",
+            table.source, part.axes()[0].name, centre));
     }
   }
 

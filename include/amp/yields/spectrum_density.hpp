@@ -12,7 +12,7 @@ namespace amp::detail {
 /// Several threads may use it. The spectrum outlives it, and `values` has no derivatives.
 class spectrum_density {
  public:
-  spectrum_density(const spectrum& part, quantity_values values) {
+  spectrum_density(const spectrum& part, quantity_values values) : boxes_(part.fitted_boxes()) {
     for (const component& each : part.parts()) {
       for (const auto& [weight, kernel, arguments] : each.form.terms())
         terms_.push_back({yields_.size(),
@@ -30,17 +30,19 @@ class spectrum_density {
     return by_component([&](const term& each, column* out) { each.form.density(each.axes(x), out); });
   }
 
-  /// Each shape's share in each of these cells.
+  /// Each shape's share in what the vetoes leave of each of these cells.
   [[nodiscard]] std::vector<real_vector> shares(const regular_cells& cells) const {
-    std::vector<real_vector> all(yields_.size());
+    std::vector<real_vector> all(yields_.size(), real_vector(cells.size()));
     for (std::size_t first = 0; first < cells.size(); first += block_size) {
-      const coordinate_block low = cells.block(first, 0);
-      const coordinate_block high = cells.block(first, 1);
       const std::size_t count = std::min(block_size, cells.size() - first);
-      const auto found = by_component(
-          [&](const term& each, column* out) { each.form.integral(each.axes(low), each.axes(high), count, out); });
-      for (std::size_t c = 0; c < all.size(); ++c)
-        all[c].insert(all[c].end(), found[c].lanes.data(), found[c].lanes.data() + count);
+      for (const observables& box : boxes_) {
+        const coordinate_block low = clamped(cells.block(first, 0), box);
+        const coordinate_block high = clamped(cells.block(first, 1), box);
+        const auto found = by_component(
+            [&](const term& each, column* out) { each.form.integral(each.axes(low), each.axes(high), count, out); });
+        for (std::size_t c = 0; c < all.size(); ++c)
+          add_scaled(std::span(all[c]).subspan(first), 1, std::span(found[c].lanes).first(count));
+      }
     }
     return all;
   }
@@ -66,6 +68,13 @@ class spectrum_density {
     axis_choice axes;
   };
 
+  static coordinate_block clamped(coordinate_block x, const observables& box) {
+    for (std::size_t a = 0; a < box.size(); ++a) {
+      for (double& value : x.columns[a].lanes) value = std::clamp(value, box[a].low, box[a].high);
+    }
+    return x;
+  }
+
   [[nodiscard]] std::vector<column> by_component(const std::invocable<const term&, column*> auto& evaluate) const {
     std::vector<column> all(yields_.size());
     for (const term& each : terms_) {
@@ -76,6 +85,7 @@ class spectrum_density {
     return all;
   }
 
+  std::vector<observables> boxes_;
   std::vector<term> terms_;
   real_vector yields_;
 };

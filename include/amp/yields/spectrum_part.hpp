@@ -24,7 +24,9 @@ class spectrum_part final : public likelihood_part {
  public:
   spectrum_part(const spectrum& part, spectrum_data data) : axes_(part.axes()), data_(std::move(data)) {
     for (const component& each : part.parts()) {
-      yields_.push_back(each.yield);
+      if (part.vetoes().empty()) yields_.push_back(each.yield);
+      for (const observables& box : part.vetoes().empty() ? std::vector<observables>{} : part.fitted_boxes())
+        yields_.push_back(part.yield_in(each.name, box));
       for (const auto& [weight, kernel, arguments] : each.form.terms())
         terms_.push_back({each.yield * weight, kernel, arguments});
     }
@@ -182,7 +184,7 @@ class spectrum_part final : public likelihood_part {
 
   observables axes_;
   spectrum_data data_;
-  std::vector<quantity> yields_;
+  std::vector<quantity> yields_;   // they sum to ν
   std::vector<shape_term> terms_;  // whose weights are the c
 };
 

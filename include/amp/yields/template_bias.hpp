@@ -24,6 +24,18 @@ inline real_matrix covariance_from(const template_noise& noise, const real_matri
   return covariance;
 }
 
+/// The correction follows the minimum, so each fluctuation moves that by 1 + B + B² + … times as much, where B is H⁻¹
+/// times the bias's slope.
+inline void follow_correction(template_noise& noise, real_matrix& covariance, const real_matrix& inverse_hessian) {
+  if (noise.bias_slope.rows() == 0) return;
+  const real_matrix step = product(inverse_hessian, noise.bias_slope);
+  real_matrix gain = product(step, step);
+  gain += step;
+  for (std::size_t i = 0; i < gain.rows(); ++i) gain(i, i) += 1;
+  covariance = product(product(gain, covariance), transposed(gain));
+  for (auto& [identity, gradients] : noise.shifts) gradients = product(transposed(gain), gradients);
+}
+
 /// A shape's parameter less its value at the minimum. It levels off after some errors, and vanishes with the shape's
 /// events, so that no profile can run away along it.
 inline quantity fading_offset(const parameter& p, double error, const quantity& relative_yield) {

@@ -10,8 +10,8 @@
 // noisy template. The slope of that rise is the bias of the gradient. All sums are over a grid, and not over the data.
 //
 // A smoothed template also differs from the truth by its smoothing, which its own events show. The bias then gets
-// −Σ (raw − μ_t) s, where raw is μ_t from the unsmoothed events. Those take the place of r_j in the error, and of one r_j
-// in the bias's ρ.
+// −Σ (raw − μ_t) s, where raw is μ_t from the unsmoothed events. Those take the place of r_j in the error, and of one
+// r_j in the bias's ρ.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +33,8 @@ namespace amp::detail {
 struct template_noise {
   /// By a sample's identity: the gradient's shift for each cell, as a column.
   std::map<std::uint64_t, real_matrix> shifts = {};
-  real_vector bias = {};  ///< Of the gradient.
+  real_vector bias = {};        ///< Of the gradient.
+  real_matrix bias_slope = {};  ///< Of its part from smoothing: Σ (raw − μ_t) s sᵀ. Empty without any.
 };
 
 /// One cell of a sample, as a statistical error of a measurement.
@@ -54,7 +55,8 @@ inline std::vector<placed_sample> samples_in(const spectrum& part, const yield_m
 class spectrum_noise {
  public:
   spectrum_noise(const spectrum& part, const yield_model& model, regular_cells grid, derivative_order order)
-      : grid_(std::move(grid)),
+      : part_(&part),
+        grid_(std::move(grid)),
         size_(order == derivative_order::value ? 0 : model.floating_parameters().size()),
         total_{real_vector(grid_.size()), real_matrix(size_, grid_.size())} {
     quantity_values values = model.at({}, order);
@@ -98,15 +100,20 @@ class spectrum_noise {
 
   void add_to(template_noise& noise) const {
     for (const noisy_term& term : terms_) {
-      const auto raw = term.sample.is_smoothed() ? std::optional(sample_spread(term.sample.raw(), grid_)) : std::nullopt;
+      const auto raw =
+          term.sample.is_smoothed() ? std::optional(sample_spread(term.sample.raw(), grid_)) : std::nullopt;
       noise.shifts[term.cells->identity] += shifts_of(term, raw ? *raw : term.spread);
       const real_vector rho = raw ? term.spread.relative_covariances(*raw, term.weights) : term.relative_variances;
       const real_vector excess = raw ? raw_excess(term.sample, *raw) : real_vector(rho.size());
+      if (raw) noise.bias_slope += real_matrix(size_, size_);
       for (std::size_t k = 0; k < grid_.size(); ++k) {
         const std::size_t place = term.spread.place_of(k);
         const double share = share_of(term, k);
         add_scaled(noise.bias, rho[place] * share, term.own.slopes.col(k));
         add_scaled(noise.bias, -share * (rho[place] * share + excess[place]), total_.slopes.col(k));
+        for (std::size_t i = 0; raw && share != 0 && i < size_; ++i)
+          add_scaled(noise.bias_slope.col(i), share * excess[place] * total_.slopes(i, k) / total_.events[k],
+                     total_.slopes.col(k));
       }
     }
   }
@@ -162,13 +169,16 @@ class spectrum_noise {
   [[nodiscard]] real_vector raw_excess(const placed_sample& sample, const sample_spread& raw) const {
     real_vector excess = raw.excess_over_estimate();
     if (sample.original != nullptr)
-      add_scaled(excess, -1, sample_spread(sample.original->samples({sample.resolution}).front().raw(), grid_).excess_over_estimate());
+      add_scaled(
+          excess, -1,
+          sample_spread(sample.original->samples({sample.resolution}).front().raw(), grid_).excess_over_estimate());
     return excess;
   }
 
-  /// μ_t/μ.
+  /// μ_t/μ, or 0 in a veto.
   [[nodiscard]] double share_of(const noisy_term& term, std::size_t k) const {
     constexpr double most = 3;  // beside a negative yield, where μ nearly vanishes
+    if (is_vetoed(*part_, [&](std::size_t a) { return grid_.position(a, k, 0.5); })) return 0;
     return total_.events[k] > 0 ? std::clamp(term.own.events[k] / total_.events[k], -most, most) : 0;
   }
 
@@ -202,18 +212,25 @@ class spectrum_noise {
     for (std::size_t k = 0; events != 0 && k < grid_.size(); ++k)
       add_scaled(scores.col(term.spread.place_of(k)), -term.own.events[k] / events, sum);
     const real_vector factors = second_order_factors(term);
+    // Weights of both signs may cancel at a place, whose relative error is then 100 %.
+    real_vector weights = term.weights;
+    for (std::size_t j = 0; const sample_cell& cell : term.cells->list) {
+      term.spread.for_each_place(j++, [&](std::size_t place, double share) {
+        weights[place] = std::max(weights[place], std::sqrt(cell.variance) * share);
+      });
+    }
     real_matrix shifts(size_, term.cells->list.size());
     for (std::size_t j = 0; j < shifts.cols(); ++j) {
       const double error = std::sqrt(term.cells->list[j].variance);
       spread.for_each_place(j, [&](std::size_t place, double share) {
-        // Weights of both signs may cancel at a place, whose relative error is then 100 %.
-        const double weight = std::max(term.weights[place], error * share);
-        if (weight > 0) add_scaled(shifts.col(j), factors[place] * error * share / weight, scores.col(place));
+        if (weights[place] > 0)
+          add_scaled(shifts.col(j), factors[place] * error * share / weights[place], scores.col(place));
       });
     }
     return shifts;
   }
 
+  const spectrum* part_;
   regular_cells grid_;
   std::size_t size_;
   expectation total_;

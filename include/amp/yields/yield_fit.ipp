@@ -91,8 +91,11 @@ inline void note_what_is_held(yield_fit& result, const std::vector<std::string>&
     }
   }
   for (const std::string& name : result.on_bound) {
-    if (std::ranges::count(held, name) == 0 && (model[name].low != given[name].low || model[name].high != given[name].high))
-      result.notes.push_back(name + " is kept from making its peak under half as wide as it started, since it would shrink onto a few events");
+    if (std::ranges::count(held, name) == 0 &&
+        (model[name].low != given[name].low || model[name].high != given[name].high))
+      result.notes.push_back(
+          name +
+          " is kept from making its peak under half as wide as it started, since it would shrink onto a few events");
   }
   result.likelihood = result.likelihood.with(model, result.likelihood.threads());
   result.parameters = model.parameters();
@@ -129,6 +132,7 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   result.rough = entries_at(result.floating, rough);
   for (const std::string& name : result.rough)
     result.notes.push_back("the likelihood has kinks in " + name + ", whose error is that of a parabola through them");
+  follow_correction(noise, result.covariance, result.inverse_hessian);
   if (!options.monte_carlo_errors) noise = {};
   result.monte_carlo_covariance = covariance_from(noise, result.inverse_hessian);
   if (options.check_errors && !best.x.empty()) check_errors_of(result, best, rough);
@@ -213,6 +217,8 @@ AMP_INLINE double yield_fit::data_error(const quantity& q) const {
 AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options) {
   using namespace detail;
   yield_fit result = outcome_of(function, options);
+  for (const data_table& table : function.tables())
+    result.notes.insert(result.notes.end(), table.notes.begin(), table.notes.end());
   if (!std::isfinite(result.nll)) require_possible_data(result.likelihood);
   if (!result.converged) return result;
   add_errors_of_inputs(result);

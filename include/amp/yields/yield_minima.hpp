@@ -93,7 +93,8 @@ class minimum_judge {
     return {};
   }
 
-  /// If a peak has shrunk there: the parameter that did it, and its value at which the peak is half as wide as it started.
+  /// If a peak has shrunk there: the parameter that did it, and its value at which the peak is half as wide as it
+  /// started.
   [[nodiscard]] std::optional<std::pair<std::size_t, double>> narrowest_free_width(const local_result& end) const {
     const real_vector start = function_->start();
     for (std::size_t s = 0; s < shapes_.size(); ++s) {
@@ -106,7 +107,8 @@ class minimum_judge {
         if (!(excess(start[i]) < 0)) continue;
         std::uintmax_t steps = 20;
         const auto [low, high] = std::minmax(start[i], end.x[i]);
-        return {{i, boost::math::tools::bisect(excess, low, high, boost::math::tools::eps_tolerance<double>(12), steps).first}};
+        return {{i, boost::math::tools::bisect(excess, low, high, boost::math::tools::eps_tolerance<double>(12), steps)
+                        .first}};
       }
     }
     return {};
@@ -196,7 +198,8 @@ class minimum_judge {
       const double events = shapes_[s].yield_at(function_->model(), end.x) / function_->unit();
       if (std::abs(events) < no_events) continue;
       // A shape that has run away so far that it is no longer normalised gains without meaning.
-      if (end.status != outcome::converged && first_[s].is_resolved() && !shapes_[s].sampled_at(function_->model(), end.x).is_resolved())
+      if (end.status != outcome::converged && first_[s].is_resolved() &&
+          !shapes_[s].sampled_at(function_->model(), end.x).is_resolved())
         return HUGE_VAL;
       sum += 6 * std::max(std::abs(std::log(narrowing(s, end.x))) - std::log(free_factor), 0.0);
       sum += events < 0 && first_[s].is_peak() ? for_a_dip : 0;

@@ -37,7 +37,6 @@ class yield_model : public editable_parameters<yield_model> {
   [[nodiscard]] const std::vector<parameter>& declared() const { return structure_->parameters; }
   /// Those of the measurements among its inputs.
   [[nodiscard]] const std::vector<error_source>& sources() const { return structure_->sources; }
-  [[nodiscard]] AMP_INLINE std::vector<std::string> files() const;
   /// With the floating parameters at x, or as they stand if it is empty.
   [[nodiscard]] AMP_INLINE detail::quantity_values at(const real_vector& x, detail::derivative_order order,
                                                       const detail::source_offset& offset = {}) const;

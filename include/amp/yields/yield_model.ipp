@@ -21,10 +21,14 @@ AMP_INLINE std::vector<std::string> part_names(const yield_model& model) {
 }
 
 AMP_INLINE wanted_columns columns_of(const fitted_part& part) {
-  if (const auto* events = std::get_if<spectrum>(&part))
-    return {names_in<observable>(events->axes()), {"weight", "count"}};
+  if (const auto* events = std::get_if<spectrum>(&part)) {
+    wanted_columns wanted{names_in<observable>(events->axes()), {"weight", "count", "variance"}, false, {"count"}};
+    for (const observable& axis : events->axes()) wanted.ranges.emplace_back(axis.low, axis.high);
+    return wanted;
+  }
   if (const auto* cells = std::get_if<counts>(&part))
-    return cells->sideband > 0 ? wanted_columns{{"count", "sideband"}, {}, true} : wanted_columns{{"count"}, {}, true};
+    return cells->sideband > 0 ? wanted_columns{{"count", "sideband"}, {}, true, {"count", "sideband"}}
+                               : wanted_columns{{"count"}, {}, true, {"count"}};
   const auto& values = std::get<gaussian_values>(part);
   wanted_columns wanted{{"value"}, names_in(values.expected), true};
   (values.covariance.rows() > 0 ? wanted.optional : wanted.needed).emplace_back("error");
@@ -55,6 +59,8 @@ inline std::string part_text(const fitted_part& part, const yield_model& model) 
     ranges.push_back(fmt::format("{} from {} to {}, {}", axis.name, axis.low, axis.high,
                                  events->bins().empty() ? "unbinned" : fmt::format("in {} bins", events->bins()[a++])));
   }
+  for (const observable& range : events->vetoes())
+    ranges.push_back(fmt::format("without {} from {} to {}", range.name, range.low, range.high));
   std::string text = events->name() + ": " + joined(ranges, "; ") + '\n';
   for (const auto& [yield, form, name] : events->parts())
     text += fmt::format("  {}: {:.6g} × {}\n", name, model.value_of(yield), form.description());
@@ -129,16 +135,6 @@ AMP_INLINE yield_model& yield_model::continue_from(const yield_model& other) {
     if (alike != other.declared().end()) parameters_[p] = other.parameters_[alike - other.declared().begin()];
   }
   return *this;
-}
-
-AMP_INLINE std::vector<std::string> yield_model::files() const {
-  std::vector<std::string> all;
-  for (const fitted_part& part : parts()) {
-    if (!std::holds_alternative<spectrum>(part)) continue;
-    for (const component& each : std::get<spectrum>(part).parts())
-      all.insert(all.end(), each.form.files().begin(), each.form.files().end());
-  }
-  return all;
 }
 
 AMP_INLINE detail::quantity_values yield_model::at(const real_vector& x, detail::derivative_order order,

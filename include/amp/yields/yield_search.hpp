@@ -128,12 +128,16 @@ inline start_results search_yields(yield_likelihood& function, const fit_options
 inline std::optional<yield_likelihood> with_spike_bounded(yield_likelihood& function, const start_results& found) {
   const local_result& best = found.best();
   if (best.status != outcome::converged) return {};
-  const auto is_lower = [&](const local_result& end) { return end.at.value < best.at.value - found.unit && all_finite(end.x); };
+  const auto is_lower = [&](const local_result& end) {
+    return end.at.value < best.at.value - found.unit && all_finite(end.x);
+  };
   if (std::ranges::none_of(found.ends, is_lower)) return {};
   const minimum_judge judge(function);
   std::set<long> tried;
   for (const local_result& end : found.ends) {
-    const auto width = is_lower(end) && tried.insert(std::lround(end.at.value / found.unit)).second ? judge.narrowest_free_width(end) : std::nullopt;
+    const auto width = is_lower(end) && tried.insert(std::lround(end.at.value / found.unit)).second
+                           ? judge.narrowest_free_width(end)
+                           : std::nullopt;
     if (!width) continue;
     const auto [i, limit] = *width;
     real_vector x = end.x;

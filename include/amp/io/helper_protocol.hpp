@@ -1,16 +1,21 @@
-// How amp talks to the program amp-root, over one socket. ROOT stays in that process: a model's program neither links
-// it nor pays for its start, and no damaged file or other C++ runtime of ROOT's can bring a fit down.
+// How amp talks to its helpers, amp-root and amp-parquet, over one socket. ROOT and Arrow stay in those processes: a
+// model's program neither links them nor pays for their start, and no damaged file or other C++ runtime of theirs can
+// bring a fit down.
 //
-// A message is its kind, its length in bytes, and its content.
+// A message is its kind, its length in bytes, and its content. Names end in a newline, and numbers are doubles.
 //
-//   amp-root read FILE TREE CUT   sends `names`. For each `request` (the most entries, a share's index, the number of
-//                                 shares, then the columns) it sends `rows` (an entry's number, then its values) until
-//                                 an empty one. A share is one run of entries, so that it needs few baskets.
-//   amp-root write FILE           takes `names`, and `rows` (an entry's values) until an empty one, which it answers.
+//   HELPER read FILE TABLE CUT...   sends the `names` of the columns, the `names` of the cuts that it leaves to amp,
+//                                   and as `rows` the table's own weight. It then answers:
+//       `request`                   (the most entries, a share's index, the number of shares, a `leniency`, and then
+//                                   the columns) with `rows` until an empty one. Those hold the entries' numbers, and
+//                                   then each column. A share is one run of entries, so that it needs few baskets.
+//       `labels`                    (a column) with the `names` that a column of text holds.
+//   HELPER write FILE               takes `names`, and `rows` (row by row) until an empty one, which it answers.
 //
-// Names end in a newline, and numbers are doubles. At a fault it sends a `fault` with the cause, and ends.
+// At a fault it sends `fault` with the cause, or `no_table` if the file merely lacks the table, and ends.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstddef>
@@ -23,16 +28,19 @@
 
 #include <sys/socket.h>
 
-namespace amp::detail::root_protocol {
+namespace amp::detail::helper_protocol {
 
-enum class kind : std::uint64_t { names, request, rows, fault };
+enum class kind : std::uint64_t { names, request, labels, rows, fault, no_table };
 
-/// The socket's descriptor in amp-root.
+/// What becomes NaN, and is no fault: nothing, an array of another length than the first, or whatever cannot be read.
+enum class leniency : std::uint8_t { none, lengths, all };
+
+/// The socket's descriptor in a helper.
 inline constexpr int descriptor = 3;
 inline constexpr std::size_t rows_per_message = 2048;
 
 struct message {
-  root_protocol::kind kind;
+  helper_protocol::kind kind;
   std::string content;
 
   [[nodiscard]] std::vector<double> numbers() const {
@@ -51,6 +59,15 @@ struct message {
 
 inline std::string_view bytes_of(const std::vector<double>& numbers) {
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)};
+}
+
+inline std::string lines_of(const std::vector<std::string>& names) {
+  std::string text;
+  for (std::string name : names) {
+    std::ranges::replace(name, '\n', ' ');
+    text += name + '\n';
+  }
+  return text;
 }
 
 /// Repeats a call of send or recv until all the bytes are through. False if the other side is gone.
@@ -82,4 +99,4 @@ inline std::optional<message> receive(int socket) {
   return result;
 }
 
-}  // namespace amp::detail::root_protocol
+}  // namespace amp::detail::helper_protocol
