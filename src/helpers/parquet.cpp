@@ -20,11 +20,13 @@ using namespace amp::helpers;
 template <class Type>
 class leaf_cursor {
  public:
+  using value_type = typename Type::c_type;  // NOLINT(readability-redundant-typename): older compilers need it
+
   leaf_cursor(parquet::ParquetFileReader& file, int column)
       : file_(&file), column_(column), form_(file.metadata()->schema()->Column(column)) {}
 
   /// Calls use(value) for each value of this row, with a null pointer for a null.
-  void visit(std::int64_t row, const std::invocable<const typename Type::c_type*> auto& use) {
+  void visit(std::int64_t row, const std::invocable<const value_type*> auto& use) {
     if (row < next_row_ || row >= group_end_) open_group_of(row);
     for (; next_row_ <= row; ++next_row_) {
       if (!has_level()) throw fault(next_row_, "the file is damaged: a column ends early");
@@ -39,7 +41,7 @@ class leaf_cursor {
   }
 
   /// The values of `count` rows from this one on, if they are at hand and none is null or repeated.
-  const typename Type::c_type* run_from(std::int64_t row, std::int64_t& count) {
+  const value_type* run_from(std::int64_t row, std::int64_t& count) {
     if (row != next_row_ || row >= group_end_ || form_->max_repetition_level() > 0 || !has_level() || has_nulls_)
       return nullptr;
     count = std::min(count, levels_ - level_);
@@ -61,7 +63,7 @@ class leaf_cursor {
     level_ = levels_ = 0;
     definitions_.resize(batch);
     repetitions_.resize(batch);
-    values_ = std::make_shared<std::array<typename Type::c_type, batch>>();
+    values_ = std::make_shared<std::array<value_type, batch>>();
   }
 
   bool has_level() {
@@ -81,7 +83,7 @@ class leaf_cursor {
   std::int64_t group_end_ = 0;
   std::vector<std::int16_t> definitions_;
   std::vector<std::int16_t> repetitions_;
-  std::shared_ptr<std::array<typename Type::c_type, batch>> values_;
+  std::shared_ptr<std::array<value_type, batch>> values_;
   std::int64_t levels_ = 0;
   std::int64_t level_ = 0;
   std::int64_t value_ = 0;
@@ -110,7 +112,7 @@ class parquet_table final : public table {
       const bool is_of_a_list = node->parent()->logical_type()->is_list() ||
                                 (node->parent()->is_repeated() && node->parent()->parent() != nullptr &&
                                  node->parent()->parent()->logical_type()->is_list());
-      if (!is_of_a_list) name = node->name() + (name.empty() ? "" : ".") + name;
+      if (!is_of_a_list) name.insert(0, node->name() + (name.empty() ? "" : "."));
     }
     return name;
   }

@@ -21,15 +21,19 @@ inline void refuse_totals(const data_table& rows) {
   }
 }
 
-/// A total of any name stands first or last, and is (Σ xᵖ)^(1/p) of the other rows.
-inline void refuse_total_in(const data_table& rows, const std::string& column, double power, double tolerance) {
+/// A total of any name stands first or last, and is (Σ xᵖ)^(1/p) of the other rows. A named row of
+/// no more than `round_digits` may be that by chance.
+inline void refuse_total_in(const data_table& rows, const std::string& column, double power, double tolerance,
+                            int round_digits) {
   const real_vector& values = rows[column];
   double all = 0;
   for (const double x : values) all += std::pow(std::abs(x), power);
   for (const std::size_t r : {values.size() - 1, std::size_t{0}}) {
     if (std::ssize(values) - std::ranges::count(values, 0) < 4 - (power == 1 ? 1 : 0)) return;
     const double others = std::pow(all - std::pow(std::abs(values[r]), power), 1 / power);
-    if (std::abs(values[r] - others) < tolerance * others)
+    const bool is_round = std::stod(fmt::format("{:.{}g}", values[r], round_digits)) == values[r];
+    if (std::abs(values[r] - others) < tolerance * others &&
+        (!is_round || (!rows.labels.empty() && rows.labels[r].empty())))
       throw rows.error_at(
           r, fmt::format("its '{}' is the sum of the other rows; remove it, or if it is no total move it between them",
                          column));
@@ -50,7 +54,7 @@ AMP_INLINE std::vector<tag_mode> read_tags(const table_source& table, const tag_
   for (const std::string& name : wanted.needed) wanted.optional.push_back(name + "_error");
   const data_table rows = table.read(wanted);
   detail::refuse_totals(rows);
-  detail::refuse_total_in(rows, "st_yield", 1, 1e-4);
+  detail::refuse_total_in(rows, "st_yield", 1, 1e-4, 2);
   const bool has_marks = !rows.in_per_cent.empty();
   std::vector<tag_mode> tags;
   for (std::size_t r = 0; r < rows.size(); ++r) {
@@ -129,7 +133,7 @@ AMP_INLINE measurement systematic_factors(const table_source& table, const std::
   const data_table rows = table.read({{column}, {"correlated"}, true, {}, true});
   if (rows.labels.empty()) throw input_error(rows.source + ": there is no column 'name', or there are no rows");
   detail::refuse_totals(rows);
-  detail::refuse_total_in(rows, column, 2, 0.015);
+  detail::refuse_total_in(rows, column, 2, 0.015, 1);
   const double largest = std::abs(std::ranges::max(rows[column], {}, [](double size) { return std::abs(size); }));
   if (largest > 0 && largest < 0.2 && rows.size() > 1 && !detail::is_in_per_cent(rows, column)) {
     throw input_error(

@@ -46,10 +46,8 @@ class bin_finder {
     if (bad != map.values.end()) throw input_error(fmt::format("a map has the value {} in a bin", *bad));
     if (!map.variances.empty() && map.variances.size() != bins)
       throw input_error(fmt::format("a map has {} variances for {} bins", map.variances.size(), bins));
-    for (std::size_t bin = 0; bin < map.variances.size(); ++bin) {
-      if (!(map.variances[bin] >= 0 && map.variances[bin] < HUGE_VAL))
-        throw input_error("a map has a variance that is negative or not finite");
-    }
+    if (!std::ranges::all_of(map.variances, [](double x) { return x >= 0 && x < HUGE_VAL; }))
+      throw input_error("a map has a variance that is negative or not finite");
   }
 
   [[nodiscard]] bool is_folded() const { return !order_.rules.empty(); }

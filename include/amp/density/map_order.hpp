@@ -121,7 +121,7 @@ class order_search {
     constexpr double decisive = 10;  // in the log-likelihood
     const double as_unordered = unevenness(unordered);
     for (const std::vector<order_rule>& rules : candidates()) {
-      const particle_order order{order_.exchanges, rules};
+      particle_order order{order_.exchanges, rules};
       const std::vector<double> ordered = weights_under(order);
       if (!is_contradictory(order) && is_possible(ordered) && 2 * unevenness(ordered) + decisive < as_unordered)
         return order;

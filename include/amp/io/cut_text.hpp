@@ -21,11 +21,9 @@ inline input_error cut_fault(std::string_view cut, const std::string& cause) {
   return input_error{"cannot use the cut '" + std::string(cut) + "': " + cause};
 }
 
-/// The parts between the outermost &&, or the whole if || or ?: stands beside them. Of several, each is made a truth
-/// value as && would. Throws for a < x < b, which C reads otherwise than people do.
-inline std::vector<std::string> conditions_of(std::string cut) {
-  for (const auto& [word, sign] : {std::pair{"\\band\\b", "&&"}, {"\\bor\\b", "||"}})
-    cut = cut.empty() ? cut : std::regex_replace(cut, std::regex(word), sign);
+/// The places of the outermost &&; none if || or ?: stands beside them. Throws for a < x < b, which C reads otherwise
+/// than people do.
+inline std::vector<std::size_t> outermost_conjunctions(const std::string& cut) {
   std::vector<std::size_t> splits;
   std::vector<bool> has_compared{false};  // by depth
   bool is_one = false;
@@ -47,8 +45,16 @@ inline std::vector<std::string> conditions_of(std::string cut) {
       has_compared.back() = false;
     }
   }
+  return is_one ? std::vector<std::size_t>{} : splits;
+}
+
+/// The parts that must all hold. Of several, each is made a truth value as && would.
+inline std::vector<std::string> conditions_of(std::string cut) {
   if (trimmed(cut).empty()) return {};
-  if (is_one || splits.empty()) return {cut};
+  for (const auto& [word, sign] : {std::pair{"\\band\\b", "&&"}, {"\\bor\\b", "||"}})
+    cut = std::regex_replace(cut, std::regex(word), sign);
+  std::vector<std::size_t> splits = outermost_conjunctions(cut);
+  if (splits.empty()) return {cut};
   splits.push_back(cut.size());
   std::vector<std::string> conditions;
   for (std::size_t start = 0; const std::size_t end : splits) {

@@ -158,12 +158,9 @@ struct event_layout {
       }
       first += block.size;
     }
-    row_mask passes(cuts.empty() ? 0 : raw.size(), 1);
-    for (const condition& each : cuts) each.apply(raw, chunk.blocks, file, passes);
-    if (!cuts.empty()) chunk.keep(passes);
-    for (event_block& block :
-         mass_constraint&& momenta.dalitz.empty() ? std::span(chunk.blocks) : std::span<event_block>{})
-      constrain_mass(process, block);
+    apply_cuts(raw, chunk);
+    if (!mass_constraint || !momenta.dalitz.empty()) return;
+    for (event_block& block : chunk.blocks) constrain_mass(process, block);
   }
 
   /// What the cuts leave of phase space. One on the total mass leaves all of it.
@@ -190,6 +187,13 @@ struct event_layout {
   }
 
  private:
+  void apply_cuts(const raw_rows& raw, event_chunk& chunk) const {
+    if (cuts.empty()) return;
+    row_mask passes(raw.size(), 1);
+    for (const condition& each : cuts) each.apply(raw, chunk.blocks, file, passes);
+    chunk.keep(passes);
+  }
+
   void check_constants(const raw_rows& raw) const {
     for (const auto& [c, value, fault] : constants) {
       const std::size_t r =

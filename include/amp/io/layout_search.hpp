@@ -184,7 +184,7 @@ class layout_search {
       if (best.size() < 12 || each.in_order) best.push_back(&each);
     }
     if (best.empty()) return {};
-    const momentum_layout first = best[0]->layout;
+    momentum_layout first = best[0]->layout;
     std::erase_if(best, [](const auto* each) { return !each->in_order; });
     if (best.empty() && has_lost_its_order()) return first;
     if (best.empty()) refuse_order(first);

@@ -87,12 +87,8 @@ class other_columns {
     column_list candidates = unused(true);
     std::erase_if(candidates, [&](std::size_t c) { return of_tracks_.contains(c); });
     // The flavour as reconstructed comes before the true one.
-    std::ranges::stable_partition(candidates, [&](std::size_t c) { return !is_of_the_truth(c); });
-    for (const std::size_t c : candidates) {
-      if (!holds_signs(c) || !is_the_parents(c) || (is_of_the_truth(c) && (is_known || layout_.sign))) continue;
-      if (layout_.sign && values_in(c) != values_in(*layout_.sign)) refuse(possible_flavour_fault(c));
-      if (!layout_.sign) layout_.sign = c;
-    }
+    take_the_parents(candidates, false);
+    if (!is_known && !layout_.sign) take_the_parents(candidates, true);
     // A parent's code that never changes may only say what was searched for.
     if (is_known || (layout_.sign && !is_constant(values_in(*layout_.sign)))) return;
     for (const std::size_t c : candidates) {
@@ -213,6 +209,14 @@ class other_columns {
       are_flags = are_flags && std::ranges::all_of(values, [](double x) { return x == 0 || x == 1; });
     }
     return !are_flags;
+  }
+
+  void take_the_parents(const column_list& candidates, bool of_the_truth) {
+    for (const std::size_t c : candidates) {
+      if (is_of_the_truth(c) != of_the_truth || !holds_signs(c) || !is_the_parents(c)) continue;
+      if (layout_.sign && !of_the_truth && values_in(c) != values_in(*layout_.sign)) refuse(possible_flavour_fault(c));
+      if (!layout_.sign) layout_.sign = c;
+    }
   }
 
   bool is_a_flag(std::size_t c) {

@@ -118,10 +118,10 @@ class table_reader {
     column_list columns;
     for (std::size_t a = 0; a < axes; ++a) names.push_back(rows_->names[taken_[columns.emplace_back(a)]]);
     raw_rows probes(chunk_size, 1, axes, columns);
-    for (std::size_t k = 0; k < axes * probes.size(); ++k) {
-      const double place = (static_cast<double>(k / axes) + 0.5) * std::sqrt(std::array{2, 3, 5}.at(k % axes));
-      probes.columns[k % axes][k / axes] =
-          std::lerp(wanted_.ranges[k % axes].first, wanted_.ranges[k % axes].second, place - std::floor(place));
+    for (std::size_t a = 0; a < axes; ++a) {
+      const double step = std::sqrt(std::array{2, 3, 5}.at(a));
+      for (double place = 0; double& x : probes.columns[a])
+        x = std::lerp(wanted_.ranges[a].first, wanted_.ranges[a].second, place = std::fmod(place + step, 1));
     }
     row_mask passes(probes.size(), 1);
     for (const std::string& text : conditions_of(format_.cut)) {

@@ -131,7 +131,12 @@ class text_rows final : public row_source {
           "the file seems to be cut off within its last number; if it is whole, end it with a line break");
   }
 
-  static std::optional<double> truth_in(std::string_view field) {
+  [[nodiscard]] std::optional<double> value_in(std::string_view field, std::size_t c) const {
+    const auto printed = printed_columns.find(c);
+    if (const auto value =
+            printed == printed_columns.end() ? marks_.plain(field) : marks_.printed(field, printed->second))
+      return value;
+    if (std::ranges::count(name_columns_, c) != 0) return charge_of_name(field);
     const std::string word = lower_case(field.substr(0, 6));
     return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
   }
@@ -177,11 +182,7 @@ class text_rows final : public row_source {
       }
       for (const std::size_t c : columns) {
         if (c - first_column >= expected) continue;  // in another line
-        const auto printed = printed_columns.find(c);
-        auto value = printed == printed_columns.end() ? marks_.plain(fields[c - first_column])
-                                                      : marks_.printed(fields[c - first_column], printed->second);
-        if (!value && std::ranges::count(name_columns_, c) != 0) value = charge_of_name(fields[c - first_column]);
-        if (!value) value = truth_in(fields[c - first_column]);
+        const auto value = value_in(fields[c - first_column], c);
         if (!value && strict) refuse_field(fields[c - first_column], c, row);
         raw.columns[c][event] = value.value_or(NAN);
       }

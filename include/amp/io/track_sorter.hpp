@@ -87,7 +87,8 @@ class track_sorter {
       }
       if (!all.empty()) break;
     }
-    std::ranges::stable_partition(all, &order::keeps_species);
+    const auto kept = std::ranges::find(all, true, &order::keeps_species);
+    if (kept != all.end()) std::iter_swap(all.begin(), kept);
     return all;
   }
 

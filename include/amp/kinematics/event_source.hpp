@@ -216,7 +216,7 @@ struct event_table {
 
   /// A named table is read in place, and must outlive the source.
   operator event_source() const& {
-    const event_source arrays = event_arrays(momenta, weights, background);
+    event_source arrays = event_arrays(momenta, weights, background);
     if (generator_density.empty()) return arrays;
     if (generator_density.size() != size()) throw input_error("events in memory: each needs one generator's density");
     const detail::event_spans spans{particles, momenta, weights, background, {}, generator_density};

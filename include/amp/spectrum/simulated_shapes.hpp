@@ -24,8 +24,7 @@ struct resolution {
 class simulated_shape : public shape {
  public:
   AMP_INLINE simulated_shape(const observables& of, const std::shared_ptr<const detail::lazy_density>& density,
-                             const std::string& description, const table_source& sample,
-                             const std::vector<quantity>& arguments = {});
+                             const std::string& description, const std::vector<quantity>& arguments = {});
 
   /// With a resolution for each observable.
   [[nodiscard]] AMP_INLINE shape convolved(const std::vector<resolution>& along) const;
@@ -35,7 +34,6 @@ class simulated_shape : public shape {
 
  private:
   std::shared_ptr<const detail::lazy_density> density_;
-  table_source sample_;
 };
 
 namespace shapes {

@@ -21,18 +21,15 @@ inline simulated_shape shape_of_sample(const std::string& kind, const observable
   };
   const std::string origin = sample.files().empty() ? "" : " of " + joined(sample.files(), ",");
   return {of, std::make_shared<const lazy_density>(read, estimate),
-          fmt::format("{}{} with the smoothing {}", shape_text(kind, of, {}), origin, smoothing), sample};
+          fmt::format("{}{} with the smoothing {}", shape_text(kind, of, {}), origin, smoothing)};
 }
 
 }  // namespace detail
 
 AMP_INLINE simulated_shape::simulated_shape(const observables& of,
                                             const std::shared_ptr<const detail::lazy_density>& density,
-                                            const std::string& description, const table_source& sample,
-                                            const std::vector<quantity>& arguments)
-    : shape(std::make_shared<const detail::sample_kernel>(of, density), arguments, description),
-      density_(density),
-      sample_(sample) {}
+                                            const std::string& description, const std::vector<quantity>& arguments)
+    : shape(std::make_shared<const detail::sample_kernel>(of, density), arguments, description), density_(density) {}
 
 AMP_INLINE shape simulated_shape::convolved(const std::vector<resolution>& along) const {
   if (along.size() != axes().size())
@@ -43,7 +40,7 @@ AMP_INLINE shape simulated_shape::convolved(const std::vector<resolution>& along
     arguments.insert(arguments.end(), {shift.within(-reach, reach), width.within(0, unbounded)});
   }
   const simulated_shape result(axes(), density_, description() + " ⊗ " + detail::shape_text("gaussian", {}, arguments),
-                               sample_, arguments);
+                               arguments);
   return static_cast<const shape&>(result);
 }
 

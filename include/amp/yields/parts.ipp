@@ -23,7 +23,7 @@ AMP_INLINE spectrum spectrum::binned(std::vector<std::size_t> bins) const {
 }
 
 AMP_INLINE spectrum spectrum::vetoed(const observable& range) const {
-  const observable& axis = detail::entry_named<observable>(range.name, "observable", {&axes()});
+  const auto& axis = detail::entry_named<observable>(range.name, "observable", {&axes()});
   spectrum result = *this;
   result.vetoes_.push_back(range);
   if (!(range.low < range.high && range.low < axis.high && range.high > axis.low) || result.fitted_boxes().empty()) {
