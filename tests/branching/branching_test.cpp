@@ -46,7 +46,7 @@ TEST_CASE("the double-tag method propagates the errors of its tags", "[branching
   CHECK_THAT(B.error_from("quoted branching fractions"), WithinRel(0.002, 1e-12));
   CHECK_THROWS_WITH(effective_tags({{"a", 1000, 0.5, 10}}), has_text("in the same unit"));
   fraction_table fractions;
-  fractions.terms = {{"rho", 0.321, 0.03}};
+  fractions.terms = {{.name = "rho", .value = 0.321, .error = 0.02, .total_error = 0.03}};
   const measurement rho = intermediate_branching_fractions(measured(6.11e-3, 0.18e-3), fractions)[0].value;
   CHECK_THAT(rho.value, WithinAbs(1.96e-3, 0.005e-3));
   CHECK_THAT(rho.statistical(), WithinRel(std::hypot(0.321 * 0.18e-3, 0.03 * 6.11e-3), 1e-12));

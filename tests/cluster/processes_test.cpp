@@ -103,10 +103,10 @@ TEST_CASE("the shares of files have each event once", "[cluster]") {
   const amplitude_model model = support::three_terms();
   const support::scratch_folder folder;
   const std::string extension = GENERATE(".csv", ".npy");
-  for (const int events : {5000, 100, 2048})
+  for (const int events : {4999, 5000, 100, 2048})
     write_events(folder / (std::to_string(events) + extension),
                  generate(model, events, {.flat = true, .seed = 7U + events}), model.process());
-  const sample group{event_file(folder / ("5000" + extension)),
+  const sample group{event_file(folder / ("4999" + extension)),
                      event_file(folder / ("5000" + extension) + ',' + folder / ("100" + extension) + ',' +
                                 folder / ("2048" + extension))};
   check_shared(model, group, 1e-8, true);

@@ -100,8 +100,10 @@ TEST_CASE("ds_to_kpipi: the reference fits, from any starting values", "[.][shar
   for (const auto& [name, entry] : expected["parameters"].items()) {
     const std::map<std::string, double> log_ranges{{"magnitude", 5}, {"phase", 1.5}, {"mass", 0.3}, {"width", 1.5}};
     const double range = log_ranges.at(name.substr(name.find('.') + 1));
-    if (seed > 0)
-      start += " --set " + name + "=" + std::to_string(entry["value"].get<double>() * std::exp(range * spread(random)));
+    if (seed == 0) continue;
+    const double value = entry["value"].get<double>() * std::exp(range * spread(random));
+    start += " --set " + name + "=" +
+             std::to_string(name.ends_with("phase") ? std::fmod(value, 2 * std::numbers::pi) : value);
   }
   check_fit(support::example_json("ds_to_kpipi", "fit" + reference_samples() + (shapes ? six_shapes : "") + start),
             expected);

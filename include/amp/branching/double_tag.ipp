@@ -117,7 +117,7 @@ AMP_INLINE std::vector<named_measurement> intermediate_branching_fractions(const
   std::vector<named_measurement> all;
   for (const auto* list : {&fractions.terms, &fractions.groups}) {
     for (const fraction& each : *list) {
-      measurement share = measured(each.value, each.error);
+      measurement share = measured(each.value, each.total_error);
       if (of_fractions != nullptr) {
         const auto row = std::ranges::find(of_fractions->fractions, each.name, &systematic_row::name);
         for (std::size_t g = 0; row != of_fractions->fractions.end() && g < row->groups.size(); ++g)

@@ -51,7 +51,7 @@ class yield_profile {
     profile_point found;
     for (const real_vector& x : starts) {
       if (found.converged && !is_in_doubt_) break;
-      const profile_point other = curve_.at({value}, {off_the_bounds(x)});
+      const profile_point other = descent_from(off_the_bounds(x), value);
       if (std::pair(!is_proper(other), other.nll) < std::pair(!is_proper(found), found.nll)) found = other;
     }
     if (!found.x.empty()) last_ = found;
@@ -65,6 +65,18 @@ class yield_profile {
   bool converged = true;
 
  private:
+  /// Far from the fit the model may be so wrong that a descent ends on a kink or a wall. That end is as good as a
+  /// minimum if a fresh descent gains next to nothing beside the rise itself.
+  [[nodiscard]] profile_point descent_from(const real_vector& x, double value) const {
+    constexpr double far = 50;
+    const profile_point first = curve_.at({value}, {x});
+    const double rise = first.nll - best_->nll;
+    if (first.converged || !(rise > far * scale_ && rise < HUGE_VAL)) return first;
+    profile_point second = curve_.at({value}, {first.x}, first);
+    second.converged = second.converged || first.nll - second.nll < 1e-3 * rise;
+    return second;
+  }
+
   /// What lies below the fit's minimum is a peak on a few events, which the fit has passed over.
   [[nodiscard]] bool is_proper(const profile_point& point) const {
     return point.converged && point.nll > best_->nll - 0.01 * function_.unit();
