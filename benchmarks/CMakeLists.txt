@@ -7,6 +7,7 @@ endif()
 
 amp_add_model(kernels kernels.cpp)
 amp_add_model(experiments experiments.cpp)
+amp_add_model(limits limits.cpp)
 
 amp_add_model(yield_models yield_models.cpp)
 

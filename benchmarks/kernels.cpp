@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <amp/amp.hpp>
-#include <amp/kinematics/event_reader.hpp>
+#include <amp/events/event_reader.hpp>
 #include <amp/model/factor_set.hpp>
 
 #include "timing.hpp"

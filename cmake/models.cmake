@@ -20,7 +20,8 @@ endfunction()
 # The parts of amp that no model changes, built once, and only if something links them. They are built on the user's
 # side even from an installed amp, since the vector width must be that of the model: linking them sets -march.
 function(amp_define_compiled source_folder)
-  set(parts analysis cli density events fit io kernels likelihood model phases report spectrum studies yields)
+  set(parts core events kernels samples likelihood analysis phases
+            inference studies amplitude_studies shapes yields report cli)
   list(TRANSFORM parts REPLACE ".+" "${source_folder}/\\0.cpp")
   add_library(amp_compiled STATIC EXCLUDE_FROM_ALL ${parts})
   add_library(amp::compiled ALIAS amp_compiled)

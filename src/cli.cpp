@@ -1,3 +1,4 @@
 // Part of amp::compiled.
+#include <amp/analysis/run_amplitudes.ipp>
 #include <amp/cli/run.ipp>
-#include <amp/cli/run_yields.ipp>
+#include <amp/yields/run_yields.ipp>

@@ -1,4 +1,5 @@
 // Part of amp::compiled.
-#include <amp/io/event_columns.ipp>
-#include <amp/io/event_file.ipp>
-#include <amp/io/table_file.ipp>
+#include <amp/amplitude/map_file.ipp>
+#include <amp/events/event_columns.ipp>
+#include <amp/events/event_file.ipp>
+#include <amp/events/table_file.ipp>

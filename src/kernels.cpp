@@ -1,5 +1,5 @@
 // Part of amp::compiled.
-#include <amp/kernel/precompiled.hpp>
+#include <amp/language/precompiled.hpp>
 
 namespace amp::detail {
 AMP_PRECOMPILED_KERNELS(AMP_KERNEL_INSTANCE)

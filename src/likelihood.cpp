@@ -1,2 +1,3 @@
 // Part of amp::compiled.
-#include <amp/likelihood/likelihood.ipp>
+#include <amp/amplitude/fit.ipp>
+#include <amp/amplitude/likelihood.ipp>

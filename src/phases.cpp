@@ -1,4 +1,4 @@
 // Part of amp::compiled.
-#include <amp/phases/binned_phases.ipp>
-#include <amp/phases/phase_bins.ipp>
-#include <amp/phases/strong_phases.ipp>
+#include <amp/analysis/phase_bins.ipp>
+#include <amp/analysis/strong_phases.ipp>
+#include <amp/yields/binned_phases.ipp>

@@ -1,4 +1,6 @@
 // Part of amp::compiled.
+#include <amp/analysis/amplitude_results.ipp>
 #include <amp/report/report.ipp>
-#include <amp/report/summary.ipp>
-#include <amp/report/yield_report.ipp>
+#include <amp/report/results.ipp>
+#include <amp/report/section.ipp>
+#include <amp/yields/yield_results.ipp>

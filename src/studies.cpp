@@ -1,8 +1,6 @@
 // Part of amp::compiled.
-#include <amp/analysis/goodness.ipp>
-#include <amp/analysis/projections.ipp>
-#include <amp/analysis/scan.ipp>
-#include <amp/analysis/significance.ipp>
-#include <amp/analysis/systematics.ipp>
-#include <amp/analysis/toys.ipp>
-#include <amp/analysis/variations.ipp>
+#include <amp/inference/profile_scan.ipp>
+#include <amp/inference/significance.ipp>
+#include <amp/inference/systematics.ipp>
+#include <amp/inference/toys.ipp>
+#include <amp/inference/upper_limit.ipp>

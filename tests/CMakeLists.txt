@@ -4,7 +4,7 @@ set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference sam
 option(AMP_UNITY_TESTS "Compile the unit tests and amp::compiled in a few large units" OFF)
 option(AMP_LONG_TESTS "Also build every header alone, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
-# The unit tests mirror include/amp. A folder is a tag, and one test for CTest.
+# The unit tests are in folders by topic. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 set(AMP_TEST_FOLDERS "" CACHE STRING "The folders of the unit tests to build; empty for all")
 if(AMP_TEST_FOLDERS)

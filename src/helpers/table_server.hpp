@@ -1,5 +1,5 @@
-// A helper's side of amp/io/helper_protocol.hpp, for any format. An array has a column for each of the elements that it
-// has in the first entry: NAME_0, NAME_1 and so on.
+// A helper's side of amp/events/helper_protocol.hpp, for any format. An array has a column for each of the elements
+// that it has in the first entry: NAME_0, NAME_1 and so on.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@
 #include <malloc.h>
 #endif
 
-#include <amp/io/helper_protocol.hpp>
+#include <amp/events/helper_protocol.hpp>
 
 namespace amp::helpers {
 

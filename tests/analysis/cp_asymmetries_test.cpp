@@ -1,6 +1,6 @@
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/evaluate.hpp>
-#include <amp/analysis/significance.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/program.hpp"
 #include "support/studies.hpp"

@@ -1,5 +1,5 @@
 #include <amp/analysis/fractions.hpp>
-#include <amp/analysis/scan.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/studies.hpp"
 

@@ -1,4 +1,4 @@
-#include <amp/analysis/significance.hpp>
+#include <amp/analysis/studies.hpp>
 #include <amp/core/statistics.hpp>
 
 #include "support/studies.hpp"

@@ -1,4 +1,4 @@
-#include <amp/analysis/systematics.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/studies.hpp"
 

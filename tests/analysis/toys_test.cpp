@@ -1,5 +1,5 @@
-#include <amp/analysis/toys.hpp>
-#include <amp/io/checkpoint_file.hpp>
+#include <amp/analysis/studies.hpp>
+#include <amp/inference/checkpoint_file.hpp>
 
 #include "support/files.hpp"
 #include "support/studies.hpp"

@@ -1,5 +1,5 @@
+#include <amp/analysis/efficiency.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/branching/efficiency.hpp>
 
 #include "support/events.hpp"
 #include "support/models.hpp"

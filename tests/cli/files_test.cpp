@@ -2,8 +2,8 @@
 #include <csignal>
 #include <thread>
 
+#include <amp/amplitude/map_file.hpp>
 #include <amp/core/cpu_shares.hpp>
-#include <amp/io/map_file.hpp>
 
 #include "support/program.hpp"
 #include "support/programs.hpp"

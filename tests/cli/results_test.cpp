@@ -1,4 +1,4 @@
-#include <amp/io/input_record.hpp>
+#include <amp/core/input_record.hpp>
 
 #include "support/program.hpp"
 

@@ -1,8 +1,8 @@
-#include <amp/core/process_tasks.hpp>
-#include <amp/fit/fit.hpp>
-#include <amp/fit/minimiser.hpp>
-#include <amp/io/checkpoint_file.hpp>
-#include <amp/io/event_file.hpp>
+#include <amp/amplitude/fit.hpp>
+#include <amp/events/event_file.hpp>
+#include <amp/inference/checkpoint_file.hpp>
+#include <amp/inference/minimiser.hpp>
+#include <amp/inference/tasks.hpp>
 
 #include "support/files.hpp"
 #include "support/processes.hpp"
@@ -169,11 +169,10 @@ TEST_CASE("processes divide a list of tasks, and each gets every record", "[clus
   std::vector<std::size_t> done(3);
   REQUIRE(support::on_processes(3, [&](const process_group& all) {
             detail::thread_team team(1);
-            records[all.rank()] =
-                run_tasks(team, {"tasks", count, {}}, {.divisions = {detail::divided_among(all)}}, [&](std::size_t k) {
-                  ++done[all.rank()];
-                  return detail::task_record(k, static_cast<double>(k));
-                });
+            records[all.rank()] = run_tasks(team, {"tasks", count, {}}, {.processes = all}, [&](std::size_t k) {
+              ++done[all.rank()];
+              return detail::task_record(k, static_cast<double>(k));
+            });
           }) == no_errors);
   CHECK(done == (count == 2 ? std::vector<std::size_t>{1, 1, 0} : std::vector<std::size_t>{4, 3, 3}));
   for (std::size_t k = 0; k < count; ++k) CHECK(records[k % 3].at(k) == detail::task_record(k, static_cast<double>(k)));

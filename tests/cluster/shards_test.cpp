@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <amp/spectrum/analytic_shapes.hpp>
+#include <amp/yields/analytic_shapes.hpp>
 
 #include "support/program.hpp"
 #include "support/programs.hpp"

@@ -3,7 +3,7 @@
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/io/describe.hpp>
+#include <amp/model/describe.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/events.hpp"

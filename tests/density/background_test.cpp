@@ -1,6 +1,6 @@
-#include <amp/density/function_values.hpp>
-#include <amp/fit/fit.hpp>
-#include <amp/io/event_file.hpp>
+#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/function_values.hpp>
+#include <amp/events/event_file.hpp>
 
 #include "support/files.hpp"
 #include "support/studies.hpp"
@@ -9,13 +9,13 @@ namespace {
 
 /// An estimate and the truth at the Monte Carlo events, each scaled to a mean of 1.
 struct shape_comparison {
-  detail::held_events mc;
+  detail::loaded_events mc;
   std::vector<double> estimate;
   std::vector<double> truth;
 
   shape_comparison(const background_shape& shape, const event_source& accepted, const reaction& process) {
     detail::thread_team team(1);
-    mc = *detail::held_events::of(accepted, process, {true, true}, team);
+    mc = *detail::loaded_events::of(accepted, process, {true, true}, team);
     estimate = detail::values_of(background_function(shape, process, accepted), "estimate", mc, process, team);
     for (std::size_t e = 0; e < mc.size(); ++e) truth.push_back(mc.background(e));
     for (auto* values : {&estimate, &truth}) {

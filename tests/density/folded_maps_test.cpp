@@ -1,8 +1,8 @@
 // Maps and functions of phase space that is folded by ordering identical particles.
 #include <functional>
 
+#include <amp/amplitude/function_values.hpp>
 #include <amp/analysis/fractions.hpp>
-#include <amp/density/function_values.hpp>
 
 #include "support/studies.hpp"
 

@@ -1,8 +1,8 @@
 #include <boost/histogram.hpp>
 
+#include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/intensity.hpp>
 #include <amp/analysis/fractions.hpp>
-#include <amp/density/function_values.hpp>
-#include <amp/density/intensity.hpp>
 
 #include "support/studies.hpp"
 

@@ -1,6 +1,9 @@
 // In the docs, a comment <!-- FILE --> or <!-- FILE: MARKER --> before a code block says where the code comes from:
 // the file, or the part of it between two lines "// [MARKER]".
 #include <regex>
+#include <set>
+
+#include <amp/core/indexing.hpp>
 
 #include "support/programs.hpp"
 
@@ -23,7 +26,7 @@ TEST_CASE("the docs quote the examples as they are compiled", "[examples]") {
   const std::filesystem::path root = AMP_SOURCE_DIR;
   std::vector<std::filesystem::path> pages{root / "README.md"};
   for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) pages.push_back(entry.path());
-  const std::regex comment(R"(<!-- ((?:examples|starter)/\S+?)(: (\w+))? -->)");
+  const std::regex comment(R"(<!-- ((?:examples|starter|tests)/\S+?)(: (\w+))? -->)");
   int quotes = 0;
   for (const auto& page : pages) {
     const std::string text = support::read_text(page);
@@ -65,27 +68,61 @@ TEST_CASE("the starter project's commands give a report", "[examples]") {
   CHECK_THAT(support::read_text(folder / "report.html"), has_text("<svg"));
 }
 
-TEST_CASE("a header includes only the layers that the design lists before its own", "[examples]") {
-  const std::filesystem::path root = AMP_SOURCE_DIR;
-  const std::string table = between(support::read_text(root / "docs/design.md"), "## Layers", "\n## ", 0);
-  const auto matches = [](const std::string& text, const char* pattern) {
-    const std::regex expression(pattern);
-    return std::vector<std::string>(std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {});
-  };
-  const auto layers = matches(table, R"(\n\| `(\w+)` \|)");
+namespace {
+
+std::vector<std::string> matches(const std::string& text, const std::string& pattern) {
+  const std::regex expression(pattern);
+  return {std::sregex_token_iterator(text.begin(), text.end(), expression, 1), {}};
+}
+
+std::filesystem::path headers() { return std::filesystem::path(AMP_SOURCE_DIR) / "include/amp"; }
+
+std::vector<std::string> included_by(const std::filesystem::path& file) {
+  return matches(support::read_text(file), R"(#include (?:<amp/|")([^>"]*))");
+}
+
+/// The rooms of all that a header includes, directly or not.
+std::set<std::string> rooms_behind(const std::string& header) {
+  std::set<std::string> seen;
+  std::set<std::string> rooms;
+  for (std::vector<std::string> waiting{header}; !waiting.empty();) {
+    const std::string next = waiting.back();
+    waiting.pop_back();
+    if (seen.insert(next).second) amp::detail::append(waiting, included_by(headers() / next));
+    rooms.insert(next.substr(0, next.find('/')));
+  }
+  return rooms;
+}
+
+}  // namespace
+
+TEST_CASE("a header includes only the rooms that CONTRIBUTING.md allows its own", "[examples]") {
+  const std::string table = between(support::read_text(AMP_SOURCE_DIR "/CONTRIBUTING.md"), "## The rooms", "\n## ", 0);
+  std::size_t rooms = 0;
   std::size_t includes = 0;
-  for (const auto& folder : std::filesystem::directory_iterator(root / "include/amp")) {
+  for (const auto& folder : std::filesystem::directory_iterator(headers())) {
     if (!folder.is_directory()) continue;
-    const auto own = std::ranges::find(layers, folder.path().filename().string());
-    INFO(folder.path());
-    REQUIRE(own != layers.end());
-    for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
-      for (const std::string& target : matches(support::read_text(file), R"(#include (?:<amp/|")([^/>"]*))")) {
+    const std::string room = folder.path().filename();
+    const std::string row = "`" + room + "` |" + between(table, "\n| `" + room + "` |", "\n", 0);
+    std::vector<std::string> allowed = matches(row.substr(row.rfind('|', row.size() - 2)), R"(`(\w+)`)");
+    allowed.push_back(room);
+    for (const auto& file : std::filesystem::directory_iterator(folder)) {
+      REQUIRE(file.is_regular_file());
+      for (const std::string& target : included_by(file)) {
         INFO(file.path() << " includes " << target);
-        CHECK(std::ranges::find(layers, target) <= own);
+        CHECK(amp::detail::contains(allowed, target.substr(0, target.find('/'))));
         ++includes;
       }
     }
+    ++rooms;
   }
+  CHECK(rooms <= 11);
   CHECK(includes > 500);
+}
+
+TEST_CASE("a public header brings only the rooms that it needs", "[examples]") {
+  CHECK(rooms_behind("language.hpp") == std::set<std::string>{"language.hpp", "core", "physics", "language"});
+  for (const char* room : {"model", "amplitude", "analysis"}) CHECK(!rooms_behind("yields.hpp").contains(room));
+  for (const char* room : {"yields", "cli"}) CHECK(!rooms_behind("fit.hpp").contains(room));
+  CHECK(!rooms_behind("amp.hpp").contains("yields"));
 }

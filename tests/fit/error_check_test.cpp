@@ -1,6 +1,6 @@
 #include <amp/analysis/fractions.hpp>
-#include <amp/analysis/scan.hpp>
-#include <amp/fit/conclusion.hpp>
+#include <amp/analysis/studies.hpp>
+#include <amp/inference/conclusion.hpp>
 
 #include "support/studies.hpp"
 
@@ -32,9 +32,9 @@ class valley final : public fit_function {
   [[nodiscard]] std::vector<parameter> parameters() const override {
     return {param("x", 0).floating(), param("y", 0).floating()};
   }
-  [[nodiscard]] std::unique_ptr<fit_function> clone() const override { return std::make_unique<valley>(f_); }
-  [[nodiscard]] bool has_weighted_data() const override { return false; }
-  real_matrix gradient_covariance(const real_vector& /*x*/) override { return {}; }
+  [[nodiscard]] std::unique_ptr<fit_function> clone(std::size_t /*threads*/) const override {
+    return std::make_unique<valley>(f_);
+  }
 
  private:
   curve f_;

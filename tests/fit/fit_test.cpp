@@ -1,9 +1,9 @@
 #include <numbers>
 #include <thread>
 
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
-#include <amp/fit/minimiser.hpp>
+#include <amp/inference/minimiser.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"
@@ -51,7 +51,7 @@ TEST_CASE("the eigensystem reproduces and inverts its matrix", "[fit]") {
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < size; ++j) hilbert(i, j) = 1.0 / static_cast<double>(i + j + 1);
   }
-  const detail::scaled_spectrum spectrum(hilbert, real_vector(size, 1));
+  const detail::scaled_eigensystem spectrum(hilbert, real_vector(size, 1));
   CHECK_THAT(std::ranges::max(spectrum.values), WithinRel(1.7258826609018, 1e-12));
   CHECK_THAT(spectrum.inverse()(0, 0), WithinRel(81.0, 1e-4));  // n² in the closed form
 }
@@ -97,13 +97,13 @@ TEST_CASE("a large fit, which starts on a part of its data, ends where a fit of 
   amplitude_model model = support::three_terms();
   const sample large{generate(model, 30'000), three_term_sample().mc};
   likelihood function(model.set("f0.phase", 1.6).release("Kstar.width").constrain("rho.mass", 0.78, 0.001), {large});
-  REQUIRE(function.thinned(4000, 0));
+  REQUIRE(function.subsample(4000, 0));
   const auto direct = detail::minimiser(function, function.parameters()).from(function.start());
   const auto result = fit(function, {.starts = 1});
   CHECK(result.converged);
   CHECK_THAT(result.nll, WithinAbs(direct.at.value, 2e-5));
   CHECK_THAT(result.error("f0.phase"),
-             WithinRel(std::sqrt(detail::scaled_spectrum(direct.at.hessian).inverse()(5, 5)), 1e-3));
+             WithinRel(std::sqrt(detail::scaled_eigensystem(direct.at.hessian).inverse()(5, 5)), 1e-3));
 }
 
 TEST_CASE("a negative magnitude is reported as its positive twin", "[fit]") {

@@ -1,9 +1,9 @@
 #include <functional>
 #include <map>
 
-#include <amp/analysis/toys.hpp>
-#include <amp/density/histogram_counts.hpp>
-#include <amp/fit/fit.hpp>
+#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/histogram_counts.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/studies.hpp"
 

@@ -1,5 +1,5 @@
-#include <amp/fit/fit.hpp>
-#include <amp/io/event_file.hpp>
+#include <amp/amplitude/fit.hpp>
+#include <amp/events/event_file.hpp>
 
 #include "support/files.hpp"
 #include "support/studies.hpp"

@@ -1,5 +1,5 @@
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/evaluate.hpp>
-#include <amp/fit/fit.hpp>
 
 #include "support/studies.hpp"
 

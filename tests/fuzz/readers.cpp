@@ -9,12 +9,12 @@
 
 #include <unistd.h>
 
-#include <amp/io/checkpoint_file.hpp>
-#include <amp/io/table_stream.hpp>
-#include <amp/kinematics/held_events.hpp>
-#include <amp/particle/catalogue.hpp>
+#include <amp/events/loaded_events.hpp>
+#include <amp/events/table_stream.hpp>
+#include <amp/inference/checkpoint_file.hpp>
+#include <amp/model/labels.hpp>
+#include <amp/physics/catalogue.hpp>
 #include <amp/report/escaping.hpp>
-#include <amp/report/labels.hpp>
 
 using namespace amp;
 using namespace amp::detail;
@@ -41,7 +41,7 @@ void read_as_events(const std::string& bytes, unsigned choice) {
     return table_stream::of({"input"}, rows, process, format, wanted);
   };
   thread_team alone(1);
-  const held_events events = held_events::read({"input", open}, channel_for(choice), {true, true}, alone);
+  const loaded_events events = loaded_events::read({"input", open}, channel_for(choice), {true, true}, alone);
   for (const double component : events.table.momenta) {
     if (!std::isfinite(component)) std::abort();
   }

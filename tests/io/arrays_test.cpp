@@ -1,6 +1,6 @@
 #include <Eigen/Core>
 
-#include <amp/io/event_columns.hpp>
+#include <amp/events/event_columns.hpp>
 
 #include "support/saved_sample.hpp"
 

@@ -1,4 +1,6 @@
 // Selections, bad events and repeats.
+#include <fmt/format.h>
+
 #include "support/saved_sample.hpp"
 
 TEST_CASE("a cut takes columns and invariants, in the spellings of ROOT and of Python", "[io]") {

@@ -1,7 +1,7 @@
 #include <random>
 
-#include <amp/io/exact_text.hpp>
-#include <amp/io/table_file.hpp>
+#include <amp/events/exact_text.hpp>
+#include <amp/events/table_file.hpp>
 
 #include "support/saved_sample.hpp"
 

@@ -1,5 +1,7 @@
 // Columns beside the momenta that change what the events mean.
-#include <amp/fit/fit.hpp>
+#include <fmt/format.h>
+
+#include <amp/amplitude/fit.hpp>
 
 #include "support/saved_sample.hpp"
 
@@ -91,7 +93,7 @@ TEST_CASE("a flavour in any other form is refused by name, and can be taken", "[
                              const std::string& last) {
     std::string text = "s12,s13," + names + '\n';
     for (int e = 0; e < 30; ++e)
-      text += fmt::format("{},1.5,{}\n", 0.8 + 1e-3 * e, e == 29 ? last : e % 2 == 0 ? even : odd);
+      text += fmt::format("{},1.5,{}\n", 0.8 + 1e-3 * e, e == 29 ? last : std::array{even, odd}[e % 2]);
     return folder.write("a.csv", text);
   };
   using row = std::array<std::string, 4>;
@@ -150,7 +152,7 @@ TEST_CASE("a full row that starts as a comment does is never dropped in silence"
     std::istringstream lines(file.clean);
     int row = 0;
     for (std::string line; std::getline(lines, line); ++row)
-      text += (row == 0 ? "id" : row % 2 == 0 ? label : "a") + ',' + line + '\n';
+      text += (row == 0 ? "id" : std::array<std::string, 2>{label, "a"}[row % 2]) + ',' + line + '\n';
     return text;
   };
   CHECK(file.nll(labelled("\"%a\"")) == file.nll(file.events));

@@ -1,7 +1,9 @@
 // Gzipped text, .npz, and the files that other programs write.
 #include <cstdlib>
 
-#include <amp/io/zip_archive.hpp>
+#include <fmt/format.h>
+
+#include <amp/events/zip_archive.hpp>
 
 #include "support/programs.hpp"
 #include "support/saved_sample.hpp"

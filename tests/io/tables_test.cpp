@@ -1,4 +1,6 @@
 // Small tables as people save them: of tags, systematic errors, counts, values and histograms.
+#include <fmt/format.h>
+
 #include "support/files.hpp"
 #include "support/peaks.hpp"
 

@@ -1,6 +1,6 @@
 // The table of moments against the direct sum over the Monte Carlo events.
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
 
 #include "support/catch.hpp"
 #include "support/models.hpp"

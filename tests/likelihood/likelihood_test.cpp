@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/events.hpp"
@@ -223,7 +223,7 @@ TEST_CASE("a joint likelihood is the sum of its parts, and no cache outlives a c
     likelihood b(model, {second}, {.compress = false});
     CHECK_THAT(joint(x), WithinAbs(a(a.start()) + b(b.start()), 1e-9));
   }
-  likelihood held = joint.with_shapes_held(x);
+  likelihood held = joint.with_shapes_fixed(x);
   CHECK(held.parameters().size() == 4);
   CHECK_THAT(held({x.begin() + 2, x.end()}), WithinAbs(joint(x), 1e-9));
 }

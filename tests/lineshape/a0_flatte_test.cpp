@@ -2,7 +2,7 @@
 #include <complex>
 
 #include <amp/analysis/evaluate.hpp>
-#include <amp/lineshape/a0_flatte.hpp>
+#include <amp/physics/a0_flatte.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"

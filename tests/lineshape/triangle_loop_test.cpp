@@ -11,8 +11,8 @@
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/core/dilogarithm.hpp>
-#include <amp/lineshape/a0_flatte.hpp>
-#include <amp/lineshape/triangle_loop.hpp>
+#include <amp/physics/a0_flatte.hpp>
+#include <amp/physics/triangle_loop.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/events.hpp"

@@ -1,6 +1,6 @@
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/events.hpp"

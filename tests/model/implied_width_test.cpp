@@ -1,11 +1,11 @@
 // Which states get the width that their decays imply, what it is made from, and fits with it.
 #include <complex>
 
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
-#include <amp/io/describe.hpp>
+#include <amp/model/describe.hpp>
 #include <amp/model/expansion.hpp>
 #include <amp/model/pole_notes.hpp>
 
@@ -173,7 +173,7 @@ TEST_CASE("a width is finite for any couplings and any pole, and can be held", "
       CHECK(std::ranges::all_of(at.hessian.entries(), [](double h) { return std::isfinite(h); }));
     }
   }
-  likelihood held = function.with_shapes_held(function.start());
+  likelihood held = function.with_shapes_fixed(function.start());
   CHECK_THAT(held(held.start()), WithinAbs(function(function.start()), 1e-9));
   support::check_derivatives(held);
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/particle/catalogue.hpp>
+#include <amp/physics/catalogue.hpp>
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -106,7 +106,7 @@ TEST_CASE("the states of BESIII's charm analyses have their spins and parities",
 
 TEST_CASE("the manual and this file list the whole catalogue", "[particle]") {
   const auto all = whole_catalogue();
-  std::istringstream header(support::read_text(AMP_SOURCE_DIR "/include/amp/particle/catalogue.hpp"));
+  std::istringstream header(support::read_text(AMP_SOURCE_DIR "/include/amp/physics/catalogue.hpp"));
   std::size_t defined = 0;
   for (std::string line; std::getline(header, line);) defined += line.starts_with("AMP_PARTICLE(") ? 1 : 0;
   CHECK(all.size() == defined);

@@ -1,5 +1,5 @@
-#include <amp/particle/catalogue.hpp>
-#include <amp/particle/selection_rules.hpp>
+#include <amp/physics/catalogue.hpp>
+#include <amp/physics/selection_rules.hpp>
 
 #include "support/catch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/goodness.hpp>
-#include <amp/analysis/toys.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/derivatives.hpp"
 #include "support/pairs.hpp"
@@ -122,7 +122,7 @@ TEST_CASE("tagged samples and pairs have exact derivatives", "[phases]") {
   support::check_derivatives(function);
   likelihood compressed(model, samples);
   CHECK_THAT(compressed(function.start()), WithinAbs(function(function.start()), 1e-3));
-  likelihood held = function.with_shapes_held(function.start());
+  likelihood held = function.with_shapes_fixed(function.start());
   CHECK_THAT(held(held.start()), WithinAbs(function(function.start()), 1e-8));
   CHECK(likelihood(model, {samples[1]}).parameters().size() == 9);
 }

@@ -1,6 +1,6 @@
 #include <amp/analysis/generate.hpp>
-#include <amp/phases/binned_phases.hpp>
-#include <amp/phases/strong_phases.hpp>
+#include <amp/analysis/strong_phases.hpp>
+#include <amp/yields/binned_phases.hpp>
 #include <amp/yields/yield_fit.hpp>
 
 #include "support/catch.hpp"

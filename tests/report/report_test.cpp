@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <amp/analysis/amplitude_results.hpp>
+#include <amp/model/labels.hpp>
 #include <amp/report/escaping.hpp>
-#include <amp/report/labels.hpp>
-#include <amp/report/report.hpp>
 
 #include "support/files.hpp"
 #include "support/studies.hpp"

@@ -2,7 +2,7 @@
 #include <iostream>
 #include <numeric>
 
-#include <amp/core/process_tasks.hpp>
+#include <amp/inference/tasks.hpp>
 
 #include "support/processes.hpp"
 
@@ -25,7 +25,7 @@ task_record count_up_to(std::size_t k) {
 
 void work(const amp::process_group& processes) {
   thread_team team(3);
-  const amp::work_monitor monitor{.divisions = {divided_among(processes)}};
+  const amp::work_monitor monitor{.processes = processes};
   for (std::size_t k = 0; const task_record& record : run_tasks(team, {"counting", 40, {}}, monitor, count_up_to)) {
     task_record expected(k++);
     std::iota(expected.begin(), expected.end(), 0);

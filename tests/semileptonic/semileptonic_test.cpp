@@ -5,8 +5,8 @@
 #include <random>
 
 #include <amp/amp.hpp>
-#include <amp/analysis/significance.hpp>
-#include <amp/kinematics/decay_angles.hpp>
+#include <amp/analysis/studies.hpp>
+#include <amp/events/decay_angles.hpp>
 #include <amp/yields.hpp>
 
 #include "support/derivatives.hpp"

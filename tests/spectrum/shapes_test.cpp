@@ -94,7 +94,7 @@ TEST_CASE("a shape in two observables is normalised over both", "[spectrum]") {
 
 TEST_CASE("a histogram has its sample's counts, and its convolution is that of steps", "[spectrum]") {
   const data_table sample{{{"m", {1.87, 1.955, 1.961, 1.965, 1.969, 1.975}}, {"weight", {4, 1, 1, 2, 1, 3}}}};
-  const simulated_shape steps = shapes::histogram(mass, sample, {14});
+  const shape steps = shapes::histogram(mass, sample, {14});
   CHECK_THAT(steps({1.9601}), WithinRel(4 / 8.0 / 0.01, 1e-12));
   CHECK_THAT(share_of(steps, mass.between(1.955, 1.972)), WithinRel((0.5 + 4 + 0.6) / 8, 1e-12));
   const auto smeared = [](double x, double sigma) {
@@ -141,7 +141,7 @@ TEST_CASE("a kernel estimate is Cranmer's", "[spectrum]") {
 TEST_CASE("in two dimensions a convolution adds the variances", "[spectrum]") {
   const data_table sample = support::gaussian_sample(300'000);
   const observables plane{mass, other_mass};
-  for (const simulated_shape& simulated :
+  for (const shape& simulated :
        {shapes::kernel_estimate(plane, sample, 1), shapes::histogram(plane, sample, {100, 100})}) {
     const shape form = simulated.convolved({{0.002, 0.006}, {-0.003, 0.005}});
     for (const auto& [x, y] : {std::pair{1.97, 0.544}, {1.96, 0.55}, {1.98, 0.53}})

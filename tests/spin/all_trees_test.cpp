@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <amp/core/complex.hpp>
-#include <amp/spin/covariant.hpp>
+#include <amp/physics/covariant.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"

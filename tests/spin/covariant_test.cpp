@@ -3,8 +3,8 @@
 #include <random>
 
 #include <amp/core/complex.hpp>
-#include <amp/spin/covariant.hpp>
-#include <amp/spin/zemach.hpp>
+#include <amp/physics/covariant.hpp>
+#include <amp/physics/zemach.hpp>
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -13,7 +13,7 @@ using namespace amp;
 
 namespace {
 
-using momenta = std::vector<four_vector<double>>;
+using momentum_list = std::vector<four_vector<double>>;
 using leaf = detail::spin_leaf;
 template <int J, int L, int S, class A, class B>
 using node = detail::spin_tree<J, L, S, A, B>;
@@ -32,7 +32,7 @@ template <int L, int InnerL>
 using five = node<0, L, L, three<1, InnerL, 1>, two<1>>;
 
 template <class Tree>
-double spin_factor(const momenta& p) {
+double spin_factor(const momentum_list& p) {
   return Tree::template state<double>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
 }
 
@@ -44,7 +44,7 @@ four_vector<double> random_momentum(std::mt19937& random) {
 }
 
 template <int L>
-void check_legendre(const momenta& p, double norm) {
+void check_legendre(const momentum_list& p, double norm) {
   const auto pair = p[0] + p[1];
   const auto t = transverse(p[0] - p[1], pair);
   const auto c = transverse(p[2], pair);
@@ -57,7 +57,7 @@ void check_legendre(const momenta& p, double norm) {
 }  // namespace
 
 TEST_CASE("every column of the reference spin factors is reproduced", "[spin]") {
-  const std::map<std::string, std::function<double(const momenta&)>> factors{
+  const std::map<std::string, std::function<double(const momentum_list&)>> factors{
       {"VV_S", spin_factor<pairs<0, 1, 1>>},      {"VV_P", spin_factor<pairs<1, 1, 1>>},
       {"VV_D", spin_factor<pairs<2, 1, 1>>},      {"VS", spin_factor<pairs<1, 1, 0>>},
       {"SS", spin_factor<pairs<0, 0, 0>>},        {"TS", spin_factor<pairs<2, 2, 0>>},
@@ -72,7 +72,7 @@ TEST_CASE("every column of the reference spin factors is reproduced", "[spin]") 
   REQUIRE(columns.size() == 21 + factors.size());
   int compared = 0;
   for (std::size_t row = 0; row < columns["n"].size(); ++row) {
-    momenta p;
+    momentum_list p;
     for (const std::string k : {"1", "2", "3", "4", "5"}) {
       p.push_back({columns["E" + k][row], columns["px" + k][row], columns["py" + k][row], columns["pz" + k][row]});
     }
@@ -89,7 +89,7 @@ TEST_CASE("every column of the reference spin factors is reproduced", "[spin]") 
 TEST_CASE("Zemach factors are Legendre polynomials of the helicity angle", "[spin]") {
   std::mt19937 random(1);
   for (int event = 0; event < 20; ++event) {
-    const momenta p{random_momentum(random), random_momentum(random), random_momentum(random)};
+    const momentum_list p{random_momentum(random), random_momentum(random), random_momentum(random)};
     check_legendre<1>(p, 1);
     check_legendre<2>(p, 2.0 / 3);
     check_legendre<3>(p, 2.0 / 5);
@@ -106,7 +106,8 @@ TEST_CASE("epsilon has the sign of the convention, and is antisymmetric", "[spin
   const four_vector<double> z{0, 0, 0, 1};
   CHECK(epsilon(t, x, y, z) == -1);
   std::mt19937 random(2);
-  const momenta p{random_momentum(random), random_momentum(random), random_momentum(random), random_momentum(random)};
+  const momentum_list p{random_momentum(random), random_momentum(random), random_momentum(random),
+                        random_momentum(random)};
   const auto t1 = [](const auto& a, const auto& b) { return transverse(a - b, a + b); };
   CHECK_THAT(epsilon(p[0] + p[1] + p[2] + p[3], t1(p[0] + p[1], p[2] + p[3]), t1(p[0], p[1]), t1(p[2], p[3])),
              WithinRel(spin_factor<pairs<1, 1, 1>>(p), 1e-11));

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include <amp/likelihood/likelihood.hpp>
+#include <amp/amplitude/likelihood.hpp>
 
 #include "support/catch.hpp"
 

@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include <amp/kinematics/event_source.hpp>
+#include <amp/events/event_source.hpp>
 
 namespace support {
 

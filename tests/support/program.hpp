@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <amp/cli/run.hpp>
-#include <amp/cli/run_yields.hpp>
+#include <amp/analysis/run_amplitudes.hpp>
+#include <amp/yields/run_yields.hpp>
 
 #include "support/catch.hpp"
 #include "support/files.hpp"

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include <amp/amplitude/likelihood.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/io/event_file.hpp>
-#include <amp/likelihood/likelihood.hpp>
+#include <amp/events/event_file.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/fit/fit.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"

@@ -8,7 +8,7 @@
 
 #include <Eigen/Core>
 
-#include <amp/kinematics/four_vector.hpp>
+#include <amp/physics/four_vector.hpp>
 
 namespace support::dirac {
 

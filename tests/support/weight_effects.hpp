@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-#include <amp/likelihood/likelihood.hpp>
+#include <amp/amplitude/likelihood.hpp>
 
 namespace support {
 

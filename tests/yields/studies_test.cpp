@@ -72,7 +72,7 @@ TEST_CASE("windows, inputs and variations have their errors", "[yields]") {
   CHECK_THAT(best["inside"].statistical(), WithinRel(0.6826894921 * best.error("signal"), 1e-8));
   CHECK_THAT(best["purity"].value, WithinRel(purity.value, 1e-8));
   CHECK_THAT(best["purity"].statistical(), WithinRel(purity.statistical(), 1e-8));
-  CHECK_THROWS_WITH(upper_limit(best, "inside"), has_text("'inside' is derived"));
+  CHECK_THAT(upper_limit(best, "inside").value, WithinRel(0.6826894921 * upper_limit(best, "signal").value, 1e-3));
 
   const yield_fit subtracted = counting(50, measured(10, 2).as_systematic("peaking"));
   CHECK_THAT(subtracted["signal"].error_from("peaking"), WithinRel(2, 2e-3));
@@ -165,7 +165,7 @@ TEST_CASE("the total significance of a yield allows for looking elsewhere", "[yi
     if (!best.converged) continue;
     const yield_significance found = significance(best, "signal");
     local += found.value > 2 ? 1 : 0;
-    global += found.total_value > 2 ? 1 : 0;
+    global += found.total > 2 ? 1 : 0;
   }
   CHECK(local > 15);
   CHECK(global <= 6);  // 4.6 % are 2.8
@@ -174,7 +174,7 @@ TEST_CASE("the total significance of a yield allows for looking elsewhere", "[yi
   real_vector values = flat_events();
   for (int k = 0; k < 40; ++k) values.push_back(std::normal_distribution<>(1.971, 0.001)(random));
   const auto total = [&](const spectrum& part) {
-    return significance(fit(part, {data_table{{{"m", values}}}}), "signal").total_value;
+    return significance(fit(part, {data_table{{{"m", values}}}}), "signal").total;
   };
   CHECK_THAT(total(search(free("mean", 1.97))), WithinAbs(total(bounded), 0.01));
   CHECK_THAT(total(search(1.97 + quantity(free("shift", 0.5)) / 1000)), WithinAbs(total(bounded), 0.01));

@@ -65,12 +65,12 @@ TEST_CASE("a template of two bins is a sideband", "[yields]") {
     const yield_significance seen = significance(found, "signal");
     CHECK_THAT(seen.value,
                WithinRel(std::sqrt(2 * (7000 * std::log(7000 / 6600.0) + 4000 * std::log(4000 / 4400.0))), 1e-3));
-    CHECK_THAT(seen.total_value, WithinRel(deviations_from_one_ratio(7000, 4000, 3000, 2000), 0.025));
+    CHECK_THAT(seen.total, WithinRel(deviations_from_one_ratio(7000, 4000, 3000, 2000), 0.025));
     CHECK_THAT(upper_limit(found, "signal").value, WithinRel(1000 + 1.2816 * std::hypot(of_data, of_template), 5e-3));
     const nlohmann::json result = nlohmann::json::parse(to_json(yield_results{part + under, found, {}, {seen}}));
     CHECK(result["parameters"]["signal"]["error"] == found.error("signal"));
     CHECK(result["derived"]["under"]["total_error"] == found["under"].statistical());
-    CHECK(result["total_significance"]["signal"] == seen.total_value);
+    CHECK(result["total_significance"]["signal"] == seen.total);
   }
 }
 
@@ -171,7 +171,7 @@ TEST_CASE("a template that is low under the peak makes no discovery", "[yields]"
                           free("background", 3000) * shapes::histogram(template_axis, filled_bins({15, 500}), {2}));
   const yield_fit found = fit(part, {filled_bins({250, 3000})});
   REQUIRE(found.converged);
-  CHECK_THAT(significance(found, "signal").total_value, WithinRel(deviations_from_one_ratio(250, 3000, 15, 500), 0.05));
+  CHECK_THAT(significance(found, "signal").total, WithinRel(deviations_from_one_ratio(250, 3000, 15, 500), 0.05));
 }
 
 TEST_CASE("a sparse template is refused", "[yields]") {
@@ -201,7 +201,7 @@ TEST_CASE("a template may be empty where another component has the events", "[yi
   const spectrum on_flat("s", free("signal", 300) * peak + free("background", 30) * shapes::chebyshev(template_axis));
   const yield_fit found = fit(on_flat, {simulated_masses(random, 1000, 10)});
   REQUIRE(found.converged);
-  CHECK_THAT(significance(found, "background").total_value, WithinAbs(3, 1));
+  CHECK_THAT(significance(found, "background").total, WithinAbs(3, 1));
 
   // 16 events against an empty sideband that is a quarter of the data's size: χ² = 2 × 16 ln(1 + 1/4).
   const spectrum apart(
@@ -209,5 +209,5 @@ TEST_CASE("a template may be empty where another component has the events", "[yi
                free("background", 300) * shapes::histogram(template_axis, filled_bins({0, 50, 50, 50}), {4}));
   const yield_significance lone = significance(fit(apart, {filled_bins({16, 200, 200, 200})}), "signal");
   CHECK_THAT(lone.value, WithinRel(4, 0.01));
-  CHECK_THAT(lone.total_value, WithinRel(std::sqrt(32 * std::log(1.25)), 0.01));
+  CHECK_THAT(lone.total, WithinRel(std::sqrt(32 * std::log(1.25)), 0.01));
 }

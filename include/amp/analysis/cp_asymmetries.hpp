@@ -11,6 +11,7 @@
 
 namespace amp {
 
+/// The asymmetries that are taken out of the measured ones, and how the rates are integrated.
 struct cp_options {
   /// Asymmetries between the flavours that are not the decay's, with the sign of A. One with a constraint has that
   /// error. The detection's is the part that the samples' efficiencies do not hold.

@@ -9,7 +9,7 @@
 #include <numbers>
 #include <vector>
 
-#include <amp/kinematics/invariant.hpp>
+#include <amp/events/invariant.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp::detail {
@@ -22,7 +22,7 @@ inline std::array<invariant, 2> dalitz_axes(const amplitude_model& model) {
     for (const auto& product : component.event_factors) {
       std::vector<particle_set> sets;
       for (const std::size_t f : product) {
-        for (const auto& mass : structure.factors[f].masses) place_in(sets, mass.particles);
+        for (const auto& mass : structure.factors[f].masses) find_or_add(sets, mass.particles);
       }
       for (const particle_set set : sets) uses[set] += model.is_on(structure.terms[component.term].name) ? 1 : 0;
     }

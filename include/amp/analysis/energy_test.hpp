@@ -21,7 +21,7 @@
 #include <amp/analysis/point_cloud.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/random.hpp>
-#include <amp/core/scaled_spectrum.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
 #include <amp/core/statistics.hpp>
 #include <amp/model/gram.hpp>
 
@@ -133,7 +133,7 @@ class energy_test {
   static real_matrix residual_map(const real_matrix& products) {
     std::vector<std::size_t> scores(products.rows() - 2 * waves);
     std::iota(scores.begin(), scores.end(), 2 * waves);
-    const real_matrix inverse = scaled_spectrum(submatrix(products, scores)).pseudo_inverse();
+    const real_matrix inverse = scaled_eigensystem(submatrix(products, scores)).pseudo_inverse();
     real_matrix map(products.rows(), 2 * waves);
     for (std::size_t w = 0; w < 2 * waves; ++w) {
       map(w, w) = 1;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/kinematics/event_source.hpp>
+#include <amp/events/event_source.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
@@ -25,6 +25,7 @@ struct amplitude_table {
 /// Those of amplitude_table::terms.
 AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model);
 
+/// Each term and the intensity at each event.
 AMP_INLINE amplitude_table evaluate(const amplitude_model& model, const event_source& events, std::size_t threads = 0);
 
 /// For a sample too large to hold: hands `use` one part of the table after another, in order. Returns notes on the

@@ -4,7 +4,7 @@
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/core/linear_algebra.hpp>
-#include <amp/kinematics/event_reader.hpp>
+#include <amp/events/event_reader.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/coefficients.hpp>
 
@@ -20,7 +20,7 @@ inline std::string amplitude_name(const model_structure& structure, const model_
 AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model) {
   std::vector<std::string> names;
   for (const auto& component : model.structure().components)
-    detail::place_in(names, detail::amplitude_name(model.structure(), component));
+    detail::find_or_add(names, detail::amplitude_name(model.structure(), component));
   return names;
 }
 
@@ -37,9 +37,9 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
   const model_structure& structure = model.structure();
   const std::vector<double> values = model.values();
   std::vector<std::string> names = amplitude_names(model);
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> indices;
   for (const auto& component : structure.components)
-    places.push_back(place_in(names, amplitude_name(structure, component)));
+    indices.push_back(find_or_add(names, amplitude_name(structure, component)));
   std::vector<std::size_t> terms(structure.terms.size());
   std::iota(terms.begin(), terms.end(), 0);
   const amplitude_basis basis(structure, terms, values, {});
@@ -67,9 +67,9 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
           const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
           if (!std::isfinite(std::norm(bare[k] * value))) {
             throw error_at_row(chunk.source, chunk.rows[part.size()],
-                               "the term '" + names[places[k]] + "' is not finite");
+                               "the term '" + names[indices[k]] + "' is not finite");
           }
-          part.amplitudes[part.size() * names.size() + places[k]] += bare[k] * value;
+          part.amplitudes[part.size() * names.size() + indices[k]] += bare[k] * value;
           if (on[term]) sums[basis.sum_of(k)] += coupled[k] * value;
         }
         part.intensity.push_back(inner(sums, sums).real());

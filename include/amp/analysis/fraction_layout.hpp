@@ -77,6 +77,18 @@ class fraction_layout {
     return result;
   }
 
+  /// One entry, with its gradient.
+  [[nodiscard]] evaluation value_of(const std::string& name, const std::vector<double>& values,
+                                    const complex_matrix& integrals) const {
+    const auto has_the_name = [&](const entry& each) {
+      return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "");
+    };
+    const auto wanted = std::ranges::find_if(entries_, has_the_name);
+    return ratio_in(
+        term_shares(expansion_, expansion_.coefficients.evaluate(values, derivative_order::gradient), integrals),
+        *wanted);
+  }
+
  private:
   struct entry {
     std::vector<fraction> fraction_table::* list;
@@ -86,16 +98,25 @@ class fraction_layout {
   };
 
   void add_group(const term_group& group) {
-    std::vector<std::size_t> places = expansion_.terms;
+    std::vector<std::size_t> indices = expansion_.terms;
     std::vector<std::size_t> members;
     std::vector<std::size_t> twins;
     for (const std::size_t t : group.terms) {
-      members.push_back(place_in(places, t));
-      if (polarised_.twins.contains(t)) twins.push_back(place_in(places, polarised_.twins.at(t)));
+      members.push_back(find_or_add(indices, t));
+      if (polarised_.twins.contains(t)) twins.push_back(find_or_add(indices, polarised_.twins.at(t)));
     }
     entries_.push_back({&fraction_table::groups, group.name, coherent_pairs(members)});
     if (twins.size() == members.size())
       entries_.push_back({&fraction_table::longitudinal, group.name, coherent_pairs(twins), coherent_pairs(members)});
+  }
+
+  [[nodiscard]] evaluation ratio_in(const term_shares& sum, const entry& wanted) const {
+    const term_pairs& whole = wanted.whole.empty() ? signal_ : wanted.whole;
+    const double denominator = sum.value(whole);
+    evaluation result{sum.value(wanted.part) / denominator, sum.gradient(wanted.part)};
+    add_scaled(result.gradient, -result.value, sum.gradient(whole));
+    for (double& slope : result.gradient) slope /= denominator;
+    return result;
   }
 
   [[nodiscard]] fraction estimate(const entry& wanted, const term_shares& sum, const std::vector<term_shares>& replicas,
@@ -107,9 +128,7 @@ class fraction_layout {
     for (const auto& replica : replicas) result.error += square(ratio(replica) - result.value) / (count * (count - 1));
     result.total_error = result.error = result.integration_error = std::sqrt(result.error);
     if (of.statistical == nullptr) return result;
-    result.slopes = sum.gradient(wanted.part);
-    add_scaled(result.slopes, -result.value, sum.gradient(whole));
-    for (double& slope : result.slopes) slope /= sum.value(whole);
+    result.slopes = ratio_in(sum, wanted).gradient;
     const auto propagated = [&](const real_matrix& covariance) {
       return std::sqrt(std::abs(inner(result.slopes, times(covariance, result.slopes))));
     };

@@ -11,10 +11,12 @@
 #include <string>
 #include <vector>
 
-#include <amp/fit/fit.hpp>
+#include <amp/amplitude/fit.hpp>
+#include <amp/inference/problem.hpp>
 
 namespace amp {
 
+/// How precisely, and with which random numbers, phase space is integrated.
 struct integration_options {
   /// The standard error to reach in every fraction. After a fit, 0.4 % of the statistical error is enough too.
   double precision = 2e-5;
@@ -42,6 +44,7 @@ struct fraction {
   real_vector slopes = {};  ///< After a fit, by its floating parameters.
 };
 
+/// The fit fractions of a model, and their interference.
 struct fraction_table {
   std::vector<fraction> terms;         ///< Those that are on.
   std::vector<fraction> interference;  ///< Each pair of them, row by row.
@@ -58,7 +61,9 @@ struct fraction_table {
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;
 };
 
+/// Over flat phase space, at the model's parameters. The errors are those of the integration.
 AMP_INLINE fraction_table fractions(const amplitude_model& model, const integration_options& options = {});
+/// The same at a fit's minimum, with the errors that follow from its covariance.
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options = {});
 
 namespace detail {
@@ -68,6 +73,11 @@ namespace detail {
 using fraction_function =
     std::function<fraction_table(const amplitude_model& at, const real_matrix* covariance, std::uint64_t seed)>;
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
+
+/// One entry of the table as a function of the floating parameters, for its profile. A longitudinal share is called
+/// "GROUP.longitudinal".
+AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const std::string& name,
+                                           const integration_options& options);
 
 }  // namespace detail
 }  // namespace amp

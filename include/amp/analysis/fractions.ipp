@@ -9,8 +9,8 @@
 #include <amp/analysis/flat_integrals.hpp>
 #include <amp/analysis/fraction_layout.hpp>
 #include <amp/analysis/fractions.hpp>
-#include <amp/core/scaled_spectrum.hpp>
-#include <amp/core/tasks.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
+#include <amp/inference/tasks.hpp>
 #include <amp/model/pole_notes.hpp>
 
 namespace amp {
@@ -63,6 +63,65 @@ AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, co
   return [layout, integrals = std::vector{total}](const amplitude_model& at, const real_matrix* covariance,
                                                   std::uint64_t /*seed*/) {
     return layout->table(at.values(), integrals, {covariance});
+  };
+}
+
+/// Where shapes float, each point that it is made for gets its own integrals, on the same few events. Their change from
+/// the fit's shapes corrects the precise ones. Between such points it is linear in the shapes.
+AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const std::string& name,
+                                           const integration_options& options) {
+  const auto layout = std::make_shared<const fraction_layout>(model, true);
+  const std::vector<std::size_t> floating = model.floating_parameters();
+  const auto values_at = [floating, all = model.values()](const real_vector& x) {
+    real_vector values = all;
+    for (std::size_t i = 0; i < x.size(); ++i) values[floating[i]] = x[i];
+    return values;
+  };
+  const auto sum_of_replicas = [](const std::vector<complex_matrix>& replicas) {
+    complex_matrix total;
+    for (const complex_matrix& replica : replicas) total += replica;
+    return total;
+  };
+  const complex_matrix precise = sum_of_replicas(
+      integrate_fractions(*layout, model, {}, {.precision = 1e-4, .seed = options.seed, .threads = options.threads})
+          .second);
+  if (!layout->expansion().basis.has_floating_shapes()) {
+    const quantity_function anywhere = [=](const real_vector& x) {
+      return layout->value_of(name, values_at(x), precise);
+    };
+    return [anywhere](const real_vector& /*near*/) { return quantity_function(anywhere); };
+  }
+
+  const auto roughly_at = [=](const real_vector& x) {
+    const amplitude_basis& basis = layout->expansion().basis;
+    const auto shapes = basis.shapes().bind(values_at(x), derivative_order::gradient);
+    flat_integrals integrals(model, basis, shapes, options.seed, 1, for_one_of_many.first_points);
+    integrals.double_the_points();
+    return sum_of_replicas(integrals.by_replica());
+  };
+  const real_vector fitted = entries_at(model.values(), floating);
+  const complex_matrix at_the_fit = roughly_at(fitted);
+  const std::vector<bool> is_shape =
+      mapped(floating, [&](std::size_t p) { return model.parameters()[p].role == parameter_role::shape; });
+  return [=](const real_vector& near) -> quantity_function {
+    complex_matrix integrals = near == fitted ? at_the_fit : roughly_at(near);
+    for (std::size_t k = 0; k < precise.entries().size(); ++k)
+      integrals.data()[k] += precise.data()[k] - at_the_fit.data()[k];
+    const evaluation there = layout->value_of(name, values_at(near), integrals);
+    return [=](real_vector x) {
+      double logarithm = 0;  // of the factor that the shapes give
+      real_vector log_slopes(x.size());
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        if (is_shape[i] && there.value != 0) log_slopes[i] = there.gradient[i] / there.value;
+        if (is_shape[i]) logarithm += log_slopes[i] * (std::exchange(x[i], near[i]) - near[i]);
+      }
+      evaluation result = layout->value_of(name, values_at(x), integrals);
+      const double factor = std::exp(logarithm);
+      for (std::size_t i = 0; i < x.size(); ++i)
+        result.gradient[i] = factor * (is_shape[i] ? log_slopes[i] * result.value : result.gradient[i]);
+      result.value *= factor;
+      return result;
+    };
   };
 }
 

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <string>
 
-#include <amp/core/monitor.hpp>
-#include <amp/density/background.hpp>
+#include <amp/amplitude/background.hpp>
+#include <amp/inference/monitor.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
 
+/// What kind of sample is simulated.
 struct generate_options {
   bool flat = false;  ///< From flat phase space, whatever the model's terms.
   /// It is hashed with the model, the count and the other options, so samples that differ in any are independent.

@@ -10,13 +10,13 @@
 #include <boost/random/binomial_distribution.hpp>
 #include <fmt/format.h>
 
+#include <amp/amplitude/sample.hpp>
+#include <amp/amplitude/selected_background.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>
 #include <amp/analysis/unweighting.hpp>
 #include <amp/core/fingerprint.hpp>
 #include <amp/core/limits.hpp>
-#include <amp/density/selected_background.hpp>
-#include <amp/likelihood/sample.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp {
@@ -142,7 +142,7 @@ class event_generator {
   [[nodiscard]] event_table with_background(event_table signal, std::size_t count, std::uint64_t seed,
                                             const std::vector<std::size_t>& order) const {
     if (!shape_) return signal;
-    held_events all{"the simulated events", std::move(signal)};
+    loaded_events all{"the simulated events", std::move(signal)};
     if (count > 0) {
       const auto more = events(count, background(), random_purpose::background_generation, seed).momenta;
       all.table.momenta.insert(all.table.momenta.end(), more.begin(), more.end());
@@ -204,7 +204,7 @@ inline event_pairs correlated_events(const std::array<amplitude_model, 2>& model
     const std::size_t batch = std::min(
         static_cast<std::size_t>(1.1 * static_cast<double>(count - kept[0].size()) / rate) + 100, largest_batch);
     random_stream random(options.seed, random_purpose::pairing, round);
-    const std::array<held_events, 2> trials{
+    const std::array<loaded_events, 2> trials{
         {{"", sides[0].signal(batch, random.bits())}, {"", sides[1].signal(batch, random.bits())}}};
     const auto first = flavour_amplitudes_at(trials[0], models[0], team);
     const auto second = flavour_amplitudes_at(trials[1], models[1], team);

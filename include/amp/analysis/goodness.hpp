@@ -5,10 +5,11 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/fit/fit.hpp>
+#include <amp/amplitude/fit.hpp>
 
 namespace amp {
 
+/// The results of the χ² test and of the energy test.
 struct goodness {
   /// Over bins in which the fit expects equally many events.
   double chi2 = 0;
@@ -23,6 +24,7 @@ struct goodness {
   double energy_p_value = 0;
 };
 
+/// Compares the data with the fitted model, in all dimensions of phase space.
 AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<sample>& samples,
                                     std::size_t threads = 0);
 

@@ -6,12 +6,12 @@
 #include <amp/analysis/energy_test.hpp>
 #include <amp/analysis/goodness.hpp>
 #include <amp/analysis/scored_events.hpp>
-#include <amp/kinematics/invariant.hpp>
+#include <amp/events/invariant.hpp>
 
 namespace amp {
 namespace detail {
 
-/// An event's place in phase space: the masses of all pairs and, beyond three bodies, the one thing that they leave
+/// An event's position in phase space: the masses of all pairs and, beyond three bodies, the one thing that they leave
 /// open, the handedness. Of the orders of identical particles, the one with the smallest coordinates is taken.
 class phase_space_coordinates {
  public:
@@ -25,12 +25,12 @@ class phase_space_coordinates {
   [[nodiscard]] std::size_t size() const { return pairs_.size() + (has_handedness_ ? 1 : 0); }
 
   const real_vector& operator()(const event_table& events, std::size_t e, bool mirrored) {
-    for (const auto& places : exchanges_) {
+    for (const auto& indices : exchanges_) {
       trial_.clear();
-      for (const auto& pair : pairs_) trial_.push_back(static_cast<float>(pair.after(places)(events, e)));
-      const auto p = [&](std::size_t k) { return events.momentum(e, places[k]); };
+      for (const auto& pair : pairs_) trial_.push_back(static_cast<float>(pair.after(indices)(events, e)));
+      const auto p = [&](std::size_t k) { return events.momentum(e, indices[k]); };
       if (has_handedness_) trial_.push_back((mirrored ? -1 : 1) * epsilon(p(0), p(1), p(2), p(3)));
-      if (&places == exchanges_.data() || trial_ < least_) least_.swap(trial_);
+      if (&indices == exchanges_.data() || trial_ < least_) least_.swap(trial_);
     }
     return least_;
   }
@@ -58,16 +58,16 @@ inline void standardise(const point_cloud& model, std::initializer_list<point_cl
   }
 }
 
-/// `weight` is that of an event by its place.
-inline void add_events(scored_cloud& cloud, const held_events& events, const scored_events& some, bool mirrored,
+/// `weight` is that of an event by its position.
+inline void add_events(scored_cloud& cloud, const loaded_events& events, const scored_events& some, bool mirrored,
                        phase_space_coordinates& coordinates, const std::function<double(std::size_t)>& weight) {
   for (std::size_t e = 0; e < events.size(); ++e) cloud.all.add(coordinates(events.table, e, mirrored), weight(e));
-  const double stands_for = static_cast<double>(events.size()) / static_cast<double>(some.places.size());
-  for (std::size_t k = 0; k < some.places.size(); ++k) {
-    real_vector point = coordinates(events.table, some.places[k], mirrored);
+  const double stands_for = static_cast<double>(events.size()) / static_cast<double>(some.indices.size());
+  for (std::size_t k = 0; k < some.indices.size(); ++k) {
+    real_vector point = coordinates(events.table, some.indices[k], mirrored);
     point.insert(point.end(), some.scores[k].begin(), some.scores[k].end());
     cloud.scored.dimensions = point.size();
-    cloud.scored.add(point, stands_for * weight(some.places[k]));
+    cloud.scored.add(point, stands_for * weight(some.indices[k]));
   }
 }
 
@@ -84,7 +84,7 @@ inline double parameters_seen_by(const adaptive_bins& binned, const point_cloud&
     for (std::size_t j = 0; j < count; ++j) add_scaled(to.col(j), weight * v[j], v);
   };
   for (std::size_t e = 0; e < scored.size(); ++e) {
-    const std::size_t bin = binned.place_of(scored[e]);
+    const std::size_t bin = binned.index_of(scored[e]);
     add_square(information, scores_of(e), scored.weights[e]);
     add_scaled(sums.col(bin), scored.weights[e], scores_of(e));
     weights[bin] += scored.weights[e];
@@ -94,10 +94,10 @@ inline double parameters_seen_by(const adaptive_bins& binned, const point_cloud&
     add_square(in_bins, sums.col(bin), weights[bin] > 0 ? 1 / weights[bin] : 0);
   // An event's product with itself is only the noise of these few events.
   for (std::size_t e = 0; e < scored.size(); ++e) {
-    if (const double weight = weights[binned.place_of(scored[e])]; weight > 0)
+    if (const double weight = weights[binned.index_of(scored[e])]; weight > 0)
       add_square(in_bins, scores_of(e), -square(scored.weights[e]) / weight);
   }
-  return std::clamp(inner(scaled_spectrum(information).pseudo_inverse().entries(), in_bins.entries()), 0.0,
+  return std::clamp(inner(scaled_eigensystem(information).pseudo_inverse().entries(), in_bins.entries()), 0.0,
                     static_cast<double>(count));
 }
 
@@ -114,10 +114,10 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   double mc_events = 0;
   double data_events = 0;
   for (const sample& group : loaded) {
-    mc_events += static_cast<double>(group.mc.held->size());
-    data_events += static_cast<double>(group.data.held->size());
+    mc_events += static_cast<double>(group.mc.loaded->size());
+    data_events += static_cast<double>(group.data.loaded->size());
   }
-  const auto some_of = [](const held_events& events, double of_all) {
+  const auto some_of = [](const loaded_events& events, double of_all) {
     return scored_events(events, static_cast<std::size_t>(40'000 * static_cast<double>(events.size()) / of_all) + 1);
   };
   for (std::size_t k = 0; k < loaded.size(); ++k) {

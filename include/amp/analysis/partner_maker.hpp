@@ -6,14 +6,14 @@
 
 #include <boost/random/discrete_distribution.hpp>
 
+#include <amp/amplitude/pair_loading.hpp>
 #include <amp/core/random.hpp>
-#include <amp/likelihood/pair_loading.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp::detail {
 
 /// The same events. Throws if one has a negative weight.
-inline std::shared_ptr<const held_events> drawable(std::shared_ptr<const held_events> mc) {
+inline std::shared_ptr<const loaded_events> drawable(std::shared_ptr<const loaded_events> mc) {
   for (std::size_t e = 0; e < mc->size(); ++e) {
     if (mc->weight(e) < 0)
       throw error_at_row(mc->name, mc->row(e), "toys cannot be drawn from events of negative weight");
@@ -26,9 +26,9 @@ class partner_maker {
  public:
   /// The sample is loaded with its columns.
   partner_maker(const amplitude_model& model, const sample& group, thread_team& team)
-      : state_(group.pair_state), mc_(drawable(tag_side(group, model).mc.held)) {
+      : state_(group.pair_state), mc_(drawable(tag_side(group, model).mc.loaded)) {
     const amplitude_model own = group.conjugate ? model.conjugate() : model;
-    of_signal_ = flavour_amplitudes_at(*group.mc.held, own, team);
+    of_signal_ = flavour_amplitudes_at(*group.mc.loaded, own, team);
     of_tags_ = flavour_amplitudes_at(*mc_, model_of_tag(own, model.tag_named(group.tag).declared), team);
     const bool flat = !is_column(tag_side(group, model).background);
     std::vector<double> either;
@@ -50,10 +50,10 @@ class partner_maker {
 
   [[nodiscard]] std::size_t beside_background(random_stream& random) const { return background_(random); }
 
-  [[nodiscard]] const held_events& monte_carlo() const { return *mc_; }
+  [[nodiscard]] const loaded_events& monte_carlo() const { return *mc_; }
 
   [[nodiscard]] event_source events(const std::vector<std::size_t>& drawn) const {
-    held_events toy = mc_->chosen(drawn);
+    loaded_events toy = mc_->chosen(drawn);
     toy.table.weights.clear();
     toy.notes.clear();
     return source_of(std::move(toy));
@@ -61,7 +61,7 @@ class partner_maker {
 
  private:
   c_parity state_;
-  std::shared_ptr<const held_events> mc_;
+  std::shared_ptr<const loaded_events> mc_;
   std::vector<flavour_amplitudes> of_signal_;
   std::vector<flavour_amplitudes> of_tags_;
   boost::random::discrete_distribution<std::size_t> either_;

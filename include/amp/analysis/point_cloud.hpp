@@ -60,9 +60,9 @@ class adaptive_bins {
     const double size = std::min(data.effective_size(), static_cast<double>(events.size()));
     const auto count = static_cast<std::size_t>(std::max(std::min(size / 15, 4 * std::pow(size, 0.4)), 1.0));
     cut(events, count, {std::vector(model.dimensions, -HUGE_VAL), std::vector(model.dimensions, HUGE_VAL)});
-    for (std::size_t e = 0; e < data.size(); ++e) bins_[place_of(data[e])].observed += data.weights[e];
+    for (std::size_t e = 0; e < data.size(); ++e) bins_[index_of(data[e])].observed += data.weights[e];
     for (std::size_t e = 0; e < model.size(); ++e) {
-      bin& own = bins_[place_of(model[e])];
+      bin& own = bins_[index_of(model[e])];
       own.extent.resize(model.dimensions, {HUGE_VAL, -HUGE_VAL});
       for (std::size_t a = 0; a < model.dimensions; ++a)
         own.extent[a] = {std::min<double>(own.extent[a][0], model[e][a]),
@@ -76,7 +76,7 @@ class adaptive_bins {
 
   [[nodiscard]] const std::vector<bin>& bins() const { return bins_; }
 
-  [[nodiscard]] std::size_t place_of(std::span<const float> point) const {
+  [[nodiscard]] std::size_t index_of(std::span<const float> point) const {
     std::size_t n = 0;
     while (!nodes_[n].is_leaf) n = point[nodes_[n].axis] < nodes_[n].edge ? n + 1 : nodes_[n].next;
     return nodes_[n].next;

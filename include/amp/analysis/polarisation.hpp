@@ -37,7 +37,7 @@ struct polarised_model {
       for (auto& product : component.event_factors) {
         model_factor spin = plain.factors[product.front()];
         spin.kernel = component.longitudinal_spin;
-        product.front() = place_in(structure.factors, spin);
+        product.front() = find_or_add(structure.factors, spin);
       }
       structure.components.push_back(component);
     }

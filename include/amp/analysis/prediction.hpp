@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include <amp/kinematics/held_events.hpp>
-#include <amp/likelihood/pair_loading.hpp>
+#include <amp/amplitude/pair_loading.hpp>
+#include <amp/events/loaded_events.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp::detail {
@@ -24,12 +24,12 @@ inline amplitude_model projected_model(const sample& group, const amplitude_mode
   if (!has_pairs(group, model)) return seen_in(group, model);
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
   const amplitude_model of_tag = model_of_tag(own, model.tag_named(group.tag).declared);
-  return beside_tag(own, summed_tag(of_tag, *tag_side(group, model).mc.held, team), group.pair_state);
+  return beside_tag(own, summed_tag(of_tag, *tag_side(group, model).mc.loaded, team), group.pair_state);
 }
 
 struct prediction {
-  std::shared_ptr<const held_events> data;
-  std::shared_ptr<const held_events> mc;
+  std::shared_ptr<const loaded_events> data;
+  std::shared_ptr<const loaded_events> mc;
   bool conjugate;
   double purity;
   std::vector<double> signal;             ///< By Monte Carlo event. It sums to 1,
@@ -40,8 +40,8 @@ struct prediction {
   /// Of sample k, which is loaded with its columns.
   prediction(const amplitude_model& model, const sample& group, std::size_t k, thread_team& team,
              bool with_terms = false)
-      : data(group.data.held),
-        mc(group.mc.held),
+      : data(group.data.loaded),
+        mc(group.mc.loaded),
         conjugate(group.conjugate),
         purity(purity_of(model, group, k)),
         signal(mc->size()),

@@ -7,13 +7,15 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/pull_cell.hpp>
+#include <amp/amplitude/fit.hpp>
 #include <amp/core/thread_team.hpp>
-#include <amp/fit/fit.hpp>
+#include <amp/report/pull_cell.hpp>
 
 namespace amp {
 
+/// The data and the fit in bins of one variable.
 struct mass_projection {
+  /// What one term gives in each bin.
   struct component {
     std::string term;
     real_vector counts;
@@ -30,6 +32,7 @@ struct mass_projection {
   std::vector<pull_cell> pulls = {};       ///< Bins are merged until they hold ten data events.
 };
 
+/// The data and the fit in bins of two squared masses.
 struct dalitz_plot {
   std::array<std::string, 2> variables;  ///< "s23" and "s13".
   std::array<real_vector, 2> edges = {};
@@ -40,11 +43,13 @@ struct dalitz_plot {
   std::vector<std::array<double, 2>> boundary = {};  ///< For three bodies.
 };
 
+/// The histograms behind the plots of a report.
 struct fit_projections {
   std::vector<mass_projection> masses;  ///< Of every set of final particles.
   dalitz_plot plane;                    ///< In the two squared masses that hold most of the model's resonances.
 };
 
+/// Of all samples together. The model is drawn by weighting their Monte Carlo events.
 AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
                                    std::size_t threads = 0);
 

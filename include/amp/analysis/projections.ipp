@@ -11,7 +11,7 @@
 #include <amp/analysis/point_cloud.hpp>
 #include <amp/analysis/prediction.hpp>
 #include <amp/analysis/projections.hpp>
-#include <amp/kinematics/decay_angles.hpp>
+#include <amp/events/decay_angles.hpp>
 
 namespace amp {
 namespace detail {
@@ -125,8 +125,8 @@ class projector {
     point_cloud data{2};
     point_cloud fit{2};
     std::vector<std::array<invariant, 2>> combinations;
-    for (const auto& places : exchanges_of(process))
-      place_in(combinations, {axes[0].after(places), axes[1].after(places)});
+    for (const auto& indices : exchanges_of(process))
+      find_or_add(combinations, {axes[0].after(indices), axes[1].after(indices)});
     for (const prediction& group : samples_) {
       for (const auto& [x, y] : combinations) {
         for (std::size_t e = 0; e < group.data->size(); ++e)
@@ -185,12 +185,12 @@ class projector {
   void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& fit_variance) const {
     constexpr double least_entries = 10 - 1e-9;
     std::vector<std::size_t> cuts{0};
-    double held = 0;
+    double merged = 0;
     for (std::size_t bin = 0; bin < entries.size(); ++bin) {
-      held += entries[bin];
-      if (held < least_entries) continue;
+      merged += entries[bin];
+      if (merged < least_entries) continue;
       cuts.push_back(bin + 1);
-      held = 0;
+      merged = 0;
     }
     if (cuts.size() == 1) cuts.push_back(0);
     cuts.back() = entries.size();

@@ -5,31 +5,31 @@
 #include <cstddef>
 #include <vector>
 
+#include <amp/amplitude/fit.hpp>
 #include <amp/analysis/prediction.hpp>
-#include <amp/fit/fit.hpp>
 
 namespace amp::detail {
 
 struct scored_events {
-  std::vector<std::size_t> places;  ///< In their sample.
-  held_events events;
+  std::vector<std::size_t> indices;  ///< In their sample.
+  loaded_events events;
   std::vector<real_vector> scores;  ///< For each event, by each parameter in units of its error.
 
   /// At most about `most` of them.
-  scored_events(const held_events& all, std::size_t most) {
-    for (std::size_t e = 0; e < all.size(); e += 1 + all.size() / most) places.push_back(e);
-    events = all.chosen(places);
-    scores.resize(places.size());
+  scored_events(const loaded_events& all, std::size_t most) {
+    for (std::size_t e = 0; e < all.size(); e += 1 + all.size() / most) indices.push_back(e);
+    events = all.chosen(indices);
+    scores.resize(indices.size());
   }
 };
 
 /// ln p at the Monte Carlo events, which normalise it, and then at the data.
 inline real_vector log_densities(const amplitude_model& model, const sample& group, std::size_t k,
-                                 const held_events& mc, const held_events& data, thread_team& team) {
+                                 const loaded_events& mc, const loaded_events& data, thread_team& team) {
   const fixed_model fixed(projected_model(group, model, team));
   auto evaluators = one_for_each<block_evaluator>(team.size(), fixed.expansion.basis, fixed.no_shapes);
   real_vector values(mc.size() + data.size());
-  for (const held_events* events : {&mc, &data}) {
+  for (const loaded_events* events : {&mc, &data}) {
     events->for_each_block(team, [&](std::size_t worker, const event_block& block, std::size_t first) {
       std::copy_n(fixed.intensities(evaluators[worker](block)).lanes.begin(), block.size,
                   &values[first + (events == &mc ? 0 : mc.size())]);
@@ -64,7 +64,7 @@ inline void add_scores(scored_events& mc, scored_events& data, const fit_result&
                       data.events, team);
     for (std::size_t e = 0; e < moved.size(); ++e) {
       const double score = (moved[e] - centre[e]) / step;
-      (e < mc.places.size() ? mc.scores[e] : data.scores[e - mc.places.size()])
+      (e < mc.indices.size() ? mc.scores[e] : data.scores[e - mc.indices.size()])
           .push_back(std::isfinite(score) ? score : 0);
     }
   }

@@ -9,7 +9,7 @@
 
 namespace amp::detail {
 
-/// A sum of the products Re ∫conj(M_t) M_u, as the pairs (t, u) of places among the terms that are on.
+/// A sum of the products Re ∫conj(M_t) M_u, as the pairs (t, u) of indices among the terms that are on.
 using term_pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
 /// The pairs of ∫|Σ_t M_t|².

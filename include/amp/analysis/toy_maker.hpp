@@ -13,11 +13,12 @@
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
 
+#include <amp/amplitude/kernel_correction.hpp>
+#include <amp/amplitude/likelihood.hpp>
 #include <amp/analysis/partner_maker.hpp>
 #include <amp/analysis/prediction.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/random.hpp>
-#include <amp/likelihood/kernel_correction.hpp>
-#include <amp/likelihood/likelihood.hpp>
 
 namespace amp::detail {
 
@@ -78,14 +79,14 @@ class toy_maker {
     for (std::size_t e = 0; !weights_.empty() && e < weights.size(); ++e) weights[e] = weights_[e % weights_.size()];
     for (long left = poisson(sideband_ * (1 - purity_) * total); left > 0; --left) {
       // A fit starts on some blocks of its events, so the sideband is spread among them.
-      const auto place = static_cast<std::size_t>(random.uniform() * static_cast<double>(drawn.size() + 1));
+      const auto index = static_cast<std::size_t>(random.uniform() * static_cast<double>(drawn.size() + 1));
       draw(false);
       weights.push_back(-1 / sideband_);
-      std::swap(drawn.back(), drawn[place]);
-      std::swap(weights.back(), weights[place]);
-      if (partners_) std::swap(tags.back(), tags[place]);
+      std::swap(drawn.back(), drawn[index]);
+      std::swap(weights.back(), weights[index]);
+      if (partners_) std::swap(tags.back(), tags[index]);
     }
-    held_events toy = mc_->chosen(drawn);
+    loaded_events toy = mc_->chosen(drawn);
     toy.table.weights = std::move(weights);
     toy.notes.clear();
     return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{},
@@ -107,7 +108,7 @@ class toy_maker {
     return chances;
   }
 
-  /// Its place among the Monte Carlo events, and that of its tag.
+  /// Its index among the Monte Carlo events, and that of its tag.
   std::pair<std::size_t, std::size_t> draw_event(bool is_signal, random_stream& random, std::uint64_t half,
                                                  real_span chances = {}) const {
     constexpr int most_tries = 200;  // a half of a few events may be empty
@@ -140,12 +141,12 @@ class toy_maker {
     const double count = std::min(inputs_.kernel_events, inputs_.sizes.most);
     std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
     for (std::size_t& event : drawn) event = draw_event(false, random, half).first;
-    held_events observed = mc_->chosen(drawn);
+    loaded_events observed = mc_->chosen(drawn);
     observed.table.weights.clear();
     return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
   }
 
-  std::shared_ptr<const held_events> mc_;
+  std::shared_ptr<const loaded_events> mc_;
   std::optional<partner_maker> partners_;
   toy_inputs inputs_;
   real_vector identities_;

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include <amp/amplitude/event_function.hpp>
 #include <amp/core/random.hpp>
-#include <amp/density/event_function.hpp>
 #include <amp/model/fixed_model.hpp>
 #include <amp/model/mixture.hpp>
 

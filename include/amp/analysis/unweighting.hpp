@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <amp/kinematics/event_source.hpp>
+#include <amp/events/event_source.hpp>
 
 namespace amp::detail {
 

@@ -4,20 +4,57 @@
 
 #include <fmt/format.h>
 
+#include <amp/amplitude/function_values.hpp>
+#include <amp/analysis/amplitude_problem.hpp>
 #include <amp/analysis/variations.hpp>
-#include <amp/density/function_values.hpp>
 
 namespace amp {
 namespace detail {
 
+inline bool change_amplitudes(amplitude_problem& fitted, const alternative& change) {
+  amplitude_model model = fitted.model();
+  const reaction process = model.process();
+  bool applies = change.change_model && change.change_model(model);
+  if (model.process().text() != process.text())
+    throw input_error("a model of " + model.process().text() + " cannot replace one of " + process.text());
+  if (applies) fitted.set_model(model);
+  if (change.change_sample)
+    applies |=
+        fitted.change_samples([&](sample& group, std::size_t k) { return change.change_sample(group, k, process); });
+  return applies;
+}
+
+/// In each mode that is an amplitude fit. A mode that lacks what the change names is passed
+/// over, unless all do.
+inline bool apply_alternative(problem& whole, const alternative& change) {
+  std::optional<input_error> fault;
+  bool is_known = false;
+  const bool applies = whole.change_modes([&](problem& mode, const std::string& /*name*/) {
+    auto* fitted = dynamic_cast<amplitude_problem*>(&mode);
+    if (fitted == nullptr) return false;
+    try {
+      const bool has_changed = change_amplitudes(*fitted, change);
+      is_known = true;
+      return has_changed;
+    } catch (const input_error& error) {
+      fault = error;
+      return false;
+    }
+  });
+  if (!is_known && fault) throw input_error(*fault);
+  return (change.change_problem && change.change_problem(whole)) || applies;
+}
+
 inline variation switching(const std::vector<std::string>& terms, bool on) {
   variation all;
   for (const auto& term : terms) {
-    all.alternatives.push_back({(on ? "with " : "without ") + term, [term, on](amplitude_model& model) {
-                                  if (model.is_on(term) == on) return false;
-                                  on ? model.switch_on(term) : model.switch_off(term);
-                                  return true;
-                                }});
+    const auto change = [term, on](problem& model) {
+      const std::vector<term_state> known = model.terms();
+      const bool was_on = entry_named(term, "term", {&known}).is_on;
+      model.switch_term(term, on);
+      return was_on != on || mapped(known, &term_state::is_on) != mapped(model.terms(), &term_state::is_on);
+    };
+    all.alternatives.push_back({.name = (on ? "with " : "without ") + term, .change_problem = change});
   }
   return all;
 }
@@ -34,6 +71,14 @@ inline alternative of_kernels(std::string name, const std::function<void(kernel_
 
 }  // namespace detail
 
+AMP_INLINE variation::operator systematic_source() const {
+  const auto as_change = [](const alternative& each) {
+    return problem_change{each.name, [each](problem& whole) { return detail::apply_alternative(whole, each); },
+                          each.parameter};
+  };
+  return {detail::mapped(alternatives, as_change), toys};
+}
+
 namespace vary {
 
 AMP_INLINE variation parameter(const std::string& name, double error) { return parameter(name, error, error); }
@@ -41,13 +86,13 @@ AMP_INLINE variation parameter(const std::string& name, double error) { return p
 AMP_INLINE variation parameter(const std::string& name, double lower_error, double upper_error) {
   variation both;
   for (const double shift : {-std::abs(lower_error), std::abs(upper_error)}) {
-    both.alternatives.push_back({fmt::format("{} {:+}", name, shift), [name, shift](amplitude_model& model) {
-                                   if (model[name].is_floating ||
-                                       std::ranges::count(model.active_parameters(), model.index_of(name)) == 0)
-                                     return false;
-                                   model.set(name, model[name].value + shift);
-                                   return true;
-                                 }});
+    const auto change = [name, shift](problem& model) {
+      if (model[name].is_floating || !model.in_use()[model.index_of(name)]) return false;
+      model.set(name, model[name].value + shift);
+      return true;
+    };
+    both.alternatives.push_back(
+        {.name = fmt::format("{} {:+}", name, shift), .change_problem = change, .parameter = name});
   }
   return both;
 }
@@ -112,7 +157,7 @@ AMP_INLINE variation monte_carlo_weights(const std::string& name, const event_fu
         {.name = name + (sign < 0 ? " down" : " up"),
          .change_sample = [factor = 1 + sign * error](sample& group, std::size_t /*number*/, const reaction& process) {
            detail::thread_team alone(1);
-           const detail::held_events& mc = *group.mc.held;
+           const detail::loaded_events& mc = *group.mc.loaded;
            group.mc = source_of(reweighted(mc, values_of(factor, "factor of the weight", mc, process, alone)));
            return true;
          }});
@@ -121,6 +166,14 @@ AMP_INLINE variation monte_carlo_weights(const std::string& name, const event_fu
 }
 
 AMP_INLINE variation toy_bias(std::size_t count) { return {{}, count}; }
+
+AMP_INLINE variation only_in(const std::string& mode, const variation& source) {
+  const auto restricted = [&](const problem_change& each) {
+    const problem_change own = detail::within_mode(mode, each);
+    return alternative{.name = own.name, .change_problem = own.apply};
+  };
+  return {detail::mapped(systematic_source(source).changes, restricted), source.toys};
+}
 
 AMP_INLINE variation largest_of(const std::vector<variation>& variations) {
   variation all;

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -14,11 +13,11 @@
 #include <vector>
 
 #include <amp/core/error.hpp>
+#include <amp/core/fields.hpp>
 #include <amp/core/limits.hpp>
 #include <amp/core/process_group.hpp>
-#include <amp/io/fields.hpp>
-#include <amp/io/file_list.hpp>
-#include <amp/io/shard.hpp>
+#include <amp/events/file_list.hpp>
+#include <amp/inference/shard.hpp>
 
 namespace amp::detail {
 
@@ -54,8 +53,20 @@ struct reading_options {
   std::vector<std::string> cuts;  ///< One for all samples, or one for each.
 };
 
+enum class data_use { none, optional, required };
+
+/// What the parts of the program around a command must know of it.
+struct command_traits {
+  data_use data = data_use::none;
+  bool fits = false;          ///< It takes --starts and --report.
+  bool writes_table = false;  ///< --out gets events or a table, and no JSON.
+  bool uses_all_processes = false;
+  std::vector<std::string> divided_stages = {};  ///< The tasks that --shard divides. Without any it takes no --shard.
+};
+
 struct arguments {
   std::string command;
+  command_traits traits;
   std::vector<std::string> words;  ///< Those that a result depends on.
   std::string out;
   std::string tag_out;
@@ -81,7 +92,9 @@ struct arguments {
   bool flat = false;
   bool conjugate = false;
 
-  std::vector<sample_files> samples;  ///< At least one, perhaps without files.
+  std::vector<model_edit> sample_options;  ///< In the order given.
+  std::vector<sample_files> samples;       ///< From those: for an amplitude model at least one, perhaps without files.
+  std::vector<std::string> groups;
   bool flat_background = false;
   bool plain_weights = false;
   std::string weights_column = "signal";
@@ -111,6 +124,9 @@ struct arguments {
   std::string part;
   double confidence = 0.9;
   double relative_error = 0;
+  bool fits_before_toys = false;  ///< Toys are of the model as it is fitted to the data, and not as it stands.
+
+  std::vector<arguments> modes;  ///< Of a joint fit: for each mode, these with its own options added.
 
   [[nodiscard]] std::vector<std::string> input_files() const {
     std::vector<std::string> files{from, binning, efficiency == "flat" ? "" : efficiency};
@@ -125,6 +141,7 @@ struct arguments {
         add_events(*list);
       files.push_back(own.background_histogram);
     }
+    for (const arguments& mode : modes) append(files, mode.input_files());
     std::set<std::string> seen{""};
     std::erase_if(files, [&](const std::string& file) { return !seen.insert(file).second; });
     return files;
@@ -162,86 +179,6 @@ inline std::pair<double, double> range_in(const std::string& text, const std::st
   if (colon == std::string::npos) throw input_error(context + ": two numbers must follow, with ':' between them");
   return {defaults && colon == 0 ? defaults->first : number_in(text.substr(0, colon), context),
           defaults && colon + 1 == text.size() ? defaults->second : number_in(text.substr(colon + 1), context)};
-}
-
-inline void assign(sample_files& files, const std::string& option, const std::string& text) {
-  static const std::map<std::string, std::string sample_files::*> members{
-      {"--data", &sample_files::data},
-      {"--mc", &sample_files::mc},
-      {"--purity", &sample_files::purity},
-      {"--weights", &sample_files::weights},
-      {"--generated", &sample_files::generated},
-      {"--tag", &sample_files::tag},
-      {"--pair-state", &sample_files::pair_state},
-      {"--tag-data", &sample_files::tag_data},
-      {"--tag-mc", &sample_files::tag_mc},
-      {"--background-sample", &sample_files::background_sample},
-      {"--background-histogram", &sample_files::background_histogram}};
-  if (option.ends_with("-cut")) {
-    (option == "--cut" ? files.cut : files.mc_cut) = text;
-  } else if (text.empty()) {
-    throw input_error(option + " is empty");
-  } else {
-    files.*members.at(option) = text;
-  }
-}
-
-/// Pairs the files in order. An option that is given for fewer than all samples belongs to the one that it follows. A
-/// single cut holds for all.
-inline std::vector<sample_files> pair_samples(std::vector<model_edit> given) {
-  const auto count = [&](const std::string& option) { return std::ranges::count(given, option, &model_edit::option); };
-  for (const std::string option : {"--cut", "--mc-cut"}) {
-    if (count(option) == 1) std::erase_if(given, [&](const model_edit& each) { return each.option == option; });
-  }
-  if (count("--mc") > 0 && count("--data") > 0 && count("--data") != count("--mc"))
-    throw input_error("each --data needs one --mc");
-  std::vector<sample_files> samples(std::max({count("--data"), count("--mc"), std::ptrdiff_t{1}}));
-  const bool interleaved = std::ranges::adjacent_find(given, {}, &model_edit::option) == given.end();
-  std::map<std::string, std::size_t> reached;
-  for (const auto& [option, text] : given) {
-    const std::size_t begun = std::max(reached["--data"], reached["--mc"]);
-    if (option == "--conjugate") {
-      const bool has_one_file = count("--mc") == 0 || count("--data") == 0;
-      if (begun == 0 || !(has_one_file || (interleaved && reached["--data"] == reached["--mc"])))
-        throw input_error("put --conjugate right after the --data and --mc that it belongs to");
-      samples[begun - 1].conjugate = true;
-      continue;
-    }
-    const bool in_order = count(option) == std::ssize(samples);
-    if (!in_order && (!interleaved || begun <= reached[option])) {
-      throw input_error("give one " + option +
-                        " for each sample, or put it right after the --data and --mc that it belongs to");
-    }
-    reached[option] = in_order ? reached[option] + 1 : begun;
-    assign(samples[reached[option] - 1], option, text);
-  }
-  return samples;
-}
-
-/// A pattern that the shell has expanded becomes one list again: files that follow a file of events join it.
-inline std::vector<std::string> with_patterns_joined(int argc, const char* const* argv) {
-  static const std::set<std::string> before_events{
-      "read",        "eval",      "count",      "--data",  "--mc", "--background-sample",
-      "--generated", "--weights", "--tag-data", "--tag-mc"};
-  std::vector<std::string> words(argv, argv + std::min(argc, 1));
-  bool takes_more = false;
-  for (int k = 1; k < argc; ++k) {
-    const std::string word = argv[k];
-    if (std::error_code absent;
-        takes_more && !word.starts_with('-') && std::filesystem::is_regular_file(word, absent)) {
-      words.back() += ',' + word;
-      continue;
-    }
-    const bool is_positional = k > 2 && !std::string_view(argv[1]).starts_with('-') &&
-                               before_events.contains(argv[1]) && words.size() > 2 && !words.back().starts_with("--") &&
-                               !word.starts_with('-');
-    takes_more = (word.starts_with("--")
-                      ? word.find('=') != std::string::npos && before_events.contains(word.substr(0, word.find('=')))
-                      : k > 1 && before_events.contains(words.back())) ||
-                 is_positional;
-    words.push_back(word);
-  }
-  return words;
 }
 
 }  // namespace amp::detail

@@ -1,163 +1,172 @@
-// Each command is a few library calls.
+// The commands that every kind of problem has. docs/command-line.md describes them.
 #pragma once
 
-#include <numeric>
-#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-
-#include <amp/analysis/evaluate.hpp>
-#include <amp/analysis/generate.hpp>
-#include <amp/cli/fit_commands.hpp>
-#include <amp/cli/program.hpp>
-#include <amp/io/describe.hpp>
-#include <amp/io/event_writers.hpp>
-#include <amp/kinematics/repeat_watch.hpp>
-#include <amp/likelihood/sample_checks.hpp>
-#include <amp/model/flavours.hpp>
-#include <amp/report/event_census.hpp>
+#include <amp/cli/session.hpp>
 
 namespace amp::detail {
 
-class command_runner {
- public:
-  command_runner(const amplitude_model& model, const analysis_setup& setup, const arguments& given, outputs& output)
-      : model_(model), setup_(setup), given_(given), output_(output) {}
+inline void run_describe(session& run) {
+  run.output.say(run.model->description());
+  run.examine(*run.model);
+  run.finish();
+}
 
-  [[nodiscard]] exit_status run() const {
-    if (given_.command == "describe") {
-      output_.say(describe(model_));
-      output_.finish(result_parts{}, model_);
-    } else if (given_.command == "eval") {
-      run_eval();
-    } else if (given_.command == "read") {
-      run_read();
-    } else if (given_.command == "generate") {
-      run_generate();
-    } else if (given_.command == "fractions") {
-      const auto table = fractions(model_, {.seed = given_.seed, .threads = given_.threads});
-      output_.say(summary(table));
-      output_.finish(result_parts{.fractions = table}, model_);
-    } else if (given_.command == "phases") {
-      // An efficiency or vetoes of the model's file are those of its data, and the phases are the decay's own.
-      const auto table = strong_phases(model_, {.binning = binning_of(given_, setup_),
-                                                .efficiency = efficiency_of(given_, {}) * selection_of(given_, {}),
-                                                .seed = given_.seed,
-                                                .threads = given_.threads});
-      output_.say(summary(table));
-      output_.finish(result_parts{.phases = table}, model_);
-    } else if (given_.command == "count") {
-      run_count();
-    } else if (given_.command == "bench") {
-      const auto times =
-          benchmark(model_, samples_of(given_, setup_), {.threads = given_.threads, .processes = given_.processes});
-      output_.say(summary(times));
-      output_.finish(result_parts{.benchmark = times}, model_);
-    } else if (!fit_command(model_, setup_, given_, output_).run()) {
-      return exit_status::not_converged;
-    }
-    return exit_status::success;
+inline void run_fit(session& run) {
+  run.find_minimum();
+  run.after_fit([] {});
+}
+
+inline void add_significance(session& run, const significance_options& wanted) {
+  if (!run.results.significance) run.results.significance = significance(run.best, wanted, run.options);
+  run.show();
+}
+
+inline void run_significance(session& run) {
+  require_names(*run.model, run.given.scanned, true);
+  run.find_minimum();
+  if (run.best.converged && run.given.stepwise) {
+    const stepwise_result<solution> found = stepwise_search(run.best, run.given.threshold, run.options);
+    run.best = found.fit;
+    run.results.significance = found.significance;
+    run.results.search = found.steps;
+    if (found.steps.empty()) run.output.say(summary(found.steps));
   }
+  run.after_fit([&] { add_significance(run, {run.given.scanned, run.given.count}); });
+}
 
- private:
-  /// Plain text is written as the events go by.
-  void run_eval() const {
-    std::vector<std::string> names;
-    for (const auto& term : amplitude_names(model_)) names.insert(names.end(), {term + "_re", term + "_im"});
-    names.emplace_back("intensity");
-    const output_format format = output_format::of(given_.out);
-    std::optional<output_file> text;
-    if (format.type == output_format::kind::text && !format.is_gzipped)
-      text.emplace(given_.out).write(csv_header(names, format.delimiter));
-    std::vector<double> rows;
-    std::size_t events = 0;
-    const auto take = [&](const amplitude_table& part) {
-      auto amplitude = part.amplitudes.begin();
-      for (const double intensity : part.intensity) {
-        for (std::size_t t = 0; t < part.terms.size(); ++t, ++amplitude)
-          rows.insert(rows.end(), {amplitude->real(), amplitude->imag()});
-        rows.push_back(intensity);
-      }
-      if (text) text->write(csv_lines(std::exchange(rows, {}), names.size(), format.delimiter));
-      events += part.size();
-    };
-    output_.say(
-        notes_text(evaluate_in_parts(model_, events_in(given_.events, given_, given_.reading), take, given_.threads)));
-    const auto from = [&](std::size_t first) {
-      return std::vector(&rows[first * names.size()],
-                         rows.data() + std::min(first + chunk_size, events) * names.size());
-    };
-    text ? text->commit() : write_by_extension(given_.out, {names, events, from}, given_.threads);
-    output_.say(fmt::format("Wrote {} terms at {} events to {}\n", model_.term_names().size(), events, given_.out));
+inline void run_limit(session& run) {
+  const arguments& given = run.given;
+  check_limit_options({given.confidence, given.relative_error});
+  run.find_minimum(free_for_profile(*run.model, given.scanned));
+  run.after_fit([&] {
+    run.results.limits = upper_limits(run.best, given.scanned, {given.confidence, given.relative_error}, run.options);
+    run.show();
+  });
+}
+
+inline void run_scan(session& run) {
+  std::vector<scan_axis> axes;
+  for (const std::string& text : run.given.scanned) {
+    const std::size_t equals = text.rfind('=');
+    axes.push_back({text.substr(0, equals), {}, run.given.points});
+    if (equals != std::string::npos) axes.back().range = range_in(text.substr(equals + 1), "scan " + text);
   }
+  run.find_minimum(free_for_profile(*run.model, mapped(axes, &scan_axis::parameter)));
+  run.after_fit([&] {
+    run.results.scan = scan(run.best, axes, run.options);
+    run.show();
+  });
+}
 
-  void run_read() const {
-    event_source source = events_in(given_.events, given_, given_.reading);
-    repeat_watch watch;
-    watch.add(source, repeat_watch::role::data);
-    std::vector<std::string> notes;
-    event_table events;
-    if (!given_.out.empty()) {
-      thread_team team(given_.threads);
-      held_events all = held_events::read(source, model_.process(), {true, true, true}, team);
-      if (all.is_folded && violates_cp(model_))
-        throw input_error(all.name +
-                          ": it has events of the other flavour, which a converted file would not tell; convert each "
-                          "flavour with a --cut, the second with --conjugate");
-      notes = std::move(all.notes);
-      events = std::move(all.table);
-      source = events;
-    }
-    const event_census census = event_census::of(source, model_.process(), given_.threads);
-    watch.require_none();
-    output_.say(notes_text(given_.out.empty() ? census.notes : notes) + census.text());
-    if (given_.out.empty()) return;
-    write_events(given_.out, events, model_.process(), given_.threads);
-    output_.say("Wrote them to " + given_.out + '\n');
+/// Of the nominal fit. Those of a variation are not made again.
+inline void add_toys(session& run) {
+  fit_options options = run.options;
+  if (!run.given.fits_before_toys) options.starts = 0;
+  const std::size_t count = run.given.count;
+  if (count > 0 && !run.best.floating.empty() && !(run.results.toys && run.results.toys->count == count))
+    run.results.toys = toys(*run.best.fitted, count, {.fit = options});
+  run.show();
+}
+
+inline void run_toys(session& run) {
+  if (run.given.fits_before_toys) {
+    run.find_minimum();
+    return run.after_fit([&] { add_toys(run); });
   }
+  const auto options_of = [&](const arguments& given) {
+    return toy_options{given.toy_events, given.sideband, run.options};
+  };
+  toy_options options = options_of(run.given);
+  options.modes = mapped(run.given.modes, options_of);
+  run.results.toys = toys_of(*run.model, run.given.count, options);
+  if (!run.given.modes.empty() && run.given.from.empty())
+    run.results.toys->notes.emplace_back("the truth is the model as it stands; --from gives toys of a fit");
+  run.examine(*run.model);
+  run.finish();
+}
 
-  void run_count() const {
-    const event_source events = events_in(given_.events, given_, given_.reading);
-    const std::string& tags = given_.samples.front().tag_data;
-    const phase_binning binning = binning_of(given_, setup_);
-    const data_table table = tags.empty() ? count_in_bins(model_, events, binning, given_.threads)
-                                          : count_in_bins(model_, events, events_in(tags, given_, given_.tag_reading),
-                                                          binning, given_.threads);
-    write_table(given_.out, table);
-    output_.say(fmt::format("Wrote the counts of {:.0f} {} in {} rows to {}\n",
-                            std::accumulate(table["count"].begin(), table["count"].end(), 0.0),
-                            tags.empty() ? "events" : "pairs", table.size(), given_.out));
-  }
+inline void add_systematics(session& run) {
+  const std::vector<systematic_group> groups = run.kind.variations(run.given);
+  if (groups.empty()) return;
+  run.results.systematics = systematics(run.best, groups, run.options);
+  run.results.toys = run.results.systematics->toys;
+  run.show();
+}
 
-  void run_generate() const {
-    const sample kind = samples_of(given_, setup_).front();
-    if (kind.purity.is_floating) throw input_error("--purity is a plain number here");
+inline void run_systematics(session& run) {
+  if (!run.kind.has_systematics)
+    throw input_error("the model's file declares no variations; give them to `run`, before argc and argv");
+  run.find_minimum();
+  run.after_fit([&] { add_systematics(run); });
+}
 
-    const generate_options options{given_.flat,    given_.seed,       given_.threads,  kind.efficiency,
-                                   kind.selection, kind.purity.value, kind.background, output_.on_progress(),
-                                   kind.tag,       kind.pair_state};
-    const auto [events, tags] = given_.tag_out.empty() ? event_pairs{generate(model_, given_.count, options), {}}
-                                                       : generate_pairs(model_, given_.count, options);
-    if (!given_.tag_out.empty()) {
-      const reaction process =
-          model_of_tag(model_, model_.tag_named(kind.tag.empty() ? "self" : kind.tag).declared).process();
-      write_events(given_.tag_out, tags, process, given_.threads);
-      output_.say("Wrote the tags to " + given_.tag_out + '\n');
-    }
-    write_events(given_.out, events, model_.process(), given_.threads);
-    output_.say(fmt::format(
-        "Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
-        given_.flat ? "flat phase space" : "the model", kind.has_background() ? " and its background" : "",
-        kind.efficiency || kind.selection ? ", after the efficiency and vetoes," : "", given_.out, given_.seed));
-  }
+inline void run_analyse(session& run) {
+  run.find_minimum();
+  run.after_fit([&] {
+    run_independent({[&] { add_significance(run, {}); }, [&] { add_systematics(run); }, [&] { add_toys(run); }});
+  });
+}
 
-  const amplitude_model& model_;
-  const analysis_setup& setup_;
-  const arguments& given_;
-  outputs& output_;
-};
+inline void significance_options_of(const option_list& add) {
+  CLI::Option* names =
+      add.app.add_option("NAME", add.to.scanned, "Terms, groups or parameters; by default every term, group and yield");
+  CLI::Option* toys = add.count("--toys", add.to.count, 1, 1e8,
+                                "Toys without the signal, for the global significance where its mass or width floats");
+  CLI::Option* stepwise =
+      add.flag("--stepwise", add.to.stepwise, "Add and remove terms until just the significant ones are on");
+  stepwise->excludes(names)->excludes(toys)->excludes("--shard");
+  add.number("--threshold", add.to.threshold, "The standard deviations that count as significant; by default 5")
+      ->needs(stepwise);
+}
+
+inline void limit_options_of(const option_list& add) {
+  add.app.add_option("NAME", add.to.scanned, "A term or a group, for its fraction; a yield; or any other quantity")
+      ->required();
+  add.number("--confidence", add.to.confidence, "By default 0.9");
+  add.number("--systematic", add.to.relative_error, "The relative error that smears the likelihood, such as 0.07");
+}
+
+inline void scan_options_of(const option_list& add) {
+  add.app.add_option("NAME", add.to.scanned, "A parameter, a term, a group or a derived quantity; or NAME=LOW:HIGH")
+      ->required()
+      ->expected(1, 2);
+  add.count("--points", add.to.points, 2, 1e3, "Along each axis; by default 41, or 25 for two");
+}
+
+inline std::vector<command> commands_of(const frontend& kind) {
+  const auto study = [](std::vector<std::string> stages, data_use data = data_use::required) {
+    return command_traits{.data = data, .fits = true, .uses_all_processes = true, .divided_stages = std::move(stages)};
+  };
+  const auto toy_options_of = [](const option_list& add) {
+    add.count("N", add.to.count, 1, 1e7, "The number of toys")->required();
+  };
+  const auto analyse_options_of = [](const option_list& add) {
+    add.count("--toys", add.to.count = 600, 0, 1e7, "By default 600");
+  };
+  const auto fit_options_of = [](const option_list& add) { add.app.get_option("--shard")->needs("--starts"); };
+  std::vector<command> all{{"describe", "Print the model as resolved", {}, {}, run_describe}};
+  append(all, kind.own_commands);
+  append(all,
+         {{"fit", "Fit the floating parameters, and give them and what is derived from them with errors",
+           study({"starts"}), fit_options_of, run_fit},
+          {"significance", "Refit without each signal, and with each candidate",
+           study({"significance", "further significances"}), significance_options_of, run_significance},
+          {"limit", "The Bayesian upper limit on a fraction, a yield or another quantity", study({"limits"}),
+           limit_options_of, run_limit},
+          {"scan", "The profile likelihood in one or two quantities", study({"scan"}), scan_options_of, run_scan},
+          {"toys", "Simulate and fit many samples, and give the pulls", study({"toys"}, data_use::optional),
+           toy_options_of, run_toys},
+          {"systematics",
+           "Refit under the variations that the model's file declares",
+           study({"variations", "toys"}),
+           {},
+           run_systematics},
+          {"analyse", "The fit, its goodness, significances, systematic errors and toys",
+           study({"significance", "further significances", "variations", "toys"}), analyse_options_of, run_analyse}});
+  return all;
+}
 
 }  // namespace amp::detail

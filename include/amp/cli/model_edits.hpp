@@ -1,18 +1,17 @@
-// Applies --set, --fix, --float, --constrain, --with, --without and --group.
+// Applies --set, --fix, --float, --constrain, --with and --without.
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <amp/cli/arguments.hpp>
-#include <amp/model/amplitude_model.hpp>
+#include <amp/inference/problem.hpp>
 
 namespace amp::detail {
 
 /// Returns the parameter's name.
-std::string edit_parameter(std::derived_from<parameter_table> auto& model, const model_edit& edit) {
+inline std::string edit_parameter(problem& model, const model_edit& edit) {
   const std::size_t equals = edit.text.rfind('=');
   std::string name = model[edit.text.substr(0, equals)].name;
   const std::string context = edit.option + " " + edit.text;
@@ -42,36 +41,21 @@ std::string edit_parameter(std::derived_from<parameter_table> auto& model, const
   return name;
 }
 
-/// Returns the parameter's name; nothing for terms.
-inline std::string apply_edit(amplitude_model& model, const model_edit& edit) {
-  if (edit.option == "--with" || edit.option == "--without") {
-    edit.option == "--with" ? model.switch_on(edit.text) : model.switch_off(edit.text);
-    return {};
-  }
-  const std::size_t equals = edit.text.rfind('=');
-  if (edit.option == "--group") {
-    if (equals == std::string::npos) throw input_error("--group " + edit.text + ": '=' and some terms must follow");
-    std::vector<std::string_view> terms;
-    split_fields(std::string_view(edit.text).substr(equals + 1), ',', terms);
-    model.group(edit.text.substr(0, equals), {terms.begin(), terms.end()});
-    return {};
-  }
-  if (edit.text.substr(0, equals).ends_with(".purity"))
-    throw input_error(edit.option + " " + edit.text + ": a purity is set by --purity P, P:ERROR or free");
-  return edit_parameter(model, edit);
-}
-
-inline void apply_edits(amplitude_model& model, const std::vector<model_edit>& edits) {
+inline void apply_edits(problem& model, const std::vector<model_edit>& edits) {
   std::vector<std::string> released;
   for (const auto& edit : edits) {
-    std::string name = apply_edit(model, edit);
-    if (edit.option == "--float" || edit.option == "--constrain") released.push_back(std::move(name));
-  }
-  const auto active = model.active_parameters();
-  for (const auto& name : released) {
-    if (!std::ranges::binary_search(active, model.index_of(name))) {
-      throw input_error("'" + name + "' cannot float: only terms that are off, or tags that no sample has, use it");
+    if (edit.option == "--with" || edit.option == "--without") {
+      model.switch_term(edit.text, edit.option == "--with");
+    } else if (std::string name = edit_parameter(model, edit);
+               edit.option == "--float" || edit.option == "--constrain") {
+      released.push_back(std::move(name));
     }
+  }
+  for (const auto& name : released) {
+    if (!model.in_use()[model.index_of(name)])
+      throw input_error(
+          "'" + name +
+          "' cannot float: only terms that are off, tags that no sample has, or derived quantities use it");
   }
 }
 

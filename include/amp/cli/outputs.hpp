@@ -9,7 +9,6 @@
 #include <iostream>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -17,16 +16,13 @@
 #include <unistd.h>
 
 #include <amp/cli/arguments.hpp>
-#include <amp/cli/program.hpp>
 #include <amp/cli/progress_bar.hpp>
-#include <amp/core/process_tasks.hpp>
-#include <amp/io/checkpoint_file.hpp>
-#include <amp/io/named_files.hpp>
-#include <amp/io/output_file.hpp>
-#include <amp/io/output_format.hpp>
-#include <amp/io/result_file.hpp>
-#include <amp/report/report.hpp>
-#include <amp/report/summary.hpp>
+#include <amp/core/named_files.hpp>
+#include <amp/core/output_file.hpp>
+#include <amp/events/output_format.hpp>
+#include <amp/inference/checkpoint_file.hpp>
+#include <amp/inference/tasks.hpp>
+#include <amp/report/section.hpp>
 
 namespace amp::detail {
 
@@ -53,14 +49,9 @@ class outputs {
           std::filesystem::weakly_canonical(given.out) == std::filesystem::weakly_canonical(*other))
         throw input_error(fmt::format("--out and {} are the same file", option));
     }
-    const bool writes_events = given.command == "generate" || given.command == "read" || given.command == "eval";
-    if (given.merged || (!writes_events && !(given.out.empty() && given.report.empty()))) {
-      inputs_ =
-          std::async(given.threads == 1 ? std::launch::deferred : std::launch::async, [files = given.input_files()] {
-            std::vector<input_record> records(files.size());
-            std::ranges::transform(files, records.begin(), record_of);
-            return records;
-          });
+    if (given.merged || !given.report.empty() || (!given.traits.writes_table && !given.out.empty())) {
+      inputs_ = std::async(given.threads == 1 ? std::launch::deferred : std::launch::async,
+                           [files = given.input_files()] { return mapped(files, record_of); });
     }
     if (given.merged) given.merged->require_inputs(inputs_.get());
     if (&errors == &std::cerr && isatty(STDERR_FILENO) != 0) bar_.emplace(errors);
@@ -80,12 +71,13 @@ class outputs {
   }
 
   /// Runs a command. That of a shard ends with its share of the work, which is then written.
-  exit_status of(const std::function<exit_status()>& command) {
-    exit_status status = exit_status::success;
+  /// Returns whether every fit converged.
+  bool of(const std::function<bool()>& command) {
+    bool converged = false;
     try {
-      status = command();
+      converged = command();
     } catch (const share_done&) {
-      status = exit_status::success;
+      converged = true;
     }
     if (shard_ && given_.processes.is_first()) {
       shard_->program = record_of(own_program).xxh64;
@@ -96,7 +88,7 @@ class outputs {
     // No checkpoint goes before the result is safe.
     given_.processes.together([] {});
     if (saved_) saved_->discard();
-    return status;
+    return converged;
   }
 
   /// With the checkpoint of an interrupted run of the same command, if there is one.
@@ -107,9 +99,9 @@ class outputs {
         say(fmt::format("Resuming with the {} finished tasks in {}\n", saved_->size(), path->string()));
     }
     work_monitor all{on_progress(), saved_};
-    if (shard_) all.divisions.push_back(shard_->recorder(divided_stages()));
+    if (shard_) all.divisions.push_back(shard_->recorder(given_.traits.divided_stages));
     if (given_.merged) all.divisions.push_back(given_.merged->player());
-    if (!given_.processes.is_alone()) all.divisions.push_back(divided_among(given_.processes));
+    all.processes = given_.processes;
     return all;
   }
 
@@ -118,16 +110,17 @@ class outputs {
     out_ << text << std::flush;
   }
 
-  /// Takes what to_json and make_report do, with the parts first.
-  void finish(auto parts, const auto&... model) {
+  /// Writes --out and --report. `make` is told how the result came about.
+  void finish(const std::function<document(const std::optional<provenance>&)>& make) {
     if (shard_ || !given_.processes.is_first()) return;
     say(notes_text(named_files::take_notes()));
     if (!out_ && given_.out.empty() && given_.report.empty())
       throw input_error("the summary cannot be written to the standard output");
-    if (inputs_.valid()) parts.origin = origin();
-    if (!given_.out.empty() && given_.command != "sweights") write_whole(given_.out, to_json(model..., parts));
+    if (!inputs_.valid()) return;
+    const document content = make(origin());
+    if (!given_.out.empty() && !given_.traits.writes_table) write_whole(given_.out, json_text(content));
     if (!given_.report.empty()) {
-      write_report(given_.report, make_report(model..., parts));
+      write_report(given_.report, page_of(content));
       say(fmt::format("\nWrote the report {}, with its plots and tables in {}\n", given_.report,
                       report_folder(given_.report).string()));
     }
@@ -155,19 +148,13 @@ class outputs {
   static constexpr const char* own_program = "/proc/self/exe";
 
   void check_formats() const {
-    const std::set<std::string> write_tables{"generate", "read", "eval", "count", "sweights"};
-    write_tables.contains(given_.command) ? static_cast<void>(output_format::of(given_.out))
-                                          : require_format(given_.out, {".json"}, "JSON");
+    given_.traits.writes_table ? static_cast<void>(output_format::of(given_.out))
+                               : require_format(given_.out, {".json"}, "JSON");
     output_format::of(given_.tag_out);
     require_format(given_.report, {".html", ".htm"}, "an HTML page");
   }
 
   [[nodiscard]] provenance origin() const { return {given_.seed, inputs_.get(), given_.words}; }
-
-  [[nodiscard]] std::vector<std::string> divided_stages() const {
-    if (given_.command == "fit") return {"starts"};
-    return {"significance", "scan", "variations", "toys"};
-  }
 
   /// Its name holds a hash of the arguments, and of the size and time of the program and of each input. So no other
   /// run ever takes it up. There is none if an input is a pipe.

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/core/monitor.hpp>
+#include <amp/inference/monitor.hpp>
 
 namespace amp::detail {
 

@@ -1,44 +1,143 @@
+// What every program does around its command: processes, shards, errors and the exit status.
 #pragma once
 
-#include <amp/cli/argument_parser.hpp>
+#include <exception>
+#include <filesystem>
+#include <optional>
+
 #include <amp/cli/commands.hpp>
+#include <amp/cli/joint_frontend.hpp>
 #include <amp/cli/model_edits.hpp>
-#include <amp/cli/program.hpp>
 #include <amp/cli/run.hpp>
+#include <amp/cli/table_frontend.hpp>
+#include <amp/core/cpu_shares.hpp>
 
 namespace amp {
 namespace detail {
 
-inline exit_status run_model(const amplitude_model& model, const analysis_setup& setup, int argc,
-                             const char* const* argv, std::ostream& out, std::ostream& errors) {
-  const auto given = arguments_of(argc, argv, [&](int count, const char* const* words) {
-    return argument_parser(model.process().text()).parse(count, words, out, setup.default_command);
-  });
-  if (!given) return exit_status::success;
-  amplitude_model edited = (given->conjugate ? model.conjugate() : model).with_tags(setup.tags);
-  std::vector<std::string> tags;
-  for (const auto& files : given->samples) tags.push_back(files.tag);
-  edited.use_tags(tags);
-  if (!given->from.empty()) out << notes_text(restore(edited, given->from));
-  apply_edits(edited, given->edits);
-  edited.check_masses();
-  outputs output(*given, out, errors);
-  return output.of([&] { return command_runner(edited, setup, *given, output).run(); });
+/// Gives the exit status. Only the first process is heard. `work` says whether every fit converged, or throws for bad
+/// input.
+inline int run_program(std::ostream& out, std::ostream& errors, const std::function<bool(std::ostream& heard)>& work) {
+  const process_group processes = all_processes();
+  std::ostream unheard(nullptr);
+  try {
+    bool converged = true;
+    processes.together([&] { converged = work(processes.is_first() ? out : unheard); });
+    return converged ? 0 : 1;
+  } catch (const std::exception& error) {
+    if (processes.is_first()) errors << "error: " << message_of(error) << '\n' << std::flush;
+  }
+  return 2;
 }
 
-AMP_INLINE int run_declared(const model_declaration& declaration, const analysis_setup& setup, int argc,
-                            const char* const* argv, std::ostream& out, std::ostream& errors) {
-  return run_program(out, errors, [&](std::ostream& heard) {
-    return run_model(amplitude_model(declaration), setup, argc, argv, heard, errors);
+/// Those of the shards' own command, with the outputs of the merge.
+inline arguments merge_arguments(const frontend& kind, const std::vector<command>& commands, const arguments& merge,
+                                 std::ostream& out) {
+  const auto all = std::make_shared<const shard>(merged_shards(merge.shard_files));
+  std::vector<std::string> words{"amp"};
+  append(words, all->origin.arguments);
+  arguments given = parse_command_line(kind, commands, words, out).value();
+  given.shard_files = merge.shard_files;
+  given.merged = all;
+  std::tie(given.out, given.report, given.threads) = std::tie(merge.out, merge.report, merge.threads);
+  return given;
+}
+
+/// Those that the program's source has named, and that are there.
+inline void add_model_files(arguments& given) {
+  for (const std::string& list : named_files::lists()) {
+    std::error_code absent;
+    if (std::filesystem::exists(files_in(list).front().path, absent)) given.model_files.push_back(list);
+  }
+}
+
+/// False if this process has nothing to do.
+inline bool add_processes(arguments& given) {
+  const process_group processes = all_processes();
+  if (processes.is_alone() || !given.traits.uses_all_processes) return processes.is_first();
+  given.processes = processes;
+  for (const std::string& file : given.input_files()) {
+    if (std::error_code absent; std::filesystem::is_other(file, absent))
+      throw input_error(file + ": several processes cannot read one pipe; save it as a file");
+  }
+  if (given.threads == 0) given.threads = share_of_cpus(processes);
+  return true;
+}
+
+/// `mode` names the part of a joint result that --from takes.
+inline bool run_command(const frontend& kind, const std::vector<std::string>& words, const std::string& mode,
+                        std::ostream& out, std::ostream& errors) {
+  const std::vector<command> commands = commands_of(kind);
+  std::optional<arguments> given = parse_command_line(kind, commands, words, out);
+  if (!given) return true;
+  if (given->command == "merge") given = merge_arguments(kind, commands, *given, out);
+  // The refits of a significance are little work beside its toys, which need them.
+  if (given->command == "significance" && given->count > 0) given->traits.divided_stages = {"background toys"};
+  add_model_files(*given);
+  if (!add_processes(*given)) return true;
+  for (arguments& each : given->modes)
+    std::tie(each.report, each.threads, each.processes) = std::tie(given->report, given->threads, given->processes);
+
+  std::unique_ptr<problem> model = kind.declared(*given);
+  const auto restore = [&](const json& saved) {
+    out << notes_text(kind.restore(*model, !mode.empty() && saved.contains("modes") ? saved["modes"].at(mode) : saved));
+  };
+  if (!given->from.empty()) read_result(given->from, restore);
+  apply_edits(*model, given->edits);
+  outputs output(*given, out, errors);
+  return output.of([&] {
+    session run(kind, *given, output, std::move(model));
+    entry_named(given->command, "command", {&commands}).run(run);
+    return run.results.converged();
   });
+}
+
+AMP_INLINE int run_frontend(const frontend_maker& make, int argc, const char* const* argv, std::ostream& out,
+                            std::ostream& errors) {
+  return run_program(out, errors,
+                     [&](std::ostream& heard) { return run_command(*make(), {argv, argv + argc}, "", heard, errors); });
+}
+
+AMP_INLINE frontend_maker frontend_of(const problem& model, std::vector<systematic_group> systematics) {
+  return [kept = std::shared_ptr(model.clone()), groups = std::move(systematics)] {
+    return std::make_shared<const table_frontend>(*kept, groups);
+  };
 }
 
 }  // namespace detail
 
-AMP_INLINE int run(const amplitude_model& model, const analysis_setup& setup, int argc, const char* const* argv,
+AMP_INLINE int run(const joint_model& model, const std::vector<systematic_group>& systematics, int argc,
+                   const char* const* argv, std::ostream& out, std::ostream& errors) {
+  using namespace detail;
+  return run_program(out, errors, [&](std::ostream& heard) {
+    const joint_frontend whole(model, systematics);
+    const auto own = whole.delegated({argv, argv + argc});
+    return own ? run_command(*own->kind, own->words, own->mode, heard, errors)
+               : run_command(whole, {argv, argv + argc}, "", heard, errors);
+  });
+}
+
+AMP_INLINE int run(const std::function<measurement_sheet()>& calculate, int argc, const char* const* argv,
                    std::ostream& out, std::ostream& errors) {
-  return detail::run_program(
-      out, errors, [&](std::ostream& heard) { return detail::run_model(model, setup, argc, argv, heard, errors); });
+  using namespace detail;
+  return run_program(out, errors, [&](std::ostream& heard) {
+    arguments given;
+    CLI::App app("Computes some measurements");
+    app.set_version_flag("--version", "amp " + std::string(version));
+    add_outputs({app, given}, true);
+    if (!parse_words(app, {argv, argv + argc}, heard) || !add_processes(given)) return true;
+    option_list{app, given}.collect();
+    measurement_sheet sheet = calculate();
+    given.model_files = sheet.files;
+    add_model_files(given);
+    outputs output(given, heard, errors);
+    output.say(summary(sheet));
+    output.finish([&](const std::optional<provenance>& origin) {
+      sheet.origin = origin;
+      return document_of(sheet);
+    });
+    return true;
+  });
 }
 
 }  // namespace amp

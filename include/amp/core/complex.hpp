@@ -9,6 +9,7 @@
 
 namespace amp {
 
+/// A complex number of doubles, packs or duals. std::complex takes only the first.
 template <real_number T>
 struct complex {
   T re;
@@ -24,6 +25,7 @@ struct complex {
   constexpr complex(const std::complex<U>& z) : re(static_cast<double>(z.real())), im(static_cast<double>(z.imag())) {}
 };
 
+/// The parts may be of different types.
 template <real_number A, real_number B>
 complex(A, B) -> complex<common_number<A, B>>;
 
@@ -69,10 +71,15 @@ concept mixed_complex = standard_complex_with<A, B> || standard_complex_with<B, 
 }  // namespace detail
 
 inline namespace literals {
+/// @{
+/// The imaginary unit, as in `2_i`.
 constexpr complex<double> operator""_i(long double x) { return {0.0, static_cast<double>(x)}; }
 constexpr complex<double> operator""_i(unsigned long long x) { return {0.0, static_cast<double>(x)}; }
+/// @}
 }  // namespace literals
 
+/// @{
+/// As for std::complex.
 template <class T>
 T real(const complex<T>& z) {
   return z.re;
@@ -85,11 +92,14 @@ template <class T>
 complex<T> conj(const complex<T>& z) {
   return {z.re, -z.im};
 }
+/// @}
 /// |z|².
 template <class T>
 T norm(const complex<T>& z) {
   return z.re * z.re + z.im * z.im;
 }
+/// @{
+/// As for std::complex.
 template <class T>
 T abs(const complex<T>& z) {
   return sqrt(norm(z));
@@ -101,7 +111,10 @@ T arg(const complex<T>& z) {
 auto polar(const real_number auto& magnitude, const real_number auto& phase) {
   return complex(magnitude * cos(phase), magnitude * sin(phase));
 }
+/// @}
 
+/// @{
+/// Arithmetic of complex numbers, with each other and with real ones.
 template <class T>
 complex<T> operator-(const complex<T>& z) {
   return {-z.re, -z.im};
@@ -147,6 +160,7 @@ template <real_number A, plain_number B>
 auto operator/(const A& a, const complex<B>& b) {
   return conj(b) * (a / norm(b));
 }
+/// @}
 /// By the chain rule for the analytic function 1/z, in half the operations that the rule above would take on duals.
 template <real_number A, class T, int Order>
 auto operator/(const A& a, const complex<dual<T, Order>>& b) {
@@ -160,6 +174,7 @@ auto operator/(const A& a, const complex<dual<T, Order>>& b) {
   return a * complex(dual<T, Order>::generate(inverse.re, [&](std::size_t k) { return derivative(k).re; }),
                      dual<T, Order>::generate(inverse.im, [&](std::size_t k) { return derivative(k).im; }));
 }
+/// The quotient of two complex numbers.
 template <class A, class B>
 auto operator/(const complex<A>& a, const complex<B>& b) {
   return a * (1.0 / b);
@@ -177,6 +192,8 @@ AMP_MIXED_COMPLEX_OPERATOR(*)
 AMP_MIXED_COMPLEX_OPERATOR(/)
 #undef AMP_MIXED_COMPLEX_OPERATOR
 
+/// @{
+/// `yes` where the condition holds, and `no` elsewhere.
 template <number_condition Condition, number A, number B>
   requires(detail::is_complex<A> || detail::is_complex<B>)
 auto select(const Condition& condition, const A& yes, const B& no) {
@@ -189,7 +206,9 @@ template <number_condition Condition, class A, class B>
 auto select(const Condition& condition, const A& yes, const B& no) {
   return select(condition, detail::as_number(yes), detail::as_number(no));
 }
+/// @}
 
+/// e^z
 template <class T>
 complex<T> exp(const complex<T>& z) {
   return polar(exp(z.re), z.im);
@@ -216,6 +235,7 @@ auto complex_sqrt(const real_number auto& x) {
   return complex(select(x < 0.0, 0.0, root), select(x < 0.0, root, 0.0));
 }
 
+/// x²
 template <class T>
   requires(number<T> || detail::is_standard_complex<T>)
 T square(const T& x) {

@@ -12,8 +12,10 @@
 #define AMP_INLINE inline
 #endif
 
+/// All public names. The particles, the shapes of yield fits and the variations have namespaces inside it.
 namespace amp {
 
+/// Of the library.
 inline constexpr std::string_view version = "0.1.0";
 
 /// The value of the key "format" in a result. It changes only if a key that exists changes its meaning.

@@ -98,12 +98,14 @@ concept any_coupling = std::same_as<T, coupling> || std::same_as<T, coupling_pro
 template <class T>
 concept coupling_or_constant = any_coupling<T> || constant_number<T>;
 
+/// A product of couplings and constants, whose parameters all stay.
 template <coupling_or_constant A, coupling_or_constant B>
   requires(any_coupling<A> || any_coupling<B>)
 coupling_product operator*(const A& a, const B& b) {
   return coupling_product(a) *= b;
 }
 
+/// The coupling times −1.
 template <any_coupling Coupling>
 coupling_product operator-(const Coupling& c) {
   return -1 * c;

@@ -15,11 +15,13 @@
 
 namespace amp {
 
+/// One column of a table.
 struct data_column {
   std::string name;
   real_vector values;
 };
 
+/// A small table in memory, as named columns of numbers.
 struct data_table {
   std::vector<data_column> columns = {};
   std::vector<std::string> labels = {};  ///< Of the rows, if they have any: a file's column `name`.
@@ -42,6 +44,7 @@ struct data_table {
   }
 };
 
+/// What a reader of a table asks for.
 struct wanted_columns {
   std::vector<std::string> needed;
   std::vector<std::string> optional = {};

@@ -44,6 +44,7 @@ complex<T> bernoulli_dilogarithm(const complex<T>& w) {
 
 }  // namespace detail
 
+/// Li₂(z), on the principal branch.
 template <plain_number T>
 [[gnu::noinline]] complex<T> dilogarithm(const complex<T>& z) {
   constexpr double at_one = std::numbers::pi * std::numbers::pi / 6;

@@ -13,6 +13,7 @@
 
 namespace amp {
 
+/// A number with its derivatives in two directions, a and b. Arithmetic carries them along.
 template <class T, int Order>
   requires(Order == 1 || Order == 2)
 struct dual {
@@ -73,6 +74,8 @@ concept real_number = plain_number<T> || detail::is_dual<T>;
 template <class A, class B>
 using common_number = decltype(1.0 * std::declval<A>() * std::declval<B>());
 
+/// @{
+/// The number without any derivatives.
 template <plain_number T>
 constexpr T value_of(const T& x) {
   return x;
@@ -81,7 +84,10 @@ template <class T, int Order>
 const T& value_of(const dual<T, Order>& x) {
   return x.value;
 }
+/// @}
 
+/// @{
+/// Arithmetic of duals, with each other and with plain numbers.
 template <class T, int Order>
 auto operator-(const dual<T, Order>& x) {
   return dual<T, Order>::generate(-x.value, [&](std::size_t k) { return -x.d[k]; });
@@ -137,6 +143,7 @@ template <class A, plain_number B, int Order>
 auto operator/(const dual<A, Order>& a, const B& b) {
   return a * (1.0 / b);
 }
+/// @}
 
 #define AMP_DUAL_COMPARISON(op)                        \
   template <real_number A, real_number B>              \
@@ -153,6 +160,7 @@ AMP_DUAL_COMPARISON(>=)
 template <class T>
 concept number_condition = std::same_as<T, bool> || std::same_as<T, pack::mask>;
 
+/// `yes` where the condition holds, and `no` elsewhere, with its derivatives.
 template <number_condition Condition, real_number A, real_number B>
   requires(detail::is_dual<A> || detail::is_dual<B>)
 auto select(const Condition& condition, const A& yes, const B& no) {
@@ -171,6 +179,8 @@ auto sqrt(const dual<T, Order>& x) {
   return detail::chain<T>(x, root, slope, -2.0 * slope * slope * slope);
 }
 
+/// @{
+/// The function of this name in std, with its derivatives.
 template <class T, int Order>
 auto abs(const dual<T, Order>& x) {
   return select(x < 0.0, -x, x);
@@ -229,6 +239,7 @@ auto erfc(const dual<T, Order>& x) {
   const T slope = -2 * std::numbers::inv_sqrtpi * exp(-x.value * x.value);
   return detail::levelling_chain<T>(x, erfc(x.value), slope, -2.0 * x.value * slope);
 }
+/// @}
 
 /// The derivatives are taken as 0 at the origin and at infinity.
 template <real_number Y, real_number X>
@@ -241,6 +252,7 @@ auto atan2(const Y& y, const X& x) {
   return angle;
 }
 
+/// A constant power.
 template <class T, int Order, builtin_number Exponent>
 auto pow(const dual<T, Order>& x, Exponent exponent) {
   const double n = exponent;

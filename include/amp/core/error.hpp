@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/indexing.hpp>
+
 namespace amp {
 
 /// A fault in what the user supplied: a model, a file or an option. The message is complete as it stands.
@@ -47,14 +49,18 @@ inline std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// The error for a `kind` of thing that has no such name. It suggests the nearest of the `known` ones.
+/// The error for a `kind` of thing that has no such name. It suggests those of the `known` ones that differ
+/// just by the name of a mode in front, or else the nearest.
 inline input_error unknown_name(const std::string& kind, const std::string& name,
                                 const std::vector<std::string>& known) {
   std::string message = "there is no " + kind + " '" + name + "'";
-  if (!known.empty()) {
-    const auto distance = [&](const std::string& candidate) { return edit_distance(name, candidate); };
-    message += "; did you mean '" + *std::ranges::min_element(known, {}, distance) + "'?";
+  std::vector<std::string> near;
+  for (const std::string& each : known) {
+    if (each.ends_with('.' + name) || name.ends_with('.' + each)) find_or_add(near, each);
   }
+  const auto distance = [&](const std::string& candidate) { return edit_distance(name, candidate); };
+  if (near.empty() && !known.empty()) near = {*std::ranges::min_element(known, {}, distance)};
+  if (!near.empty()) message += "; did you mean '" + joined(near, "' or '") + "'?";
   return input_error{message};
 }
 

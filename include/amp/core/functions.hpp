@@ -11,7 +11,8 @@ concept composite_number = detail::is_dual<T> || detail::is_complex<T>;
 template <class T>
 concept any_number = number<T> || constant_number<T>;
 
-// The left side must be able to hold the result: a real number cannot gain an imaginary part, or derivatives.
+/// @{
+/// The left side must be able to hold the result: a real number cannot gain an imaginary part, or derivatives.
 template <composite_number A, any_number B>
 A& operator+=(A& a, const B& b) {
   return a = a + b;
@@ -28,18 +29,25 @@ template <composite_number A, any_number B>
 A& operator/=(A& a, const B& b) {
   return a = a / b;
 }
+/// @}
 
+/// @{
+/// Of any two real numbers, lane by lane.
 auto max(const real_number auto& a, const real_number auto& b) { return at_least(a, b); }
 auto min(const real_number auto& a, const real_number auto& b) { return select(b < a, b, a); }
+/// @}
 
 template <class T>
 concept pack_or_dual = real_number<T> && !builtin_number<T>;
 
 using std::acos, std::asin, std::cosh, std::sinh;
+/// @{
+/// The function of this name in std, for packs and duals.
 auto asin(const pack_or_dual auto& x) { return atan2(x, sqrt((1.0 - x) * (1.0 + x))); }
 auto acos(const pack_or_dual auto& x) { return atan2(sqrt((1.0 - x) * (1.0 + x)), x); }
 auto cosh(const pack_or_dual auto& x) { return 0.5 * (exp(x) + exp(-x)); }
 auto sinh(const pack_or_dual auto& x) { return tanh(x) * cosh(x); }
+/// @}
 
 /// The principal branch.
 template <class T>
@@ -54,6 +62,7 @@ auto pow(const Base& base, const complex<T>& exponent) {
   return select(norm(z) <= 0.0, select(norm(exponent) > 0.0, 0.0, 1.0), exp(exponent * log(z)));
 }
 
+/// The same where one side is a std::complex.
 template <class Base, class Exponent>
   requires(detail::mixed_complex<Base, Exponent> && !builtin_number<Base> && !builtin_number<Exponent>)
 auto pow(const Base& base, const Exponent& exponent) {

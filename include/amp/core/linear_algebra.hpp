@@ -34,10 +34,10 @@ inline real_matrix transposed(const real_matrix& a) {
 }
 
 /// These rows, and the same columns.
-inline real_matrix submatrix(const real_matrix& a, std::span<const std::size_t> places) {
-  real_matrix result(places.size(), places.size());
-  for (std::size_t c = 0; c < places.size(); ++c) {
-    for (std::size_t r = 0; r < places.size(); ++r) result(r, c) = a(places[r], places[c]);
+inline real_matrix submatrix(const real_matrix& a, std::span<const std::size_t> indices) {
+  real_matrix result(indices.size(), indices.size());
+  for (std::size_t c = 0; c < indices.size(); ++c) {
+    for (std::size_t r = 0; r < indices.size(); ++r) result(r, c) = a(indices[r], indices[c]);
   }
   return result;
 }

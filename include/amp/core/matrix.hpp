@@ -14,8 +14,11 @@
 
 namespace amp {
 
+/// @{
+/// A list of numbers.
 using real_vector = std::vector<double>;
 using complex_vector = std::vector<std::complex<double>>;
+/// @}
 
 /// Column by column, so that `Eigen::Map<const Eigen::MatrixXd>(m.data(), m.rows(), m.cols())` views it.
 template <class T>
@@ -51,7 +54,10 @@ class matrix {
   std::vector<T, xsimd::aligned_allocator<T, 64>> entries_;
 };
 
+/// @{
+/// A dense matrix of numbers.
 using real_matrix = matrix<double>;
 using complex_matrix = matrix<std::complex<double>>;
+/// @}
 
 }  // namespace amp

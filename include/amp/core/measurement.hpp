@@ -25,6 +25,7 @@ struct error_source {
   auto operator<=>(const error_source&) const = default;
 };
 
+/// A number, with its shift under each independent source of error. Arithmetic keeps every correlation.
 struct measurement {
   double value = 0;
   std::map<error_source, double> shifts = {};
@@ -56,6 +57,8 @@ AMP_INLINE std::vector<measurement> measured(const real_vector& values, const re
 /// `pow(systematic_factor("tracking", 0.01), 3)`.
 AMP_INLINE measurement systematic_factor(const std::string& source, double relative_error);
 
+/// @{
+/// The errors are propagated linearly.
 AMP_INLINE measurement operator+(const measurement& a, const measurement& b);
 AMP_INLINE measurement operator-(const measurement& a, const measurement& b);
 AMP_INLINE measurement operator*(const measurement& a, const measurement& b);
@@ -65,16 +68,20 @@ measurement pow(const std::same_as<measurement> auto& base, double exponent) {
   return measurement(std::pow(base.value, exponent)).follow(base, exponent * std::pow(base.value, exponent - 1));
 }
 measurement sqrt(const std::same_as<measurement> auto& x) { return pow(x, 0.5); }
+/// @}
 
 /// Of the total errors.
 AMP_INLINE double covariance(const measurement& a, const measurement& b);
+/// The covariance over the two total errors.
 AMP_INLINE double correlation(const measurement& a, const measurement& b);
 
+/// A row of a table of results.
 struct named_measurement {
   std::string name;
   measurement value;
 };
 
+/// The result of `average`, and how well its inputs agree.
 struct weighted_average {
   measurement value;
   real_vector weights;  ///< They sum to 1. With strong correlations some are negative.

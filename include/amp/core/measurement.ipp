@@ -9,7 +9,7 @@
 
 #include <amp/core/error.hpp>
 #include <amp/core/measurement.hpp>
-#include <amp/core/scaled_spectrum.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
 #include <amp/core/statistics.hpp>
 
 namespace amp {
@@ -71,7 +71,7 @@ AMP_INLINE measurement measured(double value, double error) {
 AMP_INLINE std::vector<measurement> measured(const real_vector& values, const real_matrix& covariance) {
   if (covariance.rows() != values.size() || covariance.cols() != values.size())
     throw input_error("a covariance needs a row and a column for each value");
-  const detail::scaled_spectrum spectrum(covariance);
+  const detail::scaled_eigensystem spectrum(covariance);
   bool is_valid = detail::all_finite(covariance.entries()) && spectrum.exceeds(-1e-9);
   for (std::size_t k = 0; k < covariance.entries().size(); ++k) {
     const std::size_t i = k / values.size();
@@ -135,7 +135,7 @@ AMP_INLINE weighted_average average(const std::vector<measurement>& values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     for (std::size_t j = 0; j < values.size(); ++j) errors(i, j) = covariance(values[i], values[j]);
   }
-  const detail::scaled_spectrum spectrum(errors);
+  const detail::scaled_eigensystem spectrum(errors);
   if (values.empty() || !spectrum.exceeds(1e-10))
     throw input_error("an average needs measurements that each have an error of their own");
   const real_matrix inverse = spectrum.inverse();

@@ -29,6 +29,7 @@ struct pack {
 #endif
   static constexpr std::size_t size = batch::size;
 
+  /// The result of a comparison, for each lane.
   struct mask {
     batch::batch_bool_type lanes;
 
@@ -125,6 +126,8 @@ concept plain_number = builtin_number<T> || std::same_as<T, pack>;
 using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow,
     std::erf, std::erfc;
 
+/// @{
+/// `yes` where the condition holds, and `no` elsewhere. A formula uses it in place of `if`.
 inline pack select(const pack::mask& condition, pack yes, pack no) {
   return pack(xsimd::select(condition.lanes, yes.lanes, no.lanes));
 }
@@ -134,5 +137,6 @@ constexpr auto select(bool condition, A yes, B no) {
   using result = decltype(1.0 * yes * no);
   return condition ? result(yes) : result(no);
 }
+/// @}
 
 }  // namespace amp

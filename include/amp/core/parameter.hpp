@@ -12,6 +12,7 @@
 
 namespace amp {
 
+/// The bound of a parameter that has none.
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 /// Adds ½ ((value − mean) / sigma)² to the negative log-likelihood.
@@ -22,6 +23,7 @@ struct gaussian_constraint {
   bool operator==(const gaussian_constraint&) const = default;
 };
 
+/// What a parameter is to a fit, which decides its random starts and how it is quoted.
 enum class parameter_role { shape, magnitude, phase, yield };
 
 /// A named number of a model. The modifiers return a changed copy, so that they chain.
@@ -64,6 +66,13 @@ struct parameter {
     return copy;
   }
 
+  /// It counts events, and is 0 without a signal.
+  [[nodiscard]] parameter as_yield() const {
+    parameter copy = *this;
+    copy.role = parameter_role::yield;
+    return copy;
+  }
+
   bool operator==(const parameter&) const = default;
 };
 
@@ -87,6 +96,19 @@ inline void add_prefix(parameter& p, const std::string& prefix) {
 inline void require_radians(double phase, const std::string& name) {
   if (std::isfinite(phase) && std::abs(phase) > 4 * std::numbers::pi)
     throw input_error(name + " is beyond 4π, and phases are in radians; multiply degrees by π/180");
+}
+
+inline constexpr double full_turn = 2 * std::numbers::pi;
+
+/// The same angle in [from, from + 2π).
+inline double wrapped(double phase, double from = 0) {
+  const double turned = phase - full_turn * std::floor((phase - from) / full_turn);
+  return turned < from + full_turn ? turned : from;
+}
+
+/// One of the two that `cp_violating()` adds to a coupling.
+inline bool is_cp_parameter(const parameter& p) {
+  return p.name.ends_with(".cp_magnitude") || p.name.ends_with(".cp_phase");
 }
 
 /// Within both its own bounds and these.

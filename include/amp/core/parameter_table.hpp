@@ -15,6 +15,8 @@ namespace detail {
 
 /// Returns `p` if its numbers make sense.
 AMP_INLINE parameter checked(parameter p);
+/// A heading, and a line for each.
+AMP_INLINE std::string parameters_text(const std::vector<parameter>& all);
 
 }  // namespace detail
 
@@ -28,14 +30,10 @@ class parameter_table {
   [[nodiscard]] bool has_parameter(const std::string& name) const {
     return std::ranges::count(parameters_, name, &parameter::name) != 0;
   }
-  /// Its place in parameters().
+  /// Its index in parameters().
   [[nodiscard]] std::size_t index_of(const std::string& name) const { return &(*this)[name] - parameters_.data(); }
 
-  [[nodiscard]] std::vector<double> values() const {
-    std::vector<double> all(parameters_.size());
-    std::ranges::transform(parameters_, all.begin(), &parameter::value);
-    return all;
-  }
+  [[nodiscard]] std::vector<double> values() const { return detail::mapped(parameters_, &parameter::value); }
 
  protected:
   std::vector<parameter> parameters_;  // NOLINT(*-non-private-member-variables-in-classes)
@@ -69,14 +67,25 @@ class editable_parameters : public parameter_table {
     return replace((*this)[name].constrained(mean, sigma));
   }
 
- private:
-  friend Model;
-  editable_parameters() = default;
-
+  /// Replaces the parameter of the same name.
   Model& replace(const parameter& changed) {
     parameters_[index_of(changed.name)] = detail::checked(changed);
     return static_cast<Model&>(*this);
   }
+
+  /// The same for each of these. Those that the model lacks are passed over.
+  Model& take_states(const std::vector<parameter>& states) {
+    for (std::size_t k = 0; k < states.size(); ++k) {
+      const bool is_in_order = k < parameters_.size() && parameters_[k].name == states[k].name;
+      const std::size_t own = is_in_order ? k : detail::index_in(parameters_, states[k].name, &parameter::name);
+      if (own < parameters_.size()) parameters_[own] = states[k];
+    }
+    return static_cast<Model&>(*this);
+  }
+
+ private:
+  friend Model;
+  editable_parameters() = default;
 };
 
 }  // namespace amp

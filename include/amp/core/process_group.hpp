@@ -45,6 +45,7 @@ class process_failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The processes that share a job, such as the ranks of MPI. By default it is this one alone.
 class process_group {
  public:
   process_group() = default;

@@ -25,16 +25,23 @@ enum class random_purpose : std::uint32_t {
   covariance_draw,
   frequencies,
   pairing,
-  probing
+  probing,
+  background_toy
 };
 
+}  // namespace amp::detail
+
+namespace amp {
+
+/// Random numbers for a simulation. It is an engine for the distributions of std and of Boost.
+///
 /// Stream number `index` of a seed. Work is split by index, so results do not depend on which thread does what.
 ///
 /// It is SplitMix64 (Steele, Lea and Flood, OOPSLA 2014): a hash of a counter, so that a column of numbers is one
 /// vector loop. The streams of one seed are disjoint stretches of 2³² numbers.
 class random_stream {
  public:
-  random_stream(std::uint64_t seed, random_purpose purpose, std::uint64_t index)
+  random_stream(std::uint64_t seed, detail::random_purpose purpose, std::uint64_t index)
       : state_(mix(mix(seed + step) + static_cast<std::uint64_t>(purpose)) + (index << 32U) * step) {}
 
   std::uint64_t bits() { return mix(state_ += step); }
@@ -49,7 +56,7 @@ class random_stream {
   double uniform() { return to_unit_interval(bits()); }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
-  void fill(column& uniforms) {
+  void fill(detail::column& uniforms) {
     std::uint64_t state = state_;
     for (double& u : uniforms.lanes) u = to_unit_interval(mix(state += step));
     state_ = state;
@@ -72,6 +79,8 @@ class random_stream {
   std::uint64_t state_;
 };
 
+namespace detail {
+
 inline std::vector<std::size_t> shuffled_order(std::size_t count, random_stream& random) {
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -81,4 +90,5 @@ inline std::vector<std::size_t> shuffled_order(std::size_t count, random_stream&
   return order;
 }
 
-}  // namespace amp::detail
+}  // namespace detail
+}  // namespace amp

@@ -8,7 +8,7 @@
 
 #include <amp/core/config.hpp>
 #include <amp/core/parameter_table.hpp>
-#include <amp/decay/terms.hpp>
+#include <amp/language/terms.hpp>
 #include <amp/model/structure.hpp>
 
 namespace amp {
@@ -28,9 +28,12 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   [[nodiscard]] const reaction& process() const { return structure_->process(); }
 
   [[nodiscard]] AMP_INLINE std::vector<std::string> term_names() const;
-  [[nodiscard]] bool is_on(const std::string& term) const { return on_[term_index(term)]; }
+  /// Of a term, or of any term of a group.
+  [[nodiscard]] AMP_INLINE bool is_on(const std::string& term) const;
 
+  /// A term, or every term of a group.
   AMP_INLINE amplitude_model& switch_on(const std::string& term);
+  /// Likewise.
   AMP_INLINE amplitude_model& switch_off(const std::string& term);
 
   /// Adds terms to a named group, whose coherent sum gets a fraction of its own.
@@ -55,9 +58,9 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   /// Takes from `other` the state of each term of the same name, and that of each parameter that both declare alike.
   AMP_INLINE amplitude_model& continue_from(const amplitude_model& other);
 
-  /// Places in parameters(): of those that the terms which are on and the tags in use have, and of those among them
-  /// that float.
+  /// The indices in parameters() of those that are in use: by a term that is on, by a tag, or by a sample.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_parameters() const;
+  /// The same for those among them that float.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
 
   // For the layers below.
@@ -69,6 +72,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   /// Throws if every term is off.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_terms() const;
 
+  [[nodiscard]] const std::vector<detail::term_group>& groups() const { return groups_; }
   /// Each with its terms that are on, if it has any.
   [[nodiscard]] AMP_INLINE std::vector<detail::term_group> active_groups() const;
   /// With these parameters of the samples, such as a purity, in place of any earlier ones. They follow the terms'
@@ -79,11 +83,12 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   AMP_INLINE amplitude_model& use_tags(const std::vector<std::string>& names);
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;
-  /// With the shape of each width that decays imply held as it is at these values of the parameters.
-  [[nodiscard]] AMP_INLINE amplitude_model with_widths_held(std::span<const double> values) const;
+  /// With the shape of each width that decays imply fixed as it is at these values of the parameters.
+  [[nodiscard]] AMP_INLINE amplitude_model with_widths_fixed(std::span<const double> values) const;
 
  private:
   AMP_INLINE amplitude_model& switch_term(std::size_t term, bool on);
+  [[nodiscard]] AMP_INLINE std::vector<std::size_t> terms_named(const std::string& name) const;
   AMP_INLINE void set_up_widths();
   [[nodiscard]] AMP_INLINE std::vector<tag> declared_tags() const;
   [[nodiscard]] AMP_INLINE amplitude_model declared_anew(const detail::model_declaration& declaration,
@@ -96,7 +101,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   std::vector<std::string> tags_in_use_;
 };
 
-/// A self-conjugate decay other than the signal's, whose own events are part of the sample. Its parameters are held.
+/// A self-conjugate decay other than the signal's, whose own events are part of the sample. Its parameters are fixed.
 inline tag self_conjugate_tag(const std::string& name, const amplitude_model& decay) {
   return {.name = name, .type = tag::kind::self_conjugate, .model = std::make_shared<const amplitude_model>(decay)};
 }

@@ -63,11 +63,11 @@ AMP_INLINE amplitude_model& amplitude_model::switch_term(std::size_t term, bool 
   return *this;
 }
 
-AMP_INLINE amplitude_model amplitude_model::with_widths_held(std::span<const double> values) const {
+AMP_INLINE amplitude_model amplitude_model::with_widths_fixed(std::span<const double> values) const {
   if (structure_->widths.empty()) return *this;
   detail::model_structure structure = *structure_;
   auto widths = structure.widths;
-  for (auto& each : widths) each.width = std::make_shared<const detail::held_width>(*each.width, values);
+  for (auto& each : widths) each.width = std::make_shared<const detail::fixed_implied_width>(*each.width, values);
   detail::use_widths(structure, std::move(widths));
   return extended_to(std::move(structure));
 }
@@ -84,17 +84,34 @@ AMP_INLINE amplitude_model& amplitude_model::fix_as_reference(const std::string&
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_on(const std::string& term) {
-  return switch_term(term_index(term), true);
+  for (const std::size_t t : terms_named(term)) switch_term(t, true);
+  return *this;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_off(const std::string& term) {
-  return switch_term(term_index(term), false);
+  for (const std::size_t t : terms_named(term)) switch_term(t, false);
+  return *this;
+}
+
+AMP_INLINE bool amplitude_model::is_on(const std::string& term) const {
+  return std::ranges::any_of(terms_named(term), [&](std::size_t t) { return static_cast<bool>(on_[t]); });
+}
+
+/// The term of this name, or else the terms of the group.
+AMP_INLINE std::vector<std::size_t> amplitude_model::terms_named(const std::string& name) const {
+  if (const std::size_t t = detail::index_in(structure_->terms, name, &detail::model_term::name); t < on_.size())
+    return {t};
+  if (const std::size_t g = detail::index_in(groups_, name, &detail::term_group::name); g < groups_.size())
+    return groups_[g].terms;
+  std::vector<std::string> known = term_names();
+  detail::append(known, detail::mapped(groups_, &detail::term_group::name));
+  throw detail::unknown_name("term", name, known);
 }
 
 AMP_INLINE amplitude_model& amplitude_model::group(const std::string& name, const std::vector<std::string>& terms) {
   const auto known = std::ranges::find(groups_, name, &detail::term_group::name);
   auto& members = known != groups_.end() ? known->terms : groups_.emplace_back(detail::term_group{name, {}}).terms;
-  for (const auto& term : terms) detail::place_in(members, term_index(term));
+  for (const auto& term : terms) detail::find_or_add(members, term_index(term));
   return *this;
 }
 
@@ -119,10 +136,10 @@ AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_de
     throw input_error("a term of " + others.channel.process.text() + " cannot replace one of " + process().text());
   }
   for (const auto& term : others.terms) {
-    const std::size_t place = term_index(term.name.empty() ? detail::default_name(term) : term.name);
-    all.terms[place].name = structure_->terms[place].name;
-    all.terms[place].paths = term.paths;
-    if (!term.weight.couplings.empty()) all.terms[place].weight = term.weight;
+    const std::size_t index = term_index(term.name.empty() ? detail::default_name(term) : term.name);
+    all.terms[index].name = structure_->terms[index].name;
+    all.terms[index].paths = term.paths;
+    if (!term.weight.couplings.empty()) all.terms[index].weight = term.weight;
   }
   return declared_anew(all, declared_tags());
 }
@@ -154,7 +171,7 @@ AMP_INLINE const detail::resolved_tag& amplitude_model::tag_named(const std::str
 AMP_INLINE amplitude_model& amplitude_model::use_tags(const std::vector<std::string>& names) {
   tags_in_use_.clear();
   for (const auto& name : names) {
-    if (!name.empty()) detail::place_in(tags_in_use_, tag_named(name).name);
+    if (!name.empty()) detail::find_or_add(tags_in_use_, tag_named(name).name);
   }
   return *this;
 }
@@ -225,12 +242,12 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_terms() const {
 AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
   std::vector<std::size_t> active;
   for (const std::size_t t : active_terms()) {
-    for (const std::size_t p : structure_->terms[t].parameters) detail::place_in(active, p);
+    for (const std::size_t p : structure_->terms[t].parameters) detail::find_or_add(active, p);
   }
   for (const auto& name : tags_in_use_) {
     const detail::resolved_tag& used = tag_named(name);
     for (const auto& argument : {used.r, used.coherence, used.delta}) {
-      if (argument.parameter) detail::place_in(active, *argument.parameter);
+      if (argument.parameter) detail::find_or_add(active, *argument.parameter);
     }
   }
   for (std::size_t p = structure_->parameters.size(); p < parameters_.size(); ++p) active.push_back(p);

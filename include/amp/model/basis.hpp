@@ -90,9 +90,9 @@ class amplitude_basis {
           const model_factor& factor = structure.factors[f];
           if (dependencies_of(factor, floating).empty()) {
             (factor.kernel->is_real() ? fixed_part.real_factors : fixed_part.complex_factors)
-                .push_back(place_in(fixed, factor));
+                .push_back(find_or_add(fixed, factor));
           } else {
-            floating_part.push_back(place_in(shapes, factor));
+            floating_part.push_back(find_or_add(shapes, factor));
           }
         }
         piece_for(k, std::move(floating_part)).fixed.push_back(fixed_part);
@@ -106,7 +106,7 @@ class amplitude_basis {
     std::vector<std::pair<std::size_t, std::size_t>> sums;
     for (const auto& entry : layout_.entries) {
       const model_component& component = *components[entry.quantity];
-      sum_of_function_.push_back(place_in(sums, {structure.terms[component.term].sum, component.helicity}));
+      sum_of_function_.push_back(find_or_add(sums, {structure.terms[component.term].sum, component.helicity}));
       members_.resize(sums.size());
       members_[sum_of_function_.back()].push_back(sum_of_function_.size() - 1);
     }
@@ -203,7 +203,7 @@ class amplitude_basis {
   }
 
   void plan_functions(std::size_t components) {
-    std::vector<std::vector<const jet_places*>> factors(pieces_.size());
+    std::vector<std::vector<const jet_indices*>> factors(pieces_.size());
     std::vector<dependencies> of_components(components);
     for (std::size_t p = 0; p < pieces_.size(); ++p) {
       for (const std::size_t f : pieces_[p].floating) factors[p].push_back(&shapes_.layout().jets[f]);

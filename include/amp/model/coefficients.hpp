@@ -31,7 +31,7 @@ class coefficient_set {
       couplings.emplace_back();
       for (const auto* list :
            {&term.couplings, &term.asymmetries, &component->weight.couplings, &component->weight.asymmetries}) {
-        for (const auto& slots : *list) couplings.back().push_back(place_in(couplings_, slots));
+        for (const auto& slots : *list) couplings.back().push_back(find_or_add(couplings_, slots));
       }
       factors.emplace_back();
       for (const std::size_t f : component->constant_factors) {
@@ -39,7 +39,7 @@ class coefficient_set {
         if (dependencies_of(factor, floating_).empty()) {
           constants_.back() *= jets_of(factor_set({factor}, {}), values, derivative_order::value).front();
         } else {
-          factors.back().push_back(place_in(moving, factor));
+          factors.back().push_back(find_or_add(moving, factor));
         }
       }
     }
@@ -60,7 +60,7 @@ class coefficient_set {
     for (std::size_t e = 0; e < result.size(); ++e) {
       for (const monomial& term : monomials_[e]) {
         std::complex<double> product = constants_[layout_.entries[e].quantity];
-        for (const std::size_t place : term) product *= scalars[place];
+        for (const std::size_t index : term) product *= scalars[index];
         result[e] += product;
       }
     }
@@ -108,15 +108,15 @@ class coefficient_set {
             const std::vector<std::vector<std::size_t>>& factors) {
     std::vector<dependencies> of_couplings(couplings_.size());
     for (std::size_t c = 0; c < couplings_.size(); ++c) {
-      add_dependency(of_couplings[c], floating_.place_of(couplings_[c].magnitude));
-      add_dependency(of_couplings[c], floating_.place_of(couplings_[c].phase));
+      add_dependency(of_couplings[c], floating_.index_of(couplings_[c].magnitude));
+      add_dependency(of_couplings[c], floating_.index_of(couplings_[c].phase));
     }
     coupling_layout_ = jet_layout(of_couplings);
-    std::vector<jet_places> shifted = factors_.layout().jets;
+    std::vector<jet_indices> shifted = factors_.layout().jets;
     for (auto& jet : shifted) {
-      for (auto& [by, place] : jet.places) place += coupling_layout_.entries.size();
+      for (auto& [by, index] : jet.indices) index += coupling_layout_.entries.size();
     }
-    std::vector<std::vector<const jet_places*>> products(constants_.size());
+    std::vector<std::vector<const jet_indices*>> products(constants_.size());
     std::vector<dependencies> of_components;
     for (std::size_t k = 0; k < products.size(); ++k) {
       for (const std::size_t c : couplings[k]) products[k].push_back(&coupling_layout_.jets[c]);

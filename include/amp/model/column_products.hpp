@@ -38,7 +38,7 @@ inline void multiply_columns(const column& first, const complex_column* columns,
   multiply_columns(product, columns, factors.subspan(1), add, target);
 }
 
-/// Places among some columns, of which the real ones are cheaper to multiply.
+/// Indices among some columns, of which the real ones are cheaper to multiply.
 struct column_product {
   std::vector<std::size_t> real_factors;
   std::vector<std::size_t> complex_factors;

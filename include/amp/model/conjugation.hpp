@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <amp/core/error.hpp>
-#include <amp/decay/declaration.hpp>
+#include <amp/language/declaration.hpp>
 
 namespace amp::detail {
 
@@ -18,6 +18,8 @@ inline void conjugate(particle_properties& p) {
   }
   p.charge = -p.charge;
   p.lepton_family = -p.lepton_family;
+  p.charm = -p.charm;
+  p.beauty = -p.beauty;
   if (!p.mixed_strangeness) p.strangeness = -p.strangeness;
 }
 

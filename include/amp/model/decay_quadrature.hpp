@@ -120,11 +120,11 @@ class decay_quadrature {
   /// A map, and what each exchange of identical particles makes of it.
   void add_with_images(const std::vector<phase_space_split>& splits) {
     if (std::ranges::count(splits_, splits) != 0) return;
-    for (const ordering& places : symmetries_) {
+    for (const ordering& indices : symmetries_) {
       const auto image = [&](particle_set particles) {
         particle_set moved = 0;
-        for (std::size_t k = 0; k < places.size(); ++k)
-          moved |= (particles & only_particle(k)) != 0 ? only_particle(places[k]) : 0;
+        for (std::size_t k = 0; k < indices.size(); ++k)
+          moved |= (particles & only_particle(k)) != 0 ? only_particle(indices[k]) : 0;
         return moved;
       };
       for (phase_space_split& split : splits_.emplace_back(splits))

@@ -29,14 +29,14 @@ class decay_width final : public implied_width {
     for (const model_structure& decays : productions_) {
       for (const model_factor& factor : decays.factors) {
         factor.for_each_parameter([&](std::size_t p) {
-          place_in(parameters_, p);
-          if (factor.depends_on_event()) place_in(shape_parameters_, p);
+          find_or_add(parameters_, p);
+          if (factor.depends_on_event()) find_or_add(shape_parameters_, p);
         });
       }
       for (const model_component& component : decays.components) {
         for (const coupling_slots& c : component.weight.couplings) {
-          place_in(parameters_, c.magnitude);
-          place_in(parameters_, c.phase);
+          find_or_add(parameters_, c.magnitude);
+          find_or_add(parameters_, c.phase);
         }
       }
     }
@@ -70,14 +70,14 @@ class decay_width final : public implied_width {
                                                                     const floating_set& floating,
                                                                     derivative_order order) const {
     real_vector shape_values;
-    std::vector<int> places;
+    std::vector<int> indices;
     for (const std::size_t p : shape_parameters_) {
       shape_values.push_back(values[p]);
-      places.push_back(order == derivative_order::value ? -1 : floating.place_of(p));
+      indices.push_back(order == derivative_order::value ? -1 : floating.index_of(p));
     }
-    const bool differentiate = std::ranges::any_of(places, [](int place) { return place >= 0; });
+    const bool differentiate = std::ranges::any_of(indices, [](int index) { return index >= 0; });
     const derivative_order needed = differentiate ? order : derivative_order::value;
-    return integrals_.find_or_make({shape_values, places, needed}, [&] {
+    return integrals_.find_or_make({shape_values, indices, needed}, [&] {
       return decay_integrals(productions_, top_, values, differentiate ? floating : floating_set{}, needed);
     });
   }
@@ -90,7 +90,7 @@ class decay_width final : public implied_width {
     std::map<derivative, combination> amplitude;
     dependencies all;
     for (std::size_t k = 0; k < layout.jets.size(); ++k) {
-      const std::vector<const jet_places*> sides{&layout.jets[k], &integrals.functions.jets[k]};
+      const std::vector<const jet_indices*> sides{&layout.jets[k], &integrals.functions.jets[k]};
       const jet_layout product({dependencies_of(sides)});
       for (const auto& [quantity, by] : std::span(product.entries).first(product.size(order))) {
         add_dependency(all, by.first);

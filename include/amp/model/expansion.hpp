@@ -19,7 +19,7 @@ struct model_expansion {
 
   floating_set floating;
   std::vector<std::size_t> terms;
-  std::vector<std::size_t> term_of_component;  ///< As a place in `terms`.
+  std::vector<std::size_t> term_of_component;  ///< As an index in `terms`.
   std::vector<bool> is_other_flavour;          ///< By component.
   amplitude_basis basis;
   coefficient_set coefficients;
@@ -35,9 +35,9 @@ struct model_expansion {
         coefficients(model.structure(), terms, model.values(), floating) {
     for (const auto* component : components_of(model.structure(), terms)) {
       const std::size_t k = term_of_component.size();
-      term_of_component.push_back(place_in(terms, component->term));
+      term_of_component.push_back(find_or_add(terms, component->term));
       is_other_flavour.push_back(component->is_other_flavour);
-      const std::vector<const jet_places*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
+      const std::vector<const jet_indices*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
       for (const auto& [quantity, by] : jet_layout({dependencies_of(sides)}).entries) {
         if (by.order() == 0) continue;
         auto& links = by.order() == 1 ? first_derivatives : second_derivatives;

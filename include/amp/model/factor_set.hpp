@@ -10,15 +10,15 @@
 #include <utility>
 #include <vector>
 
-#include <amp/kinematics/event_block.hpp>
 #include <amp/model/jets.hpp>
 #include <amp/model/structure.hpp>
+#include <amp/physics/event_block.hpp>
 
 namespace amp::detail {
 
 inline dependencies dependencies_of(const model_factor& factor, const floating_set& floating) {
   dependencies set;
-  factor.for_each_parameter([&](std::size_t p) { add_dependency(set, floating.place_of(p)); });
+  factor.for_each_parameter([&](std::size_t p) { add_dependency(set, floating.index_of(p)); });
   return set;
 }
 
@@ -170,19 +170,19 @@ class factor_set {
     const model_factor& factor = factors_[f];
     kernel_arguments arguments{order, factor.inputs(), {}, {}};
     for (const auto& argument : factor.arguments) {
-      const int place = floating_.place_of(argument.parameter);
+      const int index = floating_.index_of(argument.parameter);
       arguments.values.push_back(argument.value(values));
-      arguments.seeds.push_back({place >= 0 && place == a ? 1.0 : 0.0, place >= 0 && place == b ? 1.0 : 0.0});
+      arguments.seeds.push_back({index >= 0 && index == a ? 1.0 : 0.0, index >= 0 && index == b ? 1.0 : 0.0});
     }
-    const auto place = [&](bool wanted, derivative by) {
-      return wanted ? layout_.jets[f].places.at(by) : layout_.entries.size();
+    const auto index = [&](bool wanted, derivative by) {
+      return wanted ? layout_.jets[f].indices.at(by) : layout_.entries.size();
     };
     vertex_setting setting = factor.setting;
     setting.rate = rate.get();
     return {factor.kernel->bind(setting, arguments),
             offsets_[f],
-            {f, place(a >= 0, {a}), place(b >= 0, {b}), place(a >= 0, {a, a}), place(b >= 0, {a, b}),
-             place(b >= 0, {b, b})},
+            {f, index(a >= 0, {a}), index(b >= 0, {b}), index(a >= 0, {a, a}), index(b >= 0, {a, b}),
+             index(b >= 0, {b, b})},
             rate};
   }
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/kinematics/held_events.hpp>
+#include <amp/events/loaded_events.hpp>
 #include <amp/model/fixed_model.hpp>
 #include <amp/model/flavours.hpp>
 
@@ -32,7 +32,7 @@ struct flavour_amplitudes {
   [[nodiscard]] double either() const { return std::norm(own) + std::norm(other); }
 };
 
-inline std::vector<flavour_amplitudes> flavour_amplitudes_at(const held_events& events, const amplitude_model& model,
+inline std::vector<flavour_amplitudes> flavour_amplitudes_at(const loaded_events& events, const amplitude_model& model,
                                                              thread_team& team) {
   const fixed_flavours flavours(model);
   auto evaluators = one_for_each<block_evaluator>(team.size(), flavours.both.expansion.basis, flavours.both.no_shapes);
@@ -52,7 +52,7 @@ inline double pair_acceptance(const flavour_amplitudes& a, const flavour_amplitu
 }
 
 /// A self-conjugate tag after the sum over these Monte Carlo events of it.
-inline resolved_tag summed_tag(const amplitude_model& model_of_tag, const held_events& mc, thread_team& team) {
+inline resolved_tag summed_tag(const amplitude_model& model_of_tag, const loaded_events& mc, thread_team& team) {
   double own = 0;
   double other = 0;
   std::complex<double> overlap = 0;

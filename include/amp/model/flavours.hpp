@@ -8,16 +8,20 @@
 
 #include <fmt/format.h>
 
-#include <amp/kernel/formula_kernel.hpp>
-#include <amp/kinematics/invariant.hpp>
+#include <amp/events/invariant.hpp>
+#include <amp/language/formula_kernel.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp::detail {
 
-/// η in Ā(x) = η A(CP x): the product of the particles' parities, but for K_S, which is even under CP.
+/// η in Ā(x) = η A(CP x): the product of the particles' parities, or of their declared CP eigenvalues.
 inline double intrinsic_cp(const reaction& process) {
   int product = 1;
-  for (const auto& particle : process.final_state) product *= particle.name == "K_S" ? 1 : particle.parity;
+  for (const auto& particle : process.final_state) {
+    if (particle.mixed_strangeness && particle.cp == 0)
+      throw input_error("'" + std::string(particle.name) + "' has mixed strangeness, so it needs its .cp: +1 or -1");
+    product *= particle.cp != 0 ? particle.cp : particle.parity;
+  }
   return product;
 }
 
@@ -39,7 +43,7 @@ inline void require_flavoured_amplitude(const amplitude_model& model) {
 
 inline void require_self_conjugate(const amplitude_model& model) {
   require_flavoured_amplitude(model);
-  if (!conjugate_places(model.process()))
+  if (!conjugate_indices(model.process()))
     throw input_error("the final state of " + model.process().text() + " is not its own conjugate");
 }
 
@@ -66,7 +70,7 @@ inline amplitude_model both_flavours(const amplitude_model& model) {
   for (model_term& term : both.terms) term.weight.asymmetries.clear();
   for (model_component& component : other.components) {
     const auto move_over = [&](std::vector<std::size_t>& factors) {
-      for (std::size_t& f : factors) f = place_in(both.factors, other.factors[f]);
+      for (std::size_t& f : factors) f = find_or_add(both.factors, other.factors[f]);
     };
     move_over(component.constant_factors);
     std::ranges::for_each(component.event_factors, move_over);
@@ -110,10 +114,10 @@ inline amplitude_model beside_tag(const amplitude_model& model, const resolved_t
 
   model_structure structure = both_flavours(model).structure();
   const auto factor = [&](auto formula) {
-    return place_in(structure.factors,
-                    model_factor{.kernel = make_kernel<pair_frame>(formula),
-                                 .arguments = {{}, seen.r, seen.coherence, seen.delta, {{}, a}, {{}, b}},
-                                 .masses = {mass_input{.constant = 1}}});
+    return find_or_add(structure.factors,
+                       model_factor{.kernel = make_kernel<pair_frame>(formula),
+                                    .arguments = {{}, seen.r, seen.coherence, seen.delta, {{}, a}, {{}, b}},
+                                    .masses = {mass_input{.constant = 1}}});
   };
   const std::size_t coherent = factor(tag_formula<true>{});
   const std::size_t incoherent = factor(tag_formula<false>{});

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <amp/lineshape/decay_rate.hpp>
 #include <amp/model/jets.hpp>
+#include <amp/physics/decay_rate.hpp>
 
 namespace amp::detail {
 
@@ -38,7 +38,7 @@ class implied_width {
   implied_width& operator=(const implied_width&) = delete;
   virtual ~implied_width() = default;
 
-  /// The places, among the model's parameters, of those that R depends on.
+  /// The indices, among the model's parameters, of those that R depends on.
   [[nodiscard]] virtual std::span<const std::size_t> parameters() const = 0;
   [[nodiscard]] virtual rate_jet at(std::span<const double> values, const floating_set& floating,
                                     derivative_order order) const = 0;
@@ -46,10 +46,10 @@ class implied_width {
 
 using width_pointer = std::shared_ptr<const implied_width>;
 
-/// Another width, with its parameters held at some values.
-class held_width final : public implied_width {
+/// Another width, with its parameters fixed at some values.
+class fixed_implied_width final : public implied_width {
  public:
-  held_width(const implied_width& width, std::span<const double> values)
+  fixed_implied_width(const implied_width& width, std::span<const double> values)
       : rate_(width.at(values, {}, derivative_order::value)) {}
 
   [[nodiscard]] std::span<const std::size_t> parameters() const override { return {}; }

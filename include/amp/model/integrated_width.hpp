@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include <amp/decay/channel.hpp>
+#include <amp/language/channel.hpp>
 
 namespace amp {
 

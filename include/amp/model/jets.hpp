@@ -1,5 +1,5 @@
 // The bookkeeping of sparse derivatives. A quantity's jet is its value, and its first and second derivatives by the
-// floating parameters that it depends on. The product rule is worked out here once, as lists of places; evaluating it
+// floating parameters that it depends on. The product rule is worked out here once, as lists of indices; evaluating it
 // later is only multiplication.
 #pragma once
 
@@ -11,11 +11,11 @@
 #include <optional>
 #include <vector>
 
-#include <amp/kernel/factor_kernel.hpp>
+#include <amp/language/factor_kernel.hpp>
 
 namespace amp::detail {
 
-/// By no, one or two floating parameters, each given by its place among those that float. With two, first ≤ second.
+/// By no, one or two floating parameters, each given by its index among those that float. With two, first ≤ second.
 struct derivative {
   int first = -1;
   int second = -1;
@@ -35,7 +35,7 @@ class floating_set {
   [[nodiscard]] const std::vector<std::size_t>& parameters() const { return parameters_; }
 
   /// −1 for a fixed parameter, and for none.
-  [[nodiscard]] int place_of(std::optional<std::size_t> parameter) const {
+  [[nodiscard]] int index_of(std::optional<std::size_t> parameter) const {
     const auto found = std::ranges::find(parameters_, parameter);
     return found == parameters_.end() ? -1 : static_cast<int>(found - parameters_.begin());
   }
@@ -48,31 +48,31 @@ class floating_set {
 using dependencies = std::vector<int>;
 
 inline void add_dependency(dependencies& set, int parameter) {
-  const auto place = std::ranges::lower_bound(set, parameter);
-  if (parameter >= 0 && (place == set.end() || *place != parameter)) set.insert(place, parameter);
+  const auto index = std::ranges::lower_bound(set, parameter);
+  if (parameter >= 0 && (index == set.end() || *index != parameter)) set.insert(index, parameter);
 }
 
 /// Where each entry of a jet is kept.
-struct jet_places {
+struct jet_indices {
   dependencies parameters;
-  std::map<derivative, std::size_t> places = {};
+  std::map<derivative, std::size_t> indices = {};
 };
 
-/// The places of several jets in one array: all values first, in order, then all first derivatives, then all second.
+/// The indices of several jets in one array: all values first, in order, then all first derivatives, then all second.
 struct jet_layout {
   struct entry {
     std::size_t quantity;
     derivative by;
   };
 
-  std::vector<jet_places> jets;
+  std::vector<jet_indices> jets;
   std::vector<entry> entries;
 
   jet_layout() = default;
   explicit jet_layout(const std::vector<dependencies>& quantities) {
     for (const auto& parameters : quantities) jets.push_back({parameters});
     const auto add = [&](std::size_t q, derivative by) {
-      jets[q].places[by] = entries.size();
+      jets[q].indices[by] = entries.size();
       entries.push_back({q, by});
     };
     for (std::size_t q = 0; q < jets.size(); ++q) add(q, {});
@@ -100,7 +100,7 @@ struct jet_layout {
 using monomial = std::vector<std::size_t>;
 
 /// The monomials that sum to a derivative of the product of `factors`.
-inline std::vector<monomial> product_rule(const std::vector<const jet_places*>& factors, derivative by) {
+inline std::vector<monomial> product_rule(const std::vector<const jet_indices*>& factors, derivative by) {
   std::vector<monomial> terms;
   // Factor f takes the first derivative and factor g the second; where there is none to take, one pass serves.
   for (std::size_t f = 0; f < (by.first < 0 ? 1 : factors.size()); ++f) {
@@ -109,8 +109,8 @@ inline std::vector<monomial> product_rule(const std::vector<const jet_places*>& 
       for (std::size_t k = 0; k < factors.size(); ++k) {
         derivative share{k == f ? by.first : -1, k == g ? by.second : -1};
         if (share.first < 0) share = {share.second};
-        const auto found = factors[k]->places.find(share);
-        if (found != factors[k]->places.end()) term.push_back(found->second);
+        const auto found = factors[k]->indices.find(share);
+        if (found != factors[k]->indices.end()) term.push_back(found->second);
       }
       if (term.size() == factors.size()) terms.push_back(term);
     }
@@ -118,7 +118,7 @@ inline std::vector<monomial> product_rule(const std::vector<const jet_places*>& 
   return terms;
 }
 
-inline dependencies dependencies_of(const std::vector<const jet_places*>& factors) {
+inline dependencies dependencies_of(const std::vector<const jet_indices*>& factors) {
   dependencies all;
   for (const auto* factor : factors) {
     for (const int i : factor->parameters) add_dependency(all, i);

@@ -1,4 +1,4 @@
-// Turns a declaration into a structure: trees into products of factors, names into places.
+// Turns a declaration into a structure: trees into products of factors, names into indices.
 #pragma once
 
 #include <algorithm>
@@ -11,12 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include <amp/kernel/formula_kernel.hpp>
-#include <amp/kernel/vertex_formulas.hpp>
-#include <amp/kinematics/invariant.hpp>
+#include <amp/events/invariant.hpp>
+#include <amp/language/formula_kernel.hpp>
+#include <amp/language/vertex_formulas.hpp>
 #include <amp/model/naming.hpp>
 #include <amp/model/structure.hpp>
-#include <amp/particle/selection_rules.hpp>
+#include <amp/physics/selection_rules.hpp>
 
 namespace amp::detail {
 
@@ -26,7 +26,7 @@ inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction
   tree.for_each([&](const decay_node& node) {
     if (node.is_final()) leaves.push_back(node.particle.name);
   });
-  return places_of(leaves, process);
+  return indices_of(leaves, process);
 }
 
 class lowering {
@@ -55,9 +55,9 @@ class lowering {
       state.result_.terms.push_back({.name = {}, .sum = t});
       for (const weighted_decay& decay : decays) {
         state.start_component(*decay.tree).weight = decay.weight;
-        state.add_orderings([&](const ordering& places) {
+        state.add_orderings([&](const ordering& indices) {
           state.add(
-              {.kernel = decay.tree->tensor, .arguments = {{.constant = static_cast<double>(t)}}, .momenta = places});
+              {.kernel = decay.tree->tensor, .arguments = {{.constant = static_cast<double>(t)}}, .momenta = indices});
         });
       }
     }
@@ -107,7 +107,7 @@ class lowering {
     if (std::ranges::count(result_.tags, declared.name, &resolved_tag::name) != 0)
       throw input_error("two tags are called '" + declared.name + "'");
     const auto argument = [&](const parameter& p) {
-      return p.name.empty() ? factor_argument{.constant = p.value} : factor_argument{.parameter = place_of(p)};
+      return p.name.empty() ? factor_argument{.constant = p.value} : factor_argument{.parameter = index_of(p)};
     };
     result_.tags.push_back(
         {declared.name, declared, argument(declared.r), argument(declared.coherence), argument(declared.delta)});
@@ -128,7 +128,7 @@ class lowering {
     if (result_.declaration.channel.conventions.identical_particles == symmetrisation::normalised) {
       component.weight.constant /= std::sqrt(component.orderings.size());
     }
-    add_orderings([&](const ordering& places) { add_spin_factor(path, places); });
+    add_orderings([&](const ordering& indices) { add_spin_factor(path, indices); });
   }
 
   model_component& start_component(const decay_node& tree) {
@@ -143,48 +143,48 @@ class lowering {
   /// Of the component in hand.
   void add_orderings(const std::invocable<ordering> auto& add_spin) {
     model_component& component = result_.components.back();
-    for (const auto& places : component.orderings) {
+    for (const auto& indices : component.orderings) {
       component.constant_factors.clear();  // the same in every ordering
       component.event_factors.emplace_back();
-      add_spin(places);
+      add_spin(indices);
       std::size_t next_leaf = 0;
-      add_state(component.tree, places, next_leaf);
+      add_state(component.tree, indices, next_leaf);
     }
   }
 
-  void add_spin_factor(const decay_path& path, ordering places) {
-    if (path.root.conventions.spin == spin_formalism::covariant) return add({.kernel = path.spin, .momenta = places});
-    if (places.size() != 3) throw input_error("Zemach factors are defined for three bodies only");
+  void add_spin_factor(const decay_path& path, ordering indices) {
+    if (path.root.conventions.spin == spin_formalism::covariant) return add({.kernel = path.spin, .momenta = indices});
+    if (indices.size() != 3) throw input_error("Zemach factors are defined for three bodies only");
     if (path.root.daughters.front().is_final()) {
-      std::ranges::rotate(places, places.begin() + 1);
+      std::ranges::rotate(indices, indices.begin() + 1);
       if (result_.components.back().event_factors.size() == 1) {
         result_.components.back().weight.constant *= orbital_parity(path.root.wave);
       }
     }
     add({.kernel = make_kernel<momenta_frame>(zemach_formula{}),
          .setting = {.wave = path.root.wave},
-         .momenta = places});
+         .momenta = indices});
   }
 
   /// Adds the factors of a state and of everything below it. Final particles and the parent have their nominal masses,
   /// so the lineshape of a two-body resonance is exactly a function of s.
-  placed_state add_state(const decay_node& node, const ordering& places, std::size_t& next_leaf) {
+  placed_state add_state(const decay_node& node, const ordering& indices, std::size_t& next_leaf) {
     const reaction& process = result_.process();
     const auto on_shell = [](ordering leaves, double mass) {
       return placed_state{
           std::move(leaves), {.constant = mass * mass}, {mass, mass}, factor_argument{.constant = mass}};
     };
     if (node.is_final()) {
-      const std::size_t place = places[next_leaf++];
-      return on_shell({place}, process.final_state[place].mass);
+      const std::size_t index = indices[next_leaf++];
+      return on_shell({index}, process.final_state[index].mass);
     }
-    const placed_state first = add_state(node.daughters[0], places, next_leaf);
-    const placed_state second = add_state(node.daughters[1], places, next_leaf);
+    const placed_state first = add_state(node.daughters[0], indices, next_leaf);
+    const placed_state second = add_state(node.daughters[1], indices, next_leaf);
     placed_state state = on_shell(first.leaves, process.parent.mass);
     state.leaves.insert(state.leaves.end(), second.leaves.begin(), second.leaves.end());
     if (state.leaves.size() < process.size()) {
       particle_set particles = 0;
-      for (const std::size_t place : state.leaves) particles |= only_particle(place);
+      for (const std::size_t index : state.leaves) particles |= only_particle(index);
       state.mass = {.particles = particles};
       state.range = {process.threshold(particles), process.widest_limit(particles)};
       state.pole = pole_of(node);
@@ -252,7 +252,7 @@ class lowering {
     factor.mirrored = result_.declaration.channel.conjugated && !factor.momenta.empty();
     auto& component = result_.components.back();
     auto& list = factor.depends_on_event() ? component.event_factors.back() : component.constant_factors;
-    list.push_back(place_in(result_.factors, factor));
+    list.push_back(find_or_add(result_.factors, factor));
   }
 
   std::vector<factor_argument> with_parameters(std::vector<factor_argument> leading, const declared_factor& factor) {
@@ -279,12 +279,12 @@ class lowering {
 
   /// For the term in hand.
   std::size_t declare(const parameter& p) {
-    const std::size_t place = place_of(p);
-    place_in(result_.terms.back().parameters, place);
-    return place;
+    const std::size_t index = index_of(p);
+    find_or_add(result_.terms.back().parameters, index);
+    return index;
   }
 
-  std::size_t place_of(const parameter& p) {
+  std::size_t index_of(const parameter& p) {
     auto& all = result_.parameters;
     if (!std::isfinite(p.value)) throw input_error("the value of '" + p.name + "' is not a finite number");
     const auto known = std::ranges::find(all, p.name, &parameter::name);
@@ -293,7 +293,7 @@ class lowering {
           "the parameter '" + p.name +
           "' is declared twice, differently; declare it once, or tell the two apart with .named(\"...\")");
     }
-    return place_in(all, p);
+    return find_or_add(all, p);
   }
 
   model_structure result_;

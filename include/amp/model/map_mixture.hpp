@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/kinematics/phase_space_map.hpp>
 #include <amp/model/structure.hpp>
+#include <amp/physics/phase_space_map.hpp>
 
 namespace amp::detail {
 
@@ -20,7 +20,7 @@ class map_mixture {
   void add_map(const phase_space_map& map) {
     maps_.push_back(map);
     vertices_of_map_.emplace_back();
-    for (const auto& vertex : map.vertices()) vertices_of_map_.back().push_back(place_in(vertices_, vertex));
+    for (const auto& vertex : map.vertices()) vertices_of_map_.back().push_back(find_or_add(vertices_, vertex));
     shares.assign(maps_.size(), 1.0 / static_cast<double>(maps_.size()));
   }
 

@@ -29,9 +29,9 @@ class phase_space_mixture : public map_mixture {
     std::set<std::vector<phase_space_split>> distinct;
     for (const auto& component : model.structure().components) {
       if (!model.is_on(model.structure().terms[component.term].name)) continue;
-      for (const auto& places : component.orderings) {
+      for (const auto& indices : component.orderings) {
         std::size_t next_leaf = 0;
-        for (const auto& state : sampled_states(component.tree, peaks, places, next_leaf)) {
+        for (const auto& state : sampled_states(component.tree, peaks, indices, next_leaf)) {
           if (state.peaked) distinct.insert(state.splits);
         }
       }

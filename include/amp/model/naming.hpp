@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include <amp/decay/declaration.hpp>
-#include <amp/lineshape/expression.hpp>
+#include <amp/language/declaration.hpp>
 #include <amp/model/width_choice.hpp>
+#include <amp/physics/expression.hpp>
 
 namespace amp::detail {
 

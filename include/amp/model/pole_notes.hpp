@@ -57,7 +57,7 @@ class pole_survey {
                           is_constant ? ", which only scales a coupling" : "");
     }
     const bool matters = is_below_threshold || in_lineshape || in_barrier;
-    place_in(matters ? by_convention : harmless, matters ? text : text + "; no convention is needed");
+    find_or_add(matters ? by_convention : harmless, matters ? text : text + "; no convention is needed");
   }
 
   [[nodiscard]] bool has_poles(const decay_node& node) const {

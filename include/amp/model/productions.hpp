@@ -15,7 +15,7 @@
 
 #include <amp/model/structure.hpp>
 #include <amp/model/width_choice.hpp>
-#include <amp/particle/selection_rules.hpp>
+#include <amp/physics/selection_rules.hpp>
 
 namespace amp::detail {
 
@@ -104,13 +104,13 @@ inline std::vector<production> productions_of(const std::string& resonance, cons
     component.tree.for_each([&](const decay_node& node) {
       if (!node.has_implied_width || resonance_name(node) != resonance) return;
       int sign = 1;
-      const std::size_t place =
-          place_in(keys, {term.sum, component.helicity, production_key(component.tree, node, sign)});
+      const std::size_t index =
+          find_or_add(keys, {term.sum, component.helicity, production_key(component.tree, node, sign)});
       resolved_weight weight{1.0 * sign * term.weight.constant * component.weight.constant, term.weight.couplings};
       weight.couplings.insert(weight.couplings.end(), component.weight.couplings.begin(),
                               component.weight.couplings.end());
       all.resize(keys.size());
-      all[place].push_back({&node, std::move(weight), component.term});
+      all[index].push_back({&node, std::move(weight), component.term});
     });
   }
   if (all.empty()) return all;

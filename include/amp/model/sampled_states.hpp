@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <amp/kinematics/phase_space_vertex.hpp>
 #include <amp/model/structure.hpp>
+#include <amp/physics/phase_space_vertex.hpp>
 
 namespace amp::detail {
 
@@ -37,11 +37,11 @@ struct sampled_state {
 };
 
 /// Every choice. peaks_of(node, particles) gives a state's own.
-std::vector<sampled_state> sampled_states(const decay_node& node, const auto& peaks_of, const ordering& places,
+std::vector<sampled_state> sampled_states(const decay_node& node, const auto& peaks_of, const ordering& indices,
                                           std::size_t& next_leaf) {
-  if (node.is_final()) return {{.particles = only_particle(places[next_leaf++])}};
-  const auto firsts = sampled_states(node.daughters[0], peaks_of, places, next_leaf);
-  const auto seconds = sampled_states(node.daughters[1], peaks_of, places, next_leaf);
+  if (node.is_final()) return {{.particles = only_particle(indices[next_leaf++])}};
+  const auto firsts = sampled_states(node.daughters[0], peaks_of, indices, next_leaf);
+  const auto seconds = sampled_states(node.daughters[1], peaks_of, indices, next_leaf);
   const particle_set particles = firsts[0].particles | seconds[0].particles;
   std::vector<sampled_state> states;
   for (const mass_peak& peak : peaks_of(node, particles)) {

@@ -15,9 +15,10 @@
 #include <utility>
 #include <vector>
 
-#include <amp/decay/declaration.hpp>
+#include <amp/core/indexing.hpp>
+#include <amp/language/declaration.hpp>
+#include <amp/language/tag.hpp>
 #include <amp/model/implied_width.hpp>
-#include <amp/model/tag.hpp>
 
 namespace amp::detail {
 
@@ -52,7 +53,7 @@ struct model_factor {
 
   bool operator==(const model_factor&) const = default;
 
-  /// Calls visit(place) for each parameter that it depends on, perhaps several times.
+  /// Calls visit(index) for each parameter that it depends on, perhaps several times.
   void for_each_parameter(const auto& visit) const {
     for (const factor_argument& argument : arguments) {
       if (argument.parameter) visit(*argument.parameter);
@@ -85,7 +86,7 @@ struct resolved_weight {
   std::vector<coupling_slots> asymmetries = {};
 };
 
-/// For each final particle of a tree, as it is written, its place in the event.
+/// For each final particle of a tree, as it is written, its index in the event.
 using ordering = std::vector<std::size_t>;
 
 /// One decay path of a term.
@@ -150,14 +151,6 @@ struct model_structure {
 /// A leaf of a tree, with the mass that it has in the reaction.
 inline const particle_properties& final_particle_in(const reaction& process, const decay_node& leaf) {
   return *std::ranges::find(process.final_state, leaf.particle.name, &particle_properties::name);
-}
-
-/// The place of `item` in `list`, to which it is added if it is new.
-template <class T>
-std::size_t place_in(std::vector<T>& list, const T& item) {
-  const std::size_t place = std::ranges::find(list, item) - list.begin();
-  if (place == list.size()) list.push_back(item);
-  return place;
 }
 
 }  // namespace amp::detail

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <amp/decay/declaration.hpp>
-#include <amp/lineshape/decay_rate.hpp>
+#include <amp/language/declaration.hpp>
+#include <amp/physics/decay_rate.hpp>
 
 namespace amp::detail {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <amp/core/error.hpp>
-#include <amp/io/utf8.hpp>
+#include <amp/core/utf8.hpp>
 
 namespace amp::detail {
 

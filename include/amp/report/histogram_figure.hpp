@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/pull_cell.hpp>
 #include <amp/core/matrix.hpp>
 #include <amp/report/panel.hpp>
+#include <amp/report/pull_cell.hpp>
 
 namespace amp::detail {
 

@@ -8,8 +8,12 @@
 #include <string>
 #include <vector>
 
-#include <amp/io/measurement_sheet.hpp>
-#include <amp/report/table.hpp>
+#include <amp/core/linear_algebra.hpp>
+#include <amp/inference/problem.hpp>
+#include <amp/inference/significance.hpp>
+#include <amp/report/measurement_sheet.hpp>
+#include <amp/report/result_json.hpp>
+#include <amp/report/section.hpp>
 
 namespace amp::detail {
 
@@ -63,7 +67,10 @@ inline table sources_table(const measurement_section& section) {
     }
     cells.back().push_back(fixed_point(unit * row.value.systematic(), decimals));
   }
-  table result{section.key + "_systematics", "Systematic errors, in per cent of the value", {}};
+  const bool has_relative = std::ranges::any_of(rows, is_relative);
+  table result{section.key + "_systematics",
+               has_relative ? "Systematic errors, in per cent of the value" : "Systematic errors",
+               {}};
   if (rows.empty()) return result;
   // The longer list goes down the page.
   if (rows.size() > sources.size()) {
@@ -89,6 +96,76 @@ inline table correlations_table(const measurement_section& section) {
     }
   }
   if (!has_any) result.rows.clear();
+  result.where = shown::on_the_page;
+  return result;
+}
+
+inline void write_measurements(json& out, const measurement_section& section) {
+  if (out.contains(section.key) || section.key == "covariances")
+    throw input_error("a section cannot have the key '" + section.key + "', which is taken");
+  out[section.key] = json::object();
+  for (const auto& [name, value] : section.rows) {
+    if (out[section.key].contains(name))
+      throw input_error("two rows of '" + section.key + "' are called '" + name + "'");
+    out[section.key][name] = measurement_json(value);
+    out[section.key][name]["total_error"] = value.statistical();
+    json& entry = out["covariances"][section.key];
+    entry["names"].push_back(name);
+    json& row = entry["total"].emplace_back();
+    for (const named_measurement& other : section.rows) row.push_back(covariance(value, other.value));
+  }
+}
+
+/// A parameter's value with the error to quote: the total one, or the profile's interval.
+inline std::string quoted(const fit_summary& fit, const std::string& name) {
+  const interval* found = fit.interval_of(name);
+  if (found == nullptr) return with_error(fit.value(name), fit.total_error(name));
+  return with_interval(found->value, found->lower, found->upper) +
+         (found->lower_is_limit || found->upper_is_limit ? " (limit)" : "") +
+         (found->converged ? "" : " (not converged)");
+}
+
+inline std::string interval_text(const interval& found) {
+  const int decimals =
+      decimals_for(std::max(std::min(found.lower, found.upper), 0.1 * std::max(found.lower, found.upper)));
+  return fmt::format("-{}{} +{}{}{}", fixed_point(found.lower, decimals), found.lower_is_limit ? " (limit)" : "",
+                     fixed_point(found.upper, decimals), found.upper_is_limit ? " (limit)" : "",
+                     found.converged ? "" : " (not converged)");
+}
+
+inline std::string significance_text(const term_significance& entry) {
+  return fixed_point(entry.total, 1) + (entry.converged ? "" : " (not converged)");
+}
+
+/// The floating parameters and the `derived` quantities of a fit, which `rows` has in that order. For a fit that did
+/// not converge it shows where it stopped. Fractions are left to the tables of their own model.
+inline section values_section(const fit_summary& fit, const std::vector<named_measurement>& rows,
+                              const std::vector<derived_value>& derived) {
+  measurement_section listed{"results", fit.converged ? "Results" : "Where it stopped", {}};
+  for (std::size_t r = 0; r < std::max(rows.size(), fit.floating.size()); ++r) {
+    if (r < fit.floating.size() || !derived[r - fit.floating.size()].is_square())
+      listed.rows.push_back(r < rows.size() ? rows[r] : named_measurement{fit.floating[r], fit.value(fit.floating[r])});
+  }
+  section result{.tables = {values_table(listed), sources_table(listed)}, .takes_systematics = fit.converged};
+  for (std::size_t i = 0; i < fit.floating.size(); ++i) {
+    if (const interval* found = fit.interval_of(fit.floating[i])) result.tables[0].rows[i][2] = interval_text(*found);
+  }
+  if (!result.tables[1].rows.empty()) result.tables.push_back(correlations_table(listed));
+  result.write = [&fit, rows, derived](json& out) {
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const derived_value* own = r < fit.floating.size() ? nullptr : &derived[r - fit.floating.size()];
+      json& entry = out[own != nullptr ? key_of(own->kind) : "parameters"][rows[r].name];
+      entry.update(measurement_json(rows[r].value));
+      const double total = rows[r].value.statistical();
+      const double of_data = own != nullptr
+                                 ? std::sqrt(std::abs(inner(own->gradient, times(fit.covariance, own->gradient))) +
+                                             fit.variance_on_bounds(own->gradient))
+                                 : fit.error(rows[r].name);
+      entry.update(numbers_json({{"error", of_data}, {"total_error", total}}));
+      if (fit.monte_carlo_covariance.rows() > 0)
+        entry["mc_error"] = std::sqrt(std::max(total * total - of_data * of_data, 0.0));
+    }
+  };
   return result;
 }
 

@@ -5,20 +5,17 @@
 #include <utility>
 #include <vector>
 
-#include <amp/io/fields.hpp>
+#include <amp/core/fields.hpp>
 #include <amp/report/report.hpp>
 #include <amp/report/svg.hpp>
 #include <amp/report/table.hpp>
 
 namespace amp::detail {
 
-/// In a page's head. The names of its extras follow, each with a / behind it.
-inline constexpr std::string_view file_list_start = R"(<meta name="amp-files" content=")";
-
 /// Collects a report's sections. Each table and figure also becomes a file.
 class report_page {
  public:
-  void section(const std::string& title) {
+  void heading(const std::string& title) {
     contents_ += fmt::format("<a href=\"#section{}\">{}</a>\n", ++sections_, markup_text(title));
     body_ += fmt::format("<h2 id=\"section{}\">{}</h2>\n", sections_, markup_text(title));
   }
@@ -32,12 +29,8 @@ class report_page {
     body_ += "</pre>\n";
   }
 
-  void notes(const std::vector<std::string>& all) {
-    for (const auto& note : all) paragraph("Note: " + note + ".", "note");
-  }
-
   void add(const table& content) {
-    if (content.rows.empty()) return;
+    if (content.rows.empty() || content.where == shown::on_the_terminal) return;
     body_ += content.html();
     attach(content.file_name + ".tex", content.latex());
   }
@@ -51,9 +44,7 @@ class report_page {
     body_ += "</div>\n";
   }
 
-  void attach(const std::string& file_name, std::string content) {
-    if (!content.empty()) files_.extras[file_name] = std::move(content);
-  }
+  void attach(const std::string& file_name, std::string content) { files_.extras[file_name] = std::move(content); }
 
   report_files finish(const std::string& title) && {
     std::string names;

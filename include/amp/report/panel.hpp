@@ -127,11 +127,11 @@ struct colour_scale {
     constexpr colours rising{{{255, 252, 215}, {150, 214, 170}, {50, 165, 190}, {35, 85, 165}, {15, 25, 80}}};
     constexpr colours two_sided{{{25, 80, 160}, {125, 175, 215}, {250, 250, 250}, {240, 150, 115}, {170, 25, 40}}};
     if (std::isnan(value)) return "#bbb";
-    const double place = 4 * axis.share(value);
-    const auto below = std::min<std::size_t>(static_cast<std::size_t>(place), 3);
+    const double position = 4 * axis.share(value);
+    const auto below = std::min<std::size_t>(static_cast<std::size_t>(position), 3);
     const colours& stops = diverging ? two_sided : rising;
     const auto channel = [&](std::size_t c) {
-      return std::lround(std::lerp(stops[below][c], stops[below + 1][c], place - static_cast<double>(below)));
+      return std::lround(std::lerp(stops[below][c], stops[below + 1][c], position - static_cast<double>(below)));
     };
     return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
   }

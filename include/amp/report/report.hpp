@@ -5,17 +5,16 @@
 #include <map>
 #include <string>
 
-#include <amp/io/result_parts.hpp>
+#include <amp/core/config.hpp>
 
 namespace amp {
 
+/// A report, not yet written.
 struct report_files {
   std::string page;
   /// By file name: an SVG for each plot, a LaTeX `tabular` for each table, and histograms.json.
   std::map<std::string, std::string> extras;
 };
-
-AMP_INLINE report_files make_report(const amplitude_model& model, const result_parts& parts);
 
 /// Where the extras of "fit.html" go: "fit-files".
 inline std::filesystem::path report_folder(std::filesystem::path page) { return page.replace_extension() += "-files"; }
@@ -23,10 +22,12 @@ inline std::filesystem::path report_folder(std::filesystem::path page) { return 
 /// It removes the extras of an earlier report of this name that the new one lacks.
 AMP_INLINE void write_report(const std::filesystem::path& page, const report_files& files);
 
-inline void write_report(const std::filesystem::path& page, const amplitude_model& model, const result_parts& parts) {
-  write_report(page, make_report(model, parts));
-}
+namespace detail {
 
+/// In a page's head. The names of its extras follow, each with a / behind it.
+inline constexpr std::string_view file_list_start = R"(<meta name="amp-files" content=")";
+
+}  // namespace detail
 }  // namespace amp
 
 #ifndef AMP_COMPILED

@@ -1,4 +1,4 @@
-// The plots of scans and toys.
+// The plots of scans, limits and toys.
 #pragma once
 
 #include <algorithm>
@@ -9,15 +9,34 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/profile_scan.hpp>
-#include <amp/analysis/pulls.hpp>
+#include <amp/inference/profile_scan.hpp>
+#include <amp/inference/toys.hpp>
+#include <amp/inference/upper_limit.hpp>
 #include <amp/report/histogram_figure.hpp>
-#include <amp/report/labels.hpp>
 
 namespace amp::detail {
 
+/// "Kst892.mass [GeV/c²]".
+inline std::string parameter_label(const std::string& name) {
+  if (name.ends_with(".mass")) return name + " [GeV/c²]";
+  if (name.ends_with(".width")) return name + " [GeV]";
+  return name.ends_with("phase") ? name + " [rad]" : name;
+}
+
+/// A fraction is told from a parameter by more than its name.
+inline std::string quantity_label(const std::string& name, quantity_kind kind) {
+  return kind == quantity_kind::fraction || kind == quantity_kind::group ? "fraction of " + name : name;
+}
+
+/// The total error of what an interval is of.
+inline double error_of(const interval& found, const fit_summary& fit) {
+  return found.kind == quantity_kind::parameter ? fit.total_error(found.parameter) : found.derived_error;
+}
+
 inline plot_axis scanned_axis(const profile_scan& scanned, std::size_t a) {
-  return {scanned.values[a].front(), scanned.values[a].back(), parameter_label(scanned.intervals[a].parameter), 4.5};
+  const interval& found = scanned.intervals[a];
+  return {scanned.values[a].front(), scanned.values[a].back(),
+          parameter_label(quantity_label(found.parameter, found.kind)), 4.5};
 }
 
 /// Wide enough for a long name under its centre.
@@ -28,7 +47,7 @@ inline double width_for(const plot_axis& x, const box& area, double margin) {
 inline figure profile_figure(const profile_scan& scanned, const fit_summary& fit) {
   drawing sheet;
   const interval& found = scanned.intervals[0];
-  const double error = fit.total_error(found.parameter);
+  const double error = error_of(found, fit);
   std::vector<xy> points;
   std::vector<xy> parabola;
   double top = 1.5;
@@ -101,6 +120,26 @@ inline figure contour_figure(const profile_scan& scanned) {
                       width_for(scanned_axis(scanned, 0), area, 124), 524);
 }
 
+inline figure limit_figure(const upper_limit_result& limit, std::size_t number) {
+  drawing sheet;
+  const panel plane(sheet, {90, 16, 520, 400}, {0, limit.points.back(), quantity_label(limit.name, limit.kind), 5},
+                    {0, 1.08, "Likelihood"});
+  const auto line_of = [&](const real_vector& values) {
+    std::vector<xy> points;
+    for (const double y : values) points.push_back({limit.points[points.size()], y});
+    return points;
+  };
+  plane.cell({0, limit.value}, {0, 1.08}, "#e6ebf9");
+  if (limit.options.relative_error > 0) plane.curve(line_of(limit.likelihood), {"#d55e00", 1.5, "6 4"});
+  plane.curve(line_of(limit.smeared), fit_pen);
+  plane.frame();
+  return sheet.finish(
+      fmt::format("limit_{}", number),
+      fmt::format("The limit on {}{}", quantity_label(limit.name, limit.kind),
+                  limit.options.relative_error > 0 ? ", and the likelihood before its smearing (dashed)" : ""),
+      650, 484);
+}
+
 /// Pulls from −5 to 5; those beyond go into the outer bins.
 struct pull_histogram {
   std::string name;
@@ -112,6 +151,7 @@ struct pull_histogram {
     std::vector<pull_histogram> all;
     for (const auto& p : study.parameters) all.push_back({p.name, &p});
     for (const auto& p : study.fractions) all.push_back({"fraction of " + p.name, &p});
+    for (const auto& p : study.groups) all.push_back({"fraction of " + p.name, &p});
     for (const auto& p : study.derived) all.push_back({p.name, &p});
     for (auto& each : all) {
       const auto bins = static_cast<double>(each.counts.size());

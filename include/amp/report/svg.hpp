@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/io/text_table.hpp>
+#include <amp/core/text_table.hpp>
 #include <amp/report/escaping.hpp>
 
 namespace amp::detail {

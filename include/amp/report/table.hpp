@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/io/text_table.hpp>
+#include <amp/core/text_table.hpp>
 #include <amp/report/escaping.hpp>
 
 namespace amp::detail {
@@ -49,27 +49,32 @@ inline std::string latex_number(const std::string& text) {
                      text.substr(minus + 1, plus - minus - 1), latex_number(text.substr(end)));
 }
 
+/// A terminal has room for less than a page.
+enum class shown { everywhere, on_the_terminal, on_the_page };
+
 struct table {
-  std::string file_name;  ///< Without an extension.
-  std::string title;
-  std::vector<std::string> heading;
+  std::string file_name = {};  ///< Without an extension.
+  std::string title = {};
+  std::vector<std::string> heading = {};
   std::size_t text_columns = 1;  ///< The columns after them hold numbers.
   std::string caption = {};
   std::vector<std::vector<std::string>> rows = {};
+  shown where = shown::everywhere;
 
   /// Removes the columns that are empty in every row.
   void drop_empty_columns() {
-    for (std::size_t c = heading.size(); c-- > text_columns;) {
+    for (std::size_t c = heading.size(); c-- > 1;) {
       if (std::ranges::any_of(rows, [&](const auto& row) { return !row[c].empty(); })) continue;
+      text_columns -= c < text_columns ? 1 : 0;
       heading.erase(heading.begin() + static_cast<std::ptrdiff_t>(c));
       for (auto& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(c));
     }
   }
 
   [[nodiscard]] std::string text() const {
-    if (rows.empty()) return {};
+    if (rows.empty() || where == shown::on_the_page) return {};
     text_table lines(text_columns);
-    for (std::size_t r = 0; r <= rows.size(); ++r) {
+    for (std::size_t r = std::ranges::all_of(heading, &std::string::empty) ? 1 : 0; r <= rows.size(); ++r) {
       auto row = r == 0 ? heading : rows[r - 1];
       row[0].insert(0, "  ");
       lines.add(row);

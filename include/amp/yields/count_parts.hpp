@@ -12,7 +12,7 @@
 #include <fmt/format.h>
 
 #include <amp/core/data_table.hpp>
-#include <amp/core/scaled_spectrum.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
 #include <amp/yields/likelihood_part.hpp>
 #include <amp/yields/model_checks.hpp>
 
@@ -98,8 +98,8 @@ class poisson_part final : public likelihood_part {
       add_outer(total.hessian, curvature, signal, signal);
       const double expected_curvature = 1 / std::max(mean + (ratio_ > 0 ? b / ratio_ : 0), 1e-3);
       add_outer(total.information, request.with_variances ? curvature : expected_curvature, signal, signal);
-      for (std::size_t i = 0; i < signal.places.size(); ++i) {
-        double& scale = total.scales[signal.places[i]];
+      for (std::size_t i = 0; i < signal.indices.size(); ++i) {
+        double& scale = total.scales[signal.indices[i]];
         scale = std::min(scale, std::max(std::abs(mean), 1.0) / std::abs(signal.gradient[i]));
       }
     }
@@ -143,7 +143,7 @@ inline real_matrix covariance_of(const gaussian_values& part, const data_table& 
     if (covariance(k, k) == 0) covariance(k, k) = 1;
     scale_row_and_column(covariance, k, ordered["error"][k] / std::sqrt(covariance(k, k)));
   }
-  if (!scaled_spectrum(covariance).exceeds(1e-12))
+  if (!scaled_eigensystem(covariance).exceeds(1e-12))
     throw input_error("'" + part.name + "' needs errors: a covariance that is positive definite");
   return covariance;
 }
@@ -153,7 +153,7 @@ class gaussian_part final : public likelihood_part {
   gaussian_part(const gaussian_values& part, const data_table& ordered)
       : expected_(part.expected),
         values_(ordered["value"]),
-        inverse_(scaled_spectrum(covariance_of(part, ordered)).inverse()) {}
+        inverse_(scaled_eigensystem(covariance_of(part, ordered)).inverse()) {}
 
   void add_to(evaluation& total, const part_request& request) const override {
     std::vector<const jet*> expected;
@@ -169,8 +169,8 @@ class gaussian_part final : public likelihood_part {
         add_outer(total.information, inverse_(k, other), *expected[k], *expected[other]);
       }
       const double size = std::max(std::abs(values_[k]), 1 / std::sqrt(inverse_(k, k)));
-      for (std::size_t i = 0; !total.scales.empty() && i < expected[k]->places.size(); ++i) {
-        double& scale = total.scales[expected[k]->places[i]];
+      for (std::size_t i = 0; !total.scales.empty() && i < expected[k]->indices.size(); ++i) {
+        double& scale = total.scales[expected[k]->indices[i]];
         scale = std::min(scale, size / std::abs(expected[k]->gradient[i]));
       }
     }

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/fit/start_results.hpp>
+#include <amp/inference/start_results.hpp>
 #include <amp/yields/yield_starts.hpp>
 
 namespace amp::detail {
@@ -19,7 +19,7 @@ class valley_line {
   valley_line(yield_likelihood& function, const local_result& minimum, const real_matrix& covariance, std::size_t i)
       : function_(&function), minimum_(&minimum), parameters_(function.parameters()), direction_(minimum.x.size()) {
     add_scaled(direction_, std::sqrt(function.unit() / covariance(i, i)), covariance.col(i));
-    for (const std::size_t held : minimum.on_bound) direction_[held] *= held == i ? 1 : 0;
+    for (const std::size_t bounded : minimum.on_bound) direction_[bounded] *= bounded == i ? 1 : 0;
   }
 
   /// At this many errors from the minimum. The NLL is above the minimum's, and as if unweighted.
@@ -56,14 +56,14 @@ class valley_line {
 
 /// None where the likelihood is smooth in these parameters.
 inline std::vector<real_vector> starts_across_kinks(yield_likelihood& function, const local_result& minimum,
-                                                    const std::vector<std::size_t>& places) {
+                                                    const std::vector<std::size_t>& indices) {
   constexpr int points_a_side = 48;
   constexpr std::size_t most_starts = 10;
   constexpr double near_enough = 2;
-  if (places.empty()) return {};
+  if (indices.empty()) return {};
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
   std::vector<rated_point> hollows;
-  for (const std::size_t i : places) {
+  for (const std::size_t i : indices) {
     if (!(covariance(i, i) > 0) || std::ranges::count(minimum.flat, i) != 0) continue;
     const valley_line line(function, minimum, covariance, i);
     if (line.is_smooth()) continue;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <amp/core/thread_team.hpp>
-#include <amp/likelihood/objective.hpp>
-#include <amp/spectrum/quantity_values.hpp>
+#include <amp/inference/objective.hpp>
+#include <amp/yields/quantity_values.hpp>
 
 namespace amp::detail {
 
@@ -25,12 +25,12 @@ class likelihood_part {
 
 /// Adds `scale` times a jet's derivatives.
 inline void add_derivatives(evaluation& total, double scale, const jet& term) {
-  term.add_to(scale, term.places, total.gradient, total.hessian.data());
+  term.add_to(scale, term.indices, total.gradient, total.hessian.data());
 }
 
 /// matrix += scale ∇a ∇bᵀ.
 inline void add_outer(real_matrix& matrix, double scale, const jet& a, const jet& b) {
-  add_outer(matrix.data(), matrix.rows(), scale, a, a.places, b, b.places);
+  add_outer(matrix.data(), matrix.rows(), scale, a, a.indices, b, b.indices);
 }
 
 }  // namespace amp::detail

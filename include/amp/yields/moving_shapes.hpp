@@ -32,14 +32,14 @@ struct sampled_shape {
 };
 
 struct moving_shape {
-  const component* of;              ///< In the model, which outlives it.
-  std::vector<std::size_t> places;  ///< Of its parameters among the floating ones.
+  const component* of;               ///< In the model, which outlives it.
+  std::vector<std::size_t> indices;  ///< Of its parameters among the floating ones.
   bool may_have_kinks;
   bool has_template = false;
   std::vector<coordinate_block> middles = {};  ///< Of the fine cells.
   double cell_volume = 0;
 
-  [[nodiscard]] bool has(std::size_t place) const { return std::ranges::count(places, place) != 0; }
+  [[nodiscard]] bool has(std::size_t index) const { return std::ranges::count(indices, index) != 0; }
 
   [[nodiscard]] double yield_at(const yield_model& model, const real_vector& x) const {
     return model.at(x, derivative_order::value)(of->yield).value;
@@ -64,13 +64,13 @@ inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
     for (const component& each : std::get<spectrum>(part).parts()) {
       moving_shape found{&each, {}, false};
       for (const shape_term& term : each.form.terms()) {
-        for (const std::size_t i : values(term.weight).places) {
-          if (!found.has(i)) found.places.push_back(i);
+        for (const std::size_t i : values(term.weight).indices) {
+          if (!found.has(i)) found.indices.push_back(i);
           found.may_have_kinks = found.may_have_kinks || term.kernel->hazards().kinks;
           found.has_template = found.has_template || !term.kernel->samples(values(term.arguments).request).empty();
         }
       }
-      if (found.places.empty()) continue;
+      if (found.indices.empty()) continue;
       const regular_cells cells = fine_cells(each.form.axes());
       for (std::size_t first = 0; first < cells.size(); first += block_size)
         found.middles.push_back(cells.block(first, 0.5));
@@ -81,15 +81,15 @@ inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
   return all;
 }
 
-/// The places of the parameters that may put kinks in the likelihood.
-inline std::vector<std::size_t> kinked_places(const std::vector<moving_shape>& shapes) {
-  std::vector<std::size_t> places;
+/// The indices of the parameters that may put kinks in the likelihood.
+inline std::vector<std::size_t> kinked_indices(const std::vector<moving_shape>& shapes) {
+  std::vector<std::size_t> indices;
   for (const moving_shape& each : shapes) {
-    for (const std::size_t i : each.places) {
-      if (each.may_have_kinks && std::ranges::count(places, i) == 0) places.push_back(i);
+    for (const std::size_t i : each.indices) {
+      if (each.may_have_kinks && std::ranges::count(indices, i) == 0) indices.push_back(i);
     }
   }
-  return places;
+  return indices;
 }
 
 /// With a bound at 0 for each yield that is positive, but for those in `except`.

@@ -8,10 +8,11 @@
 #include <variant>
 #include <vector>
 
-#include <amp/spectrum/shape.hpp>
+#include <amp/yields/shape.hpp>
 
 namespace amp {
 
+/// A shape with its yield.
 struct component {
   quantity yield;  ///< Within the whole range.
   shape form;
@@ -20,19 +21,23 @@ struct component {
   [[nodiscard]] component named(std::string called) const { return {yield, form, std::move(called)}; }
 };
 
+/// A component, which has the name of the yield's parameter.
 inline component operator*(const quantity& yield, const shape& form) {
   return {yield.as_yield(), form, yield.node().variable ? yield.node().variable->name : ""};
 }
+/// The component, with its shape multiplied by another.
 inline component operator*(const component& part, const shape& form) {
   return {part.yield, part.form * form, part.name};
 }
 
+/// The components of a spectrum.
 struct component_sum {
   std::vector<component> list;
 
   component_sum(const component& one) : list{one} {}
 };
 
+/// The components of both.
 inline component_sum operator+(component_sum sum, const component_sum& more) {
   sum.list.insert(sum.list.end(), more.list.begin(), more.list.end());
   return sum;
@@ -102,8 +107,10 @@ struct derived {
   quantity value;
 };
 
+/// A part of a yield fit that has data.
 using fitted_part = std::variant<spectrum, counts, gaussian_values>;
 
+/// The name under which its data are given.
 inline const std::string& name_of(const fitted_part& part) {
   if (const auto* events = std::get_if<spectrum>(&part)) return events->name();
   return std::holds_alternative<counts>(part) ? std::get<counts>(part).name : std::get<gaussian_values>(part).name;
@@ -126,6 +133,7 @@ struct yield_terms {
   }
 };
 
+/// The parts of both, for a simultaneous fit.
 inline yield_terms operator+(yield_terms sum, const yield_terms& more) { return sum += more; }
 
 }  // namespace amp

@@ -66,7 +66,7 @@ inline bool see_through_kinks(local_result& minimum, yield_likelihood& function,
   if (!all_finite(row)) return false;
   local_result smooth = minimum;
   real_matrix& hessian = smooth.at.hessian;
-  hold_rows(hessian, {i});
+  fix_rows(hessian, {i});
   row[i] = 0;
   for (const std::size_t idle : minimum.flat) row[idle] = 0;
   const double taken_by_others = inner(row, times(inverse_hessian_at(smooth), row));

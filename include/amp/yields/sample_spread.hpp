@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include <amp/spectrum/sample_cells.hpp>
+#include <amp/yields/sample_cells.hpp>
 #include <amp/yields/spectrum_data.hpp>
 
 namespace amp::detail {
 
-/// How a sample's cells spread over the sample's own axes of a spectrum's grid. A place is a cell of that smaller grid.
+/// How a sample's cells spread over the sample's own axes of a spectrum's grid. A cell is a cell of that smaller grid.
 class sample_spread {
  public:
   sample_spread(const placed_sample& sample, const regular_cells& grid) : sample_(sample), grid_(&grid) {
@@ -24,14 +24,14 @@ class sample_spread {
     for (const sample_cell& cell : sample.cells->list) stretches_.push_back({stretch_of(cell, 0), stretch_of(cell, 1)});
   }
 
-  [[nodiscard]] std::size_t places() const { return counts_[0] * counts_[1]; }
-  [[nodiscard]] std::size_t place_of(std::size_t grid_cell) const {
+  [[nodiscard]] std::size_t grid_cells() const { return counts_[0] * counts_[1]; }
+  [[nodiscard]] std::size_t index_of(std::size_t grid_cell) const {
     return grid_->index_along(along_[0], grid_cell) +
            (counts_[1] > 1 ? counts_[0] * grid_->index_along(along_[1], grid_cell) : 0);
   }
 
-  /// Calls visit(place, share) wherever cell j reaches.
-  void for_each_place(std::size_t j, const std::invocable<std::size_t, double> auto& visit) const {
+  /// Calls visit(cell, share) wherever cell j reaches.
+  void for_each_cell(std::size_t j, const std::invocable<std::size_t, double> auto& visit) const {
     const auto& [across, up] = stretches_[j];
     for (std::size_t v = 0; v < up.shares.size(); ++v) {
       for (std::size_t u = 0; u < across.shares.size(); ++u)
@@ -39,56 +39,56 @@ class sample_spread {
     }
   }
 
-  /// Σ weight × share of the cells at each place.
+  /// Σ weight × share of the cells at each cell.
   [[nodiscard]] real_vector weights() const {
-    real_vector all(places());
+    real_vector all(grid_cells());
     for (std::size_t j = 0; const sample_cell& cell : sample_.cells->list)
-      for_each_place(j++, [&](std::size_t place, double share) { all[place] += cell.weight * share; });
+      for_each_cell(j++, [&](std::size_t grid_cell, double share) { all[grid_cell] += cell.weight * share; });
     return all;
   }
 
-  /// The relative covariance at each place of this spread and another of the same cells. The normalisation takes out
-  /// what all places have in common. Beyond an error of 100 % no expansion holds.
+  /// The relative covariance at each cell of this spread and another of the same cells. The normalisation takes out
+  /// what all cells have in common. Beyond an error of 100 % no expansion holds.
   [[nodiscard]] real_vector relative_covariances(const sample_spread& other, const real_vector& weights) const {
-    real_vector all(places());
-    real_vector others(places());
+    real_vector all(grid_cells());
+    real_vector others(grid_cells());
     double weight = 0;
     double variance = 0;
     for (std::size_t j = 0; const sample_cell& cell : sample_.cells->list) {
       double inside = 0;
-      other.for_each_place(j, [&](std::size_t place, double share) { others[place] = share; });
-      for_each_place(j, [&](std::size_t place, double share) {
-        all[place] += cell.variance * share * others[place];
+      other.for_each_cell(j, [&](std::size_t grid_cell, double share) { others[grid_cell] = share; });
+      for_each_cell(j, [&](std::size_t grid_cell, double share) {
+        all[grid_cell] += cell.variance * share * others[grid_cell];
         inside += share;
       });
-      other.for_each_place(j++, [&](std::size_t place, double /*share*/) { others[place] = 0; });
+      other.for_each_cell(j++, [&](std::size_t grid_cell, double /*share*/) { others[grid_cell] = 0; });
       weight += cell.weight * inside;
       variance += cell.variance * inside * inside;
     }
-    for (std::size_t place = 0; double& rho : all) {
-      const double here = weights[place++];
+    for (std::size_t grid_cell = 0; double& rho : all) {
+      const double here = weights[grid_cell++];
       rho = here > 0 ? std::clamp(rho / square(here) - variance / square(weight), 0.0, 1.0) : 0;
     }
     return all;
   }
 
-  /// Of a raw sample: its share at each place, less that of its smooth estimate, over the latter.
+  /// Of a raw sample: its share at each cell, less that of its smooth estimate, over the latter.
   [[nodiscard]] real_vector excess_over_estimate() const {
     const auto axes = std::ssize(*sample_.axes);
     const regular_cells own{*sample_.axes, {counts_.begin(), counts_.begin() + axes}};
     const bound_shape form = sample_.estimate->bind({sample_.resolution});
     real_vector smooth;
-    for (std::size_t first = 0; first < places(); first += block_size) {
+    for (std::size_t first = 0; first < grid_cells(); first += block_size) {
       column found{};
-      const std::size_t count = std::min(block_size, places() - first);
+      const std::size_t count = std::min(block_size, grid_cells() - first);
       form.integral(own.block(first, 0), own.block(first, 1), count, &found);
       smooth.insert(smooth.end(), found.lanes.begin(), found.lanes.begin() + static_cast<std::ptrdiff_t>(count));
     }
     real_vector excess = weights();
     const double scale = std::reduce(smooth.begin(), smooth.end()) / std::reduce(excess.begin(), excess.end());
     const double least = 1e-6 * std::ranges::max(smooth);
-    for (std::size_t place = 0; place < excess.size(); ++place)
-      excess[place] = smooth[place] > least ? scale * excess[place] / smooth[place] - 1 : 0;
+    for (std::size_t grid_cell = 0; grid_cell < excess.size(); ++grid_cell)
+      excess[grid_cell] = smooth[grid_cell] > least ? scale * excess[grid_cell] / smooth[grid_cell] - 1 : 0;
     return excess;
   }
 

@@ -44,9 +44,10 @@ inline quantity squared_deficit(const shape_term& term) {
     for (const coordinate_block& x : points) {
       form.density(x, g.data());
       for (std::size_t lane = 0; lane < block_size; ++lane) {
-        const auto at = [&](std::size_t place) { return g[place].lanes[lane]; };
+        const auto at = [&](std::size_t position) { return g[position].lanes[lane]; };
         if (!(at(0) < 0)) continue;
-        for (std::size_t place = 0; place < sum.size(); ++place) sum[place] += (place == 0 ? 1 : 2) * at(0) * at(place);
+        for (std::size_t position = 0; position < sum.size(); ++position)
+          sum[position] += (position == 0 ? 1 : 2) * at(0) * at(position);
         for (std::size_t i = 0; request.with_second && i < request.moving.size(); ++i) {
           for (std::size_t j = 0; j <= i; ++j)
             sum[request.second(i, j)] += 2 * at(jet_request::first(i)) * at(jet_request::first(j));

@@ -12,7 +12,7 @@
 #include <xxhash.h>
 
 #include <amp/core/limits.hpp>
-#include <amp/kinematics/event_block.hpp>
+#include <amp/physics/event_block.hpp>
 #include <amp/yields/count_parts.hpp>
 #include <amp/yields/event_sampler.hpp>
 #include <amp/yields/simulation.hpp>
@@ -84,7 +84,7 @@ inline part_simulator part_simulator_of(const counts& part, const yield_model& m
 
 inline part_simulator part_simulator_of(const gaussian_values& part, const yield_model& model, const data_table* like) {
   const real_matrix covariance = covariance_of(part, like != nullptr ? *like : data_table{});
-  scaled_spectrum axes(covariance);
+  scaled_eigensystem axes(covariance);
   real_vector errors;
   for (double& scale : axes.scales) errors.push_back(scale = 1 / scale);
   const real_matrix root = axes.directions([&](std::size_t e) { return std::sqrt(axes.values[e]); });
@@ -141,7 +141,7 @@ inline random_stream stream_for(const std::string& request, std::uint64_t seed) 
 
 AMP_INLINE std::vector<data_table> generate(const yield_model& model, std::uint64_t seed) {
   const detail::simulator simulate = detail::simulator_of(model);
-  detail::random_stream random = detail::stream_for(detail::fingerprint_of(model), seed);
+  random_stream random = detail::stream_for(detail::fingerprint_of(model), seed);
   return simulate(random);
 }
 
@@ -149,7 +149,7 @@ AMP_INLINE data_table generate(const shape& form, std::size_t count, std::uint64
   const spectrum alone("a shape", 1 * form);
   const yield_model model(alone);
   const detail::event_sampler sampler(alone, model.at({}, detail::derivative_order::value));
-  detail::random_stream random = detail::stream_for(detail::fingerprint_of(model) + std::to_string(count), seed);
+  random_stream random = detail::stream_for(detail::fingerprint_of(model) + std::to_string(count), seed);
   return sampler(count, random);
 }
 

@@ -46,8 +46,8 @@ struct regular_cells {
 
   /// A value on an edge, as one of few digits often is, belongs to the bin above it whatever its rounding.
   [[nodiscard]] std::size_t bin_along(std::size_t a, double x) const {
-    const double place = (x - axes[a].low) / axes[a].width() * static_cast<double>(counts[a]) + 1e-9;
-    return std::min(static_cast<std::size_t>(place), counts[a] - 1);
+    const double position = (x - axes[a].low) / axes[a].width() * static_cast<double>(counts[a]) + 1e-9;
+    return std::min(static_cast<std::size_t>(position), counts[a] - 1);
   }
 
   /// Of the cells from `first` on. Beyond the last one it repeats.
@@ -65,7 +65,7 @@ inline regular_cells fine_cells(const observables& axes) {
   return {axes, std::vector<std::size_t>(axes.size(), std::array<std::size_t, 3>{1024, 64, 16}[axes.size() - 1])};
 }
 
-/// `x(a)` is the place along observable a.
+/// `x(a)` is the position along observable a.
 bool is_vetoed(const spectrum& part, const std::invocable<std::size_t> auto& x) {
   return std::ranges::any_of(part.vetoes(), [&](const observable& range) {
     const double value = x(std::ranges::find(part.axes(), range.name, &observable::name) - part.axes().begin());

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/spectrum/quantity_values.hpp>
+#include <amp/yields/quantity_values.hpp>
 #include <amp/yields/spectrum_data.hpp>
 
 namespace amp::detail {

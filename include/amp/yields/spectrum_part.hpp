@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/log_sum.hpp>
 #include <amp/core/parallel.hpp>
-#include <amp/likelihood/log_sum.hpp>
 #include <amp/yields/likelihood_part.hpp>
 #include <amp/yields/spectrum_data.hpp>
 
@@ -85,7 +85,7 @@ class spectrum_part final : public likelihood_part {
       const argument_jets found = request.values(arguments);
       const jet& c = request.values(coefficient);
       if (work.order == derivative_order::hessian) {
-        if (!c.places.empty()) work.slopes.push_back({work.columns, 1, &c});
+        if (!c.indices.empty()) work.slopes.push_back({work.columns, 1, &c});
         for (std::size_t i = 0; i < found.moving.size(); ++i)
           work.slopes.push_back({work.columns + jet_request::first(i), c.value, found.moving[i]});
       }
@@ -171,7 +171,7 @@ class spectrum_part final : public likelihood_part {
     }
     // A parameter of a shape has changed it by its own size when that shape's events alone have noticed.
     const auto limit_scales = [&](const jet& by, double events) {
-      for (const std::size_t i : by.places)
+      for (const std::size_t i : by.indices)
         total.scales[i] = std::min(total.scales[i],
                                    std::sqrt(std::max(events, 1.0) / std::abs(total.information(i, i) - diagonal[i])));
     };

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <amp/core/scaled_spectrum.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
 #include <amp/yields/spectrum_density.hpp>
 #include <amp/yields/yield_model.hpp>
 
@@ -29,7 +29,7 @@ inline data_table sweights_of(const spectrum& part, const data_table& events, co
         add_scaled(overlaps.col(k), rows.weight(r) * ratios(k, r), ratios.col(r));
     }
   }
-  const scaled_spectrum decomposition(overlaps);
+  const scaled_eigensystem decomposition(overlaps);
   if (!decomposition.exceeds(1e-4))
     throw input_error("the observables of '" + part.name() +
                       "' do not tell its components apart, so they have no sWeights");

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/fit/start_results.hpp>
+#include <amp/inference/start_results.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_minima.hpp>
 
@@ -60,10 +60,10 @@ inline std::optional<quantity> tilt_against(const template_noise& noise, const l
   const auto is_established = [&](const moving_shape& each) {
     const jet& yield = values(each.of->yield);
     return yield.value >
-           least_errors * std::sqrt(inner(yield.gradient, times(submatrix(total, yield.places), yield.gradient)));
+           least_errors * std::sqrt(inner(yield.gradient, times(submatrix(total, yield.indices), yield.gradient)));
   };
 
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> indices;
   std::vector<quantity> offsets;
   for (std::size_t i = 0; i < minimum.x.size(); ++i) {
     if (std::ranges::count(minimum.on_bound, i) + std::ranges::count(minimum.flat, i) != 0) continue;
@@ -72,20 +72,20 @@ inline std::optional<quantity> tilt_against(const template_noise& noise, const l
         std::ranges::find_if(shapes, [&](const moving_shape& each) { return each.has(i) && is_established(each); });
     if (std::ranges::count(yields, p.name) != 0) {
       offsets.push_back(quantity(p) - p.value);
-    } else if (shape != shapes.end() && std::ranges::count(kinked_places(shapes), i) == 0) {
+    } else if (shape != shapes.end() && std::ranges::count(kinked_indices(shapes), i) == 0) {
       offsets.push_back(fading_offset(p, std::sqrt(total(i, i)), shape->of->yield / values(shape->of->yield).value));
     }
-    places.resize(offsets.size(), i);
+    indices.resize(offsets.size(), i);
   }
-  const real_vector shifts = entries_at(times(covariance, noise.bias), places);
-  const real_vector slopes = times(scaled_spectrum(submatrix(covariance, places)).inverse(), shifts);
+  const real_vector shifts = entries_at(times(covariance, noise.bias), indices);
+  const real_vector slopes = times(scaled_eigensystem(submatrix(covariance, indices)).inverse(), shifts);
   if (!(inner(shifts, slopes) > 1e-4 * function.unit())) return {};
   for (std::size_t k = 0; k < offsets.size(); ++k) offsets[k] = -slopes[k] * offsets[k];
   return sum_of(offsets);
 }
 
-/// Moves the minimum to where the true shapes would have it on average. The bias depends on that place, so a long move
-/// is followed by another. Returns the noise there.
+/// Moves the minimum to where the true shapes would have it on average. The bias depends on that position, so a long
+/// move is followed by another. Returns the noise there.
 inline template_noise allow_for_templates(local_result& best, yield_likelihood& function) {
   constexpr int most_moves = 4;
   constexpr double short_move = 0.05;  // in the NLL: a third of an error

@@ -1,6 +1,6 @@
 // What the finite size of the simulated samples does to a yield fit.
 //
-// A sample's cell j gives the share r_j of its term's expected events μ_t at each place, and its weight has the
+// A sample's cell j gives the share r_j of its term's expected events μ_t at each cell, and its weight has the
 // relative error ε_j. With μ the whole expectation and s = ∂ ln μ, one standard deviation of that cell moves the
 // gradient of the NLL by
 //
@@ -83,7 +83,7 @@ class spectrum_noise {
     real_vector all(grid_.size());
     for (const noisy_term& term : terms_) {
       for (std::size_t k = 0; k < all.size(); ++k)
-        all[k] += term.relative_variances[term.spread.place_of(k)] * square(term.own.events[k]);
+        all[k] += term.relative_variances[term.spread.index_of(k)] * square(term.own.events[k]);
     }
     return all;
   }
@@ -93,7 +93,7 @@ class spectrum_noise {
     double sum = 0;
     for (const noisy_term& term : terms_) {
       for (std::size_t k = 0; k < grid_.size(); ++k)
-        sum += term.relative_variances[term.spread.place_of(k)] * term.own.events[k] * share_of(term, k) / 2;
+        sum += term.relative_variances[term.spread.index_of(k)] * term.own.events[k] * share_of(term, k) / 2;
     }
     return sum;
   }
@@ -107,12 +107,12 @@ class spectrum_noise {
       const real_vector excess = raw ? raw_excess(term.sample, *raw) : real_vector(rho.size());
       if (raw) noise.bias_slope += real_matrix(size_, size_);
       for (std::size_t k = 0; k < grid_.size(); ++k) {
-        const std::size_t place = term.spread.place_of(k);
+        const std::size_t grid_cell = term.spread.index_of(k);
         const double share = share_of(term, k);
-        add_scaled(noise.bias, rho[place] * share, term.own.slopes.col(k));
-        add_scaled(noise.bias, -share * (rho[place] * share + excess[place]), total_.slopes.col(k));
+        add_scaled(noise.bias, rho[grid_cell] * share, term.own.slopes.col(k));
+        add_scaled(noise.bias, -share * (rho[grid_cell] * share + excess[grid_cell]), total_.slopes.col(k));
         for (std::size_t i = 0; raw && share != 0 && i < size_; ++i)
-          add_scaled(noise.bias_slope.col(i), share * excess[place] * total_.slopes(i, k) / total_.events[k],
+          add_scaled(noise.bias_slope.col(i), share * excess[grid_cell] * total_.slopes(i, k) / total_.events[k],
                      total_.slopes.col(k));
       }
     }
@@ -130,7 +130,7 @@ class spectrum_noise {
     const sample_cells* cells;
     sample_spread spread;
     expectation own;
-    real_vector weights;             ///< Of the sample, at each place.
+    real_vector weights;             ///< Of the sample, at each cell.
     real_vector relative_variances;  ///< ρ.
   };
 
@@ -147,7 +147,7 @@ class spectrum_noise {
         form.integral(axes(grid_.block(k, 0)), axes(grid_.block(k, 1)), std::min(block_size, grid_.size() - k),
                       g.data());
       const auto add = [&](double scale, const jet& by) {
-        for (std::size_t i = 0; i < by.places.size(); ++i) result.slopes(by.places[i], k) += scale * by.gradient[i];
+        for (std::size_t i = 0; i < by.indices.size(); ++i) result.slopes(by.indices[i], k) += scale * by.gradient[i];
       };
       result.events[k] = coefficient * g[0].lanes[lane];
       add(weight.value * g[0].lanes[lane], yield);
@@ -165,7 +165,7 @@ class spectrum_noise {
     return term;
   }
 
-  /// raw/μ_t − 1 at each place. A toy's data follow the smooth original, so only what its own events add counts.
+  /// raw/μ_t − 1 at each cell. A toy's data follow the smooth original, so only what its own events add counts.
   [[nodiscard]] real_vector raw_excess(const placed_sample& sample, const sample_spread& raw) const {
     real_vector excess = raw.excess_over_estimate();
     if (sample.original != nullptr)
@@ -186,45 +186,45 @@ class spectrum_noise {
   /// (1 + 8 f² ρ − 2 f ρ), and the estimate of ρ is too large by the factor 1 + ρ. This is the root of what is lacking.
   [[nodiscard]] real_vector second_order_factors(const noisy_term& term) const {
     constexpr double most_rho = 0.1;  // beyond which the series does not hold
-    real_vector events(term.spread.places());
+    real_vector events(term.spread.grid_cells());
     real_vector factors = events;
     for (std::size_t k = 0; k < grid_.size(); ++k) {
-      events[term.spread.place_of(k)] += term.own.events[k];
-      factors[term.spread.place_of(k)] += term.own.events[k] * std::clamp(share_of(term, k), 0.0, 1.0);
+      events[term.spread.index_of(k)] += term.own.events[k];
+      factors[term.spread.index_of(k)] += term.own.events[k] * std::clamp(share_of(term, k), 0.0, 1.0);
     }
-    for (std::size_t place = 0; place < factors.size(); ++place) {
-      const double f = events[place] > 0 ? factors[place] / events[place] : 0;
-      factors[place] =
-          std::sqrt(1 + std::max(8 * f * f - 2 * f - 1, 0.0) * std::min(term.relative_variances[place], most_rho));
+    for (std::size_t grid_cell = 0; grid_cell < factors.size(); ++grid_cell) {
+      const double f = events[grid_cell] > 0 ? factors[grid_cell] / events[grid_cell] : 0;
+      factors[grid_cell] =
+          std::sqrt(1 + std::max(8 * f * f - 2 * f - 1, 0.0) * std::min(term.relative_variances[grid_cell], most_rho));
     }
     return factors;
   }
 
   [[nodiscard]] real_matrix shifts_of(const noisy_term& term, const sample_spread& spread) const {
-    real_matrix scores(size_, term.spread.places());  // Σ μ_t (s − s̄) at each place
+    real_matrix scores(size_, term.spread.grid_cells());  // Σ μ_t (s − s̄) at each cell
     real_vector sum(size_);
     double events = 0;
     for (std::size_t k = 0; k < grid_.size(); ++k) {
-      add_scaled(scores.col(term.spread.place_of(k)), share_of(term, k), total_.slopes.col(k));
+      add_scaled(scores.col(term.spread.index_of(k)), share_of(term, k), total_.slopes.col(k));
       add_scaled(sum, share_of(term, k), total_.slopes.col(k));
       events += term.own.events[k];
     }
     for (std::size_t k = 0; events != 0 && k < grid_.size(); ++k)
-      add_scaled(scores.col(term.spread.place_of(k)), -term.own.events[k] / events, sum);
+      add_scaled(scores.col(term.spread.index_of(k)), -term.own.events[k] / events, sum);
     const real_vector factors = second_order_factors(term);
-    // Weights of both signs may cancel at a place, whose relative error is then 100 %.
+    // Weights of both signs may cancel at a cell, whose relative error is then 100 %.
     real_vector weights = term.weights;
     for (std::size_t j = 0; const sample_cell& cell : term.cells->list) {
-      term.spread.for_each_place(j++, [&](std::size_t place, double share) {
-        weights[place] = std::max(weights[place], std::sqrt(cell.variance) * share);
+      term.spread.for_each_cell(j++, [&](std::size_t grid_cell, double share) {
+        weights[grid_cell] = std::max(weights[grid_cell], std::sqrt(cell.variance) * share);
       });
     }
     real_matrix shifts(size_, term.cells->list.size());
     for (std::size_t j = 0; j < shifts.cols(); ++j) {
       const double error = std::sqrt(term.cells->list[j].variance);
-      spread.for_each_place(j, [&](std::size_t place, double share) {
-        if (weights[place] > 0)
-          add_scaled(shifts.col(j), factors[place] * error * share / weights[place], scores.col(place));
+      spread.for_each_cell(j, [&](std::size_t grid_cell, double share) {
+        if (weights[grid_cell] > 0)
+          add_scaled(shifts.col(j), factors[grid_cell] * error * share / weights[grid_cell], scores.col(grid_cell));
       });
     }
     return shifts;

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <amp/fit/look_elsewhere.hpp>
+#include <amp/inference/look_elsewhere.hpp>
 #include <amp/yields/sparse_templates.hpp>
 #include <amp/yields/yield_fit.hpp>
 
@@ -73,7 +73,7 @@ class template_sideband {
     return has_any;
   }
 
-  /// Each place counts by what it tells of the yield.
+  /// Each position counts by what it tells of the yield.
   void add_excess(const spectrum& part, const yield_model& with, const yield_model& without) {
     const regular_cells grid = noise_grid(part, samples_in(part, with));
     const real_vector all = spectrum_noise(part, with, grid, derivative_order::value).events();
@@ -125,12 +125,13 @@ inline std::optional<double> range_as_position(const yield_fit& best, const movi
   return {};
 }
 
-/// The parameters of shapes among the floating ones at `places`.
-inline std::vector<searched_parameter> searched_among(const yield_fit& best, const std::vector<std::size_t>& places) {
+/// The parameters of shapes among the floating ones at `positions`.
+inline std::vector<searched_parameter> searched_among(const yield_fit& best, const std::vector<std::size_t>& indices) {
   std::vector<searched_parameter> searched;
   const std::vector<moving_shape> shapes = moving_shapes(best.model());
-  for (const std::size_t i : places) {
-    const auto peak = std::ranges::find_if(shapes, [&](const moving_shape& each) { return each.has(i); });
+  for (const std::size_t i : indices) {
+    const auto peak = std::ranges::find_if(
+        shapes, [&](const moving_shape& each) { return each.has(i) && each.sampled_at(best.model(), {}).is_peak(); });
     if (peak != shapes.end()) searched.push_back({best.floating[i], range_as_position(best, *peak, i)});
   }
   return searched;

@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
-#include <amp/fit/fit_summary.hpp>
+#include <amp/inference/fit_summary.hpp>
 #include <amp/yields/yield_likelihood.hpp>
 
 namespace amp {
 
+/// The fit of a yield model.
 struct yield_fit : fit_summary {
   yield_likelihood likelihood;  ///< With its model at the minimum. The studies take their data from it.
   /// If it converged: the floating parameters, and then the derived quantities. Their statistical errors include the
@@ -17,7 +18,6 @@ struct yield_fit : fit_summary {
   double chi2 = NAN;  ///< Of the projections.
   double degrees_of_freedom = NAN;
   double p_value = NAN;
-  std::vector<std::string> rough = {};  ///< The parameters in which the likelihood has kinks within their errors.
 
   [[nodiscard]] const yield_model& model() const { return likelihood.model(); }
   /// One of `values`, or a fixed parameter.
@@ -31,15 +31,20 @@ struct yield_fit : fit_summary {
 /// `data` has one source for each part of the model, in their order.
 ///
 /// By default it searches as an amplitude fit does, unless the first start leaves no doubt. A yield may come out
-/// negative, which keeps it unbiased. Only if the whole density would then be negative somewhere is it held at 0.
+/// negative, which keeps it unbiased. Only if the whole density would then be negative somewhere is it bounded at 0.
 AMP_INLINE yield_fit fit(const yield_model& model, const std::vector<table_source>& data,
                          const fit_options& options = {});
+/// The same for a likelihood that is already made.
 AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options = {});
 
 namespace detail {
 
 /// For toys and variations: without the goodness of fit, and without the errors of the inputs.
 AMP_INLINE yield_fit plain_fit(const yield_likelihood& function, const fit_options& options);
+/// Adds those two. Throws for data that the model cannot have.
+AMP_INLINE yield_fit completed(yield_fit plain);
+/// A mode's part of a joint fit, with the function moved to it.
+AMP_INLINE yield_fit part_of_joint_fit(const fit_summary& minimum, const yield_likelihood& function);
 
 }  // namespace detail
 }  // namespace amp

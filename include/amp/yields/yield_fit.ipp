@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/fit/conclusion.hpp>
+#include <amp/inference/conclusion.hpp>
 #include <amp/yields/rough_errors.hpp>
 #include <amp/yields/sparse_templates.hpp>
 #include <amp/yields/template_bias.hpp>
@@ -33,16 +33,17 @@ inline std::vector<std::size_t> finely_measured(const yield_fit& result, const l
   const std::vector<moving_shape> shapes = moving_shapes(result.model());
   real_vector events(best.x.size());
   for (const moving_shape& each : shapes) {
-    for (const std::size_t i : each.places) events[i] += each.yield_at(result.model(), {}) / result.likelihood.unit();
+    for (const std::size_t i : each.indices) events[i] += each.yield_at(result.model(), {}) / result.likelihood.unit();
   }
-  for (const std::size_t i : kinked_places(shapes)) events[i] = 0;
-  std::vector<std::size_t> places;
+  for (const std::size_t i : kinked_indices(shapes)) events[i] = 0;
+  std::vector<std::size_t> indices;
   for (const parameter& p : result.likelihood.parameters()) {
     const std::size_t i = std::ranges::find(result.floating, p.name) - result.floating.begin();
     const bool is_free = std::min(room_of(p, -1), room_of(p, 1)) > 2 * result.total_error(p.name);
-    if (is_free && result.inverse_hessian(i, i) * best.at.hessian(i, i) < square(0.02) * events[i]) places.push_back(i);
+    if (is_free && result.inverse_hessian(i, i) * best.at.hessian(i, i) < square(0.02) * events[i])
+      indices.push_back(i);
   }
-  return places;
+  return indices;
 }
 
 /// The search has seen to the minimum. So a profile that goes below it has a yield that runs away, which is then
@@ -80,10 +81,11 @@ inline void list_minima(yield_fit& result, const start_results& found, const loc
         passed_over));
 }
 
-/// Takes back the bound of each held yield that has not ended on it.
-inline void note_what_is_held(yield_fit& result, const std::vector<std::string>& held, const yield_model& given) {
+/// Takes back the bound of each bounded yield that has not ended on it.
+inline void note_added_bounds(yield_fit& result, const std::vector<std::string>& bounded_yields,
+                              const yield_model& given) {
   yield_model model = result.model();
-  for (const std::string& name : held) {
+  for (const std::string& name : bounded_yields) {
     if (std::ranges::count(result.on_bound, name) == 0) {
       model.release(name, given[name].low, given[name].high);
     } else {
@@ -91,7 +93,7 @@ inline void note_what_is_held(yield_fit& result, const std::vector<std::string>&
     }
   }
   for (const std::string& name : result.on_bound) {
-    if (std::ranges::count(held, name) == 0 &&
+    if (std::ranges::count(bounded_yields, name) == 0 &&
         (model[name].low != given[name].low || model[name].high != given[name].high))
       result.notes.push_back(
           name +
@@ -99,12 +101,12 @@ inline void note_what_is_held(yield_fit& result, const std::vector<std::string>&
   }
   result.likelihood = result.likelihood.with(model, result.likelihood.threads());
   result.parameters = model.parameters();
-  for (const std::string& name : result.likelihood.held_shapes({}))
+  for (const std::string& name : result.likelihood.walled_shapes({}))
     result.notes.push_back("the shape of '" + name + "' is kept from going negative, where its errors are no interval");
 }
 
 inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& options) {
-  auto [function, found, held] = find_minimum(given, options);
+  auto [function, found, bounded_yields] = find_minimum(given, options);
   local_result best = found.best();
   auto objection =
       best.handicap == HUGE_VAL && all_finite(best.x) ? minimum_judge(function).objection_to(best) : std::nullopt;
@@ -117,13 +119,13 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
       best.status == outcome::converged && !best.x.empty() ? allow_for_templates(best, function) : template_noise{};
   best = with_hessian_for_errors(best, function);
   std::vector<std::size_t> rough;
-  for (const std::size_t i : kinked_places(moving_shapes(function.model()))) {
+  for (const std::size_t i : kinked_indices(moving_shapes(function.model()))) {
     if (best.status == outcome::converged && see_through_kinks(best, function, i)) rough.push_back(i);
   }
   yield_fit result{found.summary(best, function), function.with(moved_to(function.model(), best.x), options.threads)};
   if (objection) result.verdict = *objection;
   list_minima(result, found, best);
-  note_what_is_held(result, held, given.model());
+  note_added_bounds(result, bounded_yields, given.model());
   if (!result.converged) return result;
   for (const std::size_t i : best.flat) {
     for (real_matrix* each : {&result.covariance, &result.inverse_hessian}) scale_row_and_column(*each, i, 0);
@@ -139,22 +141,6 @@ inline yield_fit outcome_of(const yield_likelihood& given, const fit_options& op
   add_values(result, noise);
   if (rough.empty()) add_note_on_second_minimum(result);
   return result;
-}
-
-/// An input that moves by one standard deviation moves the minimum by −H⁻¹ times the change of the gradient.
-inline void add_errors_of_inputs(yield_fit& result) {
-  const real_vector x = result.likelihood.start();
-  for (const error_source& source : result.model().sources()) {
-    real_vector change = result.likelihood.gradient_at(x, {source, -1});
-    add_scaled(change, -1, result.likelihood.gradient_at(x, {source, 1}));
-    const real_vector shifts = times(result.inverse_hessian, change);
-    for (std::size_t i = 0; i < shifts.size(); ++i) {
-      if (!std::isfinite(shifts[i]))
-        throw input_error("the likelihood is not finite with the inputs moved by their error from '" + source.name +
-                          "'");
-      if (shifts[i] != 0) result.values[i].value.shifts[source] = shifts[i] / 2;
-    }
-  }
 }
 
 inline void add_derived(yield_fit& result) {
@@ -179,8 +165,33 @@ inline void add_goodness(yield_fit& result) {
 
 AMP_INLINE yield_fit plain_fit(const yield_likelihood& function, const fit_options& options) {
   yield_fit result = outcome_of(function, options);
+  append(result.notes, function.notes());
   if (result.converged) add_derived(result);
   return result;
+}
+
+AMP_INLINE yield_fit part_of_joint_fit(const fit_summary& minimum, const yield_likelihood& function) {
+  yield_fit result{minimum, function};
+  if (!result.converged) return result;
+  for (const measurement& each : result.floating_values())
+    result.values.push_back({result.floating[result.values.size()], each});
+  add_derived(result);
+  return result;
+}
+
+AMP_INLINE yield_fit completed(yield_fit plain) {
+  if (!std::isfinite(plain.nll)) require_possible_data(plain.likelihood);
+  if (!plain.converged) return plain;
+  if (!plain.is_part) add_input_shifts(plain, plain.likelihood, plain.likelihood.start());
+  plain.values.resize(plain.floating.size());
+  for (const auto& [source, shifts] : plain.input_shifts) {
+    for (std::size_t i = 0; i < shifts.size(); ++i) {
+      if (shifts[i] != 0) plain.values[i].value.shifts[source] = shifts[i];
+    }
+  }
+  add_derived(plain);
+  add_goodness(plain);
+  return plain;
 }
 
 }  // namespace detail
@@ -196,7 +207,11 @@ AMP_INLINE measurement yield_fit::measure(const quantity& q) const {
   auto here = model().at({}, derivative_order::gradient);
   const detail::jet& found = here(q);
   measurement result = found.value;
-  for (std::size_t k = 0; k < found.places.size(); ++k) result.follow(values[found.places[k]].value, found.gradient[k]);
+  for (std::size_t k = 0; k < found.indices.size(); ++k) {
+    result.follow(values[found.indices[k]].value, found.gradient[k]);
+    if (const double error = error_on_bound(floating[found.indices[k]]); error > 0)
+      result.follow(measured(0, error), found.gradient[k]);
+  }
   for (const error_source& source : detail::sources_of(q)) {
     const auto moved = [&](double deviations) {
       return model().at({}, derivative_order::value, {source, deviations})(q).value;
@@ -211,20 +226,11 @@ AMP_INLINE double yield_fit::data_error(const quantity& q) const {
   auto here = model().at({}, derivative_order::gradient);
   const detail::jet& found = here(q);
   return std::sqrt(std::abs(
-      detail::inner(found.gradient, detail::times(detail::submatrix(covariance, found.places), found.gradient))));
+      detail::inner(found.gradient, detail::times(detail::submatrix(covariance, found.indices), found.gradient))));
 }
 
 AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options) {
-  using namespace detail;
-  yield_fit result = outcome_of(function, options);
-  for (const data_table& table : function.tables())
-    result.notes.insert(result.notes.end(), table.notes.begin(), table.notes.end());
-  if (!std::isfinite(result.nll)) require_possible_data(result.likelihood);
-  if (!result.converged) return result;
-  add_errors_of_inputs(result);
-  add_derived(result);
-  add_goodness(result);
-  return result;
+  return detail::completed(detail::plain_fit(function, options));
 }
 
 AMP_INLINE yield_fit fit(const yield_model& model, const std::vector<table_source>& data, const fit_options& options) {

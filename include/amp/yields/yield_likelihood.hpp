@@ -7,9 +7,8 @@
 #include <string>
 #include <vector>
 
-#include <amp/core/process_group.hpp>
 #include <amp/core/thread_team.hpp>
-#include <amp/likelihood/objective.hpp>
+#include <amp/inference/objective.hpp>
 #include <amp/yields/yield_model.hpp>
 
 namespace amp {
@@ -23,7 +22,8 @@ struct part_summary {
   double left_out;  ///< Events outside the ranges.
 };
 
-class yield_likelihood final : public fit_function {
+/// A function of the model's floating parameters. Copies share the data.
+class yield_likelihood : public fit_function {
  public:
   /// `data` has one source for each part, in their order. Reads and checks them. 0 threads are all that may be used.
   AMP_INLINE yield_likelihood(const yield_model& model, const std::vector<table_source>& data, std::size_t threads = 0);
@@ -35,37 +35,42 @@ class yield_likelihood final : public fit_function {
   [[nodiscard]] AMP_INLINE const std::vector<part_summary>& summaries() const;
 
   [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const override;
-  [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> clone() const override;
+  [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> clone(std::size_t count) const override;
   [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
   [[nodiscard]] AMP_INLINE double unit() const override;
   evaluation evaluate(const real_vector& x, derivative_order order) override { return evaluate(x, order, {}, false); }
   real_matrix gradient_covariance(const real_vector& x) override {
     return evaluate(x, derivative_order::hessian, {}, true).information;
   }
-  /// With the inputs moved.
-  real_vector gradient_at(const real_vector& x, const detail::source_offset& offset) {
-    return evaluate(x, derivative_order::gradient, offset, false).gradient;
+  AMP_INLINE std::vector<input_effect> input_effects(const real_vector& x) override;
+  evaluation uncorrected(const real_vector& x, derivative_order order) override {
+    return tilted({}).evaluate(x, order);
   }
+  [[nodiscard]] AMP_INLINE std::vector<std::string> notes() const override;
 
   /// On the same data. `model` has the same parts, and its parameters in any state.
   [[nodiscard]] AMP_INLINE yield_likelihood with(const yield_model& model, std::size_t threads = 1) const;
 
   // For the search.
   [[nodiscard]] yield_likelihood copy(std::size_t threads) const { return with(model_, threads); }
-  [[nodiscard]] std::size_t threads() const { return team_->size(); }
-  [[nodiscard]] static process_group processes() { return {}; }
+  [[nodiscard]] std::size_t threads() const override { return team_->size(); }
   /// Of the unbinned spectra.
-  [[nodiscard]] AMP_INLINE std::size_t data_events() const;
-  /// A cheap likeness, on part number `offset` of each large spectrum. None if there is no large one.
-  [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> thinned(std::size_t events = 0,
-                                                                   std::size_t offset = 0) const;
+  [[nodiscard]] AMP_INLINE std::size_t data_events() const override;
+  [[nodiscard]] AMP_INLINE double data_weight() const override;
+  /// On part number `offset` of each large spectrum. None if there is no large one.
+  [[nodiscard]] AMP_INLINE std::optional<yield_likelihood> subsampled(std::size_t events = 0,
+                                                                      std::size_t offset = 0) const;
+  [[nodiscard]] std::unique_ptr<fit_function> subsample(std::size_t events, std::size_t offset) const override {
+    const std::optional<yield_likelihood> smaller = subsampled(events, offset);
+    return smaller ? std::make_unique<yield_likelihood>(*smaller) : nullptr;
+  }
 
   /// With this term added, in place of any earlier one.
   [[nodiscard]] AMP_INLINE yield_likelihood tilted(std::optional<quantity> term) const;
   /// Without it, and without the penalty that keeps shapes from going negative.
   [[nodiscard]] AMP_INLINE yield_likelihood bare() const;
   /// The components whose shapes that penalty holds at x.
-  [[nodiscard]] AMP_INLINE std::vector<std::string> held_shapes(const real_vector& x) const;
+  [[nodiscard]] AMP_INLINE std::vector<std::string> walled_shapes(const real_vector& x) const;
 
  private:
   struct loaded;

@@ -75,13 +75,31 @@ AMP_INLINE std::vector<parameter> yield_likelihood::parameters() const {
   return floating;
 }
 
-AMP_INLINE std::unique_ptr<fit_function> yield_likelihood::clone() const {
-  return std::make_unique<yield_likelihood>(with(model_));
+AMP_INLINE std::unique_ptr<fit_function> yield_likelihood::clone(std::size_t count) const {
+  return std::make_unique<yield_likelihood>(copy(count));
+}
+
+AMP_INLINE std::vector<std::string> yield_likelihood::notes() const {
+  std::vector<std::string> all;
+  for (const data_table& table : tables()) detail::append(all, table.notes);
+  return all;
+}
+
+AMP_INLINE std::vector<input_effect> yield_likelihood::input_effects(const real_vector& x) {
+  return detail::mapped(model_.sources(), [&](const error_source& source) {
+    input_effect effect{source, real_vector(x.size())};
+    for (const double side : {-1, 1})
+      detail::add_scaled(effect.gradient_shift, side / 2,
+                         evaluate(x, derivative_order::gradient, {source, side}, false).gradient);
+    return effect;
+  });
 }
 
 AMP_INLINE bool yield_likelihood::has_weighted_data() const {
   return data_->totals.weight != data_->totals.events || data_->totals.variance != data_->totals.events;
 }
+
+AMP_INLINE double yield_likelihood::data_weight() const { return data_->totals.weight; }
 
 AMP_INLINE double yield_likelihood::unit() const {
   return has_weighted_data() ? data_->totals.variance / data_->totals.weight : 1;
@@ -125,7 +143,7 @@ AMP_INLINE yield_likelihood yield_likelihood::bare() const {
   return other;
 }
 
-AMP_INLINE std::vector<std::string> yield_likelihood::held_shapes(const real_vector& x) const {
+AMP_INLINE std::vector<std::string> yield_likelihood::walled_shapes(const real_vector& x) const {
   std::vector<std::string> names;
   detail::quantity_values values = model_.at(x, derivative_order::value);
   for (const detail::shape_wall& wall : data_->walls) {
@@ -143,7 +161,7 @@ AMP_INLINE std::size_t yield_likelihood::data_events() const {
   return static_cast<std::size_t>(all);
 }
 
-AMP_INLINE std::optional<yield_likelihood> yield_likelihood::thinned(std::size_t events, std::size_t offset) const {
+AMP_INLINE std::optional<yield_likelihood> yield_likelihood::subsampled(std::size_t events, std::size_t offset) const {
   const std::size_t events_kept = std::max<std::size_t>(events, 20'000);  // a peak may be a small part of them
   loaded rough = *data_;
   for (std::size_t k = 0; k < rough.parts.size(); ++k) {

@@ -18,7 +18,7 @@
 #include <boost/math/tools/roots.hpp>
 #include <fmt/format.h>
 
-#include <amp/fit/profile.hpp>
+#include <amp/inference/profile.hpp>
 #include <amp/yields/moving_shapes.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_projections.hpp>
@@ -29,14 +29,14 @@ namespace amp::detail {
 inline constexpr double most_negative_events = 0.5;
 
 /// Takes these parameters out of a quadratic form, and leaves it regular.
-inline void hold_rows(real_matrix& form, const std::vector<std::size_t>& places) {
-  for (const std::size_t i : places) {
+inline void fix_rows(real_matrix& form, const std::vector<std::size_t>& indices) {
+  for (const std::size_t i : indices) {
     scale_row_and_column(form, i, 0);
     form(i, i) = 1;
   }
 }
 
-/// From x, with the parameters at `pinned` held. The result is by all parameters, and has no derivatives.
+/// From x, with the parameters at `pinned` fixed. The result is by all parameters, and has no derivatives.
 inline local_result minimum_with_pinned(fit_function& whole, const real_vector& x,
                                         const std::vector<std::size_t>& pinned) {
   std::vector<std::size_t> free;
@@ -98,7 +98,7 @@ class minimum_judge {
   [[nodiscard]] std::optional<std::pair<std::size_t, double>> narrowest_free_width(const local_result& end) const {
     const real_vector start = function_->start();
     for (std::size_t s = 0; s < shapes_.size(); ++s) {
-      for (const std::size_t i : narrowing(s, end.x) > free_factor ? shapes_[s].places : std::vector<std::size_t>{}) {
+      for (const std::size_t i : narrowing(s, end.x) > free_factor ? shapes_[s].indices : std::vector<std::size_t>{}) {
         real_vector x = end.x;
         const auto excess = [&](double value) {
           x[i] = value;
@@ -156,7 +156,7 @@ class minimum_judge {
     real_vector x = end.x;
     const real_vector start = function_->start();
     for (const moving_shape& each : shapes_) {
-      for (const std::size_t i : each.has_template ? each.places : std::vector<std::size_t>{}) x[i] = start[i];
+      for (const std::size_t i : each.has_template ? each.indices : std::vector<std::size_t>{}) x[i] = start[i];
     }
     return first_rise_ - rise_from_noise(moved_to(function_->model(), x));
   }
@@ -211,12 +211,12 @@ class minimum_judge {
   void accept_few_events(local_result& end, const std::vector<std::size_t>& pinned) const {
     if (end.status != outcome::flat_direction || end.edm > edm_goal * function_->unit()) return;
     real_matrix hessian = function_->evaluate(end.x, derivative_order::hessian).hessian;
-    hold_rows(hessian, pinned);
-    hold_rows(hessian, end.on_bound);
+    fix_rows(hessian, pinned);
+    fix_rows(hessian, end.on_bound);
     const auto is_straight = [&](std::size_t i) {
       return hessian(i, i) * square(std::max(std::abs(end.x[i]), 1.0)) < 1e-4;
     };
-    if (!scaled_spectrum(hessian).exceeds(0.02) || std::ranges::any_of(end.flat, is_straight)) return;
+    if (!scaled_eigensystem(hessian).exceeds(0.02) || std::ranges::any_of(end.flat, is_straight)) return;
     end.status = outcome::converged;
     end.flat.clear();
   }
@@ -256,7 +256,7 @@ class minimum_judge {
 
   /// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.
   void accept_kink(local_result& end) const {
-    for (const std::size_t i : kinked_places(shapes_)) {
+    for (const std::size_t i : kinked_indices(shapes_)) {
       const local_result rest = minimum_with_pinned(*function_, end.x, {i});
       if (rest.status != outcome::converged) continue;
       const double information = function_->evaluate(rest.x, derivative_order::hessian).information(i, i);
@@ -282,7 +282,7 @@ class minimum_judge {
 /// A minimum with the Hessian that its errors come from. Where a bound or a wall holds it, the NLL rises along a slope
 /// g, perhaps with no curvature at all. Adding g² keeps the error to the distance over which it rises by 1.
 inline local_result with_hessian_for_errors(local_result end, const yield_likelihood& function) {
-  const bool is_walled = !function.held_shapes(end.x).empty();
+  const bool is_walled = !function.walled_shapes(end.x).empty();
   if (end.status != outcome::converged || (end.on_bound.empty() && end.flat.empty() && !end.on_kink && !is_walled))
     return end;
   for (yield_likelihood each : {function.bare(), function}) {
@@ -291,8 +291,8 @@ inline local_result with_hessian_for_errors(local_result end, const yield_likeli
     for (const std::size_t i : end.on_bound) hessian(i, i) += square(std::exchange(at.gradient[i], 0)) / each.unit();
     for (std::size_t i = 0; is_walled && i < end.x.size(); ++i)
       add_scaled(hessian.col(i), at.gradient[i] / each.unit(), at.gradient);
-    hold_rows(hessian, end.flat);
-    if (scaled_spectrum(hessian).exceeds(1e-6)) break;
+    fix_rows(hessian, end.flat);
+    if (scaled_eigensystem(hessian).exceeds(1e-6)) break;
   }
   return end;
 }

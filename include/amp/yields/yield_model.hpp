@@ -8,8 +8,8 @@
 
 #include <amp/core/data_table.hpp>
 #include <amp/core/parameter_table.hpp>
-#include <amp/spectrum/quantity_values.hpp>
 #include <amp/yields/parts.hpp>
+#include <amp/yields/quantity_values.hpp>
 
 namespace amp {
 
@@ -23,7 +23,7 @@ class yield_model : public editable_parameters<yield_model> {
 
   [[nodiscard]] const std::vector<fitted_part>& parts() const { return structure_->terms.parts; }
   [[nodiscard]] const std::vector<derived>& results() const { return structure_->terms.results; }
-  /// Places in parameters(). One that only a derived quantity uses is not fitted.
+  /// Indices in parameters(). One that only a derived quantity uses is not fitted.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
   /// A quantity at the current parameters.
   [[nodiscard]] AMP_INLINE double value_of(const quantity& q) const;

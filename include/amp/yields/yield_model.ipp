@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <amp/core/limits.hpp>
-#include <amp/spectrum/redrawn_samples.hpp>
 #include <amp/yields/model_checks.hpp>
+#include <amp/yields/redrawn_samples.hpp>
 #include <amp/yields/yield_model.hpp>
 
 namespace amp {
@@ -118,8 +118,8 @@ AMP_INLINE std::vector<std::string> yield_model::yield_parameters() const {
   for (const fitted_part& part : parts()) {
     for (const named_quantity& each : detail::expected_of(part)) {
       const detail::jet& found = values(each.value);
-      for (std::size_t k = 0; k < found.places.size() && !std::holds_alternative<gaussian_values>(part); ++k)
-        (found.gradient[k] >= 0 ? raises : lowers)[found.places[k]] = true;
+      for (std::size_t k = 0; k < found.indices.size() && !std::holds_alternative<gaussian_values>(part); ++k)
+        (found.gradient[k] >= 0 ? raises : lowers)[found.indices[k]] = true;
     }
   }
   std::vector<std::string> names;
@@ -157,15 +157,7 @@ AMP_INLINE yield_model yield_model::with_samples_redrawn(std::uint64_t seed) con
 AMP_INLINE std::string describe(const yield_model& model) {
   std::string text;
   for (const fitted_part& part : model.parts()) text += detail::part_text(part, model);
-  text += "Parameters\n";
-  for (const parameter& p : model.parameters()) {
-    text += fmt::format("  {} = {:.6g}, {}", p.name, p.value, p.is_floating ? "floating" : "fixed");
-    if (p.is_floating && (p.low > -unbounded || p.high < unbounded))
-      text += fmt::format(" from {} to {}", p.low, p.high);
-    if (p.is_floating && p.constraint)
-      text += fmt::format(", constrained to {} ± {}", p.constraint->mean, p.constraint->sigma);
-    text += '\n';
-  }
+  text += detail::parameters_text(model.parameters());
   for (const auto& [name, value] : model.results())
     text += fmt::format("  {} = {:.6g}, derived\n", name, model.value_of(value));
   return text;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/pull_cell.hpp>
+#include <amp/report/pull_cell.hpp>
 #include <amp/yields/yield_likelihood.hpp>
 
 namespace amp {

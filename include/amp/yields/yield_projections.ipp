@@ -106,7 +106,7 @@ inline yield_projection row_projection(const yield_likelihood& function, std::si
   add_pulls(view, view.data_variance, 0);
   real_vector residuals = view.data;
   add_scaled(residuals, -1, view.fit);
-  view.chi2 = inner(residuals, times(scaled_spectrum(covariance).inverse(), residuals));
+  view.chi2 = inner(residuals, times(scaled_eigensystem(covariance).inverse(), residuals));
   return view;
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <amp/core/statistics.hpp>
-#include <amp/fit/search.hpp>
+#include <amp/inference/search.hpp>
 #include <amp/yields/kink_starts.hpp>
 #include <amp/yields/yield_starts.hpp>
 
@@ -48,7 +48,7 @@ inline yield_model with_sensible_start(const yield_likelihood& function) {
 }
 
 /// With these yields bounded at 0.
-inline yield_likelihood holding(const yield_likelihood& function, const std::vector<std::string>& yields) {
+inline yield_likelihood with_yields_bounded(const yield_likelihood& function, const std::vector<std::string>& yields) {
   yield_model model = function.model();
   for (const std::string& name : yields)
     model.set(name, std::abs(model[name].value)).release(name, 0, model[name].high);
@@ -70,7 +70,7 @@ inline std::vector<std::string> yields_without_events(yield_likelihood& function
       return !(at.gradient[i] > 0 && std::abs(at.hessian(i, i)) < 1e-20 * square(at.gradient[i]));
     });
   };
-  if (auto likeness = function.thinned()) keep_straight(*likeness);
+  if (auto subsample = function.subsampled()) keep_straight(*subsample);
   keep_straight(function);
   return names;
 }
@@ -86,10 +86,10 @@ inline bool is_beyond_doubt(const local_result& end, const yield_likelihood& fun
   std::set<std::size_t> established;
   for (const moving_shape& each : judge.shapes()) {
     const jet& yield = values(each.of->yield);
-    const double variance = inner(yield.gradient, times(submatrix(covariance, yield.places), yield.gradient));
-    if (each.sampled_at(function.model(), {}).is_peak()) of_peaks.insert(each.places.begin(), each.places.end());
+    const double variance = inner(yield.gradient, times(submatrix(covariance, yield.indices), yield.gradient));
+    if (each.sampled_at(function.model(), {}).is_peak()) of_peaks.insert(each.indices.begin(), each.indices.end());
     if (yield.value > least_errors * std::sqrt(function.unit() * std::max(variance, yield.value)))
-      established.insert(each.places.begin(), each.places.end());
+      established.insert(each.indices.begin(), each.indices.end());
   }
   if (!std::ranges::includes(established, of_peaks)) return false;
   const double doubtful = judge.shapes().empty() ? bad_p_value : 0.01;
@@ -97,19 +97,18 @@ inline bool is_beyond_doubt(const local_result& end, const yield_likelihood& fun
                               [&](const yield_projection& view) { return p_value_of(view) < doubtful; });
 }
 
-/// Where the starts ended. They stop at once if `runaways` gets the names of yields that must be held.
+/// Where the starts ended. They stop at once if `runaways` gets the names of yields that must be bounded.
 inline start_results search_yields(yield_likelihood& function, const fit_options& options,
                                    std::vector<std::string>& runaways) {
   constexpr int most_rounds = 8;
-  const minimum_judge judge(function);
-  yield_starts plan(function, judge, options.seed);
-  start_search search(function, plan, {});
+  yield_starts plan(function, options.seed);
+  const minimum_judge& judge = plan.judge();
+  start_search search(function, plan, options.monitor);
   const start_results& found = search.results();
-  search.run_more(1);
+  search.run_more(1, "first start");
   runaways = judge.runaway_yields(found.ends[0]);
   if (!runaways.empty() || options.starts == 1) return found;
-  if (options.starts > 0 || !is_beyond_doubt(found.ends[0], function, judge))
-    run_starts(search, function.start().size(), options);
+  if (options.starts > 0 || !is_beyond_doubt(found.ends[0], function, judge)) search.run(options);
   for (const local_result& end : found.ends) {
     if (runaways.empty() && end.handicap == HUGE_VAL && end.at.value < found.best().rank())
       runaways = judge.runaway_yields(end);
@@ -118,7 +117,7 @@ inline start_results search_yields(yield_likelihood& function, const fit_options
   for (int round = 0; runaways.empty() && round < most_rounds && found.best().status == outcome::converged; ++round) {
     if (!(found.best().rank() < before)) break;
     before = found.best().rank();
-    search.run_from(starts_across_kinks(function, found.best(), kinked_places(judge.shapes())));
+    search.run_from(starts_across_kinks(function, found.best(), kinked_indices(judge.shapes())));
   }
   return found;
 }
@@ -142,9 +141,9 @@ inline std::optional<yield_likelihood> with_spike_bounded(yield_likelihood& func
     const auto [i, limit] = *width;
     real_vector x = end.x;
     x[i] = limit;
-    local_result held = minimum_with_pinned(function, x, {i});
-    judge.review(held);
-    if (!(held.rank() < best.rank() - found.unit / 2)) continue;
+    local_result at_limit = minimum_with_pinned(function, x, {i});
+    judge.review(at_limit);
+    if (!(at_limit.rank() < best.rank() - found.unit / 2)) continue;
     yield_model model = function.model();
     const parameter p = function.parameters()[i];
     model.release(p.name, limit < p.value ? limit : p.low, limit < p.value ? p.high : limit);
@@ -155,9 +154,9 @@ inline std::optional<yield_likelihood> with_spike_bounded(yield_likelihood& func
 }
 
 struct yield_minimum {
-  yield_likelihood function;  ///< At the first start, with the bounds that held in the end.
+  yield_likelihood function;  ///< At the first start, with the bounds that it has in the end.
   start_results found;
-  std::vector<std::string> held_yields;
+  std::vector<std::string> bounded_yields;
 };
 
 /// Where no event lies under a peak, the likelihood gains without end from a negative yield. Such a yield is bounded at
@@ -169,8 +168,8 @@ inline yield_minimum find_minimum(const yield_likelihood& given, const fit_optio
   std::optional<yield_likelihood> bounded;
   bool has_bounded = false;
   do {
-    result.held_yields.insert(result.held_yields.end(), runaways.begin(), runaways.end());
-    result.function = holding(result.function, runaways);
+    result.bounded_yields.insert(result.bounded_yields.end(), runaways.begin(), runaways.end());
+    result.function = with_yields_bounded(result.function, runaways);
     result.found = search_yields(result.function, options, runaways);
     evaluations = result.found.evaluations += evaluations;
     bounded = runaways.empty() && !has_bounded ? with_spike_bounded(result.function, result.found) : std::nullopt;

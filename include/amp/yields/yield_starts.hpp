@@ -1,8 +1,8 @@
 // Where a yield fit's starts lie. Start 0 is the model as it stands.
 //
 // Random starts would miss a narrow peak. So each parameter of a shape is walked through the values that keep the
-// shape's width, in steps that the shape just notices, and the yields are fitted at each. The best places on those
-// walks come first, and random places on them follow.
+// shape's width, in steps that the shape just notices, and the yields are fitted at each. The best positions on those
+// walks come first, and random positions on them follow.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include <amp/core/random.hpp>
+#include <amp/inference/search.hpp>
 #include <amp/yields/yield_minima.hpp>
 
 namespace amp::detail {
@@ -44,11 +44,14 @@ inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::
 }
 
 /// The start_plan of a yield fit.
-class yield_starts {
+class yield_starts final : public start_plan {
  public:
-  /// Both outlive it.
-  yield_starts(yield_likelihood& function, const minimum_judge& judge, std::uint64_t seed)
-      : function_(&function), judge_(&judge), parameters_(function.parameters()), seed_(seed) {
+  /// The function outlives it.
+  yield_starts(yield_likelihood& function, std::uint64_t seed)
+      : function_(&function),
+        shapes_(moving_shapes(function.model())),
+        parameters_(function.parameters()),
+        seed_(seed) {
     const std::vector<std::string> yields = function.model().yield_parameters();
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       const bool is_a_yield = std::ranges::count(yields, parameters_[i].name) != 0 && shape_with(i) == nullptr;
@@ -56,29 +59,42 @@ class yield_starts {
     }
   }
 
-  real_vector point(std::size_t k) {
+  const minimum_judge& judge() { return judge_ ? *judge_ : judge_.emplace(*function_); }
+
+  /// Just one, with the shapes as the model's file has them.
+  real_vector profile_point(std::size_t k) override {
+    if (k > 1 || shapes_.empty()) return {};
+    real_vector x = function_->start();
+    const auto floating = function_->model().floating_parameters();
+    for (const moving_shape& each : shapes_) {
+      for (const std::size_t i : each.indices) x[i] = function_->model().declared()[floating[i]].value;
+    }
+    return x;
+  }
+
+  real_vector point(std::size_t k) override {
     if (k == 0) return function_->start();
     if (walks_.empty()) explore();
     return k <= promising_.size() ? promising_[k - 1] : random_point(k);
   }
 
-  [[nodiscard]] const std::vector<std::size_t>& coefficients() const { return yields_; }
+  [[nodiscard]] std::vector<std::size_t> coefficients() const override { return yields_; }
 
-  const yield_likelihood* with_shapes_held(std::size_t k) {
+  const fit_function* first_stage(std::size_t k) override {
     if (k == 0 || yields_.empty() || others_.empty()) return nullptr;
-    return &held_.emplace(k, function_->with(yields_alone(point(k)))).first->second;
+    return &first_stages_.emplace(k, function_->with(yields_alone(point(k)))).first->second;
   }
 
-  void review(local_result& end) {
-    judge_->review(end);
+  void review(local_result& end) override {
+    judge().review(end);
     if (!first_end_)
       first_end_ = end.handicap < HUGE_VAL && end.status == outcome::converged ? end.x : function_->start();
   }
 
  private:
   [[nodiscard]] const moving_shape* shape_with(std::size_t i) const {
-    const auto found = std::ranges::find_if(judge_->shapes(), [&](const moving_shape& each) { return each.has(i); });
-    return found == judge_->shapes().end() ? nullptr : &*found;
+    const auto found = std::ranges::find_if(shapes_, [&](const moving_shape& each) { return each.has(i); });
+    return found == shapes_.end() ? nullptr : &*found;
   }
 
   /// At x, with only the yields floating, and those positive.
@@ -131,7 +147,7 @@ class yield_starts {
     constexpr std::size_t most_promising = 10;
     scales_ = function_->evaluate(function_->start(), derivative_order::hessian).scales;
     walks_.resize(parameters_.size());
-    const yield_likelihood rough = function_->thinned().value_or(*function_);
+    const yield_likelihood rough = function_->subsampled().value_or(*function_);
     std::vector<rated_point> hollows;
     for (const std::size_t i : others_) {
       const moving_shape* const form = shape_with(i);
@@ -142,14 +158,14 @@ class yield_starts {
       for (const double value : walk(i, *form, 1)) values.push_back(value);
       // The other shapes are where the first start left them, which may be far from the model's values.
       real_vector x = first_end_.value_or(function_->start());
-      for (const std::size_t own : form->places) x[own] = parameters_[own].value;
+      for (const std::size_t own : form->indices) x[own] = parameters_[own].value;
       for (const std::size_t y : yields_) x[y] = parameters_[y].value;
       std::vector<rated_point> line;
       for (const double value : values) {
         x[i] = value;
-        yield_likelihood held = rough.with(yields_alone(x));
-        evaluation at{minimiser(held, held.parameters()).from(held.start()).at.value};
-        at.add_constraints(entries_at(parameters_, others_), entries_at(x, others_), held.unit());
+        yield_likelihood of_yields = rough.with(yields_alone(x));
+        evaluation at{minimiser(of_yields, of_yields.parameters()).from(of_yields.start()).at.value};
+        at.add_constraints(entries_at(parameters_, others_), entries_at(x, others_), of_yields.unit());
         line.push_back({at.value, x});
       }
       add_hollows(hollows, line);
@@ -157,7 +173,7 @@ class yield_starts {
     promising_ = lowest_of(hollows, most_promising);
   }
 
-  /// Every other one is near a promising place, so that the lowest minimum is found several times.
+  /// Every other one is near a promising position, so that the lowest minimum is found several times.
   [[nodiscard]] real_vector random_point(std::size_t k) const {
     random_stream random(seed_, random_purpose::start, k);
     const bool is_near = k % 2 == 0 && !promising_.empty();
@@ -169,22 +185,19 @@ class yield_starts {
       if (values.size() > 1) {
         const auto last = static_cast<double>(values.size() - 1);
         const auto here = static_cast<double>(std::ranges::lower_bound(values, x[i]) - values.begin());
-        const double place = std::clamp(is_near ? here + u : last * (u + 1) / 2, 0.0, last - 1e-9);
-        const auto below = static_cast<std::size_t>(place);
-        x[i] = std::lerp(values[below], values[below + 1], place - std::floor(place));
+        const double position = std::clamp(is_near ? here + u : last * (u + 1) / 2, 0.0, last - 1e-9);
+        const auto below = static_cast<std::size_t>(position);
+        x[i] = std::lerp(values[below], values[below + 1], position - std::floor(position));
         continue;
       }
-      const double step = std::isfinite(scales_[i]) ? scales_[i] : std::max(std::abs(p.value), 0.1);
-      const bool is_a_size = p.value > 0 && (p.role == parameter_role::yield || p.low == 0);
-      x[i] = is_a_size ? p.value * std::exp(1.5 * u) : p.value + u * step;
-      if (!(x[i] > p.low && x[i] < p.high))
-        x[i] = std::isfinite(p.high - p.low) ? std::lerp(p.low, p.high, (u + 1) / 2) : p.value;
+      x[i] = random_value(p, scales_[i], u);
     }
     return x;
   }
 
   yield_likelihood* function_;
-  const minimum_judge* judge_;
+  std::vector<moving_shape> shapes_;
+  std::optional<minimum_judge> judge_;
   std::vector<parameter> parameters_;
   std::uint64_t seed_;
   std::vector<std::size_t> yields_;
@@ -193,7 +206,7 @@ class yield_starts {
   real_vector scales_;
   std::vector<real_vector> walks_;  // rising, for each parameter; empty if no shape has it
   std::vector<real_vector> promising_;
-  std::map<std::size_t, yield_likelihood> held_;
+  std::map<std::size_t, yield_likelihood> first_stages_;
 };
 
 }  // namespace amp::detail

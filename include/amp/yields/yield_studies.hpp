@@ -1,69 +1,64 @@
-// What follows a yield fit. Each study takes its data from the fit, which must have converged.
+// What follows a yield fit. Each study takes its data from the fit, which must have converged. All but the sWeights are
+// the study of the same name for any problem.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <amp/analysis/profile_scan.hpp>
-#include <amp/analysis/pulls.hpp>
-#include <amp/yields/yield_fit.hpp>
+#include <amp/inference/profile_scan.hpp>
+#include <amp/inference/significance.hpp>
+#include <amp/inference/systematics.hpp>
+#include <amp/inference/upper_limit.hpp>
+#include <amp/yields/yield_problem.hpp>
 
 namespace amp {
 
-/// Of every floating parameter that the data determine, and in which the likelihood has no kinks.
-AMP_INLINE std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options = {});
+/// The fit, in the form that the studies of any problem take.
+inline solution solution_of(const yield_fit& best) { return {best, std::make_shared<const yield_problem>(best)}; }
 
-/// Of one or two floating parameters.
-AMP_INLINE profile_scan scan(const yield_fit& best, const std::vector<scan_axis>& axes,
-                             const fit_options& options = {});
+/// Of the floating parameters. That of solution_of(best) adds the derived quantities.
+inline std::vector<interval> asymmetric_errors(const yield_fit& best, const fit_options& options = {}) {
+  return detail::parameter_intervals(solution_of(best), options);
+}
 
-struct yield_significance {
-  std::string name;
-  double value;  ///< In standard deviations; 0 for a negative yield.
-  double delta_nll;
-  std::size_t degrees_of_freedom;  ///< The yield, and the parameters that mean nothing without it.
-  bool converged;
-  double total_value = 0;  ///< The one to quote: `value`, allowing for the templates' size and for looking elsewhere.
-};
+/// Of one or two floating parameters or derived quantities.
+inline profile_scan scan(const yield_fit& best, const std::vector<scan_axis>& axes, const fit_options& options = {}) {
+  return scan(solution_of(best), axes, options);
+}
 
-/// By refitting with this parameter at 0.
-AMP_INLINE yield_significance significance(const yield_fit& best, const std::string& name);
+/// The significance of a yield.
+using yield_significance = term_significance;
 
-struct limit_options {
-  double confidence = 0.9;
-  double relative_error = 0;  ///< The systematic error of the efficiency, and of whatever else multiplies the yield.
-};
+/// By refitting with this parameter or derived quantity at 0.
+inline yield_significance significance(const yield_fit& best, const std::string& name) {
+  return significance(solution_of(best), {.names = {name}})[name];
+}
 
-struct upper_limit_result {
-  std::string name;
-  limit_options options;
-  double value = 0;
-  double statistical_value = 0;  ///< Without the systematic error.
-  real_vector points = {};       ///< Of the parameter, from 0.
-  real_vector likelihood = {};   ///< The profile there, with a maximum of 1,
-  real_vector smeared = {};      ///< and the same after the smearing.
-  bool converged = true;
-};
-
-/// As BESIII's limits: with L the profile likelihood, and G a Gaussian around 1 with the relative error,
-/// ∫ L(x ε) G(ε) dε is integrated from x = 0 up to the confidence.
-AMP_INLINE upper_limit_result upper_limit(const yield_fit& best, const std::string& name,
-                                          const limit_options& limit = {});
+/// On a floating parameter or a derived quantity.
+inline upper_limit_result upper_limit(const yield_fit& best, const std::string& name, const limit_options& limit = {}) {
+  return upper_limit(solution_of(best), name, limit);
+}
 
 /// Other models of the same data. The largest change among them is the group's systematic error.
 struct yield_variation {
   std::string name;
   std::vector<yield_terms> models;
+
+  /// For the `systematics` of any problem. In a joint fit a model replaces that of the mode whose parts have its names.
+  AMP_INLINE operator systematic_group() const;
 };
 
-/// The fit, with a systematic error for each group in its `values`. A refit that fails is an input_error.
+/// The fit, with a systematic error for each group in its `values`. If a refit fails, a note says so and the result has
+/// not `converged`.
 AMP_INLINE yield_fit systematics(yield_fit nominal, const std::vector<yield_variation>& groups,
                                  const fit_options& options = {});
 
-/// The truth is the model at its current parameters. Toy k depends on the seed and on k alone, and the mean of each
-/// constraint and the events of each template are drawn anew for it.
-AMP_INLINE pull_study toys(const yield_model& truth, std::size_t count, const fit_options& options = {});
+/// The truth is the model at its current parameters. The events of each template are drawn anew for each toy.
+inline pull_study toys(const yield_model& truth, std::size_t count, const fit_options& options = {}) {
+  return toys(yield_problem(truth), count, {.fit = options});
+}
 /// Of a fitted model, with the errors and the sidebands of its data.
 AMP_INLINE pull_study toys(const yield_fit& truth, std::size_t count, const fit_options& options = {});
 

@@ -1,0 +1,135 @@
+// Where an amplitude fit's starts lie. Start 0 is the model as it stands; start k > 0 depends on the seed and on k
+// alone.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+#include <amp/amplitude/likelihood.hpp>
+#include <amp/core/random.hpp>
+
+namespace amp::detail {
+
+/// The shape parameters of a start.
+enum class start_shapes {
+  current,   ///< As they stand.
+  declared,  ///< As the model's file has them, which rescues a poor choice on the command line.
+  random
+};
+
+class start_points {
+ public:
+  start_points(likelihood& function, std::uint64_t seed)
+      : parameters_(function.parameters()), seed_(seed), current_(function.start()), declared_(current_) {
+    const amplitude_model& model = function.model();
+    for (std::size_t i = 0; i < current_.size(); ++i) {
+      const parameter& p = parameters_[i];
+      const bool of_a_sample = model.index_of(p.name) >= model.structure().parameters.size();
+      if (p.role != parameter_role::shape || of_a_sample) continue;
+      declared_[i] = std::clamp(model.structure().parameters[model.index_of(p.name)].value, p.low, p.high);
+    }
+    if (!std::isfinite(function.mean_intensity(declared_))) declared_ = current_;
+    find_typical_sizes(function);
+  }
+
+  [[nodiscard]] start_shapes shapes_of(std::size_t k) const {
+    if (k % 4 == 0) return k == 0 ? start_shapes::current : start_shapes::random;
+    return k % 4 == 2 || declared_ == current_ ? start_shapes::current : start_shapes::declared;
+  }
+
+  [[nodiscard]] const real_vector& anchor(start_shapes shapes) const {
+    return shapes == start_shapes::current ? current_ : declared_;
+  }
+
+  real_vector operator()(std::size_t k) const {
+    real_vector x = anchor(shapes_of(k));
+    if (k == 0) return x;
+    random_stream random(seed_, random_purpose::start, k);
+    const double strength = std::exp(random.uniform(-1, 1));  // the reference term may be strong or weak
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const parameter& p = parameters_[i];
+      const double u = random.uniform();
+      if (p.role == parameter_role::magnitude) {
+        x[i] = strength * sizes_[i] * (0.1 + u);
+      } else if (p.role == parameter_role::phase) {
+        x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
+      } else if (shapes_of(k) == start_shapes::random) {
+        x[i] += (u - 0.5) * sizes_[i];
+      }
+      if (!(x[i] > p.low && x[i] < p.high))
+        x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];
+    }
+    return x;
+  }
+
+ private:
+  /// For a magnitude, the value at which its term is as strong as the fixed terms, however its lineshape is
+  /// normalised. For a shape parameter, a step that changes its term visibly.
+  void find_typical_sizes(likelihood& function) {
+    real_vector x = declared_;
+    const auto set_magnitudes = [&](const auto& value) {
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        if (parameters_[i].role == parameter_role::magnitude) x[i] = value(i);
+      }
+    };
+    set_magnitudes([](std::size_t) { return 0.0; });
+    const double fixed_intensity = function.mean_intensity(x);
+    set_magnitudes([](std::size_t) { return 1.0; });
+    for (int pass = 0; pass < 2; ++pass) {  // the second settles couplings that multiply each other
+      sizes_ = function.evaluate(x, derivative_order::hessian).scales;
+      const double share = fixed_intensity > 0 ? std::sqrt(fixed_intensity / function.mean_intensity(x)) : 1;
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        sizes_[i] *= share;
+        if (!(sizes_[i] > 0 && sizes_[i] < unbounded)) sizes_[i] = 1;
+        if (parameters_[i].role == parameter_role::shape && x[i] != 0)
+          sizes_[i] = std::min(sizes_[i], std::abs(x[i]) / 2);
+      }
+      set_magnitudes([&](std::size_t i) { return sizes_[i]; });
+    }
+  }
+
+  std::vector<parameter> parameters_;
+  std::uint64_t seed_;
+  real_vector current_;
+  real_vector declared_;
+  real_vector sizes_;
+};
+
+/// The start_plan of an amplitude fit.
+class amplitude_starts final : public start_plan {
+ public:
+  amplitude_starts(likelihood& function, std::uint64_t seed) : function_(&function), seed_(seed) {
+    for (std::size_t i = 0; const auto& p : function.parameters()) {
+      if (p.role != parameter_role::shape) couplings_.push_back(i);
+      ++i;
+    }
+  }
+
+  real_vector point(std::size_t k) override { return k == 0 ? function_->start() : points()(k); }
+  [[nodiscard]] std::vector<std::size_t> coefficients() const override { return couplings_; }
+
+  const fit_function* first_stage(std::size_t k) override {
+    if (k == 0 || couplings_.empty()) return nullptr;
+    const start_shapes shapes = points().shapes_of(k);
+    const real_vector& anchor = points().anchor(shapes);
+    if (anchor.size() == couplings_.size() || shapes == start_shapes::random) return nullptr;
+    if (!first_stages_.contains(shapes)) first_stages_.emplace(shapes, function_->with_shapes_fixed(anchor));
+    return &first_stages_.at(shapes);
+  }
+
+ private:
+  const start_points& points() { return points_ ? *points_ : points_.emplace(*function_, seed_); }
+
+  likelihood* function_;
+  std::uint64_t seed_;
+  std::vector<std::size_t> couplings_;
+  std::optional<start_points> points_;
+  std::map<start_shapes, likelihood> first_stages_;
+};
+
+}  // namespace amp::detail

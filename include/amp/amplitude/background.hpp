@@ -1,0 +1,62 @@
+// The shape B of a background, as the likelihood needs it: divided by the efficiency and by the density of phase space,
+// in any normalisation.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <amp/amplitude/event_function.hpp>
+#include <amp/core/thread_team.hpp>
+#include <amp/events/event_source.hpp>
+
+namespace amp {
+
+/// An adaptive Gaussian kernel estimate. docs/backgrounds.md has the method.
+struct kernel_estimate {
+  event_source events;  ///< Background events that passed the data's selection. Their weights may not be negative.
+  /// The invariants that the shape depends on, such as "s13" and "s23". By default every invariant mass.
+  std::vector<std::string> variables = {};
+  double smoothing = 1;  ///< Multiplies the kernels' widths, which cross-validation chooses.
+};
+
+/// Counts of background events as they were observed. Each is divided by its bin's share of the accepted Monte Carlo.
+struct background_histogram {
+  binned_map counts;
+};
+
+/// By default the events' column `background`. A function is B itself, so 1 is a flat background.
+using background_shape = std::variant<std::monostate, event_function, kernel_estimate, background_histogram>;
+
+namespace detail {
+
+/// Whether it is the default.
+inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
+
+struct histogram_noise;
+
+struct background_estimate {
+  event_function shape;
+  /// Those of a kernel estimate. As its background, each has the estimate that the other events give there.
+  std::shared_ptr<const loaded_events> events = {};
+  std::shared_ptr<const histogram_noise> histogram = {};
+};
+
+/// A histogram is taken as exact, unless it is given a `sensitivity`: see histogram_shape::with_noise.
+AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
+                                                   const event_source& accepted, thread_team& team,
+                                                   double sensitivity = 0);
+
+}  // namespace detail
+
+/// B for a shape that is not the default. `accepted` represents flat phase space times the efficiency.
+AMP_INLINE event_function background_function(const background_shape& shape, const reaction& process,
+                                              const event_source& accepted, std::size_t threads = 0);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/amplitude/background.ipp>
+#endif

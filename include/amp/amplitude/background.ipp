@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include <amp/amplitude/background.hpp>
+#include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/histogram_shape.hpp>
+#include <amp/amplitude/kernel_product.hpp>
+
+namespace amp {
+namespace detail {
+
+AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
+                                                   const event_source& accepted, thread_team& team,
+                                                   double sensitivity) {
+  if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
+  if (is_column(shape)) throw input_error("a background needs a shape");
+  const auto mc = loaded_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
+  if (const auto* histogram = std::get_if<background_histogram>(&shape)) {
+    const histogram_shape from(histogram->counts, process, *mc);
+    return sensitivity > 0 ? from.with_noise(sensitivity) : background_estimate{from.exact()};
+  }
+
+  const auto& estimate = std::get<kernel_estimate>(shape);
+  loaded_events observed = *loaded_events::of(estimate.events, process, {.weight = true}, team);
+  const auto product = std::make_shared<const kernel_product>(estimate, process, observed, *mc, team);
+  const auto function = event_function::of_blocks([product](const reaction& /*process*/) -> event_function::bound {
+    return [product](const event_block& block) { return (*product)(block); };
+  });
+  observed.table.background = values_of(function, "background", observed, process, team);
+  add_scaled(observed.table.background, -1, product->own_parts());
+  return {function, std::make_shared<const loaded_events>(std::move(observed))};
+}
+
+}  // namespace detail
+
+AMP_INLINE event_function background_function(const background_shape& shape, const reaction& process,
+                                              const event_source& accepted, std::size_t threads) {
+  detail::thread_team team(threads);
+  return detail::estimate_background(shape, process, accepted, team).shape;
+}
+
+}  // namespace amp

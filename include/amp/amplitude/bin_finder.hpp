@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <amp/amplitude/binned_map.hpp>
+#include <amp/amplitude/particle_order.hpp>
+#include <amp/events/invariant.hpp>
+
+namespace amp::detail {
+
+/// Whether an axis reaches from `low` to `high`, but for a twentieth of its variable's whole range.
+inline bool covers(const map_axis& axis, double low, double high, const reaction& process) {
+  const invariant variable = invariant::named(axis.variable, process);
+  const double range = variable.high(process) - variable.low(process);
+  const double slack = 0.05 * range;
+  return axis.edges.front() <= low + slack && axis.edges.back() >= high - slack &&
+         axis.edges.back() - axis.edges.front() <= 20 * range;
+}
+
+/// Checks the form of a map, and finds the indices of events among its values. An event has one for each of its images
+/// that keep the order in which the map was filled.
+class bin_finder {
+ public:
+  bin_finder(const binned_map& map, const reaction& process, particle_order order)
+      : axes_(map.axes), order_(std::move(order)) {
+    std::size_t bins = 1;
+    for (const auto& [variable, edges] : axes_) {
+      variables_.push_back(invariant::named(variable, process));
+      if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::not_fn(std::less{})) != edges.end())
+        throw input_error("the axis " + variable + " of a map needs two or more edges, in ascending order");
+      bins *= edges.size() - 1;
+    }
+    if (axes_.empty() || bins != map.values.size()) {
+      throw input_error(fmt::format("a map has {} values for {} bins", map.values.size(), axes_.empty() ? 0 : bins));
+    }
+    const auto bad = std::ranges::find_if_not(map.values, [](double x) { return x >= 0 && x < HUGE_VAL; });
+    if (bad != map.values.end()) throw input_error(fmt::format("a map has the value {} in a bin", *bad));
+    if (!map.variances.empty() && map.variances.size() != bins)
+      throw input_error(fmt::format("a map has {} variances for {} bins", map.variances.size(), bins));
+    if (!std::ranges::all_of(map.variances, [](double x) { return x >= 0 && x < HUGE_VAL; }))
+      throw input_error("a map has a variance that is negative or not finite");
+  }
+
+  [[nodiscard]] bool is_folded() const { return !order_.rules.empty(); }
+
+  /// Calls use(lane, bin, share). The shares of an event sum to 1.
+  void operator()(const event_block& block, const std::invocable<std::size_t, std::size_t, double> auto& use) const {
+    const std::vector<column> shares = order_.shares(block);
+    for (std::size_t g = 0; g < shares.size(); ++g) {
+      const auto bins = indices(block, order_.exchanges[g]);
+      for (std::size_t lane = 0; lane < block.size; ++lane) {
+        if (shares[g].lanes[lane] > 0) use(lane, bins[lane], shares[g].lanes[lane]);
+      }
+    }
+  }
+
+  /// Adds the events' weights to their bins.
+  void fill(std::vector<double>& weights, const event_block& block) const {
+    (*this)(block,
+            [&](std::size_t lane, std::size_t bin, double share) { weights[bin] += share * block.weight.lanes[lane]; });
+  }
+
+  /// The mean of `values` over each event's images.
+  [[nodiscard]] std::function<column(const event_block&)> mean_of(std::vector<double> values) const {
+    return [find = *this, values = std::move(values)](const event_block& block) {
+      column found{};
+      find(block, [&](std::size_t lane, std::size_t bin, double share) { found.lanes[lane] += share * values[bin]; });
+      return found;
+    };
+  }
+
+ private:
+  [[nodiscard]] std::array<std::size_t, block_size> indices(const event_block& block, const exchange& image) const {
+    std::array<std::size_t, block_size> bins{};
+    for (std::size_t a = 0; a < axes_.size(); ++a) {
+      const auto& edges = axes_[a].edges;
+      const column x = variables_[a].after(image)(block);
+      for (std::size_t lane = 0; lane < block.size; ++lane) {
+        const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, x.lanes[lane]);
+        bins[lane] = bins[lane] * (edges.size() - 1) + (above - edges.begin() - 1);
+      }
+    }
+    return bins;
+  }
+
+  std::vector<map_axis> axes_;
+  std::vector<invariant> variables_;
+  particle_order order_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,382 @@
+// The loop over events. It knows nothing of parameters: it sums over the functions f_c of a basis, and the chain rule
+// is applied to the sums afterwards (quadratic_form.hpp).
+//
+// With the event's weight w, each event has a number u:
+//   for a normalisation   u = w;
+//   for data              u = w a/p, where p = a |M|² + b B is the event's density.
+//
+// With several coherent sums, the M beside a function f_c is that of its own sum.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <amp/amplitude/event_cache.hpp>
+#include <amp/core/linear_algebra.hpp>
+#include <amp/core/log_sum.hpp>
+#include <amp/core/parallel.hpp>
+#include <amp/model/gram.hpp>
+#include <amp/model/model_point.hpp>
+
+namespace amp::detail {
+
+struct event_sums {
+  long double value = 0;     ///< Σ w |M|², or Σ w ln p.
+  double intensity = 0;      ///< From the gradient on: Σ u |M|².
+  complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
+  complex_matrix hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
+  real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c. See sum_request.
+  double purity_score = 0;   ///< With `by_purity`: Σ w t, where t = ∂ ln p/∂ω.
+
+  event_sums& operator+=(const event_sums& other) {
+    value += other.value;
+    intensity += other.intensity;
+    add_scaled(overlaps, 1.0, other.overlaps);
+    hermitian += other.hermitian;
+    scores += other.scores;
+    purity_score += other.purity_score;
+    return *this;
+  }
+
+  /// Makes them the sums over all the processes' events.
+  void add_over(const process_group& processes) {
+    if (processes.is_alone()) return;
+    const auto parts_of = [](std::complex<double>* first, std::size_t count) {
+      return std::span(reinterpret_cast<double*>(first), 2 * count);
+    };
+    const std::array<std::span<double>, 5> parts{
+        std::span(&intensity, 1), std::span(&purity_score, 1), parts_of(overlaps.data(), overlaps.size()),
+        parts_of(hermitian.data(), hermitian.entries().size()), std::span(scores.data(), scores.entries().size())};
+    std::vector<long double> all{value};
+    for (const auto part : parts) all.insert(all.end(), part.begin(), part.end());
+    processes.sum(all);
+    auto next = all.begin();
+    value = *next++;
+    for (const auto part : parts) std::ranges::generate(part, [&] { return static_cast<double>(*next++); });
+  }
+
+  event_sums& operator*=(double factor) {
+    if (factor == 1) return *this;
+    value *= factor;
+    intensity *= factor;
+    purity_score *= factor;
+    for (auto& overlap : overlaps) overlap *= factor;
+    for (auto& entry : std::span(hermitian.data(), hermitian.entries().size())) entry *= factor;
+    for (auto& entry : std::span(scores.data(), scores.entries().size())) entry *= factor;
+    return *this;
+  }
+};
+
+struct density_mix {
+  double signal;               ///< a = ω/⟨|M|²⟩
+  double purity = 1;           ///< ω
+  double background_norm = 1;  ///< 1/⟨B⟩
+
+  [[nodiscard]] double background() const { return (1 - purity) * background_norm; }  ///< b
+};
+
+struct sum_request {
+  const amplitude_basis* basis;
+  const bound_factors* shapes;                         ///< Their order is that of the sums.
+  std::span<const std::complex<double>> coefficients;  ///< The values C_k.
+  std::size_t first_overlap = 0;  ///< No derivative holds the functions before it, such as the reference term.
+  std::optional<density_mix> density = {};  ///< Set for data.
+  bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
+  /// The scores get one more complex column. Its real part is t = ∂ ln p/∂ω, and its imaginary part is 1.
+  bool by_purity = false;
+};
+
+inline sum_request request_at(const model_point& point) {
+  return {&point.expansion->basis, &point.shapes, point.plain_coefficients(), point.expansion->first_differentiated};
+}
+
+/// One thread's share of the loop.
+class event_summer {
+ public:
+  explicit event_summer(const amplitude_basis& basis)
+      : directions_(basis.coherent_sums()),
+        scratch_(basis),
+        first_order_(basis.layout().size(derivative_order::gradient)),
+        scores_(first_order_ + 1) {
+    for (const auto& score : scores_) score_columns_.push_back(&score);
+    scores_.back().im.lanes.fill(1);
+  }
+
+  event_sums sum(const sum_request& request, std::span<const cached_block> blocks) {
+    const derivative_order order = request.shapes->order;
+    const bool hessian = order == derivative_order::hessian;
+    const bool data = request.density.has_value();
+    const bool coherent = directions_.size() == 1;
+    const bool with_scores = hessian && data;
+    const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
+    overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
+    if (own_hermitian) hermitian_.reset(first_order_);
+    if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
+
+    pack purity_score = 0.0;
+    pack intensities = 0.0;
+    intensity_ = 0.0;
+    log_sum logs;
+    for (const cached_block& block : blocks) {
+      const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
+      const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
+      coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block, next);
+      data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
+      if (data && request.by_purity)
+        purity_score += weighted_sum(fill_last_score(*request.density, block), block.weight);
+      if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
+      if (with_scores) add_scores(request, functions, block.weight);
+    }
+
+    event_sums sums{lane_sum(data ? logs.total() : intensities),
+                    lane_sum(intensity_),
+                    overlap_totals(),
+                    {},
+                    {},
+                    lane_sum(purity_score)};
+    if (with_scores) sums.scores = score_products_.total();
+    if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
+    return sums;
+  }
+
+ private:
+  /// Packs that stay in registers while the loops run over the functions.
+  static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
+  using complex_tile = std::array<complex<pack>, tile>;
+  using real_tile = std::array<pack, tile>;
+
+  /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
+  static bool scores_give_hermitian(const sum_request& request) {
+    return request.density && request.density->purity == 1 && !request.squared_weights && !request.by_purity;
+  }
+
+  static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,
+                                     std::span<const complex_column> next) {
+    complex_tile m{};
+    for (std::size_t k = 0; k < coefficients.size(); ++k) {
+      if (k < next.size()) prefetch(next[k].re, i);
+      add_to_tile(m, coefficients[k], *functions[k], i);
+    }
+    return m;
+  }
+
+  /// Adds to the overlaps, and leaves p (or |M|²), u and (a/p) conj(M) in their columns.
+  [[gnu::flatten]] void add_block(const sum_request& request, function_columns functions, const cached_block& block,
+                                  const cached_block& next) {
+    const bool data = request.density.has_value();
+    const density_mix mix = request.density.value_or(density_mix{1});
+    const double b = mix.background();
+    const bool hessian = request.shapes->order == derivative_order::hessian;
+    const bool value_only = overlaps_.empty();
+    const std::size_t stored = request.basis->stored_columns();
+    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+      complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
+      pack intensity = intensity_;
+#pragma GCC unroll 8
+      for (std::size_t t = 0; t < tile; ++t) {
+        const pack background = block.background != nullptr ? b * block.background->load(i + t) : b;
+        const pack m2 = norm(m[t]);
+        const pack p = multiply_add(pack(mix.signal), m2, background);
+        density_.store(i + t, p);
+        if (value_only) continue;
+        const pack slope = data ? mix.signal / p : 1.0;
+        const pack u = block.weight != nullptr ? slope * block.weight->load(i + t) : slope;
+        if (hessian) {
+          u_.store(i + t, u);
+          directions_[0].store(i + t, conj(m[t]) * slope);
+        }
+        intensity = multiply_add(u, m2, intensity);
+        m[t] = conj(m[t]) * u;
+      }
+      intensity_ = intensity;
+      add_overlaps(m, functions, i, request.first_overlap, {next.stored, stored});
+    }
+  }
+
+  /// The same for several coherent sums, whose amplitudes wait in their columns until p is known.
+  [[gnu::flatten]] void add_incoherent_block(const sum_request& request, function_columns functions,
+                                             const cached_block& block, const cached_block& next) {
+    const density_mix mix = request.density.value_or(density_mix{1});
+    const std::span<const complex_column> ahead{next.stored, request.basis->stored_columns()};
+    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+      real_tile slopes = incoherent_tile(request, functions, i, ahead);  // |M|² at first
+#pragma GCC unroll 8
+      for (std::size_t t = 0; t < tile; ++t) {
+        const pack m2 = slopes[t];
+        const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i + t);
+        density_.store(i + t, p);
+        slopes[t] = request.density && !overlaps_.empty() ? mix.signal / p : 1.0;
+        u_.store(i + t, slopes[t] * or_one(block.weight, i + t));
+        intensity_ += u_.load(i + t) * m2;
+      }
+      for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch(ahead[c].im, i);
+      if (!overlaps_.empty()) add_incoherent_overlaps(request, functions, i, ahead, slopes);
+    }
+  }
+
+  /// Gives |M|², and leaves each sum's amplitude in its column.
+  real_tile incoherent_tile(const sum_request& request, function_columns functions, std::size_t i,
+                            std::span<const complex_column> ahead) {
+    real_tile intensity{};
+    for (std::size_t s = 0; s < directions_.size(); ++s) {
+      complex_tile m{};
+      for (const std::size_t k : request.basis->members_of(s)) {
+        if (k >= request.coefficients.size()) break;
+        if (k < ahead.size()) prefetch(ahead[k].re, i);
+        add_to_tile(m, request.coefficients[k], *functions[k], i);
+      }
+#pragma GCC unroll 8
+      for (std::size_t t = 0; t < tile; ++t) {
+        intensity[t] += norm(m[t]);
+        directions_[s].store(i + t, m[t]);
+      }
+    }
+    return intensity;
+  }
+
+  void add_incoherent_overlaps(const sum_request& request, function_columns functions, std::size_t i,
+                               std::span<const complex_column> ahead, const real_tile& slopes) {
+    for (std::size_t s = 0; s < directions_.size(); ++s) {
+      complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+      for (std::size_t t = 0; t < tile; ++t) {
+        const complex<pack> amplitude = conj(directions_[s].load(i + t));
+        if (request.shapes->order == derivative_order::hessian) directions_[s].store(i + t, amplitude * slopes[t]);
+        m[t] = amplitude * u_.load(i + t);
+      }
+      for (const std::size_t c : request.basis->members_of(s)) {
+        if (c >= overlaps_.size()) break;
+        if (c < ahead.size()) prefetch(ahead[c].im, i);
+        if (c >= request.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
+      }
+    }
+  }
+
+  static void add_to_tile(complex_tile& m, const std::complex<double>& coefficient, const complex_column& f,
+                          std::size_t i) {
+    const complex<pack> c = broadcast(coefficient);
+#pragma GCC unroll 8
+    for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
+  }
+
+  static void add_overlap(complex<pack>& overlap, const complex_tile& m, const complex_column& f, std::size_t i) {
+    std::array<complex<pack>, 2> sums{overlap, 0.0};  // two chains of additions
+#pragma GCC unroll 8
+    for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
+    overlap = sums[0] + sums[1];
+  }
+
+  /// `m` is u conj(M).
+  void add_overlaps(const complex_tile& m, function_columns functions, std::size_t i, std::size_t first,
+                    std::span<const complex_column> next) {
+    const std::span<complex<pack>> overlaps = overlaps_;
+    for (std::size_t c = overlaps.size(); c < next.size(); ++c) prefetch(next[c].im, i);
+    for (std::size_t c = 0; c < overlaps.size(); ++c) {
+      if (c < next.size()) prefetch(next[c].im, i);
+      if (c >= first) add_overlap(overlaps[c], m, *functions[c], i);
+    }
+  }
+
+  /// The next block is fetched while this one is summed from the first-level cache: its real parts during the first
+  /// loop over the functions, and its imaginary parts during the second, so that the memory is never idle.
+  static void prefetch(const column& values, std::size_t i) {
+#pragma GCC unroll 8
+    for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
+  }
+
+  [[nodiscard]] complex_vector overlap_totals() const {
+    complex_vector totals;
+    totals.reserve(overlaps_.size());
+    for (const auto& overlap : overlaps_) totals.emplace_back(lane_sum(overlap.re), lane_sum(overlap.im));
+    return totals;
+  }
+
+  static pack weighted_sum(const column& values, const column* weight) {
+    pack sum = 0.0;
+    for (std::size_t i = 0; i < packs_per_block; ++i) sum += values.load(i) * or_one(weight, i);
+    return sum;
+  }
+
+  /// t = (1 − B/(⟨B⟩ p))/ω, which stays finite at ω = 1.
+  const column& fill_last_score(const density_mix& mix, const cached_block& block) {
+    column& score = scores_.back().re;
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      score.store(i, (1.0 - mix.background_norm * or_one(block.background, i) / density_.load(i)) / mix.purity);
+    return score;
+  }
+
+  void add_scores(const sum_request& request, function_columns functions, const column* weight) {
+    const bool squared = request.squared_weights;
+    for (std::size_t c = 0; c < first_order_; ++c) {
+      const complex_column& f = *functions[c];
+      const complex_column& direction = directions_[request.basis->sum_of(c)];
+      complex_column& score = scores_[c];
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < packs_per_block; ++i) score.store(i, direction.load_once(i) * f.load_once(i));
+    }
+    for (std::size_t i = 0; squared && weight != nullptr && i < packs_per_block; ++i)
+      squared_weights_.store(i, square(weight->load(i)));
+    score_products_.add(score_columns_, squared && weight != nullptr ? &squared_weights_ : weight);
+  }
+
+  column density_{};
+  column u_{};
+  pack intensity_ = 0.0;
+  column squared_weights_{};
+  std::vector<complex_column> directions_;  // (a/p) conj(M) of each coherent sum
+  amplitude_basis::workspace scratch_;
+  std::size_t first_order_;
+  std::vector<complex<pack>> overlaps_;
+  std::vector<complex_column> scores_;
+  std::vector<const complex_column*> score_columns_;
+  gram_sum hermitian_;
+  gram_sum score_products_;
+};
+
+/// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
+inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
+  const std::size_t blocks = cache.blocks.size();
+  const std::size_t count = std::clamp<std::size_t>(blocks / (2 * blocks_per_chunk), 1, most);
+  std::vector<std::span<const cached_block>> runs(count);
+  for (std::size_t r = 0; r < count; ++r) {
+    runs[r] = {cache.blocks.data() + r * blocks / count, cache.blocks.data() + (r + 1) * blocks / count};
+  }
+  return runs;
+}
+
+/// The loop on a team of threads. The bases of its requests must outlive it.
+class parallel_summer {
+ public:
+  explicit parallel_summer(std::size_t threads) : team_(threads) {}
+
+  [[nodiscard]] thread_team& team() { return team_; }
+
+  event_sums sum(const sum_request& request, const event_cache& cache) {
+    event_sums sums = own_sum(request, cache);
+    sums.add_over(cache.processes);
+    return sums;
+  }
+
+  /// Over this process's share.
+  event_sums own_sum(const sum_request& request, const event_cache& cache) {
+    auto& summers = summers_[request.basis];
+    if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
+    const auto runs = runs_of(cache, 256);
+    std::vector<event_sums> parts(runs.size());
+    for_each_index(team_, runs.size(),
+                   [&](std::size_t worker, std::size_t r) { parts[r] = summers[worker].sum(request, runs[r]); });
+    for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
+    return std::move(parts[0] *= cache.scale);
+  }
+
+ private:
+  thread_team team_;
+  std::map<const amplitude_basis*, std::vector<event_summer>> summers_;
+};
+
+}  // namespace amp::detail

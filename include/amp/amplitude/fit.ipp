@@ -1,0 +1,35 @@
+#pragma once
+
+#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/flavour_rates.hpp>
+#include <amp/amplitude/gauge.hpp>
+#include <amp/inference/minimise.hpp>
+
+namespace amp {
+
+AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplitude_model& model, likelihood& function,
+                                        const fit_options& options) {
+  fit_result result{minimum, model, function.samples()};
+  result.model.take_states(minimum.parameters);
+  if (result.converged && options.monte_carlo_errors && has_both_flavours(result.samples))
+    add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()));
+  if (!result.is_part) to_standard_form(result.model);
+  result.parameters = result.model.parameters();
+  return result;
+}
+
+AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
+  return detail::result_at(detail::minimise(function, options), function.model(), function, options);
+}
+
+AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samples, const fit_options& options) {
+  model.check_masses();
+  const std::vector<std::string> notes = detail::ensure_reference(model);
+  detail::restrict_ranges(model);
+  likelihood function(model, samples, {.threads = options.threads, .processes = options.processes});
+  fit_result result = fit(function, options);
+  result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+  return result;
+}
+
+}  // namespace amp

@@ -1,0 +1,201 @@
+// What the likelihood cannot tell about the couplings: their common size and phase, a full turn of a phase, and a
+// change of a magnitude's sign with half a turn.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp::detail {
+
+/// The couplings of each of some components.
+using coupling_lists = std::vector<std::vector<coupling_slots>>;
+
+/// Of the components that are on and not 0, by coherent sum. Sums that share a phase cannot turn apart, and count as
+/// one.
+inline std::vector<coupling_lists> couplings_by_sum(
+    const amplitude_model& model, std::vector<coupling_slots> resolved_weight::* kind = &resolved_weight::couplings) {
+  std::vector<std::size_t> sums;
+  std::vector<coupling_lists> lists;
+  for (const auto& component : model.structure().components) {
+    const model_term& term = model.structure().terms[component.term];
+    const auto all_of = [&](auto member) {
+      auto slots = term.weight.*member;
+      slots.insert(slots.end(), (component.weight.*member).begin(), (component.weight.*member).end());
+      return slots;
+    };
+    const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
+    if (!model.is_on(term.name) || std::ranges::any_of(all_of(&resolved_weight::couplings), is_zero)) continue;
+    const std::size_t index = find_or_add(sums, term.sum);
+    lists.resize(sums.size());
+    lists[index].push_back(all_of(kind));
+  }
+  const auto share_a_phase = [](const coupling_lists& a, const coupling_lists& b) {
+    const auto phase = &coupling_slots::phase;
+    return std::ranges::any_of(a | std::views::join, [&](const coupling_slots& c) {
+      return std::ranges::count(b | std::views::join, c.phase, phase) != 0;
+    });
+  };
+  for (std::size_t later = lists.size(); later-- > 1;) {
+    const auto end = lists.begin() + static_cast<std::ptrdiff_t>(later);
+    const auto tied = std::find_if(lists.begin(), end, [&](const auto& list) { return share_a_phase(list, *end); });
+    if (tied == end) continue;
+    tied->insert(tied->end(), end->begin(), end->end());
+    lists.erase(end);
+  }
+  return lists;
+}
+
+/// If no term that is on sets the scale, or none the phase of its coherent sum, fixes those of the first term that can.
+/// Returns a note for the user for each parameter that it fixed.
+inline std::vector<std::string> ensure_reference(amplitude_model& model) {
+  std::vector<std::string> notes;
+  const auto& all = model.parameters();
+  std::vector<std::size_t> chosen_before;
+  for (std::size_t p = 0; p < all.size(); ++p) {
+    if (!all[p].is_chosen_reference) continue;
+    chosen_before.push_back(p);
+    model.release(all[p].name);
+  }
+  const auto is_pinned = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
+  const auto was_chosen = [&](std::size_t p) { return std::ranges::count(chosen_before, p) != 0; };
+  const auto ensure = [&](const coupling_lists& candidates, std::size_t coupling_slots::* part, const char* reason) {
+    // An earlier choice stands while it is needed, so that refits can be compared.
+    const auto rank = [&](const auto& couplings) {
+      return std::pair{std::ranges::count_if(couplings, std::not_fn(is_pinned), part),
+                       std::ranges::none_of(couplings, was_chosen, part)};
+    };
+    const auto chosen = std::ranges::min_element(candidates, {}, rank);
+    if (chosen == candidates.end() || rank(*chosen).first == 0) return;
+    const std::size_t p = (*std::ranges::find_if_not(*chosen, is_pinned, part)).*part;
+    model.fix_as_reference(all[p].name);
+    if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
+  };
+  const auto ensure_all = [&](const std::vector<coupling_lists>& sums) {
+    coupling_lists every;
+    for (const auto& list : sums) every.insert(every.end(), list.begin(), list.end());
+    constexpr auto no_reference = "no term was the reference";
+    ensure(every, &coupling_slots::magnitude, no_reference);
+    for (const auto& list : sums)
+      ensure(list, &coupling_slots::phase, &list == sums.data() ? no_reference : "an incoherent part has no phase");
+  };
+  ensure_all(couplings_by_sum(model));
+  // Each flavour has a size and a phase of its own, so a stand-in for the reference must not violate CP either.
+  if (std::ranges::any_of(all, &parameter::is_chosen_reference))
+    ensure_all(couplings_by_sum(model, &resolved_weight::asymmetries));
+  return notes;
+}
+
+inline bool is_unhindered(const parameter& p) {
+  return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded;
+}
+
+/// Makes floating magnitudes positive where their phases can take the sign, and brings phases into [0, 2π).
+inline void to_standard_form(amplitude_model& model) {
+  std::vector<coupling_slots> couplings;
+  for (const auto& term : model.structure().terms) {
+    for (const auto& c : term.weight.couplings) find_or_add(couplings, c);
+  }
+  for (const auto& component : model.structure().components) {
+    for (const auto& c : component.weight.couplings) find_or_add(couplings, c);
+  }
+  const auto& all = model.parameters();
+  const auto unhindered = [&](const coupling_slots& c, auto part) {
+    return is_unhindered(all[c.*part]) && std::ranges::count(couplings, c.*part, part) == 1;
+  };
+  for (const auto& c : couplings) {
+    const bool flip = all[c.magnitude].value < 0 && unhindered(c, &coupling_slots::magnitude) &&
+                      unhindered(c, &coupling_slots::phase);
+    if (flip) model.set(all[c.magnitude].name, -all[c.magnitude].value);
+    model.set(all[c.phase].name, wrapped(all[c.phase].value + (flip ? std::numbers::pi : 0)));
+  }
+}
+
+/// The two flavours' couplings c (1 ± Δ) e^{±iδ} are the same for several c, Δ and δ. This takes |Δ| ≤ 1 and |δ| ≤ π/2,
+/// where the parameters are free to.
+inline void to_standard_asymmetries(amplitude_model& model) {
+  constexpr double pi = std::numbers::pi;
+  std::vector<const resolved_weight*> weights;
+  for (const auto& term : model.structure().terms) weights.push_back(&term.weight);
+  for (const auto& component : model.structure().components) weights.push_back(&component.weight);
+  const auto& all = model.parameters();
+  const auto standardise = [&](const coupling_slots& c, const coupling_slots& cp) {
+    const auto can_trade = [&](auto part) {
+      return is_unhindered(all[c.*part]) && is_unhindered(all[cp.*part]) &&
+             std::ranges::all_of(weights, [&](const resolved_weight* w) {
+               return std::ranges::count(w->couplings, c.*part, part) ==
+                      std::ranges::count(w->asymmetries, cp.*part, part);
+             });
+    };
+    if (!can_trade(&coupling_slots::phase)) return;
+    const auto turn = [&](double angle) {
+      model.set(all[c.phase].name, all[c.phase].value + angle).set(all[cp.phase].name, all[cp.phase].value - angle);
+    };
+    if (const double delta = all[cp.magnitude].value; std::abs(delta) > 1 && can_trade(&coupling_slots::magnitude)) {
+      model.set(all[c.magnitude].name, all[c.magnitude].value * delta).set(all[cp.magnitude].name, 1 / delta);
+      turn(pi / 2);
+    }
+    turn(pi * std::round(all[cp.phase].value / pi));
+  };
+  for (const resolved_weight* weight : weights) {
+    for (const coupling_slots& cp : weight->asymmetries) {
+      for (const coupling_slots& c : weight->couplings) standardise(c, cp);
+    }
+  }
+}
+
+/// A phase that was fixed or constrained against the model's file is a hypothesis, and a negative magnitude would turn
+/// it by π. One that is declared fixed may be that of a real coupling of either sign.
+inline void protect_fixed_phases(amplitude_model& model) {
+  for (const auto& list : couplings_by_sum(model)) {
+    for (const coupling_slots& c : list | std::views::join) {
+      const parameter& magnitude = model.parameters()[c.magnitude];
+      const parameter& phase = model.parameters()[c.phase];
+      const bool is_pinned = model.structure().parameters[c.phase].is_floating &&
+                             (!phase.is_floating || phase.constraint) && !phase.is_chosen_reference;
+      if (is_pinned && magnitude.is_floating && magnitude.value > 0 && magnitude.low < 0)
+        model.release(magnitude.name, 0, magnitude.high);
+    }
+  }
+}
+
+/// A CP asymmetry Δ beyond ±1 would do the work of its magnitude, and so get round that magnitude's bounds or
+/// constraint.
+inline void protect_bounded_magnitudes(amplitude_model& model) {
+  for (const std::size_t index : model.floating_parameters()) {
+    const parameter& p = model.parameters()[index];
+    if (!p.name.ends_with(".cp_magnitude") || !is_unhindered(p) || std::abs(p.value) > 1) continue;
+    const std::string magnitude = p.name.substr(0, p.name.rfind('.')) + ".magnitude";
+    if (model.has_parameter(magnitude) && !is_unhindered(model[magnitude])) model.release(p.name, -1, 1);
+  }
+}
+
+/// Turns floating phases into their ranges, and refuses any other value that starts outside its range.
+inline void move_into_bounds(amplitude_model& model) {
+  for (const std::size_t index : model.floating_parameters()) {
+    const parameter& p = model.parameters()[index];
+    const auto inside = [&](double value) { return value >= p.low && value <= p.high; };
+    if (inside(p.value)) continue;
+    const double turned = wrapped(p.value, p.low > -unbounded ? p.low : p.high - full_turn);
+    if (p.role != parameter_role::phase || !inside(turned)) {
+      throw input_error(fmt::format("'{}' starts at {}, outside its range {}:{}", p.name, p.value, p.low, p.high));
+    }
+    model.set(p.name, turned);
+  }
+}
+
+inline void restrict_ranges(amplitude_model& model) {
+  protect_fixed_phases(model);
+  protect_bounded_magnitudes(model);
+  move_into_bounds(model);
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,130 @@
+// The negative log-likelihood of several samples (BESIII, JHEP 08 (2022) 196, Eqs. 7–10):
+//
+//   NLL = −Σ_samples Σ_events w ln[ω |M|²/⟨|M|²⟩ + (1 − ω) B/⟨B⟩] + Σ_constraints ½ u ((θ − mean)/σ)²
+//
+// u = Σw²/Σw is 1 without weights, ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
+// Data with negative weights and no background get a floor (weight_floor.hpp), and a kernel estimate of B gets a
+// correction (kernel_correction.hpp). A tagged sample has the |M|² that is seen beside its tag (model/flavours.hpp), or
+// that of pairs (pair_term.hpp).
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <amp/amplitude/sample.hpp>
+#include <amp/inference/objective.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp {
+
+/// A sample as it was read.
+struct sample_summary {
+  std::string data;
+  std::string mc;
+  std::size_t events;
+  double weight;  ///< Their sum.
+  std::size_t mc_events;
+  parameter purity;
+  bool has_background_shape;  ///< Otherwise any background is flat.
+  bool conjugate;
+  std::string tag = {};
+  c_parity pair_state = c_parity::odd;
+  double squared_weight = 0;                   ///< Of the data.
+  std::optional<double> mean_efficiency = {};  ///< Over flat phase space, if the efficiency is a function.
+};
+
+/// What the finite size of the Monte Carlo and background samples does at one point.
+struct monte_carlo_effects {
+  real_vector mean_intensities;  ///< ⟨|M|²⟩ of each sample; NaN for pairs.
+  real_matrix log_slopes;        ///< Of those, by the floating parameters: a column for each sample.
+  real_matrix covariance;        ///< Of the NLL's gradient, followed by each ln ⟨|M|²⟩.
+};
+
+/// The events of a sample, and those of their tags if they are pairs.
+struct sample_data {
+  event_source events;
+  event_source tags = {};
+  detail::correction_events correction = {};  ///< If none, that of the earlier data stays.
+};
+
+/// How a likelihood does its sums.
+struct likelihood_options {
+  std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
+  bool compress = true;     ///< False sums over the Monte Carlo events at every step where shapes float.
+  /// Each keeps a share of the events. They must then make the same calls in the same order, from one thread each.
+  process_group processes = {};
+};
+
+/// A function of the model's floating parameters; the others keep their values. `copy` gives another that shares its
+/// caches.
+class likelihood final : public fit_function {
+ public:
+  /// Reads and checks the events. Throws an input_error that names the source, the row and the cause.
+  AMP_INLINE likelihood(const amplitude_model& model, const std::vector<sample>& samples,
+                        const likelihood_options& options = {});
+  AMP_INLINE likelihood(likelihood&& other) noexcept;
+  AMP_INLINE likelihood& operator=(likelihood&& other) noexcept;
+  AMP_INLINE ~likelihood() override;
+
+  /// With the samples' floating purities among its parameters.
+  [[nodiscard]] AMP_INLINE const amplitude_model& model() const;
+  [[nodiscard]] AMP_INLINE std::vector<std::string> notes() const override;
+  [[nodiscard]] AMP_INLINE std::vector<sample_summary> samples() const;
+  [[nodiscard]] AMP_INLINE std::vector<parameter> parameters() const override;
+  [[nodiscard]] AMP_INLINE std::size_t data_events() const override;
+  [[nodiscard]] AMP_INLINE double data_weight() const override;
+  [[nodiscard]] AMP_INLINE std::size_t threads() const override;
+  [[nodiscard]] AMP_INLINE process_group processes() const override;
+  [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
+  /// Whether a table of moments stands in for any Monte Carlo sample.
+  [[nodiscard]] AMP_INLINE bool is_compressed() const;
+
+  AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
+  AMP_INLINE bool confirm(const real_vector& x) override;
+  [[nodiscard]] AMP_INLINE double unit() const override;
+
+  /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
+  AMP_INLINE double mean_intensity(const real_vector& x);
+  AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
+
+  AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
+  AMP_INLINE monte_carlo_effects effects_at(const real_vector& x);
+  AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;
+  /// A kernel estimate's correction follows a free purity.
+  AMP_INLINE bool settle(const real_vector& x, bool is_final) override;
+  AMP_INLINE std::unique_ptr<detail::start_plan> starts(const fit_options& options) override;
+  /// With CP asymmetries of at most 1 in size, and their phases within π/2.
+  [[nodiscard]] AMP_INLINE real_vector preferred_point(const real_vector& x) const override;
+  /// With positive magnitudes, and phases in [0, 2π).
+  [[nodiscard]] AMP_INLINE real_vector standard_form(const real_vector& x) const override;
+
+  [[nodiscard]] AMP_INLINE likelihood copy(std::size_t threads) const;
+  [[nodiscard]] std::unique_ptr<fit_function> clone(std::size_t count) const override {
+    return std::make_unique<likelihood>(copy(count));
+  }
+  /// With other data for each sample and the same normalisations, on one thread. `model` may differ from this one's
+  /// only in the starting values and the constraints of its floating parameters.
+  [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,
+                                                const std::vector<sample_data>& data) const;
+  /// A function of the couplings alone, with the shapes fixed as in x. No lineshape is evaluated again. If any
+  /// floated, it has no `monte_carlo_covariance`.
+  [[nodiscard]] AMP_INLINE likelihood with_shapes_fixed(const real_vector& x) const;
+
+  [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> subsample(std::size_t events,
+                                                                   std::size_t offset) const override;
+
+ private:
+  struct state;
+  AMP_INLINE explicit likelihood(std::unique_ptr<state> ready);
+
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/amplitude/likelihood.ipp>
+#endif

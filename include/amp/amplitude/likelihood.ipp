@@ -1,0 +1,458 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include <amp/amplitude/amplitude_starts.hpp>
+#include <amp/amplitude/gauge.hpp>
+#include <amp/amplitude/kernel_correction.hpp>
+#include <amp/amplitude/likelihood.hpp>
+#include <amp/amplitude/pair_loading.hpp>
+#include <amp/amplitude/pair_term.hpp>
+#include <amp/amplitude/paired_means.hpp>
+#include <amp/amplitude/sample_influence.hpp>
+#include <amp/amplitude/sparse_terms.hpp>
+#include <amp/core/limits.hpp>
+#include <amp/events/repeat_watch.hpp>
+#include <amp/model/flavours.hpp>
+
+namespace amp {
+
+namespace detail {
+
+/// The model as some samples see it: conjugated, beside a tag, or of both flavours.
+struct model_view {
+  amplitude_model model;
+  bool is_fixed;  ///< It is a tag's own model, which the fit leaves as it is.
+  model_expansion expansion;
+
+  model_view(amplitude_model seen, bool fixed)
+      : model(std::move(seen)),
+        is_fixed(fixed),
+        expansion(model, fixed ? std::vector<std::size_t>{} : model.floating_parameters()) {}
+};
+
+/// Sample k with its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
+inline std::pair<sample, correction_events> ready_to_read(sample group, std::size_t k, const amplitude_model& model,
+                                                          const likelihood_options& options) {
+  const bool paired = has_pairs(group, model);
+  const auto share = [&](event_source& source) { source = paired ? source : shared_among(options.processes, source); };
+  const auto* function = std::get_if<event_function>(&group.background);
+  const bool has_shape =
+      group.has_background() && !is_column(group.background) && (function == nullptr || !function->is_constant());
+  share(group.data);
+  const bool is_estimated = (has_shape && function == nullptr) || group.origin.kernel_events || group.origin.histogram;
+  if (!is_estimated) share(group.mc);  // an estimate needs them all
+  // A sample that needs no function of its events is streamed.
+  if (has_shape || is_estimated || group.efficiency || group.selection || group.data.may_cut_phase_space || paired)
+    group = load_with_columns(model, {group}, options.threads)[0];
+  correction_events correction;
+  if (const sample_origin& origin = group.origin;
+      (origin.kernel_events || origin.histogram) && group.has_background()) {
+    const auto sizes =
+        correction_sizes::of(static_cast<double>(group.data.processes.sum(group.data.loaded->size())), group.purity);
+    correction = origin.histogram ? correction_from(*origin.histogram, *group.mc.loaded, sizes, k + 1, model.process())
+                                  : correction_from(*origin.kernel_events, *group.mc.loaded, sizes, k + 1);
+    std::ranges::for_each(correction, share);
+  }
+  share(group.mc);
+  return {group, correction};
+}
+
+}  // namespace detail
+
+struct likelihood::state {
+  amplitude_model model;
+  std::vector<std::size_t> floating;
+  std::vector<std::shared_ptr<const detail::model_view>> views;
+  std::vector<detail::sample_term> samples;
+  detail::parallel_summer summer;
+  std::vector<std::string> notes;
+  std::vector<sample_summary> summaries;
+  process_group processes;
+
+  state(amplitude_model of, std::size_t threads, process_group sharing)
+      : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
+    detail::limits::require(floating.size(), detail::limits::floating_parameters, "floating parameters");
+  }
+
+  /// The same model, tag and state share a view.
+  using view_key = std::tuple<bool, std::string, c_parity, bool>;
+
+  void add(const sample& group, const detail::correction_events& correction, double allowed_error,
+           std::map<view_key, std::size_t>& known) {
+    using namespace detail;
+    const bool paired = has_pairs(group, model);
+    const bool other_decay = paired && model.tag_named(group.tag).declared.model;
+    const auto seen = [&](bool fixed) {
+      if (!paired) return seen_in(group, model);
+      const amplitude_model own = group.conjugate ? model.conjugate() : model;
+      return both_flavours(fixed ? model_of_tag(own, model.tag_named(group.tag).declared) : own);
+    };
+    factor_argument purity{.constant = group.purity.value};
+    if (group.purity.is_floating) purity.parameter = model.index_of(purity_name(group, samples.size()));
+    const auto read = [&](const sample& side, bool fixed) {
+      const auto [index, is_new] =
+          known.try_emplace({group.conjugate, group.tag, group.pair_state, fixed}, views.size());
+      if (is_new) views.push_back(std::make_shared<const model_view>(seen(fixed), fixed));
+      const model_view& view = *views[index->second];
+      sample_term term =
+          sample_term::read(side, purity, view.expansion, view.model, paired, allowed_error, summer.team(), notes);
+      term.view = index->second;
+      return term;
+    };
+    sample_term term = read(group, false);
+    term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().size() == 3;
+    const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
+    term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
+    if (paired) {
+      term.pair_state = group.pair_state;
+      term.tag.push_back(read(tag_side(group, model), other_decay));
+      if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
+      term.tag[0].partners = tag_side(group, model).mc.loaded;
+    }
+    read_correction(term, correction);
+    if (group.has_background()) term.histogram = group.origin.histogram;
+    if (term.histogram) read_estimate(term, estimate_events::of_bins, source_of(term.histogram->representatives));
+    summaries.push_back({group.data.name, group.mc.name, 0, 0, term.norm.totals().events, share,
+                         term.has_background_column, group.conjugate, group.tag, group.pair_state});
+    if (group.origin.mc_is_simulated) summaries.back().mean_efficiency = term.norm.totals().weight;
+    samples.push_back(std::move(term));
+  }
+
+  /// One file's labels may be those of either flavour. If each flavour has the other's, every asymmetry would change
+  /// sign.
+  void refuse_exchanged_flavours() const {
+    std::array<std::string, 2> mislabelled;
+    for (std::size_t k = 0; k < samples.size(); ++k) {
+      if (samples[k].has_conjugate_labels) mislabelled[summaries[k].conjugate ? 1 : 0] = summaries[k].data;
+    }
+    if (!mislabelled[0].empty() && !mislabelled[1].empty())
+      throw input_error(fmt::format("by their labels {} is of the conjugate decay and {} is not; exchange them",
+                                    mislabelled[0], mislabelled[1]));
+  }
+
+  void read_estimate(detail::sample_term& term, detail::estimate_events which, const event_source& events) {
+    using namespace detail;
+    const auto read = [&](sample_term& side, const event_source& own) {
+      side.read_events(which, own, views[side.view]->expansion, views[side.view]->model, summer.team());
+    };
+    if (term.tag.empty()) return read(term, events);
+    const paired_events sides = term.has_estimate_on_both_sides() && which != estimate_events::of_bins
+                                    ? paired_among_themselves(*events.loaded)
+                                    : paired_with(*events.loaded, *term.tag[0].partners);
+    read(term, source_of(sides[0]));
+    read(term.tag[0], source_of(sides[1]));
+  }
+
+  void read_correction(detail::sample_term& term, const detail::correction_events& means) {
+    if (!means[0].open) return;
+    read_estimate(term, detail::estimate_events::observed, means[0]);
+    read_estimate(term, detail::estimate_events::drawn, means[1]);
+  }
+
+  /// The samples, and the tags of those that are pairs.
+  [[nodiscard]] std::vector<detail::sample_term*> sides() {
+    std::vector<detail::sample_term*> all;
+    for (auto& term : samples) {
+      all.push_back(&term);
+      if (!term.tag.empty()) all.push_back(term.tag.data());
+    }
+    return all;
+  }
+
+  /// One for each view.
+  struct points {
+    std::vector<detail::model_point> each;
+    const detail::model_point& operator[](const detail::sample_term& term) const { return each[term.view]; }
+  };
+
+  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
+    if (x.size() != floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+    std::vector<double> values = model.values();
+    for (std::size_t i = 0; i < x.size(); ++i) values[floating[i]] = x[i];
+    points all;
+    for (const auto& view : views)
+      all.each.emplace_back(view->expansion, view->is_fixed ? view->model.values() : values,
+                            view->is_fixed ? derivative_order::value : order);
+    return all;
+  }
+
+  [[nodiscard]] real_vector transformed(const real_vector& x, void (*change)(amplitude_model&)) const {
+    amplitude_model moved = model;
+    for (std::size_t i = 0; i < x.size(); ++i) moved.set(model.parameters()[floating[i]].name, x[i]);
+    change(moved);
+    return detail::entries_at(moved.values(), floating);
+  }
+
+  detail::pair_term as_pairs(detail::sample_term& term, const points& at) {
+    return {term, at[term], at[term.tag[0]], summer};
+  }
+
+  [[nodiscard]] bool has_constraints() const {
+    return std::ranges::any_of(floating, [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
+  }
+
+  [[nodiscard]] detail::weight_totals data_totals() const {
+    detail::weight_totals totals;
+    for (const auto& term : samples) totals += term.data->totals;
+    return totals;
+  }
+};
+
+AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vector<sample>& samples,
+                                  const likelihood_options& options)
+    : state_(std::make_unique<state>(detail::model_for(samples, model), options.threads, options.processes)) {
+  if (samples.empty()) throw input_error("a likelihood needs at least one sample");
+  const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
+  std::map<state::view_key, std::size_t> views;
+  detail::repeat_watch watch;
+  for (std::size_t k = 0; const sample& given : watched_by(watch, samples)) {
+    const auto [group, correction] = detail::ready_to_read(given, k++, model, options);
+    state_->add(group, correction, allowed_error, views);
+  }
+  watch.require_none(options.processes);
+  state_->refuse_exchanged_flavours();
+  for (auto* side : state_->sides()) {
+    if (!options.compress) side->norm.stop_compressing();
+  }
+  while (!likelihood::confirm(start())) {
+  }
+}
+
+AMP_INLINE likelihood::likelihood(std::unique_ptr<state> ready) : state_(std::move(ready)) {}
+AMP_INLINE likelihood::likelihood(likelihood&& other) noexcept = default;
+AMP_INLINE likelihood& likelihood::operator=(likelihood&& other) noexcept = default;
+AMP_INLINE likelihood::~likelihood() = default;
+
+AMP_INLINE const amplitude_model& likelihood::model() const { return state_->model; }
+
+AMP_INLINE std::vector<std::string> likelihood::notes() const { return state_->notes; }
+
+AMP_INLINE std::vector<sample_summary> likelihood::samples() const {
+  std::vector<sample_summary> all = state_->summaries;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const detail::weight_totals& data = state_->samples[k].data->totals;
+    std::tie(all[k].events, all[k].weight, all[k].squared_weight) =
+        std::tie(data.events, data.weight, data.squared_weight);
+  }
+  return all;
+}
+
+AMP_INLINE std::vector<parameter> likelihood::parameters() const {
+  std::vector<parameter> floating;
+  for (const std::size_t p : state_->floating) floating.push_back(model().parameters()[p]);
+  return floating;
+}
+
+AMP_INLINE std::size_t likelihood::data_events() const { return state_->data_totals().events; }
+AMP_INLINE double likelihood::data_weight() const { return state_->data_totals().weight; }
+
+AMP_INLINE std::size_t likelihood::threads() const { return state_->summer.team().size(); }
+
+AMP_INLINE process_group likelihood::processes() const { return state_->processes; }
+
+AMP_INLINE bool likelihood::has_weighted_data() const {
+  const auto totals = state_->data_totals();
+  return totals.weight != static_cast<double>(totals.events) || totals.squared_weight != totals.weight;
+}
+
+AMP_INLINE double likelihood::unit() const {
+  const auto totals = state_->data_totals();
+  return totals.squared_weight / totals.weight;
+}
+
+AMP_INLINE bool likelihood::is_compressed() const {
+  return std::ranges::any_of(state_->sides(), [](const auto* side) { return side->norm.is_compressed(); });
+}
+
+AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
+  const auto at = state_->point(x, order);
+  evaluation total = evaluation::zero(x.size(), order);
+
+  for (auto& term : state_->samples)
+    term.tag.empty() ? term.add_to(total, at[term], state_->summer) : state_->as_pairs(term, at).add_to(total);
+  if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
+  return total;
+}
+
+AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::hessian);
+  evaluation total = evaluation::zero(x.size(), derivative_order::hessian);
+  for (auto& term : state_->samples) {
+    total.information += term.tag.empty() ? term.gradient_covariance(at[term], state_->summer)
+                                          : state_->as_pairs(term, at).gradient_covariance();
+  }
+  total.add_constraints(parameters(), x, square(unit()));
+  return total.information;
+}
+
+AMP_INLINE monte_carlo_effects likelihood::effects_at(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::gradient);
+  const std::size_t count = state_->samples.size();
+  monte_carlo_effects effects{real_vector(count, NAN), real_matrix(x.size(), count), {}};
+  std::vector<detail::influence_list> lists;
+  for (std::size_t k = 0; k < count; ++k) {
+    detail::sample_term& term = state_->samples[k];
+    if (!term.tag.empty()) {
+      const auto with_hessian = state_->point(x, derivative_order::hessian);
+      state_->as_pairs(term, with_hessian).add_influences(lists, x.size() + count);
+      continue;
+    }
+    detail::sample_influence influence(term, at[term], state_->summer);
+    influence.add_to(lists, x.size() + count, x.size() + k);
+    effects.mean_intensities[k] = influence.norm().value / term.norm.totals().weight;
+    std::ranges::copy(influence.norm().log_gradient(), effects.log_slopes.col(k).begin());
+  }
+  effects.covariance = detail::covariance_of(lists, x.size() + count);
+  return effects;
+}
+
+AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
+  std::vector<std::size_t> indices(x.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return detail::submatrix(effects_at(x).covariance, indices);
+}
+
+AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::vector<std::string>& rough) {
+  const auto at = state_->point(x, derivative_order::value);
+  std::vector<std::size_t> indices;
+  for (const std::string& name : rough) {
+    if (model().has_parameter(name)) indices.push_back(model().index_of(name));
+  }
+  for (std::size_t k = 0; auto& term : state_->samples) {
+    std::string cause = detail::sparseness_of(term, at[term], state_->views[term.view]->model,
+                                              state_->summaries[k++].mc, indices, state_->summer);
+    if (cause.empty() && term.histogram) cause = detail::sparseness_of(*term.histogram);
+    if (!cause.empty()) return cause;
+  }
+  return {};
+}
+
+AMP_INLINE bool likelihood::settle(const real_vector& x, bool is_final) {
+  if (!is_final) return false;
+  bool moved = false;
+  for (auto& term : state_->samples) {
+    const int index = state_->views[term.view]->expansion.floating.index_of(term.purity.parameter);
+    if (term.events(detail::estimate_events::observed) == nullptr || index < 0 || parameters()[index].constraint)
+      continue;
+    moved |= std::abs(std::exchange(term.correction_purity, x[index]) - x[index]) > 1e-5;
+  }
+  return moved;
+}
+
+AMP_INLINE bool likelihood::confirm(const real_vector& x) {
+  if (!processes().any(is_compressed())) return true;
+  const auto at = state_->point(x, derivative_order::value);
+  bool holds = true;
+  for (auto* side : state_->sides())
+    holds &= side->norm.confirm(request_at(at[*side]), at[*side].values, state_->summer);
+  return holds;
+}
+
+AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::value);
+  double total = 0;
+  for (auto& term : state_->samples) {
+    const detail::model_point own = term.tag.empty() ? at[term] : at[term].with_flavours_scaled(1, 0);
+    total += static_cast<double>(term.norm.sums(request_at(own), own.values, state_->summer).value) /
+             term.norm.totals().weight;
+  }
+  return total / static_cast<double>(state_->samples.size());
+}
+
+AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
+  auto other = std::make_unique<state>(model(), threads, processes());
+  other->views = state_->views;
+  other->samples = state_->samples;
+  other->summaries = state_->summaries;
+  return likelihood(std::move(other));
+}
+
+AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const std::vector<sample_data>& data) const {
+  if (data.size() != state_->samples.size() || model.floating_parameters() != state_->floating) {
+    throw input_error("new data need the same samples and the same floating parameters");
+  }
+  likelihood other = copy(1);
+  other.state_->model = model;
+  detail::thread_team& team = other.state_->summer.team();
+  const auto replace = [&](detail::sample_term& side, event_source source, bool of_pairs) {
+    const detail::model_view& view = *state_->views[side.view];
+    const detail::optional_columns wanted{.weight = true, .background = side.has_background_column};
+    // Events in memory come in full blocks, so the two sides of pairs stay in step.
+    if (of_pairs) source = detail::source_of(detail::loaded_events::of(source, view.model.process(), wanted, team));
+    detail::event_reader reader(source, view.model.process(), wanted);
+    if (side.has_background_column && !reader.has().background)
+      throw input_error(reader.name() + ": the column 'background' is missing");
+    side.data = detail::sample_term::read_data(reader, view.expansion, view.model, team);
+  };
+  for (auto given = data.begin(); auto& term : other.state_->samples) {
+    const auto& [events, tags, correction] = *given++;
+    replace(term, events, !term.tag.empty());
+    other.state_->read_correction(term, correction);
+    if (term.tag.empty()) continue;
+    if (tags.open) replace(term.tag[0], tags, true);
+    if (!tags.open || term.tag[0].data->totals.events != term.data->totals.events)
+      throw input_error(events.name + ": new pairs need a tag for each event");
+  }
+  return other;
+}
+
+AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t events, std::size_t offset) const {
+  const std::size_t stride = data_events() / events;
+  const auto is_slow = [](const detail::sample_term& term) {
+    return term.norm.loops_over_events() || !term.tag.empty();
+  };
+  if (stride < 5 || processes().any(std::ranges::any_of(state_->samples, is_slow))) return {};
+  likelihood rough = copy(1);
+  for (auto& term : rough.state_->samples)
+    term = term.with_caches([&](const detail::event_cache& all) { return all.subsampled(stride, offset); });
+  return std::make_unique<likelihood>(std::move(rough));
+}
+
+AMP_INLINE std::unique_ptr<detail::start_plan> likelihood::starts(const fit_options& options) {
+  return std::make_unique<detail::amplitude_starts>(*this, options.seed);
+}
+
+AMP_INLINE real_vector likelihood::preferred_point(const real_vector& x) const {
+  return state_->transformed(x, detail::to_standard_asymmetries);
+}
+
+AMP_INLINE real_vector likelihood::standard_form(const real_vector& x) const {
+  return state_->transformed(x, detail::to_standard_form);
+}
+
+AMP_INLINE likelihood likelihood::with_shapes_fixed(const real_vector& x) const {
+  const auto at = state_->point(x, derivative_order::value);
+  const auto fixed_at_x = [&](amplitude_model fixed) {
+    for (std::size_t i = 0; const parameter& p : parameters()) {
+      if (p.role == parameter_role::shape) fixed.fix(p.name, x[i]);
+      ++i;
+    }
+    return fixed.with_widths_fixed(at.each.front().values);
+  };
+  auto other = std::make_unique<state>(fixed_at_x(model()), threads(), processes());
+  for (const auto& view : state_->views)
+    other->views.push_back(view->is_fixed ? view
+                                          : std::make_shared<const detail::model_view>(fixed_at_x(view->model), false));
+  other->samples = state_->samples;
+  const auto fix_shapes = [&](detail::sample_term& side) {
+    const detail::model_point& point = at[side];
+    const detail::amplitude_basis& basis = point.expansion->basis;
+    if (!basis.has_floating_shapes()) return;
+    side = side.with_caches(
+        [&](const detail::event_cache& events) { return detail::with_shapes_fixed(events, basis, point.shapes); });
+    side.norm = side.norm.with_shapes_fixed(basis, point.shapes);
+  };
+  for (auto& term : other->samples) {
+    fix_shapes(term);
+    if (!term.tag.empty()) fix_shapes(term.tag[0]);
+  }
+  return likelihood(std::move(other));
+}
+
+}  // namespace amp

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include <amp/amplitude/binned_map.hpp>
+#include <amp/core/config.hpp>
+
+namespace amp {
+
+/// Reads JSON: {"axes": [{"variable": "s13", "edges": […]}, …], "values": [[…], …]}, with a level of `values` for each
+/// axis.
+AMP_INLINE binned_map map_file(const std::filesystem::path& path);
+
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/amplitude/map_file.ipp>
+#endif

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <amp/amplitude/map_file.hpp>
+#include <amp/core/json_file.hpp>
+#include <amp/core/named_files.hpp>
+
+namespace amp {
+namespace detail {
+
+/// `key` names the nested lists, of which `lists` is one at this level.
+inline void append_entries(std::vector<double>& entries, const json& lists, const char* key, const binned_map& map,
+                           std::size_t level = 0) {
+  if (level == map.axes.size()) return entries.push_back(lists.get<double>());
+  const map_axis& axis = map.axes[level];
+  if (!lists.is_array() || lists.size() + 1 != axis.edges.size()) {
+    throw input_error(fmt::format("the axis {} has {} edges, so level {} of '{}' needs lists of {}", axis.variable,
+                                  axis.edges.size(), level + 1, key, std::ssize(axis.edges) - 1));
+  }
+  for (const json& inner : lists) append_entries(entries, inner, key, map, level + 1);
+}
+
+}  // namespace detail
+
+AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
+  detail::named_files::add(path.string());
+  binned_map map;
+  detail::read_json(path, "a map with 'axes' and 'values'", [&](const detail::json& saved) {
+    for (const auto& axis : saved.at("axes"))
+      map.axes.push_back({axis.at("variable").get<std::string>(), axis.at("edges").get<std::vector<double>>()});
+    detail::append_entries(map.values, saved.at("values"), "values", map);
+    if (saved.contains("variances")) detail::append_entries(map.variances, saved["variances"], "variances", map);
+    map.order = saved.value("order", "");
+  });
+  return map;
+}
+
+}  // namespace amp

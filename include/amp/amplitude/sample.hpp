@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <amp/amplitude/background.hpp>
+#include <amp/model/amplitude_model.hpp>
+
+namespace amp {
+namespace detail {
+
+/// What loading has learnt of a sample.
+struct sample_origin {
+  /// amp has simulated the Monte Carlo events. Their weights then sum to the mean efficiency over flat phase space.
+  bool mc_is_simulated = false;
+  /// Those from which the background's column was estimated. Each has the estimate from the others in that column.
+  std::shared_ptr<const loaded_events> kernel_events = {};
+  std::shared_ptr<const histogram_noise> histogram = {};  ///< If that column is from a histogram of counts.
+};
+
+/// The events of the two means in kernel_correction.hpp, or none.
+using correction_events = std::array<event_source, 2>;
+
+}  // namespace detail
+
+/// One group of events in a fit.
+struct sample {
+  event_source data = {};
+  /// Accepted Monte Carlo events, weighted so that they represent flat phase space times the efficiency.
+  event_source mc = {};
+  /// The signal's share of the data: a number, `param(0.95).constrained(0.95, 0.01)` or `param(0.9).floating()`. One
+  /// that floats is called "sample1.purity" and so on, unless it has a name. Samples share a purity of one name.
+  parameter purity = 1;
+  /// For a purity that is or can be below 1. By default both sources need the column `background`.
+  background_shape background = {};
+  /// In place of `mc`; 1 is a flat efficiency. amp then simulates the accepted events.
+  event_function efficiency = {};
+  /// Events at which it is 0 are left out, of the data and of the Monte Carlo: `veto("m23", 0.4676, 0.5276)`.
+  event_function selection = {};
+  bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
+
+  bool plain_weights = false;  ///< Negative weights get no floor: see weight_floor.hpp.
+
+  /// The other D of a correlated pair, by name: see amplitude_model::with_tags. A flavour tag that makes the events
+  /// decays of the antiparticle needs `conjugate` too.
+  std::string tag = {};
+  c_parity pair_state = c_parity::odd;
+  event_source tag_data = {};  ///< The events of a self-conjugate tag, row for row with `data`.
+  event_source tag_mc = {};    ///< Their accepted events. For the tag "self" they are `mc` by default.
+
+  detail::sample_origin origin = {};
+
+  [[nodiscard]] bool has_background() const { return purity.value < 1 || purity.is_floating; }
+};
+
+/// The same samples with their events in memory, for several fits that would each read them. Efficiencies have become
+/// Monte Carlo events, and the selections are applied.
+AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads = 0);
+
+/// For a model with CP violation: each sample whose data tell both flavours apart becomes two, and the conjugate ones
+/// come last. Its other events are divided too if they have both, and are otherwise shared. Any other model, and any
+/// list with a conjugate sample, keeps its samples.
+AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
+                                          std::size_t threads = 0);
+
+namespace detail {
+
+class repeat_watch;
+
+/// With their Monte Carlo as such, and their events shown to `watch` when they are read.
+AMP_INLINE std::vector<sample> watched_by(repeat_watch& watch, std::vector<sample> samples);
+
+/// A loaded sample whose background is a column of its events, or flat.
+AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads);
+
+/// Both steps, for all samples.
+AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
+                                                 std::size_t threads);
+
+/// With the purities that float among its parameters, and with the samples' tags in use.
+AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const amplitude_model& model);
+
+/// Whether its tag's own events are part of it.
+AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);
+
+/// The model that a sample's events follow. For pairs it is only that of either flavour, which has all their peaks.
+AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model);
+
+inline optional_columns columns_of(const sample& group) {
+  return {.weight = true, .background = group.has_background() && is_column(group.background)};
+}
+
+/// The name of sample k's purity, from 0.
+AMP_INLINE std::string purity_name(const sample& group, std::size_t k);
+
+}  // namespace detail
+}  // namespace amp
+
+#ifndef AMP_COMPILED
+#include <amp/amplitude/sample.ipp>
+#endif

@@ -1,0 +1,220 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <amp/amplitude/flavour_split.hpp>
+#include <amp/amplitude/histogram_counts.hpp>
+#include <amp/amplitude/histogram_shape.hpp>
+#include <amp/amplitude/kernel_correction.hpp>
+#include <amp/amplitude/ordered_functions.hpp>
+#include <amp/amplitude/pair_loading.hpp>
+#include <amp/amplitude/sample.hpp>
+#include <amp/amplitude/sample_checks.hpp>
+#include <amp/amplitude/selected_background.hpp>
+#include <amp/events/repeat_watch.hpp>
+#include <amp/model/flavours.hpp>
+
+namespace amp {
+namespace detail {
+
+/// What the data's cut leaves of phase space holds for all of the sample's events.
+inline void follow_region(sample& group) {
+  const cut_region& region = group.data.loaded->region;
+  if (region.passes)
+    group.selection = group.selection * event_function::of_blocks(
+                                            [passes = region.passes](const reaction& /*process*/) { return passes; });
+  if (region.depends_on_columns && group.efficiency) {
+    throw input_error(group.data.name +
+                      ": its cut removes a part of phase space by the file's columns, which an efficiency cannot "
+                      "follow; use --veto, or accepted events (--mc)");
+  }
+}
+
+inline sample loaded(const amplitude_model& model, sample group, thread_team& team) {
+  const reaction& process = model.process();
+  if (group.mc.open && group.efficiency) {
+    throw input_error(group.mc.name +
+                      ": accepted events carry the efficiency already, and the sample has an efficiency too");
+  }
+  const optional_columns wanted = columns_of(group);
+  group.data = source_of(loaded_events::of(group.data, process, wanted, team));
+  follow_region(group);
+  follow_order(*group.data.loaded, process,
+               {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
+  const auto select = [&](const event_source& source) {
+    return selected(source, group.selection, "selection", wanted, process, team);
+  };
+  group.data = selected(select(group.data), group.efficiency, "efficiency", wanted, process, team);
+  if (group.efficiency) {
+    if (process.mass_range)
+      throw input_error(group.data.name +
+                        ": a channel without a fixed mass needs accepted events (--mc), which carry its spectrum");
+    if (wanted.background) {
+      throw input_error(group.data.name +
+                        ": without accepted events the column 'background' cannot be normalised; give the background's "
+                        "shape (--background-sample, --background-histogram or --flat-background)");
+    }
+    const std::size_t data_events = group.data.processes.sum(group.data.loaded->size());
+    loaded_events simulated = simulated_acceptance(model, group.efficiency, data_events, team);
+    if (group.selection)
+      simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
+    group.mc = source_of(std::move(simulated));
+    group.origin.mc_is_simulated = true;
+  } else {
+    group.mc = select(group.mc);
+  }
+  if (auto* estimate = std::get_if<kernel_estimate>(&group.background)) {
+    estimate->events = selected(estimate->events, group.efficiency, "efficiency", {.weight = true}, process, team);
+  }
+  group.efficiency = {};
+  return group;
+}
+
+inline sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
+  const tag& declared = model.tag_named(group.tag).declared;
+  const amplitude_model of_tag = of_either_flavour(model_of_tag(model, declared));
+  sample other = tag_side(group, model);
+  select_pairs(group, model.process(), other, of_tag.process(), team);
+  group.tag_data = other.data;
+  if (declared.model || group.tag_mc.open) group.tag_mc = loaded(of_tag, other, team).mc;
+  return loaded(seen_in(group, model), group, team);
+}
+
+AMP_INLINE std::vector<sample> watched_by(repeat_watch& watch, std::vector<sample> samples) {
+  using enum repeat_watch::role;
+  for (sample& group : samples) {
+    watch.add(group.data, data);
+    for (event_source* simulated : {&group.mc, &group.tag_mc})
+      watch.add(*simulated = as_monte_carlo(*simulated), other);
+    if (auto* estimate = std::get_if<kernel_estimate>(&group.background)) watch.add(estimate->events, other);
+  }
+  return samples;
+}
+
+AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
+  const bool paired = !group.tag.empty() && model.tag_named(group.tag).declared.type == tag::kind::self_conjugate;
+  if (!paired && (group.tag_data.open || group.tag_mc.open))
+    throw input_error(group.data.name + ": the tags' own events need a self-conjugate tag, such as --tag self");
+  if (group.tag.empty() && group.pair_state == c_parity::even)
+    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag)");
+  return paired;
+}
+
+AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model) {
+  const amplitude_model own = group.conjugate ? model.conjugate() : model;
+  if (has_pairs(group, model)) return of_either_flavour(own);
+  return group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state);
+}
+
+AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
+  const reaction& process = model.process();
+  const event_function selection = std::exchange(loaded.selection, {});
+  const auto* function = std::get_if<event_function>(&loaded.background);
+  if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))
+    return loaded;
+  thread_team team(threads);
+  bool is_map = false;
+  if (auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
+    static_cast<void>(bin_finder(histogram->counts, process, {}));  // checks its form
+    require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process,
+                        order_of(*loaded.data.loaded, process), loaded.mc.loaded.get());
+    const std::optional<binned_map> counts = as_counts(histogram->counts, entries_an_event(histogram->counts, process));
+    is_map = !counts;
+    if (counts) histogram->counts = *counts;
+  }
+  const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.loaded->size()));
+  const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
+  loaded.background = selected_background(loaded.background, selection, model, team);
+  const auto [shape, kernel_events, noise] =
+      estimate_background(loaded.background, process, loaded.mc, team, is_map ? 0 : sensitivity);
+  loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
+  std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
+  if (is_map)
+    notes.push_back("the background's histogram for " + loaded.data.name +
+                    " holds no counts, so it is taken as an exact shape; give one of weighted events its 'variances'");
+  const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
+  for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
+    if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
+    loaded_events events = *source->loaded;
+    if (source == &loaded.data) events.notes.insert(events.notes.end(), notes.begin(), notes.end());
+    events.table.background = values_of(shape, "background", events, process, team);
+    *source = source_of(std::move(events));
+  }
+  loaded.background = {};
+  return loaded;
+}
+
+AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
+                                                 std::size_t threads) {
+  std::vector<sample> all = load(model, samples, threads);
+  for (sample& group : all) group = with_background_column(std::move(group), model, threads);
+  return all;
+}
+
+AMP_INLINE std::string purity_name(const sample& group, std::size_t k) {
+  return group.purity.name.empty() ? fmt::format("sample{}.purity", k + 1) : group.purity.name;
+}
+
+AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const amplitude_model& model) {
+  constexpr double least_purity = 1e-3;
+  std::vector<parameter> floating;
+  std::vector<std::string> tags;
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    parameter p = samples[k].purity;
+    if (!(p.value > 0 && p.value <= 1)) {
+      throw input_error(
+          fmt::format("{}: the purity is {}, and must be above 0 and at most 1", samples[k].data.name, p.value));
+    }
+    p.name = purity_name(samples[k], k);
+    if (p.is_floating) floating.push_back(p.bounded(std::max(p.low, least_purity), std::min(p.high, 1.0)));
+    tags.push_back(samples[k].tag);
+  }
+  return model.with_sample_parameters(floating).use_tags(tags);
+}
+
+}  // namespace detail
+
+AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads) {
+  detail::thread_team team(threads);
+  detail::repeat_watch watch;
+  samples = watched_by(watch, std::move(samples));
+  for (sample& group : samples)
+    group = detail::has_pairs(group, model) ? detail::loaded_pairs(model, group, team)
+                                            : detail::loaded(detail::seen_in(group, model), group, team);
+  watch.require_none();
+  return samples;
+}
+
+AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
+                                          std::size_t threads) {
+  using namespace detail;
+  const auto is_apart = [](const sample& group) { return group.conjugate || !group.tag.empty() || !group.data.open; };
+  if (!violates_cp(model) || std::ranges::any_of(samples, is_apart)) return samples;
+  thread_team team(threads);
+  repeat_watch watch;
+  samples = watched_by(watch, std::move(samples));
+  for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
+    sample twin = samples[k];
+    const auto divide = [&](event_source& own, event_source& conjugate, optional_columns wanted) {
+      own = source_of(loaded_events::of(own, model.process(), wanted, team));
+      const auto both = flavours_of(*own.loaded, model.process());
+      if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());
+      return both.has_value();
+    };
+    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin));
+    if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
+    if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
+      divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});
+    if (twin.conjugate) samples.push_back(std::move(twin));
+  }
+  watch.require_none();
+  return samples;
+}
+
+}  // namespace amp

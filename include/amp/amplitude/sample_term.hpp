@@ -1,0 +1,242 @@
+// One sample's part of the likelihood.
+//
+// With N = ⟨|M|²⟩, ℓ = ln N and the quadratic form X of the data (event_sums.hpp):
+//   ∂_i NLL     = X ℓ_i − X_i
+//   ∂_i ∂_j NLL = Σ w (∂_i ln p)(∂_j ln p) − X_ij + X_i ℓ_j + X_j ℓ_i + X (N_ij/N − 2 ℓ_i ℓ_j)
+// A floating purity ω has the score t = ∂ ln p/∂ω, and ∂_i ∂_ω NLL = Σ w t ∂_i ln p + (∂_i NLL)/ω.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <amp/amplitude/coverage.hpp>
+#include <amp/amplitude/histogram_shape.hpp>
+#include <amp/amplitude/normalisation.hpp>
+#include <amp/amplitude/quadratic_form.hpp>
+#include <amp/amplitude/sample.hpp>
+#include <amp/amplitude/sample_checks.hpp>
+#include <amp/amplitude/weight_floor.hpp>
+#include <amp/inference/objective.hpp>
+
+namespace amp::detail {
+
+/// The lists of events that a background's estimate brings: the two means of kernel_correction.hpp, and a histogram's
+/// representatives.
+enum class estimate_events : std::uint8_t { observed, drawn, of_bins };
+
+struct sample_term {
+  std::shared_ptr<const event_cache> data;
+  normalisation norm;
+  factor_argument purity;
+  bool has_background_column;
+  bool has_floor;
+  std::shared_ptr<const event_cache> mc;  ///< Kept for a floor, and for pairs.
+  std::size_t view = 0;                   ///< Which of the likelihood's models it has.
+  std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
+  c_parity pair_state = c_parity::odd;
+  bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
+  bool has_conjugate_labels = false;
+  std::array<std::shared_ptr<const event_cache>, 3> estimate = {};  ///< By estimate_events.
+  double correction_purity = 1;                                     ///< It gives the N_b of kernel_correction.hpp.
+  std::shared_ptr<const histogram_noise> histogram = {};
+  std::shared_ptr<const loaded_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
+
+  /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
+  /// normalisation may put into the NLL.
+  static sample_term read(const sample& group, factor_argument purity, const model_expansion& expansion,
+                          const amplitude_model& model, bool of_pairs, double allowed_error, thread_team& team,
+                          std::vector<std::string>& notes) {
+    const optional_columns wanted = columns_of(group);
+    event_reader data_reader(group.data, model.process(), wanted);
+    event_reader mc_reader(group.mc, model.process(), wanted);
+    check_columns(data_reader, mc_reader, wanted.background);
+    occupancy in_data(model.process());
+    occupancy in_mc(model.process());
+    data_reader.observer = [&](const event_chunk& chunk) { in_data.add(chunk); };
+    mc_reader.observer = [&](const event_chunk& chunk) { in_mc.add(chunk); };
+    auto data = read_data(data_reader, expansion, model, team);
+    check_folding(data_reader, model);
+    // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
+    const double leverage = std::max(data->totals.weight, data->totals.effective_events());
+    const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
+    std::shared_ptr<const event_cache> mc;
+    if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
+      mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
+    normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
+                            : normalisation(mc_reader, expansion, model, team);
+    for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) find_or_add(notes, note);
+    in_data.add_over(data_reader.processes());
+    in_mc.add_over(mc_reader.processes());
+    in_data.require_within(in_mc, data_reader.name(), mc_reader.name());
+    if (data->totals.negative_weight < 0 && group.has_background()) {
+      notes.push_back(data_reader.name() +
+                      " has negative weights and a purity below 1; if the weights subtract the background, it is now "
+                      "taken away twice");
+    }
+    if (needs_floor) {
+      notes.push_back(
+          fmt::format("{} has negative weights, so its likelihood has a flat floor of {:.2g}, which keeps it bounded "
+                      "and does not bias it",
+                      data_reader.name(), floor_share(data->totals)));
+    }
+    sample_term term{std::move(data),   std::move(norm), purity,
+                     wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
+    term.has_conjugate_labels = data_reader.has_conjugate_labels();
+    return term;
+  }
+
+  static std::shared_ptr<const event_cache> read_data(event_reader& reader, const model_expansion& expansion,
+                                                      const amplitude_model& model, thread_team& team) {
+    auto data = std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, false));
+    require_positive(data->totals.weight, reader, "the weights sum to");
+    return data;
+  }
+
+  void read_events(estimate_events which, const event_source& source, const model_expansion& expansion,
+                   const amplitude_model& model, thread_team& team) {
+    event_reader reader(source, model.process(), {.weight = true, .background = has_background_column});
+    estimate[static_cast<std::size_t>(which)] =
+        std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
+  }
+
+  /// Null if it has none.
+  [[nodiscard]] const event_cache* events(estimate_events which) const {
+    return estimate[static_cast<std::size_t>(which)].get();
+  }
+
+  /// Whether it is of pairs whose two decays have the same background.
+  [[nodiscard]] bool has_estimate_on_both_sides() const { return !tag.empty() && tag[0].has_background_column; }
+
+  /// With each of its caches of events changed.
+  [[nodiscard]] sample_term with_caches(const std::invocable<const event_cache&> auto& change) const {
+    sample_term other = *this;
+    for (auto* cache : {&other.data, &other.mc, other.estimate.data(), &other.estimate[1]}) {
+      if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
+    }
+    return other;
+  }
+
+  /// Adds this sample's part to `total`.
+  void add_to(evaluation& total, const model_point& point, parallel_summer& summer) {
+    const int by_purity = purity_index(point);
+    const auto [simulated, fitted] = sums_at(point, summer, by_purity >= 0);
+    total.value -= static_cast<double>(fitted.value);
+    if (point.shapes.order == derivative_order::value) return;
+    const quadratic_form n(point, simulated);
+    real_matrix scores;
+    if (point.shapes.order == derivative_order::hessian) {
+      real_matrix map = score_map(point.plain_coefficients(), point.jacobian, n.log_gradient(), fitted.scores.rows());
+      if (by_purity >= 0) map(point.jacobian.rows(), by_purity) = 1;
+      scores = congruence(fitted.scores, map);
+    }
+    add_derivatives(total, point, n, {point, fitted}, fitted.purity_score, scores);
+  }
+
+  /// From N, X, Σ w t and, for the Hessian, Σ w (∂ ln p)(∂ ln p)ᵀ.
+  void add_derivatives(evaluation& total, const model_point& point, const quadratic_form& n, const quadratic_form& x,
+                       double purity_score, const real_matrix& scores) const {
+    if (point.shapes.order == derivative_order::value) return;
+    const int by_purity = purity_index(point);
+    const real_vector l = n.log_gradient();
+    const auto slope = [&](std::size_t i) { return x.value * l[i] - x.gradient[i]; };
+    for (std::size_t i = 0; i < l.size(); ++i) total.gradient[i] += slope(i);
+    if (by_purity >= 0) total.gradient[by_purity] -= purity_score;
+    if (point.shapes.order != derivative_order::hessian) return;
+
+    for (std::size_t j = 0; j < l.size(); ++j) {
+      total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
+      for (std::size_t i = 0; i <= j; ++i) {
+        total.hessian(i, j) += scores(i, j) - x.hessian(i, j) + x.gradient[i] * l[j] + x.gradient[j] * l[i] +
+                               x.value * (n.hessian(i, j) / n.value - 2 * l[i] * l[j]);
+        total.information(j, i) = total.information(i, j) += scores(i, j);
+        total.hessian(j, i) = total.hessian(i, j);
+      }
+    }
+    if (by_purity < 0) return;
+    total.scales[by_purity] = 0.2;
+    for (std::size_t i = 0; i < l.size(); ++i) {
+      total.hessian(by_purity, i) = total.hessian(i, by_purity) += slope(i) / purity.value(point.values);
+    }
+  }
+
+  /// The covariance of this sample's part of the gradient: Σ w² s sᵀ over the data, with s = ∂ ln p. A floor's part
+  /// grows with Σw, which takes their mean out of the scores.
+  real_matrix gradient_covariance(const model_point& point, parallel_summer& summer) {
+    const event_sums simulated = norm.sums(request_at(point), point.values, summer);
+    sum_request request = data_request(point, simulated, true);
+    const real_vector l = quadratic_form(point, simulated).log_gradient();
+    const std::size_t t = point.jacobian.rows();
+    real_matrix map = score_map(request.coefficients, point.jacobian, l, t + 2);
+    if (const int index = purity_index(point); index >= 0) map(t, index) = 1;
+    if (has_floor) {
+      const real_vector sums = adjoint_times(map, summer.sum(request, *data).scores.col(t + 1));
+      for (std::size_t i = 0; i < sums.size(); ++i) map(t + 1, i) = -sums[i] / data->totals.weight;
+    }
+    request.squared_weights = true;
+    return congruence(summer.sum(request, *data).scores, map);
+  }
+
+  [[nodiscard]] double floor_scale() const {
+    return floor_share(data->totals) * data->totals.weight / mc->totals.weight;
+  }
+  [[nodiscard]] double correction_scale() const { return (1 - correction_purity) * data->totals.weight; }
+
+  /// Calls use(events, scale) for each sum of scale · w ln p in the likelihood, the data's first.
+  void for_each_fitted(const std::invocable<const event_cache&, double> auto& use) const {
+    use(*data, 1.0);
+    if (has_floor) use(*mc, floor_scale());
+    for (const estimate_events mean : {estimate_events::observed, estimate_events::drawn}) {
+      if (events(mean) != nullptr) use(*events(mean), correction_scale());
+    }
+  }
+
+  /// The variance of the Monte Carlo's sums over that of random events. On a plane, n even points gain about √n, even
+  /// where the function has steps.
+  [[nodiscard]] double variance_share(const spread_sample& spread) const {
+    double least = HUGE_VAL;
+    for (const double count : spread.effective_events) least = count > 0 ? std::min(least, count) : least;
+    return is_evenly_simulated ? std::min(3 / std::sqrt(least), 1.0) : 1;
+  }
+
+  [[nodiscard]] density_mix mix_at(const model_point& point, const event_sums& simulated) const {
+    const weight_totals& totals = norm.totals();
+    const double omega = has_floor ? 1 / (1 + floor_share(data->totals)) : purity.value(point.values);
+    const auto mc_sum = static_cast<double>(simulated.value);
+    return {.signal = mc_sum > 0 ? omega * totals.weight / mc_sum : NAN,
+            .purity = omega,
+            .background_norm = totals.weight / totals.background};
+  }
+
+  [[nodiscard]] int purity_index(const model_point& point) const {
+    return point.expansion->floating.index_of(purity.parameter);
+  }
+
+ private:
+  [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
+    sum_request request = request_at(point);
+    request.density = mix_at(point, simulated);
+    request.by_purity = by_purity;
+    return request;
+  }
+
+  /// Over the Monte Carlo events, and over all that are fitted.
+  std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool by_purity) {
+    event_sums simulated = norm.sums(request_at(point), point.values, summer);
+    const sum_request request = data_request(point, simulated, by_purity);
+    event_sums all;
+    for_each_fitted([&](const event_cache& fitted, double scale) {
+      &fitted == data.get() ? all = summer.sum(request, fitted) : all += summer.sum(request, fitted) *= scale;
+    });
+    return {std::move(simulated), std::move(all)};
+  }
+};
+
+}  // namespace amp::detail

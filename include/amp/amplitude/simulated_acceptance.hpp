@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <numeric>
+
+#include <amp/amplitude/function_values.hpp>
+#include <amp/model/quasi_random_events.hpp>
+
+namespace amp::detail {
+
+/// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at
+/// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. The weights
+/// sum to the mean efficiency. There are enough events to normalise a fit of `data_events`.
+inline loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
+                                          std::size_t data_events, thread_team& team) {
+  for (const auto& term : model.term_names()) model.switch_on(term);
+  const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
+  // Beyond three bodies, quasi-random points are not much better than random ones.
+  const bool dalitz = model.process().size() == 3;
+  const std::size_t wanted =
+      std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, 4'000'000);
+  const std::size_t points = std::bit_ceil(std::max(wanted / source.events_per_point(), block_size));
+  loaded_events events{"the simulated acceptance", {model.process().size()}};
+  event_chunk one{{event_block{}}, {}};
+  source.for_each_block(0, points, [&](const event_block& block) {
+    one.blocks[0] = block;
+    events.append(one, {.weight = true});
+  });
+  // The maps take turns by block. Shuffled, any blocks can stand for all.
+  random_stream random(0, random_purpose::normalisation, 1);
+  std::vector<std::size_t> order = shuffled_order(events.size(), random);
+  std::erase_if(order, [&](std::size_t e) { return !(events.weight(e) > 0); });
+  events = events.chosen(order);
+  const double volume = std::accumulate(events.table.weights.begin(), events.table.weights.end(), 0.0);
+  for (double& weight : events.table.weights) weight /= volume;
+  const auto factors = values_of(efficiency, "efficiency", events, model.process(), team);
+  return reweighted(std::move(events), factors);
+}
+
+}  // namespace amp::detail

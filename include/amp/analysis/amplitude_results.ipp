@@ -1,0 +1,180 @@
+#pragma once
+
+#include <amp/analysis/amplitude_results.hpp>
+#include <amp/analysis/amplitude_tables.hpp>
+#include <amp/analysis/argand_plots.hpp>
+#include <amp/analysis/asymmetries_section.hpp>
+#include <amp/analysis/event_census.hpp>
+#include <amp/analysis/model_json.hpp>
+#include <amp/analysis/phases_section.hpp>
+#include <amp/analysis/projections_section.hpp>
+#include <amp/report/fit_sections.hpp>
+
+namespace amp {
+namespace detail {
+
+inline section samples_section(const fit_result& fit) {
+  section result{.tables = {samples_table(fit)}};
+  append(result.tables, floating_tables(fit));
+  result.write = [&fit](json& out) {
+    for (const sample_summary& each : fit.samples) {
+      json entry{{"data", each.data},
+                 {"mc", each.mc},
+                 {"events", each.events},
+                 {"weight", each.weight},
+                 {"mc_events", each.mc_events},
+                 {"purity", each.purity.is_floating ? fit.value(each.purity.name) : each.purity.value},
+                 {"conjugate", each.conjugate}};
+      if (!each.tag.empty())
+        entry.update(json{{"tag", each.tag}, {"pair_state", each.pair_state == c_parity::odd ? "odd" : "even"}});
+      out["samples"].push_back(entry);
+    }
+  };
+  return result;
+}
+
+inline section fractions_section(const fraction_table& found) {
+  section result{.tables = fraction_tables(found), .notes = found.notes};
+  result.tables.push_back(interference_table(found));
+  result.write = [&found](json& out) {
+    out["fractions"] = fractions_json(found.terms, found);
+    out["interference"] = fractions_json(found.interference, found);
+    out["groups"] = fractions_json(found.groups, found);
+    out["longitudinal"] = fractions_json(found.longitudinal, found);
+    out["backgrounds"] = fractions_json(found.backgrounds, found);
+  };
+  return result;
+}
+
+inline section efficiencies_section(const std::vector<named_measurement>& all) {
+  const measurement_section rows{"efficiencies", "Efficiencies", all, true};
+  const auto write = [&all](json& out) {
+    for (const auto& [name, value] : all) out["efficiencies"][name] = measurement_json(value);
+  };
+  return {"", write, {values_table(rows), sources_table(rows)}};
+}
+
+inline section goodness_section(const goodness& found) {
+  const auto write = [&found](json& out) {
+    out["goodness"] = {{"chi2", found.chi2},
+                       {"bins", found.bins},
+                       {"degrees_of_freedom", found.degrees_of_freedom},
+                       {"chi2_p_value", found.chi2_p_value},
+                       {"energy", found.energy},
+                       {"energy_p_value", found.energy_p_value}};
+  };
+  return {"", write, {goodness_table(found)}};
+}
+
+inline section benchmark_section(const benchmark_result& times) {
+  table rows{"times",
+             fmt::format("{} data events, {} floating parameters, {} thread{}, {} doubles a vector", times.data_events,
+                         times.floating_parameters, times.threads, times.threads == 1 ? "" : "s", pack::size),
+             {"", "", ""}};
+  rows.rows = {{"set-up", fixed_point(times.setup_seconds, 3), "s"},
+               {"value", fixed_point(times.value_ns_per_event, 2), "ns an event"},
+               {"with the gradient", fixed_point(times.gradient_ns_per_event, 2), "ns an event"},
+               {"with the Hessian", fixed_point(times.hessian_ns_per_event, 2), "ns an event"}};
+  const auto write = [&times](json& out) {
+    const json all{{"setup_seconds", times.setup_seconds},
+                   {"value_ns_per_event", times.value_ns_per_event},
+                   {"gradient_ns_per_event", times.gradient_ns_per_event},
+                   {"hessian_ns_per_event", times.hessian_ns_per_event}};
+    out.update(all);
+    out["bench"] = all;
+  };
+  return {"", write, {rows}};
+}
+
+inline section model_section(const amplitude_model& model) {
+  section result{.title = "Model", .listing = [&model] { return describe(model); }};
+  result.write = [&model](json& out) {
+    out["channel"] = model.process().text();
+    for (const auto& term : model.term_names()) out["terms"][term]["on"] = model.is_on(term);
+    out["model"] = model_json(model);
+  };
+  result.histograms = [&model](json& out) {
+    if (out.size() > 1) out["channel"] = reaction_label(model.process());
+  };
+  return result;
+}
+
+AMP_INLINE document amplitude_document(const amplitude_model& model, const result_parts& parts,
+                                       const study_results& studies) {
+  std::vector<section> all;
+  const auto add = [&](const auto& part, const auto& section_of) {
+    if (part) all.push_back(section_of(*part));
+  };
+  add(parts.fit, samples_section);
+  if (parts.fit && parts.fractions)
+    all.push_back({.tables = {terms_table(model, *parts.fit, *parts.fractions, studies)}});
+  add(parts.fractions, fractions_section);
+  if (parts.fit && parts.fractions && contains(parts.fit->samples, true, &sample_summary::conjugate))
+    all.back().tables[0].title += " of " + model.process().text();
+  add(parts.cp_asymmetries, asymmetries_section);
+  all.push_back(efficiencies_section(parts.efficiencies));
+  add(parts.phases, phases_section);
+  add(parts.goodness_of_fit, goodness_section);
+  add(parts.benchmark, benchmark_section);
+  if (parts.projections) all.push_back(projections_section(*parts.projections, model));
+  if (parts.fit) {
+    all.push_back(
+        {.title = "Errors", .tables = {errors_table(*parts.fit, parts.fractions.value_or(fraction_table{}))}});
+    if (parts.fit->converged) all.back().figures = [&parts] { return argand_figures(*parts.fit); };
+  }
+  all.push_back(model_section(model));
+  return {reaction_label(model.process()), all};
+}
+
+/// Gives the whole document to `render`.
+auto rendered(const amplitude_model& model, const result_parts& parts, const auto& render) {
+  study_results studies{parts.fit,  parts.intervals,   parts.significance, parts.search, parts.limits,
+                        parts.scan, parts.systematics, parts.toys,         parts.origin};
+  if (parts.scan && !parts.fit) studies.fit = parts.scan->fit;
+  return render(with_studies(amplitude_document(model, parts, studies),
+                             entries_at(model.parameters(), model.active_parameters()), studies));
+}
+
+}  // namespace detail
+
+AMP_INLINE std::string to_json(const amplitude_model& model, const result_parts& parts) {
+  return detail::rendered(model, parts, detail::json_text);
+}
+
+AMP_INLINE report_files make_report(const amplitude_model& model, const result_parts& parts) {
+  return detail::rendered(model, parts, detail::page_of);
+}
+
+AMP_INLINE std::vector<std::string> restore(amplitude_model& model, const std::filesystem::path& result) {
+  amplitude_model restored = model;
+  std::vector<std::string> notes;
+  detail::read_result(result, [&](const detail::json& saved) { notes = detail::restoration(restored, saved).run(); });
+  model = restored;
+  return notes;
+}
+
+AMP_INLINE std::string summary(const fit_result& result) {
+  return detail::terminal_text({detail::verdict_section({}, &result), detail::samples_section(result)});
+}
+
+AMP_INLINE std::string summary(const fraction_table& table) {
+  return detail::terminal_text({detail::fractions_section(table)});
+}
+
+AMP_INLINE std::string summary(const cp_table& table) {
+  return detail::terminal_text({detail::asymmetries_section(table)});
+}
+
+AMP_INLINE std::string summary(const goodness& found) { return detail::goodness_table(found).text(); }
+
+AMP_INLINE std::string summary(const phase_table& phases) { return detail::phases_table(phases).text(); }
+
+AMP_INLINE std::string summary(const benchmark_result& times) {
+  return detail::terminal_text({detail::benchmark_section(times)});
+}
+
+AMP_INLINE std::string summary(const event_table& events, const reaction& process) {
+  return detail::event_census::of(events, process, 1).text();
+}
+
+}  // namespace amp

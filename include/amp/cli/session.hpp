@@ -1,0 +1,106 @@
+// One run of a command: its problem, what has been found so far, and where that goes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <amp/cli/frontend.hpp>
+#include <amp/cli/outputs.hpp>
+
+namespace amp::detail {
+
+class session {
+ public:
+  session(const frontend& of, const arguments& parsed, outputs& to, std::unique_ptr<problem> edited)
+      : kind(of),
+        given(parsed),
+        output(to),
+        model(std::move(edited)),
+        options{.starts = given.starts, .seed = given.seed, .threads = given.threads} {
+    if (given.traits.data != data_use::none) kind.add_data(*model, given);
+    if (given.traits.fits) options.monitor = output.monitor();
+  }
+
+  const frontend& kind;
+  const arguments& given;
+  outputs& output;
+  std::unique_ptr<problem> model;
+  fit_options options;
+  solution best;
+  study_results results;
+
+  /// The nominal fit. A plain one streams its events, and its processes share them. For any other the processes divide
+  /// the starts, and each keeps all events.
+  void find_minimum(const std::vector<std::string>& earlier_notes = {}) {
+    const bool is_plain = given.command == "fit";
+    const bool reads_again = given.goodness || given.asymmetric || !given.report.empty();
+    if (!is_plain || (reads_again && given.processes.is_alone())) model->load(given.threads);
+    fit_options own = options;
+    if (is_plain) own.processes = given.processes;
+    best = fit(*model, own);
+    best.notes.insert(best.notes.begin(), earlier_notes.begin(), earlier_notes.end());
+  }
+
+  /// Shows the nominal fit and, if it has converged, goes on with `studies`. Then it writes the outputs.
+  void after_fit(const std::function<void()>& studies) {
+    results.fit = best;
+    try {
+      show();
+      if (!given.own_shard) examine(*best.fitted);
+      if (best.converged && given.asymmetric && !given.own_shard) {
+        results.intervals = asymmetric_errors(best, options);
+        show();
+      }
+      if (best.converged) studies();
+    } catch (const std::runtime_error& error) {
+      // What `analyse` had finished is still worth having. Another process's input_error is a process_failure here.
+      if (given.command != "analyse") throw;
+      results.fit->notes.push_back(std::string("the analysis is incomplete: ") + error.what());
+      finish();
+      throw;
+    }
+    finish();
+  }
+
+  /// The results are now those of this problem.
+  void examine(const problem& reported) { report(kind.examine(reported, given, options.monitor), reported); }
+
+  void report(reporter own, const problem& reported) {
+    own_sections_ = std::move(own);
+    used_ = reported.used_parameters();
+    show();
+  }
+
+  /// Prints each section that has not been printed as it stands now.
+  void show() {
+    for (const section& each : whole().sections) {
+      if (each.takes_systematics && awaits_systematics_ && !results.systematics) continue;
+      const std::string text = terminal_text({each});
+      if (printed_.insert(text).second) output.say(text);
+    }
+  }
+
+  void finish() {
+    if (std::exchange(awaits_systematics_, false)) show();
+    output.finish([&](const std::optional<provenance>& origin) {
+      results.origin = origin;
+      return whole();
+    });
+  }
+
+ private:
+  [[nodiscard]] document whole() const {
+    return with_studies(own_sections_ ? own_sections_(results) : document{}, used_, results);
+  }
+
+  bool awaits_systematics_ = kind.has_systematics && contains(given.traits.divided_stages, "variations");
+  reporter own_sections_;
+  std::vector<parameter> used_;
+  std::set<std::string> printed_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace amp {
+
+/// What the masses cannot settle about a file or a table of events. docs/event-files.md has the forms that need none
+/// of it.
+struct event_format {
+  /// The labels of the momentum columns, in the channel's order. By default they are taken in their order of
+  /// appearance.
+  std::vector<std::string> particles = {};
+  /// A name for each column, in place of any header. "_" is for one that is not needed.
+  std::vector<std::string> columns = {};
+  /// New names for some columns, such as {"sw_sig", "weight"}. A column that had the new name is dropped.
+  std::map<std::string, std::string> renamed = {};
+  bool renamed_may_be_absent = false;
+  std::string tree = {};  ///< Of a ROOT file; by default its only one.
+  std::string cut = {};   ///< Of columns and invariants: "chi2 < 9 && m23 > 0.6".
+  /// Scales each event's momenta onto the parent's mass: see physics/mass_constraint.hpp.
+  bool mass_constraint = false;
+  bool drop_bad_events = false;                ///< Those that fail the checks of their masses or charges are no error.
+  bool allow_repeats = false;                  ///< For a deliberate bootstrap.
+  std::vector<std::string> header_names = {};  ///< Set by amp: a table's header is the line that has one of them.
+};
+
+}  // namespace amp

@@ -1,0 +1,152 @@
+// An invariant mass by name. The final particles are numbered from 1, in the channel's order: "m23" is the mass of the
+// second and third in GeV, "s23" its square, and "m123" the mass of three.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <amp/core/error.hpp>
+#include <amp/events/event_source.hpp>
+
+namespace amp::detail {
+
+/// For each position in an event, the position of the particle that goes there.
+using exchange = std::vector<std::size_t>;
+
+/// Every way to find particles of these names in an event, in lexicographic order.
+inline std::vector<exchange> indices_of(const std::vector<std::string_view>& names, const reaction& process) {
+  std::vector<exchange> all;
+  exchange indices(process.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  const auto name_at = [&](std::size_t index) { return process.final_state[index].name; };
+  do {
+    if (std::ranges::equal(indices, names, {}, name_at)) all.push_back(indices);
+  } while (std::ranges::next_permutation(indices).found);
+  return all;
+}
+
+/// Every way to exchange identical particles; the first leaves them as they are.
+inline std::vector<exchange> exchanges_of(const reaction& process) {
+  std::vector<std::string_view> names(process.size());
+  std::ranges::transform(process.final_state, names.begin(), &particle_properties::name);
+  return indices_of(names, process);
+}
+
+/// For each position in an event, where its antiparticle stands. None unless the final state is its own conjugate.
+inline std::optional<exchange> conjugate_indices(const reaction& process) {
+  exchange indices;
+  for (const auto& particle : process.final_state) {
+    const std::string_view wanted = particle.antiparticle.empty() ? particle.name : particle.antiparticle;
+    std::size_t k = 0;
+    while (k < process.size() && (process.final_state[k].name != wanted || std::ranges::count(indices, k) != 0)) ++k;
+    if (k == process.size()) return {};
+    indices.push_back(k);
+  }
+  return indices;
+}
+
+/// Where each particle of an event goes when it is conjugated.
+inline exchange mirror_indices(const reaction& process) {
+  return conjugate_indices(process).value_or(exchanges_of(process).front());
+}
+
+/// Turns an event into one of the conjugate decay, or back. `component(k, mu)` is a reference into it.
+void mirror(const exchange& indices, const std::invocable<std::size_t, std::size_t> auto& component) {
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    for (std::size_t mu = 0; indices[k] > k && mu < 4; ++mu) std::swap(component(k, mu), component(indices[k], mu));
+    for (std::size_t mu = 1; mu < 4; ++mu) component(k, mu) *= -1;
+  }
+}
+
+inline void mirror(const exchange& indices, event_block& block, std::size_t lane) {
+  mirror(indices, [&](std::size_t k, std::size_t mu) -> double& { return block.momenta[k][mu].lanes[lane]; });
+}
+
+struct invariant {
+  particle_set particles;
+  bool squared = false;
+
+  bool operator==(const invariant&) const = default;
+
+  static invariant named(const std::string& name, const reaction& process) {
+    invariant result{0, name.starts_with('s')};
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      if (name.find(std::to_string(k + 1)) != std::string::npos) result.particles |= only_particle(k);
+    }
+    const std::size_t count = std::popcount(result.particles);
+    if ((result.squared || name.starts_with('m')) && count + 1 == name.size() && count > 1 && count < process.size()) {
+      return result;
+    }
+    std::string numbers;
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      numbers += ", " + std::to_string(k + 1) + " is " + std::string(process.final_state[k].name);
+    }
+    throw input_error("'" + name + "' is no invariant; write m12 for a mass or s12 for its square, where" +
+                      numbers.substr(1));
+  }
+
+  /// Those of two particles first, then those of three, and so on.
+  static std::vector<invariant> all_of(const reaction& process, bool squared) {
+    std::vector<invariant> all;
+    for (std::size_t count = 2; count < process.size(); ++count) {
+      for (particle_set particles = 3; particles < process.all(); ++particles) {
+        if (std::cmp_equal(std::popcount(particles), count)) all.push_back({particles, squared});
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::string name() const {
+    std::string text = squared ? "s" : "m";
+    for (particle_set left = particles; left != 0; left &= left - 1) text += std::to_string(std::countr_zero(left) + 1);
+    return text;
+  }
+
+  [[nodiscard]] double low(const reaction& process) const { return of_mass(process.threshold(particles)); }
+  [[nodiscard]] double high(const reaction& process) const { return of_mass(process.widest_limit(particles)); }
+
+  [[nodiscard]] invariant after(const exchange& indices) const {
+    invariant moved{0, squared};
+    for (particle_set left = particles; left != 0; left &= left - 1)
+      moved.particles |= only_particle(indices[std::countr_zero(left)]);
+    return moved;
+  }
+
+  /// Itself, and those that identical particles make the same.
+  [[nodiscard]] std::vector<invariant> equivalents(const reaction& process) const {
+    std::vector<invariant> all;
+    for (const auto& indices : exchanges_of(process)) {
+      if (std::ranges::count(all, after(indices)) == 0) all.push_back(after(indices));
+    }
+    return all;
+  }
+
+  [[nodiscard]] column operator()(const event_block& block) const {
+    column values{};
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const pack s = abs(mass2(block.total(particles, i)));
+      values.store(i, squared ? s : sqrt(s));
+    }
+    return values;
+  }
+
+  [[nodiscard]] double operator()(const event_table& events, std::size_t e) const {
+    four_vector<double> sum{};
+    for (particle_set left = particles; left != 0; left &= left - 1) sum += events.momentum(e, std::countr_zero(left));
+    return squared ? std::abs(mass2(sum)) : std::sqrt(std::abs(mass2(sum)));
+  }
+
+ private:
+  [[nodiscard]] double of_mass(double mass) const { return squared ? mass * mass : mass; }
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,100 @@
+// The short names of particles, and the Dalitz variables that are named after pairs of them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <amp/events/column_names.hpp>
+#include <amp/events/invariant.hpp>
+
+namespace amp::detail {
+
+/// In lower case, without separators.
+inline std::string squeezed(std::string_view name) {
+  std::string result = lower_case(name);
+  std::erase_if(result, [](char c) { return std::string_view("_. ()[]{}^,").find(c) != std::string_view::npos; });
+  return result;
+}
+
+/// The usual short names of a particle, with a charge of this sign: "piplus", "pip", "pi+". With 0, without any.
+inline std::vector<std::string> short_names(const particle_properties& particle, int sign) {
+  const std::string whole = squeezed(particle.name);
+  if (particle.charge == 0) return {whole};
+  const std::string species = squeezed(particle.name.substr(0, particle.name.rfind('_')));
+  if (sign == 0) return {species};
+  if (sign > 0) return {species + "plus", species + "p", species + "+", species + "pos", species + "~"};
+  return {species + "minus", species + "m", species + "-", species + "neg", species + "#"};
+}
+
+struct dalitz_column {
+  invariant variable;
+  std::size_t column;
+};
+
+/// The ways to write a pair of particles: "13", "ac", "kpim".
+inline std::vector<std::string> pair_names(const reaction& process, std::size_t i, std::size_t j,
+                                           std::size_t first_number) {
+  std::vector<std::string> all{fmt::format("{}{}", i + first_number, j + first_number),
+                               {static_cast<char>('a' + i), static_cast<char>('a' + j)}};
+  const auto names_of = [&](std::size_t k) {
+    auto names = short_names(process.final_state[k], process.final_state[k].charge);
+    // The charge may be left out where it tells nothing.
+    if (std::ranges::count(process.final_state, process.final_state[k].antiparticle, &particle_properties::name) == 0)
+      names.push_back(short_names(process.final_state[k], 0)[0]);
+    return names;
+  };
+  for (const auto& first : names_of(i)) {
+    for (const auto& second : names_of(j)) all.push_back(first + second);
+  }
+  return all;
+}
+
+/// If there are two or more: the columns called s13, m13, m13Sq, m2_13, m2_K_pim and the like, each pair once.
+/// Particles are numbered from 1, unless a column is called s01 or s02.
+inline std::vector<dalitz_column> dalitz_columns(const column_names& names, const reaction& process) {
+  struct form {
+    const char* before;
+    const char* after;
+    bool squared;
+  };
+  constexpr std::array<form, 9> forms{{{"s", "", true},
+                                       {"m2", "", true},
+                                       {"msq", "", true},
+                                       {"mass2", "", true},
+                                       {"m", "sq", true},
+                                       {"m", "2", true},
+                                       {"m", "squared", true},
+                                       {"m", "", false},
+                                       {"mass", "", false}}};
+  std::vector<dalitz_column> found;
+  std::size_t candidates = 0;
+  for (std::size_t column = 0; column < names.size(); ++column)
+    candidates += squeezed(names[column]).find_first_of("sm") == 0 ? 1 : 0;
+  if (process.size() != 3 || candidates < 2) return found;
+  const std::size_t first_number = names.find("s01") || names.find("s02") ? 0 : 1;
+  std::multimap<std::string, invariant> known;
+  for (const auto& [i, j] : {std::pair{0U, 1U}, {0, 2}, {1, 2}, {1, 0}, {2, 0}, {2, 1}}) {
+    for (const auto& pair : pair_names(process, i, j, first_number)) {
+      for (const auto& [before, after, squared] : forms)
+        known.emplace(before + pair + after, invariant{only_particle(i) | only_particle(j), squared});
+    }
+  }
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const auto [first, last] = known.equal_range(squeezed(names[column]));
+    const bool is_unique =
+        std::all_of(first, last, [&, one = first](const auto& entry) { return entry.second == one->second; });
+    if (first == last || !is_unique) continue;
+    const particle_set particles = first->second.particles;
+    if (std::ranges::none_of(found, [&](const dalitz_column& other) { return other.variable.particles == particles; }))
+      found.push_back({first->second, column});
+  }
+  return found;
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,210 @@
+// The Hessian knows the likelihood at one point. Its errors hold only if the profile is the parabola that it implies,
+// so the profile is probed two errors away. Where it is not, the parameter gets the profile's own interval.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <amp/inference/intervals.hpp>
+
+namespace amp::detail {
+
+/// The profile in one parameter near a minimum, at the cost of a few gradients a point. With R Rᵀ = H⁻¹ and
+/// x = centre + R z, the NLL is about ½ z², and pinning the parameter leaves a plane in z.
+class near_profile {
+ public:
+  near_profile(fit_function& function, const fit_summary& best, const real_vector& centre, const real_matrix& root,
+               std::size_t index)
+      : function_(&function),
+        root_(&root),
+        centre_(&centre),
+        index_(index),
+        whole_(function, best, {best.floating[index]}, centre) {
+    for (std::size_t e = 0; e < root.cols(); ++e) normal_.push_back(root(index, e));
+    error_ = length(normal_);
+    for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
+  }
+
+  /// At this offset from the centre, to about `tolerance` in the NLL.
+  profile_point at(double offset, double tolerance) {
+    real_vector z(normal_.size());
+    if (offset * last_offset_ > 0) add_scaled(z, square(offset / last_offset_), last_bend_);  // a valley bends as t²
+    add_scaled(z, error_ > 0 ? offset / error_ : 0, normal_);
+    sample_point best = evaluate(z, offset);
+    // What remains is estimated from the gradient, and that estimate is itself good to a fraction.
+    const auto is_near = [&] { return best.edm < 3 * tolerance; };
+    if (std::isfinite(best.value) && !is_near()) descend_from(best, offset, std::sqrt(6 * tolerance));
+    if (!std::isfinite(best.value) || !is_near()) {
+      const real_vector pinned{(*centre_)[index_] + offset};
+      return whole_.at(pinned, {std::isfinite(best.value) ? best.x : whole_.first_starts(pinned).front()});
+    }
+    last_offset_ = offset;
+    last_bend_ = in_plane(best.z);
+    return {best.value - best.edm, true, best.x};
+  }
+
+ private:
+  struct sample_point {
+    real_vector z;
+    real_vector x;
+    double value = NAN;
+    real_vector gradient = {};  ///< By z, within the plane.
+    double edm = HUGE_VAL;
+  };
+
+  [[nodiscard]] real_vector in_plane(real_vector v) const {
+    add_scaled(v, -inner(v, normal_), normal_);
+    return v;
+  }
+
+  /// NaN beyond a bound.
+  sample_point evaluate(const real_vector& z, double offset) {
+    sample_point point{z, *centre_};
+    add_scaled(point.x, 1, times(*root_, z));
+    point.x[index_] = (*centre_)[index_] + offset;
+    if (!whole_.is_within_bounds(point.x)) return point;
+    const evaluation there = function_->evaluate(point.x, derivative_order::gradient);
+    if (!all_finite(there.gradient)) return point;
+    point.value = there.value;
+    point.gradient = in_plane(adjoint_times(*root_, there.gradient));
+    point.edm = 0.5 * inner(point.gradient, point.gradient);
+    return point;
+  }
+
+  void descend_from(sample_point& best, double offset, double gradient_goal) {
+    const sample_point start = best;
+    const double reach = length(start.gradient);
+    const auto whitened = [&](const real_vector& step, real_vector& gradient) {
+      real_vector z = start.z;
+      add_scaled(z, reach, in_plane(step));
+      const sample_point there = length(step) > 0 ? evaluate(z, offset) : start;
+      if (there.value < best.value) best = there;
+      gradient = there.gradient;
+      for (double& slope : gradient) slope /= reach;
+      return (there.value - start.value) / square(reach);
+    };
+    descend({static_cast<int>(normal_.size()), whitened, gradient_goal / reach, 30});
+  }
+
+  fit_function* function_;
+  const real_matrix* root_;
+  const real_vector* centre_;
+  std::size_t index_;
+  profile whole_;
+  real_vector normal_;
+  double error_ = 0;
+  double last_offset_ = 0;
+  real_vector last_bend_;
+};
+
+struct check_scope {
+  std::vector<std::size_t> skipped = {};  ///< Indices of parameters.
+  bool stops_at_lower_point = true;       ///< Otherwise a point below the fit counts as inside its interval.
+};
+
+class error_check {
+ public:
+  /// `best` has converged at x, and has all its covariances.
+  error_check(fit_function& function, const fit_summary& best, const real_vector& x, const check_scope& scope = {})
+      : function_(function),
+        best_(best),
+        x_(x),
+        root_(root_of(best.inverse_hessian)),
+        stops_(scope.stops_at_lower_point) {
+    std::vector<parameter> floating = function.parameters();
+    const real_matrix total = best.total_covariance();
+    for (std::size_t i = 0; i < x.size() && !lower_point; ++i) {
+      if (std::ranges::count(scope.skipped, i) != 0) continue;
+      floating[i].value = x[i];
+      const double variance = std::abs(total(i, i));
+      check(floating[i], i, std::sqrt(variance),
+            variance > 0 ? variance / best.inverse_hessian(i, i) : function.unit());
+    }
+  }
+
+  std::vector<interval> intervals;         ///< Of the parameters whose profile is no parabola.
+  std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
+
+ private:
+  /// The likelihood is analytic in couplings and yields, on the scale of their own size or of a radian.
+  static bool is_surely_parabolic(const parameter& p, double error) {
+    const double scale = p.role == parameter_role::phase ? 1 : std::abs(p.value);
+    return p.role != parameter_role::shape && error > 0 && error < 0.05 * scale &&
+           std::min(room_of(p, -1), room_of(p, 1)) > 2 * error;
+  }
+
+  /// `scale` is twice the rise of the NLL at one error.
+  void check(const parameter& p, std::size_t index, double error, double scale) {
+    constexpr double tolerance = 0.1;  // of the standard deviations at the probe
+    if (is_surely_parabolic(p, error)) return;
+    std::array curves{near_profile(function_, best_, x_, root_, index),
+                      near_profile(function_, best_, x_, root_, index)};
+    bool converged = true;
+    const auto deviations = [&](double side, double distance, double precision) {
+      const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale);
+      if (!std::isfinite(found.nll)) return 10.0;
+      if (stops_ && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
+      const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
+      converged = converged && (found.converged || result > 1.5);
+      return result;
+    };
+    const auto is_parabolic = [&](double side) {
+      return room_of(p, side) > 2 * error && std::abs(deviations(side, 2 * error, 0.05) / 2 - 1) < tolerance;
+    };
+    if (error > 0 && is_parabolic(-1) && is_parabolic(1)) return;
+
+    converged = true;
+    const auto side_of = [&](double side) {
+      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.001) - 1; };
+      return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
+    };
+    const interval_end lower = side_of(-1);
+    const interval_end upper = side_of(1);
+    intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+  }
+
+  fit_function& function_;
+  const fit_summary& best_;
+  const real_vector& x_;
+  real_matrix root_;
+  bool stops_;
+};
+
+/// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors.
+inline std::vector<std::string> rough_parameters(fit_function& function, const real_vector& x) {
+  constexpr int steps = 6;           // to each side, of a third of an error each
+  constexpr double bumpiest = 0.02;  // in the NLL; a smooth function stays a hundred times below
+  const evaluation at = function.evaluate(x, derivative_order::hessian);
+  std::vector<std::string> names;
+  if (!std::isfinite(at.value)) return names;
+  const std::vector<parameter> floating = function.parameters();
+  const real_matrix covariance = scaled_eigensystem(at.information).pseudo_inverse();
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (floating[i].role != parameter_role::shape || is_cp_parameter(floating[i]) || !(at.information(i, i) > 0))
+      continue;
+    // Along the valley, where the error may be many times that with the other parameters fixed.
+    const double error = std::sqrt(function.unit() * covariance(i, i));
+    const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});
+    double worst = 0;
+    evaluation last;
+    for (int k = -steps; k <= steps; ++k) {
+      real_vector moved = x;
+      moved[i] += k * step;
+      if (!(moved[i] > floating[i].low && moved[i] < floating[i].high)) continue;
+      const evaluation here = function.evaluate(moved, derivative_order::gradient);
+      if (!last.gradient.empty())
+        worst =
+            std::fmax(worst, std::abs(here.value - last.value - 0.5 * step * (here.gradient[i] + last.gradient[i])));
+      last = here;
+    }
+    if (worst > bumpiest * function.unit()) names.push_back(floating[i].name);
+  }
+  return names;
+}
+
+}  // namespace amp::detail

@@ -1,0 +1,247 @@
+// From one start to one local minimum.
+//
+// Each round takes the exact Hessian, and judges the point by it. If that is no minimum, Ceres descends in coordinates
+// in which the Hessian is the identity, so that its first step is Newton's.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include <amp/core/functions.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
+#include <amp/inference/bounds.hpp>
+#include <amp/inference/descent.hpp>
+#include <amp/inference/local_result.hpp>
+
+namespace amp::detail {
+
+/// The largest estimated distance to the minimum, ½ gᵀH⁻¹g, that counts as converged: 0.005 standard deviations.
+inline constexpr double edm_goal = 1e-5;
+
+class minimiser {
+ public:
+  minimiser(objective& function, std::vector<parameter> parameters)
+      : function_(&function), parameters_(std::move(parameters)), bounds_(parameters_.begin(), parameters_.end()) {}
+
+  local_result from(const real_vector& start) {
+    result_ = {};
+    return iterate(coordinates_of(start));
+  }
+
+  /// The same, by way of the same function on a subsample of the events: it leads most of the way, and its Hessian
+  /// whitens the rest. Where it finds no minimum, or one that is worse than the start, it is not used.
+  local_result from(const real_vector& start, objective& subsample) {
+    minimiser guide(subsample, parameters_);
+    guide.rough_ = true;
+    result_ = guide.from(start);
+    if (result_.status != outcome::converged) return iterate(coordinates_of(start));
+    const double gain = guide.start_value_ - result_.at.value;
+    const evaluation there = evaluate(result_.x, derivative_order::gradient);
+    if (!std::isfinite(there.value) || !all_finite(there.gradient)) return iterate(coordinates_of(start));
+    result_.at.value = there.value;
+    result_.at.gradient = there.gradient;
+    const real_vector y = coordinates_of(result_.x);
+    const local_shape shape = shape_at(y);
+    const bool start_is_better = gain < 10 * shape.edm && evaluate(start, derivative_order::value).value < there.value;
+    return iterate(start_is_better ? coordinates_of(start) : descend_from(y, shape));
+  }
+
+ private:
+  struct local_shape;
+
+  local_result iterate(real_vector y) {
+    double previous = HUGE_VAL;
+    for (int round = 0;; ++round) {
+      result_.x = parameters_at(y);
+      result_.at = evaluate(result_.x, derivative_order::hessian);
+      if (!std::isfinite(result_.at.value) || !all_finite(result_.at.gradient) ||
+          !all_finite(result_.at.hessian.entries())) {
+        result_.status = outcome::not_finite;
+        return result_;
+      }
+      if (round == 0) start_value_ = result_.at.value;
+      const local_shape shape = shape_at(y);
+      result_.edm = shape.edm;
+      const bool stationary = shape.edm < goal();
+      const bool stuck = round == most_rounds || result_.at.value > previous - 1e-3 * edm_goal * function_->unit();
+      previous = result_.at.value;
+      if (stuck || (stationary && !rough_)) inspect();
+      const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
+      if (!arrived && !stuck) {
+        y = stationary ? off_the_saddle(y, shape) : descend_from(y, shape);
+      } else if (!rough_ && round < most_rounds && !function_->confirm(result_.x)) {
+        previous = HUGE_VAL;
+      } else {
+        return judged(arrived, stationary, shape);
+      }
+    }
+  }
+
+  local_result judged(bool arrived, bool stationary, const local_shape& shape) {
+    if (stationary && !arrived && !shape.saddle) name_what_a_bound_hides(shape);
+    result_.status = arrived ? outcome::converged : outcome::stalled;
+    if (!result_.flat.empty()) result_.status = outcome::flat_direction;
+    return result_;
+  }
+
+  static constexpr int most_rounds = 40;
+
+  /// The function around y, along the eigenvectors of its Hessian.
+  struct local_shape {
+    scaled_eigensystem spectrum;
+    real_vector gradient;    ///< By y.
+    real_vector slopes;      ///< Along the eigenvectors.
+    real_vector curvatures;  ///< Their absolute values, kept off zero.
+    double edm = 0;
+    bool saddle = false;  ///< A curvature is negative by more than the slope along a curved, flat valley can explain.
+  };
+
+  evaluation evaluate(const real_vector& x, derivative_order order) {
+    ++result_.evaluations;
+    return function_->evaluate(x, order);
+  }
+
+  /// On a subsample a rough minimum will do, since it is about a unit of the NLL from that of all events in any case.
+  [[nodiscard]] double goal() const { return (rough_ ? 1 : edm_goal) * function_->unit(); }
+
+  [[nodiscard]] real_vector coordinates_of(const real_vector& x) const {
+    real_vector y(x.size());
+    for (std::size_t i = 0; i < y.size(); ++i) y[i] = bounds_[i].inverse(x[i]);
+    return y;
+  }
+
+  [[nodiscard]] real_vector parameters_at(const real_vector& y) const {
+    real_vector x(y.size());
+    for (std::size_t i = 0; i < y.size(); ++i) x[i] = bounds_[i](y[i]).x;
+    return x;
+  }
+
+  /// A step over which a quadratic model can be believed.
+  [[nodiscard]] double natural_step(std::size_t i) const {
+    const double size = std::abs(result_.x[i]);
+    const double step = result_.at.scales[i];
+    if (parameters_[i].role == parameter_role::phase) return std::min(step, 1.0);
+    if (parameters_[i].role == parameter_role::shape && parameters_[i].low == 0 && size > 0)
+      return std::min(step, size / 2);
+    return std::isfinite(step) ? step : std::max(size, 1.0);
+  }
+
+  [[nodiscard]] local_shape shape_at(const real_vector& y) const {
+    const evaluation& at = result_.at;
+    real_vector gradient(y.size());
+    real_vector steps(y.size());
+    real_matrix hessian = at.hessian;
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      const auto [x, slope, curvature] = bounds_[i](y[i]);
+      gradient[i] = slope * at.gradient[i];
+      scale_row_and_column(hessian, i, slope);
+      hessian(i, i) += curvature * at.gradient[i];
+      steps[i] = bounds_[i].step_for(y[i], natural_step(i));
+    }
+    local_shape shape{scaled_eigensystem(hessian, steps), gradient, {}, {}};
+    shape.slopes = adjoint_times(shape.spectrum.directions([](std::size_t) { return 1.0; }), gradient);
+    double floor = 1e-12 * function_->unit();
+    for (const double value : shape.spectrum.values) floor = std::max(floor, 1e-12 * std::abs(value));
+    for (std::size_t e = 0; e < y.size(); ++e) {
+      shape.curvatures.push_back(std::max(std::abs(shape.spectrum.values[e]), floor));
+      shape.edm += 0.5 * square(shape.slopes[e]) / shape.curvatures[e];
+    }
+    shape.saddle = !shape.spectrum.exceeds(-10 * (length(shape.slopes) + floor));
+    return shape;
+  }
+
+  real_vector descend_from(const real_vector& y, const local_shape& shape) {
+    // Raising a curvature to the slope keeps the first step within one natural step along each direction.
+    const auto width = [&](std::size_t e) {
+      return 1 / std::sqrt(std::max(shape.curvatures[e], std::abs(shape.slopes[e])));
+    };
+    // Ceres shortens its first step where the gradient exceeds 1. Lengths in units of `reach` make the gradient 1.
+    double reach = 0;
+    for (std::size_t e = 0; e < y.size(); ++e) reach = std::hypot(reach, shape.slopes[e] * width(e));
+    const real_matrix axes = shape.spectrum.directions([&](std::size_t e) { return reach * width(e); });
+    const auto moved_by = [&](const real_vector& z) {
+      real_vector moved = y;
+      add_scaled(moved, 1, times(axes, z));
+      return moved;
+    };
+    const auto whitened = [&](const real_vector& z, real_vector& gradient) {
+      double value = result_.at.value;
+      real_vector slope = shape.gradient;
+      if (length(z) > 0) {
+        const real_vector moved = moved_by(z);
+        const evaluation at = evaluate(parameters_at(moved), derivative_order::gradient);
+        value = at.value;
+        for (std::size_t i = 0; i < y.size(); ++i) slope[i] = bounds_[i](moved[i]).slope * at.gradient[i];
+      }
+      gradient = adjoint_times(axes, slope);
+      for (double& component : gradient) component /= square(reach);
+      return (value - result_.at.value) / square(reach);
+    };
+    const int size = static_cast<int>(y.size());
+    const double gradient_goal = std::min(std::sqrt(0.4 * goal()) / reach, 0.5);
+    return moved_by(descend({size, whitened, gradient_goal, 20 + size}));
+  }
+
+  /// Where the gradient vanishes and a curvature is negative, a step along it leads downhill.
+  real_vector off_the_saddle(const real_vector& y, const local_shape& shape) {
+    for (const double step : {0.3, -0.3, 0.03, -0.03, 0.003, -0.003}) {
+      real_vector moved = y;
+      add_scaled(moved, 1, shape.spectrum.directions([=](std::size_t) { return step; }).col(shape.spectrum.lowest()));
+      if (evaluate(parameters_at(moved), derivative_order::value).value < result_.at.value) return moved;
+    }
+    return y;
+  }
+
+  /// Either the slope pushes it onto the bound, or the bound is itself the minimum, as for a radius of 0.
+  [[nodiscard]] bool is_on_bound(std::size_t i) const {
+    const parameter& p = parameters_[i];
+    const double distance = bounds_[i].distance_to_bound(result_.x[i]);
+    const double curvature = std::abs(result_.at.hessian(i, i)) / function_->unit();
+    const double size = std::min(p.high - p.low, std::max(std::abs(p.value), 1.0));
+    const bool pushed = distance * curvature < std::abs(result_.at.gradient[i]) / function_->unit();
+    const bool touching = distance * std::sqrt(curvature) < 0.05 && curvature * size * size > 1e-6;
+    return distance < 0.05 * size && (pushed || touching);
+  }
+
+  /// A size that a bound holds at nearly 0 leaves its shape's parameters nearly flat, and curved either way.
+  void name_what_a_bound_hides(const local_shape& shape) {
+    for (std::size_t i = 0; !result_.on_bound.empty() && i < result_.x.size(); ++i) {
+      if (std::abs(shape.spectrum.vectors(i, shape.spectrum.lowest())) > 0.3) result_.flat.push_back(i);
+    }
+  }
+
+  /// Finds the parameters that a bound holds, and any flat direction among the others.
+  void inspect() {
+    const evaluation& at = result_.at;
+    result_.on_bound.clear();
+    result_.flat.clear();
+    real_matrix information = at.information;
+    for (std::size_t i = 0; i < result_.x.size(); ++i) {
+      if (is_on_bound(i)) {
+        result_.on_bound.push_back(i);
+        scale_row_and_column(information, i, 0);
+        information(i, i) = 1;
+      }
+    }
+    const scaled_eigensystem spectrum(information);
+    for (std::size_t i = 0; i < result_.x.size(); ++i) {
+      bool flat = std::abs(information(i, i)) * square(natural_step(i)) < 1e-10 * function_->unit() &&
+                  std::ranges::count(result_.on_bound, i) == 0;
+      for (std::size_t e = 0; e < result_.x.size(); ++e) {
+        flat = flat || (std::abs(spectrum.values[e]) < 1e-10 && std::abs(spectrum.vectors(i, e)) > 0.02);
+      }
+      if (flat) result_.flat.push_back(i);
+    }
+  }
+
+  objective* function_;
+  std::vector<parameter> parameters_;
+  std::vector<bounded_coordinate> bounds_;
+  bool rough_ = false;
+  double start_value_ = 0;
+  local_result result_;
+};
+
+}  // namespace amp::detail

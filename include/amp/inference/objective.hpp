@@ -1,0 +1,174 @@
+// What the minimiser asks of a function.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include <amp/core/derivative_order.hpp>
+#include <amp/core/matrix.hpp>
+#include <amp/core/parameter.hpp>
+#include <amp/inference/fit_summary.hpp>
+
+namespace amp {
+
+using detail::derivative_order;
+
+/// A negative log-likelihood at one point, as far as the order asked for.
+struct evaluation {
+  double value = 0;
+  real_vector gradient = {};
+  real_matrix hessian = {};
+  /// With the Hessian: Σ w (∂ ln p)(∂ ln p)ᵀ, plus the constraints. Unlike the Hessian, it is exactly singular along a
+  /// flat direction even away from the minimum.
+  real_matrix information = {};
+  /// With the Hessian: the change in each parameter that would change the model by about its own size.
+  real_vector scales = {};
+
+  static evaluation zero(std::size_t size, derivative_order order) {
+    evaluation total;
+    if (order != derivative_order::value) total.gradient.resize(size);
+    if (order == derivative_order::hessian) {
+      total.information = total.hessian = real_matrix(size, size);
+      total.scales.assign(size, HUGE_VAL);
+    }
+    return total;
+  }
+
+  /// Those of the floating parameters, at x. `weight` makes them count as much beside weighted data, in any scale, as
+  /// they would beside unweighted ones.
+  void add_constraints(const std::vector<parameter>& floating, const real_vector& x, double weight) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const parameter& p = floating[i];
+      if (!p.constraint) continue;
+      double offset = x[i] - p.constraint->mean;
+      if (p.role == parameter_role::phase) offset = std::remainder(offset, 2 * std::numbers::pi);
+      const double curvature = weight / (p.constraint->sigma * p.constraint->sigma);
+      value += 0.5 * curvature * offset * offset;
+      if (!gradient.empty()) gradient[i] += curvature * offset;
+      if (hessian.rows() == 0) continue;
+      hessian(i, i) += curvature;
+      information(i, i) += curvature;
+    }
+  }
+};
+
+/// A function to minimise, with its gradient and Hessian.
+class objective {
+ public:
+  virtual ~objective() = default;
+
+  virtual evaluation evaluate(const real_vector& x, derivative_order order) = 0;
+
+  /// Whether any approximation in use holds at x. If one does not, it is mended, and later values differ.
+  virtual bool confirm(const real_vector& /*x*/) { return true; }
+
+  /// The change in the value that one standard deviation makes, over ½. It is not 1 for weighted events.
+  [[nodiscard]] virtual double unit() const { return 1; }
+
+ protected:
+  objective() = default;
+  objective(const objective&) = default;
+  objective& operator=(const objective&) = default;
+};
+
+class fit_function;
+
+namespace detail {
+
+struct local_result;
+
+/// Where the starts of a search lie, and what to make of their ends. Start 0 is the model as it stands.
+class start_plan {
+ public:
+  start_plan() = default;
+  start_plan(const start_plan&) = delete;
+  start_plan& operator=(const start_plan&) = delete;
+  virtual ~start_plan() = default;
+
+  virtual real_vector point(std::size_t k) = 0;
+  /// Start k ≥ 1 of a point of a profile. Empty if there is no need for it.
+  virtual real_vector profile_point(std::size_t k) { return point(k); }
+
+  /// The indices of the parameters that are cheap and safe to fit first: the couplings, or the yields.
+  [[nodiscard]] virtual std::vector<std::size_t> coefficients() const { return {}; }
+  /// The function of those alone, for start k. Null if that start has no such first stage.
+  virtual const fit_function* first_stage(std::size_t /*k*/) { return nullptr; }
+
+  /// May change the verdict on where a start ended, and give it a handicap.
+  virtual void review(local_result& /*end*/) {}
+};
+
+}  // namespace detail
+
+/// The change of the NLL's gradient when the inputs move by one standard deviation of one source of error.
+struct input_effect {
+  error_source source;
+  real_vector gradient_shift;
+};
+
+/// The negative log-likelihood of a model of any kind, constraints included. One object serves one thread at a time.
+class fit_function : public objective {
+ public:
+  /// The floating parameters, in the order of x.
+  [[nodiscard]] virtual std::vector<parameter> parameters() const = 0;
+  /// Another that shares the data, on this many threads.
+  [[nodiscard]] virtual std::unique_ptr<fit_function> clone(std::size_t threads) const = 0;
+  /// What the user should know about the data.
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+
+  // For the search.
+
+  /// This function must outlive the plan. Null gives random starts around the parameters' values.
+  virtual std::unique_ptr<detail::start_plan> starts(const fit_options& /*options*/) { return nullptr; }
+  /// A cheap estimate of this function, from about so many of its events. `offset` chooses which. Null if that would
+  /// save little.
+  [[nodiscard]] virtual std::unique_ptr<fit_function> subsample(std::size_t /*events*/, std::size_t /*offset*/) const {
+    return nullptr;
+  }
+  [[nodiscard]] virtual std::size_t data_events() const { return 0; }
+  /// The sum of their weights.
+  [[nodiscard]] virtual double data_weight() const { return static_cast<double>(data_events()); }
+  [[nodiscard]] virtual std::size_t threads() const { return 1; }
+  /// Those that share its events, and so must all make the same calls.
+  [[nodiscard]] virtual process_group processes() const { return {}; }
+
+  // For the minimum.
+
+  /// Moves to x any constant that should follow the fitted values. True if one has moved, so that later values differ.
+  /// Unless `is_final`, the errors are not wanted.
+  virtual bool settle(const real_vector& /*x*/, bool /*is_final*/) { return false; }
+  /// Where a symmetry gives several points one likelihood: the one to quote. The fit goes on from there.
+  [[nodiscard]] virtual real_vector preferred_point(const real_vector& x) const { return x; }
+  /// The same for a symmetry that only shifts parameters or changes their signs, such as a full turn of a phase.
+  [[nodiscard]] virtual real_vector standard_form(const real_vector& x) const { return x; }
+
+  // For the errors.
+
+  [[nodiscard]] virtual bool has_weighted_data() const { return false; }
+  /// The covariance of the gradient: Σ w² (∂ ln p)(∂ ln p)ᵀ, plus the constraints.
+  virtual real_matrix gradient_covariance(const real_vector& x) {
+    return evaluate(x, derivative_order::hessian).information;
+  }
+  /// The covariance that the gradient has from the finite size of the other samples: Monte Carlo, background events and
+  /// templates. Empty if there are none.
+  virtual real_matrix monte_carlo_covariance(const real_vector& /*x*/) { return {}; }
+  /// Why those samples are too small for a fit that ends at x to be trusted, or nothing. `rough` names the parameters
+  /// in which the likelihood was found to be rough.
+  virtual std::string sparseness(const real_vector& /*x*/, const std::vector<std::string>& /*rough*/) { return {}; }
+  /// Of the measurements that the model takes as fixed inputs.
+  virtual std::vector<input_effect> input_effects(const real_vector& /*x*/) { return {}; }
+  /// Without any term that only corrects a bias of the estimate.
+  virtual evaluation uncorrected(const real_vector& x, derivative_order order) { return evaluate(x, order); }
+
+  /// Their values in the model.
+  [[nodiscard]] real_vector start() const { return detail::mapped(parameters(), &parameter::value); }
+
+  double operator()(const real_vector& x) { return evaluate(x, derivative_order::value).value; }
+};
+
+}  // namespace amp

@@ -1,0 +1,201 @@
+// The profile likelihood: the least NLL over all other parameters, with some of them pinned.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/core/indexing.hpp>
+#include <amp/inference/fit_summary.hpp>
+#include <amp/inference/minimiser.hpp>
+#include <amp/inference/pinned_quantity.hpp>
+
+namespace amp::detail {
+
+/// A function of those of an objective's parameters that are at the indices `free`. The others keep their values in x.
+class pinned_objective final : public objective {
+ public:
+  pinned_objective(objective& whole, real_vector x, std::vector<std::size_t> free)
+      : whole_(&whole), x_(std::move(x)), free_(std::move(free)) {}
+
+  std::vector<quantity_pin> pins;  ///< Of derived quantities. Their penalties are added.
+
+  evaluation evaluate(const real_vector& y, derivative_order order) override {
+    evaluation all = whole_->evaluate(expanded(y), order);
+    for (const quantity_pin& pin : pins) pin.add_to(all, expanded(y));
+    return {all.value, reduced(all.gradient), reduced(all.hessian), reduced(all.information), reduced(all.scales)};
+  }
+  bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
+  [[nodiscard]] double unit() const override { return whole_->unit(); }
+
+  [[nodiscard]] real_vector expanded(const real_vector& y) const {
+    real_vector x = x_;
+    for (std::size_t k = 0; k < free_.size(); ++k) x[free_[k]] = y[k];
+    return x;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> reduced(const std::vector<T>& all) const {
+    return all.empty() ? all : entries_at(all, free_);
+  }
+
+ private:
+  [[nodiscard]] real_matrix reduced(const real_matrix& all) const {
+    return all.rows() == 0 ? all : submatrix(all, free_);
+  }
+
+  objective* whole_;
+  real_vector x_;
+  std::vector<std::size_t> free_;
+};
+
+struct profile_point {
+  double nll = HUGE_VAL;
+  bool converged = false;
+  real_vector x = {};  ///< All floating parameters.
+
+  /// As numbers, for a checkpoint.
+  [[nodiscard]] real_vector record() const {
+    real_vector numbers{nll, converged ? 1.0 : 0.0};
+    append(numbers, x);
+    return numbers;
+  }
+  static profile_point of(const real_vector& record) {
+    return {record.at(0), record.at(1) != 0, {record.begin() + 2, record.end()}};
+  }
+};
+
+class profile {
+ public:
+  /// `function` outlives this object. The minimum of `best` is at `centre`, or else where `function` starts. `best` may
+  /// list derived quantities after its floating parameters, and these are in `derived` in the same order.
+  profile(const fit_function& function, const fit_summary& best, const std::vector<std::string>& pinned,
+          const real_vector& centre = {}, std::vector<profiled_quantity> derived = {})
+      : function_(&function),
+        best_(&best),
+        parameters_(function.parameters()),
+        centre_(centre.empty() ? function.start() : centre),
+        derived_(std::move(derived)) {
+    for (const auto& name : pinned) {
+      pinned_.push_back(std::ranges::find(best.floating, name) - best.floating.begin());
+      // A magnitude that changed its sign would turn a pinned phase by π.
+      const auto magnitude =
+          std::ranges::find(parameters_, name.substr(0, name.rfind('.')) + ".magnitude", &parameter::name);
+      if (!name.ends_with(".phase") || magnitude == parameters_.end()) continue;
+      *magnitude = centre_[magnitude - parameters_.begin()] >= 0 ? narrowed(*magnitude, 0, unbounded)
+                                                                 : narrowed(*magnitude, -unbounded, 0);
+    }
+    for (std::size_t i = 0; i < centre_.size(); ++i) {
+      if (std::ranges::count(pinned_, i) == 0) free_.push_back(i);
+    }
+  }
+
+  /// The other yields must not make up for a large signal by going negative. This bounds those that are positive at 0.
+  void keep_positive(const std::vector<std::string>& yields) {
+    for (parameter& p : parameters_) {
+      if (contains(yields, p.name) && p.value > 0) p = narrowed(p, 0, unbounded);
+    }
+  }
+
+  /// The floating ones, with the bounds that they have in this profile.
+  [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
+
+  [[nodiscard]] bool is_within_bounds(const real_vector& x) const {
+    return std::ranges::all_of(
+        free_, [&](std::size_t i) { return x[i] >= parameters_[i].low && x[i] <= parameters_[i].high; });
+  }
+
+  /// Where the covariance expects the others to be, the minimum itself, and other minima that are not far above it.
+  [[nodiscard]] std::vector<real_vector> first_starts(const real_vector& values) const {
+    constexpr double near_enough = 12;
+    constexpr std::size_t most_minima = 4;
+    std::vector<real_vector> starts{centre_, centre_};
+    const real_matrix& covariance = best_->inverse_hessian;
+    real_vector offsets(values.size());
+    for (std::size_t k = 0; k < values.size(); ++k) offsets[k] = linear_offset(pinned_[k], values[k]);
+    const real_vector pulls = times(scaled_eigensystem(submatrix(covariance, pinned_)).inverse(), offsets);
+    for (std::size_t k = 0; all_finite(pulls) && k < values.size(); ++k)
+      add_scaled(starts[0], pulls[k], covariance.col(pinned_[k]).first(centre_.size()));
+    for (std::size_t m = 1; m < std::min(best_->minima.size(), most_minima); ++m) {
+      if (best_->minima[m].nll < best_->nll + near_enough * function_->unit())
+        starts.push_back(best_->minima[m].values);
+    }
+    return starts;
+  }
+
+  /// The lowest of `known` and what these starts reach. Several threads may call it.
+  [[nodiscard]] profile_point at(const real_vector& values, const std::vector<real_vector>& starts,
+                                 profile_point known = {}) const {
+    for (const real_vector& x : starts) {
+      const profile_point end = from(x, values);
+      const double margin = 1e-4 * function_->unit();
+      if (end.nll < known.nll - margin || (end.converged && !known.converged && end.nll < known.nll + margin))
+        known = end;
+    }
+    return known;
+  }
+
+ private:
+  /// From the fit to `value`. For a square it is taken along the root, which follows the parameters more linearly.
+  [[nodiscard]] double linear_offset(std::size_t i, double value) const {
+    if (i < centre_.size()) return value - centre_[i];
+    const double fitted = best_->value(best_->floating[i]);
+    return derived_[i - centre_.size()].is_square ? 2 * (std::sqrt(fitted * value) - fitted) : value - fitted;
+  }
+
+  /// Small steps for finite differences, away from the nearer bound.
+  [[nodiscard]] real_vector small_steps() const {
+    real_vector steps;
+    for (std::size_t i = 0; const parameter& p : parameters_) {
+      const double error = std::sqrt(best_->inverse_hessian(i, i));
+      const double size = 1e-4 * (error > 0 ? std::min(error, std::max(std::abs(p.value), 1.0)) : 1e-2);
+      steps.push_back(p.high - centre_[i] < centre_[i] - p.low ? -size : size);
+      ++i;
+    }
+    return steps;
+  }
+
+  /// Its NLL is infinite where no parameters give a derived quantity its value.
+  [[nodiscard]] profile_point from(real_vector x, const real_vector& values) const {
+    constexpr int most_rounds = 8;
+    std::vector<quantity_pin> pins;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (pinned_[k] < x.size()) x[pinned_[k]] = values[k];
+      if (pinned_[k] >= x.size()) pins.emplace_back(derived_[pinned_[k] - x.size()], values[k], centre_, small_steps());
+    }
+    const auto own = function_->clone(1);
+    pinned_objective function(*own, x, free_);
+    function.pins = std::move(pins);
+    for (int round = 0; round < most_rounds; ++round) {
+      const local_result end = minimiser(function, function.reduced(parameters_)).from(function.reduced(x));
+      x = function.expanded(end.x);
+      // A flat direction, as in the phase of a magnitude of 0, leaves the value as good as any.
+      profile_point found{end.at.value,
+                          end.status == outcome::converged || (end.status == outcome::flat_direction && end.edm < 1e-3),
+                          x};
+      if (function.pins.empty() || end.status == outcome::not_finite) return found;
+      found.nll = (*own)(x);
+      bool has_arrived = true;
+      for (quantity_pin& pin : function.pins) {
+        const quantity_pin::progress made = pin.update(x);
+        found.nll += made.correction;
+        has_arrived = has_arrived && made.has_arrived;
+      }
+      if (has_arrived) return found;
+    }
+    return {};
+  }
+
+  const fit_function* function_;
+  const fit_summary* best_;
+  std::vector<parameter> parameters_;
+  real_vector centre_;
+  std::vector<profiled_quantity> derived_;
+  std::vector<std::size_t> pinned_;
+  std::vector<std::size_t> free_;
+};
+
+}  // namespace amp::detail

@@ -1,0 +1,149 @@
+// A channel is the parent of every term: `constexpr auto D = channel(D0).to(K_minus, pi_plus, pi0);`
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include <amp/language/terms.hpp>
+#include <amp/language/vertex_builder.hpp>
+#include <amp/language/vertex_formulas.hpp>
+
+namespace amp {
+
+/// The order of Final is the order of the momenta in an event.
+template <any_particle Parent, any_particle... Final>
+class decay_channel {
+ public:
+  using particle = Parent;
+  static constexpr bool has_lineshape = false;
+
+  [[nodiscard]] constexpr decay_channel with(const conventions& choices) const {
+    decay_channel copy = *this;
+    copy.conventions_ = choices;
+    return copy;
+  }
+
+  /// Other masses than the catalogue's, in GeV, to reproduce a published model to its last digit.
+  [[nodiscard]] constexpr decay_channel with_masses(double parent,
+                                                    const std::array<double, sizeof...(Final)>& final) const {
+    decay_channel copy = *this;
+    copy.parent_.mass = parent;
+    for (std::size_t i = 0; i < final.size(); ++i) copy.final_state_[i].mass = final[i];
+    return copy;
+  }
+
+  /// For events whose total mass is not fixed, but lies in this range, in GeV. Fractions and generated events are at
+  /// the nominal mass: the parent's if that lies in the range, and otherwise its middle.
+  [[nodiscard]] constexpr decay_channel with_mass_range(double low, double high) const {
+    decay_channel copy = *this;
+    copy.mass_range_ = {low, high};
+    if (parent_.mass < low || parent_.mass > high) copy.parent_.mass = (low + high) / 2;
+    return copy;
+  }
+
+  auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
+  auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
+
+  /// The term that is the same everywhere in phase space. It is called "NR".
+  [[nodiscard]] term<decay_channel, false> phase_space_term() const {
+    using namespace detail;
+    decay_node tree;
+    for (const auto& p : final_state_) {
+      const decay_node leaf{.particle = p, .name = std::string(p.name)};
+      tree = tree.name.empty()
+                 ? leaf
+                 : decay_node{.particle = nonresonant<0>.properties, .name = "NR0", .daughters = {tree, leaf}};
+    }
+    tree.particle = parent_;
+    tree.name = parent_.name;
+    tree.conventions.spin = spin_formalism::covariant;
+    const decay_path path{.root = tree, .spin = make_kernel<momenta_frame>(covariant_formula<spin_leaf>{})};
+    return {{declared(), {{.name = "NR", .paths = {path}}}}};
+  }
+
+  [[nodiscard]] detail::declared_channel declared() const {
+    const auto range = mass_range_[1] != 0 ? std::optional(std::pair{mass_range_[0], mass_range_[1]}) : std::nullopt;
+    return {{parent_, {final_state_.begin(), final_state_.end()}, range}, conventions_};
+  }
+
+ private:
+  template <class, int, int, class>
+  friend struct detail::vertex_builder;
+
+  template <class... Trees>
+  [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
+    using namespace detail;
+    if constexpr (require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
+      const std::array spin_kernels{make_kernel<momenta_frame>(covariant_formula<typename Trees::spins>{})...};
+      const std::array longitudinal_kernels{longitudinal_kernel<typename Trees::spins>()...};
+      for (auto& path : paths) {
+        path.spin = spin_kernels[path.tree];
+        path.longitudinal_spin = longitudinal_kernels[path.tree];
+      }
+      return term<decay_channel, false>{{declared(), {{.paths = std::move(paths)}}}};
+    } else {
+      return mistake{};
+    }
+  }
+
+  template <class Spins>
+  static detail::kernel_pointer longitudinal_kernel() {
+    if constexpr (Spins::both_have_spin) {
+      return detail::make_kernel<detail::momenta_frame>(detail::longitudinal_formula<Spins>{});
+    } else {
+      return {};
+    }
+  }
+
+  particle_properties parent_ = Parent::properties;
+  std::array<particle_properties, sizeof...(Final)> final_state_{Final::properties...};
+  conventions conventions_;
+  std::array<double, 2> mass_range_{};
+};
+
+/// Defined in language/semileptonic_channel.hpp.
+template <any_particle Parent, any_particle... Final>
+class semileptonic_channel;
+
+/// A parent that waits for its final particles: `channel(D0).to(…)`.
+template <any_particle Parent>
+struct channel_start {
+  template <any_particle... Final>
+  [[nodiscard]] constexpr auto to(Final... /*final_state*/) const {
+    using detail::grammar_fault, detail::require;
+    constexpr int charge = (Final::properties.charge + ... + 0);
+    constexpr int spins = (Final::properties.spin + ... + Parent::properties.spin);
+    if constexpr (require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...> &&
+                  require<(spins == 0), grammar_fault::spin_in_channel, Parent, Final...> &&
+                  require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent, Final...>) {
+      return of_its_kind<Final...>();
+    } else {
+      return detail::mistake{};
+    }
+  }
+
+ private:
+  template <class... Final>
+  static constexpr auto of_its_kind() {
+    constexpr int leptons = ((Final::properties.lepton_family != 0 ? 1 : 0) + ...);
+    constexpr int charged_leptons = ((Final::properties.lepton_family * Final::properties.charge != 0 ? 1 : 0) + ...);
+    constexpr bool is_a_pair = leptons == 2 && charged_leptons == 1 && (Final::properties.lepton_family + ...) == 0;
+    if constexpr (leptons == 0) {
+      return decay_channel<Parent, Final...>{};
+    } else if constexpr (detail::require<is_a_pair, detail::grammar_fault::lepton_number, Final...>) {
+      return semileptonic_channel<Parent, Final...>{};
+    } else {
+      return detail::mistake{};
+    }
+  }
+};
+
+/// Begins a channel: `channel(Ds_plus).to(K_plus, pi_plus, pi_minus)`.
+template <any_particle Parent>
+constexpr channel_start<Parent> channel(Parent /*parent*/) {
+  return {};
+}
+
+}  // namespace amp

@@ -1,0 +1,112 @@
+// A model as it was written, with its types erased: what the expression templates hand to amplitude_model.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <amp/core/coupling.hpp>
+#include <amp/language/conventions.hpp>
+#include <amp/language/factor_kernel.hpp>
+#include <amp/physics/reaction.hpp>
+
+namespace amp::detail {
+
+/// A lineshape's kernel for the width that the state's decays imply.
+struct tabulated_shape {
+  kernel_pointer kernel;
+  bool cascade = false;
+};
+
+/// A lineshape or a user's factor.
+struct declared_factor {
+  kernel_pointer kernel;
+  bool cascade = false;  ///< A lineshape in the cascade frame, not the pair frame.
+  std::vector<parameter> parameters;
+  std::string description;
+  bool uses_daughters = false;                    ///< A lineshape that may have a q0.
+  std::size_t part = 0;                           ///< Of a lineshape with couplings inside.
+  std::optional<tabulated_shape> tabulated = {};  ///< Of one in the cascade frame, unless it needs two bodies.
+};
+
+/// A state and its decay; a final particle has no daughters.
+struct decay_node {
+  particle_properties particle = {};
+  std::string name = {};
+  int wave = 0;
+  int total_spin = 0;
+  std::string wave_label = {};  ///< "_D" where the user had a choice of waves.
+  vertex_conventions conventions = {};
+  std::optional<declared_factor> shape = {};
+  std::vector<declared_factor> factors = {};
+  coupling_product weight = {};      ///< Of this decay among those of one resonance.
+  std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
+  std::vector<decay_node> daughters = {};
+  std::vector<parameter> scales = {};  ///< Real factors, with their full names.
+  std::string current = {};            ///< Of a semileptonic vertex: which part of its amplitude this is.
+  kernel_pointer tensor = {};          ///< Its tensor_formula, if its width may be the one that its decays imply.
+  bool has_implied_width = false;
+
+  [[nodiscard]] bool is_final() const { return daughters.empty(); }
+
+  /// The lineshape's first parameter called mass, if it has one. For a node whose names are resolved.
+  [[nodiscard]] const parameter* pole_parameter() const {
+    if (!shape) return nullptr;
+    const auto found =
+        std::ranges::find_if(shape->parameters, [](const parameter& p) { return p.name.ends_with(".mass"); });
+    return found != shape->parameters.end() ? &*found : nullptr;
+  }
+
+  /// Calls visit(node) depth first, parents before daughters.
+  void for_each(const auto& visit) const {
+    visit(*this);
+    for (const auto& daughter : daughters) daughter.for_each(visit);
+  }
+};
+
+/// One way down from a state to the final particles.
+struct decay_path {
+  decay_node root;
+  std::size_t tree = 0;                   ///< Which of its expression's tree types it has.
+  kernel_pointer spin = {};               ///< Set once the path starts at the parent.
+  kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
+  std::size_t helicity = 0;               ///< Of the final state. Paths of different ones do not interfere.
+};
+
+/// Terms interfere only within one coherent sum.
+struct coherence {
+  std::optional<std::string> sum = {};  ///< None for the model's main sum, and empty for one of the term's own.
+  bool is_background = false;
+};
+
+struct declared_term {
+  std::string name = {};  ///< Empty for the default.
+  bool on = true;
+  coupling_product weight = {};
+  std::vector<decay_path> paths = {};
+  std::vector<std::string> groups = {};
+  detail::coherence coherence = {};
+};
+
+struct declared_channel {
+  reaction process;
+  amp::conventions conventions;
+  bool conjugated = false;  ///< Space is then mirrored, and CP-violating couplings take their lower signs.
+
+  /// The particles are the same by type; their masses need not be.
+  [[nodiscard]] bool agrees_with(const declared_channel& other) const {
+    const auto mass = &particle_properties::mass;
+    return conventions == other.conventions && process.parent.mass == other.process.parent.mass &&
+           process.mass_range == other.process.mass_range &&
+           std::ranges::equal(process.final_state, other.process.final_state, {}, mass, mass);
+  }
+};
+
+struct model_declaration {
+  declared_channel channel;
+  std::vector<declared_term> terms;
+};
+
+}  // namespace amp::detail

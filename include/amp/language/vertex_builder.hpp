@@ -1,0 +1,193 @@
+// The grammar's one rule: parent[option][option](daughter, daughter).
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <string>
+#include <utility>
+
+#include <boost/hana/cartesian_product.hpp>
+
+#include <amp/language/branches.hpp>
+#include <amp/language/lineshape_choice.hpp>
+#include <amp/language/vertex_formulas.hpp>
+
+namespace amp {
+
+template <int L>
+struct orbital_wave {};
+/// @{
+/// The orbital angular momentum of a vertex: `a1_1260_plus[D_wave](rho, pi_plus)`.
+inline constexpr orbital_wave<0> S_wave;
+inline constexpr orbital_wave<1> P_wave;
+inline constexpr orbital_wave<2> D_wave;
+inline constexpr orbital_wave<3> F_wave;
+/// @}
+
+template <int S>
+struct coupled_spin {};
+/// The spin to which two daughters with spin couple, where the wave leaves a choice.
+template <int S>
+inline constexpr coupled_spin<S> total_spin;
+
+namespace detail {
+
+struct default_lineshape {};
+
+/// "NR", its spin, and those of its daughters that are final: "NR1_K_minus_pi_plus".
+inline std::string nonresonant_name(const decay_node& system) {
+  std::string name = "NR" + std::to_string(system.particle.spin);
+  for (const auto& daughter : system.daughters) name += daughter.is_final() ? "_" + daughter.name : "";
+  return name;
+}
+
+/// Completes a vertex of a resonance. A channel has its own such policy, in channel.hpp.
+template <any_particle Particle>
+struct resonance_head {
+  using particle = Particle;
+  static constexpr bool has_lineshape = true;
+
+  template <class... Trees>
+  static decay_chain<Trees...> finish(std::vector<decay_path> paths) {
+    return {std::move(paths)};
+  }
+};
+
+template <class Head, int L = unnamed, int S = unnamed, class Shape = default_lineshape>
+struct vertex_builder {
+  using particle = Head::particle;
+
+  Head head = {};
+  vertex_conventions conventions = {};
+  Shape shape = {};
+
+  template <int Wave>
+  auto operator[](orbital_wave<Wave> /*option*/) const {
+    return changed<require<L == unnamed, grammar_fault::second_wave, particle>, Wave, S>(shape);
+  }
+
+  template <int Spin>
+  auto operator[](coupled_spin<Spin> /*option*/) const {
+    return changed<require<S == unnamed, grammar_fault::second_wave, particle>, L, Spin>(shape);
+  }
+
+  template <class Option>
+  auto operator[](const Option& option) const {
+    if constexpr (any_lineshape<Option>) {
+      constexpr bool may = require<Head::has_lineshape, grammar_fault::lineshape_on_parent, particle>;
+      constexpr bool first = require<std::same_as<Shape, default_lineshape>, grammar_fault::second_lineshape, particle>;
+      return changed<(may && first), L, S>(option);
+    } else if constexpr (require<requires(vertex_conventions c) { c.choose(option); }, grammar_fault::not_an_option,
+                                 Option>) {
+      vertex_builder copy = *this;
+      copy.conventions.choose(option);
+      return copy;
+    } else {
+      return mistake{};
+    }
+  }
+
+  template <class... Daughters>
+  auto operator()(const Daughters&... daughters) const {
+    if constexpr (well_formed<Daughters...>()) {
+      return join(as_chain(daughters)...);
+    } else {
+      return mistake{};
+    }
+  }
+
+ private:
+  template <class... Daughters>
+  static constexpr bool well_formed() {
+    if constexpr (!any_mistake<Daughters...>) {
+      if constexpr (require<(sizeof...(Daughters) == 2), grammar_fault::not_two_daughters, particle>) {
+        return require<(daughter<Daughters> && ...), grammar_fault::not_a_daughter, particle>;
+      }
+    }
+    return false;
+  }
+
+  template <bool Allowed, int NewL, int NewS, class NewShape>
+  [[nodiscard]] auto changed(const NewShape& new_shape) const {
+    if constexpr (Allowed) {
+      return vertex_builder<Head, NewL, NewS, NewShape>{head, conventions, new_shape};
+    } else {
+      return mistake{};
+    }
+  }
+
+  /// Every decay of the first daughter with every decay of the second.
+  template <class First, class Second>
+  [[nodiscard]] auto join(const First& first, const Second& second) const {
+    using pairs = decltype(hana::cartesian_product(hana::make_tuple(First::trees, Second::trees)));
+    return join_pairs(first, second, pairs{});
+  }
+
+  template <class First, class Second, class... A, class... B>
+  [[nodiscard]] auto join_pairs(const First& first, const Second& second,
+                                hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
+    if constexpr ((is_allowed<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>() && ...)) {
+      const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
+      std::vector<decay_path> paths;
+      for (const auto& a : first.paths) {
+        for (const auto& b : second.paths) {
+          const std::size_t index = a.tree * Second::tree_count + b.tree;
+          paths.push_back({.root = blank[index], .tree = index});
+          decay_node& root = paths.back().root;
+          root.daughters = {a.root, b.root};
+          if (is_nonresonant<particle>) root.name = nonresonant_name(root);
+        }
+      }
+      return head.template finish<
+          tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
+          shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(paths));
+    } else {
+      return mistake{};
+    }
+  }
+
+  template <class A, class B>
+  static constexpr vertex_choice choice = choice_for<particle, L, S, typename A::type, typename B::type>;
+
+  /// This vertex without its daughters.
+  template <class A, class B>
+  [[nodiscard]] decay_node blank_node() const {
+    constexpr vertex_choice chosen = choice_for<particle, L, S, A, B>;
+    decay_node node{.particle = particle::properties,
+                    .name = std::string(particle::properties.name),
+                    .wave = chosen.wave,
+                    .total_spin = chosen.total_spin,
+                    .conventions = conventions};
+    const bool had_choice = choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none;
+    if (had_choice) node.wave_label = {'_', "SPDF"[chosen.wave]};
+    if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
+    constexpr bool is_breit_wigner = std::same_as<Shape, default_lineshape> && !is_nonresonant<particle>;
+    if constexpr (Head::has_lineshape && A::spins::leaves + B::spins::leaves > 2 &&
+                  (is_breit_wigner || uses_daughters<Shape>)) {
+      using spins = tree<particle, chosen.wave, chosen.total_spin, A, B>::spins;
+      node.tensor = make_kernel<momenta_frame>(tensor_formula<spins>{});
+    }
+    return node;
+  }
+
+  template <bool ResonantDaughter>
+  [[nodiscard]] std::vector<decay_path> shaped(const std::vector<decay_path>& paths) const {
+    if constexpr (!std::same_as<Shape, default_lineshape>) {
+      return with_shape<ResonantDaughter>(paths, shape);
+    } else if constexpr (Head::has_lineshape && !is_nonresonant<particle>) {
+      return with_shape<ResonantDaughter>(paths, breit_wigner);
+    } else {
+      return paths;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// Called by a particle's operators.
+template <any_particle Particle>
+auto start_vertex(const Particle& /*resonance*/) {
+  return detail::vertex_builder<detail::resonance_head<Particle>>{};
+}
+
+}  // namespace amp

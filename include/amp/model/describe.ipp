@@ -1,0 +1,181 @@
+#pragma once
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include <amp/core/text_table.hpp>
+#include <amp/model/describe.hpp>
+#include <amp/model/pole_notes.hpp>
+#include <amp/model/width_choice.hpp>
+
+namespace amp {
+namespace detail {
+
+inline const char* convention_name(barrier form) {
+  return std::array{"at_pole", "at_threshold", "unnormalised", "with_momentum", "none"}[static_cast<std::size_t>(form)];
+}
+inline const char* convention_name(pole_daughters rule) {
+  return rule == pole_daughters::nominal ? "nominal" : "event";
+}
+inline const char* convention_name(spin_formalism form) {
+  return form == spin_formalism::covariant ? "covariant" : "zemach";
+}
+
+inline std::string conventions_text(const conventions& c) {
+  text_table table;
+  table.add({"  parent_barrier", convention_name(c.parent_barrier)});
+  table.add({"  resonance_barrier", convention_name(c.resonance_barrier)});
+  table.add({"  parent_pole", convention_name(c.parent_pole)});
+  table.add({"  resonance_pole", convention_name(resonance_pole_of(c))});
+  table.add({"  daughters_on_pole", convention_name(daughters_on_pole_of(c))});
+  table.add({"  spin", convention_name(c.spin)});
+  table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
+  if (c.parent_frame == barrier_frame::resonance) table.add({"  parent_frame", "resonance"});
+  return table.text();
+}
+
+/// One vertex, with the conventions in which it differs from the model's.
+inline std::string vertex_text(const decay_node& node, bool parent, const amplitude_model& model) {
+  const conventions& defaults = model.structure().declaration.channel.conventions;
+  const auto& chosen = node.conventions;
+  if (!node.current.empty())
+    return fmt::format("{} -> {} W: {}{}", node.name, node.daughters[0].name, node.current,
+                       node.scales.empty() ? "" : ", times " + node.scales[0].name);
+  if (node.daughters[0].particle.lepton_family != 0)
+    return fmt::format("W -> {} {}: {}", node.daughters[0].name, node.daughters[1].name,
+                       node.shape.value().description);
+  std::string text =
+      fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
+  if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));
+  if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0)
+    text += fmt::format(", total spin {}", node.total_spin);
+  if (node.shape) text += ", " + node.shape->description;
+  if (node.has_implied_width) text += " with the width that its decays imply";
+  if (node.shape && node.shape->cascade && !node.has_implied_width && node.shape->tabulated &&
+      reads_decay_rate(*node.shape->tabulated, node.shape->parameters, node.wave))
+    text += " with the two-body width";
+  for (const auto& factor : node.factors) text += ", times " + factor.description;
+  for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
+  if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
+  if (node.wave > 0 && chosen.form != barrier::none)
+    text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
+  if (node.wave > 0 && chosen.frame == barrier_frame::resonance) text += " in the resonance's frame";
+  if (chosen.outside != (parent ? defaults.parent_pole : resonance_pole_of(defaults))) {
+    text += fmt::format(", pole outside {}", convention_name(chosen.outside.value()));
+  }
+  if (chosen.daughters != daughters_on_pole_of(defaults))
+    text += fmt::format(", daughters on pole {}", convention_name(chosen.daughters.value()));
+  if (chosen.spin != defaults.spin) text += fmt::format(", spin {}", convention_name(chosen.spin.value()));
+  return text;
+}
+
+inline std::string component_text(const model_component& component, const amplitude_model& model) {
+  std::string text;
+  component.tree.for_each([&](const decay_node& node) {
+    const bool parent = &node == &component.tree;
+    if (!node.is_final()) text += (parent ? "    " : "      ") + vertex_text(node, parent, model) + '\n';
+  });
+  text += "      permutations:";
+  for (const ordering& indices : component.orderings) {
+    std::vector<std::string> numbers;
+    for (const std::size_t index : indices) numbers.push_back(std::to_string(index + 1));
+    text += " (" + joined(numbers, " ") + ")";
+  }
+  if (component.weight.constant != 1.0) {
+    text += fmt::format(", times {:.6g}{:+.6g}i", component.weight.constant.real(), component.weight.constant.imag());
+  }
+  return text + '\n';
+}
+
+inline std::string term_heading(const model_term& term, const amplitude_model& model) {
+  std::vector<std::string> parts;
+  const auto constant = term.weight.constant;
+  if (constant != 1.0) parts.push_back(fmt::format("({:.6g}{:+.6g}i)", constant.real(), constant.imag()));
+  for (const auto& c : term.weight.couplings) {
+    parts.push_back(
+        fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+  }
+  for (const auto& c : term.weight.asymmetries) {
+    parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-',
+                                model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
+  }
+  const auto& terms = model.structure().terms;
+  const auto sum = model.structure().declaration.terms[&term - terms.data()].coherence.sum;
+  std::string state = model.is_on(term.name) ? "" : " (off)";
+  if (sum) state += term.is_background ? " (background)" : " (incoherent" + (sum->empty() ? "" : ": " + *sum) + ")";
+  return fmt::format("  {}{}: {}\n", term.name, state, joined(parts, " * "));
+}
+
+/// "a1 -> rho0_770 pi_plus (S), rho0_770 -> pi_plus pi_minus (P)".
+inline std::string decay_text(const decay_node& resonance) {
+  std::vector<std::string> vertices;
+  resonance.for_each([&](const decay_node& node) {
+    if (node.is_final()) return;
+    vertices.push_back(
+        fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]));
+  });
+  return joined(vertices, ", ");
+}
+
+inline std::string width_text(const resolved_width& made, const amplitude_model& model) {
+  std::vector<std::string> lines;
+  for (const auto& [term, decay] : made.decays)
+    find_or_add(lines, fmt::format("    {}, in the term {}\n", decay_text(decay), model.structure().terms[term].name));
+  std::vector<std::string> names;
+  for (const std::size_t p : made.width->parameters()) names.push_back(model.parameters()[p].name);
+  if (!names.empty()) lines.push_back(fmt::format("    It follows {}.\n", joined(names, ", ")));
+  return fmt::format("  {}: integrated over its decays\n{}", made.resonance, joined(lines, ""));
+}
+
+inline std::string parameters_text(const amplitude_model& model) {
+  text_table table;
+  const auto active = model.active_parameters();
+  for (std::size_t index = 0; const auto& p : model.parameters()) {
+    std::vector<std::string> row{"  " + p.name, fmt::format("{:.10g}", p.value), p.is_floating ? "floating" : "fixed"};
+    if (!std::ranges::binary_search(active, index++)) row.back() += " (off)";
+    if (p.is_floating && (p.low > -unbounded || p.high < unbounded))
+      row.push_back(fmt::format("in {}:{}", p.low, p.high));
+    if (p.is_floating && p.constraint)
+      row.push_back(fmt::format("constrained to {} ± {}", p.constraint->mean, p.constraint->sigma));
+    table.add(row);
+  }
+  return table.text();
+}
+
+}  // namespace detail
+
+AMP_INLINE std::string describe(const amplitude_model& model) {
+  const auto& structure = model.structure();
+  std::string text = fmt::format("{}\n  masses in GeV: {} ->", model.process().text(), model.process().parent.mass);
+  for (const auto& particle : model.process().final_state) text += fmt::format(" {}", particle.mass);
+  if (const auto& range = model.process().mass_range)
+    text += fmt::format("\n  the total mass is free, from {} to {}", range->first, range->second);
+  if (structure.declaration.channel.conjugated) text += "\n  the CP conjugate of the model as written";
+  text += "\n\nConventions\n" + detail::conventions_text(structure.declaration.channel.conventions) + "\nTerms\n";
+  for (std::size_t t = 0; t < structure.terms.size(); ++t) {
+    text += detail::term_heading(structure.terms[t], model);
+    for (const auto& component : structure.components) {
+      if (component.term == t) text += detail::component_text(component, model);
+    }
+  }
+  if (!structure.widths.empty()) text += "\nWidths\n";
+  for (const auto& each : structure.widths) text += detail::width_text(each, model);
+  const detail::pole_survey survey(model);
+  std::vector<std::string> poles = survey.by_convention;
+  poles.insert(poles.end(), survey.harmless.begin(), survey.harmless.end());
+  if (!poles.empty()) text += "\nPoles\n  " + detail::joined(poles, "\n  ") + '\n';
+  for (const auto& [name, terms] : model.active_groups()) {
+    text += "\nGroup " + name + ":";
+    for (const std::size_t t : terms) text += " " + structure.terms[t].name;
+    text += '\n';
+  }
+  for (const auto& each : structure.tags) {
+    text += &each == structure.tags.data() ? "\nTags\n" : "";
+    const std::string kind = each.declared.type == tag::kind::cp ? "CP" : "flavour";
+    text += fmt::format("  {}: {}\n", each.name, each.declared.model ? each.declared.model->process().text() : kind);
+  }
+  return text + "\nParameters\n" + detail::parameters_text(model);
+}
+
+}  // namespace amp

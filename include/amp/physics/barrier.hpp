@@ -1,0 +1,52 @@
+// Blatt-Weisskopf barrier factors (von Hippel and Quigg, Phys. Rev. D 5, 624).
+//
+// With z = q²R², for the daughters' momentum q in GeV and the radius R in 1/GeV:
+//   n_0 = 1,   n_1 = 1 + z,   n_2 = 9 + 3z + z²,   n_3 = 225 + 45z + 6z² + z³.
+// The covariant spin factors already go as q^L, so the usual forms hold no power of q.
+#pragma once
+
+#include <amp/core/complex.hpp>
+
+namespace amp {
+
+/// The normalisations of the Blatt-Weisskopf factor. docs/conventions.md has their formulas.
+enum class barrier {
+  at_pole,        ///< √(n(z0)/n(z)): 1 where the resonances are on their poles.
+  at_threshold,   ///< √(n(0)/n(z)): 1 at q = 0.
+  unnormalised,   ///< √(1/n(z)).
+  with_momentum,  ///< √(z^L n(1)/n(z)): 1 at z = 1.
+  none            ///< 1, and no barrier in the running width either.
+};
+
+/// n_L(z).
+template <real_number T>
+T barrier_polynomial(int wave, const T& z) {
+  switch (wave) {
+    case 0:
+      return 1.0;
+    case 1:
+      return 1.0 + z;
+    case 2:
+      return 9.0 + z * (3.0 + z);
+    default:
+      return 225.0 + z * (45.0 + z * (6.0 + z));
+  }
+}
+
+/// The factor at z. For barrier::at_pole it lacks the constant √n(z0).
+template <real_number T>
+T barrier_factor(barrier form, int wave, const T& z) {
+  const T damping = 1.0 / barrier_polynomial(wave, z);
+  switch (form) {
+    case barrier::at_threshold:
+      return sqrt(barrier_polynomial(wave, 0.0) * damping);
+    case barrier::with_momentum:
+      return sqrt(barrier_polynomial(wave, 1.0) * integer_power(z, wave) * damping);
+    case barrier::none:
+      return 1.0;
+    default:
+      return sqrt(damping);
+  }
+}
+
+}  // namespace amp

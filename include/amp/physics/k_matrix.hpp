@@ -1,0 +1,198 @@
+// A K-matrix with a production vector (Aitchison's P-vector), in GeV. The lineshape is one element of
+//
+//   F = (1 − i K ρ)⁻¹ P
+//   K_ij = [Σ_α g_αi g_αj / (m_α² − s) + f_ij (1 − s_K)/(s − s_K)] · adler(s)
+//   P_j  =  Σ_α β_α g_αj / (m_α² − s) + f_j (1 − s_P)/(s − s_P)
+//
+// with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <amp/physics/lineshape_sum.hpp>
+#include <amp/physics/vertex.hpp>
+
+namespace amp {
+
+/// adler(s) = (1 − pole)(s − zero)/(s − pole).
+struct adler_zero {
+  double zero;
+  double pole;
+};
+
+/// How the channels of a K-matrix are produced. A list may stop early: the rest is 0.
+struct production_vector {
+  std::vector<coupling> poles = {};     ///< β, called RESONANCE_beta1 and so on unless they have names.
+  std::vector<coupling> channels = {};  ///< f_j, called RESONANCE_f_prod1 and so on.
+  parameter s_production = -0.07;       ///< s_P.
+  std::size_t observed = 0;             ///< The channel in which the resonance is seen, from 0.
+};
+
+namespace detail {
+
+/// One β or f_j's share of F. Its parameters are s_K, s_P, then each pole's mass and couplings, then the f_ij.
+struct k_matrix_formula : basic_formula {
+  static constexpr bool uses_daughters = false;
+  static constexpr std::size_t most_channels = 8;
+
+  struct layout {
+    std::vector<std::function<complex<pack>(pack)>> channels;
+    std::size_t poles;
+    std::vector<std::array<std::size_t, 2>> scattering;  ///< The (i, j) of each f_ij.
+    std::optional<adler_zero> adler;
+    std::size_t observed;
+  };
+
+  std::shared_ptr<const layout> matrix;
+  std::size_t source;  ///< A pole, or the number of poles plus a channel.
+
+  [[nodiscard]] std::size_t cache_size() const { return 2 * matrix->channels.size(); }
+
+  void fill_cache(const vertex_point& x, cache_writer cache) const {
+    for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
+  }
+
+  [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
+    return [this, values](const vertex_point& x, cache_reader cache) { return share(values, x.s, cache); };
+  }
+
+ private:
+  template <class T>
+  using square_array = std::array<std::array<T, most_channels + 1>, most_channels>;
+
+  /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding.
+  static auto propagator(const real_number auto& mass, pack s) {
+    const auto distance = square(mass) - s;
+    return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
+  }
+
+  template <class Parameter, class T = common_number<Parameter, pack>>
+  [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, pack s) const {
+    const std::size_t n = matrix->channels.size();
+    const pack adler =
+        matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : 1.0;
+    square_array<T> k;
+    for (std::size_t i = 0; i < n; ++i) std::fill_n(k[i].begin(), n, T(0.0));
+    for (std::size_t pole = 0; pole < matrix->poles; ++pole) {
+      const auto g = values.subspan(3 + pole * (n + 1), n);
+      const T strength = adler * propagator(values[2 + pole * (n + 1)], s);
+      for (std::size_t i = 0; i < n; ++i) {
+        for (std::size_t j = 0; j <= i; ++j) k[i][j] = k[j][i] = k[i][j] + g[i] * g[j] * strength;
+      }
+    }
+    const T smooth = adler * (1.0 - values[0]) / (s - values[0]);
+    for (std::size_t next = 2 + matrix->poles * (n + 1); const auto& [i, j] : matrix->scattering) {
+      k[i][j] = k[j][i] = k[i][j] + values[next++] * smooth;
+    }
+    return k;
+  }
+
+  /// Eliminates the other channels from (1 − iKρ) F = P, the first open ones first, which keeps the pivots off zero.
+  template <class Parameter, class T = common_number<Parameter, pack>>
+  [[nodiscard, gnu::noinline]] complex<T> share(std::span<const Parameter> values, pack s, cache_reader cache) const {
+    const std::size_t n = matrix->channels.size();
+    const square_array<T> k = k_of(values, s);
+    const bool from_pole = source < matrix->poles;
+    const T strength = from_pole ? propagator(values[2 + source * (n + 1)], s) : (1.0 - values[1]) / (s - values[1]);
+    square_array<complex<T>> system;
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n; ++j) {
+        system[i][j] = k[i][j] * complex(cache[2 * j + 1], -cache[2 * j]) + (i == j ? 1.0 : 0.0);
+      }
+      system[i][n] = strength * (from_pole ? values[3 + source * (n + 1) + i]
+                                           : Parameter(i + matrix->poles == source ? 1.0 : 0.0));
+    }
+    for (std::size_t p = 0; p < n; ++p) {  // Gauss-Jordan; of the finished rows only the observed one is kept up
+      const complex<T> inverse = 1.0 / system[p][p];
+      for (std::size_t j = p + 1; j <= n; ++j) system[p][j] = system[p][j] * inverse;
+      for (std::size_t i = 0; i < n; ++i) {
+        if (i == p || (i < p && i != matrix->observed)) continue;
+        for (std::size_t j = p + 1; j <= n; ++j) system[i][j] = system[i][j] - system[i][p] * system[p][j];
+      }
+    }
+    return system[matrix->observed][n];
+  }
+};
+
+}  // namespace detail
+
+/// The constants become fixed parameters of their resonance: mass1, g1_2, f1_2, s_scattering, s_production.
+struct k_matrix {
+  /// A bare pole of K.
+  struct pole {
+    parameter mass;
+    std::vector<parameter> couplings;  ///< g, to each channel.
+  };
+
+  /// ρ(s) of each channel, lightest first: `phase_space(pi_plus, pi_minus)`, or a lambda of s.
+  std::vector<std::function<complex<pack>(pack)>> channels;
+  std::vector<pole> poles;
+  /// Row i holds f_ii, f_i(i+1) and so on, as far as they are not 0.
+  std::vector<std::vector<parameter>> scattering = {};
+  parameter s_scattering = -1.0;  ///< s_K.
+  std::optional<adler_zero> adler = {};
+
+  /// The lineshape. The production couplings set its size and phase, so fix the coupling of its term.
+  lineshape_sum<detail::k_matrix_formula> operator()(const production_vector& production) const {
+    check(production);
+    auto shared = std::make_shared<detail::k_matrix_formula::layout>(
+        detail::k_matrix_formula::layout{channels, poles.size(), {}, adler, production.observed});
+    std::vector<parameter> constants;
+    const auto add = [&](const std::string& name, const parameter& given) {
+      constants.push_back(detail::in_place_of(param(name, 0), given));
+    };
+    const auto number = [](std::size_t k) { return std::to_string(k + 1); };
+    add("s_scattering", s_scattering);
+    add("s_production", production.s_production);
+    for (std::size_t a = 0; a < poles.size(); ++a) {
+      add("mass" + number(a), poles[a].mass);
+      for (std::size_t i = 0; i < channels.size(); ++i) add("g" + number(a) + "_" + number(i), poles[a].couplings[i]);
+    }
+    for (std::size_t i = 0; i < scattering.size(); ++i) {
+      for (std::size_t j = i; j < i + scattering[i].size(); ++j) {
+        add("f" + number(i) + "_" + number(j), scattering[i][j - i]);
+        shared->scattering.push_back({i, j});
+      }
+    }
+    std::vector<weighted_lineshape<detail::k_matrix_formula>> shares;
+    const auto add_share = [&](const coupling& weight, std::size_t source, const std::string& origin) {
+      const detail::k_matrix_formula formula{{}, shared, source};
+      const lineshape_expression<detail::k_matrix_formula> shape{formula, constants, "K-matrix from " + origin};
+      shares.push_back({weight, shape});
+    };
+    for (std::size_t a = 0; a < production.poles.size(); ++a) {
+      add_share(production.poles[a].named_by_default("_beta" + number(a)), a, "pole " + number(a));
+    }
+    for (std::size_t j = 0; j < production.channels.size(); ++j) {
+      add_share(production.channels[j].named_by_default("_f_prod" + number(j)), poles.size() + j,
+                "channel " + number(j));
+    }
+    return detail::sum_of_list(std::move(shares));
+  }
+
+ private:
+  void check(const production_vector& production) const {
+    const std::size_t n = channels.size();
+    const auto require = [](bool holds, const std::string& rule) {
+      if (!holds) throw input_error("a K-matrix needs " + rule);
+    };
+    require(n > 0 && n <= detail::k_matrix_formula::most_channels, "1 to 8 channels");
+    for (const auto& p : poles) require(p.couplings.size() == n, "one coupling of each pole to each channel");
+    for (std::size_t i = 0; i < scattering.size(); ++i)
+      require(i + scattering[i].size() <= n, "its f_ij from the diagonal on");
+    require(production.poles.size() <= poles.size() && production.channels.size() <= n,
+            "no more production couplings than poles and channels");
+    require(!production.poles.empty() || !production.channels.empty(), "a production coupling");
+    require(production.observed < n, "the observed channel among its channels");
+  }
+};
+
+}  // namespace amp

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <amp/physics/particle.hpp>
+
+namespace amp {
+
+/// Some particles of a final state: bit i stands for particle i.
+using particle_set = std::uint32_t;
+
+/// The set of just particle i.
+constexpr particle_set only_particle(std::size_t i) { return particle_set{1} << i; }
+
+/// A parent and its final state, in the order of the momenta in an event.
+struct reaction {
+  particle_properties parent;
+  std::vector<particle_properties> final_state;
+  /// If the events have no fixed total mass, its least and greatest value. `parent.mass` is then a nominal one.
+  std::optional<std::pair<double, double>> mass_range = {};
+
+  [[nodiscard]] std::size_t size() const { return final_state.size(); }
+  [[nodiscard]] particle_set all() const { return only_particle(size()) - 1; }
+
+  /// The least invariant mass of these particles.
+  [[nodiscard]] double threshold(particle_set particles) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < size(); ++i) sum += (particles & only_particle(i)) != 0 ? final_state[i].mass : 0;
+    return sum;
+  }
+
+  /// The greatest invariant mass of these particles.
+  [[nodiscard]] double limit(particle_set particles) const { return parent.mass - threshold(all() & ~particles); }
+
+  /// The same for the heaviest events.
+  [[nodiscard]] double widest_limit(particle_set particles) const {
+    return limit(particles) + (mass_range ? mass_range->second - parent.mass : 0);
+  }
+
+  /// "Ds_plus -> K_plus pi_plus pi_minus".
+  [[nodiscard]] std::string text() const {
+    std::string result = std::string(parent.name) + " ->";
+    for (const auto& particle : final_state) result.append(" ").append(particle.name);
+    return result;
+  }
+};
+
+}  // namespace amp

@@ -1,0 +1,26 @@
+// The kinematics of a state of squared mass s that decays into two.
+#pragma once
+
+#include <amp/core/complex.hpp>
+#include <amp/physics/particle.hpp>
+
+namespace amp {
+
+/// q², the squared momentum of either daughter in the rest frame. Negative just below the threshold.
+auto breakup_momentum2(const real_number auto& s, const real_number auto& s_a, const real_number auto& s_b) {
+  const auto sum = s + s_a - s_b;
+  return sum * sum / (4.0 * s) - s_a;
+}
+
+/// ρ = 2q/√s for daughters of masses m_a and m_b, and +i |2q/√s| everywhere below their threshold.
+auto phase_space(const real_number auto& s, const real_number auto& m_a, const real_number auto& m_b) {
+  return complex_sqrt((s - square(m_a + m_b)) * abs(s - square(m_a - m_b))) / s;
+}
+
+/// The same for named particles, with the catalogue's masses.
+template <any_particle A, any_particle B>
+auto phase_space(const real_number auto& s, A /*first*/, B /*second*/) {
+  return phase_space(s, A::properties.mass, B::properties.mass);
+}
+
+}  // namespace amp
