@@ -1,4 +1,7 @@
-"""The toys of docs/validation.md, on the example ds_to_kpipi. It prints their table."""
+"""The toys of docs/validation.md, on the example ds_to_kpipi. It prints their table.
+
+The exit status is 1 if a toy of 20 000 events fails, or their pulls miss a mean of 0 by 0.15 or a width of 1 by 0.1.
+"""
 
 import json
 import subprocess
@@ -27,7 +30,8 @@ def per_cent_beyond_three(row: Any) -> float:
     return 100 * sum(beyond) / len(beyond)
 
 
-def main() -> None:
+def main() -> int:
+    holds = True
     print("| events | kind | failed | means | widths | most of a fraction beyond 3 errors |\n|---|---|---|---|---|---|")
     for events in (20_000, 1356):
         for kind, arguments in KINDS.items():
@@ -37,7 +41,11 @@ def main() -> None:
             ranges = f"{min(means):+.2f} to {max(means):+.2f} | {min(widths):.2f} to {max(widths):.2f}"
             tail = max(map(per_cent_beyond_three, toys["fractions"].values()))
             print(f"| {events} | {kind} | {toys['failed']} | {ranges} | {tail:.1f} % |")
+            if events == 20_000:
+                holds &= toys["failed"] == 0 and max(map(abs, means)) <= 0.15
+                holds &= all(abs(width - 1) <= 0.1 for width in widths)
+    return 0 if holds else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

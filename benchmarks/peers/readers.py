@@ -1,4 +1,4 @@
-"""`write EVENTS.npy FILE` saves events with the usual library's default call. `read FILE` prints the seconds it takes."""
+"""`write EVENTS.npy FILE` saves events with the usual library's default call. `read FILE` prints its seconds."""
 
 import sys
 from collections.abc import Callable

@@ -126,7 +126,7 @@ TEST_CASE("ds_to_kpipi: the significances on the reference samples", "[.][shared
 }
 
 TEST_CASE("ds_to_kpipi: 600 toys of 20 000 events have unit pulls", "[examples]") {
-  const std::string kind = GENERATE("", "--float Kst892.mass", "--purity 0.9 --flat-background --sideband 1");
+  const std::string kind = GENERATE("", "--float Kst892.mass");  // scripts/studies has those with a sideband
   const json study = support::example_json("ds_to_kpipi", "toys 600 --events 20000 " + kind)["toys"];
   CHECK(study["failed"] == 0);
   for (const char* table : {"parameters", "fractions"}) {

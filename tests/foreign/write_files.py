@@ -1,4 +1,4 @@
-"""write_files.py EVENTS.csv EXTENSION...: saves three-body events beside that file, with other libraries' default calls."""
+"""write_files.py EVENTS.csv EXTENSION...: saves three-body events beside that file, by other libraries' defaults."""
 
 import sys
 from pathlib import Path
