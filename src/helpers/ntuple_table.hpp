@@ -27,7 +27,9 @@ class ntuple_table final : public table {
     const auto* anchor = file.Get<ROOT::RNTuple>(name.c_str());
     if (anchor == nullptr) throw fault("the RNTuple '" + name + "' is damaged");
     if (count_in_footer(file, *anchor) == 0) throw no_table("there are no events");
-    reader_ = ROOT::RNTupleReader::Open(*anchor);
+    ROOT::RNTupleReadOptions options;  // reading ahead would keep two more clusters in memory
+    options.SetClusterCache(ROOT::RNTupleReadOptions::EClusterCache::kOff);
+    reader_ = ROOT::RNTupleReader::Open(*anchor, options);
     size = static_cast<std::int64_t>(reader_->GetNEntries());
     for (const auto& each : reader_->GetDescriptor().GetTopLevelFields()) add(each, each.GetFieldName(), {});
   }
