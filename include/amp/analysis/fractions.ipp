@@ -50,6 +50,12 @@ inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fraction
   }
 }
 
+inline complex_matrix sum_of_replicas(const std::vector<complex_matrix>& replicas) {
+  complex_matrix total;
+  for (const complex_matrix& replica : replicas) total += replica;
+  return total;
+}
+
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options) {
   const auto layout = std::make_shared<const fraction_layout>(model, true);
   if (layout->expansion().basis.has_floating_shapes()) {
@@ -58,8 +64,7 @@ AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, co
       return integrate_fractions(*layout, at, {covariance}, once, for_one_of_many).first;
     };
   }
-  complex_matrix total;
-  for (const auto& replica : integrate_fractions(*layout, model, {}, options).second) total += replica;
+  const complex_matrix total = sum_of_replicas(integrate_fractions(*layout, model, {}, options).second);
   return [layout, integrals = std::vector{total}](const amplitude_model& at, const real_matrix* covariance,
                                                   std::uint64_t /*seed*/) {
     return layout->table(at.values(), integrals, {covariance});
@@ -76,11 +81,6 @@ AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const s
     real_vector values = all;
     for (std::size_t i = 0; i < x.size(); ++i) values[floating[i]] = x[i];
     return values;
-  };
-  const auto sum_of_replicas = [](const std::vector<complex_matrix>& replicas) {
-    complex_matrix total;
-    for (const complex_matrix& replica : replicas) total += replica;
-    return total;
   };
   const complex_matrix precise = sum_of_replicas(
       integrate_fractions(*layout, model, {}, {.precision = 1e-4, .seed = options.seed, .threads = options.threads})
