@@ -20,10 +20,7 @@
 #include <utility>
 #include <vector>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
+#include <amp/core/heap_policy.hpp>
 #include <amp/events/helper_protocol.hpp>
 
 namespace amp::helpers {
@@ -214,11 +211,7 @@ inline int run(const file_format& format, const std::vector<std::string>& words)
     std::cerr << "This program is started by amp, to read and write " << format.name << " files.\n";
     return 2;
   }
-#ifdef __GLIBC__
-  // Buffers of megabytes come and go, and fresh pages for each would cost a fifth of the time.
-  mallopt(M_MMAP_THRESHOLD, 1 << 25);  // NOLINT(concurrency-mt-unsafe)
-  mallopt(M_TRIM_THRESHOLD, 1 << 26);  // NOLINT(concurrency-mt-unsafe)
-#endif
+  detail::keep_freed_memory();
   const auto next = [&] {
     auto message = protocol::receive(protocol::descriptor);
     if (message) return *std::move(message);

@@ -11,6 +11,7 @@
 #include <amp/cli/run.hpp>
 #include <amp/cli/table_frontend.hpp>
 #include <amp/core/cpu_shares.hpp>
+#include <amp/core/heap_policy.hpp>
 
 namespace amp {
 namespace detail {
@@ -18,6 +19,7 @@ namespace detail {
 /// Gives the exit status. Only the first process is heard. `work` says whether every fit converged, or throws for bad
 /// input.
 inline int run_program(std::ostream& out, std::ostream& errors, const std::function<bool(std::ostream& heard)>& work) {
+  keep_freed_memory();
   const process_group processes = all_processes();
   std::ostream unheard(nullptr);
   try {

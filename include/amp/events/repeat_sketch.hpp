@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <bitset>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/indexing.hpp>
 #include <amp/core/process_group.hpp>
 #include <amp/physics/event_block.hpp>
 
@@ -33,47 +35,67 @@ class repeat_sketch {
       const four_vector<column>& p = block.momenta[0];
       const std::array columns{&p.E, &block.momenta[1].E, &p.px, &p.py, &p.pz, &block.momenta.back().E};
       std::array<std::uint64_t, block_size> hashes{};
-      for (std::size_t k = 0; k < hashed; ++k) {
-        for (std::size_t lane = 0; lane < block_size; ++lane)
-          hashes[lane] += factors[k] * rounded(columns[k]->lanes[lane]);
+      for (std::size_t lane = 0; lane < block_size; ++lane) {
+        std::uint64_t sum = 0;
+#pragma GCC unroll 5
+        for (std::size_t k = 0; k < hashed; ++k) sum += factors[k] * rounded(columns[k]->lanes[lane]);
+        const std::uint64_t mixed = (sum ^ (sum >> 32U)) & 0xFFFF'FFFFU;
+        hashes[lane] = (mixed * factors[0] << 32U) | sum >> 32U;
       }
       for (std::size_t lane = 0; lane < block.size; ++lane) {
-        const std::uint64_t hash = (hashes[lane] ^ (hashes[lane] >> 32U)) * factors[0];
-        if (hash > limit) continue;
-        entry& event = found.emplace_back(entry{hash, 1, start + chunk.rows[first + lane], {}});
+        if (hashes[lane] > limit) [[likely]]
+          continue;
+        entry& event = found.emplace_back(entry{hashes[lane], 1, start + chunk.rows[first + lane], {}});
         for (std::size_t k = 0; k < columns.size(); ++k) event.values[k] = rounded(columns[k]->lanes[lane]);
       }
       first += block.size;
     }
     const std::scoped_lock lock(mutex_);
     events_ += chunk.size();
-    insert(found);
+    append(entries_, found);
+    if (entries_.size() > 2 * capacity) thin_out();
+    if (entries_.size() > 2 * capacity) settle();
   }
 
   /// Makes it that of all the processes' shares.
   void pool(const process_group& processes) {
-    std::vector<entry> own;
-    for (const auto& [hash, event] : entries_) own.push_back(event);
-    entries_.clear();
+    settle();
     events_ = processes.sum(events_);
-    for (const std::vector<entry>& share : processes.gather(own)) insert(share);
+    for (const std::vector<entry>& share : processes.gather(std::exchange(entries_, {}))) append(entries_, share);
+    keep_up_to(std::ranges::min(processes.gather(std::vector{limit_.load()})).front());
+  }
+
+  /// Sorts the events and joins their copies. The members below need that.
+  void settle() {
+    thin_out();
+    std::ranges::sort(entries_, {}, [](const entry& event) { return std::pair(event.hash, event.position); });
+    std::vector<entry> distinct;
+    for (const entry& event : entries_) {
+      if (distinct.empty() || distinct.back().hash != event.hash) {
+        distinct.push_back(event);
+      } else {
+        distinct.back().count += event.count;
+      }
+    }
+    entries_ = std::move(distinct);
+    while (entries_.size() > capacity) keep_up_to(limit_ / 2);
   }
 
   /// The share of its events that repeat an earlier one; 0 unless that is over 1 % beyond what rounding explains.
   [[nodiscard]] double share_repeated() const {
     double total = 0;
-    for (const auto& [hash, event] : entries_) total += static_cast<double>(event.count);
-    return excess(total - static_cast<double>(entries_.size()), total,
-                  chance_of_equality() * static_cast<double>(events_) / 2);
+    for (const entry& event : entries_) total += static_cast<double>(event.count);
+    const double repeats = total - static_cast<double>(entries_.size());
+    return repeats == 0 ? 0 : excess(repeats, total, chance_of_equality() * static_cast<double>(events_) / 2);
   }
 
   /// The same for the events that another sample has too.
   [[nodiscard]] double share_in(const repeat_sketch& other) const {
     double total = 0;
     double shared = 0;
-    for (auto each = entries_.begin(); each != entries_.upper_bound(other.limit_); ++each) {
-      ++total;
-      shared += other.entries_.contains(each->first) ? 1 : 0;
+    for (const entry& event : entries_) {
+      total += event.hash <= other.limit_ ? 1 : 0;
+      shared += other.has(event.hash) ? 1 : 0;
     }
     if (shared == 0) return 0;
     return excess(shared, total,
@@ -85,8 +107,9 @@ class repeat_sketch {
   [[nodiscard]] bool may_have_yielded(const repeat_sketch& part) const {
     constexpr double most = 0.05;
     std::map<std::uint64_t, bool> is_shared;
-    for (auto each = entries_.begin(); each != entries_.upper_bound(part.limit_); ++each)
-      is_shared[each->second.position] = part.entries_.contains(each->first);
+    for (const entry& event : entries_) {
+      if (event.hash <= part.limit_) is_shared[event.position] = part.has(event.hash);
+    }
     double shared = 0;
     double neighbours = 0;
     for (bool before = false; const auto& [position, now] : is_shared) {
@@ -97,10 +120,11 @@ class repeat_sketch {
   }
 
  private:
-  static constexpr std::size_t capacity = 4096;
+  static constexpr std::size_t capacity = 6000;  // it keeps between half as many and these
   static constexpr std::size_t hashed = 5;
-  static constexpr std::array<std::uint64_t, hashed> factors{0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9,
-                                                             0xD6E8FEB86659FD93, 0xA0761D6478BD642F};
+  /// Of 32 bits, whose products vector instructions make quickly.
+  static constexpr std::array<std::uint64_t, hashed> factors{0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F,
+                                                             0x165667B1};
 
   struct entry {
     std::uint64_t hash;
@@ -120,21 +144,28 @@ class repeat_sketch {
     return found > (tolerated + chance) * total + 3 * std::sqrt(chance * total) ? found / total : 0;
   }
 
-  void insert(const std::vector<entry>& found) {
-    for (const entry& event : found) {
-      if (event.hash > limit_) continue;
-      const auto [position, is_new] = entries_.try_emplace(event.hash, event);
-      if (!is_new) position->second.count += event.count;
-      if (entries_.size() <= capacity) continue;
-      entries_.erase(std::prev(entries_.end()));
-      limit_ = entries_.rbegin()->first;
+  void keep_up_to(std::uint64_t limit) {
+    limit_ = limit;
+    std::erase_if(entries_, [&](const entry& event) { return event.hash > limit; });
+  }
+
+  /// Halves the limit while there are surely too many different events: at least as many as their hashes have endings.
+  void thin_out() {
+    for (keep_up_to(limit_);; keep_up_to(limit_ / 2)) {
+      std::bitset<1U << 16U> endings;
+      for (const entry& event : entries_) endings.set((event.hash ^ event.hash >> 32U) & 0xFFFFU);
+      if (endings.count() <= capacity) return;
     }
+  }
+
+  [[nodiscard]] bool has(std::uint64_t hash) const {
+    return std::ranges::binary_search(entries_, hash, {}, &entry::hash);
   }
 
   /// That two different events have the same value k.
   [[nodiscard]] double chance_in(std::size_t k) const {
     std::vector<std::uint32_t> values;
-    for (const auto& [hash, event] : entries_) values.push_back(event.values[k]);
+    for (const entry& event : entries_) values.push_back(event.values[k]);
     std::ranges::sort(values);
     double pairs = 0;
     for (std::size_t e = 1, run = 0; e < values.size(); ++e)
@@ -153,7 +184,7 @@ class repeat_sketch {
 
   std::mutex mutex_;
   std::atomic<std::uint64_t> limit_ = UINT64_MAX;
-  std::map<std::uint64_t, entry> entries_;
+  std::vector<entry> entries_;
   std::size_t events_ = 0;
 };
 

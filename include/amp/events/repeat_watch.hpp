@@ -48,13 +48,14 @@ class repeat_watch {
     std::erase_if(watched_, [](const auto& each) { return !each->sketch; });
     for (const auto& each : watched_) {
       if (each->is_a_share) each->sketch->pool(processes);
+      each->sketch->settle();
       refuse_any(each->sketch->share_repeated(), each->name, "are repeats, as when files overlap");
     }
     for (const auto& one : watched_) {
       for (const auto& other : watched_) {
-        if (one != other && one->kind == role::data &&
-            (other->kind == role::data || !other->sketch->may_have_yielded(*one->sketch)))
-          refuse_any(one->sketch->share_in(*other->sketch), one->name,
+        const double share = one != other && one->kind == role::data ? one->sketch->share_in(*other->sketch) : 0;
+        if (share > 0 && (other->kind == role::data || !other->sketch->may_have_yielded(*one->sketch)))
+          refuse_any(share, one->name,
                      fmt::format("are in {} too, which is given as {}", other->name,
                                  other->kind == role::data ? "another sample" : "Monte Carlo or as background"));
       }
