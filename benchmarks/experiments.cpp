@@ -1,5 +1,6 @@
 // experiments [STUDY]... [--count N] [--threads N]: the independent experiments of docs/validation.md.
 // The exit status is 1 if a study misses that page's limits.
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
+#include <boost/histogram.hpp>
 
 #include "experiments.hpp"
 
@@ -106,8 +108,43 @@ study phi(std::size_t events, std::size_t times = 5) {
 
 double band(double s, double mass, double width) { return std::exp(-0.5 * std::pow((std::sqrt(s) - mass) / width, 2)); }
 
-/// The background is flat, with bands at the K*(892) and the ρ. Its sample is as large as the data's background.
-study kernel(const std::string& name, const parameter& purity, std::size_t events, std::size_t mc_events) {
+using estimator = std::function<background_shape(event_table background, std::uint64_t seed)>;
+
+/// In s13 and s23. The edges have another offset in each experiment, since a band may lie anywhere in its bins.
+estimator histogram_of(int bins) {
+  return [bins](const event_table& background, std::uint64_t seed) -> background_shape {
+    std::mt19937_64 random(seed);
+    const auto axis = [&](double low, double high) {
+      const double width = (high - low) / bins;
+      const double first = low - width * std::uniform_real_distribution()(random);
+      return boost::histogram::axis::regular<>(bins + 1, first, first + width * (bins + 1));
+    };
+    const std::array axes{axis(0.4, 3.35), axis(0.07, 2.18)};
+    auto counts = boost::histogram::make_histogram(axes[0], axes[1]);
+    for (std::size_t e = 0; e < background.size(); ++e) {
+      const auto with_last = [&](std::size_t k) {
+        return mass2(background.momentum(e, k) + background.momentum(e, 2));
+      };
+      counts(with_last(0), with_last(1));
+    }
+    return background_histogram{binned_map::from(counts, {"s13", "s23"})};
+  };
+}
+
+background_shape kernel_of(event_table background, std::uint64_t /*seed*/) {
+  return kernel_estimate{std::move(background)};
+}
+
+struct estimated_background {
+  estimator estimate = kernel_of;
+  parameter purity = 0.6;
+  std::size_t mc_events = 100'000;
+  std::size_t events = 2000;  ///< Of its sample. The data have as many.
+  double Kstar_height = 4;
+};
+
+/// The background is flat, with bands at the K*(892) and the ρ.
+study estimated(const std::string& name, const estimated_background& given) {
   constexpr auto Ds = channel(Ds_plus).to(K_plus, pi_plus, pi_minus);
   const amplitude_model model =
       coupling(1, 0).fixed() * Ds(rho0_770[gounaris_sakurai](pi_plus, pi_minus).named("rho"), K_plus) +
@@ -121,8 +158,8 @@ study kernel(const std::string& name, const parameter& purity, std::size_t event
                                                     {"K0star.magnitude", 1.4},
                                                     {"K0star.phase", 4.5}});
   const event_function efficiency = [](auto p) { return 1 - 0.25 * mass2(p[1] + p[2]); };
-  const event_function bands = [](auto p) {
-    return 1 + 4 * band(mass2(p[0] + p[2]), 0.896, 0.03) + 2 * band(mass2(p[1] + p[2]), 0.775, 0.07);
+  const event_function bands = [height = given.Kstar_height](auto p) {
+    return 1 + height * band(mass2(p[0] + p[2]), 0.896, 0.03) + 2 * band(mass2(p[1] + p[2]), 0.775, 0.07);
   };
   return {name, model, truth.with_sample_parameters({param("sample1.purity", 0.6).floating()}),
           [=](std::uint64_t seed) {
@@ -130,10 +167,10 @@ study kernel(const std::string& name, const parameter& purity, std::size_t event
               return generate(truth, count, {.flat = true, .seed = own, .threads = 1, .efficiency = shape});
             };
             return std::vector<sample>{
-                {generate(truth, events,
+                {generate(truth, 5000,
                           {.seed = seed, .threads = 1, .efficiency = efficiency, .purity = 0.6, .background = bands}),
-                 flat(mc_events, efficiency, 2 * seed), purity,
-                 kernel_estimate{flat(events * 2 / 5, efficiency * bands, 2 * seed + 1)}}};
+                 flat(given.mc_events, efficiency, 2 * seed), given.purity,
+                 given.estimate(flat(given.events, efficiency * bands, 2 * seed + 1), seed)}};
           }};
 }
 
@@ -240,11 +277,21 @@ int main(int argc, char** argv) {
       {"phi", [] { return phi(20'000); }},
       {"small_phi", [] { return phi(4500); }},
       {"small_phi_control", [] { return phi(4500, 100); }},
-      {"kernel", [] { return kernel("Kernel estimate, at purity 0.6", 0.6, 5000, 100'000); }},
+      {"kernel", [] { return estimated("Kernel estimate, at purity 0.6", {}); }},
       {"free_purity",
        [] {
-         return kernel("The same with a free purity, on Monte Carlo of 5 times the data", param(0.9).floating(), 5000,
-                       25'000);
+         return estimated("The same with a free purity, on Monte Carlo of 5 times the data",
+                          {.purity = param(0.9).floating(), .mc_events = 25'000});
+       }},
+      {"wide_bins",
+       [] {
+         return estimated("A histogram in 12 × 12 bins, of a background with a ρ band",
+                          {.estimate = histogram_of(12), .Kstar_height = 0});
+       }},
+      {"narrow_bins",
+       [] {
+         return estimated("One in 32 × 32 bins, of 10 000 events with a K* band too",
+                          {.estimate = histogram_of(32), .events = 10'000});
        }},
       {"pairs", pairs},
       {"asymmetries", asymmetries}};

@@ -79,7 +79,8 @@ struct pull_statistics {
 };
 
 inline constexpr auto heading =
-    "| study | experiments | failed | too sparse | mean | width | coverage | worst quantity | its mean, width | "
+    "| study | experiments | failed | too sparse or wide | mean | width | coverage | worst quantity | its mean, width "
+    "| "
     "standard "
     "errors off |\n|---|---|---|---|---|---|---|---|---|---|\n";
 
@@ -98,7 +99,9 @@ inline bool run(const study& of, std::size_t count, std::size_t threads) {
   for (std::size_t k = 0; const auto& [verdict, pulls] : outcomes) {
     ++k;
     if (pulls.empty()) fmt::print(stderr, "  experiment {}: {}\n", k, verdict);
-    if (pulls.empty()) ++(verdict.find("too sparse") != std::string::npos ? sparse : failed);
+    const bool names_an_input =
+        verdict.find("too sparse") != std::string::npos || verdict.find("too wide") != std::string::npos;
+    if (pulls.empty()) ++(names_an_input ? sparse : failed);
     for (const auto& [name, pull] : pulls) by_name[name].push_back(pooled.emplace_back(pull));
   }
   if (pooled.empty()) return false;

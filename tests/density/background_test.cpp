@@ -3,7 +3,7 @@
 #include <amp/events/event_file.hpp>
 
 #include "support/files.hpp"
-#include "support/studies.hpp"
+#include "support/maps.hpp"
 
 namespace {
 
@@ -109,15 +109,8 @@ TEST_CASE("at a purity of 0.6 a kernel estimate or a histogram fits as the true 
       model, 3000, {.seed = seed, .efficiency = detector(), .purity = 0.6, .background = support::bumpy_background()});
   const event_table mc = accepted_with_truth(200'000);
   const event_table sideband = accepted_events(support::bumpy_background(), 60'000, 10 + seed);
-  binned_map counts{{{"m13", {}}, {"m23", {}}}, std::vector<double>(80L * 25)};
-  for (int k = 0; k <= 80; ++k) counts.axes[0].edges.push_back(0.63 + 0.015 * k);
-  for (int k = 0; k <= 25; ++k) counts.axes[1].edges.push_back(0.25 + 0.05 * k);
-  for (std::size_t e = 0; e < sideband.size(); ++e) {
-    const auto bin = [&](std::size_t partner, double low, double width) {
-      return static_cast<std::size_t>((std::sqrt(support::mass2_of(sideband, e, {partner, 2})) - low) / width);
-    };
-    ++counts.values.at(25 * bin(0, 0.63, 0.015) + bin(1, 0.25, 0.05));
-  }
+  const binned_map counts = support::filled_map(
+      {support::even_axis("m13", 80, 0.63, 1.83), support::even_axis("m23", 25, 0.25, 1.5)}, sideband);
   const fit_result expected = fit(model, {{data, mc, 0.6}}, {.starts = 1});
   const auto worst_shift = [&](const background_shape& shape) {
     const fit_result result = fit(model, {{data, mc, 0.6, shape}}, {.starts = 1});
@@ -129,6 +122,55 @@ TEST_CASE("at a purity of 0.6 a kernel estimate or a histogram fits as the true 
   CHECK(worst_shift(kernel_estimate{sideband}) < 0.3);
   CHECK(worst_shift(background_histogram{counts}) < 0.6);  // its 2000 bins are noisier
   CHECK(worst_shift(1) > 3);
+}
+
+TEST_CASE("a histogram of a parabola gives that parabola within its bins, up to the boundary and the veto",
+          "[density]") {
+  const amplitude_model model = support::three_terms();
+  const event_function parabola = [](auto p) { return 1 + square(mass2(p[0] + p[2]) - 1) + 2 * mass2(p[1] + p[2]); };
+  const event_table mc = generate(model, 100'000, {.flat = true, .efficiency = detector(), .background = parabola});
+  const binned_map counts = support::filled_map(
+      {support::even_axis("s13", 6, 0.4, 3.4), support::even_axis("s23", 5, 0, 2.2)}, mc, mc.background);
+  const shape_comparison found(background_histogram{counts}, mc, model.process());
+  CHECK(found.rms_difference() < 0.06 * found.rms_difference(true));
+}
+
+TEST_CASE("a histogram fits as the true shape does, or its bins are named as too wide for a band", "[density]") {
+  const amplitude_model model = support::three_terms();
+  const bool is_narrow = GENERATE(false, true);
+  const event_function band = [is_narrow](auto p) {
+    const double distance =
+        is_narrow ? (std::sqrt(mass2(p[0] + p[2])) - 0.896) / 0.02 : (std::sqrt(mass2(p[1] + p[2])) - 0.775) / 0.1;
+    return 1 + 6 * std::exp(-square(distance) / 2);
+  };
+  const event_table data = generate(model, 5000, {.purity = 0.6, .background = band});
+  const event_table mc = generate(model, 150'000, {.flat = true, .background = band});
+  const fit_result expected = fit(model, {{data, mc, 0.6}}, {.starts = 1});
+  // Filled with the Monte Carlo's own events, so that only the bins matter. With variances it counts as 15 000 events.
+  const bool is_a_sample = GENERATE(false, true);
+  const auto fitted_with = [&](const map_axis& first, double offset) {
+    binned_map counts = support::filled_map(
+        {first, support::even_axis("s23", 11, -0.22 * offset, 2.42 - 0.22 * offset)}, mc, mc.background);
+    const double events = std::accumulate(counts.values.begin(), counts.values.end(), 0.0);
+    if (is_a_sample)
+      counts.variances = detail::mapped(counts.values, [&](double value) { return value * events / 15'000; });
+    return fit(model, {{data, mc, 0.6, background_histogram{counts}}}, {.starts = 1});
+  };
+  const auto check_shifts = [&](const fit_result& result) {
+    REQUIRE(result.verdict == "converged");
+    for (const auto& name : expected.floating)
+      CHECK_THAT(result.value(name), WithinAbs(expected.value(name), 0.25 * expected.error(name)));
+  };
+  for (const double offset : {0.0, 0.3, 0.6}) {
+    CAPTURE(is_narrow, is_a_sample, offset);
+    const fit_result result =
+        fitted_with(support::even_axis("s13", 11, 0.4 - 0.3 * offset, 3.7 - 0.3 * offset), offset);
+    if (!is_narrow) check_shifts(result);
+    if (is_narrow) CHECK_THAT(result.verdict, has_text("are too wide for its band in s13 between 0."));
+  }
+  if (is_narrow)
+    check_shifts(fitted_with(
+        {"s13", {0.4, 0.55, 0.65, 0.7, 0.74, 0.77, 0.8, 0.83, 0.86, 0.9, 0.95, 1.05, 1.3, 1.8, 2.5, 3.4}}, 0));
 }
 
 TEST_CASE("a veto cuts a background's histogram and events too, whether or not they had it", "[density]") {

@@ -2,22 +2,20 @@
 #include <functional>
 
 #include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/map_order.hpp>
 #include <amp/analysis/fractions.hpp>
 
-#include "support/studies.hpp"
+#include "support/maps.hpp"
 
 namespace {
+
+using support::even_axis;
+using support::filled_map;
+using support::invariant_at;
 
 amplitude_model three_kaons() {
   constexpr auto B = channel(B_plus).to(K_plus, K_minus, K_plus);
   return coupling(1, 0).fixed() * B.phase_space_term() + coupling(2, 1) * B(f0_1500(K_plus, K_minus), K_plus);
-}
-
-/// For "s12" or "m134".
-double invariant_at(const std::string& name, const event_table& events, std::size_t e) {
-  four_vector<double> sum{};
-  for (const char digit : name.substr(1)) sum += events.momentum(e, digit - '1');
-  return name[0] == 's' ? mass2(sum) : std::sqrt(mass2(sum));
 }
 
 /// Two particles change places wherever `lower` exceeds `higher`.
@@ -40,27 +38,6 @@ event_table sorted_by(event_table events, const std::vector<sorting_step>& steps
 
 event_table low_first(const event_table& events) { return sorted_by(events, {{"s12", "s23", {{0, 2}}}}); }
 event_table high_first(const event_table& events) { return sorted_by(events, {{"s23", "s12", {{0, 2}}}}); }
-
-map_axis even_axis(const char* variable, int bins, double low, double high) {
-  map_axis axis{variable, {}};
-  for (int k = 0; k <= bins; ++k) axis.edges.push_back(low + (high - low) * k / bins);
-  return axis;
-}
-
-binned_map filled_map(const std::vector<map_axis>& axes, const event_table& events,
-                      const std::vector<double>& weights = {}) {
-  binned_map map{axes, {0}};
-  for (const map_axis& axis : axes) map.values.resize(map.values.size() * (axis.edges.size() - 1));
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    std::size_t bin = 0;
-    for (const auto& [variable, edges] : axes) {
-      const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, invariant_at(variable, events, e));
-      bin = bin * (edges.size() - 1) + (above - edges.begin() - 1);
-    }
-    map.values[bin] += weights.empty() ? 1 : weights[e];
-  }
-  return map;
-}
 
 std::vector<double> folded_values(const event_function& function, const event_table& events, const reaction& process) {
   detail::thread_team team(1);
@@ -213,19 +190,17 @@ TEST_CASE("an unordered map is not taken for a folded one, however sparse or vet
   const amplitude_model model = three_kaons();
   const event_function cut = veto("m12", 0.9, 1.75);  // what is left has the range of the higher mass
   const event_table mc = generate(model, 20'000, {.flat = true, .selection = cut});
+  detail::thread_team team(1);
+  const auto accepted = detail::loaded_events::of(mc, model.process(), {}, team);
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     const event_table few = generate(model, 5 * seed * seed * seed, {.flat = true, .seed = seed, .selection = cut});
     for (const std::vector<map_axis>& axes :
          {std::vector{even_axis("m12", 30, 0.9, 4.8)}, {even_axis("s12", 90, 0, 24), even_axis("s23", 70, 0, 24)}}) {
-      // Without a fold, the mirror image of a histogram is the same background.
-      const auto shape_of = [&](const event_table& filling, const std::vector<map_axis>& bins) {
-        const background_histogram counts{filled_map(bins, filling)};
-        return folded_values(background_function(counts, model.process(), mc, 1), mc, model.process());
-      };
-      const auto one = shape_of(few, axes);
-      const auto other = shape_of(support::exchanged(few, 0, 2), axes);
-      const auto both = shape_of(support::concatenated(few, support::exchanged(few, 0, 2)), axes);
-      for (std::size_t e = 0; e < 300; ++e) REQUIRE_THAT(one[e] + other[e], WithinAbs(2 * both[e], 1e-9));
+      const event_table mirrored = support::exchanged(few, 0, 2);
+      for (const event_table& filling : {few, mirrored, support::concatenated(few, mirrored)})
+        CHECK(
+            !detail::finder_for(filled_map(axes, filling), detail::map_content::counts, model.process(), accepted.get())
+                 .is_folded());
     }
   }
 }

@@ -22,7 +22,8 @@ struct kernel_estimate {
   double smoothing = 1;  ///< Multiplies the kernels' widths, which cross-validation chooses.
 };
 
-/// Counts of background events as they were observed. Each is divided by its bin's share of the accepted Monte Carlo.
+/// Counts of background events as they were observed. Each is divided by its bin's share of the accepted Monte Carlo,
+/// and the shape is interpolated within the bins.
 struct background_histogram {
   binned_map counts;
 };

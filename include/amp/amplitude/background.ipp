@@ -4,6 +4,7 @@
 
 #include <amp/amplitude/background.hpp>
 #include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/histogram_shape.hpp>
 #include <amp/amplitude/kernel_product.hpp>
 
@@ -37,7 +38,10 @@ AMP_INLINE background_estimate estimate_background(const background_shape& shape
 AMP_INLINE event_function background_function(const background_shape& shape, const reaction& process,
                                               const event_source& accepted, std::size_t threads) {
   detail::thread_team team(threads);
-  return detail::estimate_background(shape, process, accepted, team).shape;
+  background_shape counted = shape;
+  if (auto* histogram = std::get_if<background_histogram>(&counted))
+    histogram->counts = detail::counts_or_shape(histogram->counts, process);
+  return detail::estimate_background(counted, process, accepted, team).shape;
 }
 
 }  // namespace amp

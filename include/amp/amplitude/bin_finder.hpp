@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,6 +27,9 @@ inline bool covers(const map_axis& axis, double low, double high, const reaction
          axis.edges.back() - axis.edges.front() <= 20 * range;
 }
 
+/// For each axis of a map, the axis that it becomes.
+using axis_images = std::vector<std::size_t>;
+
 /// Checks the form of a map, and finds the indices of events among its values. An event has one for each of its images
 /// that keep the order in which the map was filled.
 class bin_finder {
@@ -38,6 +42,8 @@ class bin_finder {
       if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::not_fn(std::less{})) != edges.end())
         throw input_error("the axis " + variable + " of a map needs two or more edges, in ascending order");
       bins *= edges.size() - 1;
+      for (std::size_t& stride : strides_) stride *= edges.size() - 1;
+      strides_.push_back(1);
     }
     if (axes_.empty() || bins != map.values.size()) {
       throw input_error(fmt::format("a map has {} values for {} bins", map.values.size(), axes_.empty() ? 0 : bins));
@@ -52,15 +58,51 @@ class bin_finder {
 
   [[nodiscard]] bool is_folded() const { return !order_.rules.empty(); }
 
-  /// Calls use(lane, bin, share). The shares of an event sum to 1.
-  void operator()(const event_block& block, const std::invocable<std::size_t, std::size_t, double> auto& use) const {
+  [[nodiscard]] std::size_t index_on(std::size_t axis, std::size_t bin) const {
+    return bin / strides_[axis] % (axes_[axis].edges.size() - 1);
+  }
+
+  /// None beyond the axis's ends.
+  [[nodiscard]] std::optional<std::size_t> neighbour(std::size_t bin, std::size_t axis, int steps) const {
+    if (index_on(axis, bin) + steps >= axes_[axis].edges.size() - 1) return {};
+    return bin + steps * strides_[axis];
+  }
+
+  [[nodiscard]] std::size_t image_of(std::size_t bin, const axis_images& images) const {
+    std::size_t image = 0;
+    for (std::size_t a = 0; a < images.size(); ++a) image += index_on(a, bin) * strides_[images[a]];
+    return image;
+  }
+
+  /// Calls use(lane, bin, share, offsets). The shares of an event sum to 1. Its offsets from the bin's centre, one for
+  /// each axis, run from −1/2 to 1/2.
+  void locate(const event_block& block,
+              const std::invocable<std::size_t, std::size_t, double, std::span<const double>> auto& use) const {
     const std::vector<column> shares = order_.shares(block);
+    std::vector<column> values(axes_.size());
+    std::vector<double> offsets(axes_.size());
     for (std::size_t g = 0; g < shares.size(); ++g) {
-      const auto bins = indices(block, order_.exchanges[g]);
+      for (std::size_t a = 0; a < axes_.size(); ++a) values[a] = variables_[a].after(order_.exchanges[g])(block);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
-        if (shares[g].lanes[lane] > 0) use(lane, bins[lane], shares[g].lanes[lane]);
+        if (!(shares[g].lanes[lane] > 0)) continue;
+        std::size_t bin = 0;
+        for (std::size_t a = 0; a < axes_.size(); ++a) {
+          const std::vector<double>& edges = axes_[a].edges;
+          const double x = values[a].lanes[lane];
+          const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, x);
+          bin += strides_[a] * (above - edges.begin() - 1);
+          offsets[a] = std::clamp((x - above[-1]) / (above[0] - above[-1]), 0.0, 1.0) - 0.5;
+        }
+        use(lane, bin, shares[g].lanes[lane], offsets);
       }
     }
+  }
+
+  /// Calls use(lane, bin, share).
+  void operator()(const event_block& block, const std::invocable<std::size_t, std::size_t, double> auto& use) const {
+    locate(block, [&](std::size_t lane, std::size_t bin, double share, std::span<const double> /*offsets*/) {
+      use(lane, bin, share);
+    });
   }
 
   /// Adds the events' weights to their bins.
@@ -79,21 +121,9 @@ class bin_finder {
   }
 
  private:
-  [[nodiscard]] std::array<std::size_t, block_size> indices(const event_block& block, const exchange& image) const {
-    std::array<std::size_t, block_size> bins{};
-    for (std::size_t a = 0; a < axes_.size(); ++a) {
-      const auto& edges = axes_[a].edges;
-      const column x = variables_[a].after(image)(block);
-      for (std::size_t lane = 0; lane < block.size; ++lane) {
-        const auto above = std::upper_bound(edges.begin() + 1, edges.end() - 1, x.lanes[lane]);
-        bins[lane] = bins[lane] * (edges.size() - 1) + (above - edges.begin() - 1);
-      }
-    }
-    return bins;
-  }
-
   std::vector<map_axis> axes_;
   std::vector<invariant> variables_;
+  std::vector<std::size_t> strides_;
   particle_order order_;
 };
 

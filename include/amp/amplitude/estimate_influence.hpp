@@ -35,19 +35,28 @@ inline influence_list influence_on_mean(influence_list scores, std::size_t count
   return std::move(scores).gathered(events.processes);
 }
 
-/// A bin's n counts each have the influence of its mean score. It is known by its index and its histogram's counts.
-inline influence_list influence_of_bins(const influence_list& representatives, const std::vector<double>& counts) {
-  constexpr std::size_t each = histogram_noise::events_a_bin;
-  influence_list bins{real_matrix(counts.size(), representatives.values.cols()), {}, real_vector(counts.size(), 1)};
-  const double whole = inner(counts, counts);
-  for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-    bins.identities.push_back(-whole - static_cast<double>(bin) / static_cast<double>(counts.size()));
-    for (std::size_t p = 0; p < bins.values.cols(); ++p) {
-      const real_span own = representatives.values.col(p).subspan(each * bin, each);
-      bins.values(bin, p) = std::accumulate(own.begin(), own.end(), 0.0) / std::sqrt(counts[bin]);
+/// A list for each group, with a row for each cell: what its representatives give, less its share of what the whole
+/// group's do, times its error.
+inline void add_cell_influences(std::vector<influence_list>& lists, const influence_list& representatives,
+                                const histogram_noise& histogram) {
+  std::size_t first = 0;
+  double identity = -histogram.identity;
+  for (const auto& [each, shares, relative_errors, place] : histogram.groups) {
+    influence_list cells{
+        real_matrix(shares.size(), representatives.values.cols()), {}, real_vector(shares.size(), 1), place};
+    for (std::size_t k = 0; k < shares.size(); ++k) cells.identities.push_back(identity--);
+    for (std::size_t p = 0; p < cells.values.cols(); ++p) {
+      const auto sum = [&](std::size_t cell, std::size_t count) {
+        const real_span own = representatives.values.col(p).subspan(first + each * cell, each * count);
+        return std::accumulate(own.begin(), own.end(), 0.0);
+      };
+      const double of_group = sum(0, shares.size());
+      for (std::size_t k = 0; k < shares.size(); ++k)
+        cells.values(k, p) = relative_errors[k] * (sum(k, 1) - shares[k] * of_group);
     }
+    first += each * shares.size();
+    lists.push_back(std::move(cells));
   }
-  return bins;
 }
 
 /// `of_mean(events, scale)` gives the influences of one of the term's lists of events.
@@ -57,7 +66,7 @@ inline void add_estimate_influences(std::vector<influence_list>& lists, const sa
   const double scale = term.correction_scale();
   if (term.histogram) {
     const double sides = term.has_estimate_on_both_sides() ? 2 : 1;
-    lists.push_back(influence_of_bins(of_mean(of_bins, -sides * scale), term.histogram->counts));
+    add_cell_influences(lists, of_mean(of_bins, -sides * scale), *term.histogram);
   } else if (term.events(observed) != nullptr) {
     lists.push_back(of_mean(drawn, scale));
     lists.push_back(of_mean(observed, scale));

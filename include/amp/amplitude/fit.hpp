@@ -14,7 +14,7 @@ struct fit_result : fit_summary {
   std::vector<sample_summary> samples = {};
   /// For cp_asymmetries, if it has samples of both flavours: see flavour_rates.hpp. The covariance is the total one,
   /// of the floating parameters followed by these.
-  real_vector rates = {};
+  std::vector<evaluation> rates = {};
   real_matrix rate_covariance = {};
 };
 

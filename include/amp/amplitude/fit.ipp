@@ -11,8 +11,9 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
                                         const fit_options& options) {
   fit_result result{minimum, model, function.samples()};
   result.model.take_states(minimum.parameters);
-  if (result.converged && options.monte_carlo_errors && has_both_flavours(result.samples))
-    add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()));
+  if (result.converged && has_both_flavours(result.samples))
+    add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()),
+              options.monte_carlo_errors);
   if (!result.is_part) to_standard_form(result.model);
   result.parameters = result.model.parameters();
   return result;

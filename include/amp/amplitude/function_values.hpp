@@ -13,14 +13,20 @@
 
 namespace amp::detail {
 
-/// Throws for a value that is negative or not finite. `what` is the function's role, such as "efficiency".
-inline std::vector<double> values_of(const event_function& function, const std::string& what,
-                                     const loaded_events& events, const reaction& process, thread_team& team) {
+inline std::vector<double> unchecked_values_of(const event_function& function, const loaded_events& events,
+                                               const reaction& process, thread_team& team) {
   const auto bound = function.bind(process);
   std::vector<double> values(events.size());
   events.for_each_block(team, [&](std::size_t /*worker*/, const event_block& block, std::size_t first) {
     std::copy_n(bound(block).lanes.begin(), block.size, &values[first]);
   });
+  return values;
+}
+
+/// Throws for a value that is negative or not finite. `what` is the function's role, such as "efficiency".
+inline std::vector<double> values_of(const event_function& function, const std::string& what,
+                                     const loaded_events& events, const reaction& process, thread_team& team) {
+  std::vector<double> values = unchecked_values_of(function, events, process, team);
   const auto bad = std::ranges::find_if_not(values, [](double x) { return x >= 0 && x < HUGE_VAL; });
   if (bad != values.end()) {
     throw error_at_row(events.name, events.row(bad - values.begin()), fmt::format("the {} is {}", what, *bad));

@@ -9,9 +9,8 @@
 #include <set>
 #include <vector>
 
-#include <amp/amplitude/binned_map.hpp>
+#include <amp/amplitude/map_symmetries.hpp>
 #include <amp/core/functions.hpp>
-#include <amp/events/invariant.hpp>
 
 namespace amp::detail {
 
@@ -51,26 +50,12 @@ inline bool scatters_as_counts(const std::vector<double>& values, double unit) {
 
 /// How often each event was filled in: the exchanges of identical particles that turn the histogram into itself.
 inline std::size_t entries_an_event(const binned_map& map, const reaction& process) {
-  std::vector<invariant> variables;
-  std::vector<std::size_t> strides(map.axes.size(), 1);
-  for (std::size_t a = 0; a < map.axes.size(); ++a) {
-    variables.push_back(invariant::named(map.axes[a].variable, process));
-    for (std::size_t before = 0; before < a; ++before) strides[before] *= map.axes[a].edges.size() - 1;
-  }
-  std::set<std::vector<std::size_t>> symmetries;
-  for (const exchange& indices : exchanges_of(process)) {
-    std::vector<std::size_t> images;
-    for (std::size_t a = 0; a < variables.size(); ++a) {
-      const std::size_t b = std::ranges::find(variables, variables[a].after(indices)) - variables.begin();
-      if (b < variables.size() && map.axes[a].edges == map.axes[b].edges) images.push_back(b);
-    }
-    bool holds = images.size() == variables.size();
-    for (std::size_t bin = 0; holds && bin < map.values.size(); ++bin) {
-      std::size_t image = 0;
-      for (std::size_t a = 0; a < images.size(); ++a)
-        image += bin / strides[a] % (map.axes[a].edges.size() - 1) * strides[images[a]];
-      holds = std::abs(map.values[image] - map.values[bin]) <= 1e-9 * map.values[bin];
-    }
+  const bin_finder find(map, process, {});
+  std::set<axis_images> symmetries;
+  for (const axis_images& images : symmetries_of_axes(map, process)) {
+    bool holds = true;
+    for (std::size_t bin = 0; holds && bin < map.values.size(); ++bin)
+      holds = std::abs(map.values[find.image_of(bin, images)] - map.values[bin]) <= 1e-9 * map.values[bin];
     if (holds) symmetries.insert(images);
   }
   return symmetries.size();
@@ -96,6 +81,13 @@ inline std::optional<binned_map> as_counts(binned_map map, std::size_t copies = 
   if (!std::isfinite(scale)) return {};
   for (double& value : map.values) value *= scale;
   for (double& variance : map.variances) variance *= square(scale);
+  return map;
+}
+
+/// As `as_counts` gives it, with each event once; or else without variances.
+inline binned_map counts_or_shape(binned_map map, const reaction& process) {
+  if (std::optional<binned_map> counts = as_counts(map, entries_an_event(map, process))) return *std::move(counts);
+  map.variances.clear();
   return map;
 }
 

@@ -1,69 +1,49 @@
-// A background's shape from a histogram: each count over its bin's share of the accepted Monte Carlo.
+// A background's shape from a histogram: each count over its bin's share of the accepted Monte Carlo, interpolated.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include <amp/amplitude/background.hpp>
+#include <amp/amplitude/bin_interpolation.hpp>
 #include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/histogram_noise.hpp>
 #include <amp/amplitude/map_order.hpp>
+#include <amp/amplitude/map_symmetries.hpp>
 
 namespace amp::detail {
-
-/// What a fit needs to allow for a histogram's finite counts.
-struct histogram_noise {
-  static constexpr std::size_t events_a_bin = 16;
-
-  std::vector<double> counts;     ///< Effective ones, of the bins that have counts and Monte Carlo events.
-  loaded_events representatives;  ///< events_a_bin for each of those, in turn. Their weights sum to 1.
-  std::vector<std::size_t> bins;  ///< Of each Monte Carlo event, as an index in `counts`, or past its end.
-  /// Where the noise would bias the fit: the shape of the counts alone, and the shape with one count less in the bin.
-  event_function of_counts = {};
-  event_function left_out = {};
-  /// The variance that is of second order in the counts' noise, and that the errors lack, goes as this share of theirs.
-  double second_order = 0;
-};
 
 class histogram_shape {
  public:
   histogram_shape(const binned_map& map, const reaction& process, const loaded_events& accepted)
       : process_(process),
-        accepted_(accepted),
-        find_(finder_for(map, map_content::counts, process, &accepted)),
-        counts_(map.values),
-        variances_(map.variances),
-        weights_(counts_.size()),
-        events_(std::accumulate(counts_.begin(), counts_.end(), 0.0)) {
-    for_each_cell([&](std::size_t /*event*/, std::size_t bin, double weight) { weights_[bin] += weight; });
-    mean_ = events_ / std::accumulate(weights_.begin(), weights_.end(), 0.0);
-    if (!(mean_ > 0)) throw input_error("the background's histogram is empty");
-  }
+        bins_(map, finder_for(map, map_content::counts, process, &accepted), accepted),
+        whole_plot_(unfolded(bins_, process)),
+        interpolation_(whole_plot_) {}
 
   /// With the counts taken as exact.
-  [[nodiscard]] event_function exact() const {
-    return with_counts([&](std::size_t bin) { return counts_[bin]; });
-  }
+  [[nodiscard]] event_function exact() const { return steps(0) + interpolation_.departure(true); }
 
-  /// The map is from `as_counts`. `sensitivity` is the data's background events over the root of all their events. The
-  /// bias from the counts' noise, in standard deviations, is below that over the mean count.
+  /// The map is from `counts_or_shape`. `sensitivity` is the data's background events over the root of
+  /// all their events. The bias from the counts' noise, in standard deviations, is below that over the mean count.
   [[nodiscard]] background_estimate with_noise(double sensitivity) const {
-    histogram_noise noise = representatives();
+    const std::vector<narrow_band> bands = narrow_bands();
+    if (bins_.is_exact() && bands.empty()) return {exact()};
+    noise_builder builder(bins_);
+    builder.add(bands, whole_plot_);
+    histogram_noise noise = std::move(builder).finished();
     event_function shape = exact();
-    const auto filled = static_cast<double>(noise.counts.size());
-    noise.second_order = square(sensitivity) * filled / (events_ * (events_ + square(sensitivity)));
-    if (sensitivity * filled / events_ > 0.1) {
-      // A quarter of a count in a typical bin keeps the shape positive.
-      const auto with_prior = [&](std::size_t bin) {
-        return counts_[bin] + 0.25 * filled * mean_ * weights_[bin] / events_;
-      };
-      noise.of_counts = std::exchange(shape, with_counts(with_prior));
+    const double filled_an_event = static_cast<double>(noise.counts.size()) / bins_.events;
+    noise.second_order = square(sensitivity) * filled_an_event / (bins_.events + square(sensitivity));
+    if (sensitivity * filled_an_event > 0.1) {
+      // The fit's own shape has steps, so that a count can be left out of it. The correction makes up for them. A
+      // quarter of a count in a typical bin keeps it positive.
+      shape = steps(0.25 * filled_an_event);
+      noise.of_counts = steps(0) + interpolation_.departure(false);
       noise.left_out = shape + -1 * own_part();
     }
     thread_team alone(1);
@@ -72,33 +52,57 @@ class histogram_shape {
   }
 
  private:
-  [[nodiscard]] bool is_filled(std::size_t bin) const { return counts_[bin] > 0 && weights_[bin] > 0; }
-
-  /// Calls use(event, bin, weight) for each image of each accepted event.
-  void for_each_cell(const std::invocable<std::size_t, std::size_t, double> auto& use) const {
-    thread_team alone(1);
-    accepted_.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t first) {
-      find_(block, [&](std::size_t lane, std::size_t bin, double share) {
-        use(first + lane, bin, share * block.weight.lanes[lane]);
-      });
-    });
+  /// Where every exchange of identical particles turns bins into bins, each gets the mean of its images' counts. A
+  /// bin then has the same neighbours, in whatever order the histogram was filled.
+  static histogram_bins unfolded(const histogram_bins& bins, const reaction& process) {
+    const std::vector<axis_images> symmetries = symmetries_of_axes(bins.map, process);
+    const particle_order unordered{exchanges_of(process)};
+    if (symmetries.size() == 1 || symmetries.size() < unordered.exchanges.size()) return bins;
+    binned_map whole = bins.map;
+    const auto copies = static_cast<double>(symmetries.size());
+    for (real_vector binned_map::* const entries : {&binned_map::values, &binned_map::variances}) {
+      for (std::size_t bin = 0; double& entry : whole.*entries) {
+        entry = 0;
+        for (const axis_images& images : symmetries)
+          entry += (bins.map.*entries)[bins.find.image_of(bin, images)] / copies;
+        entry /= entries == &binned_map::variances ? copies : 1;
+        ++bin;
+      }
+    }
+    return {whole, bin_finder(whole, process, unordered), bins.accepted};
   }
 
-  [[nodiscard]] event_function with_counts(const std::invocable<std::size_t> auto& count) const {
-    std::vector<double> values(counts_.size());
+  [[nodiscard]] std::vector<narrow_band> narrow_bands() const {
+    const std::vector<axis_images> symmetries = symmetries_of_axes(bins_.map, process_);
+    std::vector<narrow_band> bands;
+    for (std::size_t a = 0; a < bins_.map.axes.size(); ++a) {
+      std::vector<std::size_t> same{a};
+      for (const axis_images& images : symmetries) find_or_add(same, whole_plot_.find.is_folded() ? a : images[a]);
+      if (std::ranges::min(same) == a)
+        append(bands, narrow_bands_along(a, whole_plot_, static_cast<double>(same.size())));
+    }
+    return bands;
+  }
+
+  /// The mean of each bin, and a constant.
+  [[nodiscard]] event_function steps(double added) const {
+    real_vector values(bins_.size());
     // A sliver of a bin on the boundary may hold a data event and no Monte Carlo event.
     for (std::size_t bin = 0; bin < values.size(); ++bin)
-      values[bin] = weights_[bin] > 0 ? count(bin) / (mean_ * weights_[bin]) : 1;
-    return event_function::of_blocks([shape = find_.mean_of(values)](const reaction& /*process*/) { return shape; });
+      values[bin] = bins_.is_reached(bin) ? bins_.density(bin) + added : 1;
+    return event_function::of_blocks(
+        [shape = bins_.find.mean_of(values)](const reaction& /*process*/) { return shape; });
   }
 
-  /// What one count adds to the shape at its own event.
+  /// What one count adds to the steps at its own event.
   [[nodiscard]] event_function own_part() const {
-    std::vector<double> values(counts_.size());
-    for (std::size_t bin = 0; bin < values.size(); ++bin)
-      values[bin] =
-          is_filled(bin) ? std::min(counts_[bin], variances_[bin] / counts_[bin]) / (mean_ * weights_[bin]) : 0;
-    auto part = [find = find_, values](const event_block& block) {
+    real_vector values(bins_.size());
+    for (std::size_t bin = 0; bin < values.size(); ++bin) {
+      const double count = bins_.map.values[bin];
+      if (count > 0 && bins_.is_reached(bin))
+        values[bin] = std::min(count, bins_.map.variances[bin] / count) / bins_.flat_count(bin);
+    }
+    auto part = [find = bins_.find, values](const event_block& block) {
       column found{};
       find(block,
            [&](std::size_t lane, std::size_t bin, double share) { found.lanes[lane] += share * share * values[bin]; });
@@ -107,41 +111,10 @@ class histogram_shape {
     return event_function::of_blocks([part](const reaction& /*process*/) -> event_function::bound { return part; });
   }
 
-  /// Each bin's are spaced evenly through its weight.
-  [[nodiscard]] histogram_noise representatives() const {
-    constexpr std::size_t each = histogram_noise::events_a_bin;
-    histogram_noise noise{{}, {}, std::vector<std::size_t>(accepted_.size(), SIZE_MAX)};
-    std::vector<double> shares;
-    std::vector<std::size_t> indices(counts_.size(), SIZE_MAX);
-    for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
-      if (!is_filled(bin)) continue;
-      indices[bin] = noise.counts.size();
-      noise.counts.push_back(square(counts_[bin]) / std::max(variances_[bin], 1e-12));
-      shares.insert(shares.end(), each, counts_[bin] / (each * events_));
-    }
-    std::vector<std::size_t> chosen(each * noise.counts.size());
-    std::vector<std::size_t> taken(counts_.size());
-    std::vector<double> passed(counts_.size());
-    for_each_cell([&](std::size_t event, std::size_t bin, double weight) {
-      if (indices[bin] == SIZE_MAX) return;
-      noise.bins[event] = indices[bin];
-      passed[bin] += weight * each / weights_[bin];
-      while (taken[bin] < each && static_cast<double>(taken[bin]) + 0.5 < passed[bin])
-        chosen[each * indices[bin] + taken[bin]++] = event;
-    });
-    noise.representatives = accepted_.chosen(chosen);
-    noise.representatives.table.weights = std::move(shares);
-    return noise;
-  }
-
   const reaction& process_;
-  const loaded_events& accepted_;
-  bin_finder find_;
-  std::vector<double> counts_;
-  std::vector<double> variances_;
-  std::vector<double> weights_;
-  double events_;
-  double mean_ = 0;
+  histogram_bins bins_;
+  histogram_bins whole_plot_;
+  bin_interpolation interpolation_;
 };
 
 }  // namespace amp::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct influence_list {
   real_vector identities;  ///< As in event_identity.hpp. Where a row is a pair, those of the tags follow.
   /// Below 1 for an event that also stands for others. Every list takes an event if its one lot is below its chance.
   real_vector chances;
+  std::string band = {};  ///< If the rows are the slices of a band in a background's histogram: where that is.
 
   /// Without its values. `chances` is empty if the events stand for no others.
   static influence_list blank(const event_cache& events, const real_vector& chances, std::size_t size) {

@@ -15,7 +15,8 @@
 #include <vector>
 
 #include <amp/amplitude/event_identity.hpp>
-#include <amp/amplitude/histogram_shape.hpp>
+#include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/histogram_noise.hpp>
 #include <amp/amplitude/sample.hpp>
 
 namespace amp::detail {
@@ -83,7 +84,7 @@ inline correction_events correction_from(const histogram_noise& histogram, const
   const event_source drawn = drawn_from_estimate(mc, sizes.least, draw);
   loaded_events observed = *drawn.loaded;
   thread_team alone(1);
-  std::vector<double> weights = values_of(histogram.of_counts, "background", observed, process, alone);
+  std::vector<double> weights = unchecked_values_of(histogram.of_counts, observed, process, alone);
   for (std::size_t e = 0; e < weights.size(); ++e) weights[e] *= observed.weight(e) / observed.background(e);
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= -total;

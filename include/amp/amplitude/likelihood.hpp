@@ -36,13 +36,6 @@ struct sample_summary {
   std::optional<double> mean_efficiency = {};  ///< Over flat phase space, if the efficiency is a function.
 };
 
-/// What the finite size of the Monte Carlo and background samples does at one point.
-struct monte_carlo_effects {
-  real_vector mean_intensities;  ///< ⟨|M|²⟩ of each sample; NaN for pairs.
-  real_matrix log_slopes;        ///< Of those, by the floating parameters: a column for each sample.
-  real_matrix covariance;        ///< Of the NLL's gradient, followed by each ln ⟨|M|²⟩.
-};
-
 /// The events of a sample, and those of their tags if they are pairs.
 struct sample_data {
   event_source events;
@@ -88,10 +81,13 @@ class likelihood final : public fit_function {
 
   /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
   AMP_INLINE double mean_intensity(const real_vector& x);
+  /// That of each sample, with its gradient. NaN for pairs.
+  AMP_INLINE std::vector<evaluation> mean_intensities(const real_vector& x);
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
-  AMP_INLINE monte_carlo_effects effects_at(const real_vector& x);
+  /// The same for the gradient followed by each sample's ln ⟨|M|²⟩.
+  AMP_INLINE real_matrix covariance_with_intensities(const real_vector& x);
   AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;
   /// A kernel estimate's correction follows a free purity.
   AMP_INLINE bool settle(const real_vector& x, bool is_final) override;

@@ -16,6 +16,7 @@
 #include <amp/amplitude/paired_means.hpp>
 #include <amp/amplitude/sample_influence.hpp>
 #include <amp/amplitude/sparse_terms.hpp>
+#include <amp/amplitude/wide_bins.hpp>
 #include <amp/core/limits.hpp>
 #include <amp/events/repeat_watch.hpp>
 #include <amp/model/flavours.hpp>
@@ -193,6 +194,22 @@ struct likelihood::state {
     return {term, at[term], at[term.tag[0]], summer};
   }
 
+  /// Of the Monte Carlo and background samples on the gradient, and then, if asked, on each sample's ln ⟨|M|²⟩.
+  std::vector<detail::influence_list> influences(const real_vector& x, bool on_intensities) {
+    const auto at = point(x, derivative_order::gradient);
+    const std::size_t size = x.size() + (on_intensities ? samples.size() : 0);
+    std::vector<detail::influence_list> lists;
+    for (std::size_t k = 0; k < samples.size(); ++k) {
+      if (samples[k].tag.empty()) {
+        detail::sample_influence(samples[k], at[samples[k]], summer).add_to(lists, size, x.size() + k);
+      } else {
+        const auto with_hessian = point(x, derivative_order::hessian);
+        as_pairs(samples[k], with_hessian).add_influences(lists, size);
+      }
+    }
+    return lists;
+  }
+
   [[nodiscard]] bool has_constraints() const {
     return std::ranges::any_of(floating, [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
   }
@@ -291,31 +308,25 @@ AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   return total.information;
 }
 
-AMP_INLINE monte_carlo_effects likelihood::effects_at(const real_vector& x) {
+AMP_INLINE std::vector<evaluation> likelihood::mean_intensities(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::gradient);
-  const std::size_t count = state_->samples.size();
-  monte_carlo_effects effects{real_vector(count, NAN), real_matrix(x.size(), count), {}};
-  std::vector<detail::influence_list> lists;
-  for (std::size_t k = 0; k < count; ++k) {
-    detail::sample_term& term = state_->samples[k];
-    if (!term.tag.empty()) {
-      const auto with_hessian = state_->point(x, derivative_order::hessian);
-      state_->as_pairs(term, with_hessian).add_influences(lists, x.size() + count);
-      continue;
-    }
-    detail::sample_influence influence(term, at[term], state_->summer);
-    influence.add_to(lists, x.size() + count, x.size() + k);
-    effects.mean_intensities[k] = influence.norm().value / term.norm.totals().weight;
-    std::ranges::copy(influence.norm().log_gradient(), effects.log_slopes.col(k).begin());
+  std::vector<evaluation> all;
+  for (detail::sample_term& term : state_->samples) {
+    evaluation& mean = all.emplace_back(evaluation{NAN, real_vector(x.size())});
+    if (!term.tag.empty()) continue;
+    const detail::quadratic_form norm(at[term], term.norm.sums(request_at(at[term]), at[term].values, state_->summer));
+    mean.value = norm.value / term.norm.totals().weight;
+    detail::add_scaled(mean.gradient, mean.value, norm.log_gradient());
   }
-  effects.covariance = detail::covariance_of(lists, x.size() + count);
-  return effects;
+  return all;
+}
+
+AMP_INLINE real_matrix likelihood::covariance_with_intensities(const real_vector& x) {
+  return detail::covariance_of(state_->influences(x, true), x.size() + state_->samples.size());
 }
 
 AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
-  std::vector<std::size_t> indices(x.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  return detail::submatrix(effects_at(x).covariance, indices);
+  return detail::covariance_of(state_->influences(x, false), x.size());
 }
 
 AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::vector<std::string>& rough) {
@@ -330,7 +341,12 @@ AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::v
     if (cause.empty() && term.histogram) cause = detail::sparseness_of(*term.histogram);
     if (!cause.empty()) return cause;
   }
-  return {};
+  const auto has_bands = [](const detail::sample_term& term) {
+    return term.histogram && term.histogram->groups.size() > 1;
+  };
+  if (std::ranges::none_of(state_->samples, has_bands)) return {};
+  return detail::too_wide_bins(state_->influences(x, false), evaluate(x, derivative_order::hessian).hessian, unit(),
+                               parameters());
 }
 
 AMP_INLINE bool likelihood::settle(const real_vector& x, bool is_final) {

@@ -10,7 +10,6 @@
 
 #include <amp/amplitude/flavour_split.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
-#include <amp/amplitude/histogram_shape.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/ordered_functions.hpp>
 #include <amp/amplitude/pair_loading.hpp>
@@ -119,23 +118,20 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))
     return loaded;
   thread_team team(threads);
-  bool is_map = false;
-  if (auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
+  if (const auto* histogram = std::get_if<background_histogram>(&loaded.background)) {
     static_cast<void>(bin_finder(histogram->counts, process, {}));  // checks its form
     require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process,
                         order_of(*loaded.data.loaded, process), loaded.mc.loaded.get());
-    const std::optional<binned_map> counts = as_counts(histogram->counts, entries_an_event(histogram->counts, process));
-    is_map = !counts;
-    if (counts) histogram->counts = *counts;
   }
   const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.loaded->size()));
   const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
   loaded.background = selected_background(loaded.background, selection, model, team);
   const auto [shape, kernel_events, noise] =
-      estimate_background(loaded.background, process, loaded.mc, team, is_map ? 0 : sensitivity);
+      estimate_background(loaded.background, process, loaded.mc, team, sensitivity);
   loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
   std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
-  if (is_map)
+  if (const auto* histogram = std::get_if<background_histogram>(&loaded.background);
+      histogram != nullptr && histogram->counts.variances.empty())
     notes.push_back("the background's histogram for " + loaded.data.name +
                     " holds no counts, so it is taken as an exact shape; give one of weighted events its 'variances'");
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;

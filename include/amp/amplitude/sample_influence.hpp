@@ -29,10 +29,7 @@ class sample_influence {
     mix_ = term.mix_at(point, simulated);
   }
 
-  /// N, with its gradient.
-  [[nodiscard]] const quadratic_form& norm() const { return norm_; }
-
-  /// The lists have `size` columns: the gradient's, and in column `own` the influence on ln ⟨I⟩.
+  /// The lists have `size` columns: the gradient's, and in column `own`, if they have it, the influence on ln ⟨I⟩.
   void add_to(std::vector<influence_list>& lists, std::size_t size, std::size_t own) {
     const auto spread = term_.norm.spread(point_);
     lists.push_back(of_monte_carlo(*spread, size, own));
@@ -123,7 +120,7 @@ class sample_influence {
       const pack excess = share - at.background / totals.background;
       for (std::size_t p = 0; p < at.slopes.size(); ++p)
         list.store(at.first_lane, p, weight * (sums.back() / norm_.value * at.slopes[p] + sums[p] * excess));
-      list.store(at.first_lane, own, weight * (share - 1 / totals.weight));
+      if (own < size) list.store(at.first_lane, own, weight * (share - 1 / totals.weight));
     });
     return std::move(list).gathered(spread.events.processes);
   }

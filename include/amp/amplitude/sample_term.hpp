@@ -18,7 +18,7 @@
 #include <fmt/format.h>
 
 #include <amp/amplitude/coverage.hpp>
-#include <amp/amplitude/histogram_shape.hpp>
+#include <amp/amplitude/histogram_noise.hpp>
 #include <amp/amplitude/normalisation.hpp>
 #include <amp/amplitude/quadratic_form.hpp>
 #include <amp/amplitude/sample.hpp>

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <amp/amplitude/background.hpp>
+#include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/map_order.hpp>
 #include <amp/amplitude/simulated_acceptance.hpp>
 
@@ -55,12 +56,15 @@ inline binned_map selected_counts(binned_map counts, const event_function& selec
   return !in_vetoed_bins.empty() && std::ranges::max(in_vetoed_bins) == 0 ? counts : scaled;
 }
 
+/// A histogram comes back as `counts_or_shape` gives it.
 inline background_shape selected_background(background_shape shape, const event_function& selection,
                                             const amplitude_model& model, thread_team& team) {
   if (auto* estimate = std::get_if<kernel_estimate>(&shape))
     estimate->events = selected(estimate->events, selection, "selection", {.weight = true}, model.process(), team);
-  if (auto* histogram = std::get_if<background_histogram>(&shape); histogram != nullptr && selection)
-    histogram->counts = selected_counts(histogram->counts, selection, model, team);
+  if (auto* histogram = std::get_if<background_histogram>(&shape)) {
+    histogram->counts = counts_or_shape(histogram->counts, model.process());
+    if (selection) histogram->counts = selected_counts(histogram->counts, selection, model, team);
+  }
   return shape;
 }
 

@@ -113,8 +113,9 @@ class event_generator {
     const event_source accepted = std::holds_alternative<event_function>(options.background)
                                       ? event_source{}
                                       : source_of(simulated_acceptance(model, efficiency_, 0, team));
-    shape_ = background_function(selected_background(options.background, options.selection, model, team), process,
-                                 accepted, options.threads);
+    shape_ = estimate_background(selected_background(options.background, options.selection, model, team), process,
+                                 accepted, team)
+                 .shape;
   }
 
   /// Adds all that says which events are asked for.

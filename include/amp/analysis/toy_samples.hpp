@@ -78,11 +78,13 @@ inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samp
   return inputs;
 }
 
-/// The toys' backgrounds scatter around a histogram, so its noise does not bias their fits.
+/// The toys' backgrounds scatter around a histogram, so its noise does not bias their fits, and they have no band
+/// that it misses.
 inline std::shared_ptr<const histogram_noise> uncorrected(const std::shared_ptr<const histogram_noise>& histogram) {
   if (!histogram) return {};
   auto copy = std::make_shared<histogram_noise>(*histogram);
   copy->left_out = {};
+  copy->groups.resize(1);
   return copy;
 }
 

@@ -38,8 +38,20 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
-/// What a name stands for. A fraction is that of a term, and a group that of several.
-enum class quantity_kind { parameter, fraction, group, other };
+/// What a name stands for. A fraction is that of a term, and a group that of several. An asymmetry is that of the rate
+/// of a term between two flavours, from −1 to 1.
+enum class quantity_kind { parameter, fraction, group, other, asymmetry };
+
+namespace detail {
+
+/// The name of a term's asymmetry, or without a term that of the total.
+inline std::string asymmetry_name(const std::string& term) { return term + (term.empty() ? "" : ".") + "cp_asymmetry"; }
+
+inline std::string term_of_asymmetry(const std::string& name) {
+  return name.find('.') == std::string::npos ? "" : name.substr(0, name.rfind('.'));
+}
+
+}  // namespace detail
 
 /// value − lower to value + upper.
 struct interval {

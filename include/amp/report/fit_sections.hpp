@@ -102,9 +102,17 @@ inline table intervals_table(const std::vector<interval>& intervals, const fit_s
   return result;
 }
 
+/// An asymmetry has its place in the table of a fit of both flavours, if that is there.
+inline json& entry_in(json& out, const interval& found) {
+  if (found.kind != quantity_kind::asymmetry || !out.contains("cp_asymmetry"))
+    return out[key_of(found.kind)][found.parameter];
+  const std::string term = term_of_asymmetry(found.parameter);
+  return term.empty() ? out["cp_asymmetry"] : out["cp_asymmetries"][term];
+}
+
 inline void write_intervals(json& out, const std::vector<interval>& intervals) {
   for (const interval& found : intervals) {
-    json& entry = out[key_of(found.kind)][found.parameter];
+    json& entry = entry_in(out, found);
     if (!entry.contains("value")) entry["value"] = found.value;
     add_interval(entry, found);
   }

@@ -58,7 +58,7 @@ inline void add_interval(json& entry, const interval& found) {
 
 /// The key under which a result lists such quantities.
 inline const char* key_of(quantity_kind kind) {
-  return std::array{"parameters", "fractions", "groups", "derived"}.at(static_cast<std::size_t>(kind));
+  return std::array{"parameters", "fractions", "groups", "derived", "derived"}.at(static_cast<std::size_t>(kind));
 }
 
 }  // namespace amp::detail
