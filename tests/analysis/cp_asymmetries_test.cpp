@@ -1,6 +1,7 @@
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/studies.hpp>
+#include <amp/inference/joint_problem.hpp>
 
 #include "support/program.hpp"
 #include "support/studies.hpp"
@@ -85,6 +86,49 @@ TEST_CASE("an asymmetry in the reference term stays there, whatever the purities
   check_asymmetry(table["f0"], 0);
 }
 
+TEST_CASE("the profile of the total asymmetry is that of two counts", "[analysis]") {
+  const amplitude_model model = with_cp_violation();
+  amplitude_problem both(model, {flavour_sample(model, false, 100), flavour_sample(model, true, 900)});
+  const double production_error = GENERATE(0.0, 0.05);
+  if (production_error > 0) both.asymmetry_options.production_asymmetry = param(0).constrained(0, production_error);
+  const bool is_joint = GENERATE(false, true);
+  const fit_options quickly{.starts = 1};
+  const solution best = is_joint ? fit(joint_problem({{"Ds", both}}), quickly) : fit(both, quickly);
+  const profile_scan found = scan(best, {{is_joint ? "Ds.cp_asymmetry" : "cp_asymmetry", {}, 3}});
+  REQUIRE(found.converged());
+  // A = tanh(½ ln(N̄/N)), and that logarithm has the variance 1/N + 1/N̄.
+  const double error = std::sqrt((1.0 / 100 + 1.0 / 900) / 4 + square(production_error));
+  CHECK_THAT(found.intervals[0].value, WithinAbs(0.8, 1e-3));
+  CHECK_THAT(found.intervals[0].lower, WithinRel(0.8 - std::tanh(std::atanh(0.8) - error), 0.02));
+  CHECK_THAT(found.intervals[0].upper, WithinRel(std::tanh(std::atanh(0.8) + error) - 0.8, 0.02));
+}
+
+TEST_CASE("the profile of a term's asymmetry follows from each flavour's own fit", "[analysis]") {
+  const amplitude_model truth = with_cp_violation().set("f0.cp_magnitude", 0.4);
+  const std::vector samples{flavour_sample(truth, false, 3000), flavour_sample(truth, true, 2000)};
+  const solution best = fit(amplitude_problem(truth, samples), {.starts = 1});
+  const interval found = scan(best, {{"f0.cp_asymmetry", {}, 2}}).intervals[0];
+  // The flavours share no floating parameter, so the NLL is a sum of two profiles in the fractions, and a parabola in
+  // the counts' ratio. Its least value is sought here on a grid.
+  std::vector<profile_scan> alone;
+  for (const sample& group : samples) {
+    const solution own = fit(amplitude_problem(support::three_terms(), {group}), {.starts = 1});
+    alone.push_back(scan(own, {{"f0", {}, 101}}));
+  }
+  for (const double asymmetry : {found.value - found.lower, found.value + found.upper}) {
+    double least = HUGE_VAL;
+    for (std::size_t k = 0; k < alone[0].delta_nll.size() * alone[1].delta_nll.size(); ++k) {
+      const std::size_t i = k / alone[1].delta_nll.size();
+      const std::size_t j = k % alone[1].delta_nll.size();
+      const double offset =
+          2 * std::atanh(asymmetry) - std::log(2000 * alone[1].values[0][j] / (3000 * alone[0].values[0][i]));
+      least = std::fmin(least,
+                        alone[0].delta_nll[i] + alone[1].delta_nll[j] + square(offset) / (1.0 / 3000 + 1.0 / 2000) / 2);
+    }
+    CHECK_THAT(least, WithinAbs(0.5, 0.025));
+  }
+}
+
 TEST_CASE("both flavours on one Monte Carlo sample move together", "[analysis]") {
   const amplitude_model model = with_cp_violation().set("f0.cp_phase", 0.3);
   const event_table data = generate(model, 200);
@@ -119,7 +163,7 @@ TEST_CASE("the command line gives the asymmetries, and says what it assumed", "[
   REQUIRE(program(model, "generate 750 --conjugate --out @other.csv") == 0);
   const std::string fit =
       "fit --data @data.csv --mc @mc.csv --data @other.csv --mc @mc.csv --conjugate --out @fit.json ";
-  REQUIRE(program(model, fit + "--detection-asymmetry 0.1 --report @page.html") == 0);
+  REQUIRE(program(model, fit + "--asymmetric --detection-asymmetry 0.1 --report @page.html") == 0);
   CHECK_THAT(program.out,
              has_text("production asymmetry is fixed at 0 ") && has_text("detection asymmetry is fixed at 0.1"));
   const auto result = nlohmann::json::parse(support::read_text(program.folder / "fit.json"));
@@ -127,6 +171,8 @@ TEST_CASE("the command line gives the asymmetries, and says what it assumed", "[
   CHECK_THAT(result["cp_asymmetry"]["value"].get<double>(), WithinAbs((ratio - 1) / (ratio + 1), 0.005));
   for (const char* key : {"cp_asymmetries", "conjugate_fractions", "cp_averaged_fractions"})
     CHECK(result[key]["f0"]["error"] > 0.01);
+  for (const auto& entry : {result["cp_asymmetry"], result["cp_asymmetries"]["rho"]})
+    CHECK_THAT(entry.value("upper_error", 0.0), WithinRel(entry["total_error"].get<double>(), 0.1));
   CHECK_THAT(support::read_text(program.folder / "page-files/cp_asymmetries.tex"), has_text("total"));
   CHECK(program(model, "fit --data @data.csv --mc @mc.csv --production-asymmetry 0.1") == 2);
 }

@@ -6,24 +6,52 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 #include <amp/amplitude/fit.hpp>
 #include <amp/core/linear_algebra.hpp>
 
 namespace amp::detail {
 
-inline bool has_both_flavours(const std::vector<sample_summary>& samples) {
+template <class Sample>
+  requires std::same_as<Sample, sample> || std::same_as<Sample, sample_summary>
+bool has_both_flavours(const std::vector<Sample>& samples) {
   const auto has = [&](bool conjugate) {
-    return std::ranges::any_of(samples,
-                               [&](const sample_summary& s) { return s.tag.empty() && s.conjugate == conjugate; });
+    return std::ranges::any_of(samples, [&](const Sample& s) { return s.tag.empty() && s.conjugate == conjugate; });
   };
   return has(false) && has(true);
 }
 
+/// R of each sample, with its gradient; 0 for one with a tag.
+inline std::vector<evaluation> rates_at(likelihood& function, const real_vector& x) {
+  std::vector<evaluation> rates = function.mean_intensities(x);
+  const std::vector<parameter> floating = function.parameters();
+  for (std::size_t k = 0; const sample_summary& each : function.samples()) {
+    const evaluation mean = std::exchange(rates[k], {0, real_vector(x.size())});
+    evaluation& rate = rates[k++];
+    if (!each.tag.empty()) continue;
+    const std::size_t by_purity =
+        each.purity.is_floating ? index_in(floating, each.purity.name, &parameter::name) : x.size();
+    const double purity = by_purity < x.size() ? x[by_purity] : each.purity.value;
+    rate.value = purity * each.weight / mean.value;
+    add_scaled(rate.gradient, -rate.value / mean.value, mean.gradient);
+    if (by_purity < x.size()) rate.gradient[by_purity] += rate.value / purity;
+  }
+  return rates;
+}
+
+/// The Poisson error of a sample's sum of weights, over that sum.
+inline double relative_count_error(const sample_summary& sample) {
+  return std::sqrt(sample.squared_weight) / sample.weight;
+}
+
 /// The fit has converged at x, and its covariances are by x.
-inline void add_rates(fit_result& result, likelihood& function, const real_vector& x) {
-  const monte_carlo_effects effects = function.effects_at(x);
+inline void add_rates(fit_result& result, likelihood& function, const real_vector& x, bool with_monte_carlo) {
+  result.rates = rates_at(function, x);
   const std::size_t size = x.size() + result.samples.size();
 
   // First that of the parameters and of each ln(Σw/⟨|M|²⟩) at fixed parameters. Both fall as the Monte Carlo's sums
@@ -33,25 +61,19 @@ inline void add_rates(fit_result& result, likelihood& function, const real_vecto
     if (i < x.size()) std::ranges::copy(result.inverse_hessian.col(i), response.col(i).begin());
     if (i >= x.size()) response(i, i) = 1;
   }
-  real_matrix covariance = congruence(effects.covariance, response);
+  real_matrix covariance =
+      with_monte_carlo ? congruence(function.covariance_with_intensities(x), response) : real_matrix(size, size);
   real_matrix slopes(size, size);
   const real_matrix of_parameters = result.total_covariance();  // in a joint fit it has the other modes' samples too
   for (std::size_t i = 0; i < x.size(); ++i) {
     std::ranges::copy(of_parameters.col(i), covariance.col(i).begin());
     slopes(i, i) = 1;
   }
-
-  for (std::size_t k = 0; const sample_summary& each : result.samples) {
+  for (std::size_t k = 0; k < result.samples.size(); ++k) {
     const std::size_t own = x.size() + k;
-    const std::size_t by_purity = std::ranges::find(result.floating, each.purity.name) - result.floating.begin();
-    const bool floats = each.purity.is_floating && by_purity < x.size();
-    const double purity = floats ? x[by_purity] : each.purity.value;
-    const double rate = each.tag.empty() ? purity * each.weight / effects.mean_intensities[k] : 0;
-    result.rates.push_back(rate);
-    covariance(own, own) += each.squared_weight / square(each.weight);
-    add_scaled(slopes.col(own), -rate, effects.log_slopes.col(k++));
-    slopes(own, own) = rate;
-    if (floats) slopes(by_purity, own) += rate / purity;
+    covariance(own, own) += square(relative_count_error(result.samples[k]));
+    std::ranges::copy(result.rates[k].gradient, slopes.col(own).begin());
+    slopes(own, own) = result.rates[k].value;
   }
   result.rate_covariance = congruence(covariance, slopes);
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/analysis/fractions.hpp>
+#include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/inference/problem.hpp>
 
 namespace amp {
@@ -13,7 +13,8 @@ namespace detail {
 class amplitude_toys;
 }
 
-/// Its derived quantities are the fractions of its terms and groups, under their names.
+/// Its derived quantities are the fractions of its terms and groups, under their names. With samples of both flavours
+/// they are also the CP asymmetries of its last fit: "TERM.cp_asymmetry", and "cp_asymmetry" for the total.
 class amplitude_problem final : public problem {
  public:
   /// A sample needs no data for toys of a given size.
@@ -35,6 +36,9 @@ class amplitude_problem final : public problem {
   /// Calls `change` with each sample and its number from 0, before its background is estimated. True if any call is.
   AMP_INLINE bool change_samples(const std::function<bool(sample&, std::size_t)>& change);
 
+  /// What its CP asymmetries assume. Their integration is that of `derived_options`.
+  cp_options asymmetry_options;
+
   // As problem has them.
   /// @cond
   [[nodiscard]] std::unique_ptr<problem> clone() const override { return std::make_unique<amplitude_problem>(*this); }
@@ -42,7 +46,7 @@ class amplitude_problem final : public problem {
   [[nodiscard]] std::vector<bool> in_use() const override { return in_use_; }
   [[nodiscard]] AMP_INLINE std::string description() const override;
   [[nodiscard]] AMP_INLINE std::vector<derived_value> quantities(const derived_options& options) const override;
-  [[nodiscard]] AMP_INLINE quantity_source source_of_quantity(const std::string& name,
+  [[nodiscard]] AMP_INLINE quantity_source source_of_quantity(const std::string& name, const fit_function& own,
                                                               const derived_options& options) const override;
   [[nodiscard]] AMP_INLINE std::vector<term_state> terms() const override;
   AMP_INLINE void switch_term(const std::string& name, bool on) override;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <amp/amplitude/flavour_rates.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/analysis/amplitude_problem.hpp>
 #include <amp/analysis/toy_samples.hpp>
@@ -80,6 +81,11 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
   };
   if (!toys_ || table.terms.size() > 1) add(table.terms, quantity_kind::fraction);  // a single term has no pull
   add(table.groups, quantity_kind::group);
+  if (!toys_ && detail::has_both_flavours(samples_)) {
+    cp_options assumed = asymmetry_options;
+    assumed.integration = integration;
+    detail::append(all, detail::asymmetry_quantities(model(), last_fit() != nullptr ? &result() : nullptr, assumed));
+  }
   if (!options.with_minor) return all;
   add(table.backgrounds, quantity_kind::fraction);
   add(table.interference, quantity_kind::other);
@@ -87,9 +93,13 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
   return all;
 }
 
-AMP_INLINE quantity_source amplitude_problem::source_of_quantity(const std::string& name,
+AMP_INLINE quantity_source amplitude_problem::source_of_quantity(const std::string& name, const fit_function& own,
                                                                  const derived_options& options) const {
-  return detail::fraction_source(model(), name, {.seed = options.seed, .threads = options.threads});
+  cp_options assumed = asymmetry_options;
+  assumed.integration = {.seed = options.seed, .threads = options.threads};
+  if (name == detail::asymmetry_name(detail::term_of_asymmetry(name)))
+    return detail::asymmetry_source(name, result(), static_cast<const likelihood&>(own), assumed);
+  return detail::fraction_source(model(), name, assumed.integration);
 }
 
 AMP_INLINE std::vector<term_state> amplitude_problem::terms() const {

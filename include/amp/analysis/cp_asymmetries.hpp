@@ -41,6 +41,17 @@ struct cp_table {
 /// Needs a converged fit that has samples of both flavours without a tag. Tagged ones are not counted.
 AMP_INLINE cp_table cp_asymmetries(const fit_result& result, const cp_options& options = {});
 
+namespace detail {
+
+/// The same as derived quantities, "cp_asymmetry" and each "TERM.cp_asymmetry". Without a converged fit they are NaN.
+AMP_INLINE std::vector<derived_value> asymmetry_quantities(const amplitude_model& model, const fit_result* result,
+                                                           const cp_options& options);
+
+/// One of those at other parameters, for its profile. `function` outlives it.
+AMP_INLINE quantity_source asymmetry_source(const std::string& name, const fit_result& result,
+                                            const likelihood& function, const cp_options& options);
+
+}  // namespace detail
 }  // namespace amp
 
 #ifndef AMP_COMPILED

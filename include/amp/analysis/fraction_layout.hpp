@@ -77,16 +77,16 @@ class fraction_layout {
     return result;
   }
 
-  /// One entry, with its gradient.
+  /// One entry, with its gradient. Without a name it is ∫|M|², in the unit of the integrals.
   [[nodiscard]] evaluation value_of(const std::string& name, const std::vector<double>& values,
                                     const complex_matrix& integrals) const {
     const auto has_the_name = [&](const entry& each) {
       return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "");
     };
-    const auto wanted = std::ranges::find_if(entries_, has_the_name);
-    return ratio_in(
-        term_shares(expansion_, expansion_.coefficients.evaluate(values, derivative_order::gradient), integrals),
-        *wanted);
+    const auto coefficients = expansion_.coefficients.evaluate(values, derivative_order::gradient);
+    const term_shares sum(expansion_, coefficients, integrals);
+    if (name.empty()) return {sum.value(signal_), sum.gradient(signal_)};
+    return ratio_in(sum, *std::ranges::find_if(entries_, has_the_name));
   }
 
  private:

@@ -75,7 +75,7 @@ using fraction_function =
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
 
 /// One entry of the table as a function of the floating parameters, for its profile. A longitudinal share is called
-/// "GROUP.longitudinal".
+/// "GROUP.longitudinal", and `mean_intensity` has no name.
 AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const std::string& name,
                                            const integration_options& options);
 

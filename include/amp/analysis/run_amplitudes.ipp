@@ -1,5 +1,6 @@
 #pragma once
 
+#include <amp/amplitude/flavour_rates.hpp>
 #include <amp/analysis/amplitude_commands.hpp>
 #include <amp/analysis/efficiency.hpp>
 #include <amp/analysis/model_json.hpp>
@@ -7,22 +8,44 @@
 
 namespace amp::detail {
 
-/// Of the samples that have generated events. Data without a background in the fit give CLEO's estimate too. It gives
-/// `asymmetries` their flat efficiencies.
-inline void add_efficiencies(result_parts& parts, cp_options& asymmetries, const std::vector<sample>& samples,
-                             const arguments& given) {
+/// A sample that has generated events, loaded.
+struct simulated_sample {
+  sample group;
+  reaction process;
+  efficiency_samples events;
+};
+
+inline simulated_sample simulation_of(const amplitude_model& model, const sample& declared, const sample_files& files,
+                                      const arguments& given) {
+  const sample group = load(model, {declared}, given.threads)[0];
+  return {group,
+          (group.conjugate ? model.conjugate() : model).process(),
+          {group.mc, events_in(files.generated, given, given.generated_reading, files), group.conjugate}};
+}
+
+/// For CP asymmetries. None without generated events.
+inline std::vector<measurement> flat_efficiencies(const amplitude_model& model, const std::vector<sample>& samples,
+                                                  const arguments& given) {
+  const auto lacking = static_cast<std::size_t>(
+      std::ranges::count_if(given.samples, [](const sample_files& files) { return files.generated.empty(); }));
+  if (lacking == given.samples.size()) return {};
+  if (lacking > 0) throw input_error("CP asymmetries need --generated for every sample, or for none");
+  std::vector<measurement> all;
+  for (const sample_files& files : given.samples) {
+    const simulated_sample own = simulation_of(model, samples[all.size()], files, given);
+    all.push_back(flat_efficiency(own.process, own.events, given.threads));
+  }
+  return all;
+}
+
+/// Of the samples that have generated events. Data without a background in the fit give CLEO's estimate too.
+inline void add_efficiencies(result_parts& parts, const std::vector<sample>& samples, const arguments& given) {
   const fit_result& result = *parts.fit;
   for (std::size_t k = 0; k < given.samples.size(); ++k) {
-    const sample_files& files = given.samples[k];
-    if (files.generated.empty()) continue;
-    const sample group = load(result.model, {samples[k]}, given.threads)[0];
-    const reaction process = (group.conjugate ? result.model.conjugate() : result.model).process();
-    const efficiency_samples simulated{group.mc, events_in(files.generated, given, given.generated_reading, files),
-                                       group.conjugate};
+    if (given.samples[k].generated.empty()) continue;
+    const auto [group, process, simulated] = simulation_of(result.model, samples[k], given.samples[k], given);
     const std::string name = fmt::format("sample{}", k + 1);
     parts.efficiencies.push_back({name, efficiency(result, simulated, given.threads)});
-    if (!result.rates.empty())
-      asymmetries.mean_efficiencies.push_back(flat_efficiency(process, simulated, given.threads));
     if (group.has_background()) continue;
     const event_function learnt = learnt_efficiency(process, simulated, given.threads);
     parts.efficiencies.push_back({name + ".from_data", mean_efficiency(learnt, process, group.data, given.threads)});
@@ -44,11 +67,9 @@ inline result_parts parts_of_fit(const amplitude_problem& fitted, const analysis
   parts.fractions =
       fractions(result, {.seed = given.seed, .threads = given.threads, .draws = draws, .monitor = monitor});
   if (!given.processes.is_first()) return parts;
-  cp_options asymmetries = cp_options_of(given, samples);
+  cp_options asymmetries = fitted.asymmetry_options;
   asymmetries.integration = {.seed = given.seed, .threads = given.threads};
-  add_efficiencies(parts, asymmetries, samples, given);
-  if (!asymmetries.mean_efficiencies.empty() && asymmetries.mean_efficiencies.size() != samples.size())
-    throw input_error("CP asymmetries need --generated for every sample, or for none");
+  add_efficiencies(parts, samples, given);
   if (!result.rates.empty()) parts.cp_asymmetries = cp_asymmetries(result, asymmetries);
   if (wants_phases(given))
     parts.phases =
@@ -113,7 +134,7 @@ class amplitude_frontend final : public frontend {
   void add_data(problem& model, const arguments& given) const override {
     auto& own = static_cast<amplitude_problem&>(model);
     const std::vector<sample> samples = by_flavour(checked_model(own), samples_of(given, setup_), given.threads);
-    static_cast<void>(cp_options_of(given, samples));
+    own.asymmetry_options = cp_options_of(given, samples);
     for (const sample_files& files : given.samples) {
       if (files.generated.empty()) continue;
       if (samples.size() > given.samples.size())
@@ -123,6 +144,8 @@ class amplitude_frontend final : public frontend {
     }
     if (wants_phases(given)) require_self_conjugate(own.model());
     own.set_samples(samples);
+    if (has_both_flavours(samples))
+      own.asymmetry_options.mean_efficiencies = flat_efficiencies(own.model(), samples, given);
   }
 
   [[nodiscard]] std::vector<systematic_group> variations(const arguments& /*given*/) const override {

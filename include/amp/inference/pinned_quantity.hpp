@@ -17,6 +17,18 @@
 
 namespace amp::detail {
 
+/// A quantity of the parameters at these indices, as one of all.
+inline quantity_source of_some_parameters(quantity_source source, std::vector<std::size_t> indices) {
+  return [source = std::move(source), indices = std::move(indices)](const real_vector& near) -> quantity_function {
+    return [indices, local = source(entries_at(near, indices))](const real_vector& x) {
+      const evaluation own = local(entries_at(x, indices));
+      evaluation whole{own.value, real_vector(x.size())};
+      for (std::size_t k = 0; k < indices.size(); ++k) whole.gradient[indices[k]] = own.gradient[k];
+      return whole;
+    };
+  };
+}
+
 /// A derived quantity whose profile is wanted.
 struct profiled_quantity {
   quantity_source source;

@@ -52,6 +52,33 @@ class pinned_objective final : public objective {
   std::vector<std::size_t> free_;
 };
 
+/// From x, with the parameters at `pinned` fixed. The result is by all parameters, and has no derivatives.
+inline local_result minimum_with_pinned(fit_function& whole, const real_vector& x,
+                                        const std::vector<std::size_t>& pinned) {
+  std::vector<std::size_t> free;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (std::ranges::count(pinned, i) == 0) free.push_back(i);
+  }
+  pinned_objective function(whole, x, free);
+  local_result end = minimiser(function, function.reduced(whole.parameters())).from(function.reduced(x));
+  return {end.status,
+          function.expanded(end.x),
+          {end.at.value},
+          end.edm,
+          end.evaluations,
+          entries_at(free, end.on_bound),
+          entries_at(free, end.flat)};
+}
+
+/// With a bound at 0 for each of the yields that is positive at x.
+inline std::vector<parameter> with_positive_yields(std::vector<parameter> floating, const real_vector& x,
+                                                   const std::vector<std::string>& yields) {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (contains(yields, floating[i].name) && x[i] > 0) floating[i] = narrowed(floating[i], 0, unbounded);
+  }
+  return floating;
+}
+
 struct profile_point {
   double nll = HUGE_VAL;
   bool converged = false;
@@ -70,14 +97,15 @@ struct profile_point {
 
 class profile {
  public:
-  /// `function` outlives this object. The minimum of `best` is at `centre`, or else where `function` starts. `best` may
-  /// list derived quantities after its floating parameters, and these are in `derived` in the same order.
+  /// `function` outlives this object. The minimum of `best` is at `centre`, and `floating` are the function's
+  /// parameters with the bounds to keep. `best` may list derived quantities after its floating parameters, and these
+  /// are in `derived` in the same order.
   profile(const fit_function& function, const fit_summary& best, const std::vector<std::string>& pinned,
-          const real_vector& centre = {}, std::vector<profiled_quantity> derived = {})
+          real_vector centre, std::vector<parameter> floating, std::vector<profiled_quantity> derived = {})
       : function_(&function),
         best_(&best),
-        parameters_(function.parameters()),
-        centre_(centre.empty() ? function.start() : centre),
+        parameters_(std::move(floating)),
+        centre_(std::move(centre)),
         derived_(std::move(derived)) {
     for (const auto& name : pinned) {
       pinned_.push_back(std::ranges::find(best.floating, name) - best.floating.begin());
@@ -90,13 +118,6 @@ class profile {
     }
     for (std::size_t i = 0; i < centre_.size(); ++i) {
       if (std::ranges::count(pinned_, i) == 0) free_.push_back(i);
-    }
-  }
-
-  /// The other yields must not make up for a large signal by going negative. This bounds those that are positive at 0.
-  void keep_positive(const std::vector<std::string>& yields) {
-    for (parameter& p : parameters_) {
-      if (contains(yields, p.name) && p.value > 0) p = narrowed(p, 0, unbounded);
     }
   }
 

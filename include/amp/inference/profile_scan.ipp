@@ -219,7 +219,8 @@ AMP_INLINE std::vector<interval> asymmetric_errors(const solution& best, const f
   std::vector<std::string> names = smooth_parameters(best);
   for (const derived_value& each :
        best.fitted->quantities_with_errors({.seed = options.seed, .threads = options.threads})) {
-    if (inner(each.gradient, times(best.inverse_hessian, each.gradient)) > square(1e-8 * each.value))
+    if (!each.nuisances.empty() ||
+        inner(each.gradient, times(best.inverse_hessian, each.gradient)) > square(1e-8 * each.value))
       names.push_back(each.name);
   }
   return intervals_of(profiler(best, names, options), names, "asymmetric errors", options);

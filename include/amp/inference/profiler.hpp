@@ -5,11 +5,13 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <amp/inference/intervals.hpp>
+#include <amp/inference/joint_function.hpp>
 #include <amp/inference/refits.hpp>
 #include <amp/inference/search.hpp>
 
@@ -28,30 +30,30 @@ class profiler {
     }
     const problem& model = *nominal.fitted;
     const derived_options wanted{.with_minor = true, .seed = options.seed, .threads = options.threads};
-    std::vector<derived_value> all;
-    for (const std::string& name : names) {
-      if (contains(best_.floating, name)) continue;
-      if (model.has_parameter(name))
-        throw input_error("'" + name +
-                          "' does not float: it is fixed, belongs to the reference, or is only in terms that are off");
-      if (all.empty()) all = model.quantities_with_errors(wanted);
-      std::vector<std::string> known = mapped(model.parameters(), &parameter::name);
-      append(known, mapped(all, &derived_value::name));
-      if (!contains(known, name)) throw unknown_name("parameter or derived quantity", name, known);
-      add_derived(all[index_in(all, name, &derived_value::name)], model.source_of_quantity(name, wanted));
+    derived_ = quantities_named(names, model, wanted);
+    function_ = own_ = model.function({.threads = options.threads});
+    const std::size_t floating = best_.floating.size();
+    for (const derived_value& each : derived_) {
+      for (const parameter& p : each.nuisances) add_nuisance(p);
     }
-    function_ = model.function({.threads = options.threads});
+    for (const derived_value& each : derived_) {
+      std::vector<std::size_t> indices(floating);
+      std::iota(indices.begin(), indices.end(), 0);
+      for (const parameter& p : each.nuisances) indices.push_back(index_in(best_.floating, p.name));
+      add_derived(each, of_some_parameters(model.source_of_quantity(each.name, *own_, wanted), indices));
+    }
     options_ = {.starts = 1, .seed = options.seed};
   }
 
-  /// The fit, with the derived quantities after its floating parameters, and in its covariances.
+  /// The fit, with the derived quantities and their nuisances after its floating parameters, and in its covariances.
   [[nodiscard]] const fit_summary& best() const { return best_; }
   [[nodiscard]] const fit_function& function() const { return *function_; }
 
   [[nodiscard]] profile in(const std::vector<std::string>& pinned) const {
-    profile curve(*function_, best_, pinned, {}, profiled_);
-    curve.keep_positive(yields_);
-    return curve;
+    // The other yields must not make up for a large signal by going negative.
+    const real_vector centre = function_->start();
+    return {*function_, best_, pinned, centre, with_positive_yields(function_->parameters(), centre, yields_),
+            profiled_};
   }
 
   [[nodiscard]] quantity_kind kind_of(const std::string& name) const {
@@ -80,21 +82,67 @@ class profiler {
   }
 
  private:
-  void add_derived(const derived_value& quantity, quantity_source source) {
+  /// Those of the names that are no floating parameters.
+  [[nodiscard]] std::vector<derived_value> quantities_named(const std::vector<std::string>& names, const problem& model,
+                                                            const derived_options& wanted) const {
+    std::vector<derived_value> all;
+    std::vector<derived_value> named;
+    for (const std::string& name : names) {
+      if (contains(best_.floating, name)) continue;
+      if (model.has_parameter(name))
+        throw input_error("'" + name +
+                          "' does not float: it is fixed, belongs to the reference, or is only in terms that are off");
+      if (all.empty()) all = model.quantities_with_errors(wanted);
+      std::vector<std::string> known = mapped(model.parameters(), &parameter::name);
+      append(known, mapped(all, &derived_value::name));
+      if (!contains(known, name)) throw unknown_name("parameter or derived quantity", name, known);
+      named.push_back(all[index_in(all, name, &derived_value::name)]);
+    }
+    return named;
+  }
+
+  /// Gives the covariances a row and a column for a quantity with this gradient.
+  void extend_covariances(const real_vector& gradient) {
     const std::size_t size = best_.floating.size();
     real_matrix slopes(size, size + 1);
     for (std::size_t i = 0; i < size; ++i) slopes(i, i) = 1;
-    std::ranges::copy(quantity.gradient, slopes.col(size).begin());
+    std::ranges::copy(gradient, slopes.col(size).begin());
     if (best_.monte_carlo_covariance.rows() == 0) best_.monte_carlo_covariance = real_matrix(size, size);
     for (real_matrix* each : best_.covariances()) *each = congruence(*each, slopes);
+  }
+
+  /// It becomes one more floating parameter, which only its constraint determines.
+  void add_nuisance(const parameter& p) {
+    if (contains(best_.floating, p.name)) return;
+    const std::size_t size = best_.floating.size();
+    std::vector<std::size_t> indices(size);
+    std::iota(indices.begin(), indices.end(), 0);
+    std::vector<parameter> floating = function_->parameters();
+    floating.push_back(p);
+    function_ = std::make_shared<joint_function>(floating, std::vector<joint_term>{{"", function_, indices}});
+    extend_covariances({});
+    best_.covariance(size, size) = square(p.constraint->sigma);
+    best_.inverse_hessian(size, size) = square(p.constraint->sigma) / best_.unit;
+    best_.floating.push_back(p.name);
+    best_.parameters.push_back(p);
+    for (local_minimum& each : best_.minima) each.values.push_back(p.value);
+  }
+
+  void add_derived(const derived_value& quantity, quantity_source source) {
+    const std::size_t size = best_.floating.size();
+    real_vector gradient = quantity.gradient;
+    if (!quantity.nuisances.empty()) {
+      const real_vector with_nuisances = source(function_->start())(function_->start()).gradient;
+      gradient.insert(gradient.end(), with_nuisances.begin() + std::ssize(gradient), with_nuisances.end());
+    }
+    extend_covariances(gradient);
     best_.monte_carlo_covariance(size, size) = std::max(square(quantity.error) - best_.covariance(size, size), 0.0);
     const double error = std::sqrt(best_.inverse_hessian(size, size));
     if (!(error > 1e-9 * std::abs(quantity.value)))
       throw input_error("'" + quantity.name + "' has no profile, since no floating parameter changes it");
     best_.floating.push_back(quantity.name);
-    best_.parameters.push_back(
-        param(quantity.name, quantity.value).floating(quantity.is_square() ? 0 : -unbounded, unbounded));
-    derived_.push_back(quantity);
+    const double most = quantity.kind == quantity_kind::asymmetry ? 1 : unbounded;
+    best_.parameters.push_back(param(quantity.name, quantity.value).floating(quantity.is_square() ? 0 : -most, most));
     profiled_.push_back({std::move(source), quantity.is_square(),
                          quantity.is_square() ? error / (2 * std::sqrt(quantity.value)) : error});
   }
@@ -103,7 +151,8 @@ class profiler {
   std::vector<std::string> yields_;
   std::vector<derived_value> derived_;
   std::vector<profiled_quantity> profiled_;
-  std::unique_ptr<fit_function> function_;
+  std::shared_ptr<fit_function> own_;       // the problem's
+  std::shared_ptr<fit_function> function_;  // with the nuisances too
   fit_options options_;
 };
 

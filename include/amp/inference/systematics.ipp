@@ -114,9 +114,10 @@ class systematics_study {
     added.converged = record[0] != 0;
     added.nll = record.at(1);
     added.shifts.assign(record.begin() + 2, record.end());
-    // Format 1 allows records without the groups of terms, which come last.
-    if (added.converged && added.shifts.size() < table_.rows().size())
-      table_.fractions.resize(added.shifts.size() - table_.parameters.size());
+    if (!added.converged || added.shifts.size() == table_.rows().size()) return;
+    // Format 1 allows records without the groups of terms and the CP asymmetries, which come last.
+    table_.derived.clear();
+    table_.fractions.resize(added.shifts.size() - table_.parameters.size());
   }
 
   /// One study of each size that a variation asks for.
