@@ -1,6 +1,7 @@
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/studies.hpp>
 #include <amp/inference/conclusion.hpp>
+#include <amp/inference/search.hpp>
 
 #include "support/studies.hpp"
 
@@ -44,7 +45,8 @@ fit_summary concluded_from(double x, const valley::curve& f) {
   valley function(f);
   detail::start_results found;
   found.ends.push_back(detail::minimum_from({x, 0}, function, found));
-  auto [summary, end] = detail::conclude(found, function, {});
+  detail::random_starts plan(function.parameters(), 1);
+  auto [summary, end, hessian] = detail::concluder(found, function, plan, {function.parameters(), {}}, {}).run();
   summary.parameters = {param("x", end[0]), param("y", end[1])};
   return summary;
 }

@@ -155,6 +155,23 @@ TEST_CASE("the error of an edge is not that between two kinks", "[yields]") {
   CHECK_THAT(study["end"].width, WithinAbs(1, 0.25));
 }
 
+TEST_CASE("a mode of a joint fit sees through its kinks, as it does alone", "[yields]") {
+  const spectrum edge("s", free("signal", 400) * shapes::argus(unit_range, free("end", 0.8), -2) +
+                               free("background", 600) * shapes::chebyshev(unit_range));
+  const yield_problem other(counts{.name = "c", .expected = {{"a", free("n", 5)}}}, {data_table{{{"count", {7}}}}});
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    INFO(seed);
+    const yield_problem mode(edge, {generate(edge, seed)[0]});
+    const solution alone = fit(mode);
+    const solution both = fit(joint_problem({{"edge", mode}, {"other", other}}));
+    REQUIRE(both.verdict == "converged");
+    CHECK(both.rough == alone.rough);
+    CHECK_THAT(both.value("end"), WithinAbs(alone.value("end"), 0.05 * alone.error("end")));
+    CHECK_THAT(both.error("end"), WithinRel(alone.error("end"), 0.05));
+    CHECK_THAT(both.error("n"), WithinRel(std::sqrt(7.0), 1e-3));
+  }
+}
+
 TEST_CASE("only the same model repeats a sample", "[yields]") {
   const yield_model model = free_peak_on({free("c1", 0.1)});
   const auto in_common = [](const data_table& a, const data_table& b) {

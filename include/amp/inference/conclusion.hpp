@@ -11,14 +11,17 @@
 
 #include <fmt/format.h>
 
+#include <amp/inference/added_bounds.hpp>
 #include <amp/inference/error_check.hpp>
+#include <amp/inference/rough_errors.hpp>
 #include <amp/inference/start_results.hpp>
 
 namespace amp::detail {
 
 struct conclusion {
-  fit_summary summary;  ///< Without `parameters`.
+  fit_summary summary;  ///< Its `parameters` have the bounds of the result, and not yet its values.
   real_vector x;
+  real_matrix hessian = {};  ///< That of the errors.
 };
 
 inline local_result minimum_from(const real_vector& x, fit_function& function, start_results& found) {
@@ -28,7 +31,7 @@ inline local_result minimum_from(const real_vector& x, fit_function& function, s
 }
 
 /// Lets the function's constants follow the lowest minimum, and then moves every end to the function that results.
-inline void settle(start_results& found, fit_function& function, bool is_final) {
+inline void settle(start_results& found, fit_function& function, start_plan& plan, bool is_final) {
   constexpr int most_rounds = 10;
   local_result best = found.best();
   if (best.status != outcome::converged || !function.settle(best.x, is_final)) return;
@@ -42,6 +45,7 @@ inline void settle(start_results& found, fit_function& function, bool is_final) 
     const auto is_twin = [&](const local_result& other) { return found.same(other.at.value, before[k].at.value); };
     const std::size_t twin = std::ranges::find_if(before, is_twin) - before.begin();
     found.ends[k] = twin < k ? found.ends[twin] : minimum_from(before[k].x, function, found);
+    if (twin == k) plan.review(found.ends[k]);
   }
 }
 
@@ -54,7 +58,7 @@ inline void refuse(fit_summary& result, std::string verdict) {
 
 /// Names roughness as the cause of a failure, and a sparse sample as that of either. False if it finds neither.
 inline bool explain_failure(conclusion& end, fit_function& function, const fit_options& options) {
-  const std::vector<std::string> rough = rough_parameters(function, end.x);
+  const std::vector<std::string> rough = rough_parameters(function, end.x, function.traits(end.x));
   std::string cause = options.monte_carlo_errors ? function.sparseness(end.x, rough) : "";
   if (!rough.empty()) {
     cause = fmt::format("the likelihood is rough in {}{}", joined(rough, " and "),
@@ -114,44 +118,152 @@ inline void add_input_shifts(fit_summary& result, fit_function& function, const 
   }
 }
 
-/// The minimum, with its errors checked as the options ask.
-inline conclusion conclude(start_results found, fit_function& function, const fit_options& options) {
-  constexpr int most_descents = 4;
-  settle(found, function, options.check_errors);
-  for (int descents = 0;; ++descents) {
-    const local_result& best = found.best();
-    conclusion end{found.summary(best, function), best.x};
-    fit_summary& result = end.summary;
-    if (best.status == outcome::not_finite || best.x.empty()) return end;
-    if (!result.converged) {
-      if (options.check_errors) explain_failure(end, function, options);
-      return end;
-    }
+/// A correction that follows the minimum makes each fluctuation move that by 1 + B + B² + … times as much, where B is
+/// H⁻¹ times the correction's slope.
+inline real_matrix correction_gain(const real_matrix& slope, const real_matrix& inverse_hessian) {
+  const real_matrix step = product(inverse_hessian, slope);
+  real_matrix gain = product(step, step);
+  gain += step;
+  for (std::size_t i = 0; i < gain.rows(); ++i) gain(i, i) += 1;
+  return gain;
+}
 
-    if (options.monte_carlo_errors) {
-      if (std::string cause = function.sparseness(end.x, {}); !cause.empty()) {
-        refuse(result, std::move(cause));
+/// The steps from the ends of the starts to a result.
+class concluder {
+ public:
+  /// All that it is given outlives it.
+  concluder(start_results found, fit_function& function, start_plan& plan, const added_bounds& bounds,
+            const fit_options& options)
+      : found_(std::move(found)),
+        function_(function),
+        plan_(plan),
+        bounds_(bounds),
+        options_(options),
+        chosen_(found_.best()) {}
+
+  /// The minimum, with its errors checked as the options ask.
+  conclusion run() && {
+    constexpr int most_descents = 4;
+    std::string objection = objection_to_chosen();
+    if (objection.empty() && is_a_minimum() && !plan_.correct(chosen_)) {
+      settle(found_, function_, plan_, options_.check_errors);
+      chosen_ = found_.best();
+    }
+    for (int descents = 0;; ++descents) {
+      conclusion end = summarised(objection);
+      if (!objection.empty() || !options_.check_errors || chosen_.status == outcome::not_finite || chosen_.x.empty())
+        return end;
+      if (!end.summary.converged) {
+        explain_failure(end, function_, options_);
         return end;
       }
-      const real_matrix of_gradient = function.monte_carlo_covariance(end.x);
-      if (of_gradient.rows() > 0) result.monte_carlo_covariance = congruence(of_gradient, result.inverse_hessian);
+      const check_scope scope{end.summary.parameters, unchecked_in(end)};
+      error_check check(function_, end.summary, end.x, scope);
+      if (!check.lower_point || descents == most_descents || !descend_from(*check.lower_point)) {
+        take_intervals(end, check, scope);
+        return end;
+      }
+      objection = objection_to_chosen();
     }
-    if (!options.check_errors) return end;
+  }
 
-    error_check check(function, result, end.x);
-    if (check.lower_point && descents < most_descents) {
-      found.ends[&best - found.ends.data()] = minimum_from(*check.lower_point, function, found);
-      continue;
+ private:
+  [[nodiscard]] bool is_a_minimum() const { return chosen_.status == outcome::converged && !chosen_.x.empty(); }
+
+  std::string objection_to_chosen() {
+    const bool is_doubted = chosen_.handicap == HUGE_VAL;
+    std::string cause = is_doubted ? plan_.objection_to(chosen_, options_) : "";
+    if (cause.empty() && is_a_minimum() && options_.monte_carlo_errors) cause = function_.sparseness(chosen_.x, {});
+    return cause.empty() && !is_doubted ? plan_.objection_to(chosen_, options_) : cause;
+  }
+
+  /// With all its covariances.
+  conclusion summarised(const std::string& objection) {
+    local_result at = chosen_;
+    if (!objection.empty() && at.status == outcome::converged) at.status = outcome::stalled;
+    at = with_hessian_for_errors(at, function_);
+    std::vector<std::size_t> rough;
+    for (const std::size_t i : kinked_parameters(function_)) {
+      if (at.status == outcome::converged && see_through_kinks(at, function_, i)) rough.push_back(i);
     }
-    const bool is_lost = check.lower_point || !std::ranges::all_of(check.intervals, &interval::converged);
-    if (is_lost && explain_failure(end, function, options)) return end;
-    if (check.lower_point) {
-      refuse(result, "the profile likelihood keeps leading to lower points; try more --starts");
-    } else {
-      quote_intervals(result, std::move(check.intervals), function, end.x);
+    conclusion end{found_.summary(at, function_), at.x, at.at.hessian};
+    fit_summary& result = end.summary;
+    result.parameters = bounds_.at(at);
+    append(result.notes, bounds_.notes_at(at));
+    if (!objection.empty()) result.verdict = objection;
+    if (!result.converged || at.x.empty()) return end;
+
+    for (const std::size_t i : at.flat) {
+      for (real_matrix* each : {&result.covariance, &result.inverse_hessian}) scale_row_and_column(*each, i, 0);
+      result.notes.push_back(result.floating[i] + " is undetermined, since its shape has no events");
+    }
+    result.rough = entries_at(result.floating, rough);
+    for (const std::string& name : result.rough)
+      result.notes.push_back("the likelihood has kinks in " + name +
+                             ", whose error is that of a parabola through them");
+    const real_matrix of_gradient =
+        options_.monte_carlo_errors ? function_.monte_carlo_covariance(at.x) : real_matrix{};
+    if (of_gradient.rows() > 0) result.monte_carlo_covariance = congruence(of_gradient, result.inverse_hessian);
+    if (const real_matrix slope = function_.correction_slope(at.x); slope.rows() > 0) {
+      const real_matrix gain = transposed(correction_gain(slope, result.inverse_hessian));
+      for (real_matrix* each : {&result.covariance, &result.monte_carlo_covariance}) {
+        if (each->rows() > 0) *each = congruence(*each, gain);
+      }
     }
     return end;
   }
-}
+
+  /// The parameters that have no profile to check, and those of smooth shapes whose errors are under 2 % of the change
+  /// that one event would notice. The profiles of those are parabolas.
+  [[nodiscard]] std::vector<std::size_t> unchecked_in(const conclusion& end) const {
+    const fit_summary& result = end.summary;
+    std::vector<std::size_t> indices = chosen_.flat;
+    for (std::size_t i = 0; const parameter_traits& each : function_.traits(chosen_.x)) {
+      parameter p = result.parameters[i];
+      p.value = chosen_.x[i];
+      const bool is_free = std::min(room_of(p, -1), room_of(p, 1)) > 2 * result.total_error(p.name);
+      const bool is_fine = result.inverse_hessian(i, i) * end.hessian(i, i) < square(0.02) * each.events / result.unit;
+      if (contains(result.rough, p.name) || (is_free && is_fine && !each.may_have_kinks)) indices.push_back(i);
+      ++i;
+    }
+    return indices;
+  }
+
+  /// False if it leads to no better minimum: to a yield that runs away, or a peak on a few events. The search has seen
+  /// to the hollows between kinks.
+  bool descend_from(const real_vector& x) {
+    if (!kinked_parameters(function_).empty()) return false;
+    local_result end = minimum_from(x, function_, found_);
+    plan_.review(end);
+    if (end.handicap > chosen_.handicap || !(end.at.value < chosen_.at.value) ||
+        found_.same(end.at.value, chosen_.at.value))
+      return false;
+    found_.ends[&found_.best() - found_.ends.data()] = chosen_ = end;
+    return true;
+  }
+
+  /// Or refuses the fit. With floating yields, a profile that still leads lower is taken again with positive ones. A
+  /// peak on a few events then widens an interval, and leaves the covariance alone.
+  void take_intervals(conclusion& end, error_check& check, check_scope scope) {
+    if (check.lower_point || !std::ranges::all_of(check.intervals, &interval::converged)) {
+      if (explain_failure(end, function_, options_)) return;
+      if (!function_.traits(end.x).empty()) {
+        scope = {with_positive_yields(scope.floating, end.x, bounds_.yields()), scope.skipped, false};
+        end.summary.intervals = error_check(function_, end.summary, end.x, scope).intervals;
+        return;
+      }
+    }
+    if (check.lower_point)
+      return refuse(end.summary, "the profile likelihood keeps leading to lower points; try more --starts");
+    quote_intervals(end.summary, std::move(check.intervals), function_, end.x);
+  }
+
+  start_results found_;
+  fit_function& function_;
+  start_plan& plan_;
+  const added_bounds& bounds_;
+  const fit_options& options_;
+  local_result chosen_;
+};
 
 }  // namespace amp::detail

@@ -19,12 +19,12 @@ namespace amp::detail {
 class near_profile {
  public:
   near_profile(fit_function& function, const fit_summary& best, const real_vector& centre, const real_matrix& root,
-               std::size_t index)
+               std::size_t index, const std::vector<parameter>& floating)
       : function_(&function),
         root_(&root),
         centre_(&centre),
         index_(index),
-        whole_(function, best, {best.floating[index]}, centre) {
+        whole_(function, best, {best.floating[index]}, centre, floating) {
     for (std::size_t e = 0; e < root.cols(); ++e) normal_.push_back(root(index, e));
     error_ = length(normal_);
     for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
@@ -103,6 +103,7 @@ class near_profile {
 };
 
 struct check_scope {
+  std::vector<parameter> floating;        ///< With the bounds that the profiles keep.
   std::vector<std::size_t> skipped = {};  ///< Indices of parameters.
   bool stops_at_lower_point = true;       ///< Otherwise a point below the fit counts as inside its interval.
 };
@@ -110,19 +111,19 @@ struct check_scope {
 class error_check {
  public:
   /// `best` has converged at x, and has all its covariances.
-  error_check(fit_function& function, const fit_summary& best, const real_vector& x, const check_scope& scope = {})
+  error_check(fit_function& function, const fit_summary& best, const real_vector& x, const check_scope& scope)
       : function_(function),
         best_(best),
         x_(x),
         root_(root_of(best.inverse_hessian)),
+        floating_(scope.floating),
         stops_(scope.stops_at_lower_point) {
-    std::vector<parameter> floating = function.parameters();
     const real_matrix total = best.total_covariance();
     for (std::size_t i = 0; i < x.size() && !lower_point; ++i) {
       if (std::ranges::count(scope.skipped, i) != 0) continue;
-      floating[i].value = x[i];
+      floating_[i].value = x[i];
       const double variance = std::abs(total(i, i));
-      check(floating[i], i, std::sqrt(variance),
+      check(floating_[i], i, std::sqrt(variance),
             variance > 0 ? variance / best.inverse_hessian(i, i) : function.unit());
     }
   }
@@ -142,8 +143,8 @@ class error_check {
   void check(const parameter& p, std::size_t index, double error, double scale) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
     if (is_surely_parabolic(p, error)) return;
-    std::array curves{near_profile(function_, best_, x_, root_, index),
-                      near_profile(function_, best_, x_, root_, index)};
+    std::array curves{near_profile(function_, best_, x_, root_, index, floating_),
+                      near_profile(function_, best_, x_, root_, index, floating_)};
     bool converged = true;
     const auto deviations = [&](double side, double distance, double precision) {
       const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale);
@@ -172,11 +173,14 @@ class error_check {
   const fit_summary& best_;
   const real_vector& x_;
   real_matrix root_;
+  std::vector<parameter> floating_;
   bool stops_;
 };
 
-/// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors.
-inline std::vector<std::string> rough_parameters(fit_function& function, const real_vector& x) {
+/// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors. Those
+/// whose traits are known are passed over.
+inline std::vector<std::string> rough_parameters(fit_function& function, const real_vector& x,
+                                                 const std::vector<parameter_traits>& traits = {}) {
   constexpr int steps = 6;           // to each side, of a third of an error each
   constexpr double bumpiest = 0.02;  // in the NLL; a smooth function stays a hundred times below
   const evaluation at = function.evaluate(x, derivative_order::hessian);
@@ -187,6 +191,7 @@ inline std::vector<std::string> rough_parameters(fit_function& function, const r
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (floating[i].role != parameter_role::shape || is_cp_parameter(floating[i]) || !(at.information(i, i) > 0))
       continue;
+    if (!traits.empty() && traits[i].is_known) continue;
     // Along the valley, where the error may be many times that with the other parameters fixed.
     const double error = std::sqrt(function.unit() * covariance(i, i));
     const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});

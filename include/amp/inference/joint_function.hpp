@@ -9,75 +9,9 @@
 #include <vector>
 
 #include <amp/core/linear_algebra.hpp>
-#include <amp/inference/search.hpp>
+#include <amp/inference/joint_starts.hpp>
 
 namespace amp::detail {
-
-/// The likelihood of one mode.
-struct joint_term {
-  std::string name;
-  std::shared_ptr<fit_function> function;
-  std::vector<std::size_t> indices;  ///< Of its floating parameters among all.
-
-  [[nodiscard]] real_vector own(const real_vector& x) const { return entries_at(x, indices); }
-
-  void put(real_vector& whole, const real_vector& values) const {
-    for (std::size_t i = 0; i < values.size(); ++i) whole[indices[i]] = values[i];
-  }
-
-  void add_to(real_matrix& whole, const real_matrix& block) const {
-    for (std::size_t j = 0; j < block.cols(); ++j) {
-      for (std::size_t i = 0; i < block.rows(); ++i) whole(indices[i], indices[j]) += block(i, j);
-    }
-  }
-};
-
-/// A random start has to find the lowest minimum of every mode at once, which grows unlikely with their number. So
-/// start 1 is given, from a fit of each mode alone, and half of the later ones move only one mode away from there.
-class joint_starts final : public start_plan {
- public:
-  joint_starts(const std::vector<joint_term>& terms, real_vector first, real_vector second, fit_options options)
-      : terms_(&terms), first_(std::move(first)), second_(std::move(second)) {
-    for (const joint_term& term : terms) {
-      plans_.push_back(plan_for(*term.function, options));
-      ++options.seed;
-    }
-  }
-
-  real_vector point(std::size_t k) override {
-    if (k <= 1) return k == 0 ? first_ : second_;
-    real_vector x = second_;
-    for (std::size_t m = 0; m < plans_.size(); ++m) {
-      const bool moves = k % 2 == 1 || k / 2 % plans_.size() == m;
-      if (moves && !(*terms_)[m].indices.empty()) (*terms_)[m].put(x, plans_[m]->point(k));
-    }
-    return x;
-  }
-
-  real_vector profile_point(std::size_t k) override {
-    real_vector x = first_;
-    for (std::size_t m = 0; m < plans_.size(); ++m) {
-      if (!(*terms_)[m].indices.empty()) (*terms_)[m].put(x, plans_[m]->profile_point(k));
-    }
-    return x == first_ ? real_vector{} : x;
-  }
-
-  /// Each mode may add a handicap.
-  void review(local_result& end) override {
-    for (std::size_t m = 0; m < plans_.size() && end.status == outcome::converged; ++m) {
-      local_result own{outcome::converged, (*terms_)[m].own(end.x)};
-      plans_[m]->review(own);
-      end.handicap += own.handicap;
-    }
-    if (end.handicap == HUGE_VAL) end.status = outcome::stalled;
-  }
-
- private:
-  const std::vector<joint_term>* terms_;
-  real_vector first_;
-  real_vector second_;
-  std::vector<std::unique_ptr<start_plan>> plans_;
-};
 
 class joint_function final : public fit_function {
  public:
@@ -141,7 +75,8 @@ class joint_function final : public fit_function {
   }
 
   std::unique_ptr<start_plan> starts(const fit_options& options) override {
-    return std::make_unique<joint_starts>(terms, start(), second_start.empty() ? start() : second_start, options);
+    return std::make_unique<joint_starts>(*this, terms, start(), second_start.empty() ? start() : second_start,
+                                          options);
   }
 
   evaluation evaluate(const real_vector& x, derivative_order order) override {
@@ -169,6 +104,42 @@ class joint_function final : public fit_function {
       if (!term.indices.empty()) term.add_to(total, term.function->monte_carlo_covariance(term.own(x)));
     }
     return total;
+  }
+
+  real_matrix correction_slope(const real_vector& x) override {
+    real_matrix total;
+    for (joint_term& term : terms) {
+      const real_matrix own = term.function->correction_slope(term.own(x));
+      if (own.rows() > 0) term.add_to(total += real_matrix(x.size(), x.size()), own);
+    }
+    return total;
+  }
+
+  /// Nothing is known of a parameter that a mode without traits has too, but that it may have kinks.
+  [[nodiscard]] std::vector<parameter_traits> traits(const real_vector& x) const override {
+    std::vector<parameter_traits> all(x.size(), {.is_known = true});
+    bool has_any = false;
+    for (const joint_term& term : terms) {
+      std::vector<parameter_traits> own = term.function->traits(term.own(x));
+      has_any = has_any || !own.empty();
+      own.resize(term.indices.size());
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        parameter_traits& whole = all[term.indices[k]];
+        const bool is_known = whole.is_known && own[k].is_known;
+        whole = {is_known, is_known ? whole.events + own[k].events : 0, whole.may_have_kinks || own[k].may_have_kinks,
+                 whole.moves_steps || own[k].moves_steps};
+      }
+    }
+    return has_any ? all : std::vector<parameter_traits>{};
+  }
+
+  [[nodiscard]] bool is_on_a_wall(const real_vector& x) const override {
+    return std::ranges::any_of(terms, [&](const joint_term& term) { return term.function->is_on_a_wall(term.own(x)); });
+  }
+
+  evaluation without_walls(const real_vector& x) override {
+    return summed(x, derivative_order::hessian, 1,
+                  [](fit_function& each, const real_vector& own) { return each.without_walls(own); });
   }
 
   std::vector<input_effect> input_effects(const real_vector& x) override {

@@ -47,7 +47,7 @@ class joint_problem final : public problem {
   [[nodiscard]] AMP_INLINE std::vector<std::string> yields() const override;
   [[nodiscard]] AMP_INLINE std::string description() const override;
   [[nodiscard]] AMP_INLINE std::vector<derived_value> quantities(const derived_options& options) const override;
-  [[nodiscard]] AMP_INLINE quantity_source source_of_quantity(const std::string& name,
+  [[nodiscard]] AMP_INLINE quantity_source source_of_quantity(const std::string& name, const fit_function& own,
                                                               const derived_options& options) const override;
   [[nodiscard]] AMP_INLINE std::vector<term_state> terms() const override;
   AMP_INLINE void switch_term(const std::string& name, bool on) override;

@@ -204,6 +204,7 @@ AMP_INLINE std::vector<derived_value> joint_problem::quantities(const derived_op
     for (derived_value each :
          options.with_errors ? model->quantities_with_errors(options) : model->quantities(options)) {
       each.name.insert(0, modes_[m].name + '.');
+      for (parameter& p : each.nuisances) p.name.insert(0, modes_[m].name + '.');
       if (has_parameter(each.name))
         throw input_error("'" + each.name +
                           "' is both a parameter and a derived quantity, which the fit would not tie");
@@ -215,19 +216,18 @@ AMP_INLINE std::vector<derived_value> joint_problem::quantities(const derived_op
   return all;
 }
 
-AMP_INLINE quantity_source joint_problem::source_of_quantity(const std::string& name,
+AMP_INLINE quantity_source joint_problem::source_of_quantity(const std::string& name, const fit_function& own,
                                                              const derived_options& options) const {
   std::size_t m = 0;
   while (own_name(m, name).empty()) ++m;
-  const detail::joint_term term{{}, {}, floating_indices(m)};
-  return [term, source = current(m)->source_of_quantity(own_name(m, name), options)](const real_vector& near) {
-    return [term, local = source(term.own(near))](const real_vector& x) {
-      const evaluation own = local(term.own(x));
-      evaluation whole{own.value, real_vector(x.size())};
-      term.put(whole.gradient, own.gradient);
-      return whole;
-    };
-  };
+  const detail::joint_term& term = static_cast<const detail::joint_function&>(own).terms[m];
+  return
+      [indices = term.indices, floating = floating_parameters().size(),
+       source = current(m)->source_of_quantity(own_name(m, name), *term.function, options)](const real_vector& near) {
+        std::vector<std::size_t> with_nuisances = indices;
+        for (std::size_t i = floating; i < near.size(); ++i) with_nuisances.push_back(i);
+        return detail::of_some_parameters(source, with_nuisances)(near);
+      };
 }
 
 AMP_INLINE std::vector<term_state> joint_problem::terms() const {

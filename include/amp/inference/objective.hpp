@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <numbers>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -81,6 +82,13 @@ class fit_function;
 namespace detail {
 
 struct local_result;
+struct start_results;
+
+/// A parameter with bounds that a fit has found it needs, and the note for a fit that ends on them.
+struct added_bound {
+  parameter narrowed;
+  std::string note;
+};
 
 /// Where the starts of a search lie, and what to make of their ends. Start 0 is the model as it stands.
 class start_plan {
@@ -101,6 +109,18 @@ class start_plan {
 
   /// May change the verdict on where a start ended, and give it a handicap.
   virtual void review(local_result& /*end*/) {}
+  /// Whether the first start is to run alone, and is all that is needed if it `is_beyond_doubt`.
+  [[nodiscard]] virtual bool judges_first_start() const { return false; }
+  virtual bool is_beyond_doubt(const local_result& /*end*/) { return false; }
+  /// Whether an end that converged makes the density negative, with parameter i a negative yield.
+  virtual bool has_negative_density(const local_result& /*end*/, std::size_t /*i*/) { return false; }
+  /// For a peak that the search has lost as a spike.
+  virtual std::optional<added_bound> bound_against_spike(const start_results& /*found*/) { return {}; }
+  /// Why the best end is no result, although it may be a minimum; or nothing.
+  virtual std::string objection_to(const local_result& /*end*/, const fit_options& /*options*/) { return {}; }
+  /// Changes the function so that it corrects a bias of this minimum, and moves the minimum along. False leaves that
+  /// to fit_function::settle.
+  virtual bool correct(local_result& /*minimum*/) { return false; }
 };
 
 }  // namespace detail
@@ -109,6 +129,14 @@ class start_plan {
 struct input_effect {
   error_source source;
   real_vector gradient_shift;
+};
+
+/// What a likelihood with floating yields knows of one of its parameters.
+struct parameter_traits {
+  bool is_known = false;
+  double events = 0;            ///< Of the shapes that it moves.
+  bool may_have_kinks = false;  ///< As the end of an ARGUS shape gives one at each event that it passes.
+  bool moves_steps = false;     ///< It moves a template.
 };
 
 /// The negative log-likelihood of a model of any kind, constraints included. One object serves one thread at a time.
@@ -164,6 +192,17 @@ class fit_function : public objective {
   virtual std::vector<input_effect> input_effects(const real_vector& /*x*/) { return {}; }
   /// Without any term that only corrects a bias of the estimate.
   virtual evaluation uncorrected(const real_vector& x, derivative_order order) { return evaluate(x, order); }
+  /// The Hessian that such a term would add if it followed the parameters. Empty without any.
+  virtual real_matrix correction_slope(const real_vector& /*x*/) { return {}; }
+
+  // For the errors of a likelihood with floating yields, whose minimum may be on a bound, a wall or a kink.
+
+  /// One for each floating parameter, or none if it is no such likelihood.
+  [[nodiscard]] virtual std::vector<parameter_traits> traits(const real_vector& /*x*/) const { return {}; }
+  /// Whether a penalty holds a shape from going negative at x.
+  [[nodiscard]] virtual bool is_on_a_wall(const real_vector& /*x*/) const { return false; }
+  /// With its Hessian, uncorrected and without those penalties.
+  virtual evaluation without_walls(const real_vector& x) { return uncorrected(x, derivative_order::hessian); }
 
   /// Their values in the model.
   [[nodiscard]] real_vector start() const { return detail::mapped(parameters(), &parameter::value); }

@@ -24,6 +24,9 @@ struct derived_value {
   real_vector gradient = {};  ///< By the floating parameters. If it is left empty, it is found by finite differences.
   quantity_kind kind = quantity_kind::other;
   double error = NAN;  ///< The total statistical one. If it is left NaN, it is propagated from the fit's covariance.
+  /// Constrained parameters that it depends on, and the likelihood does not. In its quantity_function they follow the
+  /// floating ones. Quantities share those of one name.
+  std::vector<parameter> nuisances = {};
 
   /// Whether it is the root that has a Gaussian error, as for a fit fraction.
   [[nodiscard]] bool is_square() const { return kind == quantity_kind::fraction || kind == quantity_kind::group; }
@@ -119,8 +122,9 @@ class problem : public editable_parameters<problem> {
   [[nodiscard]] virtual std::vector<derived_value> quantities(const derived_options& /*options*/) const { return {}; }
   /// The same, each with its gradient, and after a fit with its error.
   [[nodiscard]] AMP_INLINE std::vector<derived_value> quantities_with_errors(derived_options options) const;
-  /// One of them, for its profile. By default it calls `quantities` at every point.
-  [[nodiscard]] AMP_INLINE virtual quantity_source source_of_quantity(const std::string& name,
+  /// One of them, for its profile. `own` is this problem's function, and outlives the source. By default it calls
+  /// `quantities` at every point.
+  [[nodiscard]] AMP_INLINE virtual quantity_source source_of_quantity(const std::string& name, const fit_function& own,
                                                                       const derived_options& options) const;
 
   // Ways to vary it.

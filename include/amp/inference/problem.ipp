@@ -81,7 +81,8 @@ AMP_INLINE std::vector<derived_value> problem::quantities_with_errors(derived_op
   return values;
 }
 
-AMP_INLINE quantity_source problem::source_of_quantity(const std::string& name, const derived_options& options) const {
+AMP_INLINE quantity_source problem::source_of_quantity(const std::string& name, const fit_function& /*own*/,
+                                                       const derived_options& options) const {
   const quantity_function anywhere = [name, options, own = std::shared_ptr(clone())](const real_vector& x) {
     const auto moved = own->clone();
     for (std::size_t i = 0; const parameter& p : own->floating_parameters())
@@ -116,21 +117,13 @@ AMP_INLINE std::vector<std::string> problem::prepare() {
 }
 
 AMP_INLINE void problem::move_to_minimum(fit_function& own, const fit_options& options) {
-  fit_summary found = detail::minimise(own, options);
-  // Where no event bears on a yield, the likelihood gains without end from a negative one.
-  std::vector<std::string> runaways = found.converged ? std::vector<std::string>{} : yields();
-  std::erase_if(runaways, [&](const std::string& name) { return !(found.value(name) < 0 && (*this)[name].high > 0); });
-  if (runaways.empty()) return adopt(found, own, options);
-  for (const std::string& name : runaways) {
-    parameter bounded = detail::narrowed((*this)[name], 0, unbounded);
-    bounded.value = std::min(std::abs(bounded.value), bounded.high);
-    replace(bounded);
-  }
-  const std::unique_ptr<fit_function> positive = function(options);
-  found = detail::minimise(*positive, options);
-  for (const std::string& name : runaways)
-    found.notes.push_back(name + " is kept from going negative, where the likelihood has no minimum");
-  adopt(found, *positive, options);
+  std::unique_ptr<fit_function> bounded;
+  const auto rebuild = [&](const std::vector<parameter>& floating) -> fit_function& {
+    take_states(floating);
+    return *(bounded = function(options));
+  };
+  const fit_summary found = detail::minimise(own, options, {yields(), rebuild});
+  adopt(found, bounded ? *bounded : own, options);
 }
 
 AMP_INLINE void problem::keep(const std::shared_ptr<fit_summary>& minimum) {

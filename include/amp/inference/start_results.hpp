@@ -109,7 +109,7 @@ struct start_results {
     return *lowest;
   }
 
-  /// With `chosen`, one of the ends, as the result. `parameters` is left to the caller.
+  /// With `chosen`, the best end or a point near it, as the result. `parameters` is left to the caller.
   [[nodiscard]] fit_summary summary(const local_result& chosen, fit_function& function) const {
     fit_summary result{.converged = chosen.status == outcome::converged,
                        .nll = chosen.at.value,
@@ -117,7 +117,6 @@ struct start_results {
                        .evaluations = evaluations,
                        .starts = ends.size(),
                        .unit = unit};
-    for (const auto& group : minima()) result.minima.push_back({group.first->at.value, group.count, group.first->x});
     for (const parameter& p : function.parameters()) result.floating.push_back(p.name);
     result.verdict = verdict_on(chosen, result.floating);
     result.on_bound = entries_at(result.floating, chosen.on_bound);
@@ -130,7 +129,28 @@ struct start_results {
                                               function.gradient_covariance(chosen.x));
     }
     for (const auto& name : result.on_bound) result.notes.push_back(name + " is on a bound");
+    list_minima(result, chosen);
     return result;
+  }
+
+ private:
+  /// Those that the fit passed over are left out, so that no study starts from them.
+  void list_minima(fit_summary& result, const local_result& chosen) const {
+    const double lowest = best().at.value;
+    double passed_over = 0;
+    for (const auto& [end, count] : minima()) {
+      if (same(end->at.value, lowest)) {
+        result.minima.push_back({chosen.at.value, count, chosen.x});
+      } else if (end->handicap < HUGE_VAL && end->at.value < lowest) {
+        passed_over = std::max(passed_over, (lowest - end->at.value) / unit);
+      } else if (end->handicap < HUGE_VAL) {
+        result.minima.push_back({end->at.value, count, end->x});
+      }
+    }
+    if (passed_over > 0.5)
+      result.notes.push_back(fmt::format(
+          "a minimum that is lower by {:.1f} was passed over: its peak is negative, or far from its starting width",
+          passed_over));
   }
 };
 

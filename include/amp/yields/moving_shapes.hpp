@@ -56,7 +56,8 @@ struct moving_shape {
   }
 };
 
-inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
+/// Without their fine cells.
+inline std::vector<moving_shape> unsampled_moving_shapes(const yield_model& model) {
   std::vector<moving_shape> all;
   quantity_values values = model.at({}, derivative_order::gradient);
   for (const fitted_part& part : model.parts()) {
@@ -70,35 +71,21 @@ inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
           found.has_template = found.has_template || !term.kernel->samples(values(term.arguments).request).empty();
         }
       }
-      if (found.indices.empty()) continue;
-      const regular_cells cells = fine_cells(each.form.axes());
-      for (std::size_t first = 0; first < cells.size(); first += block_size)
-        found.middles.push_back(cells.block(first, 0.5));
-      found.cell_volume = cells.volume_of_one();
-      all.push_back(found);
+      if (!found.indices.empty()) all.push_back(found);
     }
   }
   return all;
 }
 
-/// The indices of the parameters that may put kinks in the likelihood.
-inline std::vector<std::size_t> kinked_indices(const std::vector<moving_shape>& shapes) {
-  std::vector<std::size_t> indices;
-  for (const moving_shape& each : shapes) {
-    for (const std::size_t i : each.indices) {
-      if (each.may_have_kinks && std::ranges::count(indices, i) == 0) indices.push_back(i);
-    }
+inline std::vector<moving_shape> moving_shapes(const yield_model& model) {
+  std::vector<moving_shape> all = unsampled_moving_shapes(model);
+  for (moving_shape& each : all) {
+    const regular_cells cells = fine_cells(each.of->form.axes());
+    for (std::size_t first = 0; first < cells.size(); first += block_size)
+      each.middles.push_back(cells.block(first, 0.5));
+    each.cell_volume = cells.volume_of_one();
   }
-  return indices;
-}
-
-/// With a bound at 0 for each yield that is positive, but for those in `except`.
-inline yield_model with_positive_yields(yield_model model, const std::vector<std::string>& except = {}) {
-  for (const std::string& name : model.yield_parameters()) {
-    const parameter p = model[name];
-    if (std::ranges::count(except, name) == 0 && p.value > 0) model.release(name, std::max(p.low, 0.0), p.high);
-  }
-  return model;
+  return all;
 }
 
 inline yield_model moved_to(yield_model model, const real_vector& x) {

@@ -24,18 +24,6 @@ inline real_matrix covariance_from(const template_noise& noise, const real_matri
   return covariance;
 }
 
-/// The correction follows the minimum, so each fluctuation moves that by 1 + B + B² + … times as much, where B is H⁻¹
-/// times the bias's slope.
-inline void follow_correction(template_noise& noise, real_matrix& covariance, const real_matrix& inverse_hessian) {
-  if (noise.bias_slope.rows() == 0) return;
-  const real_matrix step = product(inverse_hessian, noise.bias_slope);
-  real_matrix gain = product(step, step);
-  gain += step;
-  for (std::size_t i = 0; i < gain.rows(); ++i) gain(i, i) += 1;
-  covariance = product(product(gain, covariance), transposed(gain));
-  for (auto& [identity, gradients] : noise.shifts) gradients = product(transposed(gain), gradients);
-}
-
 /// A shape's parameter less its value at the minimum. It levels off after some errors, and vanishes with the shape's
 /// events, so that no profile can run away along it.
 inline quantity fading_offset(const parameter& p, double error, const quantity& relative_yield) {
@@ -48,14 +36,15 @@ inline quantity fading_offset(const parameter& p, double error, const quantity& 
 
 /// The term for the yields, and for the smooth shapes of established components. None if the bias is negligible.
 inline std::optional<quantity> tilt_against(const template_noise& noise, const local_result& minimum,
-                                            const yield_likelihood& function) {
+                                            yield_likelihood& function) {
   constexpr double least_errors = 2;
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
   real_matrix total = covariance_from(noise, covariance);
   total += covariance;
   const yield_model model = moved_to(function.model(), minimum.x);
   const std::vector<std::string> yields = model.yield_parameters();
-  const std::vector<moving_shape> shapes = moving_shapes(model);
+  const std::vector<moving_shape> shapes = unsampled_moving_shapes(model);
+  const std::vector<std::size_t> kinked = kinked_parameters(function);
   quantity_values values = model.at({}, derivative_order::gradient);
   const auto is_established = [&](const moving_shape& each) {
     const jet& yield = values(each.of->yield);
@@ -72,7 +61,7 @@ inline std::optional<quantity> tilt_against(const template_noise& noise, const l
         std::ranges::find_if(shapes, [&](const moving_shape& each) { return each.has(i) && is_established(each); });
     if (std::ranges::count(yields, p.name) != 0) {
       offsets.push_back(quantity(p) - p.value);
-    } else if (shape != shapes.end() && std::ranges::count(kinked_indices(shapes), i) == 0) {
+    } else if (shape != shapes.end() && !contains(kinked, i)) {
       offsets.push_back(fading_offset(p, std::sqrt(total(i, i)), shape->of->yield / values(shape->of->yield).value));
     }
     indices.resize(offsets.size(), i);

@@ -39,12 +39,11 @@ AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& op
 
 namespace detail {
 
-/// For toys and variations: without the goodness of fit, and without the errors of the inputs.
-AMP_INLINE yield_fit plain_fit(const yield_likelihood& function, const fit_options& options);
-/// Adds those two. Throws for data that the model cannot have.
+/// Appends the model's derived quantities to `values`, which has the floating parameters.
+AMP_INLINE void add_derived(yield_fit& result);
+/// Adds what toys and variations go without: the goodness of fit, and the errors of the inputs. Throws for data that
+/// the model cannot have.
 AMP_INLINE yield_fit completed(yield_fit plain);
-/// A mode's part of a joint fit, with the function moved to it.
-AMP_INLINE yield_fit part_of_joint_fit(const fit_summary& minimum, const yield_likelihood& function);
 
 }  // namespace detail
 }  // namespace amp

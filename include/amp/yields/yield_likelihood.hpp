@@ -47,6 +47,9 @@ class yield_likelihood : public fit_function {
     return tilted({}).evaluate(x, order);
   }
   [[nodiscard]] AMP_INLINE std::vector<std::string> notes() const override;
+  [[nodiscard]] AMP_INLINE std::vector<parameter_traits> traits(const real_vector& x) const override;
+  [[nodiscard]] bool is_on_a_wall(const real_vector& x) const override { return !walled_shapes(x).empty(); }
+  AMP_INLINE evaluation without_walls(const real_vector& x) override;
 
   /// On the same data. `model` has the same parts, and its parameters in any state.
   [[nodiscard]] AMP_INLINE yield_likelihood with(const yield_model& model, std::size_t threads = 1) const;
@@ -67,9 +70,7 @@ class yield_likelihood : public fit_function {
 
   /// With this term added, in place of any earlier one.
   [[nodiscard]] AMP_INLINE yield_likelihood tilted(std::optional<quantity> term) const;
-  /// Without it, and without the penalty that keeps shapes from going negative.
-  [[nodiscard]] AMP_INLINE yield_likelihood bare() const;
-  /// The components whose shapes that penalty holds at x.
+  /// The components whose shapes a penalty keeps from going negative at x.
   [[nodiscard]] AMP_INLINE std::vector<std::string> walled_shapes(const real_vector& x) const;
 
  private:

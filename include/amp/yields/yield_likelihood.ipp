@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <amp/yields/count_parts.hpp>
+#include <amp/yields/moving_shapes.hpp>
 #include <amp/yields/shape_walls.hpp>
 #include <amp/yields/spectrum_part.hpp>
 #include <amp/yields/yield_likelihood.hpp>
@@ -137,10 +138,20 @@ AMP_INLINE yield_likelihood yield_likelihood::tilted(std::optional<quantity> ter
   return other;
 }
 
-AMP_INLINE yield_likelihood yield_likelihood::bare() const {
+AMP_INLINE evaluation yield_likelihood::without_walls(const real_vector& x) {
   yield_likelihood other = tilted({});
   other.has_walls_ = false;
-  return other;
+  return other.evaluate(x, derivative_order::hessian);
+}
+
+AMP_INLINE std::vector<parameter_traits> yield_likelihood::traits(const real_vector& x) const {
+  std::vector<parameter_traits> all(x.size(), {.is_known = true});
+  for (const detail::moving_shape& each : detail::unsampled_moving_shapes(model_)) {
+    for (const std::size_t i : each.indices)
+      all[i] = {true, all[i].events + each.yield_at(model_, x), all[i].may_have_kinks || each.may_have_kinks,
+                all[i].moves_steps || each.has_template};
+  }
+  return all;
 }
 
 AMP_INLINE std::vector<std::string> yield_likelihood::walled_shapes(const real_vector& x) const {

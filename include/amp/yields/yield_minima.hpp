@@ -18,7 +18,7 @@
 #include <boost/math/tools/roots.hpp>
 #include <fmt/format.h>
 
-#include <amp/inference/profile.hpp>
+#include <amp/inference/kinks.hpp>
 #include <amp/yields/moving_shapes.hpp>
 #include <amp/yields/template_noise.hpp>
 #include <amp/yields/yield_projections.hpp>
@@ -27,32 +27,6 @@ namespace amp::detail {
 
 /// More could shift the NLL by as much as one standard deviation does.
 inline constexpr double most_negative_events = 0.5;
-
-/// Takes these parameters out of a quadratic form, and leaves it regular.
-inline void fix_rows(real_matrix& form, const std::vector<std::size_t>& indices) {
-  for (const std::size_t i : indices) {
-    scale_row_and_column(form, i, 0);
-    form(i, i) = 1;
-  }
-}
-
-/// From x, with the parameters at `pinned` fixed. The result is by all parameters, and has no derivatives.
-inline local_result minimum_with_pinned(fit_function& whole, const real_vector& x,
-                                        const std::vector<std::size_t>& pinned) {
-  std::vector<std::size_t> free;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    if (std::ranges::count(pinned, i) == 0) free.push_back(i);
-  }
-  pinned_objective function(whole, x, free);
-  local_result end = minimiser(function, function.reduced(whole.parameters())).from(function.reduced(x));
-  return {end.status,
-          function.expanded(end.x),
-          {end.at.value},
-          end.edm,
-          end.evaluations,
-          entries_at(free, end.on_bound),
-          entries_at(free, end.flat)};
-}
 
 class minimum_judge {
  public:
@@ -70,7 +44,7 @@ class minimum_judge {
   void review(local_result& end) const {
     if (end.status != outcome::not_finite) {
       set_idle_shapes_aside(end);
-      if (end.status == outcome::stalled) accept_kink(end);
+      if (end.status == outcome::stalled) accept_kink(end, *function_);
     }
     end.handicap = function_->unit() * overdispersion_ * handicap_of(end);
     if (end.handicap < HUGE_VAL) end.handicap += noise_saved(end);
@@ -118,15 +92,8 @@ class minimum_judge {
     return function_->with(moved_to(function_->model(), end.x));
   }
 
-  /// The yields that are negative at an end which is no minimum, or whose density is negative.
-  [[nodiscard]] std::vector<std::string> runaway_yields(const local_result& end) const {
-    const yield_likelihood there = at(end);
-    std::vector<std::string> names = function_->model().yield_parameters();
-    std::erase_if(names, [&](const std::string& name) {
-      return there.model()[name].value >= 0 || there.model()[name].high <= 0;
-    });
-    if (!names.empty() && end.status == outcome::converged && negative_events(there) < 1e-3) names.clear();
-    return names;
+  [[nodiscard]] bool has_negative_density(const local_result& end) const {
+    return !(negative_events(at(end)) < no_events);
   }
 
   /// Why an end is no result, although it may be a minimum.
@@ -149,6 +116,14 @@ class minimum_judge {
  private:
   static constexpr double no_events = 1e-3;
   static constexpr double free_factor = 2;
+
+  /// Whether a yield is negative at an end which is no minimum, or whose density is negative.
+  [[nodiscard]] bool has_runaway_yield(const local_result& end) const {
+    const yield_model there = moved_to(function_->model(), end.x);
+    const auto is_negative = [&](const std::string& name) { return there[name].value < 0 && there[name].high > 0; };
+    return std::ranges::any_of(function_->model().yield_parameters(), is_negative) &&
+           (end.status != outcome::converged || has_negative_density(end));
+  }
 
   /// With the templates' own parameters as they started: a smearing that hides their noise is no escape from it.
   [[nodiscard]] double noise_saved(const local_result& end) const {
@@ -191,7 +166,7 @@ class minimum_judge {
   [[nodiscard]] double handicap_of(const local_result& end) const {
     constexpr double for_a_dip = 2;       // there are as many chance dips as chance peaks, and none is a signal
     constexpr double for_no_minimum = 6;  // so only one that went clearly lower makes the fit fail
-    if (end.status == outcome::not_finite || objection_to(end) || !runaway_yields(end).empty()) return HUGE_VAL;
+    if (end.status == outcome::not_finite || objection_to(end) || has_runaway_yield(end)) return HUGE_VAL;
     if (yields_cancel(end)) return HUGE_VAL;
     double sum = end.status == outcome::converged ? 0 : for_no_minimum;
     for (std::size_t s = 0; s < shapes_.size(); ++s) {
@@ -254,47 +229,11 @@ class minimum_judge {
     }
   }
 
-  /// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.
-  void accept_kink(local_result& end) const {
-    for (const std::size_t i : kinked_indices(shapes_)) {
-      const local_result rest = minimum_with_pinned(*function_, end.x, {i});
-      if (rest.status != outcome::converged) continue;
-      const double information = function_->evaluate(rest.x, derivative_order::hessian).information(i, i);
-      const auto rises = [&](double errors) {
-        real_vector x = rest.x;
-        x[i] += errors * std::sqrt(function_->unit() / information);
-        return (*function_)(x) > rest.at.value;
-      };
-      if (!rises(-0.02) || !rises(0.02)) continue;
-      end = rest;
-      end.on_kink = true;
-      return;
-    }
-  }
-
   yield_likelihood* function_;
   std::vector<moving_shape> shapes_;
   std::vector<sampled_shape> first_;
   double first_rise_ = 0;
   double overdispersion_ = 1;
 };
-
-/// A minimum with the Hessian that its errors come from. Where a bound or a wall holds it, the NLL rises along a slope
-/// g, perhaps with no curvature at all. Adding g² keeps the error to the distance over which it rises by 1.
-inline local_result with_hessian_for_errors(local_result end, const yield_likelihood& function) {
-  const bool is_walled = !function.walled_shapes(end.x).empty();
-  if (end.status != outcome::converged || (end.on_bound.empty() && end.flat.empty() && !end.on_kink && !is_walled))
-    return end;
-  for (yield_likelihood each : {function.bare(), function}) {
-    evaluation at = each.evaluate(end.x, derivative_order::hessian);
-    real_matrix& hessian = end.at.hessian = end.on_kink ? at.information : at.hessian;
-    for (const std::size_t i : end.on_bound) hessian(i, i) += square(std::exchange(at.gradient[i], 0)) / each.unit();
-    for (std::size_t i = 0; is_walled && i < end.x.size(); ++i)
-      add_scaled(hessian.col(i), at.gradient[i] / each.unit(), at.gradient);
-    fix_rows(hessian, end.flat);
-    if (scaled_eigensystem(hessian).exceeds(1e-6)) break;
-  }
-  return end;
-}
 
 }  // namespace amp::detail

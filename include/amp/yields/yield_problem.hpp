@@ -17,6 +17,8 @@ class yield_problem final : public problem {
  public:
   /// `tables` has one source for each part, in their order. Toys need none.
   AMP_INLINE explicit yield_problem(const yield_model& model, const std::vector<table_source>& tables = {});
+  /// On data that are already read.
+  AMP_INLINE explicit yield_problem(const yield_likelihood& function);
   /// At the minimum of an earlier fit.
   AMP_INLINE explicit yield_problem(const yield_fit& result);
 

@@ -3,59 +3,42 @@
 #include <algorithm>
 #include <cmath>
 
-#include <amp/yields/template_bias.hpp>
+#include <amp/inference/conclusion.hpp>
 #include <amp/yields/total_significance.hpp>
+#include <amp/yields/yield_function.hpp>
 #include <amp/yields/yield_problem.hpp>
-#include <amp/yields/yield_starts.hpp>
 
 namespace amp {
 namespace detail {
 
-/// A yield likelihood for the search and the errors of any problem, as in a joint fit or a profile.
-class yield_function final : public yield_likelihood {
- public:
-  explicit yield_function(yield_likelihood plain) : yield_likelihood(std::move(plain)) {}
-
-  [[nodiscard]] std::unique_ptr<fit_function> clone(std::size_t count) const override {
-    return std::make_unique<yield_function>(copy(count));
+/// Each cell of a template is a source of its own, so that whatever else depends on it stays correlated. Without any
+/// noise, the fit's total covariance is all that is known.
+inline void add_values(yield_fit& result, const template_noise& noise) {
+  fit_summary without_cells = result;
+  if (!noise.shifts.empty()) without_cells.monte_carlo_covariance = {};
+  for (const measurement& each : without_cells.floating_values())
+    result.values.push_back({result.floating[result.values.size()], each});
+  real_matrix response = result.inverse_hessian;
+  if (noise.bias_slope.rows() > 0) response = product(correction_gain(noise.bias_slope, response), response);
+  for (const auto& [identity, gradients] : noise.shifts) {
+    const real_matrix shifts = product(response, gradients);
+    for (std::size_t i = 0; i < shifts.rows(); ++i) {
+      for (std::size_t j = 0; j < shifts.cols(); ++j)
+        result.values[i].value.shifts[source_of_cell(identity, j)] = -shifts(i, j);
+    }
   }
-  std::unique_ptr<start_plan> starts(const fit_options& options) override {
-    return std::make_unique<yield_starts>(*this, options.seed);
-  }
-
-  std::string sparseness(const real_vector& x, const std::vector<std::string>& /*rough*/) override {
-    return sparse_template_at(*this, x).value_or("");
-  }
-
-  real_matrix monte_carlo_covariance(const real_vector& x) override {
-    real_matrix total;
-    for (const auto& [identity, shifts] : noise_of(moved_to(model(), x)).shifts)
-      total += product(shifts, transposed(shifts));
-    return total;
-  }
-
-  /// Adds the term against the templates' bias, once. Its own data need not determine every parameter.
-  bool settle(const real_vector& x, bool /*is_final*/) override {
-    if (std::exchange(is_settled_, true)) return false;
-    const template_noise noise = noise_of(moved_to(model(), x));
-    if (noise.shifts.empty()) return false;
-    yield_likelihood plain = tilted({});
-    local_result here{outcome::converged, x, plain.evaluate(x, derivative_order::hessian)};
-    here.at.hessian = here.at.information;
-    for (std::size_t i = 0; i < x.size(); ++i) here.at.hessian(i, i) = here.at.hessian(i, i) * (1 + 1e-6) + 1e-100;
-    static_cast<yield_likelihood&>(*this) = plain.tilted(tilt_against(noise, here, plain));
-    return true;
-  }
-
- private:
-  bool is_settled_ = false;
-};
+  add_derived(result);
+}
 
 }  // namespace detail
 
 AMP_INLINE yield_problem::yield_problem(const yield_model& model, const std::vector<table_source>& tables)
     : problem(model.parameters()), model_(model) {
   if (!tables.empty()) take_data(tables);
+}
+
+AMP_INLINE yield_problem::yield_problem(const yield_likelihood& function) : yield_problem(function.model()) {
+  likelihood_ = function;
 }
 
 AMP_INLINE yield_problem::yield_problem(const yield_fit& result) : yield_problem(result.model()) { take(result); }
@@ -124,14 +107,23 @@ AMP_INLINE std::unique_ptr<problem> yield_problem::simulated(random_stream& rand
 }
 
 AMP_INLINE void yield_problem::move_to_minimum(fit_function& own, const fit_options& options) {
-  take(detail::plain_fit(static_cast<yield_likelihood&>(own), options));
+  likelihood_ = static_cast<yield_likelihood&>(own).tilted({});
+  take_states(detail::with_sensible_start(*likelihood_).parameters());
+  problem::move_to_minimum(*function(options), options);
 }
 
 AMP_INLINE void yield_problem::adopt(const fit_summary& minimum, fit_function& own, const fit_options& /*options*/) {
   take_states(minimum.parameters);
-  fit_summary whole = minimum;
-  whole.parameters = parameters();
-  take(detail::part_of_joint_fit(whole, static_cast<yield_likelihood&>(own).with(model())));
+  auto& function = static_cast<detail::yield_function&>(own);
+  yield_fit found{minimum, function.with(model(), function.threads())};
+  found.parameters = parameters();
+  for (const std::string& name : found.likelihood.walled_shapes({}))
+    found.notes.push_back("the shape of '" + name + "' is kept from going negative, where its errors are no interval");
+  if (found.converged) {
+    const bool has_own_noise = !found.is_part && found.monte_carlo_covariance.rows() > 0;
+    detail::add_values(found, has_own_noise ? function.noise_at(found.likelihood.start()) : detail::template_noise{});
+  }
+  take(found);
 }
 
 AMP_INLINE std::vector<searched_parameter> yield_problem::searched(const std::vector<std::string>& names) const {

@@ -12,8 +12,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
-#include <utility>
 #include <vector>
 
 #include <amp/inference/search.hpp>
@@ -21,30 +19,8 @@
 
 namespace amp::detail {
 
-/// A point, and the NLL there.
-struct rated_point {
-  double nll;
-  real_vector x;
-};
-
-/// Adds those points of a line that are lower than their neighbours.
-inline void add_hollows(std::vector<rated_point>& hollows, const std::vector<rated_point>& line) {
-  for (std::size_t k = 0; k < line.size(); ++k) {
-    const bool falls = k == 0 || !(line[k - 1].nll <= line[k].nll);
-    const bool rises = k + 1 == line.size() || !(line[k + 1].nll < line[k].nll);
-    if (falls && rises && std::isfinite(line[k].nll)) hollows.push_back(line[k]);
-  }
-}
-
-inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::size_t count) {
-  std::ranges::sort(points, {}, [](const rated_point& point) { return std::tie(point.nll, point.x); });
-  std::vector<real_vector> lowest(std::min(count, points.size()));
-  for (std::size_t k = 0; k < lowest.size(); ++k) lowest[k] = points[k].x;
-  return lowest;
-}
-
-/// The start_plan of a yield fit.
-class yield_starts final : public start_plan {
+/// The points of a yield fit's start_plan, and the review of their ends.
+class yield_starts : public start_plan {
  public:
   /// The function outlives it.
   yield_starts(yield_likelihood& function, std::uint64_t seed)

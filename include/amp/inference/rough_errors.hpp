@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include <amp/yields/kink_starts.hpp>
+#include <amp/inference/kinks.hpp>
 
 namespace amp::detail {
 
@@ -44,7 +44,7 @@ inline std::optional<fitted_parabola> parabola_through(const valley_line& line, 
 }
 
 /// Replaces row i of a minimum's Hessian, if the likelihood is rough in that parameter. False if it is not.
-inline bool see_through_kinks(local_result& minimum, yield_likelihood& function, std::size_t i) {
+inline bool see_through_kinks(local_result& minimum, fit_function& function, std::size_t i) {
   real_matrix covariance = inverse_hessian_at(minimum);
   if (!(covariance(i, i) > 0) || std::ranges::count(minimum.flat, i) + std::ranges::count(minimum.on_bound, i) != 0)
     return false;
@@ -77,8 +77,7 @@ inline bool see_through_kinks(local_result& minimum, yield_likelihood& function,
   const valley_line line(function, minimum, inverse_hessian_at(smooth), i);
   // A single edge soon bends the line away from a parabola. A template's steps make wells that only a wide one sees
   // past.
-  const auto moves_steps = [&](const moving_shape& each) { return each.has(i) && each.has_template; };
-  const double errors_a_side = std::ranges::any_of(moving_shapes(function.model()), moves_steps) ? 5 : 3;
+  const double errors_a_side = function.traits(minimum.x)[i].moves_steps ? 5 : 3;
   std::optional<fitted_parabola> found = rough;
   std::size_t hollows = rough->hollows;
   for (int round = 0; round < 3 && found; ++round) {

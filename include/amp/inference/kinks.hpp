@@ -6,17 +6,69 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <tuple>
 #include <vector>
 
+#include <amp/inference/error_hessian.hpp>
+#include <amp/inference/profile.hpp>
 #include <amp/inference/start_results.hpp>
-#include <amp/yields/yield_starts.hpp>
 
 namespace amp::detail {
+
+/// A point, and the NLL there.
+struct rated_point {
+  double nll;
+  real_vector x;
+};
+
+/// Adds those points of a line that are lower than their neighbours.
+inline void add_hollows(std::vector<rated_point>& hollows, const std::vector<rated_point>& line) {
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    const bool falls = k == 0 || !(line[k - 1].nll <= line[k].nll);
+    const bool rises = k + 1 == line.size() || !(line[k + 1].nll < line[k].nll);
+    if (falls && rises && std::isfinite(line[k].nll)) hollows.push_back(line[k]);
+  }
+}
+
+inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::size_t count) {
+  std::ranges::sort(points, {}, [](const rated_point& point) { return std::tie(point.nll, point.x); });
+  std::vector<real_vector> lowest(std::min(count, points.size()));
+  for (std::size_t k = 0; k < lowest.size(); ++k) lowest[k] = points[k].x;
+  return lowest;
+}
+
+/// The indices of the parameters that may put kinks in the likelihood.
+inline std::vector<std::size_t> kinked_parameters(const fit_function& function) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; const parameter_traits& each : function.traits(function.start())) {
+    if (each.may_have_kinks) indices.push_back(i);
+    ++i;
+  }
+  return indices;
+}
+
+/// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.
+inline void accept_kink(local_result& end, fit_function& function) {
+  for (const std::size_t i : kinked_parameters(function)) {
+    const local_result rest = minimum_with_pinned(function, end.x, {i});
+    if (rest.status != outcome::converged) continue;
+    const double information = function.evaluate(rest.x, derivative_order::hessian).information(i, i);
+    const auto rises = [&](double errors) {
+      real_vector x = rest.x;
+      x[i] += errors * std::sqrt(function.unit() / information);
+      return function(x) > rest.at.value;
+    };
+    if (!rises(-0.02) || !rises(0.02)) continue;
+    end = rest;
+    end.on_kink = true;
+    return;
+  }
+}
 
 /// The NLL on the line through a minimum along which one parameter moves and the others follow as the covariance says.
 class valley_line {
  public:
-  valley_line(yield_likelihood& function, const local_result& minimum, const real_matrix& covariance, std::size_t i)
+  valley_line(fit_function& function, const local_result& minimum, const real_matrix& covariance, std::size_t i)
       : function_(&function), minimum_(&minimum), parameters_(function.parameters()), direction_(minimum.x.size()) {
     add_scaled(direction_, std::sqrt(function.unit() / covariance(i, i)), covariance.col(i));
     for (const std::size_t bounded : minimum.on_bound) direction_[bounded] *= bounded == i ? 1 : 0;
@@ -48,18 +100,18 @@ class valley_line {
   }
 
  private:
-  yield_likelihood* function_;
+  fit_function* function_;
   const local_result* minimum_;
   std::vector<parameter> parameters_;
   real_vector direction_;
 };
 
-/// None where the likelihood is smooth in these parameters.
-inline std::vector<real_vector> starts_across_kinks(yield_likelihood& function, const local_result& minimum,
-                                                    const std::vector<std::size_t>& indices) {
+/// None where the likelihood is smooth.
+inline std::vector<real_vector> starts_across_kinks(fit_function& function, const local_result& minimum) {
   constexpr int points_a_side = 48;
   constexpr std::size_t most_starts = 10;
   constexpr double near_enough = 2;
+  const std::vector<std::size_t> indices = kinked_parameters(function);
   if (indices.empty()) return {};
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
   std::vector<rated_point> hollows;
