@@ -14,27 +14,10 @@
 
 namespace amp {
 
-/// An adaptive Gaussian kernel estimate. docs/backgrounds.md has the method.
-struct kernel_estimate {
-  event_source events;  ///< Background events that passed the data's selection. Their weights may not be negative.
-  /// The invariants that the shape depends on, such as "s13" and "s23". By default every invariant mass.
-  std::vector<std::string> variables = {};
-  double smoothing = 1;  ///< Multiplies the kernels' widths, which cross-validation chooses.
-};
-
-/// Counts of background events as they were observed. Each is divided by its bin's share of the accepted Monte Carlo,
-/// and the shape is interpolated within the bins.
-struct background_histogram {
-  binned_map counts;
-};
-
-/// By default the events' column `background`. A function is B itself, so 1 is a flat background.
-using background_shape = std::variant<std::monostate, event_function, kernel_estimate, background_histogram>;
+struct kernel_estimate;
+struct background_histogram;
 
 namespace detail {
-
-/// Whether it is the default.
-inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
 
 struct histogram_noise;
 
@@ -44,6 +27,40 @@ struct background_estimate {
   std::shared_ptr<const loaded_events> events = {};
   std::shared_ptr<const histogram_noise> histogram = {};
 };
+
+/// @{
+/// Only the two types below name these, so a program without either compiles none of their code.
+AMP_INLINE background_estimate estimate_by_kernels(const kernel_estimate& estimate, const reaction& process,
+                                                   const loaded_events& mc, thread_team& team);
+AMP_INLINE background_estimate estimate_by_bins(const background_histogram& histogram, const reaction& process,
+                                                const loaded_events& mc, double sensitivity);
+/// @}
+
+}  // namespace detail
+
+/// An adaptive Gaussian kernel estimate. docs/backgrounds.md has the method.
+struct kernel_estimate {
+  event_source events;  ///< Background events that passed the data's selection. Their weights may not be negative.
+  /// The invariants that the shape depends on, such as "s13" and "s23". By default every invariant mass.
+  std::vector<std::string> variables = {};
+  double smoothing = 1;  ///< Multiplies the kernels' widths, which cross-validation chooses.
+  decltype(&detail::estimate_by_kernels) code = detail::estimate_by_kernels;  ///< Leave it as it is.
+};
+
+/// Counts of background events as they were observed. Each is divided by its bin's share of the accepted Monte Carlo,
+/// and the shape is interpolated within the bins.
+struct background_histogram {
+  binned_map counts;
+  decltype(&detail::estimate_by_bins) code = detail::estimate_by_bins;  ///< Leave it as it is.
+};
+
+/// By default the events' column `background`. A function is B itself, so 1 is a flat background.
+using background_shape = std::variant<std::monostate, event_function, kernel_estimate, background_histogram>;
+
+namespace detail {
+
+/// Whether it is the default.
+inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
 
 /// A histogram is taken as exact, unless it is given a `sensitivity`: see histogram_shape::with_noise.
 AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,

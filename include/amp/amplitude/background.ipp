@@ -11,26 +11,34 @@
 namespace amp {
 namespace detail {
 
-AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
-                                                   const event_source& accepted, thread_team& team,
-                                                   double sensitivity) {
-  if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
-  if (is_column(shape)) throw input_error("a background needs a shape");
-  const auto mc = loaded_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
-  if (const auto* histogram = std::get_if<background_histogram>(&shape)) {
-    const histogram_shape from(histogram->counts, process, *mc);
-    return sensitivity > 0 ? from.with_noise(sensitivity) : background_estimate{from.exact()};
-  }
+AMP_INLINE background_estimate estimate_by_bins(const background_histogram& histogram, const reaction& process,
+                                                const loaded_events& mc, double sensitivity) {
+  const histogram_shape from(histogram.counts, process, mc);
+  return sensitivity > 0 ? from.with_noise(sensitivity) : background_estimate{from.exact()};
+}
 
-  const auto& estimate = std::get<kernel_estimate>(shape);
+AMP_INLINE background_estimate estimate_by_kernels(const kernel_estimate& estimate, const reaction& process,
+                                                   const loaded_events& mc, thread_team& team) {
   loaded_events observed = *loaded_events::of(estimate.events, process, {.weight = true}, team);
-  const auto product = std::make_shared<const kernel_product>(estimate, process, observed, *mc, team);
+  const auto product = std::make_shared<const kernel_product>(estimate, process, observed, mc, team);
   const auto function = event_function::of_blocks([product](const reaction& /*process*/) -> event_function::bound {
     return [product](const event_block& block) { return (*product)(block); };
   });
   observed.table.background = values_of(function, "background", observed, process, team);
   add_scaled(observed.table.background, -1, product->own_parts());
   return {function, std::make_shared<const loaded_events>(std::move(observed))};
+}
+
+AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
+                                                   const event_source& accepted, thread_team& team,
+                                                   double sensitivity) {
+  if (const auto* function = std::get_if<event_function>(&shape)) return {*function};
+  if (is_column(shape)) throw input_error("a background needs a shape");
+  const auto mc = loaded_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
+  if (const auto* histogram = std::get_if<background_histogram>(&shape))
+    return histogram->code(*histogram, process, *mc, sensitivity);
+  const auto& estimate = std::get<kernel_estimate>(shape);
+  return estimate.code(estimate, process, *mc, team);
 }
 
 }  // namespace detail
