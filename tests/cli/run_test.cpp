@@ -103,6 +103,11 @@ TEST_CASE("bench and describe report", "[cli]") {
   for (const char* key : {"setup_seconds", "value_ns_per_event", "gradient_ns_per_event", "hessian_ns_per_event"}) {
     CHECK(times.at(key) == times["bench"].at(key));
   }
+  const json terms = model.result_of("bench --data @data.csv --mc @mc.csv --float rho.mass")["bench"]["terms"];
+  CHECK(terms.size() == 3);
+  CHECK(terms["rho"]["step_ns_per_event"] > 0);
+  CHECK(terms["Kstar"]["step_ns_per_event"] == 0);
+  CHECK(terms["Kstar"]["once_ns_per_event"] > 0);
   CHECK(model("describe --float rho.mass=0.7:0.9") == 0);
   CHECK_THAT(model.out, has_text("f2_1270 (off)") && has_text("P wave, Gounaris-Sakurai") && has_text("in 0.7:0.9") &&
                             has_text("at_pole"));

@@ -75,6 +75,9 @@ inline section benchmark_section(const benchmark_result& times) {
                {"value", fixed_point(times.value_ns_per_event, 2), "ns an event"},
                {"with the gradient", fixed_point(times.gradient_ns_per_event, 2), "ns an event"},
                {"with the Hessian", fixed_point(times.hessian_ns_per_event, 2), "ns an event"}};
+  table terms{"term_times", "Each term alone, in ns an event on one thread", {"term", "once", "at each step"}};
+  for (const term_cost& each : times.terms)
+    terms.rows.push_back({each.name, fixed_point(each.once_ns_per_event, 2), fixed_point(each.step_ns_per_event, 2)});
   const auto write = [&times](json& out) {
     const json all{{"setup_seconds", times.setup_seconds},
                    {"value_ns_per_event", times.value_ns_per_event},
@@ -82,8 +85,11 @@ inline section benchmark_section(const benchmark_result& times) {
                    {"hessian_ns_per_event", times.hessian_ns_per_event}};
     out.update(all);
     out["bench"] = all;
+    for (const term_cost& each : times.terms)
+      out["bench"]["terms"][each.name] = {{"once_ns_per_event", each.once_ns_per_event},
+                                          {"step_ns_per_event", each.step_ns_per_event}};
   };
-  return {"", write, {rows}};
+  return {"", write, {rows, terms}};
 }
 
 inline section model_section(const amplitude_model& model) {

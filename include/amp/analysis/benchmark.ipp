@@ -3,34 +3,75 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <functional>
 
 #include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/generate.hpp>
+#include <amp/model/block_evaluator.hpp>
 
 namespace amp {
+namespace detail {
+
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Of five or more calls work(k), which go on for about `seconds`.
+inline double median_ns(double seconds, const process_group& processes, const std::function<void(std::size_t)>& work) {
+  std::vector<double> times;
+  for (const auto begun = std::chrono::steady_clock::now();
+       times.size() < 5 || processes.any(seconds_since(begun) < seconds);) {
+    const auto before = std::chrono::steady_clock::now();
+    work(times.size());
+    times.push_back(seconds_since(before));
+  }
+  std::ranges::sort(times);
+  return 1e9 * times[times.size() / 2];
+}
+
+inline term_cost cost_of_term(const amplitude_model& model, std::size_t term, const event_block& events) {
+  const std::vector<double> values = model.values();
+  const amplitude_basis basis(model.structure(), {term}, values, floating_set(model.floating_parameters()));
+  const bound_factors shapes = basis.shapes().bind(values, derivative_order::gradient);
+  std::vector<complex_column> stored(basis.stored_columns());
+  std::vector<column> kinematics(basis.kinematic_columns());
+  const stored_block kept{stored.data(), kinematics.data()};
+  amplitude_basis::workspace scratch(basis);
+  const auto per_event = [](const auto& work) {
+    constexpr std::size_t repeats = 16;  // so that reading the clock does not count
+    return median_ns(0.003, {},
+                     [&](std::size_t /*k*/) {
+                       for (std::size_t r = 0; r < repeats; ++r) work();
+                     }) /
+           (repeats * block_size);
+  };
+  return {model.structure().terms[term].name, per_event([&] { basis.store(events, kept, scratch); }),
+          basis.has_floating_shapes() ? per_event([&] { basis.functions(shapes, kept, scratch); }) : 0};
+}
+
+inline std::vector<term_cost> costs_of_terms(const amplitude_model& model) {
+  thread_team alone(1);
+  const event_table flat = generate(model, block_size, {.flat = true, .threads = 1});
+  std::vector<term_cost> costs;
+  loaded_events::of(flat, model.process(), {}, alone)
+      ->for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t /*first*/) {
+        for (const std::size_t term : model.active_terms()) costs.push_back(cost_of_term(model, term, block));
+      });
+  return costs;
+}
+
+}  // namespace detail
 
 AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::vector<sample>& samples,
                                       const likelihood_options& options) {
-  using clock = std::chrono::steady_clock;
-  const auto seconds_since = [](clock::time_point start) {
-    return std::chrono::duration<double>(clock::now() - start).count();
-  };
-  const auto before_setup = clock::now();
+  const auto before_setup = std::chrono::steady_clock::now();
   likelihood function(model, samples, options);
-  const double setup_seconds = seconds_since(before_setup);
+  const double setup_seconds = detail::seconds_since(before_setup);
 
   const real_vector centre = function.start();
   const auto ns_per_event = [&](derivative_order order) {
-    std::vector<double> times;
-    for (const auto begun = clock::now(); times.size() < 5 || options.processes.any(seconds_since(begun) < 0.3);) {
-      const double wobble = 1e-4 * std::sin(static_cast<double>(times.size() + 1));
-      real_vector x = centre;
-      for (double& value : x) value += wobble * (std::abs(value) + 1e-3);
-      const auto before = clock::now();
-      function.evaluate(x, order);
-      times.push_back(seconds_since(before));
-    }
-    std::ranges::sort(times);
-    return 1e9 * times[times.size() / 2] / static_cast<double>(function.data_events());
+    const auto call = [&](std::size_t k) { function.evaluate(detail::wobbled(centre, k), order); };
+    return detail::median_ns(0.3, options.processes, call) / static_cast<double>(function.data_events());
   };
   return {.setup_seconds = setup_seconds,
           .value_ns_per_event = ns_per_event(derivative_order::value),
@@ -38,7 +79,8 @@ AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::v
           .hessian_ns_per_event = ns_per_event(derivative_order::hessian),
           .data_events = function.data_events(),
           .floating_parameters = centre.size(),
-          .threads = function.threads()};
+          .threads = function.threads(),
+          .terms = detail::costs_of_terms(model)};
 }
 
 }  // namespace amp
