@@ -21,4 +21,3 @@
 #include <amp/inference/simple_problem.hpp>
 #include <amp/language.hpp>
 #include <amp/model/describe.hpp>
-#include <amp/model/integrated_width.hpp>

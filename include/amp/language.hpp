@@ -1,8 +1,10 @@
-// Everything that a model is written with. It needs no library at link time.
+// Everything that a model is written with, and its amplitude at one event. It needs no library at link time.
 #pragma once
 
 #include <amp/language/channel.hpp>
+#include <amp/language/integrated_width.hpp>
 #include <amp/language/semileptonic_channel.hpp>
+#include <amp/model/binding.hpp>
 #include <amp/physics/a0_flatte.hpp>
 #include <amp/physics/breit_wigner.hpp>
 #include <amp/physics/bugg.hpp>

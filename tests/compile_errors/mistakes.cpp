@@ -20,60 +20,67 @@ int main(int argc, char** argv) {
 
 #if defined(CHARGE)  // does not conserve charge
   const auto model = in_model(rho0_770(pi_plus, pi_plus));
-#elif defined(STRANGENESS)       // does not conserve strangeness
+#elif defined(STRANGENESS)             // does not conserve strangeness
   const auto model = in_model(Kstar0_892(K_minus, pi_plus));
-#elif defined(SPIN)              // go up to 3
+#elif defined(SPIN)                    // go up to 3
   const auto model = in_model(f4_2050(pi_plus, pi_minus));
-#elif defined(ANGULAR_MOMENTUM)  // does not conserve angular momentum
+#elif defined(ANGULAR_MOMENTUM)        // does not conserve angular momentum
   const auto model = in_model(rho0_770[D_wave](pi_plus, pi_minus));
-#elif defined(PARITY)            // does not conserve parity
+#elif defined(PARITY)                  // does not conserve parity
   const auto model = in_model(a1_1260_plus[P_wave](rho, pi_plus));
-#elif defined(BOSE)              // Bose symmetry forbids
+#elif defined(BOSE)                    // Bose symmetry forbids
   const auto model = in_model(rho0_770(pi0, pi0));
-#elif defined(SEVERAL_WAVES)     // several waves are allowed
+#elif defined(SEVERAL_WAVES)           // several waves are allowed
   const auto model = good + coupling(1, 0) * D(Kstar, rho);
-#elif defined(SEVERAL_SPINS)     // can couple in several ways
+#elif defined(SEVERAL_SPINS)           // can couple in several ways
   const auto model = in_model(omega_1650[P_wave](rho, rho));
-#elif defined(NOT_AN_OPTION)     // takes a wave, a total_spin, a lineshape
+#elif defined(NOT_AN_OPTION)           // takes a wave, a total_spin, a lineshape
   const auto model = in_model(rho0_770[1.5](pi_plus, pi_minus));
-#elif defined(TWO_WAVES)         // already has a wave
+#elif defined(TWO_WAVES)               // already has a wave
   const auto model = in_model(a1_1260_plus[S_wave][D_wave](rho, pi_plus));
-#elif defined(TWO_LINESHAPES)    // already has a lineshape
+#elif defined(TWO_LINESHAPES)          // already has a lineshape
   const auto model = in_model(f0_500[bugg][lass](pi_plus, pi_minus));
-#elif defined(PARENT_LINESHAPE)  // the parent has no lineshape
+#elif defined(PARENT_LINESHAPE)        // the parent has no lineshape
   const auto model = good + coupling(1, 0) * D[bugg](Kstar, rho);
-#elif defined(THREE_DAUGHTERS)   // a vertex has two daughters
+#elif defined(THREE_DAUGHTERS)         // a vertex has two daughters
   const auto model = in_model(omega_782(pi_plus, pi_minus, pi0));
-#elif defined(NOT_A_DAUGHTER)    // a daughter is a particle
+#elif defined(NOT_A_DAUGHTER)          // a daughter is a particle
   const auto model = good + coupling(1, 0) * D(Kstar, f0_500[bugg]);
-#elif defined(FINAL_STATE)       // does not end in the channel's final state
+#elif defined(FINAL_STATE)             // does not end in the channel's final state
   const auto model = in_model(f0_980(K_plus, K_minus));
-#elif defined(CHANNEL_SPIN)      // final particles have spin 0
+#elif defined(CHANNEL_SPIN)            // final particles have spin 0
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, omega_782)(Kstar, omega_782);
-#elif defined(CHANNEL_CHARGE)    // this channel does not conserve charge
+#elif defined(CHANNEL_CHARGE)          // this channel does not conserve charge
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, pi_plus)(Kstar, pi_plus);
-#elif defined(CHANNEL_SIZE)      // at least three final particles
+#elif defined(CHANNEL_SIZE)            // at least three final particles
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus)(K_minus, pi_plus);
-#elif defined(NO_COUPLING)       // each term needs a coupling
+#elif defined(NO_COUPLING)             // each term needs a coupling
   const auto model = good + D[D_wave](Kstar, rho);
-#elif defined(LONE_TERM)         // each term needs a coupling
+#elif defined(LONE_TERM)               // each term needs a coupling
   const auto model = D[D_wave](Kstar, rho);
-#elif defined(TWO_CHANNELS)      // belong to one channel
+#elif defined(TWO_CHANNELS)            // belong to one channel
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, pi0)(Kstar, pi0);
-#elif defined(TWO_RESONANCES)    // or to one resonance
+#elif defined(TWO_RESONANCES)          // or to one resonance
   const auto model = in_model(rho + coupling(1, 0) * f0_500(pi_plus, pi_minus));
-#elif defined(SYSTEM_PARITY)     // does not conserve parity
+#elif defined(SYSTEM_PARITY)           // does not conserve parity
   const auto model = in_model(a1_1260_plus[S_wave](nonresonant<1>[S_wave](rho, pi0), pi_plus));
-#elif defined(ARITY)             // one more auto for each param
+#elif defined(ARITY)                   // one more auto for each param
   const auto model = in_model(f0_500[lineshape([](auto x, auto a) { return a * x.s; })](pi_plus, pi_minus));
-#elif defined(LEPTON_NUMBER)     // and the neutrino that goes with it
+#elif defined(LEPTON_NUMBER)           // and the neutrino that goes with it
   const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_mu)[to_K](K_minus, e_plus, nu_mu);
-#elif defined(NO_FORM_FACTORS)   // a semileptonic decay needs form factors
+#elif defined(NO_FORM_FACTORS)         // a semileptonic decay needs form factors
   const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_e)(K_minus, e_plus, nu_e);
-#elif defined(FORM_FACTORS)      // for a hadron of another spin or parity
+#elif defined(FORM_FACTORS)            // for a hadron of another spin or parity
   const auto model = coupling(1, 0) * channel(D_plus).to(K_minus, pi_plus, e_plus, nu_e)[to_K](Kstar, e_plus, nu_e);
-#elif defined(LEPTONS_LAST)      // are the hadron, the charged lepton and the neutrino
+#elif defined(LEPTONS_LAST)            // are the hadron, the charged lepton and the neutrino
   const auto model = coupling(1, 0) * channel(D0).to(K_minus, e_plus, nu_e)[to_K](e_plus, nu_e, K_minus);
+#elif defined(BOUND_MISTAKE)           // does not conserve charge
+  const auto model = in_model(rho0_770(pi_plus, pi_plus));
+  const auto amplitude = model.bind();
+  const double value = amplitude.intensity(std::array<std::array<double, 4>, 4>{}) + std::norm(amplitude(argv));
+#elif defined(BOUND_WITHOUT_COUPLING)  // coupling
+  const auto model = good;
+  const auto amplitude = D[S_wave](Kstar, rho).bind();
 #else
   const auto model = in_model(f0_500(pi_plus, pi_minus));
 #endif

@@ -121,7 +121,7 @@ TEST_CASE("a header includes only the rooms that CONTRIBUTING.md allows its own"
 }
 
 TEST_CASE("a public header brings only the rooms that it needs", "[examples]") {
-  CHECK(rooms_behind("language.hpp") == std::set<std::string>{"language.hpp", "core", "physics", "language"});
+  CHECK(rooms_behind("language.hpp") == std::set<std::string>{"language.hpp", "core", "physics", "language", "model"});
   for (const char* room : {"model", "amplitude", "analysis"}) CHECK(!rooms_behind("yields.hpp").contains(room));
   for (const char* room : {"yields", "cli"}) CHECK(!rooms_behind("fit.hpp").contains(room));
   CHECK(!rooms_behind("amp.hpp").contains("yields"));

@@ -116,14 +116,12 @@ TEST_CASE("two K-matrices in one model are independent, and each is unitary", "[
 
 TEST_CASE("these lineshapes have exact derivatives by every parameter", "[lineshape]") {
   const auto scalar = [](const auto& shape) { return Ds(f0_980[shape](pi_plus, pi_minus).named("X"), K_plus); };
-  const std::vector candidates{
-      scalar(fixed_width),
-      scalar(complex_pole(0.5, 0.4)),
-      scalar(exponential(0.5, 1)),
-      scalar(polynomial({coupling(1, 1)})),
-      scalar(spline_wave({{0.3, coupling(1, 1)}, {0.8, coupling(2, 2)}, {1.4, coupling(1, 3)}})),
-      scalar(two_channels()({{coupling(1, 1), coupling(2, 2)}, {coupling(1, 3)}})),
-      Ds(rho0_770[rho_omega(coupling(0.01, 1))](pi_plus, pi_minus), K_plus)};
+  const auto candidates =
+      list_of(scalar(fixed_width), scalar(complex_pole(0.5, 0.4)), scalar(exponential(0.5, 1)),
+              scalar(polynomial({coupling(1, 1)})),
+              scalar(spline_wave({{0.3, coupling(1, 1)}, {0.8, coupling(2, 2)}, {1.4, coupling(1, 3)}})),
+              scalar(two_channels()({{coupling(1, 1), coupling(2, 2)}, {coupling(1, 3)}})),
+              Ds(rho0_770[rho_omega(coupling(0.01, 1))](pi_plus, pi_minus), K_plus));
   const auto reference = coupling(1, 0).fixed() * Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
   for (unsigned seed = 0; const auto& candidate : candidates) {
     const auto model = support::with_all_shapes_floating(reference + coupling(0.8, 1.1).fixed() * candidate);

@@ -99,20 +99,15 @@ TEST_CASE("a user's lineshape can use the running width", "[lineshape]") {
 
 TEST_CASE("every parameter of every lineshape has exact derivatives", "[lineshape]") {
   const auto scalar = [](const auto& shape) { return Ds(f0_980[shape](pi_plus, pi_minus).named("X"), K_plus); };
-  const std::vector candidates{
-      Ds(rho0_770[gounaris_sakurai](pi_plus, pi_minus), K_plus),
-      Ds(f2_1270[radius(2.0)](pi_plus, pi_minus), K_plus),
+  const auto candidates = list_of(
+      Ds(rho0_770[gounaris_sakurai](pi_plus, pi_minus), K_plus), Ds(f2_1270[radius(2.0)](pi_plus, pi_minus), K_plus),
       Ds(rho3_1690_0[breit_wigner(1.3, 0.2)][barrier::with_momentum](pi_plus, pi_minus), K_plus),
       Ds[pole_outside::effective_mass](Kstar0_1680[breit_wigner(1.9, 0.3)](K_plus, pi_minus), pi_plus),
-      Ds[pole_outside::absolute](rho0_1700(pi_plus, pi_minus), K_plus),
-      scalar(breit_wigner),
-      scalar(two_channel_flatte()),
-      scalar(users_flatte()),
-      scalar(bugg),
-      scalar(lass),
+      Ds[pole_outside::absolute](rho0_1700(pi_plus, pi_minus), K_plus), scalar(breit_wigner),
+      scalar(two_channel_flatte()), scalar(users_flatte()), scalar(bugg), scalar(lass),
       scalar(lass_babar.with(param("phi_F", 0.3))),
       scalar(breit_wigner * (1 + param("mix", 0.3) * breit_wigner(0.7, 0.1).named("other"))),
-      factor([](auto p, auto slope) { return exp(-slope * mass2(p[0] + p[2])); }, param("slope", 0.5)) * scalar(bugg)};
+      factor([](auto p, auto slope) { return exp(-slope * mass2(p[0] + p[2])); }, param("slope", 0.5)) * scalar(bugg));
   const auto reference = coupling(1, 0).fixed() * Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
   for (unsigned seed = 0; const auto& candidate : candidates) {
     const auto model = support::with_all_shapes_floating(reference + coupling(0.8, 1.1) * candidate);
@@ -131,8 +126,8 @@ TEST_CASE("value and gradient stay finite as a pole crosses the threshold and th
   };
   const auto reference = coupling(1, 0).fixed() * channel_with_rule(Kstar0_892(K_plus, pi_minus), pi_plus);
   const event_table events = generate(reference, 100, {.flat = true});
-  for (const auto& candidate : {term_of(rho0_770[gounaris_sakurai]), term_of(f2_1270), term_of(f0_500[bugg]),
-                                term_of(f0_1370[lass]), term_of(f0_980[two_channel_flatte()])}) {
+  for (const auto& candidate : list_of(term_of(rho0_770[gounaris_sakurai]), term_of(f2_1270), term_of(f0_500[bugg]),
+                                       term_of(f0_1370[lass]), term_of(f0_980[two_channel_flatte()]))) {
     likelihood function(amplitude_model(reference + coupling(1, 1).fixed() * candidate).release("X.mass"),
                         {{events, events}});
     const double threshold = 2 * pi_plus.properties.mass;

@@ -8,7 +8,7 @@
 
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
-#include <amp/model/integrated_width.hpp>
+#include <amp/language/integrated_width.hpp>
 
 #include "support/catch.hpp"
 #include "support/events.hpp"

@@ -50,8 +50,9 @@ amp::event_table random_event(std::size_t particles, unsigned seed) {
 
 template <class Tree>
 double factor_at(const amp::event_table& event) {
-  return Tree::template state<double>(std::function([&](std::size_t k) { return event.momentum(0, k); }), 0)
-      .tensor.c[0];
+  std::vector<amp::four_vector<double>> p;
+  while (4 * p.size() < event.momenta.size()) p.push_back(event.momentum(0, p.size()));
+  return Tree::template state<double>(p, 0).tensor.c[0];
 }
 
 using spin_function = double (*)(const amp::event_table&);

@@ -4,7 +4,7 @@
 
 #include <amp/core/complex.hpp>
 #include <amp/physics/covariant.hpp>
-#include <amp/physics/zemach.hpp>
+#include <amp/physics/three_body_spin.hpp>
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -33,7 +33,7 @@ using five = node<0, L, L, three<1, InnerL, 1>, two<1>>;
 
 template <class Tree>
 double spin_factor(const momentum_list& p) {
-  return Tree::template state<double>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
+  return Tree::template state<double>(p, 0).tensor.c[0];
 }
 
 four_vector<double> random_momentum(std::mt19937& random) {
@@ -43,6 +43,18 @@ four_vector<double> random_momentum(std::mt19937& random) {
   return p;
 }
 
+struct three_momenta {
+  const momentum_list* p;
+
+  [[nodiscard]] double dot(std::size_t i, std::size_t j) const { return amp::dot((*p)[i], (*p)[j]); }
+  [[nodiscard]] double inverse_s() const { return 1 / mass2((*p)[0] + (*p)[1]); }
+  [[nodiscard]] double inverse_total() const { return 1 / mass2((*p)[0] + (*p)[1] + (*p)[2]); }
+};
+
+detail::three_body_products<double> products_of(const momentum_list& p) {
+  return detail::three_body_products<double>(three_momenta{&p});
+}
+
 template <int L>
 void check_legendre(const momentum_list& p, double norm) {
   const auto pair = p[0] + p[1];
@@ -50,8 +62,7 @@ void check_legendre(const momentum_list& p, double norm) {
   const auto c = transverse(p[2], pair);
   const double cosine = -dot(t, c) / std::sqrt(mass2(t) * mass2(c));
   const double lengths = std::sqrt(mass2(t) * 4 * mass2(c));
-  CHECK_THAT(detail::zemach_factor(L, p[0], p[1], p[2]),
-             WithinAbs(norm * std::pow(lengths, L) * std::legendre(L, cosine), 1e-11));
+  CHECK_THAT(products_of(p).zemach(L), WithinAbs(norm * std::pow(lengths, L) * std::legendre(L, cosine), 1e-11));
 }
 
 }  // namespace
@@ -95,7 +106,17 @@ TEST_CASE("Zemach factors are Legendre polynomials of the helicity angle", "[spi
     check_legendre<3>(p, 2.0 / 5);
     const double parent = mass2(p[0] + p[1] + p[2]);
     CHECK_THAT((spin_factor<node<0, 1, 1, two<1>, leaf>>(p)) * 2 * parent / (parent + mass2(p[0] + p[1]) - mass2(p[2])),
-               WithinRel(detail::zemach_factor(1, p[0], p[1], p[2]), 1e-10));
+               WithinRel(products_of(p).zemach(1), 1e-10));
+  }
+}
+
+TEST_CASE("the closed forms for three bodies are the contracted tensors", "[spin]") {
+  std::mt19937 random(3);
+  for (int event = 0; event < 20; ++event) {
+    const momentum_list p{random_momentum(random), random_momentum(random), random_momentum(random)};
+    CHECK_THAT(products_of(p).covariant(1), WithinAbs(spin_factor<node<0, 1, 1, two<1>, leaf>>(p), 1e-11));
+    CHECK_THAT(products_of(p).covariant(2), WithinAbs(spin_factor<node<0, 2, 2, two<2>, leaf>>(p), 1e-11));
+    CHECK_THAT(products_of(p).covariant(3), WithinAbs(spin_factor<node<0, 3, 3, two<3>, leaf>>(p), 1e-11));
   }
 }
 

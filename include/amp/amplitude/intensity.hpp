@@ -11,8 +11,8 @@ namespace amp {
 AMP_INLINE event_function intensity(const amplitude_model& model);
 
 /// A decay needs no coupling here.
-template <class Channel>
-event_function intensity(const term<Channel, false>& decay) {
+template <class Channel, class Kinds>
+event_function intensity(const term<Channel, false, Kinds>& decay) {
   return intensity(amplitude_model(coupling(1, 0) * decay));
 }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -62,8 +63,12 @@ struct panel_rule {
     for (int a = 0; a < panel_nodes; ++a) {
       nodes[a] = (a % 2 == 0 ? -1 : 1) * abscissas[a / 2];
       weights[a] = 0.5 * gauss_weights[a / 2];
-      highest[a] = (2 * panel_nodes - 1) * weights[a] * std::legendre(panel_nodes - 1, nodes[a]);
-      next_highest[a] = (2 * panel_nodes - 3) * weights[a] * std::legendre(panel_nodes - 2, nodes[a]);
+      double lower = 0;  // Legendre's P_{n−1} and P_n; libc++ has no std::legendre
+      double upper = 1;
+      for (int n = 1; n < panel_nodes; ++n)
+        lower = std::exchange(upper, ((2 * n - 1) * nodes[a] * upper - (n - 1) * lower) / n);
+      highest[a] = (2 * panel_nodes - 1) * weights[a] * upper;
+      next_highest[a] = (2 * panel_nodes - 3) * weights[a] * lower;
     }
     for (int a = 0; a < panel_nodes; ++a) {
       node_vector powers = node_vector::Unit(0);  // Π_{b ≠ a} (x − x_b)/(x_a − x_b)

@@ -9,13 +9,6 @@
 #include <amp/model/coefficients.hpp>
 
 namespace amp {
-namespace detail {
-
-inline std::string amplitude_name(const model_structure& structure, const model_component& component) {
-  return structure.terms[component.term].name + (component.helicity == 0 ? "" : "_flipped");
-}
-
-}  // namespace detail
 
 AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model) {
   std::vector<std::string> names;

@@ -56,8 +56,8 @@ AMP_INLINE variation replacing(const std::string& name, const detail::model_decl
 /// The same for terms as they are written in a model.
 template <model_expression Term, model_expression... More>
 variation replacing(const std::string& name, const Term& term, const More&... more) {
-  detail::model_declaration all = term.declaration;
-  ((all = detail::concatenated(all, more.declaration)), ...);
+  detail::model_declaration all = detail::for_blocks(term);
+  ((all = detail::concatenated(all, detail::for_blocks(more))), ...);
   return replacing(name, all);
 }
 

@@ -70,6 +70,24 @@ concept mixed_complex = standard_complex_with<A, B> || standard_complex_with<B, 
 
 }  // namespace detail
 
+namespace detail {
+
+/// @{
+/// The first event of a number that holds packs, and any other number as it is.
+inline double first_lane(double x) { return x; }
+inline double first_lane(pack x) { return lanes_of(x)[0]; }
+template <class T, int Order>
+dual<double, Order> first_lane(const dual<T, Order>& x) {
+  return dual<double, Order>::generate(first_lane(x.value), [&](std::size_t k) { return first_lane(x.d[k]); });
+}
+template <class T>
+auto first_lane(const complex<T>& z) {
+  return complex(first_lane(z.re), first_lane(z.im));
+}
+/// @}
+
+}  // namespace detail
+
 inline namespace literals {
 /// @{
 /// The imaginary unit, as in `2_i`.

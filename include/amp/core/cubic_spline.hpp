@@ -42,27 +42,23 @@ class cubic_spline {
 
   template <real_number T>
   T operator()(const T& x) const {
-    const auto at = value_of(x);
-    std::array<std::remove_const_t<decltype(at)>, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
-    for (const piece& p : pieces_) {
-#pragma GCC unroll 5
-      for (std::size_t k = 0; k < chosen.size(); ++k) chosen[k] = select(at >= p[0], p[k], chosen[k]);
-    }
+    const auto chosen = piece_at(value_of(x));
     const T t = x - chosen[0];
     return chosen[1] + t * (chosen[2] + t * (chosen[3] + t * chosen[4]));
   }
 
-  using piece_numbers = std::array<std::size_t, pack::size>;
+  template <plain_number T>
+  using piece_numbers = std::array<std::size_t, lane_count<T>>;
 
   /// For several splines with the same knots: where each lane lies, and then each spline's value there.
-  [[nodiscard]] piece_numbers locate(pack x) const {
-    std::array<double, pack::size> lanes{};
-    x.lanes.store_unaligned(lanes.data());
-    piece_numbers numbers{};
+  template <plain_number T>
+  [[nodiscard]] piece_numbers<T> locate(T x) const {
+    const auto lanes = lanes_of(x);
+    piece_numbers<T> numbers{};
     // A bisection without branches, of all lanes side by side.
     for (std::size_t left = pieces_.size(); left > 1; left -= left / 2) {
 #pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < pack::size; ++lane) {
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
         const std::size_t middle = numbers[lane] + left / 2;
         numbers[lane] = lanes[lane] >= pieces_[middle][0] ? middle : numbers[lane];
       }
@@ -70,20 +66,31 @@ class cubic_spline {
     return numbers;
   }
 
-  [[nodiscard]] pack in_pieces(const piece_numbers& numbers, pack x) const {
-    std::array<double, pack::size> lanes{};
-    x.lanes.store_unaligned(lanes.data());
+  template <plain_number T>
+  [[nodiscard]] T in_pieces(const piece_numbers<T>& numbers, T x) const {
+    auto lanes = lanes_of(x);
 #pragma GCC unroll 8
-    for (std::size_t lane = 0; lane < pack::size; ++lane) {
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
       const piece& p = lanes[lane] < before_[0] ? before_ : pieces_[numbers[lane]];
       const double t = lanes[lane] - p[0];
       lanes[lane] = p[1] + t * (p[2] + t * (p[3] + t * p[4]));
     }
-    return pack(pack::batch::load_unaligned(lanes.data()));
+    return from_lanes<T>(lanes);
   }
 
  private:
   using piece = std::array<double, 5>;  // where it starts, then its coefficients
+
+  [[nodiscard]] const piece& piece_at(double x) const { return x < before_[0] ? before_ : pieces_[locate(x)[0]]; }
+
+  [[nodiscard]] std::array<pack, 5> piece_at(pack x) const {
+    std::array<pack, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
+    for (const piece& p : pieces_) {
+#pragma GCC unroll 5
+      for (std::size_t k = 0; k < chosen.size(); ++k) chosen[k] = select(x >= p[0], p[k], chosen[k]);
+    }
+    return chosen;
+  }
 
   piece before_{};
   std::vector<piece> pieces_;

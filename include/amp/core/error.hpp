@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
 #include <initializer_list>
 #include <iterator>
 #include <new>
@@ -29,6 +31,22 @@ inline std::string message_of(const std::exception& error) {
   return is_memory ? "there is not enough memory for this many events" : error.what();
 }
 
+/// The error whose message is these pieces in turn. It compiles to far less than a sum of strings.
+[[gnu::cold, gnu::noinline]] inline input_error error_saying(std::initializer_list<std::string_view> pieces) {
+  std::string message;
+  for (const std::string_view piece : pieces) message += piece;
+  return input_error{message};
+}
+
+/// For a message: to so many digits, or with the fewest that tell it from any other.
+inline std::string number_text(double x, int digits = 0) {
+  std::array<char, 32> text{};
+  char* const last = text.data() + text.size();
+  return {text.data(), (digits > 0 ? std::to_chars(text.data(), last, x, std::chars_format::general, digits)
+                                   : std::to_chars(text.data(), last, x))
+                           .ptr};
+}
+
 inline std::string joined(const std::vector<std::string>& words, std::string_view separator) {
   std::string text;
   for (const auto& word : words) text.append(&word == words.data() ? "" : separator).append(word);
@@ -51,8 +69,8 @@ inline std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 /// The error for a `kind` of thing that has no such name. It suggests those of the `known` ones that differ
 /// just by the name of a mode in front, or else the nearest.
-inline input_error unknown_name(const std::string& kind, const std::string& name,
-                                const std::vector<std::string>& known) {
+[[gnu::cold]] inline input_error unknown_name(const std::string& kind, const std::string& name,
+                                              const std::vector<std::string>& known) {
   std::string message = "there is no " + kind + " '" + name + "'";
   std::vector<std::string> near;
   for (const std::string& each : known) {

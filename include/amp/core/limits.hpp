@@ -1,10 +1,10 @@
 // The sizes beyond which amp refuses at once. docs/event-files.md lists them.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <string>
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <amp/core/error.hpp>
@@ -25,7 +25,9 @@ inline constexpr std::size_t shards = 1'000'000;
 inline constexpr std::size_t json_bytes = std::size_t{1} << 30U;
 
 inline void require(std::size_t count, std::size_t limit, const std::string& what) {
-  if (count > limit) throw input_error(fmt::format("there are {} {}, and amp takes at most {}", count, what, limit));
+  if (count > limit)
+    throw input_error("there are " + std::to_string(count) + ' ' + what + ", and amp takes at most " +
+                      std::to_string(limit));
 }
 
 /// Numbers compress by a small factor. A file that expands far more would only fill the memory.
@@ -33,16 +35,16 @@ inline void require_expansion(std::size_t packed, std::size_t unpacked, const st
   constexpr std::size_t always_allowed = std::size_t{1} << 24U;
   constexpr std::size_t most = 100;
   if (unpacked > always_allowed && unpacked / most > packed)
-    throw input_error(
-        fmt::format("{}: it expands over {} times, which no events do; if it is sound, unpack it", file, most));
+    throw input_error(file + ": it expands over " + std::to_string(most) +
+                      " times, which no events do; if it is sound, unpack it");
 }
 
 /// For what is certain not to fit, which would otherwise end late and without a message.
 inline void require_memory(double bytes, const std::string& what) {
   const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (installed > 0 && bytes > installed) {
-    throw input_error(
-        fmt::format("{} need {:.0f} GB of memory, and this machine has {:.0f} GB", what, bytes / 1e9, installed / 1e9));
+    throw input_error(what + " need " + number_text(std::round(bytes / 1e9)) + " GB of memory, and this machine has " +
+                      number_text(std::round(installed / 1e9)) + " GB");
   }
 }
 

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 // GCC 12 warns of the deliberately undefined registers in its own AVX-512 header (GCC bug 105593).
 #if defined(__GNUC__) && !defined(__clang__)
@@ -121,6 +122,41 @@ concept builtin_number = std::is_arithmetic_v<T>;
 /// A real number without derivatives.
 template <class T>
 concept plain_number = builtin_number<T> || std::same_as<T, pack>;
+
+/// As for a mask.
+constexpr bool all(bool condition) { return condition; }
+
+namespace detail {
+
+/// Those of a pack, or one for a double.
+template <plain_number T>
+inline constexpr std::size_t lane_count = builtin_number<T> ? 1 : pack::size;
+
+inline std::array<double, 1> lanes_of(double x) { return {x}; }
+inline std::array<double, pack::size> lanes_of(pack x) {
+  std::array<double, pack::size> lanes{};
+  x.lanes.store_unaligned(lanes.data());
+  return lanes;
+}
+
+/// Made in registers. Through memory, the load of a whole pack would wait for the stores of its lanes.
+pack pack_of(const std::invocable<std::size_t> auto& in_lane) {
+  using doubles [[gnu::vector_size(sizeof(pack))]] = double;
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return pack(pack::batch(static_cast<pack::batch::register_type>(doubles{in_lane(Lane)...})));
+  }(std::make_index_sequence<pack::size>{});
+}
+
+template <plain_number T>
+T from_lanes(const std::array<double, lane_count<T>>& lanes) {
+  if constexpr (builtin_number<T>) {
+    return lanes[0];
+  } else {
+    return pack(pack::batch::load_unaligned(lanes.data()));
+  }
+}
+
+}  // namespace detail
 
 // With these, one unqualified call serves doubles, packs, duals and complex numbers.
 using std::abs, std::sqrt, std::exp, std::log, std::sin, std::cos, std::tan, std::tanh, std::atan, std::atan2, std::pow,

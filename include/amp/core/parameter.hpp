@@ -98,6 +98,18 @@ inline void require_radians(double phase, const std::string& name) {
     throw input_error(name + " is beyond 4π, and phases are in radians; multiply degrees by π/180");
 }
 
+/// Returns `p` if its numbers make sense.
+[[gnu::cold]] inline const parameter& checked(const parameter& p) {
+  if (!std::isfinite(p.value)) throw error_saying({"the value of '", p.name, "' is not a finite number"});
+  if (!(p.low < p.high))
+    throw error_saying({"the range ", number_text(p.low), ":", number_text(p.high), " of '", p.name, "' is empty"});
+  if (p.constraint && !(p.constraint->sigma > 0 && std::isfinite(p.constraint->mean + p.constraint->sigma)))
+    throw error_saying({"the constraint on '", p.name, "' needs a finite mean and a positive sigma"});
+  if (p.low == 0 && p.high == unbounded && p.value < 0 && p.role != parameter_role::phase)
+    throw error_saying({"'", p.name, "' cannot be negative, and is ", number_text(p.value)});
+  return p;
+}
+
 inline constexpr double full_turn = 2 * std::numbers::pi;
 
 /// The same angle in [from, from + 2π).

@@ -13,8 +13,6 @@
 namespace amp {
 namespace detail {
 
-/// Returns `p` if its numbers make sense.
-AMP_INLINE parameter checked(parameter p);
 /// A heading, and a line for each.
 AMP_INLINE std::string parameters_text(const std::vector<parameter>& all);
 

@@ -12,24 +12,9 @@
 #include <amp/core/complex.hpp>
 #include <amp/core/error.hpp>
 #include <amp/physics/event_block.hpp>
+#include <amp/physics/mass_checks.hpp>
 
 namespace amp::detail {
-
-/// How far a final particle's m² may be off: 30 MeV in the mass, or the rounding of a large energy to five digits.
-template <plain_number T>
-auto has_mass(const four_vector<T>& p, double mass) {
-  constexpr double slack = 0.03;
-  return abs(mass2(p) - mass * mass) < slack * (2 * mass + slack) + 2e-5 * p.E * p.E;
-}
-
-/// The share by which the total mass may be off: more than a detector's resolution, less than from D to Ds.
-inline constexpr double parent_tolerance = 0.03;
-
-template <plain_number T>
-auto has_parent_mass(const four_vector<T>& total, const reaction& process, double tolerance = parent_tolerance) {
-  const auto [low, high] = process.mass_range.value_or(std::pair{process.parent.mass, process.parent.mass});
-  return mass2(total) > square((1 - tolerance) * low) && mass2(total) < square((1 + tolerance) * high);
-}
 
 /// For pack i: whether each particle has its mass and a positive energy, and all together the parent's.
 inline pack::mask has_masses(const reaction& process, const event_block& block, std::size_t i,

@@ -18,6 +18,7 @@
 #include <amp/events/row_cut.hpp>
 #include <amp/events/track_sorter.hpp>
 #include <amp/physics/dalitz_point.hpp>
+#include <amp/physics/mass_checks.hpp>
 
 namespace amp::detail {
 
@@ -25,9 +26,8 @@ namespace amp::detail {
 struct momentum_layout {
   std::vector<momentum_group> particles = {};
   std::vector<dalitz_column> dalitz = {};
-  double unit = 1;                          ///< In GeV.
-  std::string text = {};                    ///< For the user, where the names do not say it.
-  static constexpr double fast_energy = 2;  ///< GeV
+  double unit = 1;        ///< In GeV.
+  std::string text = {};  ///< For the user, where the names do not say it.
 
   [[nodiscard]] column_list columns() const {
     column_list all;
@@ -68,14 +68,7 @@ struct momentum_layout {
       four_vector<pack> q = load(p, i);
       if (group.is_polar) q = {q.E, q.px * cos(q.pz), q.px * sin(q.pz), q.px * 0.5 * (exp(q.py) - exp(-q.py))};
       q = unit * q;
-      const pack on_shell = mass * mass + square(q.px) + square(q.py) + square(q.pz);
-      // The rounding of a fast particle's energy would spoil every invariant mass; that of its momentum does not.
-      const pack::mask is_rounded = q.E > fast_energy && abs(on_shell - q.E * q.E) < 2e-5 * on_shell;
-      if (!group.energy) {
-        q.E = sqrt(on_shell);
-      } else if (!all(q.E <= fast_energy)) {
-        q.E = select(is_rounded, sqrt(on_shell), q.E);
-      }
+      q.E = group.energy ? unrounded_energy(q, mass) : sqrt(on_shell_energy2(q, mass));
       store(p, i, q);
     }
   }

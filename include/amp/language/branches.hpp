@@ -34,42 +34,46 @@ inline std::vector<decay_path> joined_branches(std::vector<decay_path> left, con
   return left;
 }
 
-}  // namespace detail
-
-/// A coupling without a name is called after the resonance and its branch: a1_1260_plus_rho0_770_D.
-template <coupling_or_constant Weight, class... Trees>
-decay_chain<Trees...> operator*(const Weight& by, decay_chain<Trees...> chain) {
-  coupling_product weight = by;
-  const std::string label = detail::branch_label(chain.paths.front().root);
+inline void weigh_branch(std::vector<decay_path>& paths, coupling_product weight) {
+  const std::string label = branch_label(paths.front().root);
   for (auto& c : weight.couplings) {
     if (!c.name().empty()) continue;
     c = c.named(label);
-    for (auto& path : chain.paths) {
+    for (auto& path : paths) {
       if (!std::exchange(path.root.branch_coupling, label).empty()) {
         throw input_error("a decay of " + path.root.name +
                           " has several couplings; tell them apart with .named(\"...\")");
       }
     }
   }
-  for (auto& path : chain.paths) path.root.weight *= weight;
+  for (auto& path : paths) path.root.weight *= weight;
+}
+
+}  // namespace detail
+
+/// A coupling without a name is called after the resonance and its branch: a1_1260_plus_rho0_770_D.
+template <coupling_or_constant Weight, class Kinds, class... Trees>
+decay_chain<Kinds, Trees...> operator*(const Weight& by, decay_chain<Kinds, Trees...> chain) {
+  detail::weigh_branch(chain.paths, by);
   return chain;
 }
 
 /// Several decays of one resonance, which add coherently.
-template <class FirstTree, class... A, class... B>
-auto operator+(decay_chain<FirstTree, A...> a, const decay_chain<B...>& b) {
+template <class KindsA, class FirstTree, class... A, class KindsB, class... B>
+auto operator+(decay_chain<KindsA, FirstTree, A...> a, const decay_chain<KindsB, B...>& b) {
   using head = FirstTree::head;
   if constexpr (detail::require<(std::same_as<head, typename B::head> && ...),
                                 detail::grammar_fault::different_channels, head>) {
-    return decay_chain<FirstTree, A..., B...>{detail::joined_branches(std::move(a.paths), b.paths, a.tree_count)};
+    return decay_chain<detail::kinds_of<KindsA, KindsB>, FirstTree, A..., B...>{
+        detail::joined_branches(std::move(a.paths), b.paths, a.tree_count)};
   } else {
     return detail::mistake{};
   }
 }
 
 /// The same, with the sign of the second changed.
-template <class... A, class... B>
-auto operator-(decay_chain<A...> a, const decay_chain<B...>& b) {
+template <class KindsA, class... A, class KindsB, class... B>
+auto operator-(decay_chain<KindsA, A...> a, const decay_chain<KindsB, B...>& b) {
   return std::move(a) + -1 * b;
 }
 

@@ -18,6 +18,7 @@ class decay_channel {
  public:
   using particle = Parent;
   static constexpr bool has_lineshape = false;
+  static constexpr std::size_t size = sizeof...(Final);  ///< Of the final state.
 
   [[nodiscard]] constexpr decay_channel with(const conventions& choices) const {
     decay_channel copy = *this;
@@ -47,7 +48,7 @@ class decay_channel {
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
 
   /// The term that is the same everywhere in phase space. It is called "NR".
-  [[nodiscard]] term<decay_channel, false> phase_space_term() const {
+  [[nodiscard]] auto phase_space_term() const {
     using namespace detail;
     decay_node tree;
     for (const auto& p : final_state_) {
@@ -60,7 +61,8 @@ class decay_channel {
     tree.name = parent_.name;
     tree.conventions.spin = spin_formalism::covariant;
     const decay_path path{.root = tree, .spin = make_kernel<momenta_frame>(covariant_formula<spin_leaf>{})};
-    return {{declared(), {{.name = "NR", .paths = {path}}}}};
+    return term<decay_channel, false, kind_list<factor_kind<momenta_frame, spin_formula<spin_leaf>>>>(
+        model_declaration{declared(), {{.name = "NR", .paths = {path}}}});
   }
 
   [[nodiscard]] detail::declared_channel declared() const {
@@ -72,19 +74,24 @@ class decay_channel {
   template <class, int, int, class>
   friend struct detail::vertex_builder;
 
-  template <class... Trees>
+  template <class Kinds, class... Trees>
   [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
     using namespace detail;
-    if constexpr (require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
-      const std::array spin_kernels{make_kernel<momenta_frame>(covariant_formula<typename Trees::spins>{})...};
+    if constexpr (!require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
+      return mistake{};
+    } else if constexpr (size == 3) {
+      return term<decay_channel, false, Kinds>(declaration_of(declared(), std::move(paths)));
+    } else {
+      const std::array spin_kernels{make_kernel<momenta_frame>(spin_formula<typename Trees::spins>{})...};
       const std::array longitudinal_kernels{longitudinal_kernel<typename Trees::spins>()...};
       for (auto& path : paths) {
         path.spin = spin_kernels[path.tree];
         path.longitudinal_spin = longitudinal_kernels[path.tree];
       }
-      return term<decay_channel, false>{{declared(), {{.paths = std::move(paths)}}}};
-    } else {
-      return mistake{};
+      using kinds = kinds_of<Kinds, factor_kind<momenta_frame, spin_formula<typename Trees::spins>>...,
+                             kinds_if<Trees::spins::both_have_spin,
+                                      factor_kind<momenta_frame, longitudinal_formula<typename Trees::spins>>>...>;
+      return term<decay_channel, false, kinds>(declaration_of(declared(), std::move(paths)));
     }
   }
 

@@ -18,6 +18,8 @@ namespace amp::detail {
 struct tabulated_shape {
   kernel_pointer kernel;
   bool cascade = false;
+  /// Whether it has a running width, in this wave. A user's lambda tells only by being called.
+  bool (*reads_decay_rate)(const factor_kernel& kernel, const std::vector<parameter>& parameters, int wave) = nullptr;
 };
 
 /// A lineshape or a user's factor.
@@ -60,7 +62,7 @@ struct decay_node {
   }
 
   /// Calls visit(node) depth first, parents before daughters.
-  void for_each(const auto& visit) const {
+  [[gnu::noinline]] void for_each(const auto& visit) const {
     visit(*this);
     for (const auto& daughter : daughters) daughter.for_each(visit);
   }
@@ -70,7 +72,7 @@ struct decay_node {
 struct decay_path {
   decay_node root;
   std::size_t tree = 0;                   ///< Which of its expression's tree types it has.
-  kernel_pointer spin = {};               ///< Set once the path starts at the parent.
+  kernel_pointer spin = {};               ///< Set once the path starts at the parent, unless three_body_formula serves.
   kernel_pointer longitudinal_spin = {};  ///< Likewise, if both its daughters have spin.
   std::size_t helicity = 0;               ///< Of the final state. Paths of different ones do not interfere.
 };
@@ -108,5 +110,13 @@ struct model_declaration {
   declared_channel channel;
   std::vector<declared_term> terms;
 };
+
+/// Of one term.
+[[gnu::cold, gnu::noinline]] inline model_declaration declaration_of(declared_channel channel,
+                                                                     std::vector<decay_path> paths) {
+  model_declaration model{std::move(channel), {}};
+  model.terms.emplace_back().paths = std::move(paths);
+  return model;
+}
 
 }  // namespace amp::detail

@@ -5,9 +5,12 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <stdexcept>
+#include <typeinfo>
 #include <vector>
 
 #include <amp/core/column.hpp>
@@ -20,6 +23,7 @@ namespace amp::detail {
 struct kernel_outputs {
   std::array<complex_column*, 6> columns{};  ///< The value, then the derivatives that are asked for, as in dual::d.
   const column* scale = nullptr;             ///< If there is one, it multiplies them all.
+  std::size_t packs = packs_per_block;       ///< Only so many are evaluated.
 };
 
 struct kernel_arguments {
@@ -33,23 +37,56 @@ struct kernel_arguments {
 /// following block, which is fetched meanwhile, or null.
 using bound_kernel = std::function<void(const column* columns, const column* next, const kernel_outputs&)>;
 
+class factor_kernel;
+
+/// What evaluates one kind of formula on blocks. It is compiled only for a model that a fit may use: see kinds.hpp.
+struct block_code {
+  const std::type_info* type;  ///< Of the kernels that it serves.
+  bool is_real;
+  void (*fill_cache)(const factor_kernel&, const vertex_setting&, column* columns, std::size_t inputs,
+                     std::size_t packs);
+  bound_kernel (*bind)(const factor_kernel&, const vertex_setting&, const kernel_arguments&);
+};
+
 class factor_kernel {
  public:
-  factor_kernel() = default;
   factor_kernel(const factor_kernel&) = delete;
   factor_kernel& operator=(const factor_kernel&) = delete;
   virtual ~factor_kernel() = default;
 
   /// For a channel whose final particles have other masses than the catalogue's. Null if that changes nothing.
   [[nodiscard]] virtual std::shared_ptr<const factor_kernel> with_masses(const reaction& process) const = 0;
-
-  [[nodiscard]] virtual bool is_real() const = 0;
   [[nodiscard]] virtual std::size_t cache_size() const = 0;
-  virtual void fill_cache(const vertex_setting& setting, column* columns, std::size_t inputs) const = 0;
+
+  /// The members below need it. Kernels are shared, and every model attaches the same.
+  void attach(const block_code& code) const { code_ = &code; }
+
+  [[nodiscard]] bool is_real() const { return ready().is_real; }
+  void fill_cache(const vertex_setting& setting, column* columns, std::size_t inputs,
+                  std::size_t packs = packs_per_block) const {
+    ready().fill_cache(*this, setting, columns, inputs, packs);
+  }
   /// The result is valid while this kernel lives, and may be called from several threads at once.
-  [[nodiscard]] virtual bound_kernel bind(const vertex_setting& setting, const kernel_arguments& arguments) const = 0;
+  [[nodiscard]] bound_kernel bind(const vertex_setting& setting, const kernel_arguments& arguments) const {
+    return ready().bind(*this, setting, arguments);
+  }
+
+ protected:
+  explicit factor_kernel(const block_code* code) : code_(code) {}
+  [[nodiscard]] const block_code* code() const { return code_; }
+
+ private:
+  [[nodiscard]] const block_code& ready() const {
+    const block_code* known = code_;
+    return known != nullptr ? *known : throw std::logic_error("a kernel lacks its block code");
+  }
+
+  mutable std::atomic<const block_code*> code_;
 };
 
 using kernel_pointer = std::shared_ptr<const factor_kernel>;
+
+/// Takes a new kernel. std::make_shared would compile a class of its own for each kind of formula.
+[[gnu::noinline]] inline kernel_pointer owned(const factor_kernel* kernel) { return kernel_pointer(kernel); }
 
 }  // namespace amp::detail

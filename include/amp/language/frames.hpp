@@ -26,7 +26,7 @@ struct pair_frame {
   }
 };
 
-/// A vertex with a resonant daughter. Its pole may depend on the event, so the formula is bound for each pack.
+/// A vertex with a resonant daughter. Its pole may depend on the event, so the formula is bound anew for each.
 struct cascade_frame {
   static vertex_point point(const vertex_setting& setting, cache_reader inputs, std::size_t /*count*/) {
     return {setting.wave, inputs[0], inputs[1], inputs[2]};
@@ -34,8 +34,8 @@ struct cascade_frame {
 
   template <class Parameter>
   static auto bind(const formula auto& f, const vertex_setting& setting, std::span<const Parameter> arguments) {
-    return [&f, setting, arguments](const vertex_point& x, cache_reader cache) {
-      using mass = common_number<Parameter, pack>;
+    return [&f, setting, arguments]<real_number T>(const basic_vertex_point<T>& x, any_cache auto cache) {
+      using mass = common_number<Parameter, T>;
       const bool nominal = setting.daughters == pole_daughters::nominal;
       const vertex_pole<Parameter, mass> vertex{setting, arguments[0], nominal ? mass(arguments[1]) : mass(sqrt(x.s_a)),
                                                 nominal ? mass(arguments[2]) : mass(sqrt(x.s_b))};
@@ -46,7 +46,7 @@ struct cascade_frame {
 
 struct momenta_frame {
   static chain_momenta point(const vertex_setting& /*setting*/, cache_reader inputs, std::size_t count) {
-    return {inputs, count / 4};
+    return {{inputs}, count / 4};
   }
 
   template <class Parameter>

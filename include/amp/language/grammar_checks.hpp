@@ -2,7 +2,12 @@
 // the user's particles.
 #pragma once
 
+#include <complex>
 #include <concepts>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include <amp/language/conventions.hpp>
 #include <amp/physics/selection_rules.hpp>
@@ -87,6 +92,16 @@ template <bool Holds, grammar_fault Fault, class... Culprits>
 // NOLINTNEXTLINE(modernize-avoid-c-style-cast): there is none
 inline constexpr bool require = verdict<Holds, Fault, Culprits...>();
 
+/// What a faulty model is bound to.
+struct bound_mistake {
+  std::complex<double> operator()(const auto&... /*event*/) const { return {}; }
+  static double intensity(const auto&... /*event*/) { return 0; }
+  [[nodiscard]] static bound_mistake with_gradient() { return {}; }
+  [[nodiscard]] static bound_mistake conjugate() { return {}; }
+  [[nodiscard]] static bound_mistake only(const auto& /*term*/) { return {}; }
+  [[nodiscard]] static std::size_t size() { return 0; }
+};
+
 /// What a faulty expression becomes. It absorbs every operation, so one mistake gives one error.
 struct mistake {
   mistake operator[](const auto& /*option*/) const { return {}; }
@@ -95,6 +110,15 @@ struct mistake {
   [[nodiscard]] static constexpr mistake with(const conventions& /*choices*/) { return {}; }
   [[nodiscard]] mistake group(const auto& /*name*/) const { return {}; }
   [[nodiscard]] static mistake off() { return {}; }
+  [[nodiscard]] static mistake incoherent(const auto&... /*sum*/) { return {}; }
+  [[nodiscard]] static mistake background() { return {}; }
+  [[nodiscard]] static bound_mistake bind(const std::vector<std::pair<std::string, double>>& /*values*/ = {}) {
+    return {};
+  }
+  template <class Model>
+  [[nodiscard]] static bound_mistake bind(const Model& /*model*/) {
+    return {};
+  }
 };
 
 template <class... Ts>

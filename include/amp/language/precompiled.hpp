@@ -1,12 +1,15 @@
-// The kernels that amp::compiled holds ready, so that a model's file compiles only its own.
+// The block code that amp::compiled holds ready, so that a model's file compiles only its own.
 #pragma once
 
-#include <amp/language/formula_kernel.hpp>
+#include <amp/language/block_code.hpp>
+#include <amp/language/vertex_formulas.hpp>
 #include <amp/physics/breit_wigner.hpp>
 #include <amp/physics/bugg.hpp>
+#include <amp/physics/fixed_width.hpp>
 #include <amp/physics/flatte.hpp>
 #include <amp/physics/gounaris_sakurai.hpp>
 #include <amp/physics/lass.hpp>
+#include <amp/physics/q2_formulas.hpp>
 #include <amp/physics/tabulated_width.hpp>
 
 #define AMP_PRECOMPILED_KERNELS(X)        \
@@ -17,9 +20,14 @@
   X(pair_frame, flatte_formula)           \
   X(pair_frame, bugg_formula)             \
   X(pair_frame, lass_formula)             \
-  X(pair_frame, lass_babar_formula)
+  X(pair_frame, lass_babar_formula)       \
+  X(pair_frame, fixed_width_formula)      \
+  X(pair_frame, single_pole_formula)      \
+  X(pair_frame, modified_pole_formula)    \
+  X(pair_frame, series_formula)           \
+  X(momenta_frame, covariant_formula<spin_leaf>)
 
-#define AMP_KERNEL_INSTANCE(frame, formula) template kernel_pointer make_kernel<frame, formula>(const formula&);
+#define AMP_KERNEL_INSTANCE(frame, formula) template const block_code& block_code_of<frame, formula>();
 
 #ifdef AMP_COMPILED
 namespace amp::detail {

@@ -1,64 +1,12 @@
-// How a form factor depends on q². Each is 1 at q² = 0, and is a lineshape whose x.s is q².
-// Source: Eqs. 5–8 of BESIII's review of charm physics.
+// The shapes in q² that a form factor can have, with their parameters. physics/q2_formulas.hpp has the formulas.
 #pragma once
 
-#include <cmath>
 #include <string>
 #include <vector>
 
 #include <amp/language/lineshape_choice.hpp>
 
 namespace amp {
-namespace detail {
-
-struct single_pole_formula : basic_formula {
-  static constexpr bool uses_daughters = false;
-
-  static auto bind(const auto& /*vertex*/, auto values) {
-    return [slope = 1.0 / square(values[0])](const vertex_point& x, cache_reader /*cache*/) {
-      return 1.0 / (1.0 - slope * x.s);
-    };
-  }
-};
-
-struct modified_pole_formula : basic_formula {
-  static constexpr bool uses_daughters = false;
-
-  static auto bind(const auto& /*vertex*/, auto values) {
-    return [slope = 1.0 / square(values[0]), alpha = values[1]](const vertex_point& x, cache_reader /*cache*/) {
-      return 1.0 / ((1.0 - slope * x.s) * (1.0 - alpha * slope * x.s));
-    };
-  }
-};
-
-/// (1 + Σ r_k z^k) / (P Φ), over its value at 0. With u = √(t₊ − q²), and w(t) = √(t₊ − t),
-///
-///   z(q², t) = (u − w(t))/(u + w(t)),   z = z(q², t₀),   P = z(q², pole²),
-///   Φ = u² (u + w(t₀)) (u + w(t₋))^(3/2) / (u + w(0))⁵.
-struct series_formula : basic_formula {
-  static constexpr bool uses_daughters = false;
-  double t_plus;
-  double t_minus;
-
-  [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    const double w_zero = std::sqrt(t_plus);
-    const double w_minus = std::sqrt(t_plus - t_minus);
-    const double w_middle = std::sqrt(w_zero * w_minus);  // t₀ = t₊ (1 − √(1 − t₋/t₊))
-    // A pole above the threshold needs no factor P, and w = 0 gives it none.
-    const auto at = [=, w_pole = sqrt(at_least(t_plus - square(values[0]), 0.0))](const auto& u) {
-      const auto z = (u - w_middle) / (u + w_middle);
-      auto series = 0.0 * z * values[0];
-      for (std::size_t k = values.size() - 1; k > 0; --k) series = (series + values[k]) * z;
-      const auto outer = u * u * (u + w_middle) * (u + w_minus) * sqrt(u + w_minus) / integer_power(u + w_zero, 5);
-      return (1.0 + series) * (u + w_pole) / ((u - w_pole) * outer);
-    };
-    return [at, threshold = t_plus, scale = 1.0 / at(w_zero)](const vertex_point& x, cache_reader /*cache*/) {
-      return scale * at(sqrt(threshold - x.s));
-    };
-  }
-};
-
-}  // namespace detail
 
 /// 1/(1 − q²/pole²).
 inline auto single_pole(const parameter& pole) {
@@ -85,11 +33,23 @@ auto z_series(Parent /*parent*/, Hadron /*hadron*/, const parameter& pole,
   return shape;
 }
 
+namespace detail {
+
+/// A q2_shape has no type of its own, so every semileptonic term has these.
+using q2_kinds = kind_list<factor_kind<pair_frame, single_pole_formula>, factor_kind<pair_frame, modified_pole_formula>,
+                           factor_kind<pair_frame, series_formula>>;
+
+}  // namespace detail
+
 /// One of the above, or any lineshape of your own.
 class q2_shape {
  public:
   template <class Formula>
-  q2_shape(const lineshape_expression<Formula>& shape) : declared_(detail::declare_shape<false>(shape)) {}
+  q2_shape(const lineshape_expression<Formula>& shape) : declared_(detail::declare_shape<false>(shape)) {
+    if constexpr (!detail::has_all_of<detail::q2_kinds,
+                                      detail::kind_list<detail::factor_kind<detail::pair_frame, Formula>>>)
+      declared_.kernel->attach(detail::block_code_of<detail::pair_frame, Formula>());
+  }
 
   /// With its parameters called "PREFIXpole" and so on, unless they have an owner already.
   [[nodiscard]] detail::declared_factor with_prefix(const std::string& prefix) const {

@@ -67,9 +67,9 @@ class semileptonic_vertex {
     return false;
   }
 
-  template <class... Trees, class Lepton, class Neutrino>
-  [[nodiscard]] auto join(const decay_chain<Trees...>& hadron, const decay_chain<Lepton>& lepton,
-                          const decay_chain<Neutrino>& neutrino) const {
+  template <class Kinds, class... Trees, class Lepton, class Neutrino>
+  [[nodiscard]] auto join(const decay_chain<Kinds, Trees...>& hadron, const decay_chain<kind_list<>, Lepton>& lepton,
+                          const decay_chain<kind_list<>, Neutrino>& neutrino) const {
     if constexpr (require<(Channel::template is_final_state<Trees, Lepton, Neutrino> && ...),
                           grammar_fault::wrong_final_state, typename Trees::head...>) {
       if constexpr (require<(Factors::fits(Trees::state.spin, Trees::state.parity) && ...),
@@ -77,8 +77,10 @@ class semileptonic_vertex {
         const std::array kernels{+[](const current_setting& setting) {
           return make_kernel<momenta_frame>(current_formula<typename Trees::spins>{{}, setting});
         }...};
-        return term<Channel, false>{
-            {channel_, {declared(hadron.paths, {lepton.paths[0].root, neutrino.paths[0].root}, kernels)}}};
+        return term<Channel, false,
+                    kinds_of<Kinds, q2_kinds, factor_kind<momenta_frame, current_formula<typename Trees::spins>>...>>(
+            model_declaration{channel_,
+                              {declared(hadron.paths, {lepton.paths[0].root, neutrino.paths[0].root}, kernels)}});
       } else {
         return mistake{};
       }
@@ -125,6 +127,8 @@ class semileptonic_vertex {
 template <any_particle Parent, any_particle... Final>
 class semileptonic_channel {
  public:
+  static constexpr std::size_t size = sizeof...(Final);  ///< Of the final state.
+
   constexpr semileptonic_channel() = default;
 
   /// These two are as for any channel. A lepton of mass 0 has one helicity, which halves the work.

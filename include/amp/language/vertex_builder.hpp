@@ -3,6 +3,7 @@
 
 #include <array>
 #include <concepts>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -41,14 +42,32 @@ inline std::string nonresonant_name(const decay_node& system) {
   return name;
 }
 
+/// Every decay of the first daughter with every decay of the second. `blank` has the vertex for each pair of their
+/// trees.
+inline std::vector<decay_path> paired_paths(std::span<const decay_node> blank, const std::vector<decay_path>& first,
+                                            const std::vector<decay_path>& second, std::size_t second_trees,
+                                            bool is_nonresonant) {
+  std::vector<decay_path> paths;
+  for (const decay_path& a : first) {
+    for (const decay_path& b : second) {
+      const std::size_t index = a.tree * second_trees + b.tree;
+      paths.push_back({.root = blank[index], .tree = index});
+      decay_node& root = paths.back().root;
+      root.daughters = {a.root, b.root};
+      if (is_nonresonant) root.name = nonresonant_name(root);
+    }
+  }
+  return paths;
+}
+
 /// Completes a vertex of a resonance. A channel has its own such policy, in channel.hpp.
 template <any_particle Particle>
 struct resonance_head {
   using particle = Particle;
   static constexpr bool has_lineshape = true;
 
-  template <class... Trees>
-  static decay_chain<Trees...> finish(std::vector<decay_path> paths) {
+  template <class Kinds, class... Trees>
+  static decay_chain<Kinds, Trees...> finish(std::vector<decay_path> paths) {
     return {std::move(paths)};
   }
 };
@@ -116,7 +135,6 @@ struct vertex_builder {
     }
   }
 
-  /// Every decay of the first daughter with every decay of the second.
   template <class First, class Second>
   [[nodiscard]] auto join(const First& first, const Second& second) const {
     using pairs = decltype(hana::cartesian_product(hana::make_tuple(First::trees, Second::trees)));
@@ -128,19 +146,11 @@ struct vertex_builder {
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
     if constexpr ((is_allowed<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>() && ...)) {
       const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
-      std::vector<decay_path> paths;
-      for (const auto& a : first.paths) {
-        for (const auto& b : second.paths) {
-          const std::size_t index = a.tree * Second::tree_count + b.tree;
-          paths.push_back({.root = blank[index], .tree = index});
-          decay_node& root = paths.back().root;
-          root.daughters = {a.root, b.root};
-          if (is_nonresonant<particle>) root.name = nonresonant_name(root);
-        }
-      }
-      return head.template finish<
-          tree<particle, choice<A, B>.wave, choice<A, B>.total_spin, typename A::type, typename B::type>...>(
-          shaped<(... || (A::type::spins::leaves + B::type::spins::leaves > 2))>(paths));
+      constexpr bool is_cascade = (... || (A::type::spins::leaves + B::type::spins::leaves > 2));
+      using kinds = kinds_of<typename First::kinds, typename Second::kinds, decltype(own_kinds<is_cascade>()),
+                             tensor_kinds<typename A::type, typename B::type>...>;
+      return head.template finish<kinds, tree_of<typename A::type, typename B::type>...>(shaped<is_cascade>(
+          paired_paths(blank, first.paths, second.paths, Second::tree_count, is_nonresonant<particle>)));
     } else {
       return mistake{};
     }
@@ -148,6 +158,31 @@ struct vertex_builder {
 
   template <class A, class B>
   static constexpr vertex_choice choice = choice_for<particle, L, S, typename A::type, typename B::type>;
+
+  template <class A, class B>
+  using tree_of =
+      tree<particle, choice_for<particle, L, S, A, B>.wave, choice_for<particle, L, S, A, B>.total_spin, A, B>;
+
+  static constexpr bool is_breit_wigner =
+      std::same_as<Shape, default_lineshape> && Head::has_lineshape && !is_nonresonant<particle>;
+
+  template <class A, class B>
+  static constexpr bool may_imply_width = A::spins::leaves + B::spins::leaves > 2 &&
+                                          (is_breit_wigner || uses_daughters<Shape>);
+
+  template <class A, class B>
+  using tensor_kinds =
+      kinds_if<may_imply_width<A, B>, factor_kind<momenta_frame, tensor_formula<typename tree_of<A, B>::spins>>>;
+
+  /// Those of its lineshape.
+  template <bool ResonantDaughter>
+  static constexpr auto own_kinds() {
+    if constexpr (!std::same_as<Shape, default_lineshape>) {
+      return decltype(kinds_of_shape<ResonantDaughter>(std::declval<Shape>())){};
+    } else {
+      return kinds_if<is_breit_wigner, decltype(kinds_of_formula<ResonantDaughter, breit_wigner_formula>())>{};
+    }
+  }
 
   /// This vertex without its daughters.
   template <class A, class B>
@@ -161,12 +196,8 @@ struct vertex_builder {
     const bool had_choice = choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none;
     if (had_choice) node.wave_label = {'_', "SPDF"[chosen.wave]};
     if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
-    constexpr bool is_breit_wigner = std::same_as<Shape, default_lineshape> && !is_nonresonant<particle>;
-    if constexpr (Head::has_lineshape && A::spins::leaves + B::spins::leaves > 2 &&
-                  (is_breit_wigner || uses_daughters<Shape>)) {
-      using spins = tree<particle, chosen.wave, chosen.total_spin, A, B>::spins;
-      node.tensor = make_kernel<momenta_frame>(tensor_formula<spins>{});
-    }
+    if constexpr (may_imply_width<A, B>)
+      node.tensor = make_kernel<momenta_frame>(tensor_formula<typename tree_of<A, B>::spins>{});
     return node;
   }
 
@@ -174,7 +205,7 @@ struct vertex_builder {
   [[nodiscard]] std::vector<decay_path> shaped(const std::vector<decay_path>& paths) const {
     if constexpr (!std::same_as<Shape, default_lineshape>) {
       return with_shape<ResonantDaughter>(paths, shape);
-    } else if constexpr (Head::has_lineshape && !is_nonresonant<particle>) {
+    } else if constexpr (is_breit_wigner) {
       return with_shape<ResonantDaughter>(paths, breit_wigner);
     } else {
       return paths;

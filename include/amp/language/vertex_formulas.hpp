@@ -6,8 +6,8 @@
 #include <cstddef>
 
 #include <amp/physics/covariant.hpp>
+#include <amp/physics/three_body_spin.hpp>
 #include <amp/physics/user_formula.hpp>
-#include <amp/physics/zemach.hpp>
 
 namespace amp::detail {
 
@@ -16,19 +16,24 @@ struct covariant_formula : basic_formula {
   static constexpr bool has_parameters = false;
 
   static auto bind(const vertex_setting& /*setting*/, auto /*values*/) {
-    return [](const chain_momenta& p, cache_reader /*cache*/) {
-      return SpinTree::template state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
+    return []<any_momenta Momenta>(const Momenta& p, any_cache auto /*cache*/) {
+      return SpinTree::template state<typename Momenta::number>(p.unchecked(), 0).tensor.c[0];
     };
   }
 };
 
+/// Trees without any spin share one formula.
+template <class SpinTree>
+using spin_formula = covariant_formula<std::conditional_t<SpinTree::is_one, spin_leaf, SpinTree>>;
+
 template <class SpinTree>
 struct longitudinal_formula : basic_formula {
+  static constexpr bool is_in_amplitudes = false;
   static constexpr bool has_parameters = false;
 
   static auto bind(const vertex_setting& /*setting*/, auto /*values*/) {
-    return [](const chain_momenta& p, cache_reader /*cache*/) {
-      return SpinTree::template longitudinal_state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[0];
+    return []<any_momenta Momenta>(const Momenta& p, any_cache auto /*cache*/) {
+      return SpinTree::template longitudinal_state<typename Momenta::number>(p.unchecked(), 0).tensor.c[0];
     };
   }
 };
@@ -39,6 +44,7 @@ constexpr std::size_t tensor_components(int spin) { return (spin + 1) * (spin + 
 /// One of them, whose number is the one parameter, scaled so that their squares add to the sum over the state's spins.
 template <class SpinTree>
 struct tensor_formula : basic_formula {
+  static constexpr bool is_in_amplitudes = false;
   static constexpr bool has_parameters = false;
 
   static auto bind(const vertex_setting& /*setting*/, auto values) {
@@ -49,29 +55,47 @@ struct tensor_formula : basic_formula {
     const exponents& powers = monomials<spin>[index];
     const double scale =
         std::sqrt(factorial[powers[1]] * factorial[powers[2]] * factorial[powers[3]] / factorial[spin]);
-    return [index, scale](const chain_momenta& p, cache_reader /*cache*/) {
-      return scale * SpinTree::template state<pack>([&](std::size_t k) { return p[k]; }, 0).tensor.c[index];
+    return [index, scale]<any_momenta Momenta>(const Momenta& p, any_cache auto /*cache*/) {
+      return scale * SpinTree::template state<typename Momenta::number>(p.unchecked(), 0).tensor.c[index];
     };
   }
 };
 
 /// The momenta are those of the resonance's daughters, then the third particle's.
-struct zemach_formula : basic_formula {
+struct three_body_formula : basic_formula {
   static constexpr bool has_parameters = false;
 
   static auto bind(const vertex_setting& setting, auto /*values*/) {
-    return [wave = setting.wave](const chain_momenta& p, cache_reader /*cache*/) {
-      return zemach_factor(wave, p[0], p[1], p[2]);
+    return [wave = setting.wave, is_zemach = setting.is_zemach]<any_momenta Momenta>(const Momenta& p,
+                                                                                     any_cache auto /*cache*/) {
+      const three_body_products<typename Momenta::number> products(p.unchecked());
+      return is_zemach ? products.zemach(wave) : products.covariant(wave);
     };
   }
 };
 
-struct barrier_formula : basic_formula {
+/// z = q²R², with q in this frame.
+auto barrier_argument(const any_vertex_point auto& x, rest_frame frame, const real_number auto& radius2) {
+  return radius2 * (frame == rest_frame::own ? x.q2 : x.q2 * x.s / (frame == rest_frame::first ? x.s_a : x.s_b));
+}
+
+/// 1 over a barrier's square. At a single event, all the barriers of a term then share one root.
+struct damping_formula : basic_formula {
   static auto bind(const auto& vertex, auto /*values*/) {
     return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius)](
-               const vertex_point& x, cache_reader /*cache*/) {
-      const pack q2 = frame == rest_frame::own ? x.q2 : x.q2 * x.s / (frame == rest_frame::first ? x.s_a : x.s_b);
-      return barrier_factor(form, x.L, radius2 * q2);
+               const any_vertex_point auto& x, any_cache auto /*cache*/) {
+      const auto z = barrier_argument(x, frame, radius2);
+      const auto damping = barrier_damping(form, x.L, z);
+      return form == barrier::with_momentum ? damping / at_least(integer_power(z, x.L), 1e-60) : damping;
+    };
+  }
+};
+
+struct barrier_formula : damping_formula {
+  static auto bind(const auto& vertex, auto /*values*/) {
+    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius)](
+               const any_vertex_point auto& x, any_cache auto /*cache*/) {
+      return barrier_factor(form, x.L, barrier_argument(x, frame, radius2));
     };
   }
 };
@@ -81,8 +105,8 @@ struct barrier_formula : basic_formula {
 struct barrier_norm_formula : basic_formula {
   static auto bind(const auto& vertex, auto values) {
     const auto z0 = square(vertex.radius) * vertex.pole_momentum2(values[0]);
-    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0))](const vertex_point& /*x*/,
-                                                                      cache_reader /*cache*/) { return norm; };
+    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0))](const any_vertex_point auto& /*x*/,
+                                                                      any_cache auto /*cache*/) { return norm; };
   }
 };
 

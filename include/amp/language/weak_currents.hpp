@@ -40,59 +40,60 @@ struct current_setting {
   double fixed_mass;  ///< M, if it is a constant.
 };
 
-inline four_vector<pack> as_vector(const symmetric_tensor<pack, 1>& x) { return {x.c[0], x.c[1], x.c[2], x.c[3]}; }
+template <real_number T>
+four_vector<T> as_vector(const symmetric_tensor<T, 1>& x) {
+  return {x.c[0], x.c[1], x.c[2], x.c[3]};
+}
 
 /// The frame of the lepton pair.
+template <real_number T>
 struct lepton_frame {
-  four_vector<pack> q;
-  pack q2;
-  four_vector<pack> time;
-  four_vector<pack> n;
-  four_vector<pack> e1;
-  four_vector<pack> e2;
+  four_vector<T> q;
+  T q2;
+  four_vector<T> time;
+  four_vector<T> n;
+  four_vector<T> e1;
+  four_vector<T> e2;
 
   /// e₁ points to the hadrons' side. Where they are collinear with the leptons, any side will do.
-  lepton_frame(const four_vector<pack>& lepton, const four_vector<pack>& neutrino, const four_vector<pack>& hadrons)
+  lepton_frame(const four_vector<T>& lepton, const four_vector<T>& neutrino, const four_vector<T>& hadrons)
       : q(lepton + neutrino),
         q2(abs(mass2(q))),
         time(q / sqrt(q2)),
         n(unit(lepton - neutrino - dot(time, lepton - neutrino) * time)),
-        e1(unit(across(across(hadrons + four_vector<pack>{0.0, 1e-13, 1.7e-13, 0.6e-13})))),
+        e1(unit(across(across(hadrons + four_vector<T>{0.0, 1e-13, 1.7e-13, 0.6e-13})))),
         e2(as_vector(cross<0>(time, as_tensor(n), as_tensor(e1)))) {}
 
   /// H·L for a real H.
-  [[nodiscard]] complex<pack> contracted(const four_vector<pack>& H, const current_setting& setting) const {
+  [[nodiscard]] complex<T> contracted(const four_vector<T>& H, const current_setting& setting) const {
     // Rounding may put an event below q² = m². Its N then falls with √q², since H grows with 1/√q² in this frame.
-    const pack m2 = square(setting.lepton_mass);
-    const pack allowed_q2 = max(q2, m2);
-    const pack size = sqrt(0.5 * abs(q2 - m2) * q2 / allowed_q2);
+    const T m2 = square(setting.lepton_mass);
+    const T allowed_q2 = max(q2, m2);
+    const T size = sqrt(0.5 * abs(q2 - m2) * q2 / allowed_q2);
     if (!setting.flipped) return {size * dot(H, e1), -setting.lepton_charge * size * dot(H, e2)};
     return size * setting.lepton_mass / sqrt(allowed_q2) * (is_timelike(setting.part) ? dot(H, time) : -dot(H, n));
   }
 
  private:
-  static four_vector<pack> unit(const four_vector<pack>& v) { return v / sqrt(abs(mass2(v)) + 1e-300); }
-  [[nodiscard]] four_vector<pack> across(const four_vector<pack>& v) const {
-    return v - dot(v, time) * time + dot(v, n) * n;
-  }
+  static four_vector<T> unit(const four_vector<T>& v) { return v / sqrt(abs(mass2(v)) + 1e-300); }
+  [[nodiscard]] four_vector<T> across(const four_vector<T>& v) const { return v - dot(v, time) * time + dot(v, n) * n; }
 };
 
 /// `polarisation` is ignored by the parts of a hadron without spin.
-[[gnu::noinline]] inline complex<pack> current_amplitude(const current_setting& setting,
-                                                         const four_vector<pack>& hadrons,
-                                                         const four_vector<pack>& polarisation,
-                                                         const four_vector<pack>& lepton,
-                                                         const four_vector<pack>& neutrino) {
+template <real_number T>
+[[gnu::noinline]] complex<T> current_amplitude(const current_setting& setting, const four_vector<T>& hadrons,
+                                               const four_vector<T>& polarisation, const four_vector<T>& lepton,
+                                               const four_vector<T>& neutrino) {
   using enum current_part;
-  const lepton_frame leptons(lepton, neutrino, hadrons);
-  const four_vector<pack> parent = hadrons + leptons.q;
-  const four_vector<pack> both = parent + hadrons;
-  const pack mass = setting.fixed_mass > 0 ? setting.fixed_mass : sqrt(abs(mass2(parent))) + sqrt(abs(mass2(hadrons)));
+  const lepton_frame<T> leptons(lepton, neutrino, hadrons);
+  const four_vector<T> parent = hadrons + leptons.q;
+  const four_vector<T> both = parent + hadrons;
+  const T mass = setting.fixed_mass > 0 ? T(setting.fixed_mass) : sqrt(abs(mass2(parent))) + sqrt(abs(mass2(hadrons)));
   if (setting.part == f_plus || setting.part == f_zero) return leptons.contracted(both, setting);
   if (setting.part == first || setting.part == first_timelike) return leptons.contracted(mass * polarisation, setting);
   if (setting.part != parity_odd) return leptons.contracted(-dot(polarisation, leptons.q) / mass * both, setting);
   // Contracted with any d it is epsilon(ε, p, P, d).
-  const four_vector<pack> normal = as_vector(cross<0>(polarisation, as_tensor(parent), as_tensor(hadrons)));
+  const four_vector<T> normal = as_vector(cross<0>(polarisation, as_tensor(parent), as_tensor(hadrons)));
   return 1_i * leptons.contracted(2.0 * setting.quark_number / mass * normal, setting);
 }
 
@@ -104,10 +105,11 @@ struct current_formula : basic_formula {
   current_setting setting;
 
   [[nodiscard]] auto bind(const vertex_setting& /*vertex*/, auto /*values*/) const {
-    return [this](const chain_momenta& p, cache_reader /*cache*/) {
-      const auto [hadrons, tensor] = Spins::template state<pack>([&](std::size_t k) { return p[k]; }, 0);
-      const four_vector<pack> lepton = p[Spins::leaves];
-      const four_vector<pack> neutrino = p[Spins::leaves + 1];
+    return [this]<any_momenta Momenta>(const Momenta& p, any_cache auto /*cache*/) {
+      using T = Momenta::number;
+      const auto [hadrons, tensor] = Spins::template state<T>(p.unchecked(), 0);
+      const four_vector<T> lepton = p[Spins::leaves];
+      const four_vector<T> neutrino = p[Spins::leaves + 1];
       if constexpr (Spins::spin == 0) {
         return tensor.c[0] * current_amplitude(setting, hadrons, hadrons, lepton, neutrino);
       } else if constexpr (Spins::spin == 1) {

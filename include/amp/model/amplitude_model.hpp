@@ -8,7 +8,7 @@
 
 #include <amp/core/config.hpp>
 #include <amp/core/parameter_table.hpp>
-#include <amp/language/terms.hpp>
+#include <amp/model/binding.hpp>
 #include <amp/model/structure.hpp>
 
 namespace amp {
@@ -18,7 +18,7 @@ namespace amp {
 class amplitude_model : public editable_parameters<amplitude_model> {
  public:
   template <model_expression Expression>
-  amplitude_model(const Expression& terms) : amplitude_model(terms.declaration) {
+  amplitude_model(const Expression& terms) : amplitude_model(detail::for_blocks(terms)) {
     static_cast<void>(detail::require<detail::has_couplings<Expression>, detail::grammar_fault::no_coupling>);
   }
   /// Never defined: it only keeps the compiler from reporting a mistake twice.
@@ -48,7 +48,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   [[nodiscard]] AMP_INLINE amplitude_model with_replaced(const detail::model_declaration& terms) const;
   template <model_expression Expression>
   [[nodiscard]] amplitude_model with_replaced(const Expression& terms) const {
-    return with_replaced(terms.declaration);
+    return with_replaced(detail::for_blocks(terms));
   }
 
   /// With these tags too, for samples to name. Their parameters become the model's. Every model has the tags
@@ -62,6 +62,13 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_parameters() const;
   /// The same for those among them that float.
   [[nodiscard]] AMP_INLINE std::vector<std::size_t> floating_parameters() const;
+
+  /// The amplitude as a function of one event. It has lost the types of its terms, so this one makes a call for each
+  /// factor. `terms.bind(model)` is inlined.
+  template <class Kinds = detail::kind_list<>>
+  [[nodiscard]] auto bind() const {
+    return detail::bound_state_of<Kinds, std::dynamic_extent>(*this);
+  }
 
   // For the layers below.
   AMP_INLINE amplitude_model& fix_as_reference(const std::string& name);

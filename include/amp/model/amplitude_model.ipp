@@ -2,22 +2,13 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include <amp/core/limits.hpp>
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/conjugation.hpp>
-#include <amp/model/lowering.hpp>
+#include <amp/model/model_checks.hpp>
 #include <amp/model/width_setup.hpp>
 
 namespace amp {
 namespace detail {
-
-inline model_structure structure_of(const model_declaration& declaration, const std::vector<tag>& tags) {
-  limits::require(declaration.channel.process.size(), limits::final_particles, "final particles");
-  limits::require(declaration.terms.size(), limits::terms, "terms");
-  return lowering::of(declaration, tags);
-}
 
 inline const std::vector<resolved_tag>& standard_tags() {
   static const std::vector<resolved_tag> all{
@@ -31,14 +22,8 @@ inline const std::vector<resolved_tag>& standard_tags() {
 
 AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration, const std::vector<tag>& tags)
     : structure_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration, tags))) {
-  if (const auto& range = process().mass_range; range && !(range->first < range->second && range->second < 1e3)) {
-    throw input_error(
-        fmt::format("the range {}:{} of the total mass is empty, or not in GeV", range->first, range->second));
-  }
-  if (!(process().parent.mass > process().threshold(process().all()))) {
-    throw input_error("the parent is too light for " + process().text());
-  }
-  for (const auto& p : structure_->parameters) parameters_.push_back(detail::checked(p));
+  detail::attach_to_shared_kernels(detail::kinds_of<detail::standard_kinds, detail::scale_kind>{});
+  parameters_ = structure_->parameters;
   for (const auto& term : declaration.terms) {
     for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
     on_.push_back(term.on);
@@ -122,12 +107,7 @@ AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() cons
   return active;
 }
 
-AMP_INLINE amplitude_model amplitude_model::conjugate() const {
-  detail::model_structure structure =
-      detail::lowering::of(detail::conjugated(structure_->declaration), declared_tags());
-  detail::use_widths(structure, structure_->widths);
-  return extended_to(std::move(structure));
-}
+AMP_INLINE amplitude_model amplitude_model::conjugate() const { return extended_to(detail::conjugated(*structure_)); }
 
 AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
   detail::model_declaration all = structure_->declaration;
@@ -216,15 +196,7 @@ AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure 
   return other;
 }
 
-AMP_INLINE void amplitude_model::check_masses() const {
-  for (const auto& p : parameters_) {
-    if (!p.name.ends_with(".mass") && !p.name.ends_with(".width")) continue;
-    const double largest = std::max(p.value, p.constraint ? p.constraint->mean : 0);
-    if (largest > 5 * process().parent.mass)
-      throw input_error(fmt::format("'{}' is {}; amp needs GeV", p.name, largest));
-    if (p.value == 0 && p.low == 0 && !p.is_floating) throw input_error("'" + p.name + "' is 0, and must be positive");
-  }
-}
+AMP_INLINE void amplitude_model::check_masses() const { detail::check_masses(parameters_, process()); }
 
 AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
   return &detail::entry_named(term, "term", {&structure_->terms}) - structure_->terms.data();

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <amp/core/error.hpp>
-#include <amp/language/declaration.hpp>
+#include <amp/model/lowering.hpp>
 
 namespace amp::detail {
 
@@ -44,6 +44,13 @@ inline model_declaration conjugated(model_declaration model) {
     for (auto& path : term.paths) conjugate(path.root, true);
   }
   return model;
+}
+
+/// With the same parameters and widths.
+inline model_structure conjugated(const model_structure& model) {
+  model_structure other = lowering::of(conjugated(model.declaration), mapped(model.tags, &resolved_tag::declared));
+  use_widths(other, model.widths);
+  return other;
 }
 
 }  // namespace amp::detail

@@ -53,7 +53,7 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   if (node.shape) text += ", " + node.shape->description;
   if (node.has_implied_width) text += " with the width that its decays imply";
   if (node.shape && node.shape->cascade && !node.has_implied_width && node.shape->tabulated &&
-      reads_decay_rate(*node.shape->tabulated, node.shape->parameters, node.wave))
+      node.shape->tabulated->reads_decay_rate(*node.shape->tabulated->kernel, node.shape->parameters, node.wave))
     text += " with the two-body width";
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include <amp/events/invariant.hpp>
-#include <amp/language/formula_kernel.hpp>
+#include <amp/language/block_code.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp::detail {
@@ -95,7 +95,7 @@ struct tag_formula : basic_formula {
         return values[0] * sqrt(1 + 1e-9 - coherence * coherence);  // its derivatives stay finite at R = 1
       }
     }();
-    return [value](const auto& /*x*/, cache_reader /*cache*/) { return value; };
+    return [value](const auto& /*x*/, any_cache auto /*cache*/) { return value; };
   }
 };
 
@@ -115,7 +115,7 @@ inline amplitude_model beside_tag(const amplitude_model& model, const resolved_t
   model_structure structure = both_flavours(model).structure();
   const auto factor = [&](auto formula) {
     return find_or_add(structure.factors,
-                       model_factor{.kernel = make_kernel<pair_frame>(formula),
+                       model_factor{.kernel = make_block_kernel<pair_frame>(formula),
                                     .arguments = {{}, seen.r, seen.coherence, seen.delta, {{}, a}, {{}, b}},
                                     .masses = {mass_input{.constant = 1}}});
   };

@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <amp/events/invariant.hpp>
-#include <amp/language/formula_kernel.hpp>
+#include <amp/language/kinds.hpp>
 #include <amp/language/vertex_formulas.hpp>
 #include <amp/model/naming.hpp>
 #include <amp/model/structure.hpp>
+#include <amp/physics/exchanges.hpp>
 #include <amp/physics/selection_rules.hpp>
 
 namespace amp::detail {
@@ -27,6 +27,19 @@ inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction
     if (node.is_final()) leaves.push_back(node.particle.name);
   });
   return indices_of(leaves, process);
+}
+
+/// Those that a model gets without asking.
+using standard_kinds =
+    kind_list<factor_kind<cascade_frame, barrier_formula>, factor_kind<cascade_frame, barrier_norm_formula>,
+              factor_kind<momenta_frame, three_body_formula>>;
+/// And one more, which never depends on the event.
+using scale_kind = factor_kind<pair_frame, parameter_formula>;
+
+/// Makes the one kernel of each of these ready for blocks.
+template <class... Kinds>
+void attach_to_shared_kernels(kind_list<Kinds...> /*kinds*/) {
+  (make_block_kernel<typename Kinds::frame>(typename Kinds::formula_type{}), ...);
 }
 
 class lowering {
@@ -153,7 +166,8 @@ class lowering {
   }
 
   void add_spin_factor(const decay_path& path, ordering indices) {
-    if (path.root.conventions.spin == spin_formalism::covariant) return add({.kernel = path.spin, .momenta = indices});
+    const bool is_zemach = path.root.conventions.spin == spin_formalism::zemach;
+    if (path.spin && !is_zemach) return add({.kernel = path.spin, .momenta = indices});
     if (indices.size() != 3) throw input_error("Zemach factors are defined for three bodies only");
     if (path.root.daughters.front().is_final()) {
       std::ranges::rotate(indices, indices.begin() + 1);
@@ -161,8 +175,8 @@ class lowering {
         result_.components.back().weight.constant *= orbital_parity(path.root.wave);
       }
     }
-    add({.kernel = make_kernel<momenta_frame>(zemach_formula{}),
-         .setting = {.wave = path.root.wave},
+    add({.kernel = make_kernel<momenta_frame>(three_body_formula{}),
+         .setting = {.wave = path.root.wave, .is_zemach = is_zemach},
          .momenta = indices});
   }
 

@@ -148,6 +148,20 @@ struct model_structure {
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };
 
+/// For a structure with the same resonances and parameters as those of the widths.
+inline void use_widths(model_structure& structure, std::vector<resolved_width> widths) {
+  structure.widths = std::move(widths);
+  for (model_factor& factor : structure.factors) {
+    if (!factor.resonance.empty())
+      factor.width = std::ranges::find(structure.widths, factor.resonance, &resolved_width::resonance)->width;
+  }
+}
+
+/// That of its term, but for the flipped helicity of a lepton.
+inline std::string amplitude_name(const model_structure& structure, const model_component& component) {
+  return structure.terms[component.term].name + (component.helicity == 0 ? "" : "_flipped");
+}
+
 /// A leaf of a tree, with the mass that it has in the reaction.
 inline const particle_properties& final_particle_in(const reaction& process, const decay_node& leaf) {
   return *std::ranges::find(process.final_state, leaf.particle.name, &particle_properties::name);

@@ -3,30 +3,11 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include <amp/language/declaration.hpp>
-#include <amp/physics/decay_rate.hpp>
 
 namespace amp::detail {
-
-/// Whether a lineshape has a running width. A user's lambda tells only by being called.
-inline bool reads_decay_rate(const tabulated_shape& shape, const std::vector<parameter>& parameters, int wave) {
-  bool is_read = false;
-  const decay_rate flat{
-      0, {std::make_shared<const cubic_spline>(std::vector{0.0, 1.0}, std::vector{0.0, 0.0})}, &is_read};
-  const vertex_setting setting{.wave = wave, .rate = &flat};
-  kernel_arguments arguments{.inputs = shape.cascade ? 3U : 1U, .values = {}, .seeds = {}};
-  arguments.values.assign(arguments.inputs, 1.0);
-  for (const parameter& p : parameters) arguments.values.push_back(p.value);
-  std::vector<column> columns(arguments.inputs + shape.kernel->cache_size());
-  columns[0].lanes.fill(1);
-  complex_column result{};
-  shape.kernel->bind(setting, arguments)(columns.data(), nullptr, {.columns = {&result}});
-  return is_read;
-}
 
 /// Before the vertex's conventions are filled in.
 inline void choose_width(decay_node& node, const conventions& defaults) {
@@ -39,7 +20,7 @@ inline void choose_width(decay_node& node, const conventions& defaults) {
                       ", is defined for a decay to two final particles; use breit_wigner, which takes the width that "
                       "the decays imply, or keep the two-body formula with [pole_daughters::nominal]");
   }
-  if (!reads_decay_rate(*shape.tabulated, shape.parameters, node.wave)) return;
+  if (!shape.tabulated->reads_decay_rate(*shape.tabulated->kernel, shape.parameters, node.wave)) return;
   shape.kernel = shape.tabulated->kernel;
   shape.cascade = shape.tabulated->cascade;
   node.has_implied_width = true;

@@ -61,13 +61,4 @@ class width_setup {
   std::vector<std::string> begun_;
 };
 
-/// For a structure with the same resonances and parameters as those of the widths.
-inline void use_widths(model_structure& structure, std::vector<resolved_width> widths) {
-  structure.widths = std::move(widths);
-  for (model_factor& factor : structure.factors) {
-    if (!factor.resonance.empty())
-      factor.width = std::ranges::find(structure.widths, factor.resonance, &resolved_width::resonance)->width;
-  }
-}
-
 }  // namespace amp::detail

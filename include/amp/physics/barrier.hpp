@@ -5,6 +5,8 @@
 // The covariant spin factors already go as q^L, so the usual forms hold no power of q.
 #pragma once
 
+#include <array>
+
 #include <amp/core/complex.hpp>
 
 namespace amp {
@@ -33,20 +35,24 @@ T barrier_polynomial(int wave, const T& z) {
   }
 }
 
+namespace detail {
+
+/// 1 over the factor's square, but for the z^L of barrier::with_momentum.
+template <real_number T>
+T barrier_damping(barrier form, int wave, const T& z) {
+  constexpr std::array at_zero{1.0, 1.0, 1 / 9.0, 1 / 225.0};
+  constexpr std::array at_one{1.0, 1 / 2.0, 1 / 13.0, 1 / 277.0};
+  const T n = barrier_polynomial(wave, z);
+  if (form == barrier::at_pole || form == barrier::unnormalised) return n;
+  return form == barrier::none ? T(1.0) : T(n * (form == barrier::at_threshold ? at_zero : at_one)[wave]);
+}
+
+}  // namespace detail
+
 /// The factor at z. For barrier::at_pole it lacks the constant √n(z0).
 template <real_number T>
 T barrier_factor(barrier form, int wave, const T& z) {
-  const T damping = 1.0 / barrier_polynomial(wave, z);
-  switch (form) {
-    case barrier::at_threshold:
-      return sqrt(barrier_polynomial(wave, 0.0) * damping);
-    case barrier::with_momentum:
-      return sqrt(barrier_polynomial(wave, 1.0) * integer_power(z, wave) * damping);
-    case barrier::none:
-      return 1.0;
-    default:
-      return sqrt(damping);
-  }
+  return sqrt(integer_power(z, form == barrier::with_momentum ? wave : 0) / detail::barrier_damping(form, wave, z));
 }
 
 }  // namespace amp

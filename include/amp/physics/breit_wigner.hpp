@@ -14,12 +14,15 @@ struct breit_wigner_formula : basic_formula {
 
   static std::size_t cache_size() { return count; }
 
-  static void fill_cache(const vertex_point& x, cache_writer cache) { cache.set(threshold, threshold_factor(x)); }
+  static void fill_cache(const any_vertex_point auto& x, any_cache auto cache) {
+    cache.set(threshold, threshold_factor(x));
+  }
 
   static auto bind(const auto& vertex, auto values) {
-    return
-        [pole = square(values[0]), width = running_width_at(vertex, values[0], values[1])](
-            const vertex_point& x, cache_reader cache) { return width.propagator(pole - x.s, x.q2, cache[threshold]); };
+    return [pole = square(values[0]), width = running_width_at(vertex, values[0], values[1])](
+               const any_vertex_point auto& x, any_cache auto cache) {
+      return width.propagator(pole - x.s, x.q2, cache[threshold]);
+    };
   }
 };
 

@@ -34,21 +34,21 @@ struct bugg_formula : basic_formula {
 
   static std::size_t cache_size() { return count; }
 
-  void fill_cache(const vertex_point& x, cache_writer cache) const {
+  void fill_cache(const any_vertex_point auto& x, any_cache auto cache) const {
     cache.set_complex(two_pions_re, two_pions(x.s));
     cache.set_complex(four_pions_re, four_pions(x.s));
   }
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
     const auto pole = square(values[0]);
-    return
-        [pole, b1 = values[1], b2 = values[2], inverse_a = 1.0 / values[3],
-         per_two = -1_i * values[0] / two_pions(pole, 1e-16),
-         per_four = -1_i * values[0] * values[4] / four_pions(pole, 1e-16)](const vertex_point& x, cache_reader cache) {
-          const auto strength = (b1 + b2 * x.s) * exp((pole - x.s) * inverse_a);
-          return 1.0 / (pole - x.s + strength * (per_two * complex(cache[two_pions_re], cache[two_pions_im])) +
-                        per_four * complex(cache[four_pions_re], cache[four_pions_im]));
-        };
+    return [pole, b1 = values[1], b2 = values[2], inverse_a = 1.0 / values[3],
+            per_two = -1_i * values[0] / two_pions(pole, 1e-16),
+            per_four = -1_i * values[0] * values[4] / four_pions(pole, 1e-16)](const any_vertex_point auto& x,
+                                                                               any_cache auto cache) {
+      const auto strength = (b1 + b2 * x.s) * exp((pole - x.s) * inverse_a);
+      return 1.0 / (pole - x.s + strength * (per_two * complex(cache[two_pions_re], cache[two_pions_im])) +
+                    per_four * complex(cache[four_pions_re], cache[four_pions_im]));
+    };
   }
 };
 

@@ -86,11 +86,12 @@ struct spin_state {
 struct spin_leaf {
   static constexpr std::size_t leaves = 1;
   static constexpr int spin = 0;
+  static constexpr bool is_one = true;  ///< Whatever the momenta are.
 
-  /// momentum(k) is that of the k-th final particle, as the tree is written.
+  /// momentum[k] is that of the k-th final particle, as the tree is written.
   template <class T>
   static spin_state<T, 0> state(const auto& momentum, std::size_t first) {
-    return {momentum(first), {{T(1.0)}}};
+    return {momentum[first], {{T(1.0)}}};
   }
 };
 
@@ -98,6 +99,7 @@ template <int J, int L, int S, class First, class Second>
 struct spin_tree {
   static constexpr std::size_t leaves = First::leaves + Second::leaves;
   static constexpr int spin = J;
+  static constexpr bool is_one = J == 0 && L == 0 && First::is_one && Second::is_one;
   static constexpr bool both_have_spin = First::spin > 0 && Second::spin > 0;
 
   template <class T>

@@ -19,16 +19,22 @@ struct decay_rate {
   bool* is_read = nullptr;  ///< If there is one, it is set once a lineshape asks for R(m0²).
 
   /// ln R(m²).
-  template <class Parameter>
-  [[nodiscard]] common_number<Parameter, pack> in_events(pack m) const {
-    const pack x = log(at_least(m - threshold, least_excess));
+  template <class Parameter, plain_number T>
+  [[nodiscard]] common_number<Parameter, T> in_events(T m) const {
+    const T x = log(at_least(m - threshold, least_excess));
     const auto pieces = splines[0]->locate(x);
-    const auto entry = [&](std::size_t k) { return splines[k] ? splines[k]->in_pieces(pieces, x) : pack(0.0); };
+    const auto entry = [&](std::size_t k) { return splines[k] ? splines[k]->in_pieces(pieces, x) : T(0.0); };
     if constexpr (is_dual<Parameter>) {
-      return common_number<Parameter, pack>::generate(entry(0), [&](std::size_t k) { return entry(k + 1); });
+      return common_number<Parameter, T>::generate(entry(0), [&](std::size_t k) { return entry(k + 1); });
     } else {
       return entry(0);
     }
+  }
+
+  /// With its derivatives by the event.
+  template <std::same_as<double> Parameter>
+  [[nodiscard]] dual<double, 1> in_events(const dual<double, 1>& m) const {
+    return (*splines[0])(log(at_least(m - threshold, least_excess)));
   }
 
   /// ln R(m0²). A pole below the threshold counts as lying that far above it.

@@ -11,7 +11,7 @@ struct exponential_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [slope = complex(-values[0], -values[1])](const vertex_point& x, cache_reader /*cache*/) {
+    return [slope = complex(-values[0], -values[1])](const any_vertex_point auto& x, any_cache auto /*cache*/) {
       return exp(slope * x.s);
     };
   }

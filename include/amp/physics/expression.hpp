@@ -6,7 +6,6 @@
 #include <concepts>
 #include <functional>
 #include <limits>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,12 +23,12 @@ struct momenta_domain {};  ///< Of factors: functions of four-momenta.
 /// A mass or a width that keeps this value gets that of the resonance in the catalogue.
 inline constexpr double from_catalogue = std::numeric_limits<double>::lowest();
 
-inline parameter positive(std::string name, double value = from_catalogue) {
+[[gnu::cold, gnu::noinline]] inline parameter positive(std::string name, double value = from_catalogue) {
   return param(std::move(name), value).bounded(0, unbounded);
 }
 
 /// `given` in the index of `standard`, whose name and bounds it inherits unless it has its own.
-inline parameter in_place_of(const parameter& standard, parameter given) {
+[[gnu::cold, gnu::noinline]] inline parameter in_place_of(const parameter& standard, parameter given) {
   if (given.name.empty()) given.name = standard.name;
   return given.low == -unbounded && given.high == unbounded ? given.bounded(standard.low, standard.high) : given;
 }
@@ -108,10 +107,11 @@ auto as_expression(const T& x) {
     return expression<Domain, parameter_formula>{{}, {x}, x.name};
   } else {
     const complex<double> z = x;
-    std::ostringstream text;
-    z.im == 0 ? text << z.re : text << '(' << z.re << std::showpos << z.im << "i)";
+    const std::string real_part = number_text(z.re, 6);
+    const std::string text =
+        z.im == 0 ? real_part : '(' + real_part + (z.im > 0 ? "+" : "") + number_text(z.im, 6) + "i)";
     auto value = 1.0 * as_number(x);
-    return expression<Domain, constant_formula<decltype(value)>>{{{}, value}, {}, text.str()};
+    return expression<Domain, constant_formula<decltype(value)>>{{{}, value}, {}, text};
   }
 }
 

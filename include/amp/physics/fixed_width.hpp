@@ -11,9 +11,8 @@ struct fixed_width_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [pole = complex(square(values[0]), -values[0] * values[1])](const vertex_point& x, cache_reader /*cache*/) {
-      return 1.0 / (pole - x.s);
-    };
+    return [pole = complex(square(values[0]), -values[0] * values[1])](
+               const any_vertex_point auto& x, any_cache auto /*cache*/) { return 1.0 / (pole - x.s); };
   }
 };
 

@@ -26,9 +26,15 @@ struct channel_density {
   };
   std::vector<charge_state> states;
 
-  complex<pack> operator()(pack s) const {
-    complex<pack> sum = 0.0;
-    for (const auto& state : states) sum = sum + state.weight * phase_space(s, state.m_a, state.m_b);
+  template <real_number T>
+  complex<T> operator()(const T& s) const {
+    return times_s(s) / s;
+  }
+
+  template <real_number T>
+  [[nodiscard]] complex<T> times_s(const T& s) const {
+    complex<T> sum = 0.0;
+    for (const auto& state : states) sum = sum + state.weight * detail::phase_space_times_s(s, state.m_a, state.m_b);
     return sum;
   }
 
@@ -83,12 +89,12 @@ struct flatte_formula : basic_formula {
 
   [[nodiscard]] std::size_t cache_size() const { return 2 * channels.size(); }
 
-  void fill_cache(const vertex_point& x, cache_writer cache) const {
-    for (std::size_t c = 0; c < channels.size(); ++c) cache.set_complex(2 * c, channels[c](x.s));
+  void fill_cache(const any_vertex_point auto& x, any_cache auto cache) const {
+    for (std::size_t c = 0; c < channels.size(); ++c) cache.set_complex(2 * c, channels[c].times_s(x.s) * x.inverse_s);
   }
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [pole = square(values[0]), g = values.subspan(1)](const vertex_point& x, cache_reader cache) {
+    return [pole = square(values[0]), g = values.subspan(1)](const any_vertex_point auto& x, any_cache auto cache) {
       complex denominator(pole - x.s, 0.0);
       for (std::size_t c = 0; c < g.size(); ++c) {
         denominator = denominator + g[c] * complex(cache[2 * c + 1], -cache[2 * c]);

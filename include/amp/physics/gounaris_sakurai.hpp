@@ -21,9 +21,9 @@ struct gounaris_sakurai_formula : basic_formula {
 
   static std::size_t cache_size() { return base::count + 1; }
 
-  static void fill_cache(const vertex_point& x, cache_writer cache) {
+  static void fill_cache(const any_vertex_point auto& x, any_cache auto cache) {
     base::fill_cache(x, cache);
-    cache.set(q2_times_h, x.q2 * (2 / pi) * x.q / x.m * log((x.m + 2.0 * x.q) / (sqrt(x.s_a) + sqrt(x.s_b))));
+    cache.set(q2_times_h, x.q2 * (2 / pi) * x.q_over_m() * log((x.m + 2.0 * x.q) / (sqrt(x.s_a) + sqrt(x.s_b))));
   }
 
   static auto bind(const auto& vertex, auto values) {
@@ -43,7 +43,7 @@ struct gounaris_sakurai_formula : basic_formula {
     auto running = running_width_at(vertex, m0, width);
     running.strength = shrink * running.strength;
     return [running, slope, offset = slope * square(m0), per_q2h = shrink * scale, per_q2 = shrink * scale * h](
-               const vertex_point& x, cache_reader cache) {
+               const any_vertex_point auto& x, any_cache auto cache) {
       const auto real_part = offset - slope * x.s + per_q2h * cache[q2_times_h] - per_q2 * x.q2;
       return running.propagator(real_part, x.q2, cache[base::threshold]);
     };

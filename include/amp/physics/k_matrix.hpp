@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +17,7 @@
 #include <vector>
 
 #include <amp/physics/lineshape_sum.hpp>
+#include <amp/physics/scattering_channel.hpp>
 #include <amp/physics/vertex.hpp>
 
 namespace amp {
@@ -44,7 +44,7 @@ struct k_matrix_formula : basic_formula {
   static constexpr std::size_t most_channels = 8;
 
   struct layout {
-    std::vector<std::function<complex<pack>(pack)>> channels;
+    std::vector<scattering_channel> channels;
     std::size_t poles;
     std::vector<std::array<std::size_t, 2>> scattering;  ///< The (i, j) of each f_ij.
     std::optional<adler_zero> adler;
@@ -56,12 +56,12 @@ struct k_matrix_formula : basic_formula {
 
   [[nodiscard]] std::size_t cache_size() const { return 2 * matrix->channels.size(); }
 
-  void fill_cache(const vertex_point& x, cache_writer cache) const {
+  void fill_cache(const any_vertex_point auto& x, any_cache auto cache) const {
     for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
   }
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    return [this, values](const vertex_point& x, cache_reader cache) { return share(values, x.s, cache); };
+    return [this, values](const any_vertex_point auto& x, any_cache auto cache) { return share(values, x.s, cache); };
   }
 
  private:
@@ -69,16 +69,16 @@ struct k_matrix_formula : basic_formula {
   using square_array = std::array<std::array<T, most_channels + 1>, most_channels>;
 
   /// 1/(m² − s). F is finite on a pole, but K is not: s is kept 1e-8 off it, which costs as much as rounding.
-  static auto propagator(const real_number auto& mass, pack s) {
+  static auto propagator(const real_number auto& mass, const real_number auto& s) {
     const auto distance = square(mass) - s;
     return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
   }
 
-  template <class Parameter, class T = common_number<Parameter, pack>>
-  [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, pack s) const {
+  template <class Parameter, real_number Number, class T = common_number<Parameter, Number>>
+  [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, const Number& s) const {
     const std::size_t n = matrix->channels.size();
-    const pack adler =
-        matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : 1.0;
+    const Number adler =
+        matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : Number(1.0);
     square_array<T> k;
     for (std::size_t i = 0; i < n; ++i) std::fill_n(k[i].begin(), n, T(0.0));
     for (std::size_t pole = 0; pole < matrix->poles; ++pole) {
@@ -96,8 +96,9 @@ struct k_matrix_formula : basic_formula {
   }
 
   /// Eliminates the other channels from (1 − iKρ) F = P, the first open ones first, which keeps the pivots off zero.
-  template <class Parameter, class T = common_number<Parameter, pack>>
-  [[nodiscard, gnu::noinline]] complex<T> share(std::span<const Parameter> values, pack s, cache_reader cache) const {
+  template <class Parameter, real_number Number, class T = common_number<Parameter, Number>>
+  [[nodiscard, gnu::noinline]] complex<T> share(std::span<const Parameter> values, const Number& s,
+                                                any_cache auto cache) const {
     const std::size_t n = matrix->channels.size();
     const square_array<T> k = k_of(values, s);
     const bool from_pole = source < matrix->poles;
@@ -133,7 +134,7 @@ struct k_matrix {
   };
 
   /// ρ(s) of each channel, lightest first: `phase_space(pi_plus, pi_minus)`, or a lambda of s.
-  std::vector<std::function<complex<pack>(pack)>> channels;
+  std::vector<scattering_channel> channels;
   std::vector<pole> poles;
   /// Row i holds f_ii, f_i(i+1) and so on, as far as they are not 0.
   std::vector<std::vector<parameter>> scattering = {};

@@ -30,16 +30,16 @@ struct lass_phases {
   Parameter half_ar;
 
   /// Its argument is δ_B.
-  [[nodiscard]] auto background(const vertex_point& x) const { return complex(1.0 + half_ar * x.q2, a * x.q); }
+  [[nodiscard]] auto background(const any_vertex_point auto& x) const { return complex(1.0 + half_ar * x.q2, a * x.q); }
 
   /// Its argument is δ_0.
-  [[nodiscard]] auto resonance(const vertex_point& x, cache_reader cache) const {
+  [[nodiscard]] auto resonance(const any_vertex_point auto& x, any_cache auto cache) const {
     return complex((pole - x.s) * width.damping(x.q2), width.strength * cache[breit_wigner_formula::threshold]);
   }
 
   /// (√s/q) [F T(δ_B + φ) + R T(δ_0) e^{2iδ_B}], with turn = e^{iφ}. As T(arg z) = Im z/conj(z), q cancels but for the
   /// part with sin φ. That has a pole on the threshold, where it takes a q of 0.1 MeV.
-  [[nodiscard]] auto over_phase_space(const vertex_point& x, cache_reader cache, const real_number auto& F,
+  [[nodiscard]] auto over_phase_space(const any_vertex_point auto& x, any_cache auto cache, const real_number auto& F,
                                       const number auto& turn, const number auto& R) const {
     const auto z = background(x);
     const auto smooth = F * x.m * (turn.re * a + turn.im * z.re / at_least(x.q, 1e-4)) * turn;
@@ -60,7 +60,7 @@ struct lass_formula : breit_wigner_formula {
   static auto bind(const auto& vertex, auto values) {
     return [phases = lass_phases_at(vertex, values, values[6], values[7]), F = values[2],
             turn_F = polar(1.0, 2.0 * values[3]), R = values[4],
-            turn_R = polar(1.0, 2.0 * values[5])](const vertex_point& x, cache_reader cache) {
+            turn_R = polar(1.0, 2.0 * values[5])](const any_vertex_point auto& x, any_cache auto cache) {
       const auto background = turn_F * twice_the_phase(phases.background(x));
       const auto resonance = turn_R * twice_the_phase(phases.resonance(x, cache));
       const auto sum = background * (F + R * (resonance - 1.0)) - F;
@@ -72,7 +72,7 @@ struct lass_formula : breit_wigner_formula {
 struct lass_babar_formula : breit_wigner_formula {
   static auto bind(const auto& vertex, auto values) {
     return [phases = lass_phases_at(vertex, values, values[6], values[7]), F = values[2], turn = polar(1.0, values[3]),
-            R = polar(values[4], values[5] + 2.0 * values[3])](const vertex_point& x, cache_reader cache) {
+            R = polar(values[4], values[5] + 2.0 * values[3])](const any_vertex_point auto& x, any_cache auto cache) {
       return phases.over_phase_space(x, cache, F, turn, R);
     };
   }
@@ -81,7 +81,7 @@ struct lass_babar_formula : breit_wigner_formula {
 struct lass_laura_formula : breit_wigner_formula {
   static auto bind(const auto& vertex, auto values) {
     return [phases = lass_phases_at(vertex, values, values[2], values[3]), cutoff = value_of(values[4])](
-               const vertex_point& x, cache_reader cache) {
+               const any_vertex_point auto& x, any_cache auto cache) {
       return phases.over_phase_space(x, cache, select(x.m > cutoff, 0.0, 1.0), complex(1.0, 0.0), 1.0);
     };
   }

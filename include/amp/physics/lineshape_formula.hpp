@@ -2,7 +2,7 @@
 //
 //   fill_cache(x, cache)   what depends on the event alone, computed once for a whole fit;
 //   bind(vertex, values)   what depends on the parameters alone, computed once an evaluation. It returns
-//   (x, cache) → number    the rest, for each pack of events.
+//   (x, cache) → number    the rest, for each event or pack of events.
 #pragma once
 
 #include <algorithm>
@@ -34,6 +34,25 @@ struct cache_view {
 using cache_reader = cache_view<const column>;
 using cache_writer = cache_view<column>;
 
+/// The same quantities where they are used at once, and not kept.
+template <real_number T>
+struct value_cache {
+  static constexpr std::size_t most = 64;
+
+  T* values;
+
+  const T& operator[](std::size_t k) const { return values[k]; }
+  void set(std::size_t k, const T& value) const { values[k] = value; }
+  void set_complex(std::size_t k, const complex<T>& z) const {
+    set(k, z.re);
+    set(k + 1, z.im);
+  }
+  [[nodiscard]] value_cache from(std::size_t k) const { return {values + k}; }
+};
+
+template <class T>
+concept any_cache = requires(const T& cache) { cache.from(0); };
+
 /// Sets `mass` to that of the channel's final particle of this name, or else of its antiparticle, if there is one. True
 /// if it changed.
 inline bool take_mass(double& mass, std::string_view name, const reaction& process) {
@@ -50,12 +69,14 @@ struct basic_formula {
   static constexpr bool uses_daughters = true;
   /// False if no derivative can ever be asked for.
   static constexpr bool has_parameters = true;
+  /// False if it serves only the integrals of a model, and is no factor of its amplitude.
+  static constexpr bool is_in_amplitudes = true;
 
   /// A formula that knows particles by name takes their masses from the channel, and says whether any changed.
   static bool take_masses(const auto& /*process*/) { return false; }
 
   static std::size_t cache_size() { return 0; }
-  static void fill_cache(const auto& /*x*/, cache_writer /*cache*/) {}
+  static void fill_cache(const auto& /*x*/, any_cache auto /*cache*/) {}
 };
 
 template <class F>
@@ -67,7 +88,7 @@ struct constant_formula : basic_formula {
   T value;
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto /*values*/) const {
-    return [constant = value](const auto& /*x*/, cache_reader /*cache*/) { return constant; };
+    return [constant = value](const auto& /*x*/, any_cache auto /*cache*/) { return constant; };
   }
 };
 
@@ -75,7 +96,7 @@ struct parameter_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [value = values[0]](const auto& /*x*/, cache_reader /*cache*/) { return value; };
+    return [value = values[0]](const auto& /*x*/, any_cache auto /*cache*/) { return value; };
   }
 };
 
@@ -94,7 +115,7 @@ struct binary_formula : basic_formula {
 
   [[nodiscard]] std::size_t cache_size() const { return left.cache_size() + right.cache_size(); }
 
-  void fill_cache(const auto& x, cache_writer cache) const {
+  void fill_cache(const auto& x, any_cache auto cache) const {
     left.fill_cache(x, cache);
     right.fill_cache(x, cache.from(left.cache_size()));
   }
@@ -102,7 +123,7 @@ struct binary_formula : basic_formula {
   [[nodiscard]] auto bind(const auto& vertex, auto values) const {
     return [a = left.bind(vertex, values.first(left_parameters)),
             b = right.bind(vertex, values.subspan(left_parameters)), offset = left.cache_size()](
-               const auto& x, cache_reader cache) { return Operation{}(a(x, cache), b(x, cache.from(offset))); };
+               const auto& x, any_cache auto cache) { return Operation{}(a(x, cache), b(x, cache.from(offset))); };
   }
 };
 

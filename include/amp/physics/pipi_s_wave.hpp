@@ -15,12 +15,10 @@ inline k_matrix pipi_s_wave() {
   constexpr double kaon = 0.493677;
   constexpr double eta = 0.54775;
   constexpr double eta_prime = 0.95778;
-  const auto opening_at = [](double mass) { return [mass](pack s) { return complex_sqrt(1.0 - mass * mass / s); }; };
-  const auto four_pions = [open = opening_at(4 * pion)](pack s) {
-    const pack series =
-        0.00370909 / (s * s) - 0.111203 / s + 1.2274 + s * (-6.39017 + s * (16.8358 + s * (-21.8845 + s * 11.3153)));
-    return select(s > 1.0, open(s), std::sqrt(1 - 16 * pion * pion) * series);
-  };
+  const auto opening_at = [](double mass) { return phase_space(mass / 2, mass / 2); };
+  std::vector series{0.00370909, -0.111203, 1.2274, -6.39017, 16.8358, -21.8845, 11.3153};
+  for (double& coefficient : series) coefficient *= std::sqrt(1 - 16 * pion * pion);
+  const scattering_channel four_pions(opening_at(4 * pion), series);
   return {.channels = {opening_at(2 * pion), opening_at(2 * kaon), four_pions, opening_at(2 * eta),
                        opening_at(eta + eta_prime)},
           .poles = {{0.651, {0.22889, -0.55377, 0.0, -0.39899, -0.34639}},

@@ -12,9 +12,8 @@ struct pole_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [pole = square(complex(values[0], -0.5 * values[1]))](const vertex_point& x, cache_reader /*cache*/) {
-      return 1.0 / (pole - x.s);
-    };
+    return [pole = square(complex(values[0], -0.5 * values[1]))](
+               const any_vertex_point auto& x, any_cache auto /*cache*/) { return 1.0 / (pole - x.s); };
   }
 };
 

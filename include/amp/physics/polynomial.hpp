@@ -16,7 +16,7 @@ struct power_formula : basic_formula {
   int power;
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto /*values*/) const {
-    return [n = power](const vertex_point& x, cache_reader /*cache*/) { return integer_power(x.s, n); };
+    return [n = power](const any_vertex_point auto& x, any_cache auto /*cache*/) { return integer_power(x.s, n); };
   }
 };
 

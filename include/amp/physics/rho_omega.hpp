@@ -18,16 +18,15 @@ struct omega_mixing_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
   static auto bind(const auto& /*vertex*/, auto values) {
-    return [pole = complex(square(values[0]), -values[0] * values[1])](const vertex_point& x, cache_reader /*cache*/) {
-      return x.s / (pole - x.s);
-    };
+    return [pole = complex(square(values[0]), -values[0] * values[1])](
+               const any_vertex_point auto& x, any_cache auto /*cache*/) { return x.s / (pole - x.s); };
   }
 };
 
 struct running_omega_mixing_formula : breit_wigner_formula {
   static auto bind(const auto& vertex, auto values) {
     return [pole = square(values[0]), propagator = breit_wigner_formula::bind(vertex, values)](
-               const vertex_point& x, cache_reader cache) { return pole * propagator(x, cache); };
+               const any_vertex_point auto& x, any_cache auto cache) { return pole * propagator(x, cache); };
   }
 };
 

@@ -6,7 +6,10 @@
 namespace amp::detail {
 
 /// q^(2L+1)/√s: the part of the width that no parameter changes.
-inline pack threshold_factor(const vertex_point& x) { return integer_power(x.q2, x.L) * x.q / x.m; }
+template <real_number T>
+T threshold_factor(const basic_vertex_point<T>& x) {
+  return integer_power(x.q2, x.L) * x.q_over_m();
+}
 
 /// m0 Γ(s) = strength · threshold_factor / damping. The two are kept apart so that a propagator divides only once.
 template <class Parameter, class Strength>
@@ -15,10 +18,11 @@ struct running_width {
   Parameter radius2;
   Strength strength;
 
-  [[nodiscard]] auto damping(pack q2) const { return barrier_polynomial(wave, radius2 * q2); }
+  [[nodiscard]] auto damping(const real_number auto& q2) const { return barrier_polynomial(wave, radius2 * q2); }
 
   /// 1 / (real_part − i m0 Γ(s)).
-  [[nodiscard]] auto propagator(const real_number auto& real_part, pack q2, pack threshold) const {
+  [[nodiscard]] auto propagator(const real_number auto& real_part, const real_number auto& q2,
+                                const real_number auto& threshold) const {
     const auto with = [&](const auto& n) { return n / complex(real_part * n, strength * -threshold); };
     if constexpr (is_dual<Parameter>) {  // the radius seldom floats
       if (radius2.d[0] == 0 && radius2.d[1] == 0 && radius2.value != 0)

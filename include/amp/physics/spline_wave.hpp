@@ -21,7 +21,7 @@ struct knot_formula : basic_formula {
   cubic_spline spline;
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto /*values*/) const {
-    return [this](const vertex_point& x, cache_reader /*cache*/) { return spline(x.m); };
+    return [this](const any_vertex_point auto& x, any_cache auto /*cache*/) { return spline(x.m); };
   }
 };
 

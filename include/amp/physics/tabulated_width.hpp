@@ -20,7 +20,7 @@ struct tabulated_width_formula : basic_formula {
     const decay_rate* rate = vertex.setting.rate;
     return
         [rate, pole = square(values[0]), strength = -values[0] * values[1] * exp(-rate->on_pole<Parameter>(values[0]))](
-            const vertex_point& x, cache_reader /*cache*/) {
+            const any_vertex_point auto& x, any_cache auto /*cache*/) {
           return 1.0 / complex(pole - x.s, strength * exp(rate->in_events<Parameter>(x.m)));
         };
   }

@@ -32,10 +32,11 @@ namespace amp {
 namespace detail {
 
 /// (ln ab − ln a − ln b)/i, which is 0 or ±2π, from the imaginary parts of a, b and ab.
-inline pack log_branch_jump(pack a, pack b, pack product) {
+template <plain_number T>
+T log_branch_jump(T a, T b, T product) {
   constexpr double turn = 2 * std::numbers::pi;
-  return select((a < 0.0) & (b < 0.0) & (product > 0.0), turn, 0.0) -
-         select((a > 0.0) & (b > 0.0) & (product < 0.0), turn, 0.0);
+  return select(a < 0.0 && b < 0.0 && product > 0.0, turn, 0.0) -
+         select(a > 0.0 && b > 0.0 && product < 0.0, turn, 0.0);
 }
 
 // Out of line, each of these is compiled once for a number type.
@@ -49,24 +50,24 @@ template <class T>
 }
 
 /// i jump ln z. Most jumps are 0.
-template <class T>
-[[gnu::noinline]] complex<T> branch_term(pack jump, const complex<T>& z) {
+template <class T, plain_number Plain>
+[[gnu::noinline]] complex<T> branch_term(Plain jump, const complex<T>& z) {
   if (all(abs(jump) <= 0.0)) return 0.0;
-  return complex<pack>(0.0, jump) * log(z);
+  return complex<Plain>(0.0, jump) * log(z);
 }
 
 /// ∫₀¹ dt (ln Δ(t) − ln Δ0)/(t − y) for Δ(t) ∝ (t − roots[0])(t − roots[1]), where Im Δ(t) < 0 and Δ(y) = Δ0.
-template <class T>
-complex<T> side_integral(const std::array<complex<T>, 2>& roots, const complex<T>& y, pack imag_stationary) {
-  const auto im = [](const complex<T>& z) -> pack { return value_of(z.im); };
-  const pack jump = log_branch_jump(-im(roots[0]), -im(roots[1]), -1.0) -
-                    log_branch_jump(im(y) - im(roots[0]), im(y) - im(roots[1]), imag_stationary);
+template <class T, plain_number Plain>
+complex<T> side_integral(const std::array<complex<T>, 2>& roots, const complex<T>& y, Plain imag_stationary) {
+  const auto im = [](const complex<T>& z) -> Plain { return value_of(z.im); };
+  const Plain jump = log_branch_jump(-im(roots[0]), -im(roots[1]), Plain(-1.0)) -
+                     log_branch_jump(im(y) - im(roots[0]), im(y) - im(roots[1]), imag_stationary);
   complex<T> sum = branch_term(jump, loop_quotient(y - 1.0, y));
   for (const auto& root : roots) {
     for (const double end : {0.0, 1.0}) {
       const complex<T> ratio = loop_quotient(end - root, y - root);
       const complex<T> z = 1.0 - ratio;
-      const pack crossing = log_branch_jump(-im(root), im(root) - im(y), im(ratio));
+      const Plain crossing = log_branch_jump(-im(root), im(root) - im(y), im(ratio));
       sum = sum + (1 - 2 * end) * (dilogarithm(z) + branch_term(crossing, z));
     }
   }
@@ -75,17 +76,17 @@ complex<T> side_integral(const std::array<complex<T>, 2>& roots, const complex<T
 
 /// C0 for the squared masses `inner`, whose imaginary parts are negative. outer[i] > 0 is the squared momentum that
 /// enters opposite inner[i], and `kallen` ≠ 0 is λ of these three.
-template <class T>
+template <class T, real_number Number>
 [[gnu::noinline]] complex<T> three_point_function(const std::array<complex<T>, 3>& inner,
-                                                  const std::array<pack, 3>& outer, pack kallen) {
-  const complex<pack> inverse_root = 1.0 / complex_sqrt(kallen);
+                                                  const std::array<Number, 3>& outer, const Number& kallen) {
+  const complex<Number> inverse_root = 1.0 / complex_sqrt(kallen);
   complex<T> sum = 0.0;
-  pack imag_stationary = 0.0;
+  std::remove_cvref_t<decltype(value_of(kallen))> imag_stationary = 0.0;
   for (std::size_t i = 0; i < 3; ++i) {
     const std::size_t j = (i + 1) % 3;
     const std::size_t k = (i + 2) % 3;
     // On this side Δ(t) = outer[i] ((t − middle)² − spread²), from inner[k] at t = 0 to inner[j] at t = 1.
-    const pack inverse = 1.0 / outer[i];
+    const Number inverse = 1.0 / outer[i];
     const complex<T> difference = (inner[k] - inner[j]) * inverse;
     const complex<T> middle = 0.5 * (1.0 + difference);
     const complex<T> spread2 = loop_product(middle, middle) - inner[k] * inverse;
@@ -93,7 +94,8 @@ template <class T>
     const complex<T> offset =  // √λ (y − middle)
         inner[i] + 0.5 * (outer[i] - outer[j] - outer[k] - inner[j] - inner[k] + (outer[j] - outer[k]) * difference);
     // Taken once, so that rounding cannot put ln Δ0 on different branches for different sides.
-    if (i == 0) imag_stationary = 2.0 * value_of(offset.re) * value_of(offset.im) / kallen - value_of(spread2.im);
+    if (i == 0)
+      imag_stationary = 2.0 * value_of(offset.re) * value_of(offset.im) / value_of(kallen) - value_of(spread2.im);
     sum = sum + side_integral<T>({middle + spread, middle - spread}, middle + offset * inverse_root, imag_stationary);
   }
   return -sum * inverse_root;
@@ -106,7 +108,8 @@ struct triangle_loop_formula : basic_formula {
 
   /// The closed form is 0/0 where λ vanishes, though C0 is smooth there. s keeps a relative distance from those two
   /// points that balances the error of the shift against that of the cancellation.
-  [[nodiscard]] static pack away_from(double zero, pack s) {
+  template <real_number T>
+  [[nodiscard]] static T away_from(double zero, const T& s) {
     constexpr double distance = 1e-11;
     return select(abs(s - zero) < distance * zero, (1 - distance) * zero, s);
   }
@@ -120,14 +123,15 @@ struct triangle_loop_formula : basic_formula {
 
   template <class Parameter>
   [[nodiscard]] auto bind(const auto& /*vertex*/, std::span<const Parameter> values) const {
-    using mass = complex<common_number<Parameter, pack>>;
-    const std::array<mass, 3> inner{squared_mass(values[0], values[1]), squared_mass<Parameter>(values[2], 0.0),
-                                    squared_mass<Parameter>(values[3], 0.0)};
-    return [inner, *this](const vertex_point& x, cache_reader /*cache*/) {
+    const std::array<complex<Parameter>, 3> inner{squared_mass(values[0], values[1]),
+                                                  squared_mass<Parameter>(values[2], 0.0),
+                                                  squared_mass<Parameter>(values[3], 0.0)};
+    return [inner, *this]<real_number T>(const basic_vertex_point<T>& x, any_cache auto /*cache*/) {
       const double limit = square(parent - bachelor);
       const double crossed = square(parent + bachelor);
-      const pack s = away_from(limit, away_from(crossed, x.s));
-      return three_point_function(inner, {s, square(bachelor), square(parent)}, (s - limit) * (s - crossed));
+      const T s = away_from(limit, away_from(crossed, x.s));
+      return three_point_function<common_number<Parameter, T>, T>(
+          {inner[0], inner[1], inner[2]}, {s, square(bachelor), square(parent)}, (s - limit) * (s - crossed));
     };
   }
 };

@@ -19,51 +19,82 @@
 namespace amp {
 
 /// The first argument of a user's lineshape: x.s, x.m, x.q, x.q2, x.s_a, x.s_b, x.L, x.radius, and the helpers below.
-template <class Parameter, class Mass>
-struct lineshape_point : vertex_point, vertex_pole<Parameter, Mass> {
+template <class Parameter, class Mass, real_number T = pack>
+struct lineshape_point : basic_vertex_point<T>, vertex_pole<Parameter, Mass> {
   /// Γ(s) of a Breit-Wigner at this vertex, in GeV.
   [[nodiscard]] auto running_width(const real_number auto& m0, const real_number auto& width) const {
     const auto two_body = [&] {
       const auto running = detail::running_width_at(*this, m0, width);
-      return running.strength * detail::threshold_factor(*this) / (running.damping(q2) * m0);
+      return running.strength * detail::threshold_factor(*this) / (running.damping(this->q2) * m0);
     };
-    if constexpr (!builtin_number<Mass>) {  // only at a vertex of a cascade
+    if constexpr (!builtin_number<Mass> || !std::same_as<T, pack>) {  // in a fit, only at a vertex of a cascade
       if (const detail::decay_rate* rate = this->setting.rate)
-        return decltype(two_body())(width * exp(rate->in_events<Parameter>(m) - rate->on_pole<Parameter>(m0)));
+        return decltype(two_body())(width * exp(rate->in_events<Parameter>(this->m) - rate->on_pole<Parameter>(m0)));
     }
     return two_body();
   }
 };
 
+namespace detail {
+
+/// Momenta as a kernel has them: four columns for each.
+struct momentum_columns {
+  cache_reader components;
+
+  four_vector<pack> operator[](std::size_t k) const {
+    return {components[4 * k], components[4 * k + 1], components[4 * k + 2], components[4 * k + 3]};
+  }
+
+  // For three_body_products.
+  [[nodiscard]] pack dot(std::size_t i, std::size_t j) const { return amp::dot((*this)[i], (*this)[j]); }
+  [[nodiscard]] pack inverse_s() const { return 1.0 / mass2((*this)[0] + (*this)[1]); }
+  [[nodiscard]] pack inverse_total() const { return 1.0 / mass2((*this)[0] + (*this)[1] + (*this)[2]); }
+};
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_particle(std::size_t k, std::size_t count) {
+  throw input_error("a factor asks for p[" + std::to_string(k) + "], and its chain has " + std::to_string(count) +
+                    " final particles, numbered from 0");
+}
+
+}  // namespace detail
+
 /// The first argument of a user's factor: p[k] is the momentum of the chain's k-th final particle, as it is written.
-class chain_momenta {
+template <class Momenta>
+class basic_chain_momenta {
  public:
-  chain_momenta(detail::cache_reader components, std::size_t count) : components_(components), count_(count) {}
+  using number = std::remove_cvref_t<decltype(std::declval<Momenta>()[0].E)>;
+
+  basic_chain_momenta(Momenta all, std::size_t count) : all_(all), count_(count) {}
 
   [[nodiscard]] std::size_t size() const { return count_; }
 
-  four_vector<pack> operator[](std::size_t k) const {
-    if (k >= count_) refuse(k, count_);
-    return {components_[4 * k], components_[4 * k + 1], components_[4 * k + 2], components_[4 * k + 3]};
+  four_vector<number> operator[](std::size_t k) const {
+    if (k >= count_) detail::refuse_particle(k, count_);
+    return all_[k];
   }
+
+  /// For a formula that knows its chain's size.
+  [[nodiscard]] Momenta unchecked() const { return all_; }
 
  private:
-  [[noreturn, gnu::noinline]] static void refuse(std::size_t k, std::size_t count) {
-    throw input_error("a factor asks for p[" + std::to_string(k) + "], and its chain has " + std::to_string(count) +
-                      " final particles, numbered from 0");
-  }
-
-  detail::cache_reader components_;
+  Momenta all_;
   std::size_t count_;
 };
 
+/// As a fit has them.
+using chain_momenta = basic_chain_momenta<detail::momentum_columns>;
+
+template <class T>
+concept any_momenta = requires(const T& p) { p.unchecked(); };
+
 namespace detail {
 
-template <class Parameter, class Mass>
-lineshape_point<Parameter, Mass> user_argument(const vertex_point& x, const vertex_pole<Parameter, Mass>& vertex) {
+template <class Parameter, class Mass, class T>
+lineshape_point<Parameter, Mass, T> user_argument(const basic_vertex_point<T>& x,
+                                                  const vertex_pole<Parameter, Mass>& vertex) {
   return {x, vertex};
 }
-inline chain_momenta user_argument(const chain_momenta& p, const vertex_setting& /*vertex*/) { return p; }
+auto user_argument(const any_momenta auto& p, const vertex_setting& /*vertex*/) { return p; }
 
 template <class Function, std::size_t Count>
 struct user_formula : basic_formula {
@@ -73,7 +104,7 @@ struct user_formula : basic_formula {
   [[nodiscard]] auto bind(const auto& vertex, std::span<const Parameter> values) const {
     std::array<Parameter, Count> copies{};
     std::copy_n(values.begin(), Count, copies.begin());
-    return [this, vertex, copies](const auto& x, cache_reader /*cache*/) {
+    return [this, vertex, copies](const auto& x, any_cache auto /*cache*/) {
       return std::apply([&](const auto&... each) { return function(user_argument(x, vertex), each...); }, copies);
     };
   }

@@ -52,7 +52,8 @@ struct vertex_setting {
   mass_range first = {};
   mass_range second = {};
   rest_frame frame = rest_frame::own;
-  bool rounded = false;  ///< |q0²| has its corner rounded, so that a floating pole crosses the threshold smoothly.
+  bool rounded = false;    ///< |q0²| has its corner rounded, so that a floating pole crosses the threshold smoothly.
+  bool is_zemach = false;  ///< Of a spin factor.
   const decay_rate* rate = nullptr;  ///< Of a state with the width that its decays imply, while a kernel is bound.
 
   bool operator==(const vertex_setting&) const = default;
@@ -60,27 +61,48 @@ struct vertex_setting {
 
 }  // namespace detail
 
-/// The vertex in an event.
-struct vertex_point {
-  int L;     ///< The orbital momentum.
-  pack s;    ///< The state's squared mass.
-  pack s_a;  ///< Its daughters' squared masses.
-  pack s_b;
-  pack m;   ///< √s.
-  pack q2;  ///< The squared momentum of either daughter, never negative.
-  pack q;
+/// The vertex in an event, or in a pack of them.
+template <real_number T>
+struct basic_vertex_point {
+  using number = T;
 
-  vertex_point(int wave, pack own, pack first, pack second)
+  int L;  ///< The orbital momentum.
+  T s;    ///< The state's squared mass.
+  T s_a;  ///< Its daughters' squared masses.
+  T s_b;
+  T inverse_s;
+  T q2;  ///< The squared momentum of either daughter, never negative.
+  T m;   ///< √s.
+  T q;
+
+  basic_vertex_point(int wave, const T& own, const T& first, const T& second)
+      : basic_vertex_point(wave, own, first, second, 1.0 / own, true) {}
+
+  /// Without `has_roots`, m and q are 0.
+  basic_vertex_point(int wave, const T& own, const T& first, const T& second, const T& inverse, bool has_roots)
       : L(wave),
         s(own),
         s_a(first),
         s_b(second),
-        m(sqrt(own)),
-        q2(at_least(breakup_momentum2(own, first, second), 0.0)),
-        q(sqrt(q2)) {}
+        inverse_s(inverse),
+        q2(at_least(detail::momentum2_by_inverse(own, first, second, inverse), 0.0)),
+        m(has_roots ? T(sqrt(own)) : T(0.0)),
+        q(has_roots ? T(sqrt(q2)) : T(0.0)) {}
+
+  /// Member by member, so that the compiler drops those that nothing reads.
+  basic_vertex_point(int wave, const basic_vertex_point& x)
+      : L(wave), s(x.s), s_a(x.s_a), s_b(x.s_b), inverse_s(x.inverse_s), q2(x.q2), m(x.m), q(x.q) {}
+
+  [[nodiscard]] T q_over_m() const { return q * m * inverse_s; }
 };
 
-/// The vertex on its pole. Mass is double for final particles, and holds packs for resonant daughters.
+/// As a fit has it.
+using vertex_point = basic_vertex_point<pack>;
+
+template <class T>
+concept any_vertex_point = std::same_as<T, basic_vertex_point<typename T::number>>;
+
+/// The vertex on its pole. Mass is double for final particles, and depends on the event for resonant daughters.
 template <real_number Parameter, real_number Mass>
 struct vertex_pole {
   detail::vertex_setting setting;

@@ -9,6 +9,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <fmt/format.h>
 
+#include <amp/language/kinds.hpp>
 #include <amp/yields/leptonic_rates.hpp>
 
 namespace amp {
@@ -90,6 +91,7 @@ AMP_INLINE semileptonic_rates::semileptonic_rates(const particle_value& parent, 
       parent.charge != hadron.charge + lepton.charge || !(parent.mass > hadron.mass + lepton.mass))
     throw input_error(fmt::format("{} has no decay to {} {} and a neutrino with these form factors", parent.name,
                                   hadron.name, lepton.name));
+  for (const auto& each : factors_) detail::attach_block_code(detail::q2_kinds{}, each.shape.kernel);
   if (!factors_[0].shape.kernel->is_real() || !factors_[1].shape.kernel->is_real())
     throw input_error("a form factor of a rate must be real");
 }

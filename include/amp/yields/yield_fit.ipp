@@ -80,10 +80,6 @@ AMP_INLINE double yield_fit::data_error(const quantity& q) const {
       detail::inner(found.gradient, detail::times(detail::submatrix(covariance, found.indices), found.gradient))));
 }
 
-AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options) {
-  return detail::completed(static_cast<const yield_problem&>(*fit(yield_problem(function), options).fitted).result());
-}
-
 AMP_INLINE yield_fit fit(const yield_model& model, const std::vector<table_source>& data, const fit_options& options) {
   return fit(yield_likelihood(model, data, options.threads), options);
 }

@@ -136,4 +136,8 @@ AMP_INLINE sideband_factors yield_problem::sideband(const std::string& yield) co
   return {templates.pooling_factor(), templates.chi2_of_lone_event()};
 }
 
+AMP_INLINE yield_fit fit(const yield_likelihood& function, const fit_options& options) {
+  return detail::completed(static_cast<const yield_problem&>(*fit(yield_problem(function), options).fitted).result());
+}
+
 }  // namespace amp

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include <amp/language/channel.hpp>
 
@@ -10,9 +11,8 @@ namespace amp {
 
 /// These decays, to three or more particles, with the Breit-Wigner of tabulated_width.hpp in place of their lineshape,
 /// whose mass and width it takes over.
-template <class Parent, class... Final, class... Trees>
-decay_chain<Trees...> with_integrated_width(const decay_channel<Parent, Final...>& /*channel*/,
-                                            decay_chain<Trees...> decays) {
+template <class Parent, class... Final, class Kinds, class... Trees>
+auto with_integrated_width(const decay_channel<Parent, Final...>& /*channel*/, decay_chain<Kinds, Trees...> decays) {
   using namespace detail;
   if (((Trees::spins::leaves < 3) || ...))
     throw input_error("an integrated width is for decays to three or more particles");
@@ -25,7 +25,9 @@ decay_chain<Trees...> with_integrated_width(const decay_channel<Parent, Final...
     path.root.has_implied_width = true;
     path.root.shape = {make_kernel<pair_frame>(tabulated_width_formula{}), false, own->parameters, "Breit-Wigner"};
   }
-  return decays;
+  using kinds = kinds_of<Kinds, factor_kind<pair_frame, tabulated_width_formula>,
+                         factor_kind<momenta_frame, tensor_formula<typename Trees::spins>>...>;
+  return decay_chain<kinds, Trees...>{std::move(decays.paths)};
 }
 
 }  // namespace amp

@@ -1,0 +1,144 @@
+// From a sum of terms to its bound_model. The members `bind` of language/terms.hpp find these by their arguments.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <amp/language/terms.hpp>
+#include <amp/model/bound_model.hpp>
+#include <amp/model/width_setup.hpp>
+
+namespace amp {
+namespace detail {
+
+using barrier_kinds =
+    kind_list<factor_kind<pair_frame, damping_formula, formula_kernel<cascade_frame, barrier_formula>>,
+              factor_kind<cascade_frame, barrier_norm_formula>>;
+
+template <class List>
+struct kinds_by_use;
+template <class... Kinds>
+struct kinds_by_use<kind_list<Kinds...>> {
+  using in_amplitudes = kinds_of<kinds_if<Kinds::formula_type::is_in_amplitudes, Kinds>...>;
+  static constexpr bool has_integrals = !(Kinds::formula_type::is_in_amplitudes && ...);
+};
+
+template <class Kinds, std::size_t Size>
+auto bound_to(model_state state) {
+  using spins = kinds_if<Size == 3 || Size == std::dynamic_extent, factor_kind<momenta_frame, three_body_formula>>;
+  using inlined = kinds_of<barrier_kinds, spins, typename kinds_by_use<Kinds>::in_amplitudes>;
+  state.find_floating();
+  return bound_model<inlined, Size>(std::make_shared<const bound_evaluator<inlined, Size>>(std::move(state)));
+}
+
+/// Model is amplitude_model, here and below.
+template <class Model>
+model_state state_of(const Model& model) {
+  model_state state{std::make_shared<const model_structure>(model.structure()), model.parameters(), {}, model.groups()};
+  state.on.resize(model.structure().terms.size());
+  for (const std::size_t t : model.active_terms()) state.on[t] = true;
+  return state;
+}
+
+/// What amplitude_model::bind gives.
+template <class Kinds, std::size_t Size, class Model>
+auto bound_state_of(const Model& model) {
+  model_state state = state_of(model);
+  state.set({});
+  return bound_to<Kinds, Size>(std::move(state));
+}
+
+/// Gives the terms of `own` what a run has made of the terms of the same names in `other`. A parameter that is there as
+/// it was declared, and fixed, keeps its own declaration.
+[[gnu::cold]] inline void take_state(model_state& state, const model_structure& own, const model_state& other) {
+  const model_structure& theirs = *other.structure;
+  const auto refuse = [](const char* kind, const std::string& name) {
+    return error_saying(
+        {"only one of the two models has the ", kind, " '", name, "'; give the values to bind() by name"});
+  };
+  std::vector<std::size_t> own_index;
+  for (std::size_t t = 0; t < theirs.terms.size(); ++t) {
+    const model_term& term = theirs.terms[t];
+    if (own_index.emplace_back(index_in(own.terms, term.name, &model_term::name)) == own.terms.size())
+      throw refuse("term", term.name);
+    state.on[own_index[t]] = other.on[t];
+    for (const std::size_t p : term.parameters) {
+      if (!contains(own.parameters, theirs.parameters[p].name, &parameter::name))
+        throw refuse("parameter", theirs.parameters[p].name);
+    }
+  }
+  for (const model_term& term : own.terms) {
+    if (!contains(theirs.terms, term.name, &model_term::name)) throw refuse("term", term.name);
+  }
+  for (parameter& p : state.parameters) {
+    const std::size_t k = index_in(theirs.parameters, p.name, &parameter::name);
+    if (k == theirs.parameters.size()) throw refuse("parameter", p.name);
+    const parameter& now = other.parameters[k];
+    const parameter& declared = theirs.parameters[k];
+    if (now.is_floating || declared.is_floating || now.value != declared.value || declared.value == p.value) p = now;
+  }
+  state.groups = other.groups;
+  for (term_group& group : state.groups) group.terms = entries_at(own_index, group.terms);
+}
+
+/// Without its structure.
+[[gnu::cold]] inline model_state declared_state(const model_structure& structure) {
+  model_state state{{}, structure.parameters, {}, {}};
+  for (const declared_term& term : structure.declaration.terms) {
+    for (const std::string& name : term.groups) {
+      if (!contains(state.groups, name, &term_group::name)) state.groups.push_back({name, {}});
+      state.groups[index_in(state.groups, name, &term_group::name)].terms.push_back(state.on.size());
+    }
+    state.on.push_back(term.on);
+  }
+  return state;
+}
+
+/// change(state, structure) may switch terms and set parameters.
+template <model_expression Terms>
+auto bound_after(const Terms& terms, const std::vector<named_value>& values, const auto& change) {
+  constexpr std::size_t size = Terms::channel_type::size;
+  if constexpr (require<has_couplings<Terms>, grammar_fault::no_coupling>) {
+    // The width that a state's decays imply is integrated by the block code. No state has one in three bodies.
+    if constexpr (kinds_by_use<typename Terms::kinds>::has_integrals) for_blocks(terms);
+    const auto structure = std::make_shared<model_structure>(structure_of(terms.declaration, {}));
+    model_state state = declared_state(*structure);
+    change(state, *structure);
+    if constexpr (size > 3) {
+      attach_to_shared_kernels(std::conditional_t<(size > 3), standard_kinds, Terms>{});
+      width_setup::apply(*structure, state.on);
+    }
+    state.structure = structure;
+    state.set(values);
+    return bound_to<typename Terms::kinds, size>(std::move(state));
+  } else {
+    return bound_mistake{};
+  }
+}
+
+}  // namespace detail
+
+/// @cond
+template <model_expression Terms>
+auto bound_terms(const Terms& terms, const std::vector<named_value>& values) {
+  return detail::bound_after(terms, values, [](const auto&... /*unchanged*/) {});
+}
+
+template <model_expression Terms, class Model>
+  requires requires(const Model& model) { model.structure(); }
+auto bound_terms(const Terms& terms, const Model& model) {
+  using namespace detail;
+  return bound_after(terms, {}, [&](model_state& state, model_structure& own) {
+    if (model.structure().declaration.channel.conjugated) own = conjugated(own);
+    if (own.process().text() != model.process().text())
+      throw error_saying(
+          {"these terms are of ", own.process().text(), ", and that model is of ", model.process().text()});
+    take_state(state, own, state_of(model));
+  });
+}
+/// @endcond
+
+}  // namespace amp

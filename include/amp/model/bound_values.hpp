@@ -1,0 +1,133 @@
+// The side of a bound model that its parameters decide, with derivatives along two of them or without.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <amp/language/terms.hpp>
+#include <amp/model/inlined_factors.hpp>
+#include <amp/model/model_checks.hpp>
+
+namespace amp::detail {
+
+/// A model as it stands, without its type.
+struct model_state {
+  std::shared_ptr<const model_structure> structure;
+  std::vector<parameter> parameters;
+  std::vector<bool> on;
+  std::vector<term_group> groups;
+  std::vector<std::size_t> floating = {};  ///< The indices of the parameters that float, in the terms that are on.
+
+  /// Takes the floating parameters from the terms that are on now.
+  [[gnu::cold]] void find_floating() {
+    for (std::size_t p = 0; p < parameters.size(); ++p) {
+      bool is_used = false;
+      for (std::size_t t = 0; t < on.size(); ++t)
+        is_used = is_used || (on[t] && contains(structure->terms[t].parameters, p));
+      if (is_used && parameters[p].is_floating) floating.push_back(p);
+    }
+    if (!contains(on, true)) throw error_saying({"every term of the model is switched off"});
+  }
+
+  [[gnu::cold]] void set(const std::vector<named_value>& values) {
+    for (const auto& [name, value] : values) {
+      parameter& p = parameters[&entry_named(name, "parameter", {&parameters}) - parameters.data()];
+      if (std::ranges::count(values, name, &named_value::first) > 1)
+        throw error_saying({"'", name, "' is given twice"});
+      p.value = value;
+      parameter as_fixed = checked(p);
+      as_fixed.is_floating = false;  // no fit will move a mass off 0
+      check_masses({as_fixed}, structure->process());
+    }
+    check_masses(parameters, structure->process());
+  }
+
+  /// Switches off all but this term, or this group.
+  [[gnu::cold]] void keep_only(const std::string& name) {
+    std::vector<term_group> known;
+    for (std::size_t t = 0; t < on.size(); ++t) known.push_back({structure->terms[t].name, {t}});
+    const std::vector<std::size_t>& kept = entry_named(name, "term", {&known, &groups}).terms;
+    for (std::size_t t = 0; t < on.size(); ++t) on[t] = on[t] && contains(kept, t);
+    if (!contains(on, true)) throw error_saying({"'", name, "' is switched off, or was left out by only()"});
+  }
+};
+
+/// Two floating parameters, by their indices among those, or −1 for none.
+using directions = std::array<int, 2>;
+
+/// A model's numbers as Parameter, which is double or a dual along some directions.
+template <real_number Parameter>
+class parameter_values {
+ public:
+  /// The state outlives it.
+  explicit parameter_values(const model_state& state)
+      : state_(&state), values_(mapped(state.parameters, &parameter::value)) {}
+
+  directions along{-1, -1};
+
+  [[gnu::cold]] factor_values<Parameter> of(const model_factor& factor) {
+    factor_values<Parameter> result;
+    for (const factor_argument& argument : factor.arguments)
+      result.arguments.push_back(argument.parameter ? (*this)[*argument.parameter] : Parameter(argument.constant));
+    if (factor.width) result.rate = rate_of(factor);
+    return result;
+  }
+
+  /// Of a component, without its term's own weight.
+  [[gnu::cold]] complex<Parameter> bare_coefficient(const model_component& component) {
+    complex<Parameter> result = of(component.weight);
+    for (const std::size_t f : component.constant_factors)
+      result = result * constant_factor(state_->structure->factors[f]);
+    return result;
+  }
+
+  [[gnu::cold]] complex<Parameter> coefficient(const model_component& component) {
+    return of(state_->structure->terms[component.term].weight) * bare_coefficient(component);
+  }
+
+ private:
+  Parameter operator[](std::size_t p) const {
+    Parameter value = values_[p];
+    if constexpr (is_dual<Parameter>) {
+      for (std::size_t k = 0; k < along.size(); ++k)
+        value.d[k] = along[k] >= 0 && state_->floating[along[k]] == p ? 1 : 0;
+    }
+    return value;
+  }
+
+  [[nodiscard]] complex<Parameter> of(const resolved_weight& weight) const {
+    complex<Parameter> result = weight.constant;
+    for (const auto* list : {&weight.couplings, &weight.asymmetries}) {
+      for (const coupling_slots& c : *list)
+        result = result * polar(c.offset + c.sign * (*this)[c.magnitude], c.sign * (*this)[c.phase]);
+    }
+    return result;
+  }
+
+  /// A barrier's value on the pole, or the ratio of two form factors.
+  Parameter constant_factor(const model_factor& factor) {
+    const std::vector<Parameter> arguments = of(factor).arguments;
+    if (factor.masses.size() == 1) return arguments[1];
+    const basic_vertex_point<double> x(factor.setting.wave, 1, factor.masses[1].constant, factor.masses[2].constant);
+    return cascade_frame::bind(barrier_norm_formula{}, factor.setting, std::span(arguments))(x, value_cache<double>{});
+  }
+
+  std::shared_ptr<const decay_rate> rate_of(const model_factor& factor) {
+    const std::size_t w = find_or_add(widths_, factor.width.get());
+    if (w == rates_.size())
+      rates_.push_back(factor.width->at(values_, floating_set(state_->floating),
+                                        is_dual<Parameter> ? derivative_order::gradient : derivative_order::value));
+    return std::make_shared<const decay_rate>(rates_[w].along(along[0], along[1]));
+  }
+
+  const model_state* state_;
+  std::vector<double> values_;
+  std::vector<const implied_width*> widths_;
+  std::vector<rate_jet> rates_;  // of each of those
+};
+
+}  // namespace amp::detail
