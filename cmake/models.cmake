@@ -65,3 +65,27 @@ function(amp_add_model name)
   endif()
   amp_optimise(${name} PRIVATE "${model_ARCH}")
 endfunction()
+
+# amp_add_benchmark(<name> <source>...)
+#
+# The same for a Catch2 program of benchmarks, which needs no main function.
+function(amp_add_benchmark name)
+  amp_add_model(${name} ${ARGN})
+  amp_link_catch2(${name})
+endfunction()
+
+# Links Catch2 2 or 3, with its main function and its benchmarks.
+function(amp_link_catch2 target)
+  find_package(Catch2 REQUIRED)
+  if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+    target_link_libraries(${target} PRIVATE Catch2::Catch2WithMain)
+    return()
+  endif()
+  if(NOT TARGET amp_catch2_main)
+    file(CONFIGURE OUTPUT amp_catch2_main.cpp CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+    add_library(amp_catch2_main STATIC ${CMAKE_CURRENT_BINARY_DIR}/amp_catch2_main.cpp)
+    target_link_libraries(amp_catch2_main PUBLIC Catch2::Catch2)
+    target_compile_definitions(amp_catch2_main PUBLIC CATCH_CONFIG_ENABLE_BENCHMARKING)
+  endif()
+  target_link_libraries(${target} PRIVATE amp_catch2_main)
+endfunction()

@@ -1,4 +1,3 @@
-find_package(Catch2 REQUIRED)
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
 option(AMP_UNITY_TESTS "Compile the unit tests and amp::compiled in a few large units" OFF)
@@ -25,13 +24,7 @@ set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY
 set_target_properties(amp_compiled PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
 target_compile_options(unit_tests PRIVATE $<$<BOOL:${AMP_UNITY_TESTS}>:-Wno-shadow>)  # of other files' names
 target_link_libraries(unit_tests PRIVATE amp::compiled)
-if(Catch2_VERSION VERSION_LESS 3)
-  add_library(catch_main STATIC support/main.cpp)
-  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
-  target_link_libraries(unit_tests PRIVATE catch_main)
-else()
-  target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
-endif()
+amp_link_catch2(unit_tests)
 
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
@@ -53,8 +46,33 @@ add_test(NAME older_processor COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vector_widths/
 set_tests_properties(mpi mpi_reference older_processor PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT AMP_MPIEXEC=${MPIEXEC_EXECUTABLE})
 
 add_executable(language_only language_only/main.cpp)
+target_include_directories(language_only PRIVATE .)
 target_link_libraries(language_only PRIVATE amp::language)
 add_test(NAME language_only COMMAND language_only)
+
+add_test(NAME bound_calls COMMAND bound_calls)
+add_test(NAME own_ceres_problem COMMAND own_ceres_problem)
+add_test(NAME micro_benchmarks COMMAND micro_benchmarks --benchmark-samples 2 --benchmark-no-analysis --benchmark-warmup-time 1)
+set_tests_properties(micro_benchmarks PROPERTIES PASS_REGULAR_EXPRESSION "one event.*a span of 10000.*with the Hessian"
+                                                 FAIL_REGULAR_EXPRESSION "FAILED")
+if(TARGET evtgen_host)
+  amp_add_model(fit_evtgen_events evtgen/fit_back.cpp)
+  target_include_directories(fit_evtgen_events PRIVATE ${PROJECT_SOURCE_DIR}/examples/hosts)
+  add_test(NAME evtgen COMMAND fit_evtgen_events $<TARGET_FILE:evtgen_host>)
+endif()
+
+# The model of each example, bound, against its kernels and finite differences.
+if(AMP_LONG_TESTS)
+  foreach(example amptools_tutorial d0_to_four_pions d0_to_kpipipi d0_to_kspipi ds_to_kkpi ds_to_kkpipipi ds_to_kpipi ds_to_omegapieta
+                  ds_to_pipipi tutorial semileptonic/d0_to_k1enu semileptonic/d0_to_kmunu semileptonic/dp_to_kpienu)
+    cmake_path(GET example STEM name)
+    add_executable(bound_${name} ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+    target_include_directories(bound_${name} PRIVATE .)
+    target_compile_options(bound_${name} PRIVATE -include bound_examples/in_place_of_run.hpp)
+    target_link_libraries(bound_${name} PRIVATE amp::compiled)
+    add_test(NAME bound_${name} COMMAND bound_${name})
+  endforeach()
+endif()
 
 include(each_header.cmake)
 
