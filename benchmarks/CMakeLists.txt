@@ -9,6 +9,12 @@ amp_add_model(kernels kernels.cpp)
 amp_add_model(experiments experiments.cpp)
 amp_add_model(limits limits.cpp)
 
+add_executable(one_event one_event.cpp)
+target_include_directories(one_event PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(one_event PRIVATE amp::language)
+amp_optimise(one_event PRIVATE "${AMP_ARCH}")
+add_dependencies(benchmarks one_event)
+
 amp_add_model(yield_models yield_models.cpp)
 
 amp_add_model(peak_fit peak_fit.cpp)

@@ -23,6 +23,7 @@ import peer_programs
 import ranks
 import reading
 import scaling
+import single_events
 import term_kernels
 import two_threads
 import whole_fits
@@ -41,6 +42,7 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "reading": lambda _: reading.measure(),
     "scaling": lambda _: scaling.measure(),
     "terms": lambda _: term_kernels.measure(),
+    "event": lambda _: single_events.measure(),
     "compile": lambda _: compilation.measure(),
     "w3": lambda _: four_bodies.measure(),
     "yields": lambda _: yield_fits.measure(),

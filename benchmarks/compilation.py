@@ -1,4 +1,4 @@
-"""The time and the memory that compiling a model takes."""
+"""The time and the memory that compiling a model takes: after an edit, and header-only."""
 
 import json
 import shlex
@@ -36,19 +36,25 @@ _STATES = [
 ]
 
 
-def model_source(term_count: int) -> str:
+_RUN = ("amp", "return run(model, argc, argv);")
+_BOUND = ("language", "return model.bind().intensity(*reinterpret_cast<double(*)[3][4]>(argv)) > argc;")
+_FIT = ("fit", "return fit(model, {sample{.data = event_file(argv[1]), .mc = event_file(argv[argc - 1])}}).converged;")
+_HEADER_ONLY = {"bound, 5 terms": (5, _BOUND), "bound, 40 terms": (40, _BOUND), "fit": (8, _FIT), "run": (8, _RUN)}
+
+
+def model_source(term_count: int, header: str, call: str) -> str:
     """Past the end of the list, the states come again under new names."""
     terms = "\n    + ".join(
         f'coupling(1, 0){"" if index else ".fixed()"} * Ds({state}({daughters}).named("term{index}"), {bachelor})'
         for index, (state, (daughters, bachelor)) in enumerate(islice(cycle(_STATES), term_count))
     )
-    return f"""#include <amp/amp.hpp>
+    return f"""#include <amp/{header}.hpp>
 using namespace amp;
 using namespace amp::particles;
 int main(int argc, char** argv) {{
   constexpr auto Ds = channel(Ds_plus).to(K_plus, pi_plus, pi_minus);
   const auto model = {terms};
-  return run(model, argc, argv);
+  {call}
 }}
 """
 
@@ -61,14 +67,22 @@ def _example_compiler() -> list[str]:
     return [word for word in words[: words.index("-o")] if Path(word).name != "ccache"]
 
 
+def _cost(compiler: list[str], text: str) -> dict[str, float]:
+    source = SCRATCH / "compiled_model.cpp"
+    source.write_text(text)
+    command = [*compiler, "-o", str(source.with_suffix(".o")), "-c", str(source)]
+    finished = run(command, folder=BUILD, environment={"CCACHE_DISABLE": "1"})
+    return {"seconds": finished.seconds, "peak_mb": finished.peak_mb}
+
+
 def measure() -> Report:
     report = Report("Compiling a model")
+    compiler = _example_compiler()
     for count in TERM_COUNTS:
-        source = SCRATCH / f"model_{count}.cpp"
-        source.write_text(model_source(count))
-        command = [*_example_compiler(), "-o", str(source.with_suffix(".o")), "-c", str(source)]
-        finished = run(command, folder=BUILD, environment={"CCACHE_DISABLE": "1"})
-        report.figures[str(count)] = {"seconds": finished.seconds, "peak_mb": finished.peak_mb}
-    rows = [[count, duration(cost["seconds"]), cost["peak_mb"]] for count, cost in report.figures.items()]
-    report.paragraphs.append(table(["terms", "time", "peak MB"], rows))
+        report.figures[f"after an edit, {count} terms"] = _cost(compiler, model_source(count, *_RUN))
+    alone = [word for word in compiler if word not in ("-DAMP_COMPILED", "-include") and "cmake_pch" not in word]
+    for name, (count, use) in _HEADER_ONLY.items():
+        report.figures[f"header-only: {name}"] = _cost(alone, model_source(count, *use))
+    rows = [[name, duration(cost["seconds"]), cost["peak_mb"]] for name, cost in report.figures.items()]
+    report.paragraphs.append(table(["", "time", "peak MB"], rows))
     return report
