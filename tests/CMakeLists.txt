@@ -1,7 +1,7 @@
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
 option(AMP_UNITY_TESTS "Compile the unit tests and amp::compiled in a few large units" OFF)
-option(AMP_LONG_TESTS "Also build every header alone, a copy of the starter project, and amp optimised for narrower vectors" OFF)
+option(AMP_LONG_TESTS "Also build every header alone, every example bound, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
 # The unit tests are in folders by topic. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -72,9 +72,8 @@ if(AMP_LONG_TESTS)
     target_link_libraries(bound_${name} PRIVATE amp::compiled)
     add_test(NAME bound_${name} COMMAND bound_${name})
   endforeach()
+  include(each_header.cmake)
 endif()
-
-include(each_header.cmake)
 
 # Each mistake gives one error, with its own message. Without a mistake the same file builds.
 add_library(no_mistake OBJECT compile_errors/mistakes.cpp)
@@ -106,7 +105,7 @@ endforeach()
 
 set(ways installed fetched)
 if(AMP_LONG_TESTS)
-  list(APPEND ways starter)
+  list(APPEND ways fetched_wide starter)
 endif()
 foreach(way ${ways})
   add_test(NAME consumer_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/build_and_fit.sh ${way} ${PROJECT_SOURCE_DIR}

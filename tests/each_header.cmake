@@ -1,20 +1,10 @@
-# Every header compiles without any of amp's that it does not include. Without AMP_LONG_TESTS only those are checked that
-# users include: the ones that amp.hpp and its like list.
+# Every header compiles without any of amp's that it does not include.
 #
 # One unit checks a chain of headers, each of which includes the one before it. Each then sees only what it brings in
 # itself, and the chain costs no more than its last header.
 set(include_folder ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_folder} ${include_folder}/*.hpp)
-if(NOT AMP_LONG_TESTS)
-  file(GLOB lists ${include_folder}/amp/*.hpp)
-  set(headers "")
-  foreach(list_file ${lists})
-    file(STRINGS ${list_file} listed REGEX "^#include <amp/.*/.*hpp>")
-    list(APPEND headers ${listed})
-  endforeach()
-  list(TRANSFORM headers REPLACE ".*<(.*)>.*" "\\1")
-  list(REMOVE_DUPLICATES headers)
-endif()
+list(REMOVE_ITEM headers amp/catch2.hpp)  # an example has it alone, with Catch2
 set(chain_ends ${headers})
 foreach(header ${headers})
   file(STRINGS ${include_folder}/${header} included REGEX "^#include <amp/.*hpp>")

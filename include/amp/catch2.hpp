@@ -11,8 +11,10 @@
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/benchmark/catch_benchmark.hpp>
 #include <catch2/catch_test_macros.hpp>
-#else
+#elif defined(CATCH_CONFIG_ENABLE_BENCHMARKING)
 #include <catch2/catch.hpp>
+#else
+#error "Catch2 2 needs CATCH_CONFIG_ENABLE_BENCHMARKING in every file of the program; amp_add_benchmark defines it"
 #endif
 
 #include <amp/fit.hpp>

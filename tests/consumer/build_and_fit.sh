@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# build_and_fit.sh installed|fetched|starter SOURCE BUILD: builds a program outside the checkout, and fits.
+# build_and_fit.sh installed|fetched|fetched_wide|starter SOURCE BUILD: builds a program outside the checkout, and runs it.
 set -euo pipefail
 way=$1 source=$2 build=$3
 work=$(mktemp -d)
@@ -21,10 +21,14 @@ if [[ $way == installed ]]; then
   cp "$source/examples/ds_to_kpipi.cpp" project/
   cmake --install "$build" --prefix "$work/prefix" >/dev/null
   # A second translation unit with every header: nothing may be defined twice.
-  (cd prefix/include && find amp -name '*.hpp' | sort | sed 's/.*/#include <&>/') >project/every_header.cpp
+  (cd prefix/include && find amp -name '*.hpp' -not -name catch2.hpp | sort | sed 's/.*/#include <&>/') >project/every_header.cpp
   options=(-DCMAKE_PREFIX_PATH="$work/prefix")
 else
-  cp "$source/tests/vector_widths/probe.cpp" project/
+  if [[ $way == fetched ]]; then
+    cp "$source"/examples/hosts/{bound_calls.cpp,d0_to_kpipi0.hpp} project/
+  else
+    cp "$source/tests/vector_widths/probe.cpp" project/
+  fi
   git init --quiet --initial-branch=main amp
   cp -r "$source"/{CMakeLists.txt,cmake,include,src} amp/
   git -C amp add .
@@ -37,6 +41,9 @@ fi
 cmake -S project -B out -G Ninja "${options[@]}" >/dev/null
 cmake --build out
 if [[ $way == fetched ]]; then
+  [[ $(out/model) == "$("$build/examples/bound_calls")" ]]
+  exit
+elif [[ $way == fetched_wide ]]; then
   "$source/tests/vector_widths/compare.sh" "$build/tests/probe" out/model
   exit
 fi

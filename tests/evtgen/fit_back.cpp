@@ -5,6 +5,8 @@
 #include <span>
 #include <string>
 
+#include <fmt/format.h>
+
 #include <amp/fit.hpp>
 
 #include "d0_to_kpipi0.hpp"
@@ -20,8 +22,7 @@ int main(int argc, char** argv) {
   bool agrees = true;
   for (const std::string parent : {"D0", "anti-D0"}) {
     const std::string file = "evtgen_" + parent + ".csv";
-    const std::string command =
-        std::string(std::span(argv, argc).back()) + " " + parent + " 100000 " + file + " >/dev/null";
+    const std::string command = fmt::format("{} {} 100000 {} >/dev/null", std::span(argv, argc).back(), parent, file);
     if (std::system(command.c_str()) != 0) return 1;  // NOLINT(*-env33-c, *-command-processor, concurrency-mt-unsafe)
     const auto result =
         amp::fit(start, {amp::sample{.data = amp::event_file(file), .efficiency = 1, .conjugate = parent != "D0"}});

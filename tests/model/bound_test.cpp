@@ -78,7 +78,7 @@ TEST_CASE("a semileptonic decay is bound with both helicities", "[model]") {
 TEST_CASE("floats, packs and Jets go through a bound model", "[model]") {
   const auto amplitude = support::three_terms().bind();
   const auto p = some_events(support::three_terms())[0];
-  const auto in = [&]<class T>(T /*zero*/) {
+  const auto in = [&]<class T>(const T& /*zero*/) {
     std::array<std::array<T, 4>, 3> converted{};
     for (std::size_t k = 0; k < 12; ++k) converted[k / 4][k % 4] = T(p[k / 4][k % 4]);
     return converted;

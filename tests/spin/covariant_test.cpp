@@ -43,7 +43,7 @@ four_vector<double> random_momentum(std::mt19937& random) {
   return p;
 }
 
-struct three_momenta {
+struct dotted_momenta {
   const momentum_list* p;
 
   [[nodiscard]] double dot(std::size_t i, std::size_t j) const { return amp::dot((*p)[i], (*p)[j]); }
@@ -52,7 +52,7 @@ struct three_momenta {
 };
 
 detail::three_body_products<double> products_of(const momentum_list& p) {
-  return detail::three_body_products<double>(three_momenta{&p});
+  return detail::three_body_products<double>(dotted_momenta{&p});
 }
 
 template <int L>

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -24,9 +25,10 @@ inline std::string too_wide_bins(std::vector<influence_list> lists, const real_m
   const auto of_parameters = [&](const std::vector<influence_list>& some) {
     return congruence(covariance_of(some, hessian.rows()), inverse);
   };
-  const auto moved = std::ranges::stable_partition(lists, [](const influence_list& each) { return each.band.empty(); });
-  const std::vector<influence_list> bands(moved.begin(), moved.end());
-  lists.resize(lists.size() - bands.size());
+  const auto is_band = [](const influence_list& each) { return !each.band.empty(); };
+  std::vector<influence_list> bands;
+  std::ranges::copy_if(lists, std::back_inserter(bands), is_band);
+  std::erase_if(lists, is_band);
   const real_matrix of_bands = of_parameters(bands);
   const real_matrix of_others = of_parameters(lists);
   real_vector ratios;

@@ -107,7 +107,7 @@ inline void require_radians(double phase, const std::string& name) {
     throw error_saying({"the constraint on '", p.name, "' needs a finite mean and a positive sigma"});
   if (p.low == 0 && p.high == unbounded && p.value < 0 && p.role != parameter_role::phase)
     throw error_saying({"'", p.name, "' cannot be negative, and is ", number_text(p.value)});
-  return p;
+  return p;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once
 }
 
 inline constexpr double full_turn = 2 * std::numbers::pi;

@@ -94,7 +94,7 @@ void attach_block_code(kind_list<Kinds...> kinds, const model_declaration& model
 template <class To, class From, class Declared>
 const Declared& for_kinds(const Declared& declared) {
   if constexpr (!has_all_of<To, From>) attach_block_code(From{}, declared);
-  return declared;
+  return declared;  // NOLINT(bugprone-return-const-ref-from-parameter): callers copy it at once
 }
 
 }  // namespace amp::detail

@@ -42,14 +42,14 @@ class bound_gradient {
         has_real_passes_ = has_real_passes_ || place.is_real;
       }
     }
-    for (std::size_t k = 0; k < plan.pieces.size(); ++k) {
-      const model_component& component = state.structure->components[plan.pieces[k].component];
+    for (const evaluation_plan::piece& piece : plan.pieces) {
+      const model_component& component = state.structure->components[piece.component];
       for (const directions& along : pairs_among(state.structure->terms[component.term].parameters)) {
         seeds.along = along;
         const complex<seeded> z = seeds.coefficient(component);
         for (std::size_t d = 0; d < along.size(); ++d) {
           if (z.re.d[d] != 0 || z.im.d[d] != 0)
-            slopes_.push_back({plan.pieces[k], static_cast<slot_index>(along[d]), {z.re.d[d], z.im.d[d]}});
+            slopes_.push_back({piece, static_cast<slot_index>(along[d]), {z.re.d[d], z.im.d[d]}});
         }
       }
     }

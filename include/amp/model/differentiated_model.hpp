@@ -52,7 +52,7 @@ class differentiated_model {
 
   /// Gives |M|², summed over the incoherent parts, and fills in its gradient.
   template <any_event Event, class T = detail::working_number<detail::component_of<Event>>>
-  T intensity(const Event& p, std::span<std::type_identity_t<T>> gradient) const {
+  T intensity(const Event& p, std::span<std::type_identity_t<T>> gradient) const {  // NOLINT(modernize-use-nodiscard)
     auto* const weights = AMP_ON_THE_STACK(complex<T>, own_->values->plan->sums);
     return evaluated<T>(p, gradient, [&](const detail::event_values<T>& event) {
       T total = 0.0;
@@ -67,7 +67,7 @@ class differentiated_model {
 
  private:
   template <plain_number T, any_event Event, class Entry>
-  auto evaluated(const Event& p, std::span<Entry> gradient, const auto& use) const {
+  [[nodiscard]] auto evaluated(const Event& p, std::span<Entry> gradient, const auto& use) const {
     static_assert(!jet_number<detail::component_of<Event>>,
                   "amp: the momenta or the parameters may be Jets, and not both");
     detail::require_size(gradient.size(), size(), "places in a gradient");

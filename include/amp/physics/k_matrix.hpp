@@ -61,7 +61,9 @@ struct k_matrix_formula : basic_formula {
   }
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    return [this, values](const any_vertex_point auto& x, any_cache auto cache) { return share(values, x.s, cache); };
+    return [this, values](const any_vertex_point auto& x, any_cache auto cache) {
+      return this->share(values, x.s, cache);
+    };
   }
 
  private:
