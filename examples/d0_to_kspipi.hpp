@@ -3,7 +3,7 @@
 
 #include <amp/amp.hpp>
 
-inline amp::amplitude_model d0_to_kspipi() {
+inline auto d0_to_kspipi() {
   using namespace amp;
   using namespace amp::particles;
 

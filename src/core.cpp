@@ -4,3 +4,4 @@
 #include <amp/core/parameter_table.ipp>
 #include <amp/model/amplitude_model.ipp>
 #include <amp/model/describe.ipp>
+#include <amp/model/width_setup.ipp>

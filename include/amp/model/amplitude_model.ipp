@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <amp/model/amplitude_model.hpp>
+#include <amp/model/basis.hpp>
 #include <amp/model/conjugation.hpp>
 #include <amp/model/model_checks.hpp>
 #include <amp/model/width_setup.hpp>
@@ -34,7 +35,7 @@ AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& dec
 AMP_INLINE void amplitude_model::set_up_widths() {
   if (std::ranges::all_of(structure_->factors, &std::string::empty, &detail::model_factor::resonance)) return;
   detail::model_structure structure = *structure_;
-  detail::width_setup::apply(structure, on_);
+  detail::apply_widths(structure, on_);
   structure_ = std::make_shared<const detail::model_structure>(std::move(structure));
 }
 

@@ -109,7 +109,7 @@ auto bound_after(const Terms& terms, const std::vector<named_value>& values, con
     change(state, *structure);
     if constexpr (size > 3) {
       attach_to_shared_kernels(std::conditional_t<(size > 3), standard_kinds, Terms>{});
-      width_setup::apply(*structure, state.on);
+      apply_widths(*structure, state.on);
     }
     state.structure = structure;
     state.set(values);
