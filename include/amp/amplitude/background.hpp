@@ -14,6 +14,7 @@
 
 namespace amp {
 
+class amplitude_model;
 struct kernel_estimate;
 struct background_histogram;
 
@@ -34,7 +35,15 @@ AMP_INLINE background_estimate estimate_by_kernels(const kernel_estimate& estima
                                                    const loaded_events& mc, thread_team& team);
 AMP_INLINE background_estimate estimate_by_bins(const background_histogram& histogram, const reaction& process,
                                                 const loaded_events& mc, double sensitivity);
+/// As `counts_or_shape` gives them, after any vetoes.
+AMP_INLINE binned_map selected_counts(const binned_map& given, const event_function& selection,
+                                      const amplitude_model& model, thread_team& team);
 /// @}
+
+struct histogram_code {
+  decltype(&estimate_by_bins) estimate = estimate_by_bins;
+  decltype(&selected_counts) selected = selected_counts;
+};
 
 }  // namespace detail
 
@@ -51,7 +60,7 @@ struct kernel_estimate {
 /// and the shape is interpolated within the bins.
 struct background_histogram {
   binned_map counts;
-  decltype(&detail::estimate_by_bins) code = detail::estimate_by_bins;  ///< Leave it as it is.
+  detail::histogram_code code = {};  ///< Leave it as it is.
 };
 
 /// By default the events' column `background`. A function is B itself, so 1 is a flat background.

@@ -36,7 +36,7 @@ AMP_INLINE background_estimate estimate_background(const background_shape& shape
   if (is_column(shape)) throw input_error("a background needs a shape");
   const auto mc = loaded_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
   if (const auto* histogram = std::get_if<background_histogram>(&shape))
-    return histogram->code(*histogram, process, *mc, sensitivity);
+    return histogram->code.estimate(*histogram, process, *mc, sensitivity);
   const auto& estimate = std::get<kernel_estimate>(shape);
   return estimate.code(estimate, process, *mc, team);
 }

@@ -7,13 +7,12 @@
 #include <tuple>
 #include <utility>
 
+#include <amp/amplitude/pair_code.ipp>
 #include <amp/amplitude/amplitude_starts.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
 #include <amp/amplitude/pair_loading.hpp>
-#include <amp/amplitude/pair_term.hpp>
-#include <amp/amplitude/paired_means.hpp>
 #include <amp/amplitude/sample_influence.hpp>
 #include <amp/amplitude/sparse_terms.hpp>
 #include <amp/amplitude/wide_bins.hpp>
@@ -111,6 +110,7 @@ struct likelihood::state {
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
     term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
     if (paired) {
+      term.pairs = &group.tag_data.code()();
       term.pair_state = group.pair_state;
       term.tag.push_back(read(tag_side(group, model), other_decay));
       if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
@@ -144,8 +144,8 @@ struct likelihood::state {
     };
     if (term.tag.empty()) return read(term, events);
     const paired_events sides = term.has_estimate_on_both_sides() && which != estimate_events::of_bins
-                                    ? paired_among_themselves(*events.loaded)
-                                    : paired_with(*events.loaded, *term.tag[0].partners);
+                                    ? term.pairs->paired_among_themselves(*events.loaded)
+                                    : term.pairs->paired_with(*events.loaded, *term.tag[0].partners);
     read(term, source_of(sides[0]));
     read(term.tag[0], source_of(sides[1]));
   }
@@ -190,7 +190,7 @@ struct likelihood::state {
     return detail::entries_at(moved.values(), floating);
   }
 
-  detail::pair_term as_pairs(detail::sample_term& term, const points& at) {
+  detail::pairs_at as_pairs(detail::sample_term& term, const points& at) {
     return {term, at[term], at[term.tag[0]], summer};
   }
 
@@ -204,7 +204,7 @@ struct likelihood::state {
         detail::sample_influence(samples[k], at[samples[k]], summer).add_to(lists, size, x.size() + k);
       } else {
         const auto with_hessian = point(x, derivative_order::hessian);
-        as_pairs(samples[k], with_hessian).add_influences(lists, size);
+        samples[k].pairs->add_influences(as_pairs(samples[k], with_hessian), lists, size);
       }
     }
     return lists;
@@ -292,7 +292,7 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
   evaluation total = evaluation::zero(x.size(), order);
 
   for (auto& term : state_->samples)
-    term.tag.empty() ? term.add_to(total, at[term], state_->summer) : state_->as_pairs(term, at).add_to(total);
+    term.tag.empty() ? term.add_to(total, at[term], state_->summer) : term.pairs->add_to(state_->as_pairs(term, at), total);
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }
@@ -302,7 +302,7 @@ AMP_INLINE real_matrix likelihood::gradient_covariance(const real_vector& x) {
   evaluation total = evaluation::zero(x.size(), derivative_order::hessian);
   for (auto& term : state_->samples) {
     total.information += term.tag.empty() ? term.gradient_covariance(at[term], state_->summer)
-                                          : state_->as_pairs(term, at).gradient_covariance();
+                                          : term.pairs->gradient_covariance(state_->as_pairs(term, at));
   }
   total.add_constraints(parameters(), x, square(unit()));
   return total.information;

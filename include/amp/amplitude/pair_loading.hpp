@@ -32,7 +32,6 @@ inline sample tag_side(const sample& group, const amplitude_model& model) {
 /// Reads the data of both sides, and leaves out the pairs of which either decay is vetoed or has no efficiency.
 inline void select_pairs(sample& signal, const reaction& of_signal, sample& tag, const reaction& of_tag,
                          thread_team& team) {
-  if (!tag.data.open) throw input_error("the tag '" + signal.tag + "' needs the tags' own events (--tag-data)");
   const auto first = loaded_events::of(signal.data, of_signal, columns_of(signal), team);
   const auto second = loaded_events::of(tag.data, of_tag, columns_of(tag), team);
   if (first->size() != second->size()) {

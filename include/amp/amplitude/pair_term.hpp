@@ -19,8 +19,9 @@ namespace amp::detail {
 /// Of a sample_term that has a tag, at one point.
 class pair_term {
  public:
-  pair_term(sample_term& term, const model_point& signal, const model_point& tag, parallel_summer& summer)
-      : sides_{&term, term.tag.data()}, points_{&signal, &tag}, summer_(summer) {
+  explicit pair_term(const pairs_at& at)
+      : sides_{&at.term, at.term.tag.data()}, points_{&at.signal, &at.tag}, summer_(at.summer) {
+    const auto& [term, signal, tag, summer] = at;
     sums_[0] = flavour_sums_of(term, signal);
     sums_[1] = shares_events() ? sums_[0] : flavour_sums_of(*sides_[1], tag);
     norm_ = quadratic_form::zero(signal.expansion->floating.size(), signal.shapes.order);

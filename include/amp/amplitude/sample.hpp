@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <amp/core/with_code.hpp>
+#include <amp/amplitude/pair_code.hpp>
 #include <amp/amplitude/background.hpp>
 #include <amp/model/amplitude_model.hpp>
 
@@ -24,6 +26,12 @@ struct sample_origin {
 /// The events of the two means in kernel_correction.hpp, or none.
 using correction_events = std::array<event_source, 2>;
 
+/// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at
+/// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. The weights
+/// sum to the mean efficiency. There are enough events to normalise a fit of `data_events`.
+AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
+                                              std::size_t data_events, thread_team& team);
+
 }  // namespace detail
 
 /// One group of events in a fit.
@@ -37,7 +45,7 @@ struct sample {
   /// For a purity that is or can be below 1. By default both sources need the column `background`.
   background_shape background = {};
   /// In place of `mc`; 1 is a flat efficiency. amp then simulates the accepted events.
-  event_function efficiency = {};
+  detail::with_code<event_function, detail::simulated_acceptance> efficiency = {};
   /// Events at which it is 0 are left out, of the data and of the Monte Carlo: `veto("m23", 0.4676, 0.5276)`.
   event_function selection = {};
   bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
@@ -48,7 +56,8 @@ struct sample {
   /// decays of the antiparticle needs `conjugate` too.
   std::string tag = {};
   c_parity pair_state = c_parity::odd;
-  event_source tag_data = {};  ///< The events of a self-conjugate tag, row for row with `data`.
+  /// The events of a self-conjugate tag, row for row with `data`.
+  detail::with_code<event_source, detail::code_of_pairs> tag_data = {};
   event_source tag_mc = {};    ///< Their accepted events. For the tag "self" they are `mc` by default.
 
   detail::sample_origin origin = {};
@@ -75,6 +84,8 @@ AMP_INLINE std::vector<sample> watched_by(repeat_watch& watch, std::vector<sampl
 
 /// A loaded sample whose background is a column of its events, or flat.
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads);
+
+AMP_INLINE sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team);
 
 /// Both steps, for all samples.
 AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,

@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include <amp/amplitude/selected_counts.ipp>
+#include <amp/amplitude/simulated_acceptance.ipp>
 #include <amp/amplitude/flavour_split.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
@@ -60,7 +62,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                         "shape (--background-sample, --background-histogram or --flat-background)");
     }
     const std::size_t data_events = group.data.processes.sum(group.data.loaded->size());
-    loaded_events simulated = simulated_acceptance(model, group.efficiency, data_events, team);
+    loaded_events simulated = group.efficiency.code()(model, group.efficiency, data_events, team);
     if (group.selection)
       simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
     group.mc = source_of(std::move(simulated));
@@ -75,7 +77,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   return group;
 }
 
-inline sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
+AMP_INLINE sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
   const tag& declared = model.tag_named(group.tag).declared;
   const amplitude_model of_tag = of_either_flavour(model_of_tag(model, declared));
   sample other = tag_side(group, model);
@@ -135,7 +137,7 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     notes.push_back("the background's histogram for " + loaded.data.name +
                     " holds no counts, so it is taken as an exact shape; give one of weighted events its 'variances'");
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
-  for (event_source* source : {&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
+  for (event_source* source : std::array<event_source*, 4>{&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
     loaded_events events = *source->loaded;
     if (source == &loaded.data) events.notes.insert(events.notes.end(), notes.begin(), notes.end());
@@ -180,9 +182,13 @@ AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sa
   detail::thread_team team(threads);
   detail::repeat_watch watch;
   samples = watched_by(watch, std::move(samples));
-  for (sample& group : samples)
-    group = detail::has_pairs(group, model) ? detail::loaded_pairs(model, group, team)
-                                            : detail::loaded(detail::seen_in(group, model), group, team);
+  for (sample& group : samples) {
+    const bool paired = detail::has_pairs(group, model);
+    if (paired && !group.tag_data.open)
+      throw input_error("the tag '" + group.tag + "' needs the tags' own events (--tag-data)");
+    group = paired ? group.tag_data.code()().load(model, group, team)
+                   : detail::loaded(detail::seen_in(group, model), group, team);
+  }
   watch.require_none();
   return samples;
 }

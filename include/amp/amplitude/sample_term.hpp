@@ -41,6 +41,7 @@ struct sample_term {
   std::shared_ptr<const event_cache> mc;  ///< Kept for a floor, and for pairs.
   std::size_t view = 0;                   ///< Which of the likelihood's models it has.
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
+  const pair_code* pairs = nullptr;  ///< Set with a tag.
   c_parity pair_state = c_parity::odd;
   bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
   bool has_conjugate_labels = false;

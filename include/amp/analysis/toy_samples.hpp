@@ -12,7 +12,7 @@
 #include <map>
 #include <mutex>
 
-#include <amp/amplitude/simulated_acceptance.hpp>
+#include <amp/amplitude/sample.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/toy_maker.hpp>
 #include <amp/core/limits.hpp>

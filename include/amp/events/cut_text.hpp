@@ -48,11 +48,31 @@ inline std::vector<std::size_t> outermost_conjunctions(const std::string& cut) {
   return is_one ? std::vector<std::size_t>{} : splits;
 }
 
+inline bool is_of_a_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// Calls use(position, word) for each, from the last to the first.
+void for_each_word(std::string_view text, const std::invocable<std::size_t, std::string_view> auto& use) {
+  for (std::size_t end = text.size(), start = end; end > 0; end = start -= start > 0 ? 1 : 0) {
+    while (start > 0 && is_of_a_word(text[start - 1])) --start;
+    if (start < end) use(start, text.substr(start, end - start));
+  }
+}
+
+/// Whether a word in it could be an invariant.
+inline bool may_name_invariants(const std::string& cut) {
+  bool found = false;
+  for_each_word(cut, [&](std::size_t /*position*/, std::string_view word) {
+    found |= word.size() > 2 && word.find_first_of("sm") == 0 && word.find_first_not_of("0123456789", 1) > 2;
+  });
+  return found;
+}
+
 /// The parts that must all hold. Of several, each is made a truth value as && would.
 inline std::vector<std::string> conditions_of(std::string cut) {
   if (trimmed(cut).empty()) return {};
-  for (const auto& [word, sign] : {std::pair{"\\band\\b", "&&"}, {"\\bor\\b", "||"}})
-    cut = std::regex_replace(cut, std::regex(word), sign);
+  for_each_word(std::string(cut), [&](std::size_t position, std::string_view word) {
+    if (word == "and" || word == "or") cut.replace(position, word.size(), word == "or" ? "||" : "&&");
+  });
   std::vector<std::size_t> splits = outermost_conjunctions(cut);
   if (splits.empty()) return {cut};
   splits.push_back(cut.size());
@@ -62,13 +82,6 @@ inline std::vector<std::string> conditions_of(std::string cut) {
     start = end + 2;
   }
   return conditions;
-}
-
-inline bool is_of_a_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-/// Whether a word in it could be an invariant.
-inline bool may_name_invariants(const std::string& cut) {
-  return !cut.empty() && std::regex_search(cut, std::regex("\\b[sm][0-9]{2}"));
 }
 
 /// Puts the variable that `variable_for` gives in the position of each name. A column's name may hold any characters,

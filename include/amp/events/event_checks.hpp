@@ -27,10 +27,6 @@ inline pack::mask has_masses(const reaction& process, const event_block& block, 
   return good;
 }
 
-inline double signed_mass(const four_vector<double>& p) {
-  return std::copysign(std::sqrt(std::abs(mass2(p))), mass2(p));
-}
-
 /// What would explain final particles of the wrong mass, as the end of a message.
 inline std::string likely_cause(const reaction& process, const std::vector<four_vector<double>>& event) {
   const auto& expected = process.final_state;
@@ -59,7 +55,7 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
     const auto& particle = process.final_state[k];
     if (!(event[k].E > 0)) return fmt::format("particle {} ({}) has the energy {}", k + 1, particle.name, event[k].E);
     if (!has_mass(event[k], particle.mass)) {
-      return fmt::format("particle {} has a mass of {:.5g} GeV, where {} has {:.5g}{}", k + 1, signed_mass(event[k]),
+      return fmt::format("particle {} has a mass of {:.5g} GeV, where {} has {:.5g}{}", k + 1, signed_root(mass2(event[k])),
                          particle.name, particle.mass, likely_cause(process, event));
     }
   }
@@ -71,7 +67,7 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
                   "{} has {:.5g}; if the columns are right, --mass-constraint takes events that are up to 15 % off",
                   process.parent.name, process.parent.mass);
     return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {}",
-                       signed_mass(total), expected);
+                       signed_root(mass2(total)), expected);
   }
   return {};
 }

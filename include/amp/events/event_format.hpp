@@ -1,10 +1,28 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include <amp/core/config.hpp>
+#include <amp/core/with_code.hpp>
+
 namespace amp {
+
+struct event_format;
+struct reaction;
+
+namespace detail {
+
+class row_source;
+
+/// Those that pass all these conditions, which may use a column's own name, or the one that the user gives it.
+AMP_INLINE std::unique_ptr<row_source> rows_passing(std::unique_ptr<row_source> rows,
+                                                    const std::vector<std::string>& cuts, const std::string& file,
+                                                    const reaction& process, const event_format& format);
+
+}  // namespace detail
 
 /// What the masses cannot settle about a file or a table of events. docs/event-files.md has the forms that need none
 /// of it.
@@ -18,7 +36,8 @@ struct event_format {
   std::map<std::string, std::string> renamed = {};
   bool renamed_may_be_absent = false;
   std::string tree = {};  ///< Of a ROOT file; by default its only one.
-  std::string cut = {};   ///< Of columns and invariants: "chi2 < 9 && m23 > 0.6".
+  /// Of columns and invariants: "chi2 < 9 && m23 > 0.6".
+  detail::with_code<std::string, detail::rows_passing> cut = {};
   /// Scales each event's momenta onto the parent's mass: see physics/mass_constraint.hpp.
   bool mass_constraint = false;
   bool drop_bad_events = false;                ///< Those that fail the checks of their masses or charges are no error.

@@ -7,7 +7,6 @@
 #include <iterator>
 #include <numeric>
 #include <optional>
-#include <regex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -139,9 +138,10 @@ class layout_search {
     std::vector<momentum_group> chosen;
     for (const auto& label : format_.particles) {
       auto found = called(are_arrays ? label + "_0" : label);
-      if (found == groups.end())
-        found =
-            called(label.ends_with(']') ? std::regex_replace(label, std::regex(R"(\[(\d+)\])"), "_$1") : label + "_0");
+      std::string element = label.ends_with(']') ? label : label + "[0]";  // NAME[2] is NAME_2
+      std::erase(element, ']');
+      std::ranges::replace(element, '[', '_');
+      if (found == groups.end()) found = called(element);
       if (found == groups.end()) throw unknown_name("particle", label, labels_of(groups));
       if (std::ranges::count(chosen, found->label, &momentum_group::label) != 0)
         throw input_error("the particle '" + label + "' is named twice");

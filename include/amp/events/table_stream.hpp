@@ -29,21 +29,11 @@ inline std::unique_ptr<row_source> rows_of(std::unique_ptr<std::istream> stream,
   return std::make_unique<text_rows>(std::move(stream), name, process, format);
 }
 
-/// The rows that pass these conditions. They may use a column's own name, or the one that the user gives it.
 inline std::unique_ptr<row_source> with_cuts(std::unique_ptr<row_source> rows, const std::vector<std::string>& cuts,
                                              const std::string& file, const reaction& process,
                                              const event_format& format) {
   if (cuts.empty()) return rows;
-  std::vector<std::string> names = rows->names;
-  names.resize(2 * names.size());
-  std::vector<condition> conditions;
-  in_file(file, [&] {
-    const bool is_of_a_line = !rows->particle_lines.empty() && format.columns.size() != rows->names.size();
-    const column_names given = is_of_a_line ? column_names(rows->names) : names_after(format, rows->names);
-    for (std::size_t c = 0; c < given.size(); ++c) names[given.size() + c] = given[c];
-    for (const std::string& each : cuts) conditions.emplace_back(each, names, given.size(), process);
-  });
-  return std::make_unique<cut_rows>(std::move(rows), std::move(conditions), file);
+  return format.cut.code()(std::move(rows), cuts, file, process, format);
 }
 
 class table_stream {
@@ -171,3 +161,7 @@ class table_stream {
 };
 
 }  // namespace amp::detail
+
+#ifndef AMP_COMPILED
+#include <amp/events/row_cut.ipp>
+#endif

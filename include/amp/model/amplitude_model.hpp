@@ -25,7 +25,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   amplitude_model(detail::mistake);
   AMP_INLINE explicit amplitude_model(const detail::model_declaration& declaration, const std::vector<tag>& tags = {});
 
-  [[nodiscard]] const reaction& process() const { return structure_->process(); }
+  [[nodiscard]] const reaction& process() const { return structure().process(); }
 
   [[nodiscard]] AMP_INLINE std::vector<std::string> term_names() const;
   /// Of a term, or of any term of a group.
@@ -65,21 +65,23 @@ class amplitude_model : public editable_parameters<amplitude_model> {
 
   /// The amplitude as a function of one event. It has lost the types of its terms, so this one makes a call for each
   /// factor. `terms.bind(model)` is inlined.
-  template <class Kinds = detail::kind_list<>>
+  template <class Kinds = detail::kind_list<>>  // so that only a call compiles it
   [[nodiscard]] auto bind() const {
-    return detail::bound_state_of<Kinds, std::dynamic_extent>(*this);
+    check_masses();
+    return detail::bound_to<Kinds, std::dynamic_extent>(state());
   }
 
   // For the layers below.
   AMP_INLINE amplitude_model& fix_as_reference(const std::string& name);
   /// Throws for a mass or width that is 0, or so large that it must be in MeV.
   AMP_INLINE void check_masses() const;
-  [[nodiscard]] const detail::model_structure& structure() const { return *structure_; }
+  [[nodiscard]] const detail::model_structure& structure() const { return *terms_.structure; }
   [[nodiscard]] AMP_INLINE std::size_t term_index(const std::string& term) const;
   /// Throws if every term is off.
-  [[nodiscard]] AMP_INLINE std::vector<std::size_t> active_terms() const;
+  [[nodiscard]] std::vector<std::size_t> active_terms() const { return terms_.active_terms(); }
+  [[nodiscard]] detail::model_state state() const { return {terms_, parameters_}; }
 
-  [[nodiscard]] const std::vector<detail::term_group>& groups() const { return groups_; }
+  [[nodiscard]] const std::vector<detail::term_group>& groups() const { return terms_.groups; }
   /// Each with its terms that are on, if it has any.
   [[nodiscard]] AMP_INLINE std::vector<detail::term_group> active_groups() const;
   /// With these parameters of the samples, such as a purity, in place of any earlier ones. They follow the terms'
@@ -95,16 +97,12 @@ class amplitude_model : public editable_parameters<amplitude_model> {
 
  private:
   AMP_INLINE amplitude_model& switch_term(std::size_t term, bool on);
-  [[nodiscard]] AMP_INLINE std::vector<std::size_t> terms_named(const std::string& name) const;
   AMP_INLINE void set_up_widths();
   [[nodiscard]] AMP_INLINE std::vector<tag> declared_tags() const;
   [[nodiscard]] AMP_INLINE amplitude_model declared_anew(const detail::model_declaration& declaration,
                                                          const std::vector<tag>& tags) const;
 
-  std::shared_ptr<const detail::model_structure> structure_;
-
-  std::vector<bool> on_;
-  std::vector<detail::term_group> groups_;
+  detail::term_states terms_;
   std::vector<std::string> tags_in_use_;
 };
 

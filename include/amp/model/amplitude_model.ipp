@@ -22,36 +22,32 @@ inline const std::vector<resolved_tag>& standard_tags() {
 }  // namespace detail
 
 AMP_INLINE amplitude_model::amplitude_model(const detail::model_declaration& declaration, const std::vector<tag>& tags)
-    : structure_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration, tags))) {
+    : terms_(std::make_shared<const detail::model_structure>(detail::structure_of(declaration, tags))) {
   detail::attach_to_shared_kernels(detail::kinds_of<detail::standard_kinds, detail::scale_kind>{});
-  parameters_ = structure_->parameters;
-  for (const auto& term : declaration.terms) {
-    for (const auto& name : term.groups) group(name, {structure_->terms[on_.size()].name});
-    on_.push_back(term.on);
-  }
+  parameters_ = structure().parameters;
   set_up_widths();
 }
 
 AMP_INLINE void amplitude_model::set_up_widths() {
-  if (std::ranges::all_of(structure_->factors, &std::string::empty, &detail::model_factor::resonance)) return;
-  detail::model_structure structure = *structure_;
-  detail::apply_widths(structure, on_);
-  structure_ = std::make_shared<const detail::model_structure>(std::move(structure));
+  if (std::ranges::all_of(structure().factors, &std::string::empty, &detail::model_factor::resonance)) return;
+  detail::model_structure structure = *terms_.structure;
+  detail::apply_widths(structure, terms_.on);
+  terms_.structure = std::make_shared<const detail::model_structure>(std::move(structure));
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_term(std::size_t term, bool on) {
-  if (on_[term] == on) return *this;
-  on_[term] = on;
+  if (terms_.on[term] == on) return *this;
+  terms_.on[term] = on;
   bool changes_a_width = false;
-  for (const detail::model_component* component : detail::components_of(*structure_, {term}))
+  for (const detail::model_component* component : detail::components_of(*terms_.structure, {term}))
     component->tree.for_each([&](const detail::decay_node& node) { changes_a_width |= node.has_implied_width; });
   if (changes_a_width) set_up_widths();
   return *this;
 }
 
 AMP_INLINE amplitude_model amplitude_model::with_widths_fixed(std::span<const double> values) const {
-  if (structure_->widths.empty()) return *this;
-  detail::model_structure structure = *structure_;
+  if (structure().widths.empty()) return *this;
+  detail::model_structure structure = *terms_.structure;
   auto widths = structure.widths;
   for (auto& each : widths) each.width = std::make_shared<const detail::fixed_implied_width>(*each.width, values);
   detail::use_widths(structure, std::move(widths));
@@ -59,8 +55,8 @@ AMP_INLINE amplitude_model amplitude_model::with_widths_fixed(std::span<const do
 }
 
 AMP_INLINE std::vector<std::string> amplitude_model::term_names() const {
-  std::vector<std::string> names(on_.size());
-  std::ranges::transform(structure_->terms, names.begin(), &detail::model_term::name);
+  std::vector<std::string> names(terms_.on.size());
+  std::ranges::transform(structure().terms, names.begin(), &detail::model_term::name);
   return names;
 }
 
@@ -70,55 +66,43 @@ AMP_INLINE amplitude_model& amplitude_model::fix_as_reference(const std::string&
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_on(const std::string& term) {
-  for (const std::size_t t : terms_named(term)) switch_term(t, true);
+  for (const std::size_t t : terms_.terms_named(term)) switch_term(t, true);
   return *this;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::switch_off(const std::string& term) {
-  for (const std::size_t t : terms_named(term)) switch_term(t, false);
+  for (const std::size_t t : terms_.terms_named(term)) switch_term(t, false);
   return *this;
 }
 
 AMP_INLINE bool amplitude_model::is_on(const std::string& term) const {
-  return std::ranges::any_of(terms_named(term), [&](std::size_t t) { return static_cast<bool>(on_[t]); });
-}
-
-/// The term of this name, or else the terms of the group.
-AMP_INLINE std::vector<std::size_t> amplitude_model::terms_named(const std::string& name) const {
-  if (const std::size_t t = detail::index_in(structure_->terms, name, &detail::model_term::name); t < on_.size())
-    return {t};
-  if (const std::size_t g = detail::index_in(groups_, name, &detail::term_group::name); g < groups_.size())
-    return groups_[g].terms;
-  std::vector<std::string> known = term_names();
-  detail::append(known, detail::mapped(groups_, &detail::term_group::name));
-  throw detail::unknown_name("term", name, known);
+  return std::ranges::any_of(terms_.terms_named(term), [&](std::size_t t) { return static_cast<bool>(terms_.on[t]); });
 }
 
 AMP_INLINE amplitude_model& amplitude_model::group(const std::string& name, const std::vector<std::string>& terms) {
-  const auto known = std::ranges::find(groups_, name, &detail::term_group::name);
-  auto& members = known != groups_.end() ? known->terms : groups_.emplace_back(detail::term_group{name, {}}).terms;
+  std::vector<std::size_t>& members = terms_.members_of(name);
   for (const auto& term : terms) detail::find_or_add(members, term_index(term));
   return *this;
 }
 
 AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() const {
-  auto active = groups_;
-  for (auto& each : active) std::erase_if(each.terms, [&](std::size_t t) { return !on_[t]; });
+  auto active = terms_.groups;
+  for (auto& each : active) std::erase_if(each.terms, [&](std::size_t t) { return !terms_.on[t]; });
   std::erase_if(active, [](const auto& each) { return each.terms.empty(); });
   return active;
 }
 
-AMP_INLINE amplitude_model amplitude_model::conjugate() const { return extended_to(detail::conjugated(*structure_)); }
+AMP_INLINE amplitude_model amplitude_model::conjugate() const { return extended_to(detail::conjugated(*terms_.structure)); }
 
 AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
-  detail::model_declaration all = structure_->declaration;
+  detail::model_declaration all = structure().declaration;
   const auto others = all.channel.conjugated == terms.channel.conjugated ? terms : detail::conjugated(terms);
   if (others.channel.process.text() != process().text()) {
     throw input_error("a term of " + others.channel.process.text() + " cannot replace one of " + process().text());
   }
   for (const auto& term : others.terms) {
     const std::size_t index = term_index(term.name.empty() ? detail::default_name(term) : term.name);
-    all.terms[index].name = structure_->terms[index].name;
+    all.terms[index].name = structure().terms[index].name;
     all.terms[index].paths = term.paths;
     if (!term.weight.couplings.empty()) all.terms[index].weight = term.weight;
   }
@@ -128,25 +112,25 @@ AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_de
 AMP_INLINE amplitude_model amplitude_model::with_tags(const std::vector<tag>& added) const {
   std::vector<tag> all = declared_tags();
   all.insert(all.end(), added.begin(), added.end());
-  return added.empty() ? *this : declared_anew(structure_->declaration, all);
+  return added.empty() ? *this : declared_anew(structure().declaration, all);
 }
 
 AMP_INLINE amplitude_model amplitude_model::declared_anew(const detail::model_declaration& declaration,
                                                           const std::vector<tag>& tags) const {
   amplitude_model changed(declaration, tags);
-  changed.groups_ = groups_;
+  changed.terms_.groups = terms_.groups;
   changed.tags_in_use_ = tags_in_use_;
   return changed.continue_from(*this);
 }
 
 AMP_INLINE std::vector<tag> amplitude_model::declared_tags() const {
-  std::vector<tag> all(structure_->tags.size());
-  std::ranges::transform(structure_->tags, all.begin(), &detail::resolved_tag::declared);
+  std::vector<tag> all(structure().tags.size());
+  std::ranges::transform(structure().tags, all.begin(), &detail::resolved_tag::declared);
   return all;
 }
 
 AMP_INLINE const detail::resolved_tag& amplitude_model::tag_named(const std::string& name) const {
-  return detail::entry_named(name, "tag", {&structure_->tags, &detail::standard_tags()});
+  return detail::entry_named(name, "tag", {&structure().tags, &detail::standard_tags()});
 }
 
 AMP_INLINE amplitude_model& amplitude_model::use_tags(const std::vector<std::string>& names) {
@@ -158,27 +142,27 @@ AMP_INLINE amplitude_model& amplitude_model::use_tags(const std::vector<std::str
 }
 
 AMP_INLINE amplitude_model& amplitude_model::continue_from(const amplitude_model& other) {
-  for (std::size_t p = 0; p < structure_->parameters.size(); ++p) {
-    const auto& declared = other.structure_->parameters;
-    const auto alike = std::ranges::find(declared, structure_->parameters[p]);
+  for (std::size_t p = 0; p < structure().parameters.size(); ++p) {
+    const auto& declared = other.structure().parameters;
+    const auto alike = std::ranges::find(declared, structure().parameters[p]);
     if (alike != declared.end()) parameters_[p] = other.parameters_[alike - declared.begin()];
   }
-  for (std::size_t t = 0; t < on_.size(); ++t) {
-    const auto& terms = other.structure_->terms;
-    const auto same = std::ranges::find(terms, structure_->terms[t].name, &detail::model_term::name);
-    if (same != terms.end()) switch_term(t, other.on_[same - terms.begin()]);
+  for (std::size_t t = 0; t < terms_.on.size(); ++t) {
+    const auto& terms = other.structure().terms;
+    const auto same = std::ranges::find(terms, structure().terms[t].name, &detail::model_term::name);
+    if (same != terms.end()) switch_term(t, other.terms_.on[same - terms.begin()]);
   }
-  parameters_.resize(structure_->parameters.size());
-  parameters_.insert(parameters_.end(), other.parameters_.begin() + std::ssize(other.structure_->parameters),
+  parameters_.resize(structure().parameters.size());
+  parameters_.insert(parameters_.end(), other.parameters_.begin() + std::ssize(other.structure().parameters),
                      other.parameters_.end());
   return *this;
 }
 
 AMP_INLINE amplitude_model amplitude_model::with_sample_parameters(const std::vector<parameter>& added) const {
   amplitude_model other = *this;
-  other.parameters_.resize(structure_->parameters.size());
+  other.parameters_.resize(structure().parameters.size());
   for (parameter p : added) {
-    if (std::ranges::count(structure_->parameters, p.name, &parameter::name) != 0) {
+    if (std::ranges::count(structure().parameters, p.name, &parameter::name) != 0) {
       throw input_error("'" + p.name + "' is a parameter of both the model and a sample");
     }
     if (has_parameter(p.name)) {
@@ -192,38 +176,26 @@ AMP_INLINE amplitude_model amplitude_model::with_sample_parameters(const std::ve
 
 AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure structure) const {
   amplitude_model other = *this;
-  other.on_.resize(structure.terms.size(), true);
-  other.structure_ = std::make_shared<const detail::model_structure>(std::move(structure));
+  other.terms_.on.resize(structure.terms.size(), true);
+  other.terms_.structure = std::make_shared<const detail::model_structure>(std::move(structure));
   return other;
 }
 
 AMP_INLINE void amplitude_model::check_masses() const { detail::check_masses(parameters_, process()); }
 
 AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
-  return &detail::entry_named(term, "term", {&structure_->terms}) - structure_->terms.data();
-}
-
-AMP_INLINE std::vector<std::size_t> amplitude_model::active_terms() const {
-  std::vector<std::size_t> active;
-  for (std::size_t t = 0; t < on_.size(); ++t) {
-    if (on_[t]) active.push_back(t);
-  }
-  if (active.empty()) throw input_error("every term of the model is switched off");
-  return active;
+  return &detail::entry_named(term, "term", {&structure().terms}) - structure().terms.data();
 }
 
 AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
-  std::vector<std::size_t> active;
-  for (const std::size_t t : active_terms()) {
-    for (const std::size_t p : structure_->terms[t].parameters) detail::find_or_add(active, p);
-  }
+  std::vector<std::size_t> active = terms_.parameters_of_active_terms();
   for (const auto& name : tags_in_use_) {
     const detail::resolved_tag& used = tag_named(name);
     for (const auto& argument : {used.r, used.coherence, used.delta}) {
       if (argument.parameter) detail::find_or_add(active, *argument.parameter);
     }
   }
-  for (std::size_t p = structure_->parameters.size(); p < parameters_.size(); ++p) active.push_back(p);
+  for (std::size_t p = structure().parameters.size(); p < parameters_.size(); ++p) active.push_back(p);
   std::ranges::sort(active);
   return active;
 }

@@ -34,26 +34,10 @@ auto bound_to(model_state state) {
   return bound_model<inlined, Size>(std::make_shared<const bound_evaluator<inlined, Size>>(std::move(state)));
 }
 
-/// Model is amplitude_model, here and below.
-template <class Model>
-model_state state_of(const Model& model) {
-  model_state state{std::make_shared<const model_structure>(model.structure()), model.parameters(), {}, model.groups()};
-  state.on.resize(model.structure().terms.size());
-  for (const std::size_t t : model.active_terms()) state.on[t] = true;
-  return state;
-}
-
-/// What amplitude_model::bind gives.
-template <class Kinds, std::size_t Size, class Model>
-auto bound_state_of(const Model& model) {
-  model_state state = state_of(model);
-  state.set({});
-  return bound_to<Kinds, Size>(std::move(state));
-}
-
-/// Gives the terms of `own` what a run has made of the terms of the same names in `other`. A parameter that is there as
+/// Gives the terms of `state` what a run has made of the terms of the same names in `other`. A parameter that is there as
 /// it was declared, and fixed, keeps its own declaration.
-[[gnu::cold]] inline void take_state(model_state& state, const model_structure& own, const model_state& other) {
+[[gnu::cold]] inline void take_state(model_state& state, const model_state& other) {
+  const model_structure& own = *state.structure;
   const model_structure& theirs = *other.structure;
   const auto refuse = [](const char* kind, const std::string& name) {
     return error_saying(
@@ -84,19 +68,6 @@ auto bound_state_of(const Model& model) {
   for (term_group& group : state.groups) group.terms = entries_at(own_index, group.terms);
 }
 
-/// Without its structure.
-[[gnu::cold]] inline model_state declared_state(const model_structure& structure) {
-  model_state state{{}, structure.parameters, {}, {}};
-  for (const declared_term& term : structure.declaration.terms) {
-    for (const std::string& name : term.groups) {
-      if (!contains(state.groups, name, &term_group::name)) state.groups.push_back({name, {}});
-      state.groups[index_in(state.groups, name, &term_group::name)].terms.push_back(state.on.size());
-    }
-    state.on.push_back(term.on);
-  }
-  return state;
-}
-
 /// change(state, structure) may switch terms and set parameters.
 template <model_expression Terms>
 auto bound_after(const Terms& terms, const std::vector<named_value>& values, const auto& change) {
@@ -105,13 +76,12 @@ auto bound_after(const Terms& terms, const std::vector<named_value>& values, con
     // The width that a state's decays imply is integrated by the block code. No state has one in three bodies.
     if constexpr (kinds_by_use<typename Terms::kinds>::has_integrals) for_blocks(terms);
     const auto structure = std::make_shared<model_structure>(structure_of(terms.declaration, {}));
-    model_state state = declared_state(*structure);
+    model_state state{term_states(structure), structure->parameters};
     change(state, *structure);
     if constexpr (size > 3) {
       attach_to_shared_kernels(std::conditional_t<(size > 3), standard_kinds, Terms>{});
       apply_widths(*structure, state.on);
     }
-    state.structure = structure;
     state.set(values);
     return bound_to<typename Terms::kinds, size>(std::move(state));
   } else {
@@ -136,7 +106,7 @@ auto bound_terms(const Terms& terms, const Model& model) {
     if (own.process().text() != model.process().text())
       throw error_saying(
           {"these terms are of ", own.process().text(), ", and that model is of ", model.process().text()});
-    take_state(state, own, state_of(model));
+    take_state(state, model.state());
   });
 }
 /// @endcond

@@ -73,7 +73,7 @@ struct event_values {
   std::string found;
   for (const double& each : masses2)
     found += (&each == &masses2.back() ? " and in all " : " ") +
-             number_text(std::copysign(std::sqrt(std::abs(each)), each), 4);
+             number_text(signed_root(each), 4);
   throw error_saying({"an event lacks the masses of ", process.text(), ", or positive energies: its masses are", found,
                       "; give (E, px, py, pz) of each final particle, in that order and in GeV"});
 }
@@ -88,8 +88,7 @@ struct bound_coefficients {
   [[gnu::cold]] void compute(parameter_values<double>& values) {
     for (const evaluation_plan::piece& piece : plan->pieces) {
       const model_component& component = state.structure->components[piece.component];
-      coupled.push_back(values.coefficient(component));
-      bare.push_back(values.bare_coefficient(component));
+      coupled.push_back(values.weight_of(component) * bare.emplace_back(values.bare_coefficient(component)));
     }
   }
 

@@ -46,7 +46,7 @@ class bound_gradient {
       const model_component& component = state.structure->components[piece.component];
       for (const directions& along : pairs_among(state.structure->terms[component.term].parameters)) {
         seeds.along = along;
-        const complex<seeded> z = seeds.coefficient(component);
+        const complex<seeded> z = seeds.weight_of(component) * seeds.bare_coefficient(component);
         for (std::size_t d = 0; d < along.size(); ++d) {
           if (z.re.d[d] != 0 || z.im.d[d] != 0)
             slopes_.push_back({piece, static_cast<slot_index>(along[d]), {z.re.d[d], z.im.d[d]}});

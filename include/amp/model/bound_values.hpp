@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/model/term_states.hpp>
 #include <amp/language/terms.hpp>
 #include <amp/model/inlined_factors.hpp>
 #include <amp/model/model_checks.hpp>
@@ -15,22 +16,16 @@
 namespace amp::detail {
 
 /// A model as it stands, without its type.
-struct model_state {
-  std::shared_ptr<const model_structure> structure;
+struct model_state : term_states {
   std::vector<parameter> parameters;
-  std::vector<bool> on;
-  std::vector<term_group> groups;
   std::vector<std::size_t> floating = {};  ///< The indices of the parameters that float, in the terms that are on.
 
   /// Takes the floating parameters from the terms that are on now.
   [[gnu::cold]] void find_floating() {
+    const std::vector<std::size_t> used = parameters_of_active_terms();
     for (std::size_t p = 0; p < parameters.size(); ++p) {
-      bool is_used = false;
-      for (std::size_t t = 0; t < on.size(); ++t)
-        is_used = is_used || (on[t] && contains(structure->terms[t].parameters, p));
-      if (is_used && parameters[p].is_floating) floating.push_back(p);
+      if (parameters[p].is_floating && contains(used, p)) floating.push_back(p);
     }
-    if (!contains(on, true)) throw error_saying({"every term of the model is switched off"});
   }
 
   [[gnu::cold]] void set(const std::vector<named_value>& values) {
@@ -48,9 +43,7 @@ struct model_state {
 
   /// Switches off all but this term, or this group.
   [[gnu::cold]] void keep_only(const std::string& name) {
-    std::vector<term_group> known;
-    for (std::size_t t = 0; t < on.size(); ++t) known.push_back({structure->terms[t].name, {t}});
-    const std::vector<std::size_t>& kept = entry_named(name, "term", {&known, &groups}).terms;
+    const std::vector<std::size_t> kept = terms_named(name);
     for (std::size_t t = 0; t < on.size(); ++t) on[t] = on[t] && contains(kept, t);
     if (!contains(on, true)) throw error_saying({"'", name, "' is switched off, or was left out by only()"});
   }
@@ -85,8 +78,9 @@ class parameter_values {
     return result;
   }
 
-  [[gnu::cold]] complex<Parameter> coefficient(const model_component& component) {
-    return of(state_->structure->terms[component.term].weight) * bare_coefficient(component);
+  /// That of its term.
+  [[nodiscard, gnu::cold]] complex<Parameter> weight_of(const model_component& component) const {
+    return of(state_->structure->terms[component.term].weight);
   }
 
  private:

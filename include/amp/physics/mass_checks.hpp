@@ -9,6 +9,9 @@
 
 namespace amp::detail {
 
+/// A mass for messages, negative where its square is.
+inline double signed_root(double squared) { return std::copysign(std::sqrt(std::abs(squared)), squared); }
+
 /// How far a final particle's m² may be off: 30 MeV in the mass, or the rounding of a large energy to five digits.
 template <plain_number T>
 auto has_mass(const T& found_mass2, const T& energy, double mass) {

@@ -5,15 +5,13 @@
 #include <cstddef>
 #include <numeric>
 
+#include <amp/amplitude/sample.hpp>
 #include <amp/amplitude/function_values.hpp>
 #include <amp/model/quasi_random_events.hpp>
 
 namespace amp::detail {
 
-/// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at
-/// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. The weights
-/// sum to the mean efficiency. There are enough events to normalise a fit of `data_events`.
-inline loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
+AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
                                           std::size_t data_events, thread_team& team) {
   for (const auto& term : model.term_names()) model.switch_on(term);
   const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
