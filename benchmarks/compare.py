@@ -26,6 +26,7 @@ import scaling
 import single_events
 import term_kernels
 import two_threads
+import whole_commands
 import whole_fits
 import yield_fits
 from process import Json, ProgramError, allowed_cpus
@@ -33,6 +34,7 @@ from report import Report, targets_table
 from workloads import RESULTS, SCRATCH
 
 PARTS: dict[str, Callable[[list[str]], Report]] = {
+    "commands": lambda _: whole_commands.measure(),
     "peers": whole_fits.measure,
     "kernel": lambda _: likelihood_kernel.measure(),
     "generation": generation.measure,

@@ -39,7 +39,9 @@ std::string times_of(const std::string& name, const amplitude_model& model, cons
   const detail::factor_set set({factor}, detail::floating_set(floating));
   std::vector<detail::column> kinematics(set.kinematic_columns());
   std::vector<detail::complex_column> jets(set.jet_columns());
-  set.prepare(flat_block(model), kinematics.data());
+  std::vector<detail::column> kept(set.kept_columns());
+  set.keep(flat_block(model), kept.data());
+  set.prepare(kept.data(), kinematics.data());
   const auto ns = [&](derivative_order order) {
     constexpr int repeats = 200;
     const auto bound = set.bind(model.values(), order);

@@ -24,6 +24,7 @@ class ProgramError(Exception):
 class Finished:
     output: str
     seconds: float
+    cpu_seconds: float
     peak_mb: float
     """Linux counts what the child held before exec, so this is never below the runner's own 15 MB or so."""
 
@@ -36,9 +37,12 @@ def allowed_cpus() -> list[int]:
 
 
 def run(
-    command: Command, cpus: int = 1, folder: Path | None = None, environment: Mapping[str, str] | None = None
+    command: Command, cpus: int = 1, folder: Path | None = None, environment: Mapping[str, str] | None = None, statuses: Sequence[int] = (0,)
 ) -> Finished:
-    """Pins the program to the last `cpus` of the allowed CPUs. Its standard error is shown only if it fails."""
+    """Pins the program to the last `cpus` of the allowed CPUs. Its standard error is shown only if it fails.
+
+    It fails with any exit status but `statuses`.
+    """
     words = [str(word) for word in command]
     print("$", shlex.join(words), file=sys.stderr)
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+", errors="replace") as errors:
@@ -59,6 +63,6 @@ def run(
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if child.returncode != 0:
+        if child.returncode not in statuses:
             raise ProgramError(f"{shlex.join(words)} ended with status {child.returncode}:\n{errors.read()[-2000:]}")
-        return Finished(output.read(), seconds, usage.ru_maxrss * 1024 / 1e6)
+        return Finished(output.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)

@@ -1,6 +1,8 @@
 // A sample as the likelihood reads it: the stored and kinematic columns of a basis, block by block.
 #pragma once
 
+#include <utility>
+#include <span>
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -73,18 +75,47 @@ struct weight_totals {
   }
 };
 
+/// The least and the greatest square of each mass that floating factors read.
+struct mass_ranges {
+  std::vector<std::pair<double, double>> each = {};
+
+  mass_ranges() = default;
+  mass_ranges(std::span<const cached_block> blocks, std::size_t masses) {
+    for (std::size_t m = 0; m < masses; ++m) {
+      pack lowest = HUGE_VAL;
+      pack highest = -HUGE_VAL;
+      for (const cached_block& block : blocks) {
+        for (std::size_t i = 0; i < packs_per_block; ++i) {
+          lowest = min(block.kinematics[m].load(i), lowest);
+          highest = max(block.kinematics[m].load(i), highest);
+        }
+      }
+      each.emplace_back(std::ranges::min(lanes_of(lowest)), std::ranges::max(lanes_of(highest)));
+    }
+  }
+
+  mass_ranges& operator+=(const mass_ranges& other) {
+    if (each.empty()) return *this = other;
+    for (std::size_t m = 0; m < other.each.size(); ++m)
+      each[m] = {std::min(each[m].first, other.each[m].first), std::max(each[m].second, other.each[m].second)};
+    return *this;
+  }
+};
+
 struct event_cache {
   std::vector<cached_block> blocks;
   weight_totals totals;  ///< Of all the processes' blocks.
   std::vector<std::shared_ptr<column_arena>> memory;
   process_group processes = {};  ///< With several, the blocks are the share of one.
   double scale = 1;              ///< The events that each cached one stands for.
+  mass_ranges ranges = {};
 
-  /// Every `stride`-th block, from `offset` on, standing for all.
-  [[nodiscard]] event_cache subsampled(std::size_t stride, std::size_t offset) const {
+  /// About so many events, in evenly spaced blocks that stand for all. `offset` chooses which.
+  [[nodiscard]] event_cache subsampled(std::size_t events, std::size_t offset) const {
+    std::size_t stride = std::max<std::size_t>(totals.events / std::max(events, 4 * block_size), 1);
     if (!processes.is_alone()) stride = std::clamp<std::size_t>(blocks.size() / 4, 1, stride);  // many small shares
-    if (blocks.size() < 4 * stride) return *this;
-    event_cache some{{}, totals, memory, processes};
+    if (stride == 1 || blocks.size() < 4 * stride) return *this;
+    event_cache some{{}, totals, memory, processes, 1, ranges};
     for (std::size_t b = offset % stride; b < blocks.size(); b += stride) some.blocks.push_back(blocks[b]);
     some.scale = static_cast<double>(blocks.size()) / static_cast<double>(some.blocks.size());
     return some;
@@ -126,7 +157,9 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
       next.stored += basis.stored_columns();
       next.kinematics += basis.kinematic_columns();
     }
-    return [&cache, blocks = std::move(blocks), totals = weight_totals(chunk)] {
+    const mass_ranges ranges(blocks, basis.shapes().masses().size());
+    return [&cache, blocks = std::move(blocks), totals = weight_totals(chunk), ranges] {
+      cache.ranges += ranges;
       cache.blocks.insert(cache.blocks.end(), blocks.begin(), blocks.end());
       cache.totals += totals;
     };

@@ -16,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
@@ -89,6 +90,7 @@ struct sum_request {
   bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
   /// The scores get one more complex column. Its real part is t = ∂ ln p/∂ω, and its imaginary part is 1.
   bool by_purity = false;
+  const node_functions* interpolated = nullptr;  ///< It stands in for `shapes` wherever its grid covers the events.
 };
 
 inline sum_request request_at(const model_point& point) {
@@ -114,7 +116,11 @@ class event_summer {
     const bool coherent = directions_.size() == 1;
     const bool with_scores = hessian && data;
     const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
-    overlaps_.assign(order == derivative_order::value ? 0 : request.basis->layout().size(order), 0.0);
+    const bool interpolates = request.interpolated != nullptr;
+    terms_ = interpolates ? interpolator_.start(*request.interpolated, request.coefficients) : terms_of(request);
+    const std::size_t columns = interpolates ? terms_.coefficients.size() : request.basis->layout().size(order);
+    overlaps_.assign(order == derivative_order::value ? 0 : columns, 0.0);
+    keeps_directions_ = hessian || interpolates;
     if (own_hermitian) hermitian_.reset(first_order_);
     if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
 
@@ -124,8 +130,12 @@ class event_summer {
     log_sum logs;
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
-      const auto functions = request.basis->functions(*request.shapes, block, scratch_, next);
+      request.basis->prefetch_kinematics(next);
+      function_columns functions =
+          interpolates ? interpolator_.columns(block) : request.basis->functions(*request.shapes, block, scratch_);
       coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block, next);
+      if (interpolates && !overlaps_.empty()) interpolator_.add(block, directions_);
+      if (interpolates && hessian) functions = interpolator_.functions(block);
       data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
       if (data && request.by_purity)
         purity_score += weighted_sum(fill_last_score(*request.density, block), block.weight);
@@ -139,6 +149,7 @@ class event_summer {
                     {},
                     {},
                     lane_sum(purity_score)};
+    if (interpolates && !overlaps_.empty()) sums.overlaps = interpolator_.overlaps(sums.overlaps, order);
     if (with_scores) sums.scores = score_products_.total();
     if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
     return sums;
@@ -149,6 +160,10 @@ class event_summer {
   static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
   using complex_tile = std::array<complex<pack>, tile>;
   using real_tile = std::array<pack, tile>;
+
+  static amplitude_terms terms_of(const sum_request& request) {
+    return {{request.coefficients.begin(), request.coefficients.end()}, request.basis->members(), request.first_overlap};
+  }
 
   /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
   static bool scores_give_hermitian(const sum_request& request) {
@@ -171,11 +186,11 @@ class event_summer {
     const bool data = request.density.has_value();
     const density_mix mix = request.density.value_or(density_mix{1});
     const double b = mix.background();
-    const bool hessian = request.shapes->order == derivative_order::hessian;
+    const bool keeps_directions = keeps_directions_;
     const bool value_only = overlaps_.empty();
     const std::size_t stored = request.basis->stored_columns();
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
-      complex_tile m = amplitude_tile(request.coefficients, functions, i, {next.stored, stored});
+      complex_tile m = amplitude_tile(terms_.coefficients, functions, i, {next.stored, stored});
       pack intensity = intensity_;
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
@@ -186,7 +201,7 @@ class event_summer {
         if (value_only) continue;
         const pack slope = data ? mix.signal / p : 1.0;
         const pack u = block.weight != nullptr ? slope * block.weight->load(i + t) : slope;
-        if (hessian) {
+        if (keeps_directions) {
           u_.store(i + t, u);
           directions_[0].store(i + t, conj(m[t]) * slope);
         }
@@ -194,7 +209,7 @@ class event_summer {
         m[t] = conj(m[t]) * u;
       }
       intensity_ = intensity;
-      add_overlaps(m, functions, i, request.first_overlap, {next.stored, stored});
+      add_overlaps(m, functions, i, terms_.first_overlap, {next.stored, stored});
     }
   }
 
@@ -204,7 +219,7 @@ class event_summer {
     const density_mix mix = request.density.value_or(density_mix{1});
     const std::span<const complex_column> ahead{next.stored, request.basis->stored_columns()};
     for (std::size_t i = 0; i < packs_per_block; i += tile) {
-      real_tile slopes = incoherent_tile(request, functions, i, ahead);  // |M|² at first
+      real_tile slopes = incoherent_tile(functions, i, ahead);  // |M|² at first
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
         const pack m2 = slopes[t];
@@ -215,20 +230,20 @@ class event_summer {
         intensity_ += u_.load(i + t) * m2;
       }
       for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch(ahead[c].im, i);
-      if (!overlaps_.empty()) add_incoherent_overlaps(request, functions, i, ahead, slopes);
+      if (!overlaps_.empty()) add_incoherent_overlaps(functions, i, ahead, slopes);
     }
   }
 
   /// Gives |M|², and leaves each sum's amplitude in its column.
-  real_tile incoherent_tile(const sum_request& request, function_columns functions, std::size_t i,
+  real_tile incoherent_tile(function_columns functions, std::size_t i,
                             std::span<const complex_column> ahead) {
     real_tile intensity{};
     for (std::size_t s = 0; s < directions_.size(); ++s) {
       complex_tile m{};
-      for (const std::size_t k : request.basis->members_of(s)) {
-        if (k >= request.coefficients.size()) break;
+      for (const std::size_t k : terms_.members[s]) {
+        if (k >= terms_.coefficients.size()) break;
         if (k < ahead.size()) prefetch(ahead[k].re, i);
-        add_to_tile(m, request.coefficients[k], *functions[k], i);
+        add_to_tile(m, terms_.coefficients[k], *functions[k], i);
       }
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
@@ -239,20 +254,20 @@ class event_summer {
     return intensity;
   }
 
-  void add_incoherent_overlaps(const sum_request& request, function_columns functions, std::size_t i,
+  void add_incoherent_overlaps(function_columns functions, std::size_t i,
                                std::span<const complex_column> ahead, const real_tile& slopes) {
     for (std::size_t s = 0; s < directions_.size(); ++s) {
       complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 8
       for (std::size_t t = 0; t < tile; ++t) {
         const complex<pack> amplitude = conj(directions_[s].load(i + t));
-        if (request.shapes->order == derivative_order::hessian) directions_[s].store(i + t, amplitude * slopes[t]);
+        if (keeps_directions_) directions_[s].store(i + t, amplitude * slopes[t]);
         m[t] = amplitude * u_.load(i + t);
       }
-      for (const std::size_t c : request.basis->members_of(s)) {
+      for (const std::size_t c : terms_.members[s]) {
         if (c >= overlaps_.size()) break;
         if (c < ahead.size()) prefetch(ahead[c].im, i);
-        if (c >= request.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
+        if (c >= terms_.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
       }
     }
   }
@@ -330,6 +345,9 @@ class event_summer {
   column squared_weights_{};
   std::vector<complex_column> directions_;  // (a/p) conj(M) of each coherent sum
   amplitude_basis::workspace scratch_;
+  shape_interpolator interpolator_;
+  amplitude_terms terms_;
+  bool keeps_directions_ = false;
   std::size_t first_order_;
   std::vector<complex<pack>> overlaps_;
   std::vector<complex_column> scores_;
@@ -341,7 +359,7 @@ class event_summer {
 /// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
 inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
   const std::size_t blocks = cache.blocks.size();
-  const std::size_t count = std::clamp<std::size_t>(blocks / (2 * blocks_per_chunk), 1, most);
+  const std::size_t count = std::clamp<std::size_t>(blocks / (blocks > 1000 ? 8 * blocks_per_chunk : 2 * blocks_per_chunk), 1, most);
   std::vector<std::span<const cached_block>> runs(count);
   for (std::size_t r = 0; r < count; ++r) {
     runs[r] = {cache.blocks.data() + r * blocks / count, cache.blocks.data() + (r + 1) * blocks / count};
@@ -363,7 +381,8 @@ class parallel_summer {
   }
 
   /// Over this process's share.
-  event_sums own_sum(const sum_request& request, const event_cache& cache) {
+  event_sums own_sum(sum_request request, const event_cache& cache) {
+    if (request.interpolated != nullptr && !request.interpolated->grid->covers(cache.ranges)) request.interpolated = nullptr;
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);

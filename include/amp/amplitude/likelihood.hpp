@@ -46,7 +46,7 @@ struct sample_data {
 /// How a likelihood does its sums.
 struct likelihood_options {
   std::size_t threads = 0;  ///< 0 for every CPU that the process may use. No result depends on it.
-  bool compress = true;     ///< False sums over the Monte Carlo events at every step where shapes float.
+  bool compress = true;     ///< False evaluates floating shapes at every event of every step.
   /// Each keeps a share of the events. They must then make the same calls in the same order, from one thread each.
   process_group processes = {};
 };
@@ -72,11 +72,12 @@ class likelihood final : public fit_function {
   [[nodiscard]] AMP_INLINE std::size_t threads() const override;
   [[nodiscard]] AMP_INLINE process_group processes() const override;
   [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
-  /// Whether a table of moments stands in for any Monte Carlo sample.
+  /// Whether the floating shapes of any sample are interpolated.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;
 
   AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
   AMP_INLINE bool confirm(const real_vector& x) override;
+  AMP_INLINE void tolerate(double error) override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
   /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
@@ -111,6 +112,7 @@ class likelihood final : public fit_function {
 
   [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> subsample(std::size_t events,
                                                                    std::size_t offset) const override;
+  [[nodiscard]] bool is_screened() const override { return true; }
 
  private:
   struct state;

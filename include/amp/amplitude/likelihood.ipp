@@ -24,6 +24,9 @@ namespace amp {
 
 namespace detail {
 
+/// Of the NLL, from interpolating the Monte Carlo, and again the data. Together they make the promised 1e-3.
+inline constexpr double usual_error = 5e-4;
+
 /// The model as some samples see it: conjugated, beside a tag, or of both flavours.
 struct model_view {
   amplitude_model model;
@@ -225,7 +228,7 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
                                   const likelihood_options& options)
     : state_(std::make_unique<state>(detail::model_for(samples, model), options.threads, options.processes)) {
   if (samples.empty()) throw input_error("a likelihood needs at least one sample");
-  const double allowed_error = 5e-4 / static_cast<double>(samples.size());  // half of the promised 1e-3
+  const double allowed_error = options.compress ? detail::usual_error / static_cast<double>(samples.size()) : 0;
   std::map<state::view_key, std::size_t> views;
   detail::repeat_watch watch;
   for (std::size_t k = 0; const sample& given : watched_by(watch, samples)) {
@@ -234,9 +237,6 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   }
   watch.require_none(options.processes);
   state_->refuse_exchanged_flavours();
-  for (auto* side : state_->sides()) {
-    if (!options.compress) side->norm.stop_compressing();
-  }
   while (!likelihood::confirm(start())) {
   }
 }
@@ -365,9 +365,15 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   if (!processes().any(is_compressed())) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
-  for (auto* side : state_->sides())
-    holds &= side->norm.confirm(request_at(at[*side]), at[*side].values, state_->summer);
+  for (auto& term : state_->samples) {
+    holds &= term.confirm(at[term], !term.tag.empty(), state_->summer);
+    for (auto& tag : term.tag) holds &= tag.confirm(at[tag], true, state_->summer);
+  }
   return holds;
+}
+
+AMP_INLINE void likelihood::tolerate(double error) {
+  for (auto* side : state_->sides()) side->norm.tolerate(error / (detail::usual_error * unit()));
 }
 
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
@@ -419,14 +425,16 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
 }
 
 AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t events, std::size_t offset) const {
-  const std::size_t stride = data_events() / events;
-  const auto is_slow = [](const detail::sample_term& term) {
-    return term.norm.loops_over_events() || !term.tag.empty();
-  };
-  if (stride < 5 || processes().any(std::ranges::any_of(state_->samples, is_slow))) return {};
+  if (std::ranges::any_of(state_->samples, [](const auto& term) { return !term.tag.empty(); })) return {};
   likelihood rough = copy(1);
-  for (auto& term : rough.state_->samples)
-    term = term.with_caches([&](const detail::event_cache& all) { return all.subsampled(stride, offset); });
+  std::size_t whole_cost = 0;
+  std::size_t cost = 0;
+  for (auto& term : rough.state_->samples) {
+    whole_cost += term.cost();
+    term = term.subsampled(events * term.data->totals.events / data_events(), offset);
+    cost += term.cost();
+  }
+  if (processes().sum(whole_cost) < 3 * processes().sum(cost)) return {};
   return std::make_unique<likelihood>(std::move(rough));
 }
 

@@ -1,15 +1,16 @@
-// Replaces a basis's floating factors by their values at interpolation nodes.
+// Replaces a basis's floating factors by polynomials through their values at nodes.
 //
-// A piece whose floating factors depend on one invariant mass is K(event) G(s). With G(s) ≈ Σ_a G(s_a) φ_a(s), M is a
-// linear combination of functions that no parameter changes: one row for each fixed piece, and a row K φ_a for each
-// node of each floating piece. The lineshapes stay black boxes, so this serves users' own as well.
+// A piece whose floating factors depend on one invariant mass is K(event) G(s). With G(s) ≈ Σ_a G_a x^a on each panel,
+// M is a linear combination of functions that no parameter changes: the fixed pieces, and the K x^a. The lineshapes
+// stay black boxes, so this serves users' own as well.
 #pragma once
 
+#include <memory>
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <optional>
-#include <tuple>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,178 +20,234 @@
 
 namespace amp::detail {
 
+/// The coefficients of a function on a grid, or sums over events of the functions that they belong to.
+struct grid_vector {
+  complex_vector fixed;
+  std::vector<panel_polynomial> panels;  ///< Of each group in turn.
+};
+
 class node_grid {
  public:
-  struct variable {
-    particle_set particles;
-    std::size_t s_column;  ///< Among a block's kinematic columns.
-    panel_set panels = {};
+  /// The floating pieces that have one K, one mass and one coherent sum, as the shares of a K-matrix do.
+  struct group {
+    const amplitude_basis::piece* piece;  ///< The first of them.
+    std::size_t mass;                     ///< Among factor_set::masses, and so a block's kinematic column.
+    std::size_t sum;
+    std::size_t first_panel = 0;  ///< In a grid_vector.
   };
 
-  struct floating_piece {
-    std::size_t piece;
-    std::size_t variable;
+  /// The part of one of the basis's functions that lies in one group.
+  struct segment {
+    std::size_t function;
+    std::size_t group;
+    std::size_t first_panel;  ///< In node_functions::polynomials.
+  };
+
+  /// The floating functions at some parameters.
+  struct node_functions {
+    const node_grid* grid;
+    std::span<const segment> segments;
+    std::vector<panel_polynomial> polynomials;
+    double error = 0;  ///< The largest of a component, relative to its root mean square.
+
+    [[nodiscard]] piecewise of(const segment& part) const {
+      return piecewise(polynomials).subspan(part.first_panel, grid->panels(grid->groups_[part.group]).size());
+    }
+
+    /// Σ_c coefficients[c] f_c.
+    [[nodiscard]] grid_vector combined(complex_span coefficients) const {
+      grid_vector sum = grid->zero();
+      for (std::size_t j = 0; const auto* piece : grid->fixed_) sum.fixed[j++] = coefficients[piece->component];
+      for (const segment& part : segments) {
+        if (part.function < coefficients.size() && coefficients[part.function] != 0.0)
+          add_scaled(std::span(sum.panels).subspan(grid->groups_[part.group].first_panel), coefficients[part.function],
+                     of(part));
+      }
+      return sum;
+    }
+
+    /// From the sums Σ z g over the grid's own functions g, adds Σ z f_c to each of `overlaps` that is of this coherent
+    /// sum, or of any.
+    void add_overlaps(const grid_vector& sums, std::span<std::complex<double>> overlaps,
+                      std::optional<std::size_t> only = {}) const {
+      const auto is_wanted = [&](std::size_t c) { return c < overlaps.size() && (!only || grid->basis_->sum_of(c) == *only); };
+      for (std::size_t j = 0; j < sums.fixed.size(); ++j) {
+        if (is_wanted(grid->fixed_[j]->component)) overlaps[grid->fixed_[j]->component] += sums.fixed[j];
+      }
+      for (const segment& part : segments) {
+        if (is_wanted(part.function))
+          overlaps[part.function] +=
+              contraction(piecewise(sums.panels).subspan(grid->groups_[part.group].first_panel), of(part));
+      }
+    }
   };
 
   /// Panels on which each floating piece, at `values`, has a relative error of about `tolerance`. None if a piece
   /// depends on more than one mass, or no affordable panels can follow it.
-  static std::optional<node_grid> adapt(const amplitude_basis& basis, const event_cache& events,
-                                        std::span<const double> values, double tolerance, thread_team& team) {
-    node_grid grid(basis, tolerance);
-    if (!grid.find_variables() || !grid.find_ranges(events, team)) return {};
+  static std::optional<node_grid> adapt(const amplitude_basis& basis, const mass_ranges& ranges,
+                                        std::span<const double> values, double tolerance) {
+    node_grid grid(basis);
+    if (!grid.find_groups() || ranges.each.empty()) return {};
+    for (const auto& [low, high] : ranges.each) {
+      if (!(low < high)) return {};
+      grid.panel_sets_.emplace_back(low, high);
+    }
     const auto shapes = basis.shapes().bind(values, derivative_order::value);
     for (int level = 0; level < most_halvings; ++level) {
       grid.lay_out();
-      const complex_matrix functions = grid.functions(shapes);
-      if (!std::isfinite(inner(functions.entries(), functions.entries()).real())) return {};
-      if (!grid.refine(functions)) return grid;
-      if (std::ranges::any_of(grid.variables_, [](const variable& v) { return v.panels.size() > most_panels; })) break;
+      const node_functions at_nodes = grid.at_nodes(shapes);
+      if (!std::isfinite(at_nodes.error)) return {};
+      if (!grid.refine(at_nodes, tolerance)) return grid;
+      if (std::ranges::any_of(grid.panel_sets_, [](const panel_set& set) { return set.size() > most_panels; })) break;
     }
     return {};
   }
 
-  [[nodiscard]] const std::vector<variable>& variables() const { return variables_; }
-  [[nodiscard]] const amplitude_basis::piece& piece(std::size_t p) const { return basis_->pieces()[p]; }
-  /// Fixed piece number j is row j.
-  [[nodiscard]] const std::vector<std::size_t>& fixed_pieces() const { return fixed_; }
-  [[nodiscard]] const std::vector<floating_piece>& floating_pieces() const { return floating_; }
-  [[nodiscard]] const panel_set& panels(const floating_piece& p) const { return variables_[p.variable].panels; }
-  [[nodiscard]] std::size_t first_row(std::size_t piece) const { return first_row_[piece]; }
-  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] const amplitude_basis& basis() const { return *basis_; }
+  /// One for each mass.
+  [[nodiscard]] const std::vector<panel_set>& panel_sets() const { return panel_sets_; }
+  [[nodiscard]] const std::vector<const amplitude_basis::piece*>& fixed_pieces() const { return fixed_; }
+  [[nodiscard]] const std::vector<group>& groups() const { return groups_; }
+  [[nodiscard]] const panel_set& panels(const group& of) const { return panel_sets_[of.mass]; }
+  [[nodiscard]] std::size_t panel_count() const { return groups_.back().first_panel + panels(groups_.back()).size(); }
+  [[nodiscard]] grid_vector zero() const { return {complex_vector(fixed_.size()), std::vector<panel_polynomial>(panel_count())}; }
 
-  /// Column c holds the basis function f_c as a combination of the rows.
-  [[nodiscard]] complex_matrix functions(const bound_factors& shapes) const {
-    complex_matrix result(rows_, basis_->layout().size(shapes.order));
-    for (const std::size_t p : fixed_) result(first_row_[p], basis_->pieces()[p].component) = 1;
-    std::vector<complex_column> jets(basis_->shapes().jet_columns());
-    complex_column product{};
-    for (std::size_t b = 0; b < kinematics_.size(); ++b) {
-      shapes.run(kinematics_[b].data(), jets.data());
-      for (const auto& s : basis_->summands(shapes.order)) {
-        multiply_columns(jets[s.factors[0]], jets.data(), std::span(s.factors).subspan(1), false, product);
-        for (std::size_t node = b * block_size; node < std::min((b + 1) * block_size, nodes_[s.piece]); ++node) {
-          result(first_row_[s.piece] + node, s.function) +=
-              std::complex(product.re.lanes[node % block_size], product.im.lanes[node % block_size]);
-        }
-      }
-    }
+  [[nodiscard]] bool covers(const mass_ranges& ranges) const {
+    return std::ranges::equal(panel_sets_, ranges.each,
+                              [](const panel_set& set, const auto& range) { return set.covers(range.first, range.second); });
+  }
+
+  /// One for each mass.
+  void locate(const stored_block& block, std::span<panel_positions> positions) const {
+    for (std::size_t m = 0; m < positions.size(); ++m) panel_sets_[m].locate(block.kinematics[m], positions[m]);
+  }
+
+  [[nodiscard]] node_functions functions(const bound_factors& shapes) const {
+    node_functions result = at_nodes(shapes);
+    const node_matrix& lagrange = panel_rule::get().lagrange;
+    for (panel_polynomial& each : result.polynomials) each = {lagrange.lazyProduct(each.re), lagrange.lazyProduct(each.im)};
     return result;
   }
 
-  /// Whether the panels still follow the lineshapes, which have moved since they were chosen.
-  [[nodiscard]] bool follows(const complex_matrix& functions) const {
-    return std::ranges::all_of(floating_, [&](const floating_piece& p) {
-      const auto errors = errors_of(p, functions);
-      return std::accumulate(errors.begin(), errors.end(), 0.0) < square(headroom * tolerance_);
-    });
-  }
-
  private:
-  static constexpr int most_halvings = 24;
-  static constexpr std::size_t most_panels = 160;
-  static constexpr double headroom = 30;
+  static constexpr int most_halvings = 44;  // at a cusp each gains only a factor 2
+  static constexpr std::size_t most_panels = 400;
 
-  node_grid(const amplitude_basis& basis, double tolerance) : basis_(&basis), tolerance_(tolerance) {}
+  explicit node_grid(const amplitude_basis& basis) : basis_(&basis) {}
 
-  bool find_variables() {
-    for (std::size_t p = 0; p < basis_->pieces().size(); ++p) {
-      std::optional<variable> only;
-      for (const std::size_t f : basis_->pieces()[p].floating) {
-        const model_factor& factor = basis_->shapes().factors()[f];
-        if (!factor.momenta.empty()) return false;
-        for (std::size_t input = 0; input < factor.masses.size(); ++input) {
-          const particle_set particles = factor.masses[input].particles;
-          if (particles == 0) continue;
-          if (only && only->particles != particles) return false;
-          only = variable{particles, basis_->shapes().offset(f) + input};
+  bool find_groups() {
+    const factor_set& shapes = basis_->shapes();
+    for (const amplitude_basis::piece& piece : basis_->pieces()) {
+      std::vector<particle_set> masses;
+      for (const std::size_t f : piece.floating) {
+        if (!shapes.factors()[f].momenta.empty()) return false;
+        for (const mass_input& mass : shapes.factors()[f].masses) {
+          if (mass.particles != 0) find_or_add(masses, mass.particles);
         }
       }
-      if (only) {
-        const std::size_t known =
-            std::ranges::find(variables_, only->particles, &variable::particles) - variables_.begin();
-        if (known == variables_.size()) variables_.push_back(*only);
-        floating_.push_back({p, known});
-      } else {
-        fixed_.push_back(p);
+      if (masses.size() > 1) return false;
+      if (masses.empty()) {
+        fixed_.push_back(&piece);
+        group_of_piece_.push_back(0);
+        continue;
       }
+      const group own{&piece, index_in(shapes.masses(), masses[0]), basis_->sum_of(piece.component)};
+      const auto known = std::ranges::find_if(groups_, [&](const group& other) {
+        return other.mass == own.mass && other.sum == own.sum && other.piece->fixed == piece.fixed;
+      });
+      group_of_piece_.push_back(known - groups_.begin());
+      if (known == groups_.end()) groups_.push_back(own);
     }
     return true;
   }
 
-  bool find_ranges(const event_cache& events, thread_team& team) {
-    std::vector<std::pair<double, double>> ranges(variables_.size());
-    for_each_index(team, variables_.size(), [&](std::size_t /*worker*/, std::size_t v) {
-      ranges[v] = range_of(events, variables_[v].s_column);
-    });
-    for (std::size_t v = 0; v < ranges.size(); ++v)
-      std::tie(variables_[v].panels.s_min, variables_[v].panels.s_max) = ranges[v];
-    return std::ranges::all_of(ranges, [](const auto& range) { return range.first < range.second; });
+  /// Numbers the panels and the segments, and makes blocks of pretended events that lie on the nodes.
+  void lay_out() {
+    for (std::size_t next = 0; group& each : groups_) each.first_panel = std::exchange(next, next + panels(each).size());
+    segments_.clear();
+    segment_of_summand_.clear();
+    for (std::size_t next = 0; const auto& summand : basis_->summands(derivative_order::hessian)) {
+      const std::size_t g = group_of_piece_[summand.piece];
+      const auto known = std::ranges::find_if(
+          segments_, [&](const segment& other) { return other.function == summand.function && other.group == g; });
+      segment_of_summand_.push_back(known - segments_.begin());
+      if (known == segments_.end())
+        segments_.push_back({summand.function, g, std::exchange(next, next + panels(groups_[g]).size())});
+    }
+    const std::size_t nodes = std::ranges::max(mapped(panel_sets_, &panel_set::nodes));
+    kinematics_.assign((nodes + block_size - 1) / block_size, std::vector<column>(basis_->shapes().kinematic_columns()));
+    std::vector<column> masses(panel_sets_.size());
+    for (std::size_t b = 0; b < kinematics_.size(); ++b) {
+      for (std::size_t m = 0; m < masses.size(); ++m) {
+        for (std::size_t lane = 0; lane < block_size; ++lane)
+          masses[m].lanes[lane] = panel_sets_[m].s_of_node(std::min(b * block_size + lane, panel_sets_[m].nodes() - 1));
+      }
+      basis_->shapes().prepare(masses.data(), kinematics_[b].data());
+    }
   }
 
-  static std::pair<double, double> range_of(const event_cache& events, std::size_t s_column) {
-    column lowest = events.blocks[0].kinematics[s_column];
-    column highest = lowest;
-    for (const auto& block : events.blocks) {
-      for (std::size_t i = 0; i < packs_per_block; ++i) {
-        const pack s = block.kinematics[s_column].load(i);
-        lowest.store(i, min(s, lowest.load(i)));
-        highest.store(i, max(s, highest.load(i)));
+  /// With the values at the nodes in place of the coefficients.
+  [[nodiscard]] node_functions at_nodes(const bound_factors& shapes) const {
+    constexpr std::size_t panels_per_block = block_size / panel_nodes;
+    const auto end = std::ranges::lower_bound(segments_, basis_->layout().size(shapes.order), {}, &segment::function);
+    node_functions result{this, {segments_.begin(), end}, {}};
+    result.polynomials.resize(end[-1].first_panel + panels(groups_[end[-1].group]).size());
+    const auto jets = std::make_unique_for_overwrite<complex_column[]>(basis_->shapes().jet_columns());  // NOLINT(*-c-arrays)
+    complex_column product;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::size_t b = 0; b < kinematics_.size(); ++b) {
+      shapes.run(kinematics_[b].data(), jets.get());
+      for (std::size_t k = 0; const auto& summand : basis_->summands(shapes.order)) {
+        const segment& part = segments_[segment_of_summand_[k++]];
+        const complex_column* values = &jets[summand.factors[0]];
+        if (summand.factors.size() > 1) {
+          multiply_columns(*values, jets.get(), std::span(summand.factors).subspan(1), false, product);
+          values = &product;
+        }
+        const std::size_t last = std::min((b + 1) * panels_per_block, panels(groups_[part.group]).size());
+        for (std::size_t panel = b * panels_per_block, lane = 0; panel < last; ++panel, lane += panel_nodes) {
+          result.polynomials[part.first_panel + panel].re += Eigen::Map<const node_vector>(&values->re.lanes[lane]);
+          result.polynomials[part.first_panel + panel].im += Eigen::Map<const node_vector>(&values->im.lanes[lane]);
+        }
       }
     }
-    return {std::ranges::min(lowest.lanes), std::ranges::max(highest.lanes)};
+    for (const segment& part : components_among(result)) {
+      const std::vector<double> errors = panels(groups_[part.group]).relative_errors2(result.of(part));
+      const double error = std::sqrt(std::accumulate(errors.begin(), errors.end(), 0.0));
+      result.error = std::isfinite(error) ? std::max(result.error, error) : HUGE_VAL;
+    }
+    return result;
   }
 
-  /// Numbers the rows, and makes blocks of pretended events that lie on the nodes.
-  void lay_out() {
-    first_row_.assign(basis_->pieces().size(), 0);
-    nodes_.assign(basis_->pieces().size(), 1);
-    rows_ = 0;
-    for (const std::size_t p : fixed_) first_row_[p] = rows_++;
-    for (const auto& p : floating_) {
-      nodes_[p.piece] = panels(p).nodes();
-      first_row_[p.piece] = std::exchange(rows_, rows_ + nodes_[p.piece]);
-    }
-    kinematics_.assign((std::ranges::max(nodes_) + block_size - 1) / block_size,
-                       std::vector<column>(basis_->shapes().kinematic_columns()));
-    for (std::size_t b = 0; b < kinematics_.size(); ++b) {
-      const auto fill_mass = [&](particle_set particles, column& s) {
-        const panel_set& set = std::ranges::find(variables_, particles, &variable::particles)->panels;
-        for (std::size_t lane = 0; lane < block_size; ++lane) {
-          s.lanes[lane] = set.s_of_node(std::min(b * block_size + lane, set.nodes() - 1));
-        }
-      };
-      basis_->shapes().prepare_from_masses(fill_mass, kinematics_[b].data());
-    }
-  }
-
-  [[nodiscard]] std::vector<double> errors_of(const floating_piece& p, const complex_matrix& functions) const {
-    return panels(p).relative_errors2(&functions(first_row_[p.piece], basis_->pieces()[p.piece].component));
+  [[nodiscard]] std::span<const segment> components_among(const node_functions& all) const {
+    const std::size_t components = basis_->layout().size(derivative_order::value);
+    return {all.segments.begin(), std::ranges::lower_bound(all.segments, components, {}, &segment::function)};
   }
 
   /// Halves each panel that takes more than a sixteenth of the allowed squared error. False if there is none.
-  bool refine(const complex_matrix& functions) {
-    std::vector<std::vector<bool>> coarse;
-    for (const auto& v : variables_) coarse.emplace_back(v.panels.size());
+  bool refine(const node_functions& at_nodes, double tolerance) {
+    auto coarse = mapped(panel_sets_, [](const panel_set& set) { return std::vector<bool>(set.size()); });
     bool any = false;
-    for (const auto& p : floating_) {
-      const auto errors = errors_of(p, functions);
-      for (std::size_t panel = 0; panel < errors.size(); ++panel) {
-        if (errors[panel] > square(tolerance_) / 16) any = coarse[p.variable][panel] = true;
+    for (const segment& part : components_among(at_nodes)) {
+      const group& own = groups_[part.group];
+      for (std::size_t panel = 0; const double error2 : panels(own).relative_errors2(at_nodes.of(part))) {
+        if (error2 > square(tolerance) / 16) any = coarse[own.mass][panel] = true;
+        ++panel;
       }
     }
-    for (std::size_t v = 0; v < variables_.size(); ++v) variables_[v].panels.halve(coarse[v]);
+    for (std::size_t m = 0; m < coarse.size(); ++m) panel_sets_[m].halve(coarse[m]);
     return any;
   }
 
   const amplitude_basis* basis_;
-  double tolerance_;
-  std::vector<variable> variables_;
-  std::vector<std::size_t> fixed_;
-  std::vector<floating_piece> floating_;
-  std::vector<std::size_t> first_row_;  // by piece
-  std::vector<std::size_t> nodes_;      // by piece
-  std::size_t rows_ = 0;
+  std::vector<panel_set> panel_sets_;
+  std::vector<const amplitude_basis::piece*> fixed_;
+  std::vector<group> groups_;
+  std::vector<std::size_t> group_of_piece_;
+  std::vector<segment> segments_;  // by rising function
+  std::vector<std::size_t> segment_of_summand_;
   std::vector<std::vector<column>> kinematics_;
 };
+
+using node_functions = node_grid::node_functions;
 
 }  // namespace amp::detail

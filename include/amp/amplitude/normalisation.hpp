@@ -1,7 +1,8 @@
 // The sum Σ w |M|² over a Monte Carlo sample, by the cheapest way that is right:
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
-//   floating shapes   a table of moments while it follows the lineshapes, and otherwise the loop over cached events.
+//   floating shapes   a table of moments while its grid follows the lineshapes, and otherwise the loop over cached
+//                     events.
 //
 // Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
 // their sums at every step.
@@ -20,6 +21,13 @@
 
 namespace amp::detail {
 
+/// What the grid of floating shapes must achieve.
+struct grid_needs {
+  double norm_error = 0;   ///< The relative error of the sum that the likelihood can bear; 0 for no grid.
+  double event_error = 0;  ///< The same of the amplitude at one data event.
+  mass_ranges ranges = {};  ///< Of the data.
+};
+
 /// Copies share their events and tables, and then adapt independently.
 class normalisation {
  public:
@@ -29,33 +37,57 @@ class normalisation {
     stream(reader, expansion, model, team);
   }
 
-  /// `allowed_error` is the relative error of the sum that the likelihood can bear.
   normalisation(std::shared_ptr<const event_cache> events, const amplitude_basis& basis, const amplitude_model& model,
-                double allowed_error, thread_team& team)
-      : allowed_error_(allowed_error), totals_(events->totals), events_(std::move(events)) {
-    if (basis.has_floating_shapes()) {
-      adapt(basis, model.values(), team);
-    } else {
+                const grid_needs& needs, thread_team& team)
+      : needs_(needs), totals_(events->totals), events_(std::move(events)) {
+    needs_.ranges += events_->ranges;
+    if (!basis.has_floating_shapes()) {
       spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, {}));
       fix_shapes(basis, {});
+    } else if (needs.norm_error > 0) {
+      adapt(basis, model.values(), team);
+    } else {
+      stop_compressing();
     }
   }
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
-  [[nodiscard]] bool is_compressed() const { return table_ != nullptr; }
-  [[nodiscard]] bool loops_over_events() const { return events_ && !events_->blocks.empty() && !table_; }
-  void stop_compressing() {
-    table_ = nullptr;
-    adaptations_left_ = 0;
+  [[nodiscard]] bool is_compressed() const { return grid_ != nullptr; }
+  [[nodiscard]] bool has_table() const { return table_ != nullptr; }
+  [[nodiscard]] bool keeps_events() const { return events_ != nullptr; }
+
+  /// Of one sum, in events.
+  [[nodiscard]] std::size_t cost() const {
+    if (table_) return table_->cost();
+    return events_ ? events_->blocks.size() * block_size : 0;
+  }
+
+  /// See objective::tolerate. `factor` is that error over the usual one.
+  void tolerate(double factor) { leniency_ = std::max(factor, 1.0); }
+
+  /// For a rough estimate: it loops over about so many events where it must, and never adapts.
+  [[nodiscard]] normalisation subsampled(std::size_t events, std::size_t offset) const {
+    normalisation rough = *this;
+    if (events_) rough.events_ = std::make_shared<const event_cache>(events_->subsampled(events, offset));
+    rough.adaptations_left_ = 0;
+    rough.is_rough_ = true;
+    return rough;
   }
 
   event_sums sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
     if (!events_) return from_matrix(request);
-    event_sums own = own_sums(request, values, summer);
+    // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
+    if (misses_ >= patience && adaptations_left_ > 0) adapt(*request.basis, values, summer.team());
+    follow(*request.shapes);
+    misses_ = followed_ ? 0 : misses_ + 1;
+    event_sums own = own_sums(request, summer);
     if (request.shapes->order == derivative_order::value) own.overlaps.clear();  // only a table gives them then
     own.add_over(events_->processes);
     return own;
   }
+
+  /// The floating shapes of the last sums, for other events too. Null unless the grid followed them.
+  [[nodiscard]] const node_functions* interpolated() const { return followed_.get(); }
 
   /// The events to estimate the sum's error from. They follow the peaks of floating shapes.
   std::shared_ptr<const spread_sample> spread(const model_point& point) {
@@ -74,22 +106,19 @@ class normalisation {
     return spread_;
   }
 
-  /// Checks the table against the loop over the events. If it is wrong, the answer is false and later sums are made
-  /// another way: with a new table, and after that with the loop.
-  bool confirm(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
-    if (!events_) return true;
-    const auto compressed = table_ ? table_->sums(request) : std::nullopt;
-    if (!events_->processes.any(compressed.has_value())) return true;
-    const long double direct = summer.own_sum(request, *events_).value;
-    std::array<long double, 2> both{compressed ? compressed->value : direct, direct};
+  /// The relative error of `sums`, against the direct loop over the events.
+  double error_at(const sum_request& request, parallel_summer& summer) {
+    if (!events_) return 0;
+    follow(*request.shapes);
+    if (!events_->processes.any(followed_ != nullptr)) return 0;
+    std::array<long double, 2> both{own_sums(request, summer).value, summer.own_sum(request, *events_).value};
     events_->processes.sum(both);
-    if (std::abs(both[0] / both[1] - 1) < allowed_error_) return true;
-    if (++failed_checks_ == 1) {
-      adapt(*request.basis, values, summer.team());
-    } else {
-      stop_compressing();
-    }
-    return false;
+    return static_cast<double>(std::abs(both[0] / both[1] - 1));
+  }
+
+  /// After a failed check later sums are made another way: on a finer grid, and after that directly.
+  void mend(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
+    ++failed_checks_ == 1 ? adapt(basis, values, team) : stop_compressing();
   }
 
   /// With every shape fixed as in `shapes`. It has no `spread`.
@@ -101,32 +130,47 @@ class normalisation {
   }
 
  private:
-  static constexpr int patience = 6;  // about what a new table costs, in loops over the events
+  static constexpr int patience = 8;  // about what a new table costs, in loops over the events
 
-  event_sums own_sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
-    if (auto result = table_ ? table_->sums(request) : std::nullopt) {
-      misses_ = 0;
-      return std::move(*result);
-    }
-    // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
-    if (adaptations_left_ > 0 && ++misses_ == patience) adapt(*request.basis, values, summer.team());
-    return summer.own_sum(request, *events_);
+  void stop_compressing() {
+    followed_ = nullptr;
+    table_ = nullptr;
+    grid_ = nullptr;
+    adaptations_left_ = 0;
   }
 
-  void take_matrix(const amplitude_basis& basis, const real_matrix& own, const process_group& processes) {
-    event_sums all{0, 0, {}, {}, own};
+  void follow(const bound_factors& shapes) {
+    constexpr double headroom = 30;
+    constexpr double roughest = 0.02;
+    followed_ = grid_ ? std::make_shared<const node_functions>(grid_->functions(shapes)) : nullptr;
+    const double allowed = is_rough_ ? roughest : std::min(headroom * leniency_ * tolerance_, roughest);
+    if (followed_ && !(followed_->error < allowed)) followed_ = nullptr;
+  }
+
+  event_sums own_sums(sum_request request, parallel_summer& summer) const {
+    request.interpolated = followed_.get();
+    return followed_ && table_ ? table_->sums(request, *followed_) : summer.own_sum(request, *events_);
+  }
+
+  void take_matrix(const amplitude_basis& basis, complex_matrix own, const process_group& processes) {
+    event_sums all{0, 0, {}, std::move(own), {}};
     all.add_over(processes);
-    matrix_ = basis.interfering(hermitian_part(all.scores));
+    matrix_ = basis.interfering(all.hermitian);
   }
 
   void fix_shapes(const amplitude_basis& basis, const bound_factors& shapes) {
-    amplitude_basis::workspace scratch(basis);
-    gram_sum gram;
-    gram.reset(basis.layout().size(derivative_order::value));
-    for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight);
-    take_matrix(basis, gram.total(), events_->processes);
+    const std::size_t components = basis.layout().size(derivative_order::value);
+    const auto by_loop = [&] {
+      amplitude_basis::workspace scratch(basis);
+      gram_sum gram;
+      gram.reset(components);
+      for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight);
+      return hermitian_part(gram.total());
+    };
+    follow(shapes);
+    take_matrix(basis, followed_ && table_ ? table_->products(*followed_, components) : by_loop(), events_->processes);
     events_ = nullptr;
-    table_ = nullptr;
+    stop_compressing();
   }
 
   void stream(event_reader& reader, const model_expansion& expansion, const amplitude_model& model, thread_team& team) {
@@ -155,7 +199,7 @@ class normalisation {
       };
     });
     totals_ = totals_.added_over(reader.processes());
-    take_matrix(expansion.basis, total, reader.processes());
+    take_matrix(expansion.basis, hermitian_part(total), reader.processes());
     spread_ = std::make_shared<const spread_sample>(sampler.finish(reader.processes()));
   }
 
@@ -169,17 +213,26 @@ class normalisation {
 
   void adapt(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
     // The errors of single events cancel like noise, so their mean is smaller than each by √(effective events).
-    const double tolerance = std::min(0.2 * allowed_error_ * std::sqrt(totals_.effective_events()), 3e-5);
-    table_ = moment_table::build(basis, *events_, values, failed_checks_ == 0 ? tolerance : tolerance / 30, team);
+    tolerance_ = std::min({0.2 * needs_.norm_error * std::sqrt(totals_.effective_events()), needs_.event_error, 3e-5});
+    if (failed_checks_ > 0) tolerance_ /= 30;
+    auto grid = events_->blocks.empty() ? std::nullopt : node_grid::adapt(basis, needs_.ranges, values, tolerance_);
+    followed_ = nullptr;
+    grid_ = grid ? std::make_shared<const node_grid>(std::move(*grid)) : nullptr;
+    table_ = grid_ ? moment_table::build(*grid_, *events_, team) : nullptr;
     misses_ = 0;
     --adaptations_left_;
   }
 
-  double allowed_error_ = 0;
+  grid_needs needs_;
+  double tolerance_ = 0;
+  double leniency_ = 1;
+  bool is_rough_ = false;
   weight_totals totals_;
   complex_matrix matrix_;
   std::shared_ptr<const event_cache> events_;
+  std::shared_ptr<const node_grid> grid_;
   std::shared_ptr<const moment_table> table_;
+  std::shared_ptr<const node_functions> followed_;
   std::shared_ptr<const spread_sample> spread_;
   std::vector<double> spread_values_;  // the parameters for which floating shapes chose those events
   int misses_ = 0;

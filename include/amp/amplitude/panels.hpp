@@ -5,6 +5,8 @@
 // it all but cancels.
 #pragma once
 
+#include <span>
+#include <cstdint>
 #include <array>
 #include <cmath>
 #include <complex>
@@ -22,12 +24,39 @@ inline constexpr int panel_nodes = 8;
 using node_vector = Eigen::Matrix<double, panel_nodes, 1>;
 using node_matrix = Eigen::Matrix<double, panel_nodes, panel_nodes>;
 
+/// A complex polynomial in x from −1 to 1 across a panel, by rising powers; or sums of those powers over events.
+struct panel_polynomial {
+  node_vector re = node_vector::Zero();
+  node_vector im = node_vector::Zero();
+};
+
+/// One for each panel.
+using piecewise = std::span<const panel_polynomial>;
+
+/// y += scale x.
+inline void add_scaled(std::span<panel_polynomial> y, std::complex<double> scale, piecewise x) {
+  for (std::size_t k = 0; k < x.size(); ++k) {
+    y[k].re += scale.real() * x[k].re - scale.imag() * x[k].im;
+    y[k].im += scale.real() * x[k].im + scale.imag() * x[k].re;
+  }
+}
+
+/// Σ a b over the panels of b, without a conjugation.
+inline std::complex<double> contraction(piecewise a, piecewise b) {
+  panel_polynomial sum;
+  for (std::size_t k = 0; k < b.size(); ++k) {
+    sum.re += a[k].re.cwiseProduct(b[k].re) - a[k].im.cwiseProduct(b[k].im);
+    sum.im += a[k].re.cwiseProduct(b[k].im) + a[k].im.cwiseProduct(b[k].re);
+  }
+  return {sum.re.sum(), sum.im.sum()};
+}
+
 /// Interpolation on [−1, 1].
 struct panel_rule {
   node_vector nodes;
   node_vector weights;   ///< They sum to 1.
-  node_matrix lagrange;  ///< Column j holds each node's coefficient of x^j.
-  node_vector highest;   ///< From node values to the last Legendre coefficient.
+  node_matrix lagrange;  ///< From the values at the nodes to the coefficients of the powers.
+  node_vector highest;   ///< From those values to the last Legendre coefficient.
   node_vector next_highest;
 
   static const panel_rule& get() {
@@ -35,23 +64,10 @@ struct panel_rule {
     return rule;
   }
 
-  /// Each node's share in the value at x.
-  [[nodiscard]] node_vector shares(double x) const {
-    node_vector sum = lagrange.col(panel_nodes - 1);
-#pragma GCC unroll 8
-    for (int j = panel_nodes - 2; j >= 0; --j) sum = sum * x + lagrange.col(j);
-    return sum;
-  }
-
   /// An upper estimate of the squared error. The next-highest coefficient guards against symmetric functions.
-  [[nodiscard]] double error2(const std::complex<double>* values) const {
-    std::complex<double> last = 0;
-    std::complex<double> before = 0;
-    for (int a = 0; a < panel_nodes; ++a) {
-      last += highest[a] * values[a];
-      before += next_highest[a] * values[a];
-    }
-    return std::norm(last) + 0.01 * std::norm(before);
+  [[nodiscard]] double error2(const panel_polynomial& values) const {
+    return square(highest.dot(values.re)) + square(highest.dot(values.im)) +
+           0.01 * (square(next_highest.dot(values.re)) + square(next_highest.dot(values.im)));
   }
 
  private:
@@ -77,7 +93,7 @@ struct panel_rule {
           powers[j] = ((j > 0 ? powers[j - 1] : 0) - nodes[b] * powers[j]) / (nodes[a] - nodes[b]);
         }
       }
-      lagrange.row(a) = powers.transpose();
+      lagrange.col(a) = powers;
     }
   }
 };
@@ -85,58 +101,89 @@ struct panel_rule {
 /// Where the events of a block lie among the panels.
 struct panel_positions {
   std::array<int, block_size> panel;
-  std::array<node_vector, block_size> shares;
+  std::array<node_vector, block_size> powers;  ///< Of x.
+
+  /// Of a function at the events of pack i.
+  [[nodiscard]] complex<pack> values(const panel_polynomial* function, std::size_t i) const {
+    std::array<pack::batch, pack::size> re;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<pack::batch, pack::size> im;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < pack::size; ++k) {
+      const std::size_t lane = i * pack::size + k;
+      re[k] = folded_product(function[panel[lane]].re, powers[lane]);
+      im[k] = folded_product(function[panel[lane]].im, powers[lane]);
+    }
+    return {pack::lane_sums(re), pack::lane_sums(im)};
+  }
+
+  /// Adds each event's weight times its powers to sums[stride · panel].
+  void add_powers(const complex_column& weights, panel_polynomial* sums, std::size_t stride = 1) const {
+#pragma GCC unroll 2
+    for (std::size_t lane = 0; lane < block_size; ++lane) {
+      panel_polynomial& sum = sums[stride * panel[lane]];
+      const node_vector own = powers[lane];
+      const double re = weights.re.lanes[lane];
+      const double im = weights.im.lanes[lane];
+      sum.re += re * own;
+      sum.im += im * own;
+    }
+  }
+
+ private:
+  /// Its lanes sum to a · b.
+  static pack::batch folded_product(const node_vector& a, const node_vector& b) {
+    const auto part = [](const node_vector& v, std::size_t j) { return pack::batch::load_unaligned(v.data() + j); };
+    pack::batch sum = part(a, 0) * part(b, 0);
+#pragma GCC unroll 4
+    for (std::size_t j = pack::size; j < panel_nodes; j += pack::size) sum = xsimd::fma(part(a, j), part(b, j), sum);
+    return sum;
+  }
 };
 
-struct panel_set {
-  double s_min = 0;
-  double s_max = 0;
-  std::vector<double> edges = {0, 0.25, 0.5, 0.75, 1};  ///< In t.
+class panel_set {
+ public:
+  panel_set(double s_min, double s_max) : s_min_(s_min), s_max_(s_max) { index_edges(); }
 
-  [[nodiscard]] std::size_t size() const { return edges.size() - 1; }
+  [[nodiscard]] std::size_t size() const { return edges_.size() - 1; }
   [[nodiscard]] std::size_t nodes() const { return size() * panel_nodes; }
-  [[nodiscard]] double width(std::size_t panel) const { return edges[panel + 1] - edges[panel]; }
+  [[nodiscard]] bool covers(double low, double high) const { return low >= s_min_ && high <= s_max_; }
 
   [[nodiscard]] double s_of_node(std::size_t node) const {
     const std::size_t panel = node / panel_nodes;
-    const double t = edges[panel] + 0.5 * width(panel) * (1 + panel_rule::get().nodes[node % panel_nodes]);
-    return s_min + (s_max - s_min) * t * t;
+    const double t = edges_[panel] + 0.5 * width(panel) * (1 + panel_rule::get().nodes[node % panel_nodes]);
+    return s_min_ + (s_max_ - s_min_) * t * t;
   }
 
+  /// It must cover them.
   void locate(const column& s, panel_positions& positions) const {
-    column index{};
-    column x{};
-    for (std::size_t i = 0; i < packs_per_block; ++i) {
-      const pack t = sqrt((s.load(i) - s_min) / (s_max - s_min));
-      pack panel = 0.0;
-      pack low = 0.0;
-      pack high = edges[1];
-      for (std::size_t e = 1; e < size(); ++e) {
-        const auto above = t >= edges[e];
-        panel = select(above, panel + 1.0, panel);
-        low = select(above, edges[e], low);
-        high = select(above, edges[e + 1], high);
-      }
-      index.store(i, panel);
-      x.store(i, (2.0 * t - low - high) / (high - low));
-    }
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store below can alias a copy
-    const panel_rule rule = panel_rule::get();
+    column t;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const pack scale = (1 - 1e-15) / (s_max_ - s_min_);  // so that t < 1
+    for (std::size_t i = 0; i < packs_per_block; ++i) t.store(i, sqrt((s.load(i) - s_min_) * scale));
+    const std::uint16_t* first = first_in_bin_.data();
+    const panel_map* maps = maps_.data();
+    const Eigen::Array4d odd(0, 1, 0, 1);
+    const Eigen::Array4d upper(0, 0, 1, 1);
     for (std::size_t lane = 0; lane < block_size; ++lane) {
-      positions.panel[lane] = static_cast<int>(index.lanes[lane]);
-      positions.shares[lane] = rule.shares(x.lanes[lane]);
+      int panel = first[static_cast<int>(t.lanes[lane] * bins)];
+      while (t.lanes[lane] >= maps[panel].end) ++panel;
+      const auto x = Eigen::Array4d::Constant((t.lanes[lane] - maps[panel].centre) * maps[panel].scale).eval();
+      const Eigen::Array4d x2 = x * x;
+      const Eigen::Array4d low = (x * odd + (1 - odd)) * (x2 * upper + (1 - upper));
+      positions.panel[lane] = panel;
+      positions.powers[lane].head<4>() = low;
+      positions.powers[lane].tail<4>() = low * (x2 * x2);
     }
   }
 
   /// Each panel's share in the squared error of a function, relative to the function's mean square.
-  [[nodiscard]] std::vector<double> relative_errors2(const std::complex<double>* node_values) const {
+  [[nodiscard]] std::vector<double> relative_errors2(piecewise node_values) const {
     const panel_rule& rule = panel_rule::get();
     std::vector<double> errors(size());
     double mean_square = 0;
     for (std::size_t panel = 0; panel < size(); ++panel) {
-      const std::complex<double>* values = node_values + panel * panel_nodes;
+      const panel_polynomial& values = node_values[panel];
       errors[panel] = width(panel) * rule.error2(values);
-      for (int a = 0; a < panel_nodes; ++a) mean_square += width(panel) * rule.weights[a] * std::norm(values[a]);
+      mean_square += width(panel) * rule.weights.dot(values.re.cwiseAbs2() + values.im.cwiseAbs2());
     }
     for (double& error : errors) error = error == 0 ? 0 : error / mean_square;
     return errors;
@@ -144,9 +191,38 @@ struct panel_set {
 
   void halve(const std::vector<bool>& chosen) {
     for (std::size_t panel = chosen.size(); panel-- > 0;) {
-      if (chosen[panel]) edges.insert(edges.begin() + panel + 1, edges[panel] + 0.5 * width(panel));
+      if (chosen[panel]) edges_.insert(edges_.begin() + panel + 1, edges_[panel] + 0.5 * width(panel));
+    }
+    index_edges();
+  }
+
+ private:
+  static constexpr int bins = 2048;
+
+  /// x = (t − centre) scale.
+  struct panel_map {
+    double centre;
+    double scale;
+    double end;
+  };
+
+  [[nodiscard]] double width(std::size_t panel) const { return edges_[panel + 1] - edges_[panel]; }
+
+  void index_edges() {
+    maps_.clear();
+    first_in_bin_.clear();
+    for (std::size_t panel = 0; panel < size(); ++panel) {
+      maps_.push_back({edges_[panel] + 0.5 * width(panel), 2 / width(panel), edges_[panel + 1]});
+      first_in_bin_.resize(static_cast<std::size_t>(std::ceil(edges_[panel + 1] * bins)),
+                           static_cast<std::uint16_t>(panel));
     }
   }
+
+  double s_min_;
+  double s_max_;
+  std::vector<double> edges_ = {0, 0.25, 0.5, 0.75, 1};  // in t
+  std::vector<panel_map> maps_;
+  std::vector<std::uint16_t> first_in_bin_;
 };
 
 }  // namespace amp::detail

@@ -49,9 +49,13 @@ struct sample_term {
   double correction_purity = 1;                                     ///< It gives the N_b of kernel_correction.hpp.
   std::shared_ptr<const histogram_noise> histogram = {};
   std::shared_ptr<const loaded_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
+  double allowed_error = 0;
 
-  /// The sample's background is a column or flat. `allowed_error` is its share of the error that an approximate
-  /// normalisation may put into the NLL.
+  /// An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
+  static double leverage_of(const weight_totals& data) { return std::max(data.weight, data.effective_events()); }
+
+  /// The sample's background is a column or flat. `allowed_error` is its share of the error that interpolation may
+  /// put into the NLL, once through the normalisation and once through the data. With 0 there is none.
   static sample_term read(const sample& group, factor_argument purity, const model_expansion& expansion,
                           const amplitude_model& model, bool of_pairs, double allowed_error, thread_team& team,
                           std::vector<std::string>& notes) {
@@ -65,13 +69,13 @@ struct sample_term {
     mc_reader.observer = [&](const event_chunk& chunk) { in_mc.add(chunk); };
     auto data = read_data(data_reader, expansion, model, team);
     check_folding(data_reader, model);
-    // An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
-    const double leverage = std::max(data->totals.weight, data->totals.effective_events());
+    const double leverage = leverage_of(data->totals);
+    const grid_needs needs{allowed_error / leverage, allowed_error / std::sqrt(leverage), data->ranges};
     const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
     std::shared_ptr<const event_cache> mc;
     if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
       mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
-    normalisation norm = mc ? normalisation(mc, expansion.basis, model, allowed_error / leverage, team)
+    normalisation norm = mc ? normalisation(mc, expansion.basis, model, needs, team)
                             : normalisation(mc_reader, expansion, model, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) find_or_add(notes, note);
     in_data.add_over(data_reader.processes());
@@ -90,6 +94,7 @@ struct sample_term {
     }
     sample_term term{std::move(data),   std::move(norm), purity,
                      wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
+    term.allowed_error = allowed_error;
     term.has_conjugate_labels = data_reader.has_conjugate_labels();
     return term;
   }
@@ -123,6 +128,37 @@ struct sample_term {
       if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
     }
     return other;
+  }
+
+  /// The events that one evaluation loops over in this process, or what a table costs in their place.
+  [[nodiscard]] std::size_t cost() const {
+    std::size_t count = norm.cost();
+    for_each_fitted([&](const event_cache& fitted, double /*scale*/) { count += fitted.blocks.size() * block_size; });
+    return count;
+  }
+
+  /// With about so many data events. Flat events must be more, to find the peaks.
+  [[nodiscard]] sample_term subsampled(std::size_t events, std::size_t offset) const {
+    sample_term rough = with_caches([&](const event_cache& all) {
+      return all.subsampled(&all == mc.get() ? 2 * events : events, offset);
+    });
+    rough.norm = norm.subsampled(std::max<std::size_t>(4 * events, 12'000), offset);
+    return rough;
+  }
+
+  /// Checks the interpolation against the direct sums. If it is wrong, the answer is false and later sums are made
+  /// another way.
+  bool confirm(const model_point& point, bool of_pairs, parallel_summer& summer) {
+    double error = norm.error_at(request_at(point), summer) * leverage_of(data->totals);
+    if (!of_pairs && data->processes.any(norm.interpolated() != nullptr)) {
+      sum_request request = data_request(point, norm.sums(request_at(point), point.values, summer), false);
+      const long double interpolated = fitted_sums(request, summer).value;
+      request.interpolated = nullptr;
+      const auto difference = static_cast<double>(interpolated - fitted_sums(request, summer).value);
+      error = std::fmax(error, std::abs(difference) * leverage_of(data->totals) / data->totals.weight);
+    }
+    if (error > allowed_error) norm.mend(point.expansion->basis, point.values, summer.team());
+    return !(error > allowed_error);
   }
 
   /// Adds this sample's part to `total`.
@@ -225,18 +261,23 @@ struct sample_term {
     sum_request request = request_at(point);
     request.density = mix_at(point, simulated);
     request.by_purity = by_purity;
+    request.interpolated = norm.interpolated();
     return request;
   }
 
   /// Over the Monte Carlo events, and over all that are fitted.
   std::pair<event_sums, event_sums> sums_at(const model_point& point, parallel_summer& summer, bool by_purity) {
     event_sums simulated = norm.sums(request_at(point), point.values, summer);
-    const sum_request request = data_request(point, simulated, by_purity);
+    event_sums fitted = fitted_sums(data_request(point, simulated, by_purity), summer);
+    return {std::move(simulated), std::move(fitted)};
+  }
+
+  event_sums fitted_sums(const sum_request& request, parallel_summer& summer) const {
     event_sums all;
     for_each_fitted([&](const event_cache& fitted, double scale) {
       &fitted == data.get() ? all = summer.sum(request, fitted) : all += summer.sum(request, fitted) *= scale;
     });
-    return {std::move(simulated), std::move(all)};
+    return all;
   }
 };
 

@@ -18,7 +18,8 @@ namespace amp {
 
 /// How precisely, and with which random numbers, phase space is integrated.
 struct integration_options {
-  /// The standard error to reach in every fraction. After a fit, 0.4 % of the statistical error is enough too.
+  /// The standard error to reach in every fraction. After a fit, 1 % of the statistical error is enough too, and
+  /// beyond three bodies 5 %.
   double precision = 2e-5;
   std::size_t most_events = 8'000'000;  ///< It stops here, with a larger error, in any case.
   std::uint64_t seed = 1;

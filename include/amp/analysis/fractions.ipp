@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -25,11 +26,12 @@ inline std::vector<fraction*> entries_of(fraction_table& table) {
 }
 
 struct integration_effort {
-  double negligible;  ///< The share of a statistical error that the integration's error may have.
+  /// The share of a statistical error that the integration's error may have: in three bodies, and beyond.
+  std::array<double, 2> negligible;
   std::size_t first_points;
 };
-inline constexpr integration_effort for_a_result{0.004, 2048};
-inline constexpr integration_effort for_one_of_many{0.1, 512};
+inline constexpr integration_effort for_a_result{{0.01, 0.05}, 512};
+inline constexpr integration_effort for_one_of_many{{0.1, 0.1}, 128};
 
 /// The table, and the integrals behind it.
 inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fractions(
@@ -38,13 +40,14 @@ inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fraction
   const amplitude_basis& basis = layout.expansion().basis;
   const auto shapes = basis.shapes().bind(model.values(), derivative_order::gradient);
   flat_integrals integrals(model, basis, shapes, options.seed, options.threads, effort.first_points);
+  const double negligible = effort.negligible[model.process().size() == 3 ? 0 : 1];
   while (true) {
     integrals.double_the_points();
     auto replicas = integrals.by_replica();
     fraction_table table = layout.table(model.values(), replicas, of);
     const bool precise = std::ranges::all_of(entries_of(table), [&](const fraction* f) {
       return f->integration_error <=
-             std::max(options.precision, of.statistical != nullptr ? effort.negligible * f->error : 0);
+             std::max(options.precision, of.statistical != nullptr ? negligible * f->error : 0);
     });
     if (precise || 2 * integrals.events() > options.most_events) return {table, replicas};
   }
@@ -95,7 +98,7 @@ AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const s
   const auto roughly_at = [=](const real_vector& x) {
     const amplitude_basis& basis = layout->expansion().basis;
     const auto shapes = basis.shapes().bind(values_at(x), derivative_order::gradient);
-    flat_integrals integrals(model, basis, shapes, options.seed, 1, for_one_of_many.first_points);
+    flat_integrals integrals(model, basis, shapes, options.seed, 1, for_a_result.first_points);
     integrals.double_the_points();
     return sum_of_replicas(integrals.by_replica());
   };

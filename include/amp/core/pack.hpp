@@ -67,6 +67,7 @@ struct pack {
   friend mask operator>=(pack a, pack b) { return {a.lanes >= b.lanes}; }
 
   friend pack abs(pack x) { return pack(xsimd::abs(x.lanes)); }
+  friend pack floor(pack x) { return pack(xsimd::floor(x.lanes)); }
   friend pack sqrt(pack x) { return pack(xsimd::sqrt(x.lanes)); }
 
   // Each of these is long, and one copy of it serves as well as many.
@@ -98,6 +99,9 @@ struct pack {
     return xsimd::reduce_add(x.lanes);
 #endif
   }
+
+  /// Lane k has the sum of the lanes of rows[k].
+  static pack lane_sums(const std::array<batch, size>& rows) { return pack(xsimd::haddp(rows.data())); }
 
  private:
   /// `fast`, but standard(a, b) where a is 0 or either is not finite. xsimd's results differ there.

@@ -18,14 +18,15 @@ struct scaled_eigensystem {
   real_matrix vectors;  ///< Orthonormal columns.
   real_vector scales;   ///< D.
 
-  scaled_eigensystem(real_matrix a, const real_vector& by)
+  /// Entries off the diagonal are left if they are below `precision` times the mean of theirs on it.
+  scaled_eigensystem(real_matrix a, const real_vector& by, double precision = 1e-14)
       : values(by.size()), vectors(by.size(), by.size()), scales(by) {
     for (std::size_t j = 0; j < by.size(); ++j) {
       vectors(j, j) = 1;
       for (std::size_t i = 0; i < by.size(); ++i) a(i, j) *= by[i] * by[j];
     }
     constexpr int most_sweeps = 50;
-    for (int done = 0; done < most_sweeps && sweep(a);) ++done;
+    for (int done = 0; done < most_sweeps && sweep(a, precision * precision);) ++done;
     for (std::size_t i = 0; i < by.size(); ++i) values[i] = a(i, i);
   }
 
@@ -65,12 +66,12 @@ struct scaled_eigensystem {
   }
 
   /// False if `a` was diagonal already.
-  bool sweep(real_matrix& a) {
+  bool sweep(real_matrix& a, double negligible) {
     bool rotated = false;
     for (std::size_t q = 1; q < a.rows(); ++q) {
       for (std::size_t p = 0; p < q; ++p) {
         Eigen::JacobiRotation<double> rotation;
-        if (a(p, q) * a(p, q) <= 1e-28 * std::abs(a(p, p) * a(q, q)) || !rotation.makeJacobi(a(p, p), a(p, q), a(q, q)))
+        if (a(p, q) * a(p, q) <= negligible * std::abs(a(p, p) * a(q, q)) || !rotation.makeJacobi(a(p, p), a(p, q), a(q, q)))
           continue;
         const double shift = rotation.s() / rotation.c() * a(p, q);
         const double first = a(p, p) - shift;

@@ -31,7 +31,7 @@ struct descent_task {
   int dimensions;
   /// Returns the value at z, and sets the gradient, whose length at the origin is 1.
   std::function<double(const real_vector& z, real_vector& gradient)> function;
-  double gradient_goal;  ///< It stops once the gradient is shorter.
+  std::function<bool(double value, double gradient_length)> is_done;
   int most_iterations;
 };
 
@@ -80,7 +80,7 @@ class descent_function final : public ceres::FirstOrderFunction, public ceres::I
   /// matrix, which Ceres reports on the terminal whatever its options say.
   ceres::CallbackReturnType operator()(const ceres::IterationSummary& summary) override {
     const bool lost = summary.line_search_function_evaluations > 4 || summary.gradient_norm > 30;
-    const bool done = lost || best_->gradient_norm < task_->gradient_goal || best_->error || best_->is_straight;
+    const bool done = lost || task_->is_done(best_->value, best_->gradient_norm) || best_->error || best_->is_straight;
     return done ? ceres::SOLVER_TERMINATE_SUCCESSFULLY : ceres::SOLVER_CONTINUE;
   }
 

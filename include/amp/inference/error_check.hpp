@@ -88,7 +88,8 @@ class near_profile {
       for (double& slope : gradient) slope /= reach;
       return (there.value - start.value) / square(reach);
     };
-    descend({static_cast<int>(normal_.size()), whitened, gradient_goal / reach, 30});
+    const auto is_done = [&](double /*value*/, double slope) { return slope * reach < gradient_goal; };
+    descend({static_cast<int>(normal_.size()), whitened, is_done, 30});
   }
 
   fit_function* function_;

@@ -74,6 +74,14 @@ class joint_function final : public fit_function {
     return saves ? std::move(other) : nullptr;
   }
 
+  [[nodiscard]] bool is_screened() const override {
+    return std::ranges::all_of(terms, [](const joint_term& term) { return term.function->is_screened(); });
+  }
+
+  void tolerate(double error) override {
+    for (joint_term& term : terms) term.function->tolerate(error / static_cast<double>(terms.size()));
+  }
+
   std::unique_ptr<start_plan> starts(const fit_options& options) override {
     return std::make_unique<joint_starts>(*this, terms, start(), second_start.empty() ? start() : second_start,
                                           options);

@@ -12,6 +12,9 @@ namespace amp::detail {
 
 enum class outcome { converged, not_finite, stalled, flat_direction };
 
+/// Minima closer than this in the NLL are the same.
+inline constexpr double same_minimum = 2e-3;
+
 struct local_result {
   outcome status = outcome::stalled;
   real_vector x = {};

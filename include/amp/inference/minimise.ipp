@@ -81,7 +81,7 @@ inline searched_function search_within_bounds(fit_function& given, added_bounds&
     last.plan.reset();
     if (has_new_bounds) last.function = &bounding.rebuild(bounds.floating());
     last.plan = plan_for(*last.function, options);
-    start_search search(*last.function, *last.plan, options.monitor);
+    start_search search(*last.function, *last.plan, options);
     has_new_bounds = !search_for_minimum(search, *last.function, *last.plan, bounds, options);
     const std::size_t earlier = std::exchange(last.found, search.results()).evaluations;
     last.found.evaluations += earlier;

@@ -20,6 +20,20 @@ namespace amp::detail {
 /// The largest estimated distance to the minimum, ½ gᵀH⁻¹g, that counts as converged: 0.005 standard deviations.
 inline constexpr double edm_goal = 1e-5;
 
+/// The lowest minimum that is known. One far above it is never quoted, and so needs no precision.
+struct rival_minimum {
+  static constexpr double far = 50;
+
+  double value = HUGE_VAL;
+  double share = 0;  ///< Of the gap: how well such a minimum is to be located.
+
+  /// The error that a minimum may have, if it is about `edm` below `here`. It is 0 for a contender.
+  [[nodiscard]] double allowance(double here, double edm, double unit) const {
+    const double gap = here - 3 * edm - value;
+    return gap > far * unit ? share * gap : 0;
+  }
+};
+
 class minimiser {
  public:
   minimiser(objective& function, std::vector<parameter> parameters)
@@ -30,12 +44,37 @@ class minimiser {
     return iterate(coordinates_of(start));
   }
 
-  /// The same, by way of the same function on a subsample of the events: it leads most of the way, and its Hessian
+  /// To about `precision` in the NLL, and without the checks.
+  local_result roughly_from(const real_vector& start, double precision) {
+    rough_goal_ = precision;
+    local_result end = from(start);
+    rough_goal_ = 0;
+    return end;
+  }
+
+  /// From a point near a minimum, whitened by the Hessian of a subsample. If it ends at the rival or far above it, the
+  /// result has only that Hessian.
+  local_result polished(const real_vector& start, objective& subsample, const rival_minimum& rival) {
+    begin_at(start);
+    return polish(coordinates_of(start), subsample, rival);
+  }
+
+  /// The same if the start is within a few standard deviations of a minimum, as the truth is in a toy. Otherwise the
+  /// subsample leads.
+  local_result guided_from(const real_vector& start, objective& subsample) {
+    begin_at(start);
+    const real_vector y = coordinates_of(start);
+    if (!take_guided_shape(y, subsample)) return from(start);
+    const local_shape shape = shape_at(y);
+    const bool is_near = shape.edm < 10 * static_cast<double>(y.size()) * function_->unit();
+    return is_near ? iterate(descend_from(y, shape)) : from(start, subsample);
+  }
+
+  /// As the first, by way of the same function on a subsample of the events: it leads most of the way, and its Hessian
   /// whitens the rest. Where it finds no minimum, or one that is worse than the start, it is not used.
   local_result from(const real_vector& start, objective& subsample) {
     minimiser guide(subsample, parameters_);
-    guide.rough_ = true;
-    result_ = guide.from(start);
+    result_ = guide.roughly_from(start, 1);
     if (result_.status != outcome::converged) return iterate(coordinates_of(start));
     const double gain = guide.start_value_ - result_.at.value;
     const evaluation there = evaluate(result_.x, derivative_order::gradient);
@@ -51,13 +90,39 @@ class minimiser {
  private:
   struct local_shape;
 
+  void begin_at(const real_vector& start) {
+    result_ = {};
+    lowest_seen_ = evaluate(parameters_at(coordinates_of(start)), derivative_order::gradient);
+  }
+
+  local_result polish(real_vector y, objective& subsample, const rival_minimum& rival) {
+    constexpr int most_descents = 6;
+    rival_ = rival;
+    for (int round = 0; round < most_descents; ++round) {
+      const double gain = result_.at.value - lowest_seen_.value;
+      if (!take_guided_shape(y, subsample)) break;
+      const local_shape shape = shape_at(y);
+      const double allowance = rival.allowance(result_.at.value, result_.edm = shape.edm, function_->unit());
+      const bool is_rival = std::abs(result_.at.value - rival.value) < 0.5 * same_minimum * function_->unit();
+      if (shape.edm < allowance || (round > 0 && (gain < allowance || is_rival))) {
+        result_.status = outcome::converged;
+        break;
+      }
+      if (round > 0 && allowance == 0 && shape.edm < function_->unit()) break;
+      function_->tolerate(allowance);
+      y = descend_from(y, shape);
+    }
+    function_->tolerate(0);
+    rival_ = {};
+    return result_.status == outcome::converged ? result_ : iterate(y);
+  }
+
   local_result iterate(real_vector y) {
     double previous = HUGE_VAL;
     for (int round = 0;; ++round) {
       result_.x = parameters_at(y);
       result_.at = evaluate(result_.x, derivative_order::hessian);
-      if (!std::isfinite(result_.at.value) || !all_finite(result_.at.gradient) ||
-          !all_finite(result_.at.hessian.entries())) {
+      if (!is_finite(result_.at)) {
         result_.status = outcome::not_finite;
         return result_;
       }
@@ -67,11 +132,11 @@ class minimiser {
       const bool stationary = shape.edm < goal();
       const bool stuck = round == most_rounds || result_.at.value > previous - 1e-3 * edm_goal * function_->unit();
       previous = result_.at.value;
-      if (stuck || (stationary && !rough_)) inspect();
+      if (stuck || (stationary && !is_rough())) inspect();
       const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
       if (!arrived && !stuck) {
         y = stationary ? off_the_saddle(y, shape) : descend_from(y, shape);
-      } else if (!rough_ && round < most_rounds && !function_->confirm(result_.x)) {
+      } else if (!is_rough() && round < most_rounds && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
         return judged(arrived, stationary, shape);
@@ -103,8 +168,21 @@ class minimiser {
     return function_->evaluate(x, order);
   }
 
-  /// On a subsample a rough minimum will do, since it is about a unit of the NLL from that of all events in any case.
-  [[nodiscard]] double goal() const { return (rough_ ? 1 : edm_goal) * function_->unit(); }
+  [[nodiscard]] bool is_rough() const { return rough_goal_ > 0; }
+  [[nodiscard]] double goal() const { return std::max(rough_goal_, edm_goal) * function_->unit(); }
+
+  /// The lowest point so far, with the subsample's Hessian. False if either is not finite.
+  bool take_guided_shape(const real_vector& y, objective& subsample) {
+    result_.x = parameters_at(y);
+    result_.at = subsample.evaluate(result_.x, derivative_order::hessian);
+    result_.at.value = lowest_seen_.value;
+    result_.at.gradient = lowest_seen_.gradient;
+    return is_finite(result_.at);
+  }
+
+  static bool is_finite(const evaluation& at) {
+    return std::isfinite(at.value) && all_finite(at.gradient) && all_finite(at.hessian.entries());
+  }
 
   [[nodiscard]] real_vector coordinates_of(const real_vector& x) const {
     real_vector y(x.size());
@@ -140,7 +218,7 @@ class minimiser {
       hessian(i, i) += curvature * at.gradient[i];
       steps[i] = bounds_[i].step_for(y[i], natural_step(i));
     }
-    local_shape shape{scaled_eigensystem(hessian, steps), gradient, {}, {}};
+    local_shape shape{scaled_eigensystem(hessian, steps, is_rough() || rival_.share > 0 ? 0.03 : 1e-6), gradient, {}, {}};
     shape.slopes = adjoint_times(shape.spectrum.directions([](std::size_t) { return 1.0; }), gradient);
     double floor = 1e-12 * function_->unit();
     for (const double value : shape.spectrum.values) floor = std::max(floor, 1e-12 * std::abs(value));
@@ -173,6 +251,7 @@ class minimiser {
         const real_vector moved = moved_by(z);
         const evaluation at = evaluate(parameters_at(moved), derivative_order::gradient);
         value = at.value;
+        if (value < lowest_seen_.value && all_finite(at.gradient)) lowest_seen_ = at;
         for (std::size_t i = 0; i < y.size(); ++i) slope[i] = bounds_[i](moved[i]).slope * at.gradient[i];
       }
       gradient = adjoint_times(axes, slope);
@@ -180,8 +259,12 @@ class minimiser {
       return (value - result_.at.value) / square(reach);
     };
     const int size = static_cast<int>(y.size());
-    const double gradient_goal = std::min(std::sqrt(0.4 * goal()) / reach, 0.5);
-    return moved_by(descend({size, whitened, gradient_goal, 20 + size}));
+    const auto is_done = [&](double value, double slope) {
+      const double edm = 0.5 * square(slope * reach);
+      const double allowance = rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit());
+      return slope < 0.5 && edm < std::max(0.2 * goal(), 0.5 * allowance);
+    };
+    return moved_by(descend({size, whitened, is_done, 20 + size}));
   }
 
   /// Where the gradient vanishes and a curvature is negative, a step along it leads downhill.
@@ -239,7 +322,9 @@ class minimiser {
   objective* function_;
   std::vector<parameter> parameters_;
   std::vector<bounded_coordinate> bounds_;
-  bool rough_ = false;
+  double rough_goal_ = 0;
+  rival_minimum rival_;
+  evaluation lowest_seen_;  // while it polishes
   double start_value_ = 0;
   local_result result_;
 };

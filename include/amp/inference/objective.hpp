@@ -68,6 +68,9 @@ class objective {
   /// Whether any approximation in use holds at x. If one does not, it is mended, and later values differ.
   virtual bool confirm(const real_vector& /*x*/) { return true; }
 
+  /// Until further notice, approximations may put this error into the value, if that is more than usual.
+  virtual void tolerate(double /*error*/) {}
+
   /// The change in the value that one standard deviation makes, over ½. It is not 1 for weighted events.
   [[nodiscard]] virtual double unit() const { return 1; }
 
@@ -158,6 +161,8 @@ class fit_function : public objective {
   [[nodiscard]] virtual std::unique_ptr<fit_function> subsample(std::size_t /*events*/, std::size_t /*offset*/) const {
     return nullptr;
   }
+  /// Whether starts that meet on a subsample may go on as one. Not so for a weak peak, which it does not show.
+  [[nodiscard]] virtual bool is_screened() const { return false; }
   [[nodiscard]] virtual std::size_t data_events() const { return 0; }
   /// The sum of their weights.
   [[nodiscard]] virtual double data_weight() const { return static_cast<double>(data_events()); }

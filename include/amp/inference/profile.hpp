@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <amp/inference/screening.hpp>
 #include <amp/core/indexing.hpp>
 #include <amp/inference/fit_summary.hpp>
-#include <amp/inference/minimiser.hpp>
 #include <amp/inference/pinned_quantity.hpp>
 
 namespace amp::detail {
@@ -29,6 +29,7 @@ class pinned_objective final : public objective {
     return {all.value, reduced(all.gradient), reduced(all.hessian), reduced(all.information), reduced(all.scales)};
   }
   bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
+  void tolerate(double error) override { whole_->tolerate(error); }
   [[nodiscard]] double unit() const override { return whole_->unit(); }
 
   [[nodiscard]] real_vector expanded(const real_vector& y) const {
@@ -151,7 +152,7 @@ class profile {
   [[nodiscard]] profile_point at(const real_vector& values, const std::vector<real_vector>& starts,
                                  profile_point known = {}) const {
     for (const real_vector& x : starts) {
-      const profile_point end = from(x, values);
+      const profile_point end = from(x, values, known.converged ? known.nll : HUGE_VAL);
       const double margin = 1e-4 * function_->unit();
       if (end.nll < known.nll - margin || (end.converged && !known.converged && end.nll < known.nll + margin))
         known = end;
@@ -159,7 +160,41 @@ class profile {
     return known;
   }
 
+  /// Where these far starts end on a subsample, each minimum once and without that of `near`. `offset` chooses the
+  /// events. They come back as they are if no subsample serves.
+  [[nodiscard]] std::vector<real_vector> screened(const real_vector& values, const real_vector& near,
+                                                  std::vector<real_vector> starts, std::size_t offset) const {
+    const screening_level level = screening_level::first(*function_, free_.size());
+    const auto subsample = is_guided() && !starts.empty() ? level.subsample(*function_, offset) : nullptr;
+    if (!subsample) return starts;
+    std::vector<local_result> known;
+    std::vector<real_vector> distinct;
+    starts.insert(starts.begin(), near);
+    for (real_vector& x : starts) {
+      for (std::size_t k = 0; k < values.size(); ++k) x[pinned_[k]] = values[k];
+      pinned_objective function(*subsample, x, free_);
+      const local_result end = level.minimum(function, function.reduced(parameters_), function.reduced(x));
+      const auto is_same = [&](const local_result& other) { return level.have_met(end, other, function.unit()); };
+      if (!known.empty() && std::ranges::none_of(known, is_same))
+        distinct.push_back(end.status == outcome::converged ? function.expanded(end.x) : x);
+      known.push_back(end);
+    }
+    return distinct;
+  }
+
  private:
+  [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
+
+  /// `lowest` is the profile's value here as far as it is known.
+  [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x, double lowest) const {
+    minimiser solver(function, function.reduced(parameters_));
+    const screening_level level(*function_, 4 * screening_level::first(*function_, free_.size()).events);
+    const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;
+    if (!subsample) return solver.from(function.reduced(x));
+    pinned_objective guide(*subsample, x, free_);
+    return solver.polished(function.reduced(x), guide, {lowest, 0.03});
+  }
+
   /// From the fit to `value`. For a square it is taken along the root, which follows the parameters more linearly.
   [[nodiscard]] double linear_offset(std::size_t i, double value) const {
     if (i < centre_.size()) return value - centre_[i];
@@ -180,7 +215,7 @@ class profile {
   }
 
   /// Its NLL is infinite where no parameters give a derived quantity its value.
-  [[nodiscard]] profile_point from(real_vector x, const real_vector& values) const {
+  [[nodiscard]] profile_point from(real_vector x, const real_vector& values, double lowest) const {
     constexpr int most_rounds = 8;
     std::vector<quantity_pin> pins;
     for (std::size_t k = 0; k < values.size(); ++k) {
@@ -191,7 +226,7 @@ class profile {
     pinned_objective function(*own, x, free_);
     function.pins = std::move(pins);
     for (int round = 0; round < most_rounds; ++round) {
-      const local_result end = minimiser(function, function.reduced(parameters_)).from(function.reduced(x));
+      const local_result end = minimum_of(function, x, lowest);
       x = function.expanded(end.x);
       // A flat direction, as in the phase of a magnitude of 0, leaves the value as good as any.
       profile_point found{end.at.value,

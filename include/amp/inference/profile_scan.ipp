@@ -54,8 +54,10 @@ class scan_grid {
     const std::vector<real_vector> further = profiles_->further_starts(for_each_point * points_.size());
     pass("scan", options, [&](std::size_t k) {
       auto starts = curve_.first_starts(values_at(k));
+      std::vector<real_vector> random;
       for (std::size_t r = k * for_each_point; further.size() > 1 && r < (k + 1) * for_each_point; ++r)
-        starts.push_back(further[r % further.size()]);
+        random.push_back(further[r % further.size()]);
+      append(starts, curve_.screened(values_at(k), starts[0], random, k));
       return curve_.at(values_at(k), starts);
     });
     for (std::size_t round = 1; round <= points_.size() && std::ranges::count(has_moved_, true) != 0; ++round) {

@@ -8,38 +8,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <utility>
 #include <vector>
 
+#include <amp/inference/screening.hpp>
 #include <amp/core/indexing.hpp>
 #include <amp/core/random.hpp>
-#include <amp/inference/minimiser.hpp>
 #include <amp/inference/start_results.hpp>
-#include <amp/inference/tasks.hpp>
 
 namespace amp::detail {
-
-/// For processes that all work on each task, and so must all skip the same: the first one's checkpoint, if it has any.
-class common_checkpoint final : public checkpoint {
- public:
-  common_checkpoint(std::shared_ptr<checkpoint> own, process_group processes)
-      : own_(processes.is_first() ? std::move(own) : nullptr), processes_(std::move(processes)) {}
-
-  std::optional<task_record> recall(const std::string& task) override {
-    const auto known = own_ ? own_->recall(task) : std::nullopt;
-    if (!processes_.any(known.has_value())) return {};
-    return processes_.gather(known.value_or(task_record{})).front();
-  }
-
-  void keep(const std::string& task, const task_record& numbers) override {
-    if (own_) own_->keep(task, numbers);
-  }
-
- private:
-  std::shared_ptr<checkpoint> own_;
-  process_group processes_;
-};
 
 /// A value for a start of parameter p, for u uniform from −1 to 1. `scale` is as in evaluation::scales.
 inline double random_value(const parameter& p, double scale, double u) {
@@ -76,12 +53,11 @@ inline std::unique_ptr<start_plan> plan_for(fit_function& function, const fit_op
 class start_search {
  public:
   /// The function and the plan outlive it.
-  start_search(fit_function& function, start_plan& plan, work_monitor monitor)
+  start_search(fit_function& function, start_plan& plan, const fit_options& options)
       : function_(&function),
         plan_(&plan),
-        team_(function.threads()),
-        monitor_(in_step(std::move(monitor), function.processes())),
-        start_nll_(monitor_.needs_identities() ? function(function.start()) : 0),
+        runner_(function, options.monitor),
+        screen_(function, runner_, options.check_errors ? 1e-4 : 0.03),  // a refit lists no other minima
         results_{function.unit()} {}
 
   [[nodiscard]] const start_results& results() const { return results_; }
@@ -106,14 +82,14 @@ class start_search {
   void run_more(std::size_t count, const char* stage = "starts") {
     const std::size_t first = results_.ends.size();
     const std::vector<std::size_t> coefficients = plan_->coefficients();
-    std::vector<task> coefficients_only;
+    std::vector<start_task> coefficients_only;
     for (std::size_t k = first; k < first + count; ++k) {
       if (const fit_function* reduced = plan_->first_stage(k))
         coefficients_only.push_back({k, reduced, entries_at(plan_->point(k), coefficients)});
     }
-    const auto stages = solve("couplings", coefficients_only);
+    const auto stages = solve_first_stages(coefficients_only);
 
-    std::vector<task> whole;
+    std::vector<start_task> whole;
     std::vector<std::size_t> leaders;
     for (std::size_t k = first, s = 0; k < first + count; ++k) {
       real_vector x = plan_->point(k);
@@ -132,77 +108,64 @@ class start_search {
 
   /// Further starts, from these points.
   void run_from(const std::vector<real_vector>& points) {
-    std::vector<task> whole;
+    std::vector<start_task> whole;
     for (const real_vector& x : points) whole.push_back({results_.ends.size() + whole.size(), function_, x});
     finish("further starts", whole, whole.size());
   }
 
  private:
-  struct task {
-    std::size_t start;
-    const fit_function* function;
-    real_vector x;
-  };
-
   struct stage_minimum {
-    const fit_function* function;
-    double value;
-    std::size_t start;
+    start_task task;
+    local_result end;
   };
 
-  /// Processes that share the events all work on every start.
-  static work_monitor in_step(work_monitor monitor, const process_group& processes) {
-    if (processes.is_alone()) return monitor;
-    monitor.saved = std::make_shared<common_checkpoint>(monitor.saved, processes);
-    monitor.processes = {};
-    return monitor;
+  /// Where the starts are screened, these stay on the subsamples of their lineages.
+  std::vector<local_result> solve_first_stages(const std::vector<start_task>& tasks) {
+    if (!screen_.is_worthwhile()) return solve("couplings", tasks);
+    return runner_.run("couplings", tasks, true, [&](fit_function& own, std::size_t t) {
+      const auto subsample = first_level().subsample(own, start_screen::lineage_of(tasks[t].start));
+      return first_level().minimum(subsample ? *subsample : own, own.parameters(), tasks[t].x);
+    });
   }
 
+  [[nodiscard]] const screening_level& first_level() const { return screen_.first_level(); }
+
   /// The earliest start whose first stage ended where this one did.
-  std::size_t leader_of(const task& stage, const local_result& end) {
+  std::size_t leader_of(const start_task& stage, const local_result& end) {
     if (end.status != outcome::converged) return stage.start;
-    for (const auto& known : stage_minima_) {
-      if (known.function == stage.function && results_.same(known.value, end.at.value)) return known.start;
+    for (const auto& [task, known] : stage_minima_) {
+      const bool have_met = screen_.is_worthwhile()
+                                ? start_screen::lineage_of(task.start) == start_screen::lineage_of(stage.start) &&
+                                      first_level().have_met(known, end, results_.unit)
+                                : results_.same(known.at.value, end.at.value);
+      if (task.function == stage.function && have_met) return task.start;
     }
-    stage_minima_.push_back({stage.function, end.at.value, stage.start});
+    stage_minima_.push_back({stage, end});
     return stage.start;
   }
 
   /// Makes room for `count` more ends, and fills in those of these tasks.
-  void finish(const char* stage, const std::vector<task>& whole, std::size_t count) {
-    const auto minima = solve(stage, whole);
+  void finish(const char* stage, const std::vector<start_task>& whole, std::size_t count) {
+    const auto minima = screen_.is_worthwhile() ? screen_.run(stage, whole) : solve(stage, whole);
+    results_.evaluations = runner_.evaluations;
     results_.ends.resize(results_.ends.size() + count);
     for (std::size_t t = 0; t < whole.size(); ++t) plan_->review(results_.ends[whole[t].start] = minima[t]);
   }
 
-  /// Threads take a start each, unless there are too few starts, so many events that one start keeps them all busy,
-  /// or other processes to keep in step with. Every start has a fresh copy of the likelihood, so what one start
-  /// adapts cannot affect another.
-  std::vector<local_result> solve(const char* stage, const std::vector<task>& tasks) {
-    const bool over_events =
-        tasks.size() == 1 || !function_->processes().is_alone() || function_->data_events() > 100'000 * team_.size();
-    thread_team alone(1);
-    task_list list{stage, tasks.size(), {start_nll_}};
-    for (const auto& each : tasks) list.identity.insert(list.identity.end(), each.x.begin(), each.x.end());
-    const auto records = run_tasks(over_events ? alone : team_, list, monitor_, [&](std::size_t t) {
-      const auto own = tasks[t].function->clone(over_events ? team_.size() : 1);
+  /// Each on its own.
+  std::vector<local_result> solve(const char* stage, const std::vector<start_task>& tasks) {
+    return runner_.run(stage, tasks, false, [&](fit_function& own, std::size_t t) {
       // Each start sees other events first, so that a minimum which one part of the data lacks is still found.
-      const auto subsample = own->subsample(std::max<std::size_t>(4000, 200 * tasks[t].x.size()), tasks[t].start);
-      minimiser solver(*own, own->parameters());
-      return (subsample && !tasks[t].x.empty() ? solver.from(tasks[t].x, *subsample) : solver.from(tasks[t].x))
-          .record();
+      const auto subsample = own.subsample(std::max<std::size_t>(4000, 200 * tasks[t].x.size()), tasks[t].start);
+      minimiser solver(own, own.parameters());
+      return subsample && !tasks[t].x.empty() ? solver.from(tasks[t].x, *subsample) : solver.from(tasks[t].x);
     });
-    std::vector<local_result> solved;
-    for (const auto& record : records)
-      results_.evaluations += solved.emplace_back(local_result::of(record)).evaluations;
-    return solved;
   }
 
   fit_function* function_;
   start_plan* plan_;
-  thread_team team_;
-  work_monitor monitor_;
-  double start_nll_;
+  start_runner runner_;
+  start_screen screen_;
   std::vector<stage_minimum> stage_minima_;
   start_results results_;
 };

@@ -18,9 +18,6 @@
 
 namespace amp::detail {
 
-/// Minima closer than this in the NLL are the same.
-inline constexpr double same_minimum = 2e-3;
-
 inline std::string verdict_on(const local_result& best, const std::vector<std::string>& names) {
   switch (best.status) {
     case outcome::converged:

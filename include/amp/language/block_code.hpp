@@ -55,23 +55,30 @@ struct block_loops {
     if constexpr (is_dual<Parameter>) {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
-    return [values, setting, inputs = arguments.inputs, width = arguments.inputs + f.cache_size(),
+    return [values, setting, inputs = arguments.inputs,
             bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
-               const column* columns, const column* next, const kernel_outputs& outputs) {
-      run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, {next, next != nullptr ? width : 0},
-                                                   outputs);
+               const column* columns, std::span<const kernel_outputs> outputs) {
+      run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, outputs);
     };
   }
 
   // The copies tell the compiler that no store to a column can change them.
   template <class Result>
   [[gnu::flatten]] static void run(const auto bound, const vertex_setting setting, const column* columns,
-                                   std::size_t inputs, std::span<const column> next, const kernel_outputs outputs) {
-    for (std::size_t i = 0; i < outputs.packs; ++i) {
-      for (const column& ahead : next) ahead.prefetch(i);
+                                   std::size_t inputs, std::span<const kernel_outputs> all) {
+    const kernel_outputs first = all[0];
+    for (std::size_t i = 0; i < first.packs; ++i) {
       const auto x = Frame::point(setting, {columns, i}, inputs);
-      const Result result = bound(x, cache_reader{columns + inputs, i});
-      store_outputs(outputs, i, outputs.scale != nullptr ? result * outputs.scale->load(i) : result);
+      const cache_reader cache{columns + inputs, i};
+      const auto store = [i](const kernel_outputs& outputs, const Result& result) {
+        store_outputs(outputs, i, outputs.scale != nullptr ? result * outputs.scale->load(i) : result);
+      };
+      if constexpr (requires { bound.common_part(x, cache); }) {
+        const auto common = bound.common_part(x, cache);
+        for (const kernel_outputs& outputs : all) store(outputs, bound.member(outputs.member, x, common));
+      } else {
+        store(first, bound(x, cache));
+      }
     }
   }
 };

@@ -4,6 +4,7 @@
 // over a block of events, behind this interface. Nothing past it depends on a model's type.
 #pragma once
 
+#include <span>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -24,6 +25,7 @@ struct kernel_outputs {
   std::array<complex_column*, 6> columns{};  ///< The value, then the derivatives that are asked for, as in dual::d.
   const column* scale = nullptr;             ///< If there is one, it multiplies them all.
   std::size_t packs = packs_per_block;       ///< Only so many are evaluated.
+  std::size_t member = 0;                    ///< See kernel_family.
 };
 
 struct kernel_arguments {
@@ -33,9 +35,15 @@ struct kernel_arguments {
   std::vector<std::array<double, 2>> seeds;  ///< Each value's derivatives along the two directions.
 };
 
-/// Evaluates one block. `columns` holds the kernel's inputs, and its cache after them. `next` is the same of the
-/// following block, which is fetched meanwhile, or null.
-using bound_kernel = std::function<void(const column* columns, const column* next, const kernel_outputs&)>;
+/// Kernels that have most of their work in common, as the shares of one K-matrix do. Any of them can evaluate all.
+struct kernel_family {
+  const void* identity = nullptr;  ///< Null for a kernel that stands alone.
+  std::size_t member = 0;
+};
+
+/// Evaluates one block. `columns` holds the kernel's inputs, and its cache after them. There is one set of outputs for
+/// each member of its family that is wanted.
+using bound_kernel = std::function<void(const column* columns, std::span<const kernel_outputs>)>;
 
 class factor_kernel;
 
@@ -57,6 +65,7 @@ class factor_kernel {
   /// For a channel whose final particles have other masses than the catalogue's. Null if that changes nothing.
   [[nodiscard]] virtual std::shared_ptr<const factor_kernel> with_masses(const reaction& process) const = 0;
   [[nodiscard]] virtual std::size_t cache_size() const = 0;
+  [[nodiscard]] virtual kernel_family family() const = 0;
 
   /// The members below need it. Kernels are shared, and every model attaches the same.
   void attach(const block_code& code) const { code_ = &code; }

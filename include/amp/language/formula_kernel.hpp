@@ -31,6 +31,14 @@ class formula_kernel final : public factor_kernel {
 
   [[nodiscard]] std::size_t cache_size() const override { return formula_.cache_size(); }
 
+  [[nodiscard]] kernel_family family() const override {
+    if constexpr (std::same_as<Frame, pair_frame> && requires { formula_.family(); }) {
+      return {formula_.family().first, formula_.family().second};
+    } else {
+      return {};
+    }
+  }
+
  private:
   Formula formula_;
 };

@@ -2,7 +2,7 @@
 //
 // What no floating parameter changes is multiplied out once, into stored columns. A component without floating shapes
 // is one such column. Any other is a sum of pieces, each a stored column times factors that are evaluated anew, from
-// cached kinematics. The derivatives of the A_k are further functions of the basis, so the sums over events treat
+// cached masses. The derivatives of the A_k are further functions of the basis, so the sums over events treat
 // shapes and couplings alike.
 #pragma once
 
@@ -32,7 +32,7 @@ inline std::vector<const model_component*> components_of(const model_structure& 
 /// What a basis keeps of a block of events.
 struct stored_block {
   complex_column* stored = nullptr;
-  column* kinematics = nullptr;  ///< Those of the floating factors, then the stored columns that are real.
+  column* kinematics = nullptr;  ///< What the floating factors keep, then the stored columns that are real.
 };
 
 class amplitude_basis {
@@ -44,9 +44,13 @@ class amplitude_basis {
     std::vector<column_product> fixed = {};  ///< For each ordering.
     bool is_real = false;  ///< Only for a floating piece, whose fixed factors are often just spin factors and barriers.
     std::size_t column = 0;
+    bool repeats_column = false;  ///< An earlier floating piece has the same fixed factors.
 
     [[nodiscard]] complex<pack> load(const stored_block& block, std::size_t i) const {
       return is_real ? block.kinematics[column].load(i) : block.stored[column].load(i);
+    }
+    [[nodiscard]] complex<pack> times(const complex<pack>& z, const stored_block& block, std::size_t i) const {
+      return is_real ? z * block.kinematics[column].load(i) : z * block.stored[column].load(i);
     }
   };
 
@@ -67,7 +71,7 @@ class amplitude_basis {
     std::vector<const complex_column*> functions;
 
     explicit workspace(const amplitude_basis& basis)
-        : kinematics(basis.fixed_.kinematic_columns()),
+        : kinematics(std::max(basis.fixed_.kinematic_columns(), basis.shapes_.kinematic_columns())),
           jets(std::max(basis.fixed_.jet_columns(), basis.shapes_.jet_columns())),
           computed(basis.summands_.empty() ? 0 : basis.layout_.entries.size()),
           functions(basis.layout_.entries.size()) {
@@ -123,8 +127,8 @@ class amplitude_basis {
 
   /// Only the functions of one coherent sum interfere. The sums are numbered from 0.
   [[nodiscard]] std::size_t coherent_sums() const { return members_.size(); }
-  /// The functions of one of them, rising, so that the components come first.
-  [[nodiscard]] const std::vector<std::size_t>& members_of(std::size_t sum) const { return members_[sum]; }
+  /// The functions of each of them, rising, so that the components come first.
+  [[nodiscard]] const std::vector<std::vector<std::size_t>>& members() const { return members_; }
   [[nodiscard]] std::size_t sum_of(std::size_t function) const { return sum_of_function_[function]; }
 
   /// Zeroes the products conj(f_c) f_d of functions that do not interfere.
@@ -142,33 +146,31 @@ class amplitude_basis {
     return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
   }
 
-  /// Fills a stored column for each piece, and the kinematic columns of the shapes.
+  /// Fills a stored column for each piece, and what the shapes keep.
   void store(const event_block& events, const stored_block& block, workspace& scratch) const {
     fixed_.evaluate_once(events, bound_fixed_, scratch.kinematics.data(), scratch.jets.data());
     for (const piece& p : pieces_) {
+      if (p.repeats_column) continue;
       complex_column& sum = p.is_real ? scratch.computed[0] : block.stored[p.column];
       for (const auto& product : p.fixed) product.evaluate(scratch.jets.data(), &product != p.fixed.data(), sum);
       if (p.is_real) block.kinematics[p.column] = sum.re;
     }
-    shapes_.prepare(events, block.kinematics);
+    shapes_.keep(events, block.kinematics);
   }
 
-  /// The functions up to the order of `bound`. They last until the next use of `scratch`. The floating factors'
-  /// columns of the `next` block are fetched meanwhile.
+  /// The functions up to the order of `bound`. They last until the next use of `scratch`.
   std::span<const complex_column* const> functions(const bound_factors& bound, const stored_block& block,
-                                                   workspace& scratch, const stored_block& next = {}) const {
+                                                   workspace& scratch) const {
     for (const std::size_t p : fixed_pieces_)
       scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);
-    bound.run(block.kinematics, scratch.jets.data(), next.kinematics, scales_);
+    shapes_.prepare(block.kinematics, scratch.kinematics.data());
+    bound.run(scratch.kinematics.data(), scratch.jets.data(), block.kinematics, scales_);
     for (const summand& s : summands_) {
       if (s.function >= count) break;
       const piece& p = pieces_[s.piece];
       complex_column& target = scratch.computed[s.function];
       if (p.is_real) {
-        for (std::size_t i = 0; next.kinematics != nullptr && s.function == p.component && i < packs_per_block; ++i) {
-          next.kinematics[p.column].prefetch(i);
-        }
         if (!s.in_kernel)
           multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
       } else {
@@ -176,6 +178,12 @@ class amplitude_basis {
       }
     }
     return {scratch.functions.data(), count};
+  }
+
+  void prefetch_kinematics(const stored_block& next) const {
+    for (std::size_t c = 0; next.kinematics != nullptr && c < kinematic_columns_; ++c) {
+      for (std::size_t i = 0; i < packs_per_block; ++i) next.kinematics[c].prefetch(i);
+    }
   }
 
  private:
@@ -187,10 +195,14 @@ class amplitude_basis {
   }
 
   void plan_columns() {
-    kinematic_columns_ = shapes_.kinematic_columns();
+    kinematic_columns_ = shapes_.kept_columns();
     for (piece& p : pieces_) {
       p.is_real = !p.floating.empty() && p.fixed.front().complex_factors.empty();
-      p.column = p.is_real ? kinematic_columns_++ : stored_columns_++;
+      const piece& first = *std::ranges::find_if(pieces_, [&](const piece& other) {
+        return &other == &p || (!p.floating.empty() && !other.floating.empty() && other.fixed == p.fixed);
+      });
+      p.repeats_column = &first != &p;
+      p.column = p.repeats_column ? first.column : (p.is_real ? kinematic_columns_ : stored_columns_)++;
     }
   }
 

@@ -33,7 +33,7 @@ class bound_gradient {
       const model_factor& factor = state.structure->factors[each.index];
       std::vector<std::size_t> used;
       factor.for_each_parameter([&](std::size_t p) { used.push_back(p); });
-      for (const directions& along : pairs_among(used)) {
+      for (const direction_pair& along : pairs_among(used)) {
         seeds.along = along;
         factor_place place = each.place;
         place.result = static_cast<slot_index>(passes_.size());
@@ -44,7 +44,7 @@ class bound_gradient {
     }
     for (const evaluation_plan::piece& piece : plan.pieces) {
       const model_component& component = state.structure->components[piece.component];
-      for (const directions& along : pairs_among(state.structure->terms[component.term].parameters)) {
+      for (const direction_pair& along : pairs_among(state.structure->terms[component.term].parameters)) {
         seeds.along = along;
         const complex<seeded> z = seeds.weight_of(component) * seeds.bare_coefficient(component);
         for (std::size_t d = 0; d < along.size(); ++d) {
@@ -95,7 +95,7 @@ class bound_gradient {
   struct pass {
     slot_index result;
     bool is_real;
-    directions along;
+    direction_pair along;
   };
 
   /// The derivative of a piece's coefficient.
@@ -106,8 +106,8 @@ class bound_gradient {
   };
 
   /// Of those of these parameters that float.
-  [[nodiscard]] std::vector<directions> pairs_among(const std::vector<std::size_t>& parameters) const {
-    std::vector<directions> pairs;
+  [[nodiscard]] std::vector<direction_pair> pairs_among(const std::vector<std::size_t>& parameters) const {
+    std::vector<direction_pair> pairs;
     for (int i = 0; const std::size_t p : values->state.floating) {
       if (contains(parameters, p)) {
         if (pairs.empty() || pairs.back()[1] >= 0) {

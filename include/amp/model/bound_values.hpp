@@ -50,7 +50,7 @@ struct model_state : term_states {
 };
 
 /// Two floating parameters, by their indices among those, or −1 for none.
-using directions = std::array<int, 2>;
+using direction_pair = std::array<int, 2>;
 
 /// A model's numbers as Parameter, which is double or a dual along some directions.
 template <real_number Parameter>
@@ -60,7 +60,7 @@ class parameter_values {
   explicit parameter_values(const model_state& state)
       : state_(&state), values_(mapped(state.parameters, &parameter::value)) {}
 
-  directions along{-1, -1};
+  direction_pair along{-1, -1};
 
   [[gnu::cold]] factor_values<Parameter> of(const model_factor& factor) {
     factor_values<Parameter> result;

@@ -71,7 +71,7 @@ class coefficient_set {
   static complex_vector jets_of(const factor_set& set, std::span<const double> values, derivative_order order) {
     std::vector<column> kinematics(set.kinematic_columns());
     std::vector<complex_column> jets(set.jet_columns());
-    set.prepare_from_masses([](particle_set, column&) {}, kinematics.data());
+    set.prepare(nullptr, kinematics.data());
     set.bind(values, order).run(kinematics.data(), jets.data());
     complex_vector scalars(set.layout().size(order));
     for (std::size_t e = 0; e < scalars.size(); ++e) scalars[e] = {jets[e].re.lanes[0], jets[e].im.lanes[0]};

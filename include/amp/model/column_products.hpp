@@ -43,6 +43,8 @@ struct column_product {
   std::vector<std::size_t> real_factors;
   std::vector<std::size_t> complex_factors;
 
+  bool operator==(const column_product&) const = default;
+
   /// target = (add ? target : 0) + the product.
   void evaluate(const complex_column* columns, bool add, complex_column& target) const {
     constexpr std::size_t tile = 4;  // independent chains of multiplications, in registers

@@ -59,7 +59,7 @@ struct decay_integrals {
       quadrature.for_each_block(mass, [&](const event_block& block) {
         const function_columns functions = evaluate(block);
         for (const std::size_t state : spin_states) {
-          for (std::size_t c = 0; c < columns.size(); ++c) columns[c] = functions[basis.members_of(state)[c]];
+          for (std::size_t c = 0; c < columns.size(); ++c) columns[c] = functions[basis.members()[state][c]];
           gram.add(columns, &block.weight);
         }
       });

@@ -27,29 +27,40 @@ class bound_factors {
  public:
   derivative_order order = derivative_order::value;
 
-  /// Fills `jets` from the block's kinematic columns, and fetches those of the `next` block. Where `scales` names a
-  /// kinematic column for a factor, its jet is multiplied by that.
-  void run(const column* kinematics, complex_column* jets, const column* next = nullptr,
+  /// Fills `jets` from kinematic columns. Where `scales` names one of `others` for a factor, its jet is multiplied by
+  /// that.
+  void run(const column* kinematics, complex_column* jets, const column* others = nullptr,
            std::span<const std::optional<std::size_t>> scales = {}) const {
-    for (const auto& pass : passes_) {
-      const auto scale = scales.empty() ? std::nullopt : scales[pass.outputs[0]];
-      pass.run(kinematics + pass.offset, next != nullptr ? next + pass.offset : nullptr, jets,
-               scale ? kinematics + *scale : nullptr);
-    }
+    for (const auto& pass : passes_) pass.run(kinematics + pass.offset, jets, others, scales);
   }
 
  private:
   friend class factor_set;
+  static constexpr std::size_t most_members = 16;  // of a family, in one pass
+
   struct kernel_pass {
+    struct target {
+      std::size_t member;
+      std::array<std::size_t, 6> jets;  // the first is the factor's own index
+    };
+
     bound_kernel kernel;
     std::size_t offset;
-    std::array<std::size_t, 6> outputs;
+    std::vector<target> targets;
     std::shared_ptr<const decay_rate> rate;  // which the kernel points to
 
-    void run(const column* columns, const column* next, complex_column* jets, const column* scale = nullptr) const {
-      kernel_outputs targets{.scale = scale};
-      for (std::size_t k = 0; k < outputs.size(); ++k) targets.columns[k] = jets + outputs[k];
-      kernel(columns, next, targets);
+    void run(const column* columns, complex_column* jets, const column* others = nullptr,
+             std::span<const std::optional<std::size_t>> scales = {}) const {
+      const auto outputs_of = [&](const target& each) {
+        kernel_outputs outputs{.member = each.member};
+        for (std::size_t k = 0; k < each.jets.size(); ++k) outputs.columns[k] = jets + each.jets[k];
+        if (!scales.empty() && scales[each.jets[0]]) outputs.scale = others + scales[each.jets[0]].value_or(0);
+        return outputs;
+      };
+      if (targets.size() == 1) return kernel(columns, std::array{outputs_of(targets[0])});
+      std::array<kernel_outputs, most_members> outputs;
+      std::ranges::transform(targets, outputs.begin(), outputs_of);
+      kernel(columns, std::span(outputs).first(targets.size()));
     }
   };
   std::vector<kernel_pass> passes_;
@@ -60,16 +71,18 @@ class factor_set {
   factor_set() = default;
   factor_set(std::vector<model_factor> factors, floating_set floating)
       : factors_(std::move(factors)), floating_(std::move(floating)) {
-    std::vector<dependencies> all;
-    for (const auto& factor : factors_) {
-      all.push_back(dependencies_of(factor, floating_));
+    layout_ = jet_layout(mapped(factors_, [&](const model_factor& each) { return dependencies_of(each, floating_); }));
+    for (std::size_t f = 0; f < factors_.size(); ++f) add_to_family(f);
+    for (std::size_t k = 0; k < families_.size(); ++k) {
+      const model_factor& factor = leader(k);
       offsets_.push_back(offsets_.back() + factor.inputs() + factor.kernel->cache_size());
-    }
-    layout_ = jet_layout(all);
-    for (std::size_t f = 0; f < factors_.size(); ++f) {
-      const auto same = [&](const auto& group) { return factors_[group[0]].has_inputs_of(factors_[f]); };
+      const auto same = [&](const auto& group) { return leader(group[0]).has_inputs_of(factor); };
       const auto known = std::ranges::find_if(by_inputs_, same);
-      (known != by_inputs_.end() ? *known : by_inputs_.emplace_back()).push_back(f);
+      (known != by_inputs_.end() ? *known : by_inputs_.emplace_back()).push_back(k);
+      for (const mass_input& mass : factor.masses) {
+        if (mass.particles != 0) find_or_add(masses_, mass.particles);
+      }
+      for (const std::size_t particle : factor.momenta) find_or_add(particles_, particle);
     }
   }
 
@@ -77,23 +90,30 @@ class factor_set {
   [[nodiscard]] const jet_layout& layout() const { return layout_; }
   /// The columns that `run` needs for its results; the last takes what nobody asked for.
   [[nodiscard]] std::size_t jet_columns() const { return layout_.entries.size() + 1; }
-  /// The columns of inputs and caches, and where those of factor f begin.
+  /// The columns of the kernels' inputs and caches.
   [[nodiscard]] std::size_t kinematic_columns() const { return offsets_.back(); }
-  [[nodiscard]] std::size_t offset(std::size_t f) const { return offsets_[f]; }
+  /// The invariant masses that they read.
+  [[nodiscard]] const std::vector<particle_set>& masses() const { return masses_; }
+  /// What is kept of an event: the squares of those masses, and then any momenta.
+  [[nodiscard]] std::size_t kept_columns() const { return masses_.size() + 4 * particles_.size(); }
 
-  /// Fills the kinematic columns from events.
-  void prepare(const event_block& block, column* kinematics) const {
-    for (std::size_t f = 0; f < factors_.size(); ++f) {
-      fill_inputs(factors_[f], block, kinematics + offsets_[f]);
-      fill_cache(factors_[f], kinematics + offsets_[f]);
+  void keep(const event_block& block, column* kept) const {
+    for (const particle_set particles : masses_) fill_mass(block, particles, *kept++);
+    for (const std::size_t particle : particles_) {
+      for (std::size_t mu = 0; mu < 4; ++mu) *kept++ = block.momenta[particle][mu];
     }
   }
 
-  /// Fills them from invariant masses alone: fill_mass(particles, s) gives the squared mass of some particles.
-  void prepare_from_masses(const std::invocable<particle_set, column&> auto& fill_mass, column* kinematics) const {
-    for (std::size_t f = 0; f < factors_.size(); ++f) {
-      fill_masses(factors_[f], fill_mass, kinematics + offsets_[f]);
-      fill_cache(factors_[f], kinematics + offsets_[f]);
+  /// Fills the kinematic columns from the kept ones.
+  void prepare(const column* kept, column* kinematics) const {
+    for (std::size_t k = 0; k < families_.size(); ++k) {
+      fill_inputs(
+          leader(k), [&](particle_set particles, column& s) { s = kept[index_in(masses_, particles)]; },
+          [&](std::size_t particle, std::size_t mu) -> const column& {
+            return kept[masses_.size() + 4 * index_in(particles_, particle) + mu];
+          },
+          kinematics + offsets_[k]);
+      fill_cache(leader(k), kinematics + offsets_[k]);
     }
   }
 
@@ -101,10 +121,12 @@ class factor_set {
   void evaluate_once(const event_block& block, const bound_factors& values, column* scratch,
                      complex_column* jets) const {
     for (const auto& group : by_inputs_) {
-      fill_inputs(factors_[group[0]], block, scratch);
-      for (const std::size_t f : group) {
-        fill_cache(factors_[f], scratch);
-        values.passes_[f].run(scratch, nullptr, jets);
+      fill_inputs(
+          leader(group[0]), [&](particle_set particles, column& s) { fill_mass(block, particles, s); },
+          [&](std::size_t particle, std::size_t mu) -> const column& { return block.momenta[particle][mu]; }, scratch);
+      for (const std::size_t k : group) {
+        fill_cache(leader(k), scratch);
+        values.passes_[k].run(scratch, jets);
       }
     }
   }
@@ -115,13 +137,13 @@ class factor_set {
     bound_factors bound;
     bound.order = order;
     std::map<const implied_width*, rate_jet> rates;
-    for (std::size_t f = 0; f < factors_.size(); ++f) {
-      const dependencies& by = layout_.jets[f].parameters;
-      const implied_width* width = factors_[f].width.get();
+    for (std::size_t k = 0; k < families_.size(); ++k) {
+      const dependencies& by = layout_.jets[families_[k][0]].parameters;
+      const implied_width* width = leader(k).width.get();
       if (width != nullptr && !rates.contains(width)) rates.emplace(width, width->at(values, floating_, order));
       const auto add_pass = [&](derivative_order wanted, int a, int b) {
         const auto rate = width != nullptr ? std::make_shared<const decay_rate>(rates[width].along(a, b)) : nullptr;
-        bound.passes_.push_back(pass(f, values, wanted, a, b, rate));
+        bound.passes_.push_back(pass(k, values, wanted, a, b, rate));
       };
       if (order == derivative_order::value || by.empty()) {
         add_pass(derivative_order::value, -1, -1);
@@ -137,27 +159,34 @@ class factor_set {
   }
 
  private:
-  static void fill_inputs(const model_factor& factor, const event_block& block, column* columns) {
-    column* next = columns + factor.masses.size();
-    for (const std::size_t particle : factor.momenta) {
-      const auto& p = block.momenta[particle];
-      for (const column* component : {&p.E, &p.px, &p.py, &p.pz}) {
-        const pack sign = factor.mirrored && component != &p.E ? -1.0 : 1.0;
-        column& target = *next++;
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, sign * component->load(i));
-      }
+  [[nodiscard]] const model_factor& leader(std::size_t family) const { return factors_[families_[family][0]]; }
+
+  void add_to_family(std::size_t f) {
+    const void* identity = factors_[f].kernel->family().identity;
+    for (std::size_t k = 0; identity != nullptr && k < families_.size(); ++k) {
+      model_factor other = leader(k);
+      const bool is_kin = std::exchange(other.kernel, factors_[f].kernel)->family().identity == identity;
+      if (is_kin && other == factors_[f] && families_[k].size() < bound_factors::most_members)
+        return families_[k].push_back(f);
     }
-    const auto fill_mass = [&](particle_set particles, column& s) {
-      for (std::size_t i = 0; i < packs_per_block; ++i) s.store(i, mass2(block.total(particles, i)));
-    };
-    fill_masses(factor, fill_mass, columns);
+    families_.push_back({f});
   }
 
-  static void fill_masses(const model_factor& factor, const auto& fill_mass, column* columns) {
-    for (column* next = columns; const auto& [particles, constant] : factor.masses) {
+  static void fill_mass(const event_block& block, particle_set particles, column& s) {
+    for (std::size_t i = 0; i < packs_per_block; ++i) s.store(i, mass2(block.total(particles, i)));
+  }
+
+  static void fill_inputs(const model_factor& factor, const std::invocable<particle_set, column&> auto& fill_mass,
+                          const std::invocable<std::size_t, std::size_t> auto& component, column* next) {
+    for (const auto& [particles, constant] : factor.masses) {
       particles == 0 ? next->lanes.fill(constant) : fill_mass(particles, *next);
       ++next;
+    }
+    for (std::size_t k = 0; k < 4 * factor.momenta.size(); ++k, ++next) {
+      const pack sign = factor.mirrored && k % 4 != 0 ? -1.0 : 1.0;
+      const column& source = component(factor.momenta[k / 4], k % 4);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < packs_per_block; ++i) next->store(i, sign * source.load(i));
     }
   }
 
@@ -165,32 +194,37 @@ class factor_set {
     factor.kernel->fill_cache(factor.setting, columns, factor.inputs());
   }
 
-  [[nodiscard]] bound_factors::kernel_pass pass(std::size_t f, std::span<const double> values, derivative_order order,
+  [[nodiscard]] bound_factors::kernel_pass pass(std::size_t family, std::span<const double> values, derivative_order order,
                                                 int a, int b, const std::shared_ptr<const decay_rate>& rate) const {
-    const model_factor& factor = factors_[f];
+    const model_factor& factor = leader(family);
     kernel_arguments arguments{order, factor.inputs(), {}, {}};
     for (const auto& argument : factor.arguments) {
       const int index = floating_.index_of(argument.parameter);
       arguments.values.push_back(argument.value(values));
       arguments.seeds.push_back({index >= 0 && index == a ? 1.0 : 0.0, index >= 0 && index == b ? 1.0 : 0.0});
     }
-    const auto index = [&](bool wanted, derivative by) {
-      return wanted ? layout_.jets[f].indices.at(by) : layout_.entries.size();
+    const auto target_of = [&](std::size_t f) {
+      const auto index = [&](bool wanted, derivative by) {
+        return wanted ? layout_.jets[f].indices.at(by) : layout_.entries.size();
+      };
+      const bool twice = order == derivative_order::hessian;
+      return bound_factors::kernel_pass::target{factors_[f].kernel->family().member,
+                                                {f, index(a >= 0, {a}), index(b >= 0, {b}), index(twice, {a, a}),
+                                                 index(twice && b >= 0, {a, b}), index(twice && b >= 0, {b, b})}};
     };
     vertex_setting setting = factor.setting;
     setting.rate = rate.get();
-    return {factor.kernel->bind(setting, arguments),
-            offsets_[f],
-            {f, index(a >= 0, {a}), index(b >= 0, {b}), index(a >= 0, {a, a}), index(b >= 0, {a, b}),
-             index(b >= 0, {b, b})},
-            rate};
+    return {factor.kernel->bind(setting, arguments), offsets_[family], mapped(families_[family], target_of), rate};
   }
 
   std::vector<model_factor> factors_;
   floating_set floating_;
-  std::vector<std::size_t> offsets_{0};
+  std::vector<std::vector<std::size_t>> families_;  // the factors; most are alone
+  std::vector<std::size_t> offsets_{0};  // by family
   jet_layout layout_;
-  std::vector<std::vector<std::size_t>> by_inputs_;  // the factors, grouped
+  std::vector<std::vector<std::size_t>> by_inputs_;  // the families, grouped
+  std::vector<particle_set> masses_;
+  std::vector<std::size_t> particles_;  // whose momenta are read
 };
 
 }  // namespace amp::detail

@@ -7,6 +7,7 @@
 // with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
 #pragma once
 
+#include <utility>
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -60,10 +61,28 @@ struct k_matrix_formula : basic_formula {
     for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
   }
 
-  [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    return [this, values](const any_vertex_point auto& x, any_cache auto cache) {
-      return this->share(values, x.s, cache);
-    };
+  /// See kernel_family.
+  [[nodiscard]] std::pair<const void*, std::size_t> family() const { return {matrix.get(), source}; }
+
+  template <class Parameter>
+  struct bound {
+    const k_matrix_formula* formula;
+    std::span<const Parameter> values;
+
+    [[nodiscard]] auto common_part(const any_vertex_point auto& x, any_cache auto cache) const {
+      return formula->observed_row(values, x.s, cache);
+    }
+    [[nodiscard]] auto member(std::size_t of, const any_vertex_point auto& x, const auto& row) const {
+      return formula->share(values, of, x.s, row);
+    }
+    auto operator()(const any_vertex_point auto& x, any_cache auto cache) const {
+      return member(formula->source, x, common_part(x, cache));
+    }
+  };
+
+  template <class Parameter>
+  [[nodiscard]] bound<Parameter> bind(const auto& /*vertex*/, std::span<const Parameter> values) const {
+    return {this, values};
   }
 
  private:
@@ -97,31 +116,43 @@ struct k_matrix_formula : basic_formula {
     return k;
   }
 
-  /// Eliminates the other channels from (1 − iKρ) F = P, the first open ones first, which keeps the pivots off zero.
+  /// That of (1 − iKρ)⁻¹, from (1 − iρK) R = e. The first open channels go first, which keeps the pivots off zero.
   template <class Parameter, real_number Number, class T = common_number<Parameter, Number>>
-  [[nodiscard, gnu::noinline]] complex<T> share(std::span<const Parameter> values, const Number& s,
-                                                any_cache auto cache) const {
+  [[nodiscard, gnu::noinline, gnu::flatten]] std::array<complex<T>, most_channels> observed_row(
+      std::span<const Parameter> values, const Number& s, any_cache auto cache) const {
     const std::size_t n = matrix->channels.size();
     const square_array<T> k = k_of(values, s);
-    const bool from_pole = source < matrix->poles;
-    const T strength = from_pole ? propagator(values[2 + source * (n + 1)], s) : (1.0 - values[1]) / (s - values[1]);
     square_array<complex<T>> system;
     for (std::size_t i = 0; i < n; ++i) {
-      for (std::size_t j = 0; j < n; ++j) {
-        system[i][j] = k[i][j] * complex(cache[2 * j + 1], -cache[2 * j]) + (i == j ? 1.0 : 0.0);
-      }
-      system[i][n] = strength * (from_pole ? values[3 + source * (n + 1) + i]
-                                           : Parameter(i + matrix->poles == source ? 1.0 : 0.0));
+      for (std::size_t j = 0; j < n; ++j)
+        system[i][j] = k[i][j] * complex(cache[2 * i + 1], -cache[2 * i]) + (i == j ? 1.0 : 0.0);
+      system[i][n] = i == matrix->observed ? 1.0 : 0.0;
     }
-    for (std::size_t p = 0; p < n; ++p) {  // Gauss-Jordan; of the finished rows only the observed one is kept up
+    for (std::size_t p = 0; p < n; ++p) {
       const complex<T> inverse = 1.0 / system[p][p];
       for (std::size_t j = p + 1; j <= n; ++j) system[p][j] = system[p][j] * inverse;
-      for (std::size_t i = 0; i < n; ++i) {
-        if (i == p || (i < p && i != matrix->observed)) continue;
+      for (std::size_t i = p + 1; i < n; ++i) {
         for (std::size_t j = p + 1; j <= n; ++j) system[i][j] = system[i][j] - system[i][p] * system[p][j];
       }
     }
-    return system[matrix->observed][n];
+    std::array<complex<T>, most_channels> row;
+    for (std::size_t i = n; i-- > 0;) {
+      row[i] = system[i][n];
+      for (std::size_t j = i + 1; j < n; ++j) row[i] = row[i] - system[i][j] * row[j];
+    }
+    return row;
+  }
+
+  /// That row times the part of P that comes from one source.
+  template <class Parameter, real_number Number, class T>
+  [[nodiscard]] complex<T> share(std::span<const Parameter> values, std::size_t of, const Number& s,
+                                 const std::array<complex<T>, most_channels>& row) const {
+    const std::size_t n = matrix->channels.size();
+    if (of >= matrix->poles) return row[of - matrix->poles] * ((1.0 - values[1]) / (s - values[1]));
+    const auto pole = values.subspan(2 + of * (n + 1), n + 1);
+    complex<T> sum = 0.0;
+    for (std::size_t i = 0; i < n; ++i) sum = sum + row[i] * pole[1 + i];
+    return sum * propagator(pole[0], s);
   }
 };
 

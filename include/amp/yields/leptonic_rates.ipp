@@ -31,7 +31,7 @@ std::vector<Number> shape_values(const factor_kernel& kernel, std::span<const Nu
   std::array<complex_column, 6> jet{};
   kernel_outputs outputs;
   std::ranges::transform(jet, outputs.columns.begin(), [](complex_column& each) { return &each; });
-  kernel.bind({}, bound)(inputs.data(), nullptr, outputs);
+  kernel.bind({}, bound)(inputs.data(), {&outputs, 1});
   std::vector<Number> values(jet[0].re.lanes.begin(), jet[0].re.lanes.end());
   if constexpr (is_dual<Number>) {
     for (std::size_t k = 0; k < Number::size * block_size; ++k)

@@ -67,7 +67,7 @@ class mirrored_series {
     transform_second_axis(false);
     real_vector line(period(0));
     const auto node = [&](std::size_t a, std::size_t k) {
-      return period(a) == 1 ? 0 : (k + period(a) - margin) % period(a);
+      return period(a) == 1 ? 0 : k + (k < margin ? period(a) : 0) - margin;
     };
     real_vector found(counts[0] * counts[1]);
     for (std::size_t j = 0, k = 0; j < counts[1]; ++j) {

@@ -7,6 +7,9 @@
 #include <cstddef>
 #include <utility>
 
+#include <Eigen/Core>
+
+#include <amp/core/functions.hpp>
 #include <amp/yields/shape_kernel.hpp>
 
 namespace amp::detail {
@@ -38,7 +41,7 @@ class spline_table {
         dimensions_(dimensions),
         cubic_(cubic),
         depth_(depth),
-        coefficients_(nodes(0) * nodes(1) * depth) {}
+        coefficients_(nodes(0) * nodes(1) * depth + together) {}
 
   /// With the margins.
   [[nodiscard]] std::size_t nodes(std::size_t a) const { return a < dimensions_ ? axes_[a].cells + 2 * margin : 1; }
@@ -47,19 +50,9 @@ class spline_table {
   }
 
   void density(const axis_values& x, column* out) const {
-    for (std::size_t lane = 0; lane < block_size; ++lane) {
-      const taps across = taps_at(0, x[0]->lanes[lane]);
-      const taps up = dimensions_ == 2 ? taps_at(1, x[1]->lanes[lane]) : taps{0, {1}};
-      for (std::size_t f = 0; f < depth_; ++f) {
-        double total = 0;
-        for (std::size_t j = 0; j < (dimensions_ == 2 ? 4U : 1U); ++j) {
-          const double* c = &coefficients_[((up.first + j) * nodes(0) + across.first) * depth_ + f];
-          const auto& w = across.weights;
-          total += up.weights[j] * (w[0] * c[0] + w[1] * c[depth_] + w[2] * c[2 * depth_] + w[3] * c[3 * depth_]);
-        }
-        out[f].lanes[lane] = total;
-      }
-    }
+    const taps across = taps_at(0, *x[0]);
+    if (dimensions_ == 1) return add_rows<1>(across, across, out);
+    add_rows<4>(across, taps_at(1, *x[1]), out);
   }
 
   void integral(const axis_values& low, const axis_values& high, std::size_t count, column* out) const {
@@ -78,21 +71,57 @@ class spline_table {
   }
 
  private:
+  static constexpr std::size_t together = 4;  // functions in one vector
+
+  /// For each event, the first of four nodes, and their weights.
   struct taps {
-    std::size_t first;
-    std::array<double, 4> weights;
+    column first;
+    std::array<column, 4> weights;
   };
 
-  [[nodiscard]] taps taps_at(std::size_t a, double x) const {
-    const double u = axes_[a].index_of(x);
-    if (!cubic_)
-      return {std::min(static_cast<std::size_t>(std::floor(u + 0.5)), axes_[a].cells - 1) + margin - 1, {0, 1}};
-    const double below = std::floor(u);
-    const double t = u - below;
-    const double s = 1 - t;
-    constexpr double sixth = 1.0 / 6;
-    return {static_cast<std::size_t>(static_cast<int>(below) + int{margin} - 1),
-            {sixth * s * s * s, 2.0 / 3 - t * t * (1 - t / 2), 2.0 / 3 - s * s * (1 - s / 2), sixth * t * t * t}};
+  [[nodiscard]] taps taps_at(std::size_t a, const column& x) const {
+    const auto cells = static_cast<double>(axes_[a].cells);
+    taps found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const pack index = min(max((x.load(i) - axes_[a].low) / axes_[a].step, 0.0), cells);
+      const pack node = cubic_ ? floor(index - 0.5) : min(floor(index), cells - 1);
+      const pack t = index - 0.5 - node;
+      const pack s = 1.0 - t;
+      constexpr double sixth = 1.0 / 6;
+      found.first.store(i, node + (margin - 1));
+      found.weights[0].store(i, cubic_ ? sixth * s * s * s : 0.0);
+      found.weights[1].store(i, cubic_ ? 2.0 / 3 - t * t * (1.0 - 0.5 * t) : 1.0);
+      found.weights[2].store(i, cubic_ ? 2.0 / 3 - s * s * (1.0 - 0.5 * s) : 0.0);
+      found.weights[3].store(i, cubic_ ? sixth * t * t * t : 0.0);
+    }
+    return found;
+  }
+
+  /// The events lie at scattered nodes, so the vectors run over the functions.
+  template <std::size_t Rows>
+  [[gnu::flatten]] void add_rows(const taps& across, const taps& up, column* out) const {
+    using values = Eigen::Array<double, together, 1>;
+    const auto depth = static_cast<std::ptrdiff_t>(depth_);
+    const auto row = static_cast<std::ptrdiff_t>(nodes(0)) * depth;
+    std::array<values, block_size> found;
+    for (std::size_t f = 0; f < depth_; f += together) {
+      const double* start = &coefficients_[f];
+      for (std::size_t lane = 0; lane < block_size; ++lane) {
+        const double* c = start + static_cast<std::ptrdiff_t>(across.first.lanes[lane]) * depth;
+        const auto along = [&](const double* first) -> values {
+          const auto part = [&](int k) { return across.weights[k].lanes[lane] * Eigen::Map<const values>(first + k * depth); };
+          return part(0) + part(1) + part(2) + part(3);
+        };
+        found[lane] = Rows == 1 ? along(c) : values(values::Zero());
+        for (std::size_t j = 0; Rows > 1 && j < Rows; ++j)
+          found[lane] += up.weights[j].lanes[lane] * along(c + static_cast<std::ptrdiff_t>(up.first.lanes[lane] + 1.0 * j) * row);
+      }
+      for (std::size_t k = 0; k < std::min(together, depth_ - f); ++k) {
+#pragma GCC unroll 2
+        for (std::size_t i = 0; i < packs_per_block; ++i)
+          out[f + k].store(i, pack_of([&](std::size_t lane) { return found[i * pack::size + lane][k]; }));
+      }
+    }
   }
 
   /// The integral of a node's basis function up to s cells from it.
