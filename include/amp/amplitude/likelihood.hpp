@@ -75,6 +75,9 @@ class likelihood final : public fit_function {
   /// Whether the floating shapes of any sample are interpolated.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;
 
+  /// How each sample is normalised now, in words.
+  [[nodiscard]] AMP_INLINE std::vector<std::string> normalisations() const;
+
   AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
   AMP_INLINE bool confirm(const real_vector& x) override;
   AMP_INLINE void tolerate(double error) override;
@@ -87,6 +90,8 @@ class likelihood final : public fit_function {
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
+  /// From now on it is that at the start, in copies too. For toys so large that their fits hardly change it.
+  AMP_INLINE void keep_monte_carlo_covariance();
   /// The same for the gradient followed by each sample's ln ⟨|M|²⟩.
   AMP_INLINE real_matrix covariance_with_intensities(const real_vector& x);
   AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;

@@ -77,6 +77,7 @@ struct likelihood::state {
   std::vector<std::string> notes;
   std::vector<sample_summary> summaries;
   process_group processes;
+  std::shared_ptr<const real_matrix> known_covariance;
 
   state(amplitude_model of, std::size_t threads, process_group sharing)
       : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
@@ -287,12 +288,17 @@ AMP_INLINE bool likelihood::is_compressed() const {
   return std::ranges::any_of(state_->sides(), [](const auto* side) { return side->norm.is_compressed(); });
 }
 
+AMP_INLINE std::vector<std::string> likelihood::normalisations() const {
+  return detail::mapped(state_->samples, [](const detail::sample_term& term) { return std::string(term.norm.method()); });
+}
+
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
   const auto at = state_->point(x, order);
   evaluation total = evaluation::zero(x.size(), order);
 
   for (auto& term : state_->samples)
     term.tag.empty() ? term.add_to(total, at[term], state_->summer) : term.pairs->add_to(state_->as_pairs(term, at), total);
+  for (double& slope : total.log_norm_gradient) slope /= data_weight();
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }
@@ -326,7 +332,12 @@ AMP_INLINE real_matrix likelihood::covariance_with_intensities(const real_vector
 }
 
 AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
+  if (state_->known_covariance) return *state_->known_covariance;
   return detail::covariance_of(state_->influences(x, false), x.size());
+}
+
+AMP_INLINE void likelihood::keep_monte_carlo_covariance() {
+  state_->known_covariance = std::make_shared<const real_matrix>(monte_carlo_covariance(start()));
 }
 
 AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::vector<std::string>& rough) {
@@ -392,6 +403,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   other->views = state_->views;
   other->samples = state_->samples;
   other->summaries = state_->summaries;
+  other->known_covariance = state_->known_covariance;
   return likelihood(std::move(other));
 }
 

@@ -53,8 +53,13 @@ class normalisation {
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
   [[nodiscard]] bool is_compressed() const { return grid_ != nullptr; }
-  [[nodiscard]] bool has_table() const { return table_ != nullptr; }
-  [[nodiscard]] bool keeps_events() const { return events_ != nullptr; }
+
+  /// In words.
+  [[nodiscard]] const char* method() const {
+    if (!events_) return "a fixed matrix";
+    if (table_) return "a table of moments";
+    return grid_ ? "a sum over the events, with interpolated shapes" : "a direct sum over the events";
+  }
 
   /// Of one sum, in events.
   [[nodiscard]] std::size_t cost() const {
@@ -65,7 +70,8 @@ class normalisation {
   /// See objective::tolerate. `factor` is that error over the usual one.
   void tolerate(double factor) { leniency_ = std::max(factor, 1.0); }
 
-  /// For a rough estimate: it loops over about so many events where it must, and never adapts.
+  /// For a rough estimate: it keeps to its grid wherever the shapes go, so that it stays smooth. Without a table it
+  /// loops over about so many events.
   [[nodiscard]] normalisation subsampled(std::size_t events, std::size_t offset) const {
     normalisation rough = *this;
     if (events_) rough.events_ = std::make_shared<const event_cache>(events_->subsampled(events, offset));
@@ -143,7 +149,7 @@ class normalisation {
     constexpr double headroom = 30;
     constexpr double roughest = 0.02;
     followed_ = grid_ ? std::make_shared<const node_functions>(grid_->functions(shapes)) : nullptr;
-    const double allowed = is_rough_ ? roughest : std::min(headroom * leniency_ * tolerance_, roughest);
+    const double allowed = is_rough_ ? HUGE_VAL : std::min(headroom * leniency_ * tolerance_, roughest);
     if (followed_ && !(followed_->error < allowed)) followed_ = nullptr;
   }
 

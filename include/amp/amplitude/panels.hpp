@@ -121,11 +121,10 @@ struct panel_positions {
 #pragma GCC unroll 2
     for (std::size_t lane = 0; lane < block_size; ++lane) {
       panel_polynomial& sum = sums[stride * panel[lane]];
-      const node_vector own = powers[lane];
-      const double re = weights.re.lanes[lane];
-      const double im = weights.im.lanes[lane];
-      sum.re += re * own;
-      sum.im += im * own;
+      const node_vector re = weights.re.lanes[lane] * powers[lane];
+      const node_vector im = weights.im.lanes[lane] * powers[lane];
+      sum.re += re;
+      sum.im += im;
     }
   }
 

@@ -142,7 +142,7 @@ struct sample_term {
     sample_term rough = with_caches([&](const event_cache& all) {
       return all.subsampled(&all == mc.get() ? 2 * events : events, offset);
     });
-    rough.norm = norm.subsampled(std::max<std::size_t>(4 * events, 12'000), offset);
+    rough.norm = norm.subsampled(std::max<std::size_t>(2 * events, 12'000), offset);
     return rough;
   }
 
@@ -188,6 +188,8 @@ struct sample_term {
     if (by_purity >= 0) total.gradient[by_purity] -= purity_score;
     if (point.shapes.order != derivative_order::hessian) return;
 
+    total.log_norm_gradient.resize(l.size());
+    add_scaled(total.log_norm_gradient, data->totals.weight, l);  // the likelihood divides by their sum
     for (std::size_t j = 0; j < l.size(); ++j) {
       total.scales[j] = std::min(total.scales[j], std::sqrt(n.value / std::abs(n.slopes2[j])));
       for (std::size_t i = 0; i <= j; ++i) {

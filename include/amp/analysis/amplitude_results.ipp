@@ -85,11 +85,14 @@ inline section benchmark_section(const benchmark_result& times) {
                    {"hessian_ns_per_event", times.hessian_ns_per_event}};
     out.update(all);
     out["bench"] = all;
+    out["bench"]["normalisations"] = times.normalisations;
     for (const term_cost& each : times.terms)
       out["bench"]["terms"][each.name] = {{"once_ns_per_event", each.once_ns_per_event},
                                           {"step_ns_per_event", each.step_ns_per_event}};
   };
-  return {"", write, {rows, terms}};
+  table methods{"normalisations", "Normalisation", {"sample", "by"}};
+  for (const std::string& each : times.normalisations) methods.rows.push_back({std::to_string(methods.rows.size() + 1), each});
+  return {"", write, {rows, methods, terms}};
 }
 
 inline section model_section(const amplitude_model& model) {

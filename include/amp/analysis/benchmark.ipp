@@ -80,7 +80,8 @@ AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::v
           .data_events = function.data_events(),
           .floating_parameters = centre.size(),
           .threads = function.threads(),
-          .terms = detail::costs_of_terms(model)};
+          .terms = detail::costs_of_terms(model),
+.normalisations = function.normalisations()};
 }
 
 }  // namespace amp

@@ -33,6 +33,21 @@ struct integration_effort {
 inline constexpr integration_effort for_a_result{{0.01, 0.05}, 512};
 inline constexpr integration_effort for_one_of_many{{0.1, 0.1}, 128};
 
+/// An interference that vanishes by symmetry has no statistical error, so its terms' errors count for it too.
+inline bool is_precise(const fraction_table& table, double precision, double negligible) {
+  const auto meets = [&](const fraction& f, double error) { return f.integration_error <= std::max(precision, negligible * error); };
+  auto pair = table.interference.begin();
+  for (auto a = table.terms.begin(); a != table.terms.end(); ++a) {
+    for (auto b = a + 1; b != table.terms.end(); ++b, ++pair) {
+      if (!meets(*pair, std::max(pair->error, std::sqrt(a->error * b->error)))) return false;
+    }
+  }
+  for (const auto* list : {&table.terms, &table.groups, &table.longitudinal, &table.backgrounds}) {
+    if (!std::ranges::all_of(*list, [&](const fraction& f) { return meets(f, f.error); })) return false;
+  }
+  return meets(table.total, table.total.error);
+}
+
 /// The table, and the integrals behind it.
 inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fractions(
     const fraction_layout& layout, const amplitude_model& model, covariances of, const integration_options& options,
@@ -45,10 +60,7 @@ inline std::pair<fraction_table, std::vector<complex_matrix>> integrate_fraction
     integrals.double_the_points();
     auto replicas = integrals.by_replica();
     fraction_table table = layout.table(model.values(), replicas, of);
-    const bool precise = std::ranges::all_of(entries_of(table), [&](const fraction* f) {
-      return f->integration_error <=
-             std::max(options.precision, of.statistical != nullptr ? negligible * f->error : 0);
-    });
+    const bool precise = is_precise(table, options.precision, of.statistical != nullptr ? negligible : 0);
     if (precise || 2 * integrals.events() > options.most_events) return {table, replicas};
   }
 }

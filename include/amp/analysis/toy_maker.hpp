@@ -143,7 +143,15 @@ class toy_maker {
     for (std::size_t& event : drawn) event = draw_event(false, random, half).first;
     loaded_events observed = mc_->chosen(drawn);
     observed.table.weights.clear();
-    return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
+    const double wanted = std::clamp(static_cast<double>(observed.size()), inputs_.sizes.least, inputs_.sizes.most);
+    if (10 * wanted > static_cast<double>(mc_->size())) return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
+    // Few among many are drawn with replacement, which spares a pass over all of them.
+    drawn.resize(static_cast<std::size_t>(wanted));
+    for (std::size_t& event : drawn) event = background_(random);
+    loaded_events expected = mc_->chosen(drawn);
+    observed.table.weights.assign(observed.size(), -1 / static_cast<double>(observed.size()));
+    expected.table.weights.assign(expected.size(), 1 / static_cast<double>(expected.size()));
+    return {source_of(std::move(observed)), source_of(std::move(expected))};
   }
 
   std::shared_ptr<const loaded_events> mc_;

@@ -149,6 +149,9 @@ class amplitude_toys {
     if (std::string cause = pattern.sparseness(pattern.start(), {}); !cause.empty())
       setup_.notes.push_back(std::move(cause));
     setup_.identity = {pattern(pattern.start())};
+    const auto is_large = [](const toy_maker& maker) { return maker.events() >= 30'000; };
+    if (options.fit.monte_carlo_errors && std::ranges::all_of(makers_, is_large) && is_well_determined(pattern))
+      pattern.keep_monte_carlo_covariance();
     patterns_.emplace(key_of(truth_), std::move(pattern));
     fractions_at = repeated_fractions(truth_, {.seed = options.fit.seed, .threads = team.size()});
   }
@@ -174,6 +177,18 @@ class amplitude_toys {
 
  private:
   using key = std::pair<std::vector<std::size_t>, std::vector<std::size_t>>;
+
+  /// Whether a toy's fit changes no magnitude by more than about a tenth, and no phase by more than 0.1.
+  static bool is_well_determined(likelihood& function) {
+    const evaluation at = function.evaluate(function.start(), derivative_order::hessian);
+    const real_matrix covariance = scaled_eigensystem(at.information).inverse();
+    return std::ranges::all_of(function.parameters(), [&, i = std::size_t{0}](const parameter& p) mutable {
+      const double scale = p.role == parameter_role::phase ? 1 : std::min(std::abs(p.value), at.scales[i]);
+      const double variance = function.unit() * covariance(i, i);
+      ++i;
+      return variance > 0 && variance < square(0.1 * scale);
+    });
+  }
 
   static key key_of(const amplitude_model& model) { return {model.active_terms(), model.floating_parameters()}; }
 

@@ -86,7 +86,10 @@ struct loaded_events {
     loaded_events some{name, {table.particles}, {}, labels, notes, is_folded, processes, region, has_conjugate_labels};
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
-    for (const std::size_t e : events) {
+    for (const std::size_t& e : events) {
+      const std::size_t ahead = (&e)[std::min<std::ptrdiff_t>(8, &events.back() - &e)];  // they may lie anywhere in a large sample
+      __builtin_prefetch(&table.momenta[width * ahead]);
+      __builtin_prefetch(&table.momenta[width * ahead + width - 1]);
       some.table.momenta.insert(some.table.momenta.end(), &table.momenta[width * e], &table.momenta[width * e] + width);
       if (!table.weights.empty()) some.table.weights.push_back(table.weights[e]);
       if (!table.background.empty()) some.table.background.push_back(table.background[e]);

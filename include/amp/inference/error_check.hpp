@@ -15,16 +15,17 @@
 namespace amp::detail {
 
 /// The profile in one parameter near a minimum, at the cost of a few gradients a point. With R Rᵀ = H⁻¹ and
-/// x = centre + R z, the NLL is about ½ z², and pinning the parameter leaves a plane in z.
+/// the step R z from the centre, the NLL is about ½ z², and pinning the parameter leaves a plane in z.
 class near_profile {
  public:
   near_profile(fit_function& function, const fit_summary& best, const real_vector& centre, const real_matrix& root,
-               std::size_t index, const std::vector<parameter>& floating)
+               std::size_t index, const std::vector<parameter>& floating, const evaluation& at_centre)
       : function_(&function),
         root_(&root),
         centre_(&centre),
         index_(index),
-        whole_(function, best, {best.floating[index]}, centre, floating) {
+        whole_(function, best, {best.floating[index]}, centre, floating),
+        chart_(couplings_without(index, floating), centre, at_centre) {
     for (std::size_t e = 0; e < root.cols(); ++e) normal_.push_back(root(index, e));
     error_ = length(normal_);
     for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
@@ -57,6 +58,12 @@ class near_profile {
     double edm = HUGE_VAL;
   };
 
+  static std::vector<coupling_pair> couplings_without(std::size_t index, const std::vector<parameter>& floating) {
+    std::vector<coupling_pair> pairs = free_couplings(floating);
+    std::erase_if(pairs, [&](const coupling_pair& pair) { return pair.magnitude == index || pair.phase == index; });
+    return pairs;
+  }
+
   [[nodiscard]] real_vector in_plane(real_vector v) const {
     add_scaled(v, -inner(v, normal_), normal_);
     return v;
@@ -64,14 +71,14 @@ class near_profile {
 
   /// NaN beyond a bound.
   sample_point evaluate(const real_vector& z, double offset) {
-    sample_point point{z, *centre_};
-    add_scaled(point.x, 1, times(*root_, z));
+    const real_vector step = times(*root_, z);
+    sample_point point{z, chart_.after(step)};
     point.x[index_] = (*centre_)[index_] + offset;
     if (!whole_.is_within_bounds(point.x)) return point;
     const evaluation there = function_->evaluate(point.x, derivative_order::gradient);
     if (!all_finite(there.gradient)) return point;
     point.value = there.value;
-    point.gradient = in_plane(adjoint_times(*root_, there.gradient));
+    point.gradient = in_plane(adjoint_times(*root_, chart_.by_step(step, there.gradient)));
     point.edm = 0.5 * inner(point.gradient, point.gradient);
     return point;
   }
@@ -97,6 +104,7 @@ class near_profile {
   const real_vector* centre_;
   std::size_t index_;
   profile whole_;
+  coupling_chart chart_;
   real_vector normal_;
   double error_ = 0;
   double last_offset_ = 0;
@@ -144,8 +152,9 @@ class error_check {
   void check(const parameter& p, std::size_t index, double error, double scale) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
     if (is_surely_parabolic(p, error)) return;
-    std::array curves{near_profile(function_, best_, x_, root_, index, floating_),
-                      near_profile(function_, best_, x_, root_, index, floating_)};
+    if (at_centre_.gradient.empty() && !free_couplings(floating_).empty()) at_centre_ = function_.evaluate(x_, derivative_order::hessian);
+    std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
+                      near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
     bool converged = true;
     const auto deviations = [&](double side, double distance, double precision) {
       const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale);
@@ -176,6 +185,7 @@ class error_check {
   real_matrix root_;
   std::vector<parameter> floating_;
   bool stops_;
+  evaluation at_centre_;
 };
 
 /// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors. Those

@@ -4,11 +4,13 @@
 // in which the Hessian is the identity, so that its first step is Newton's.
 #pragma once
 
+#include <tuple>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>
 
+#include <amp/inference/coupling_chart.hpp>
 #include <amp/core/functions.hpp>
 #include <amp/core/scaled_eigensystem.hpp>
 #include <amp/inference/bounds.hpp>
@@ -26,6 +28,8 @@ struct rival_minimum {
 
   double value = HUGE_VAL;
   double share = 0;  ///< Of the gap: how well such a minimum is to be located.
+  real_vector x = {};
+  real_matrix hessian = {};  ///< If it is known.
 
   /// The error that a minimum may have, if it is about `edm` below `here`. It is 0 for a contender.
   [[nodiscard]] double allowance(double here, double edm, double unit) const {
@@ -37,7 +41,7 @@ struct rival_minimum {
 class minimiser {
  public:
   minimiser(objective& function, std::vector<parameter> parameters)
-      : function_(&function), parameters_(std::move(parameters)), bounds_(parameters_.begin(), parameters_.end()) {}
+      : function_(&function), parameters_(std::move(parameters)), bounds_(parameters_.begin(), parameters_.end()), couplings_(free_couplings(parameters_)) {}
 
   local_result from(const real_vector& start) {
     result_ = {};
@@ -67,7 +71,7 @@ class minimiser {
     if (!take_guided_shape(y, subsample)) return from(start);
     const local_shape shape = shape_at(y);
     const bool is_near = shape.edm < 10 * static_cast<double>(y.size()) * function_->unit();
-    return is_near ? iterate(descend_from(y, shape)) : from(start, subsample);
+    return is_near ? polish(y, subsample, {}) : from(start, subsample);
   }
 
   /// As the first, by way of the same function on a subsample of the events: it leads most of the way, and its Hessian
@@ -98,23 +102,43 @@ class minimiser {
   local_result polish(real_vector y, objective& subsample, const rival_minimum& rival) {
     constexpr int most_descents = 6;
     rival_ = rival;
+    is_guided_ = true;
     for (int round = 0; round < most_descents; ++round) {
       const double gain = result_.at.value - lowest_seen_.value;
       if (!take_guided_shape(y, subsample)) break;
       const local_shape shape = shape_at(y);
       const double allowance = rival.allowance(result_.at.value, result_.edm = shape.edm, function_->unit());
-      const bool is_rival = std::abs(result_.at.value - rival.value) < 0.5 * same_minimum * function_->unit();
-      if (shape.edm < allowance || (round > 0 && (gain < allowance || is_rival))) {
+      const bool is_rival = is_beside_rival();
+      if (is_rival || shape.edm < allowance || (round > 0 && gain < allowance)) {
+        if (is_rival) std::tie(result_.x, result_.at.value) = std::tie(rival.x, rival.value);
         result_.status = outcome::converged;
         break;
       }
-      if (round > 0 && allowance == 0 && shape.edm < function_->unit()) break;
+      if (round > 0 && allowance == 0 && shape.edm < 3 * function_->unit()) break;
       function_->tolerate(allowance);
       y = descend_from(y, shape);
     }
     function_->tolerate(0);
+    is_guided_ = false;
+    local_result end = result_.status == outcome::converged ? result_ : iterate(y);
     rival_ = {};
-    return result_.status == outcome::converged ? result_ : iterate(y);
+    return end;
+  }
+
+  /// Less than 1 above it, and on its parabola.
+  [[nodiscard]] bool is_beside_rival() const {
+    const double gap = (result_.at.value - rival_.value) / function_->unit();
+    if (rival_.x.empty() || !(gap > -same_minimum && gap < 1)) return false;
+    const bool is_exact = rival_.hessian.rows() > 0;
+    const real_vector step = coupling_chart(couplings_, rival_.x, result_.at).step_to(result_.x);
+    const double rise = 0.5 * inner(step, times(is_exact ? rival_.hessian : result_.at.hessian, step)) / function_->unit();
+    return std::abs(rise - gap) < (is_exact ? 0.5 : 3) * gap + 0.01;
+  }
+
+  /// Whether a whole descent has made up next to nothing of a gap that rules this point out.
+  [[nodiscard]] bool crawls(double previous) const {
+    const double gap = result_.at.value - rival_.value;
+    return gap > 4.5 * function_->unit() && previous - result_.at.value < 0.01 * gap;
   }
 
   local_result iterate(real_vector y) {
@@ -130,7 +154,8 @@ class minimiser {
       const local_shape shape = shape_at(y);
       result_.edm = shape.edm;
       const bool stationary = shape.edm < goal();
-      const bool stuck = round == most_rounds || result_.at.value > previous - 1e-3 * edm_goal * function_->unit();
+      const bool stuck = round == (is_rough() ? most_rounds / 3 : most_rounds) || result_.at.value > previous - 1e-3 * edm_goal * function_->unit() ||
+ (round > 2 && crawls(previous));
       previous = result_.at.value;
       if (stuck || (stationary && !is_rough())) inspect();
       const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
@@ -155,6 +180,7 @@ class minimiser {
 
   /// The function around y, along the eigenvectors of its Hessian.
   struct local_shape {
+    coupling_chart chart;
     scaled_eigensystem spectrum;
     real_vector gradient;    ///< By y.
     real_vector slopes;      ///< Along the eigenvectors.
@@ -211,14 +237,16 @@ class minimiser {
     real_vector gradient(y.size());
     real_vector steps(y.size());
     real_matrix hessian = at.hessian;
+    coupling_chart chart(couplings_, y, at);
     for (std::size_t i = 0; i < y.size(); ++i) {
       const auto [x, slope, curvature] = bounds_[i](y[i]);
       gradient[i] = slope * at.gradient[i];
       scale_row_and_column(hessian, i, slope);
       hessian(i, i) += curvature * at.gradient[i];
-      steps[i] = bounds_[i].step_for(y[i], natural_step(i));
+      steps[i] = chart.has_phase(i) && at.scales[i] < HUGE_VAL ? at.scales[i] : bounds_[i].step_for(y[i], natural_step(i));
     }
-    local_shape shape{scaled_eigensystem(hessian, steps, is_rough() || rival_.share > 0 ? 0.03 : 1e-6), gradient, {}, {}};
+    chart.add_curvature(hessian, gradient);
+    local_shape shape{std::move(chart), scaled_eigensystem(hessian, steps, is_rough() || is_guided_ ? 0.03 : 1e-6), gradient, {}, {}};
     shape.slopes = adjoint_times(shape.spectrum.directions([](std::size_t) { return 1.0; }), gradient);
     double floor = 1e-12 * function_->unit();
     for (const double value : shape.spectrum.values) floor = std::max(floor, 1e-12 * std::abs(value));
@@ -239,20 +267,17 @@ class minimiser {
     double reach = 0;
     for (std::size_t e = 0; e < y.size(); ++e) reach = std::hypot(reach, shape.slopes[e] * width(e));
     const real_matrix axes = shape.spectrum.directions([&](std::size_t e) { return reach * width(e); });
-    const auto moved_by = [&](const real_vector& z) {
-      real_vector moved = y;
-      add_scaled(moved, 1, times(axes, z));
-      return moved;
-    };
     const auto whitened = [&](const real_vector& z, real_vector& gradient) {
       double value = result_.at.value;
       real_vector slope = shape.gradient;
       if (length(z) > 0) {
-        const real_vector moved = moved_by(z);
+        const real_vector step = times(axes, z);
+        const real_vector moved = shape.chart.after(step);
         const evaluation at = evaluate(parameters_at(moved), derivative_order::gradient);
         value = at.value;
         if (value < lowest_seen_.value && all_finite(at.gradient)) lowest_seen_ = at;
         for (std::size_t i = 0; i < y.size(); ++i) slope[i] = bounds_[i](moved[i]).slope * at.gradient[i];
+        slope = shape.chart.by_step(step, std::move(slope));
       }
       gradient = adjoint_times(axes, slope);
       for (double& component : gradient) component /= square(reach);
@@ -261,17 +286,21 @@ class minimiser {
     const int size = static_cast<int>(y.size());
     const auto is_done = [&](double value, double slope) {
       const double edm = 0.5 * square(slope * reach);
-      const double allowance = rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit());
-      return slope < 0.5 && edm < std::max(0.2 * goal(), 0.5 * allowance);
+      const double allowance =
+ is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
+      // Near the end the rival, or else the whole's own Hessian, is quicker than a subsample's that converges slowly.
+      const bool hands_over = is_guided_ && (!rival_.x.empty() || result_.evaluations > 6);
+      return slope < 0.5 && edm < std::max({0.2 * goal(), 0.5 * allowance, hands_over ? 0.2 * function_->unit() : 0});
     };
-    return moved_by(descend({size, whitened, is_done, 20 + size}));
+    return shape.chart.after(times(axes, descend({size, whitened, is_done, 20 + size})));
   }
 
   /// Where the gradient vanishes and a curvature is negative, a step along it leads downhill.
   real_vector off_the_saddle(const real_vector& y, const local_shape& shape) {
     for (const double step : {0.3, -0.3, 0.03, -0.03, 0.003, -0.003}) {
-      real_vector moved = y;
-      add_scaled(moved, 1, shape.spectrum.directions([=](std::size_t) { return step; }).col(shape.spectrum.lowest()));
+      const real_matrix steps = shape.spectrum.directions([=](std::size_t) { return step; });
+      const real_span downhill = steps.col(shape.spectrum.lowest());
+      real_vector moved = shape.chart.after({downhill.begin(), downhill.end()});
       if (evaluate(parameters_at(moved), derivative_order::value).value < result_.at.value) return moved;
     }
     return y;
@@ -322,8 +351,10 @@ class minimiser {
   objective* function_;
   std::vector<parameter> parameters_;
   std::vector<bounded_coordinate> bounds_;
+  std::vector<coupling_pair> couplings_;
   double rough_goal_ = 0;
   rival_minimum rival_;
+  bool is_guided_ = false;  // by the Hessian of a subsample
   evaluation lowest_seen_;  // while it polishes
   double start_value_ = 0;
   local_result result_;

@@ -29,6 +29,8 @@ struct evaluation {
   real_matrix information = {};
   /// With the Hessian: the change in each parameter that would change the model by about its own size.
   real_vector scales = {};
+  /// With the Hessian of an amplitude fit: that of ln ⟨|M|²⟩, for coupling_chart.hpp.
+  real_vector log_norm_gradient = {};
 
   static evaluation zero(std::size_t size, derivative_order order) {
     evaluation total;

@@ -26,7 +26,7 @@ class pinned_objective final : public objective {
   evaluation evaluate(const real_vector& y, derivative_order order) override {
     evaluation all = whole_->evaluate(expanded(y), order);
     for (const quantity_pin& pin : pins) pin.add_to(all, expanded(y));
-    return {all.value, reduced(all.gradient), reduced(all.hessian), reduced(all.information), reduced(all.scales)};
+    return {all.value, reduced(all.gradient), reduced(all.hessian), reduced(all.information), reduced(all.scales), reduced(all.log_norm_gradient)};
   }
   bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
   void tolerate(double error) override { whole_->tolerate(error); }
@@ -152,7 +152,7 @@ class profile {
   [[nodiscard]] profile_point at(const real_vector& values, const std::vector<real_vector>& starts,
                                  profile_point known = {}) const {
     for (const real_vector& x : starts) {
-      const profile_point end = from(x, values, known.converged ? known.nll : HUGE_VAL);
+      const profile_point end = from(x, values, known.converged ? known : profile_point{});
       const double margin = 1e-4 * function_->unit();
       if (end.nll < known.nll - margin || (end.converged && !known.converged && end.nll < known.nll + margin))
         known = end;
@@ -185,14 +185,14 @@ class profile {
  private:
   [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
 
-  /// `lowest` is the profile's value here as far as it is known.
-  [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x, double lowest) const {
+  /// `lowest` is the best that is known of this point.
+  [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x, const profile_point& lowest) const {
     minimiser solver(function, function.reduced(parameters_));
     const screening_level level(*function_, 4 * screening_level::first(*function_, free_.size()).events);
     const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;
     if (!subsample) return solver.from(function.reduced(x));
     pinned_objective guide(*subsample, x, free_);
-    return solver.polished(function.reduced(x), guide, {lowest, 0.03});
+    return solver.polished(function.reduced(x), guide, {lowest.nll, 0.03, function.reduced(lowest.x)});
   }
 
   /// From the fit to `value`. For a square it is taken along the root, which follows the parameters more linearly.
@@ -215,7 +215,7 @@ class profile {
   }
 
   /// Its NLL is infinite where no parameters give a derived quantity its value.
-  [[nodiscard]] profile_point from(real_vector x, const real_vector& values, double lowest) const {
+  [[nodiscard]] profile_point from(real_vector x, const real_vector& values, const profile_point& lowest) const {
     constexpr int most_rounds = 8;
     std::vector<quantity_pin> pins;
     for (std::size_t k = 0; k < values.size(); ++k) {

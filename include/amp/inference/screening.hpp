@@ -59,11 +59,11 @@ class start_screen {
       : function_(&function),
         runner_(&runner),
         floating_(function.parameters()),
-        share_(share),
         first_(screening_level::first(function, floating_.size())),
         second_(function, std::max(4 * first_.events, function.data_events() / 32)),
         is_worthwhile_(!floating_.empty() && first_.subsample(function, 0)),
-        has_second_(is_worthwhile_ && second_.scale >= 4) {}
+        has_second_(is_worthwhile_ && second_.scale >= 4),
+ lowest_{.share = share} {}
 
   [[nodiscard]] bool is_worthwhile() const { return is_worthwhile_; }
   [[nodiscard]] const screening_level& first_level() const { return first_; }
@@ -81,7 +81,7 @@ class start_screen {
       }
       rank();
       polish(0, 1, "lowest minimum");
-      polish(1, candidates_.size(), "other minima");
+      polish(1, candidates_.size() - 1, "other minima");
       while (has_new_contender_ && contenders() > 1 && branch_out()) {
       }
     } else {
@@ -165,26 +165,27 @@ class start_screen {
     candidates_.insert(candidates_.begin(), {{0}, 0, {outcome::converged, tasks_[0].x}});
   }
 
-  /// One that found no minimum on its subsample starts again on all events, unless it is hopeless.
-  void polish(std::size_t first, std::size_t end, const char* stage) {
-    const rival_minimum rival{lowest_, share_};
-    const auto some = std::span(candidates_).subspan(first, end - first);
+  /// One that finds no minimum this way starts again on all events, unless it is beaten anyway.
+  void polish(std::size_t first, std::size_t count, const char* stage) {
+    const rival_minimum rival = lowest_;
+    const auto some = std::span(candidates_).subspan(first, count);
     run_stage(some, stage, false, [&](fit_function& own, const candidate& each) {
       minimiser solver(own, floating_);
-      if (each.end.status == outcome::converged)
-        return solver.polished(each.end.x, *subsample(last_level(), own, each.offset), rival);
+      local_result end = each.end;
+      end.evaluations = 0;
       const double noise = static_cast<double>(floating_.size()) * last_level().scale * own.unit();
-      if (each.end.status == outcome::not_finite || rival.allowance(each.end.at.value, noise, own.unit()) == 0)
-        return solver.from(tasks_[each.members[0]].x);
-      local_result given_up = each.end;
-      given_up.evaluations = 0;
-      return given_up;
+      const bool is_hopeless = rival.allowance(end.at.value, noise, own.unit()) > 0;
+      if (end.status == outcome::converged || (end.status == outcome::stalled && !is_hopeless))
+        end = solver.polished(end.x, *subsample(last_level(), own, each.offset), rival);
+      const bool is_beaten = is_hopeless || (end.evaluations > 0 && end.at.value > rival.value);
+      if (end.status == outcome::converged || (end.status != outcome::not_finite && is_beaten)) return end;
+      return solver.from(tasks_[each.members[0]].x);
     });
     for (const candidate& each : some) learn(each.end);
   }
 
   [[nodiscard]] bool is_contender(const local_result& end) const {
-    return end.at.value < lowest_ + rival_minimum::far * function_->unit();
+    return end.at.value < lowest_.value + rival_minimum::far * function_->unit();
   }
 
   [[nodiscard]] std::size_t contenders() const {
@@ -193,7 +194,7 @@ class start_screen {
 
   /// The first that was found of the same minimum. Only that one is sure to have its own Hessian.
   [[nodiscard]] const local_result& as_known(const local_result& end) const {
-    const double allowance = 3 * rival_minimum{lowest_, share_}.allowance(end.at.value, 0, function_->unit());
+    const double allowance = 3 * lowest_.allowance(end.at.value, 0, function_->unit());
     const auto known = std::ranges::find_if(known_, [&](const local_result& other) {
       return other.status == end.status &&
              std::abs(other.at.value - end.at.value) < std::max(same_minimum * function_->unit(), allowance);
@@ -204,7 +205,7 @@ class start_screen {
   void learn(const local_result& end) {
     if (end.status == outcome::not_finite || &as_known(end) != &end) return;
     known_.push_back(end);
-    if (end.status == outcome::converged) lowest_ = std::min(lowest_, end.at.value);
+    if (end.status == outcome::converged && end.at.value < lowest_.value) lowest_ = {end.at.value, lowest_.share, end.x, end.at.hessian};
     has_new_contender_ = has_new_contender_ || is_contender(end);
   }
 
@@ -221,17 +222,16 @@ class start_screen {
     }
     run_stage(std::span(candidates_).subspan(before), "further screening", true, [&](fit_function& own, const candidate& each) {
       local_result end = first_.minimum(*subsample(first_, own, each.offset), floating_, each.end.x);
-      end.at.value = lowest_;  // not yet known on all events
+      end.at.value = lowest_.value;  // not yet known on all events
       return end;
     });
-    polish(before, candidates_.size(), "further minima");
+    polish(before, candidates_.size() - before, "further minima");
     return candidates_.size() > before;
   }
 
   const fit_function* function_;
   start_runner* runner_;
   std::vector<parameter> floating_;
-  double share_;
   screening_level first_;
   screening_level second_;
   bool is_worthwhile_;
@@ -239,7 +239,7 @@ class start_screen {
   std::vector<start_task> tasks_;
   std::vector<candidate> candidates_;
   std::vector<local_result> known_;  // the distinct ends on all events
-  double lowest_ = HUGE_VAL;         // of those that converged
+  rival_minimum lowest_;  // of those that converged
   bool has_new_contender_ = false;
 };
 

@@ -37,7 +37,7 @@ class systematics_study {
       const double of_data = std::sqrt(inner(each.gradient, times(nominal.covariance, each.gradient)));
       if (each.kind == quantity_kind::fraction && of_data > 0) smallest = std::min(smallest, of_data);
     }
-    integration_ = {.precision = std::clamp(0.005 * smallest, 2e-5, 1e-3), .seed = options.seed};
+    integration_ = {.precision = std::clamp(0.01 * smallest, 2e-5, 1e-3), .seed = options.seed};
     unvaried_ = nominal.fitted->quantities(integration_);
   }
 

@@ -1,0 +1,134 @@
+// Steps along which an amplitude's likelihood is nearly a parabola.
+//
+// The density depends on the direction of M alone, and M is linear in the couplings c. So a straight step δc is best
+// taken with the reference term free as well, and at right angles to M. With the reference scaled back, that is
+//
+//   c → c + δc/(1 − μ),   μ = ⟨M, δM⟩/⟨M, M⟩.
+//
+// A valley that bends in magnitudes and phases, or in real and imaginary parts, is then straight. A weak reference term
+// is no obstacle, and a coupling passes through 0 like through any other point.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <amp/core/indexing.hpp>
+#include <amp/inference/objective.hpp>
+
+namespace amp::detail {
+
+/// The indices of a coupling's two parameters.
+struct coupling_pair {
+  std::size_t magnitude;
+  std::size_t phase;
+};
+
+/// Those of which both float without bounds.
+inline std::vector<coupling_pair> free_couplings(const std::vector<parameter>& floating) {
+  const auto is_free = [&](std::size_t i) { return floating[i].low <= -unbounded && floating[i].high >= unbounded; };
+  std::vector<coupling_pair> pairs;
+  for (std::size_t i = 0; i < floating.size(); ++i) {
+    const std::string& name = floating[i].name;
+    if (floating[i].role != parameter_role::magnitude || !name.ends_with(".magnitude")) continue;
+    const std::size_t phase = index_in(floating, name.substr(0, name.rfind('.')) + ".phase", &parameter::name);
+    if (phase < floating.size() && is_free(i) && is_free(phase)) pairs.push_back({i, phase});
+  }
+  return pairs;
+}
+
+/// To first order a step is the change of the parameters. All but those of the couplings just add.
+class coupling_chart {
+ public:
+  /// `there` is the function at the origin. Without its `log_norm_gradient`, every parameter just adds.
+  coupling_chart(const std::vector<coupling_pair>& couplings, real_vector origin, const evaluation& there)
+      : origin_(std::move(origin)), overlaps_(origin_.size()) {
+    const real_vector& slopes = there.log_norm_gradient;
+    for (const auto& [m, phase] : couplings) {
+      if (slopes.empty() || !(std::abs(origin_[m]) > 1e-9 * std::fmin(there.scales[m], 1e9))) continue;
+      pairs_.push_back({m, phase});
+      overlaps_[m] = 0.5 * std::complex(slopes[m], -slopes[phase] / origin_[m]);
+      overlaps_[phase] = overlaps_[m] * std::complex(0.0, origin_[m]);
+    }
+  }
+
+  [[nodiscard]] bool has_phase(std::size_t i) const { return contains(pairs_, i, &coupling_pair::phase); }
+
+  [[nodiscard]] real_vector after(const real_vector& step) const {
+    real_vector x = origin_;
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] += step[i];
+    const std::complex<double> gain = gain_of(step);
+    for (const coupling_pair& pair : pairs_) {
+      const std::complex<double> ratio = 1.0 + relative(pair, step) * gain;
+      x[pair.magnitude] = origin_[pair.magnitude] * std::sqrt(std::norm(ratio));
+      x[pair.phase] = origin_[pair.phase] + std::arg(ratio);
+    }
+    return x;
+  }
+
+  /// To first order.
+  [[nodiscard]] real_vector step_to(real_vector x) const {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] -= origin_[i];
+    for (const auto& [m, phase] : pairs_) {
+      const double ratio = 1 + x[m] / origin_[m];
+      x[m] = origin_[m] * (ratio * std::cos(x[phase]) - 1);
+      x[phase] = ratio * std::sin(x[phase]);
+    }
+    return x;
+  }
+
+  /// By the step, from the gradient by the parameters at its end.
+  [[nodiscard]] real_vector by_step(const real_vector& step, real_vector gradient) const {
+    const std::complex<double> gain = gain_of(step);
+    std::complex<double> by_overlap = 0;
+    for (const coupling_pair& pair : pairs_) {
+      const auto& [m, phase] = pair;
+      const std::complex<double> ratio = 1.0 + relative(pair, step) * gain;
+      const std::complex<double> by_logarithm(gradient[m] * origin_[m] * std::sqrt(std::norm(ratio)), -gradient[phase]);
+      const std::complex<double> by_relative = by_logarithm * gain * std::conj(ratio) / std::norm(ratio);
+      by_overlap += by_relative * (ratio - 1.0);
+      gradient[m] = by_relative.real() / origin_[m];
+      gradient[phase] = -by_relative.imag();
+    }
+    for (std::size_t i = 0; i < gradient.size() && !pairs_.empty(); ++i) gradient[i] += (by_overlap * overlaps_[i]).real();
+    return gradient;
+  }
+
+  /// Makes the Hessian at the origin that by the step.
+  void add_curvature(real_matrix& hessian, const real_vector& gradient) const {
+    const auto add = [&](std::size_t i, std::size_t j, double product) {
+      hessian(i, j) += product;
+      hessian(j, i) += product;
+    };
+    for (const auto& [m, phase] : pairs_) {
+      const std::complex<double> by_logarithm(gradient[m] * origin_[m], -gradient[phase]);
+      hessian(phase, phase) += by_logarithm.real();
+      add(m, phase, -gradient[phase] / origin_[m]);
+      for (std::size_t j = 0; j < overlaps_.size(); ++j) {
+        add(m, j, (by_logarithm * overlaps_[j]).real() / origin_[m]);
+        add(phase, j, -(by_logarithm * overlaps_[j]).imag());
+      }
+    }
+  }
+
+ private:
+  /// δc/c.
+  [[nodiscard]] std::complex<double> relative(const coupling_pair& pair, const real_vector& step) const {
+    return {step[pair.magnitude] / origin_[pair.magnitude], step[pair.phase]};
+  }
+
+  /// 1/(1 − μ).
+  [[nodiscard]] std::complex<double> gain_of(const real_vector& step) const {
+    std::complex<double> rest = 1;
+    for (std::size_t i = 0; i < step.size(); ++i) rest -= overlaps_[i] * step[i];
+    return std::conj(rest) / std::norm(rest);
+  }
+
+  real_vector origin_;
+  std::vector<coupling_pair> pairs_;
+  complex_vector overlaps_;  // μ = Σ overlaps · step
+};
+
+}  // namespace amp::detail
