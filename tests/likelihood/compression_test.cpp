@@ -90,3 +90,47 @@ TEST_CASE("two floating masses in one term take the direct sum", "[likelihood]")
   CHECK(likelihood(model.release("rho0_770.mass"), {group}).is_compressed());
   CHECK_FALSE(likelihood(model.release("Kstarbar0_892.mass"), {group}).is_compressed());
 }
+
+TEST_CASE("interpolated shapes give the direct sum's derivatives", "[likelihood]") {
+  const auto s_wave = pipi_s_wave()({.poles = {coupling(1, 0).fixed(), coupling(2, 1)}, .channels = {coupling(3, 2)}});
+  const auto twist = factor([](auto p) { return exp(1_i * mass2(p[0] + p[1])); });
+  amplitude_model model = support::three_terms() +
+                          coupling(0.3, 0).fixed() * Ds(nonresonant<0>[s_wave](pi_plus, pi_minus).named("S"), K_plus) +
+                          coupling(1, 1) * twist * Ds(K0star0_1430[lass](K_plus, pi_minus).named("Kpi"), pi_plus) +
+                          coupling(0.1, 0) * Ds(omega_782(pi_plus, pi_minus), K_plus).incoherent();
+  for (const char* name : {"S.mass2", "S.g2_1", "Kpi.a", "Kpi.r", "Kpi.mass", "rho.width", "omega_782.mass"})
+    model.release(name);
+  event_table data = generate(model, 3000);
+  const bool is_subtracted = GENERATE(false, true);
+  for (std::size_t e = 0; is_subtracted && e < data.size(); ++e) data.weights.push_back(e % 10 == 0 ? -1 : 1.5);
+  const std::size_t mc_events = GENERATE(4000, 200'000);
+  const sample group{data, generate(model, mc_events, {.flat = true}), is_subtracted ? 1 : 0.9, event_function(1)};
+
+  likelihood interpolated(model, {group});
+  CHECK_THAT(interpolated.normalisations().at(0), has_text(mc_events > 4000 ? "table" : "interpolated"));
+  likelihood direct(model, {group}, {.compress = false});
+  const evaluation found = interpolated.evaluate(direct.start(), derivative_order::hessian);
+  const evaluation expected = direct.evaluate(direct.start(), derivative_order::hessian);
+  const real_vector gradient = interpolated.evaluate(direct.start(), derivative_order::gradient).gradient;
+  CHECK_THAT(found.value, WithinAbs(expected.value, 1e-3));
+  const auto unit = [&](std::size_t i) { return std::sqrt(std::abs(expected.information(i, i))); };
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    INFO(direct.parameters()[i].name);
+    CHECK_THAT(gradient[i], WithinAbs(expected.gradient[i], 1e-3 * unit(i)));
+    CHECK_THAT(found.gradient[i], WithinAbs(gradient[i], 1e-9 * unit(i)));
+    for (std::size_t j = 0; j <= i; ++j)
+      CHECK_THAT(found.hessian(i, j), WithinAbs(expected.hessian(i, j), 1e-3 * unit(i) * unit(j)));
+  }
+}
+
+TEST_CASE("a cusp keeps its table on a large sample", "[likelihood]") {
+  const auto cusp = flatte(0.965, param("g_pi", 0.165) * phase_space(pi_plus, pi_minus),
+                           param("g_K", 0.695).floating() * phase_space(K_plus, K_minus));
+  const amplitude_model model = beside_kstar(f0_980[cusp]);
+  event_table data = generate(model, 10'000);
+  data.weights.assign(data.size(), 1000);  // the precision that 1e7 events need
+  const sample group{data, generate(model, 400'000, {.flat = true})};
+  likelihood function(model, {group});
+  CHECK(function.normalisations().at(0) == "a table of moments");
+  CHECK_THAT(function(function.start()), WithinAbs(likelihood(model, {group}, {.compress = false})(function.start()), 1e-3));
+}

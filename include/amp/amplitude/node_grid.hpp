@@ -5,7 +5,6 @@
 // stay black boxes, so this serves users' own as well.
 #pragma once
 
-#include <memory>
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
@@ -192,15 +191,15 @@ class node_grid {
     const auto end = std::ranges::lower_bound(segments_, basis_->layout().size(shapes.order), {}, &segment::function);
     node_functions result{this, {segments_.begin(), end}, {}};
     result.polynomials.resize(end[-1].first_panel + panels(groups_[end[-1].group]).size());
-    const auto jets = std::make_unique_for_overwrite<complex_column[]>(basis_->shapes().jet_columns());  // NOLINT(*-c-arrays)
+    std::vector<complex_column> jets(basis_->shapes().jet_columns());
     complex_column product;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t b = 0; b < kinematics_.size(); ++b) {
-      shapes.run(kinematics_[b].data(), jets.get());
+      shapes.run(kinematics_[b].data(), jets.data());
       for (std::size_t k = 0; const auto& summand : basis_->summands(shapes.order)) {
         const segment& part = segments_[segment_of_summand_[k++]];
         const complex_column* values = &jets[summand.factors[0]];
         if (summand.factors.size() > 1) {
-          multiply_columns(*values, jets.get(), std::span(summand.factors).subspan(1), false, product);
+          multiply_columns(*values, jets.data(), std::span(summand.factors).subspan(1), false, product);
           values = &product;
         }
         const std::size_t last = std::min((b + 1) * panels_per_block, panels(groups_[part.group]).size());

@@ -137,13 +137,13 @@ struct sample_term {
     return count;
   }
 
-  /// With about so many data events. Flat events must be more, to find the peaks.
-  [[nodiscard]] sample_term subsampled(std::size_t events, std::size_t offset) const {
-    sample_term rough = with_caches([&](const event_cache& all) {
-      return all.subsampled(&all == mc.get() ? 2 * events : events, offset);
-    });
-    rough.norm = norm.subsampled(std::max<std::size_t>(2 * events, 12'000), offset);
-    return rough;
+  /// With about so many data events, and without the correction of its background's estimate. Flat events must be more,
+  /// to find the peaks.
+  [[nodiscard]] sample_term subsampled(std::size_t count, std::size_t offset) const {
+    sample_term rough = *this;
+    rough.estimate = {};
+    rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset);
+    return rough.with_caches([&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
   }
 
   /// Checks the interpolation against the direct sums. If it is wrong, the answer is false and later sums are made

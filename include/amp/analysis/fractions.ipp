@@ -30,7 +30,7 @@ struct integration_effort {
   std::array<double, 2> negligible;
   std::size_t first_points;
 };
-inline constexpr integration_effort for_a_result{{0.01, 0.05}, 512};
+inline constexpr integration_effort for_a_result{{0.01, 0.05}, 2048};
 inline constexpr integration_effort for_one_of_many{{0.1, 0.1}, 128};
 
 /// An interference that vanishes by symmetry has no statistical error, so its terms' errors count for it too.
@@ -110,7 +110,7 @@ AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const s
   const auto roughly_at = [=](const real_vector& x) {
     const amplitude_basis& basis = layout->expansion().basis;
     const auto shapes = basis.shapes().bind(values_at(x), derivative_order::gradient);
-    flat_integrals integrals(model, basis, shapes, options.seed, 1, for_a_result.first_points);
+    flat_integrals integrals(model, basis, shapes, options.seed, 1, 4 * for_one_of_many.first_points);
     integrals.double_the_points();
     return sum_of_replicas(integrals.by_replica());
   };

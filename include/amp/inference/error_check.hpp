@@ -2,6 +2,7 @@
 // so the profile is probed two errors away. Where it is not, the parameter gets the profile's own interval.
 #pragma once
 
+#include <memory>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/inference/anchored_function.hpp>
 #include <amp/inference/intervals.hpp>
 
 namespace amp::detail {
@@ -31,16 +33,22 @@ class near_profile {
     for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
   }
 
-  /// At this offset from the centre, to about `tolerance` in the NLL.
-  profile_point at(double offset, double tolerance) {
+  /// At this offset from the centre, to about `tolerance` in the NLL. Any `estimate` of the function finds the way, and
+  /// with `is_trusted` also the value.
+  profile_point at(double offset, double tolerance, objective* estimate, bool is_trusted) {
     real_vector z(normal_.size());
     if (offset * last_offset_ > 0) add_scaled(z, square(offset / last_offset_), last_bend_);  // a valley bends as t²
     add_scaled(z, error_ > 0 ? offset / error_ : 0, normal_);
-    sample_point best = evaluate(z, offset);
+    sample_point best{z, {}};
     // What remains is estimated from the gradient, and that estimate is itself good to a fraction.
-    const auto is_near = [&] { return best.edm < 3 * tolerance; };
-    if (std::isfinite(best.value) && !is_near()) descend_from(best, offset, std::sqrt(6 * tolerance));
-    if (!std::isfinite(best.value) || !is_near()) {
+    const auto is_near = [&] { return std::isfinite(best.value) && best.edm < 3 * tolerance; };
+    const auto descend_on = [&](objective& function) {
+      best = evaluate(function, is_near() ? best.z : z, offset);
+      if (std::isfinite(best.value) && !is_near()) descend_from(best, function, offset, std::sqrt(6 * tolerance));
+    };
+    if (estimate != nullptr) descend_on(*estimate);
+    if (!is_trusted || !is_near()) descend_on(*function_);
+    if (!is_near()) {
       const real_vector pinned{(*centre_)[index_] + offset};
       return whole_.at(pinned, {std::isfinite(best.value) ? best.x : whole_.first_starts(pinned).front()});
     }
@@ -70,12 +78,12 @@ class near_profile {
   }
 
   /// NaN beyond a bound.
-  sample_point evaluate(const real_vector& z, double offset) {
+  sample_point evaluate(objective& function, const real_vector& z, double offset) {
     const real_vector step = times(*root_, z);
     sample_point point{z, chart_.after(step)};
     point.x[index_] = (*centre_)[index_] + offset;
     if (!whole_.is_within_bounds(point.x)) return point;
-    const evaluation there = function_->evaluate(point.x, derivative_order::gradient);
+    const evaluation there = function.evaluate(point.x, derivative_order::gradient);
     if (!all_finite(there.gradient)) return point;
     point.value = there.value;
     point.gradient = in_plane(adjoint_times(*root_, chart_.by_step(step, there.gradient)));
@@ -83,13 +91,13 @@ class near_profile {
     return point;
   }
 
-  void descend_from(sample_point& best, double offset, double gradient_goal) {
+  void descend_from(sample_point& best, objective& function, double offset, double gradient_goal) {
     const sample_point start = best;
     const double reach = length(start.gradient);
     const auto whitened = [&](const real_vector& step, real_vector& gradient) {
       real_vector z = start.z;
       add_scaled(z, reach, in_plane(step));
-      const sample_point there = length(step) > 0 ? evaluate(z, offset) : start;
+      const sample_point there = length(step) > 0 ? evaluate(function, z, offset) : start;
       if (there.value < best.value) best = there;
       gradient = there.gradient;
       for (double& slope : gradient) slope /= reach;
@@ -148,24 +156,32 @@ class error_check {
            std::min(room_of(p, -1), room_of(p, 1)) > 2 * error;
   }
 
+  /// The estimate has all the data, and spares only the sums over other events.
+  void prepare_probes() {
+    at_centre_ = function_.evaluate(x_, derivative_order::hessian);
+    if (auto cheap = function_.subsample(function_.data_events(), 0))
+      estimate_ = std::make_unique<anchored_function>(std::move(cheap), x_, at_centre_);
+  }
+
   /// `scale` is twice the rise of the NLL at one error.
   void check(const parameter& p, std::size_t index, double error, double scale) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
     if (is_surely_parabolic(p, error)) return;
-    if (at_centre_.gradient.empty() && !free_couplings(floating_).empty()) at_centre_ = function_.evaluate(x_, derivative_order::hessian);
+    if (function_.is_screened() && at_centre_.gradient.empty()) prepare_probes();
     std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
     bool converged = true;
-    const auto deviations = [&](double side, double distance, double precision) {
-      const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale);
+    const auto deviations = [&](double side, double distance, double precision, bool estimates = false) {
+      const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
-      if (stops_ && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
+      if (stops_ && !estimates && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
       return result;
     };
     const auto is_parabolic = [&](double side) {
-      return room_of(p, side) > 2 * error && std::abs(deviations(side, 2 * error, 0.05) / 2 - 1) < tolerance;
+      const auto misfit = [&](bool estimates) { return std::abs(deviations(side, 2 * error, 0.05, estimates) / 2 - 1); };
+      return room_of(p, side) > 2 * error && ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance);
     };
     if (error > 0 && is_parabolic(-1) && is_parabolic(1)) return;
 
@@ -186,6 +202,7 @@ class error_check {
   std::vector<parameter> floating_;
   bool stops_;
   evaluation at_centre_;
+  std::unique_ptr<anchored_function> estimate_;
 };
 
 /// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors. Those

@@ -290,7 +290,7 @@ class minimiser {
  is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
       // Near the end the rival, or else the whole's own Hessian, is quicker than a subsample's that converges slowly.
       const bool hands_over = is_guided_ && (!rival_.x.empty() || result_.evaluations > 6);
-      return slope < 0.5 && edm < std::max({0.2 * goal(), 0.5 * allowance, hands_over ? 0.2 * function_->unit() : 0});
+      return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance, hands_over ? 0.2 * function_->unit() : 0});
     };
     return shape.chart.after(times(axes, descend({size, whitened, is_done, 20 + size})));
   }

@@ -52,8 +52,6 @@ class start_screen {
  public:
   static constexpr std::size_t lineages = 4;  ///< For each 40 starts.
 
-  static std::size_t lineage_of(std::size_t start) { return start % lineages + lineages * (start / 40); }
-
   /// The function and the runner outlive it. `share` is as in rival_minimum.
   start_screen(const fit_function& function, start_runner& runner, double share)
       : function_(&function),
@@ -67,6 +65,11 @@ class start_screen {
 
   [[nodiscard]] bool is_worthwhile() const { return is_worthwhile_; }
   [[nodiscard]] const screening_level& first_level() const { return first_; }
+
+  /// There is just one if each would have all the data.
+  [[nodiscard]] std::size_t lineage_of(std::size_t start) const {
+    return first_.scale < 2 ? 0 : start % lineages + lineages * (start / 40);
+  }
 
   /// Where each ends. The first stage has the given name.
   std::vector<local_result> run(const char* stage, const std::vector<start_task>& tasks) {

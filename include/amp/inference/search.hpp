@@ -123,7 +123,7 @@ class start_search {
   std::vector<local_result> solve_first_stages(const std::vector<start_task>& tasks) {
     if (!screen_.is_worthwhile()) return solve("couplings", tasks);
     return runner_.run("couplings", tasks, true, [&](fit_function& own, std::size_t t) {
-      const auto subsample = first_level().subsample(own, start_screen::lineage_of(tasks[t].start));
+      const auto subsample = first_level().subsample(own, screen_.lineage_of(tasks[t].start));
       return first_level().minimum(subsample ? *subsample : own, own.parameters(), tasks[t].x);
     });
   }
@@ -135,7 +135,7 @@ class start_search {
     if (end.status != outcome::converged) return stage.start;
     for (const auto& [task, known] : stage_minima_) {
       const bool have_met = screen_.is_worthwhile()
-                                ? start_screen::lineage_of(task.start) == start_screen::lineage_of(stage.start) &&
+                                ? screen_.lineage_of(task.start) == screen_.lineage_of(stage.start) &&
                                       first_level().have_met(known, end, results_.unit)
                                 : results_.same(known.at.value, end.at.value);
       if (task.function == stage.function && have_met) return task.start;

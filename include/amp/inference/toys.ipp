@@ -78,11 +78,7 @@ class toy_layout {
     };
     add(study_->fractions);
     add(study_->derived);
-    for (const std::string& name : yields_) {
-      const profiler profiles(result, {name}, {.threads = 1});
-      const double truth = (*study_)[name].truth;
-      record.push_back(profile_walk(profiles, name)(truth) < 0.5 ? 1 : 0);
-    }
+    for (const std::string& name : yields_) record.push_back(covers(result, name, (*study_)[name].truth) ? 1 : 0);
     add(study_->groups);
     return record;
   }
@@ -116,6 +112,16 @@ class toy_layout {
   }
 
  private:
+  /// Whether the profile's interval holds the truth. For a large yield the pull says so, unless it is near 1.
+  static bool covers(const solution& result, const std::string& yield, double truth) {
+    const double error = result.total_error(yield);
+    const double pull = std::abs(result.value(yield) - truth) / error;
+    const bool is_plain = result.on_bound.empty() && result.intervals.empty() && result.value(yield) > 5 * error;
+    if (is_plain && std::abs(pull - 1) > 0.15) return pull < 1;
+    const profiler profiles(result, {yield}, {.threads = 1});
+    return profile_walk(profiles, yield)(truth) < 0.5;
+  }
+
   /// For a small square, that which gives the pull of its root.
   static double error_for_pull(const derived_value& found, double truth) {
     const bool is_small = found.is_square() && found.value > 0 && found.error > 0.16 * found.value;

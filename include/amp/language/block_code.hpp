@@ -1,6 +1,7 @@
 // The loops of a formula over a block of events: one each for values, gradients and Hessians.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -55,10 +56,13 @@ struct block_loops {
     if constexpr (is_dual<Parameter>) {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
-    return [values, setting, inputs = arguments.inputs,
+    // A formula without parameters still has its vertex's radius among its arguments, and that may float.
+    const std::size_t zeros = std::array<std::size_t, 3>{0, 2, 5}[is_dual<Parameter> ? 0 : static_cast<int>(arguments.order)];
+    return [values, setting, zeros, inputs = arguments.inputs,
             bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
                const column* columns, std::span<const kernel_outputs> outputs) {
       run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, outputs);
+      for (std::size_t k = 1; k <= zeros; ++k) *outputs[0].columns[k] = {};
     };
   }
 
