@@ -9,16 +9,18 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
-#include <amp/amp.hpp>
-#include <amp/inference/minimiser.hpp>
 #include <fmt/format.h>
+
+#include <amp/amp.hpp>
+#include <amp/core/parallel.hpp>
+#include <amp/inference/minimiser.hpp>
 
 using namespace amp;
 
 namespace {
 
 /// Each magnitude is between a fifth of the model's and three times it.
-amplitude_model with_random_couplings(amplitude_model model, detail::random_stream& random) {
+amplitude_model with_random_couplings(amplitude_model model, random_stream& random) {
   for (const std::size_t index : model.floating_parameters()) {
     const parameter p = model.parameters()[index];
     if (p.role == parameter_role::magnitude) model.set(p.name, p.value * std::exp(random.uniform(-1.6, 1.1)));
@@ -62,7 +64,7 @@ int run_benchmark(const amplitude_model& declared, int argc, char** argv) {
   std::vector<double> excess(count);
   detail::thread_team team(0);
   detail::for_each_index(team, count, [&](std::size_t /*worker*/, std::size_t k) {
-    detail::random_stream random(1, detail::random_purpose::toy, first + k);
+    random_stream random(1, detail::random_purpose::toy, first + k);
     const amplitude_model truth = with_random_couplings(model, random);
     const auto size = static_cast<std::size_t>(events.first * std::pow(events.second / events.first, random.uniform()));
     likelihood function = pattern.with_data(model, {{generate(truth, size, {.threads = 1})}});

@@ -51,12 +51,16 @@ TEST_CASE("a fraction's error follows every floating parameter", "[analysis]") {
 
 TEST_CASE("a floating radius gives no slope to a lineshape that has no parameters", "[analysis]") {
   using support::Ds;
-  amplitude_model model = coupling(1, 0).fixed() * Ds(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
-                          coupling(1, 1).fixed() * Ds(f0_980[polynomial({coupling(1, 1).fixed()})](pi_plus, pi_minus), K_plus);
+  amplitude_model model =
+      coupling(1, 0).fixed() * Ds(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
+      coupling(1, 1).fixed() * Ds(f0_980[polynomial({coupling(1, 1).fixed()})](pi_plus, pi_minus), K_plus);
   fit_result result{{.converged = true, .covariance = real_matrix(1, 1, 1)}, model.release("resonance.radius")};
-  const auto at = [&](double radius) { return fractions(amplitude_model(model).set("resonance.radius", radius), {.precision = 1})["Kstar"].value; };
+  const auto at = [&](double radius) {
+    return fractions(amplitude_model(model).set("resonance.radius", radius), {.precision = 1})["Kstar"].value;
+  };
   const double radius = model["resonance.radius"].value;
-  CHECK_THAT(fractions(result, {.precision = 1})["Kstar"].slopes.at(0), WithinRel((at(radius + 1e-4) - at(radius - 1e-4)) / 2e-4, 1e-4));
+  CHECK_THAT(fractions(result, {.precision = 1})["Kstar"].slopes.at(0),
+             WithinRel((at(radius + 1e-4) - at(radius - 1e-4)) / 2e-4, 1e-4));
 }
 
 TEST_CASE("a group's fraction is the sum of its terms and their interference", "[analysis]") {

@@ -25,7 +25,7 @@ likelihood likelihood_of(const amplitude_model& model, std::size_t events, std::
 TEST_CASE("the chart of the couplings has the derivatives that finite differences give", "[fit]") {
   likelihood function = likelihood_of(amplitude_model(support::three_terms()).release("rho.mass"), 500);
   real_vector origin = function.start();
-  detail::random_stream random(1, detail::random_purpose::start, 0);
+  random_stream random(1, detail::random_purpose::start, 0);
   for (double& x : origin) x *= random.uniform(0.9, 1.1);
   const auto couplings = detail::free_couplings(function.parameters());
   REQUIRE(couplings.size() == 2);
@@ -44,8 +44,9 @@ TEST_CASE("the chart of the couplings has the derivatives that finite difference
       step[i] += by;
       return step;
     };
-    CHECK_THAT(gradient_at(far)[i],
-               WithinRel((function(chart.after(moved(far, h))) - function(chart.after(moved(far, -h)))) / (2 * h), 1e-4));
+    CHECK_THAT(
+        gradient_at(far)[i],
+        WithinRel((function(chart.after(moved(far, h))) - function(chart.after(moved(far, -h)))) / (2 * h), 1e-4));
     const real_vector above = gradient_at(moved(real_vector(origin.size()), h));
     const real_vector below = gradient_at(moved(real_vector(origin.size()), -h));
     for (std::size_t j = 0; j < origin.size(); ++j)

@@ -132,5 +132,6 @@ TEST_CASE("a cusp keeps its table on a large sample", "[likelihood]") {
   const sample group{data, generate(model, 400'000, {.flat = true})};
   likelihood function(model, {group});
   CHECK(function.normalisations().at(0) == "a table of moments");
-  CHECK_THAT(function(function.start()), WithinAbs(likelihood(model, {group}, {.compress = false})(function.start()), 1e-3));
+  CHECK_THAT(function(function.start()),
+             WithinAbs(likelihood(model, {group}, {.compress = false})(function.start()), 1e-3));
 }

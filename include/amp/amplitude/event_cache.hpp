@@ -1,12 +1,12 @@
 // A sample as the likelihood reads it: the stored and kinematic columns of a basis, block by block.
 #pragma once
 
-#include <utility>
-#include <span>
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/event_identity.hpp>

@@ -16,8 +16,8 @@
 #include <span>
 #include <vector>
 
-#include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/amplitude/event_cache.hpp>
+#include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
 #include <amp/core/parallel.hpp>
@@ -162,7 +162,8 @@ class event_summer {
   using real_tile = std::array<pack, tile>;
 
   static amplitude_terms terms_of(const sum_request& request) {
-    return {{request.coefficients.begin(), request.coefficients.end()}, request.basis->members(), request.first_overlap};
+    return {
+        {request.coefficients.begin(), request.coefficients.end()}, request.basis->members(), request.first_overlap};
   }
 
   /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
@@ -235,8 +236,7 @@ class event_summer {
   }
 
   /// Gives |M|², and leaves each sum's amplitude in its column.
-  real_tile incoherent_tile(function_columns functions, std::size_t i,
-                            std::span<const complex_column> ahead) {
+  real_tile incoherent_tile(function_columns functions, std::size_t i, std::span<const complex_column> ahead) {
     real_tile intensity{};
     for (std::size_t s = 0; s < directions_.size(); ++s) {
       complex_tile m{};
@@ -254,8 +254,8 @@ class event_summer {
     return intensity;
   }
 
-  void add_incoherent_overlaps(function_columns functions, std::size_t i,
-                               std::span<const complex_column> ahead, const real_tile& slopes) {
+  void add_incoherent_overlaps(function_columns functions, std::size_t i, std::span<const complex_column> ahead,
+                               const real_tile& slopes) {
     for (std::size_t s = 0; s < directions_.size(); ++s) {
       complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 8
@@ -359,7 +359,8 @@ class event_summer {
 /// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
 inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
   const std::size_t blocks = cache.blocks.size();
-  const std::size_t count = std::clamp<std::size_t>(blocks / (blocks > 1000 ? 8 * blocks_per_chunk : 2 * blocks_per_chunk), 1, most);
+  const std::size_t count =
+      std::clamp<std::size_t>(blocks / (blocks > 1000 ? 8 * blocks_per_chunk : 2 * blocks_per_chunk), 1, most);
   std::vector<std::span<const cached_block>> runs(count);
   for (std::size_t r = 0; r < count; ++r) {
     runs[r] = {cache.blocks.data() + r * blocks / count, cache.blocks.data() + (r + 1) * blocks / count};
@@ -382,7 +383,8 @@ class parallel_summer {
 
   /// Over this process's share.
   event_sums own_sum(sum_request request, const event_cache& cache) {
-    if (request.interpolated != nullptr && !request.interpolated->grid->covers(cache.ranges)) request.interpolated = nullptr;
+    if (request.interpolated != nullptr && !request.interpolated->grid->covers(cache.ranges))
+      request.interpolated = nullptr;
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);

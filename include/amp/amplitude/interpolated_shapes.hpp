@@ -1,6 +1,6 @@
 // The floating shapes of events, from the polynomials of a node_grid. An event then costs the same whatever the
-// lineshapes are, and however many of their parameters float: M needs one polynomial for each group, and the derivatives
-// need only the sums of u conj(M) K x^a on each panel.
+// lineshapes are, and however many of their parameters float: M needs one polynomial for each group, and the
+// derivatives need only the sums of u conj(M) K x^a on each panel.
 #pragma once
 
 #include <cstddef>
@@ -35,7 +35,8 @@ class shape_interpolator {
     terms.members.resize(grid_->basis().coherent_sums());
     std::size_t k = 0;
     for (const node_grid::group& group : grid_->groups()) terms.members[group.sum].push_back(k++);
-    for (const auto* piece : grid_->fixed_pieces()) terms.members[grid_->basis().sum_of(piece->component)].push_back(k++);
+    for (const auto* piece : grid_->fixed_pieces())
+      terms.members[grid_->basis().sum_of(piece->component)].push_back(k++);
     columns_.resize(k);
     return terms;
   }

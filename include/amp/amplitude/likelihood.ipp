@@ -7,11 +7,11 @@
 #include <tuple>
 #include <utility>
 
-#include <amp/amplitude/pair_code.ipp>
 #include <amp/amplitude/amplitude_starts.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
+#include <amp/amplitude/pair_code.ipp>
 #include <amp/amplitude/pair_loading.hpp>
 #include <amp/amplitude/sample_influence.hpp>
 #include <amp/amplitude/sparse_terms.hpp>
@@ -289,7 +289,8 @@ AMP_INLINE bool likelihood::is_compressed() const {
 }
 
 AMP_INLINE std::vector<std::string> likelihood::normalisations() const {
-  return detail::mapped(state_->samples, [](const detail::sample_term& term) { return std::string(term.norm.method()); });
+  return detail::mapped(state_->samples,
+                        [](const detail::sample_term& term) { return std::string(term.norm.method()); });
 }
 
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
@@ -297,7 +298,8 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
   evaluation total = evaluation::zero(x.size(), order);
 
   for (auto& term : state_->samples)
-    term.tag.empty() ? term.add_to(total, at[term], state_->summer) : term.pairs->add_to(state_->as_pairs(term, at), total);
+    term.tag.empty() ? term.add_to(total, at[term], state_->summer)
+                     : term.pairs->add_to(state_->as_pairs(term, at), total);
   for (double& slope : total.log_norm_gradient) slope /= data_weight();
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
@@ -446,7 +448,7 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
     term = term.subsampled(events * term.data->totals.events / data_events(), offset);
     cost += term.cost();
   }
-  if (processes().sum(whole_cost) < 3 * processes().sum(cost)) return {};
+  if (processes().sum(whole_cost) < 2 * processes().sum(cost)) return {};
   return std::make_unique<likelihood>(std::move(rough));
 }
 

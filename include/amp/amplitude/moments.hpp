@@ -1,5 +1,5 @@
-// The Monte Carlo sums Σ w conj(g) g′ over the functions g of a node_grid. Once they are made, a normalisation costs the
-// same whatever the size of the sample.
+// The Monte Carlo sums Σ w conj(g) g′ over the functions g of a node_grid. Once they are made, a normalisation costs
+// the same whatever the size of the sample.
 //
 // An event lies in one panel of each mass, so two groups meet in one cell of 8 × 8 powers. Cells that no event reaches
 // are not kept.
@@ -37,7 +37,8 @@ class moment_sums {
     for (auto p = grid.groups().begin(); p != grid.groups().end(); ++p) {
       for (auto q = p; q != grid.groups().end(); ++q) {
         const std::size_t stride = p->mass == q->mass ? 0 : grid.panels(*q).size();
-        if (p->sum == q->sum) all.push_back({&*p, &*q, stride, grid.panels(*p).size() * std::max<std::size_t>(stride, 1)});
+        if (p->sum == q->sum)
+          all.push_back({&*p, &*q, stride, grid.panels(*p).size() * std::max<std::size_t>(stride, 1)});
       }
     }
     return all;
@@ -122,7 +123,8 @@ class moment_sums {
 class moment_table {
  public:
   /// None where the table would cost more to apply than the events do. The grid outlives it.
-  static std::shared_ptr<const moment_table> build(const node_grid& grid, const event_cache& events, thread_team& team) {
+  static std::shared_ptr<const moment_table> build(const node_grid& grid, const event_cache& events,
+                                                   thread_team& team) {
     std::size_t cells = 0;
     for (const auto& pair : moment_sums::pairs_of(grid)) cells += pair.cells;
     if (cells > std::min(events.blocks.size() * block_size / 2, most_cells)) return {};
@@ -145,7 +147,10 @@ class moment_table {
   }
 
   moment_table(const node_grid& grid, const moment_sums& sums)
-      : grid_(&grid), corner_(hermitian_part(sums.fixed)), border_(grid.fixed_pieces().size()), cells_(grid.groups().size()) {
+      : grid_(&grid),
+        corner_(hermitian_part(sums.fixed)),
+        border_(grid.fixed_pieces().size()),
+        cells_(grid.groups().size()) {
     for (std::size_t k = 0; k < sums.border.size(); ++k) border_[k % border_.size()].push_back(sums.border[k]);
     for (const moment_sums::group_pair& pair : sums.pairs) {
       for (std::size_t k = 0; k < pair.re.size(); ++k) keep(pair, k, pair.re[k], false);
@@ -203,11 +208,13 @@ class moment_table {
   void keep(const moment_sums::group_pair& pair, std::size_t k, const node_matrix& sums, bool is_imaginary) {
     if (sums.isZero(0)) return;
     node_matrix values = sums;
-    for (int b = 0; pair.stride == 0 && b < panel_nodes; ++b) values.col(b) = Eigen::Map<const node_vector>(sums.data() + b);
+    for (int b = 0; pair.stride == 0 && b < panel_nodes; ++b)
+      values.col(b) = Eigen::Map<const node_vector>(sums.data() + b);
     const std::size_t p = pair.p->first_panel + (pair.stride == 0 ? k : k / pair.stride);
     const std::size_t q = pair.q->first_panel + (pair.stride == 0 ? k : k % pair.stride);
     cells_[pair.p - grid_->groups().data()].push_back({values.transpose(), p, q, is_imaginary});
-    if (p != q) cells_[pair.q - grid_->groups().data()].push_back({(is_imaginary ? -1 : 1) * values, q, p, is_imaginary});
+    if (p != q)
+      cells_[pair.q - grid_->groups().data()].push_back({(is_imaginary ? -1 : 1) * values, q, p, is_imaginary});
   }
 
   /// Σ w conj(m) g for each of the grid's functions g.

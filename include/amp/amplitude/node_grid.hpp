@@ -69,7 +69,9 @@ class node_grid {
     /// sum, or of any.
     void add_overlaps(const grid_vector& sums, std::span<std::complex<double>> overlaps,
                       std::optional<std::size_t> only = {}) const {
-      const auto is_wanted = [&](std::size_t c) { return c < overlaps.size() && (!only || grid->basis_->sum_of(c) == *only); };
+      const auto is_wanted = [&](std::size_t c) {
+        return c < overlaps.size() && (!only || grid->basis_->sum_of(c) == *only);
+      };
       for (std::size_t j = 0; j < sums.fixed.size(); ++j) {
         if (is_wanted(grid->fixed_[j]->component)) overlaps[grid->fixed_[j]->component] += sums.fixed[j];
       }
@@ -109,11 +111,14 @@ class node_grid {
   [[nodiscard]] const std::vector<group>& groups() const { return groups_; }
   [[nodiscard]] const panel_set& panels(const group& of) const { return panel_sets_[of.mass]; }
   [[nodiscard]] std::size_t panel_count() const { return groups_.back().first_panel + panels(groups_.back()).size(); }
-  [[nodiscard]] grid_vector zero() const { return {complex_vector(fixed_.size()), std::vector<panel_polynomial>(panel_count())}; }
+  [[nodiscard]] grid_vector zero() const {
+    return {complex_vector(fixed_.size()), std::vector<panel_polynomial>(panel_count())};
+  }
 
   [[nodiscard]] bool covers(const mass_ranges& ranges) const {
-    return std::ranges::equal(panel_sets_, ranges.each,
-                              [](const panel_set& set, const auto& range) { return set.covers(range.first, range.second); });
+    return std::ranges::equal(panel_sets_, ranges.each, [](const panel_set& set, const auto& range) {
+      return set.covers(range.first, range.second);
+    });
   }
 
   /// One for each mass.
@@ -124,7 +129,8 @@ class node_grid {
   [[nodiscard]] node_functions functions(const bound_factors& shapes) const {
     node_functions result = at_nodes(shapes);
     const node_matrix& lagrange = panel_rule::get().lagrange;
-    for (panel_polynomial& each : result.polynomials) each = {lagrange.lazyProduct(each.re), lagrange.lazyProduct(each.im)};
+    for (panel_polynomial& each : result.polynomials)
+      each = {lagrange.lazyProduct(each.re), lagrange.lazyProduct(each.im)};
     return result;
   }
 
@@ -162,7 +168,8 @@ class node_grid {
 
   /// Numbers the panels and the segments, and makes blocks of pretended events that lie on the nodes.
   void lay_out() {
-    for (std::size_t next = 0; group& each : groups_) each.first_panel = std::exchange(next, next + panels(each).size());
+    for (std::size_t next = 0; group & each : groups_)
+      each.first_panel = std::exchange(next, next + panels(each).size());
     segments_.clear();
     segment_of_summand_.clear();
     for (std::size_t next = 0; const auto& summand : basis_->summands(derivative_order::hessian)) {
@@ -174,7 +181,8 @@ class node_grid {
         segments_.push_back({summand.function, g, std::exchange(next, next + panels(groups_[g]).size())});
     }
     const std::size_t nodes = std::ranges::max(mapped(panel_sets_, &panel_set::nodes));
-    kinematics_.assign((nodes + block_size - 1) / block_size, std::vector<column>(basis_->shapes().kinematic_columns()));
+    kinematics_.assign((nodes + block_size - 1) / block_size,
+                       std::vector<column>(basis_->shapes().kinematic_columns()));
     std::vector<column> masses(panel_sets_.size());
     for (std::size_t b = 0; b < kinematics_.size(); ++b) {
       for (std::size_t m = 0; m < masses.size(); ++m) {

@@ -23,8 +23,8 @@ namespace amp::detail {
 
 /// What the grid of floating shapes must achieve.
 struct grid_needs {
-  double norm_error = 0;   ///< The relative error of the sum that the likelihood can bear; 0 for no grid.
-  double event_error = 0;  ///< The same of the amplitude at one data event.
+  double norm_error = 0;    ///< The relative error of the sum that the likelihood can bear; 0 for no grid.
+  double event_error = 0;   ///< The same of the amplitude at one data event.
   mass_ranges ranges = {};  ///< Of the data.
 };
 

@@ -5,12 +5,12 @@
 // it all but cancels.
 #pragma once
 
-#include <span>
-#include <cstdint>
 #include <array>
 #include <cmath>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -155,7 +155,7 @@ class panel_set {
 
   /// It must cover them.
   void locate(const column& s, panel_positions& positions) const {
-    column t;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    column t;                                            // NOLINT(cppcoreguidelines-pro-type-member-init)
     const pack scale = (1 - 1e-15) / (s_max_ - s_min_);  // so that t < 1
     for (std::size_t i = 0; i < packs_per_block; ++i) t.store(i, sqrt((s.load(i) - s_min_) * scale));
     const std::uint16_t* first = first_in_bin_.data();

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include <amp/core/with_code.hpp>
-#include <amp/amplitude/pair_code.hpp>
 #include <amp/amplitude/background.hpp>
+#include <amp/amplitude/pair_code.hpp>
+#include <amp/core/with_code.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
@@ -58,7 +58,7 @@ struct sample {
   c_parity pair_state = c_parity::odd;
   /// The events of a self-conjugate tag, row for row with `data`.
   detail::with_code<event_source, detail::code_of_pairs> tag_data = {};
-  event_source tag_mc = {};    ///< Their accepted events. For the tag "self" they are `mc` by default.
+  event_source tag_mc = {};  ///< Their accepted events. For the tag "self" they are `mc` by default.
 
   detail::sample_origin origin = {};
 

@@ -8,8 +8,6 @@
 
 #include <fmt/format.h>
 
-#include <amp/amplitude/selected_counts.ipp>
-#include <amp/amplitude/simulated_acceptance.ipp>
 #include <amp/amplitude/flavour_split.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
@@ -18,6 +16,8 @@
 #include <amp/amplitude/sample.hpp>
 #include <amp/amplitude/sample_checks.hpp>
 #include <amp/amplitude/selected_background.hpp>
+#include <amp/amplitude/selected_counts.ipp>
+#include <amp/amplitude/simulated_acceptance.ipp>
 #include <amp/events/repeat_watch.hpp>
 #include <amp/model/flavours.hpp>
 
@@ -137,7 +137,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     notes.push_back("the background's histogram for " + loaded.data.name +
                     " holds no counts, so it is taken as an exact shape; give one of weighted events its 'variances'");
   const bool on_both_sides = has_pairs(loaded, model) && !model.tag_named(loaded.tag).declared.model;
-  for (event_source* source : std::array<event_source*, 4>{&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
+  for (event_source* source :
+       std::array<event_source*, 4>{&loaded.data, &loaded.mc, &loaded.tag_data, &loaded.tag_mc}) {
     if (!source->open || (!on_both_sides && (source == &loaded.tag_data || source == &loaded.tag_mc))) continue;
     loaded_events events = *source->loaded;
     if (source == &loaded.data) events.notes.insert(events.notes.end(), notes.begin(), notes.end());

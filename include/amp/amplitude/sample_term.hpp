@@ -41,7 +41,7 @@ struct sample_term {
   std::shared_ptr<const event_cache> mc;  ///< Kept for a floor, and for pairs.
   std::size_t view = 0;                   ///< Which of the likelihood's models it has.
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
-  const pair_code* pairs = nullptr;  ///< Set with a tag.
+  const pair_code* pairs = nullptr;   ///< Set with a tag.
   c_parity pair_state = c_parity::odd;
   bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
   bool has_conjugate_labels = false;
@@ -75,8 +75,8 @@ struct sample_term {
     std::shared_ptr<const event_cache> mc;
     if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
       mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
-    normalisation norm = mc ? normalisation(mc, expansion.basis, model, needs, team)
-                            : normalisation(mc_reader, expansion, model, team);
+    normalisation norm =
+        mc ? normalisation(mc, expansion.basis, model, needs, team) : normalisation(mc_reader, expansion, model, team);
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) find_or_add(notes, note);
     in_data.add_over(data_reader.processes());
     in_mc.add_over(mc_reader.processes());
@@ -143,7 +143,8 @@ struct sample_term {
     sample_term rough = *this;
     rough.estimate = {};
     rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset);
-    return rough.with_caches([&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
+    return rough.with_caches(
+        [&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
   }
 
   /// Checks the interpolation against the direct sums. If it is wrong, the answer is false and later sums are made

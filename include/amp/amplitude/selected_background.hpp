@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <amp/amplitude/function_values.hpp>
 #include <amp/amplitude/background.hpp>
+#include <amp/amplitude/function_values.hpp>
 #include <amp/amplitude/sample.hpp>
 
 namespace amp::detail {

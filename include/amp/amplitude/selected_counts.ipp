@@ -13,8 +13,8 @@ namespace amp::detail {
 
 // Each count times the share of its bin's phase space that is left. If the bins that are vetoed whole are all empty,
 // the histogram was filled after the vetoes, and stays as it is.
-AMP_INLINE binned_map selected_counts(const binned_map& given, const event_function& selection, const amplitude_model& model,
-                                  thread_team& team) {
+AMP_INLINE binned_map selected_counts(const binned_map& given, const event_function& selection,
+                                      const amplitude_model& model, thread_team& team) {
   binned_map counts = counts_or_shape(given, model.process());
   if (!selection) return counts;
   const loaded_events flat = simulated_acceptance(model, 1, 0, team);

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <numeric>
 
-#include <amp/amplitude/sample.hpp>
 #include <amp/amplitude/function_values.hpp>
+#include <amp/amplitude/sample.hpp>
 #include <amp/model/quasi_random_events.hpp>
 
 namespace amp::detail {
 
 AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
-                                          std::size_t data_events, thread_team& team) {
+                                              std::size_t data_events, thread_team& team) {
   for (const auto& term : model.term_names()) model.switch_on(term);
   const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
   // Beyond three bodies, quasi-random points are not much better than random ones.

@@ -91,7 +91,8 @@ inline section benchmark_section(const benchmark_result& times) {
                                           {"step_ns_per_event", each.step_ns_per_event}};
   };
   table methods{"normalisations", "Normalisation", {"sample", "by"}};
-  for (const std::string& each : times.normalisations) methods.rows.push_back({std::to_string(methods.rows.size() + 1), each});
+  for (const std::string& each : times.normalisations)
+    methods.rows.push_back({std::to_string(methods.rows.size() + 1), each});
   return {"", write, {rows, methods, terms}};
 }
 

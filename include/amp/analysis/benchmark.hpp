@@ -25,7 +25,7 @@ struct benchmark_result {
   std::size_t data_events = 0;
   std::size_t floating_parameters = 0;
   std::size_t threads = 0;
-  std::vector<term_cost> terms = {};  ///< Those that are on.
+  std::vector<term_cost> terms = {};             ///< Those that are on.
   std::vector<std::string> normalisations = {};  ///< The method of each sample, in words.
 };
 

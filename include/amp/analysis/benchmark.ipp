@@ -81,7 +81,7 @@ AMP_INLINE benchmark_result benchmark(const amplitude_model& model, const std::v
           .floating_parameters = centre.size(),
           .threads = function.threads(),
           .terms = detail::costs_of_terms(model),
-.normalisations = function.normalisations()};
+          .normalisations = function.normalisations()};
 }
 
 }  // namespace amp

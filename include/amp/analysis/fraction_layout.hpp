@@ -71,7 +71,8 @@ class fraction_layout {
     result.total = estimate(total_, sum, parts, of);
     for (const entry& each : entries_) {
       fraction& added = (result.*each.list).emplace_back(estimate(each, sum, parts, of));
-      if (each.list == &fraction_table::interference) added.total_error = std::max(added.total_error, added.integration_error);
+      if (each.list == &fraction_table::interference)
+        added.total_error = std::max(added.total_error, added.integration_error);
       if (each.list != &fraction_table::interference && of.statistical != nullptr) add_interval(added);
     }
     result.mean_intensity = {.name = "mean intensity", .value = sum.value(signal_), .slopes = sum.gradient(signal_)};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -35,7 +35,9 @@ inline constexpr integration_effort for_one_of_many{{0.1, 0.1}, 128};
 
 /// An interference that vanishes by symmetry has no statistical error, so its terms' errors count for it too.
 inline bool is_precise(const fraction_table& table, double precision, double negligible) {
-  const auto meets = [&](const fraction& f, double error) { return f.integration_error <= std::max(precision, negligible * error); };
+  const auto meets = [&](const fraction& f, double error) {
+    return f.integration_error <= std::max(precision, negligible * error);
+  };
   auto pair = table.interference.begin();
   for (auto a = table.terms.begin(); a != table.terms.end(); ++a) {
     for (auto b = a + 1; b != table.terms.end(); ++b, ++pair) {

@@ -144,7 +144,8 @@ class toy_maker {
     loaded_events observed = mc_->chosen(drawn);
     observed.table.weights.clear();
     const double wanted = std::clamp(static_cast<double>(observed.size()), inputs_.sizes.least, inputs_.sizes.most);
-    if (10 * wanted > static_cast<double>(mc_->size())) return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
+    if (10 * wanted > static_cast<double>(mc_->size()))
+      return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
     // Few among many are drawn with replacement, which spares a pass over all of them.
     drawn.resize(static_cast<std::size_t>(wanted));
     for (std::size_t& event : drawn) event = background_(random);

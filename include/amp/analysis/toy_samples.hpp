@@ -153,7 +153,11 @@ class amplitude_toys {
     if (options.fit.monte_carlo_errors && std::ranges::all_of(makers_, is_large) && is_well_determined(pattern))
       pattern.keep_monte_carlo_covariance();
     patterns_.emplace(key_of(truth_), std::move(pattern));
-    fractions_at = repeated_fractions(truth_, {.seed = options.fit.seed, .threads = team.size()});
+    // A hundredth of the error of a fraction of ½, were it a count of these events.
+    setup_.precision = std::max(0.005 / std::sqrt(static_cast<double>(setup_.events)), 2e-5);
+    if (truth_.process().size() > 3) setup_.precision *= 5;
+    fractions_at =
+        repeated_fractions(truth_, {.precision = setup_.precision, .seed = options.fit.seed, .threads = team.size()});
   }
 
   fraction_function fractions_at;

@@ -9,8 +9,8 @@ namespace amp::detail {
 /// Pack i of a column, which is 1 if there is none.
 inline pack or_one(const column* values, std::size_t i) { return values != nullptr ? values->load(i) : 1.0; }
 
-/// Σ w ln p. One logarithm serves a long product of densities that have the same weight. A block whose product is NaN, 0
-/// or near the limits of a double goes the slow way, so nothing is hidden.
+/// Σ w ln p. One logarithm serves a long product of densities that have the same weight. A block whose product is NaN,
+/// 0 or near the limits of a double goes the slow way, so nothing is hidden.
 class log_sum {
  public:
   void add(const column& densities, const column* weight) {

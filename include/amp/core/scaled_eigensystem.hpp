@@ -71,7 +71,8 @@ struct scaled_eigensystem {
     for (std::size_t q = 1; q < a.rows(); ++q) {
       for (std::size_t p = 0; p < q; ++p) {
         Eigen::JacobiRotation<double> rotation;
-        if (a(p, q) * a(p, q) <= negligible * std::abs(a(p, p) * a(q, q)) || !rotation.makeJacobi(a(p, p), a(p, q), a(q, q)))
+        if (a(p, q) * a(p, q) <= negligible * std::abs(a(p, p) * a(q, q)) ||
+            !rotation.makeJacobi(a(p, p), a(p, q), a(q, q)))
           continue;
         const double shift = rotation.s() / rotation.c() * a(p, q);
         const double first = a(p, p) - shift;

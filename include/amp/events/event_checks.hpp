@@ -55,8 +55,8 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
     const auto& particle = process.final_state[k];
     if (!(event[k].E > 0)) return fmt::format("particle {} ({}) has the energy {}", k + 1, particle.name, event[k].E);
     if (!has_mass(event[k], particle.mass)) {
-      return fmt::format("particle {} has a mass of {:.5g} GeV, where {} has {:.5g}{}", k + 1, signed_root(mass2(event[k])),
-                         particle.name, particle.mass, likely_cause(process, event));
+      return fmt::format("particle {} has a mass of {:.5g} GeV, where {} has {:.5g}{}", k + 1,
+                         signed_root(mass2(event[k])), particle.name, particle.mass, likely_cause(process, event));
     }
   }
   if (!has_parent_mass(total, process)) {

@@ -87,7 +87,8 @@ struct loaded_events {
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t& e : events) {
-      const std::size_t ahead = (&e)[std::min<std::ptrdiff_t>(8, &events.back() - &e)];  // they may lie anywhere in a large sample
+      const std::size_t ahead =
+          (&e)[std::min<std::ptrdiff_t>(8, &events.back() - &e)];  // they may lie anywhere in a large sample
       __builtin_prefetch(&table.momenta[width * ahead]);
       __builtin_prefetch(&table.momenta[width * ahead + width - 1]);
       some.table.momenta.insert(some.table.momenta.end(), &table.momenta[width * e], &table.momenta[width * e] + width);

@@ -92,7 +92,8 @@ class coupling_chart {
       gradient[m] = by_relative.real() / origin_[m];
       gradient[phase] = -by_relative.imag();
     }
-    for (std::size_t i = 0; i < gradient.size() && !pairs_.empty(); ++i) gradient[i] += (by_overlap * overlaps_[i]).real();
+    for (std::size_t i = 0; i < gradient.size() && !pairs_.empty(); ++i)
+      gradient[i] += (by_overlap * overlaps_[i]).real();
     return gradient;
   }
 

@@ -2,11 +2,11 @@
 // so the profile is probed two errors away. Where it is not, the parameter gets the profile's own interval.
 #pragma once
 
-#include <memory>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -172,7 +172,8 @@ class error_check {
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
     bool converged = true;
     const auto deviations = [&](double side, double distance, double precision, bool estimates = false) {
-      const profile_point found = curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
+      const profile_point found =
+          curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
       if (stops_ && !estimates && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
@@ -180,8 +181,11 @@ class error_check {
       return result;
     };
     const auto is_parabolic = [&](double side) {
-      const auto misfit = [&](bool estimates) { return std::abs(deviations(side, 2 * error, 0.05, estimates) / 2 - 1); };
-      return room_of(p, side) > 2 * error && ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance);
+      const auto misfit = [&](bool estimates) {
+        return std::abs(deviations(side, 2 * error, 0.05, estimates) / 2 - 1);
+      };
+      return room_of(p, side) > 2 * error &&
+             ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance);
     };
     if (error > 0 && is_parabolic(-1) && is_parabolic(1)) return;
 

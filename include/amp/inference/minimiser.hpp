@@ -4,44 +4,32 @@
 // in which the Hessian is the identity, so that its first step is Newton's.
 #pragma once
 
-#include <tuple>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <tuple>
 #include <vector>
 
-#include <amp/inference/coupling_chart.hpp>
 #include <amp/core/functions.hpp>
 #include <amp/core/scaled_eigensystem.hpp>
 #include <amp/inference/bounds.hpp>
+#include <amp/inference/coupling_chart.hpp>
 #include <amp/inference/descent.hpp>
 #include <amp/inference/local_result.hpp>
+#include <amp/inference/rival_minimum.hpp>
 
 namespace amp::detail {
 
 /// The largest estimated distance to the minimum, ½ gᵀH⁻¹g, that counts as converged: 0.005 standard deviations.
 inline constexpr double edm_goal = 1e-5;
 
-/// The lowest minimum that is known. One far above it is never quoted, and so needs no precision.
-struct rival_minimum {
-  static constexpr double far = 50;
-
-  double value = HUGE_VAL;
-  double share = 0;  ///< Of the gap: how well such a minimum is to be located.
-  real_vector x = {};
-  real_matrix hessian = {};  ///< If it is known.
-
-  /// The error that a minimum may have, if it is about `edm` below `here`. It is 0 for a contender.
-  [[nodiscard]] double allowance(double here, double edm, double unit) const {
-    const double gap = here - 3 * edm - value;
-    return gap > far * unit ? share * gap : 0;
-  }
-};
-
 class minimiser {
  public:
   minimiser(objective& function, std::vector<parameter> parameters)
-      : function_(&function), parameters_(std::move(parameters)), bounds_(parameters_.begin(), parameters_.end()), couplings_(free_couplings(parameters_)) {}
+      : function_(&function),
+        parameters_(std::move(parameters)),
+        bounds_(parameters_.begin(), parameters_.end()),
+        couplings_(free_couplings(parameters_)) {}
 
   local_result from(const real_vector& start) {
     result_ = {};
@@ -131,7 +119,8 @@ class minimiser {
     if (rival_.x.empty() || !(gap > -same_minimum && gap < 1)) return false;
     const bool is_exact = rival_.hessian.rows() > 0;
     const real_vector step = coupling_chart(couplings_, rival_.x, result_.at).step_to(result_.x);
-    const double rise = 0.5 * inner(step, times(is_exact ? rival_.hessian : result_.at.hessian, step)) / function_->unit();
+    const double rise =
+        0.5 * inner(step, times(is_exact ? rival_.hessian : result_.at.hessian, step)) / function_->unit();
     return std::abs(rise - gap) < (is_exact ? 0.5 : 3) * gap + 0.01;
   }
 
@@ -154,8 +143,9 @@ class minimiser {
       const local_shape shape = shape_at(y);
       result_.edm = shape.edm;
       const bool stationary = shape.edm < goal();
-      const bool stuck = round == (is_rough() ? most_rounds / 3 : most_rounds) || result_.at.value > previous - 1e-3 * edm_goal * function_->unit() ||
- (round > 2 && crawls(previous));
+      const bool stuck = round == (is_rough() ? most_rounds / 3 : most_rounds) ||
+                         result_.at.value > previous - 1e-3 * edm_goal * function_->unit() ||
+                         (round > 2 && crawls(previous));
       previous = result_.at.value;
       if (stuck || (stationary && !is_rough())) inspect();
       const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
@@ -243,10 +233,12 @@ class minimiser {
       gradient[i] = slope * at.gradient[i];
       scale_row_and_column(hessian, i, slope);
       hessian(i, i) += curvature * at.gradient[i];
-      steps[i] = chart.has_phase(i) && at.scales[i] < HUGE_VAL ? at.scales[i] : bounds_[i].step_for(y[i], natural_step(i));
+      steps[i] =
+          chart.has_phase(i) && at.scales[i] < HUGE_VAL ? at.scales[i] : bounds_[i].step_for(y[i], natural_step(i));
     }
     chart.add_curvature(hessian, gradient);
-    local_shape shape{std::move(chart), scaled_eigensystem(hessian, steps, is_rough() || is_guided_ ? 0.03 : 1e-6), gradient, {}, {}};
+    local_shape shape{
+        std::move(chart), scaled_eigensystem(hessian, steps, is_rough() || is_guided_ ? 0.03 : 1e-6), gradient, {}, {}};
     shape.slopes = adjoint_times(shape.spectrum.directions([](std::size_t) { return 1.0; }), gradient);
     double floor = 1e-12 * function_->unit();
     for (const double value : shape.spectrum.values) floor = std::max(floor, 1e-12 * std::abs(value));
@@ -287,10 +279,11 @@ class minimiser {
     const auto is_done = [&](double value, double slope) {
       const double edm = 0.5 * square(slope * reach);
       const double allowance =
- is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
+          is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
       // Near the end the rival, or else the whole's own Hessian, is quicker than a subsample's that converges slowly.
       const bool hands_over = is_guided_ && (!rival_.x.empty() || result_.evaluations > 6);
-      return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance, hands_over ? 0.2 * function_->unit() : 0});
+      return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance,
+                                            hands_over ? 0.2 * function_->unit() : 0});
     };
     return shape.chart.after(times(axes, descend({size, whitened, is_done, 20 + size})));
   }

@@ -86,6 +86,7 @@ struct toy_setup {
   std::size_t events = 0;  ///< Of one toy, if that is known.
   std::vector<std::string> notes = {};
   real_vector identity = {};  ///< Numbers that tell these toys from others at the same parameters, for checkpoints.
+  double precision = 0;       ///< That the true values of derived quantities need, as in derived_options.
   bool needs_search = false;  ///< Each toy is fitted as data are, and not just from the truth.
 };
 

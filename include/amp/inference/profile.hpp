@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include <amp/inference/screening.hpp>
 #include <amp/core/indexing.hpp>
 #include <amp/inference/fit_summary.hpp>
 #include <amp/inference/pinned_quantity.hpp>
+#include <amp/inference/screening.hpp>
 
 namespace amp::detail {
 
@@ -26,7 +26,8 @@ class pinned_objective final : public objective {
   evaluation evaluate(const real_vector& y, derivative_order order) override {
     evaluation all = whole_->evaluate(expanded(y), order);
     for (const quantity_pin& pin : pins) pin.add_to(all, expanded(y));
-    return {all.value, reduced(all.gradient), reduced(all.hessian), reduced(all.information), reduced(all.scales), reduced(all.log_norm_gradient)};
+    return {all.value,           reduced(all.gradient),         reduced(all.hessian), reduced(all.information),
+            reduced(all.scales), reduced(all.log_norm_gradient)};
   }
   bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
   void tolerate(double error) override { whole_->tolerate(error); }
@@ -186,7 +187,8 @@ class profile {
   [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
 
   /// `lowest` is the best that is known of this point.
-  [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x, const profile_point& lowest) const {
+  [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x,
+                                        const profile_point& lowest) const {
     minimiser solver(function, function.reduced(parameters_));
     const screening_level level(*function_, 4 * screening_level::first(*function_, free_.size()).events);
     const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;

@@ -1,17 +1,17 @@
-// Many starts for the price of a few. They run on subsamples, those that meet go on as one, and only the distinct minima
-// are polished on all the events.
+// Many starts for the price of a few. They run on subsamples, those that meet go on as one, and only the distinct
+// minima are polished on all the events.
 //
 // A subsample may lack a minimum that the whole has. So the starts form four lineages, each with its own events, and
 // the lowest minimum of each is polished. If those disagree, further starts are polished until no new minimum appears.
 #pragma once
 
-#include <span>
-#include <functional>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include <amp/inference/minimiser.hpp>
@@ -37,7 +37,8 @@ struct screening_level {
     return function.is_screened() ? function.subsample(events, offset) : nullptr;
   }
 
-  [[nodiscard]] local_result minimum(objective& subsample, std::vector<parameter> floating, const real_vector& x) const {
+  [[nodiscard]] local_result minimum(objective& subsample, std::vector<parameter> floating,
+                                     const real_vector& x) const {
     return minimiser(subsample, std::move(floating)).roughly_from(x, 0.02 * scale);
   }
 
@@ -61,7 +62,7 @@ class start_screen {
         second_(function, std::max(4 * first_.events, function.data_events() / 32)),
         is_worthwhile_(!floating_.empty() && first_.subsample(function, 0)),
         has_second_(is_worthwhile_ && second_.scale >= 4),
- lowest_{.share = share} {}
+        lowest_{.share = share} {}
 
   [[nodiscard]] bool is_worthwhile() const { return is_worthwhile_; }
   [[nodiscard]] const screening_level& first_level() const { return first_; }
@@ -75,7 +76,8 @@ class start_screen {
   std::vector<local_result> run(const char* stage, const std::vector<start_task>& tasks) {
     tasks_ = tasks;
     candidates_.clear();
-    for (std::size_t t = 0; t < tasks.size(); ++t) candidates_.push_back({{t}, lineage_of(tasks[t].start), {.x = tasks[t].x}});
+    for (std::size_t t = 0; t < tasks.size(); ++t)
+      candidates_.push_back({{t}, lineage_of(tasks[t].start), {.x = tasks[t].x}});
     if (tasks.size() > 1) {
       descend_on(first_, stage);
       if (has_second_) {
@@ -117,8 +119,8 @@ class start_screen {
                  const std::function<local_result(fit_function&, const candidate&)>& solve) {
     std::vector<start_task> tasks;
     for (const candidate& each : some) tasks.push_back({tasks_[each.members[0]].start, function_, each.end.x});
-    std::vector<local_result> ends =
-        runner_->run(stage, tasks, is_on_subsamples, [&](fit_function& own, std::size_t t) { return solve(own, some[t]); });
+    std::vector<local_result> ends = runner_->run(
+        stage, tasks, is_on_subsamples, [&](fit_function& own, std::size_t t) { return solve(own, some[t]); });
     for (std::size_t t = 0; t < some.size(); ++t) some[t].end = std::move(ends[t]);
   }
 
@@ -149,7 +151,8 @@ class start_screen {
     const std::vector<candidate> before = candidates_;
     for (candidate& each : candidates_) {
       const auto is_far_below = [&](const candidate& other) {
-        return other.offset == each.offset && other.end.at.value < each.end.at.value - 20 * first_.scale * function_->unit();
+        return other.offset == each.offset &&
+               other.end.at.value < each.end.at.value - 20 * first_.scale * function_->unit();
       };
       if (std::ranges::any_of(before, is_far_below)) each.offset = 0;
     }
@@ -208,7 +211,8 @@ class start_screen {
   void learn(const local_result& end) {
     if (end.status == outcome::not_finite || &as_known(end) != &end) return;
     known_.push_back(end);
-    if (end.status == outcome::converged && end.at.value < lowest_.value) lowest_ = {end.at.value, lowest_.share, end.x, end.at.hessian};
+    if (end.status == outcome::converged && end.at.value < lowest_.value)
+      lowest_ = {end.at.value, lowest_.share, end.x, end.at.hessian};
     has_new_contender_ = has_new_contender_ || is_contender(end);
   }
 
@@ -223,11 +227,12 @@ class start_screen {
       parent.members.pop_back();
       candidates_.push_back({{t}, lineages + tasks_[t].start, {.x = parent.end.x}});
     }
-    run_stage(std::span(candidates_).subspan(before), "further screening", true, [&](fit_function& own, const candidate& each) {
-      local_result end = first_.minimum(*subsample(first_, own, each.offset), floating_, each.end.x);
-      end.at.value = lowest_.value;  // not yet known on all events
-      return end;
-    });
+    run_stage(std::span(candidates_).subspan(before), "further screening", true,
+              [&](fit_function& own, const candidate& each) {
+                local_result end = first_.minimum(*subsample(first_, own, each.offset), floating_, each.end.x);
+                end.at.value = lowest_.value;  // not yet known on all events
+                return end;
+              });
     polish(before, candidates_.size() - before, "further minima");
     return candidates_.size() > before;
   }
@@ -242,7 +247,7 @@ class start_screen {
   std::vector<start_task> tasks_;
   std::vector<candidate> candidates_;
   std::vector<local_result> known_;  // the distinct ends on all events
-  rival_minimum lowest_;  // of those that converged
+  rival_minimum lowest_;             // of those that converged
   bool has_new_contender_ = false;
 };
 

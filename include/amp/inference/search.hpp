@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <amp/inference/screening.hpp>
 #include <amp/core/indexing.hpp>
 #include <amp/core/random.hpp>
+#include <amp/inference/screening.hpp>
 #include <amp/inference/start_results.hpp>
 
 namespace amp::detail {

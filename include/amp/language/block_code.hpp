@@ -57,7 +57,8 @@ struct block_loops {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
     // A formula without parameters still has its vertex's radius among its arguments, and that may float.
-    const std::size_t zeros = std::array<std::size_t, 3>{0, 2, 5}[is_dual<Parameter> ? 0 : static_cast<int>(arguments.order)];
+    const std::size_t zeros =
+        std::array<std::size_t, 3>{0, 2, 5}[is_dual<Parameter> ? 0 : static_cast<int>(arguments.order)];
     return [values, setting, zeros, inputs = arguments.inputs,
             bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
                const column* columns, std::span<const kernel_outputs> outputs) {

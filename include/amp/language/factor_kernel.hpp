@@ -4,12 +4,12 @@
 // over a block of events, behind this interface. Nothing past it depends on a model's type.
 #pragma once
 
-#include <span>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <typeinfo>
 #include <vector>

@@ -92,7 +92,9 @@ AMP_INLINE std::vector<detail::term_group> amplitude_model::active_groups() cons
   return active;
 }
 
-AMP_INLINE amplitude_model amplitude_model::conjugate() const { return extended_to(detail::conjugated(*terms_.structure)); }
+AMP_INLINE amplitude_model amplitude_model::conjugate() const {
+  return extended_to(detail::conjugated(*terms_.structure));
+}
 
 AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_declaration& terms) const {
   detail::model_declaration all = structure().declaration;

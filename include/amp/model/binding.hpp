@@ -34,8 +34,8 @@ auto bound_to(model_state state) {
   return bound_model<inlined, Size>(std::make_shared<const bound_evaluator<inlined, Size>>(std::move(state)));
 }
 
-/// Gives the terms of `state` what a run has made of the terms of the same names in `other`. A parameter that is there as
-/// it was declared, and fixed, keeps its own declaration.
+/// Gives the terms of `state` what a run has made of the terms of the same names in `other`. A parameter that is there
+/// as it was declared, and fixed, keeps its own declaration.
 [[gnu::cold]] inline void take_state(model_state& state, const model_state& other) {
   const model_structure& own = *state.structure;
   const model_structure& theirs = *other.structure;

@@ -72,8 +72,7 @@ struct event_values {
                                                                 std::span<const double> masses2) {
   std::string found;
   for (const double& each : masses2)
-    found += (&each == &masses2.back() ? " and in all " : " ") +
-             number_text(signed_root(each), 4);
+    found += (&each == &masses2.back() ? " and in all " : " ") + number_text(signed_root(each), 4);
   throw error_saying({"an event lacks the masses of ", process.text(), ", or positive energies: its masses are", found,
                       "; give (E, px, py, pz) of each final particle, in that order and in GeV"});
 }

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include <amp/model/term_states.hpp>
 #include <amp/language/terms.hpp>
 #include <amp/model/inlined_factors.hpp>
 #include <amp/model/model_checks.hpp>
+#include <amp/model/term_states.hpp>
 
 namespace amp::detail {
 

@@ -194,8 +194,9 @@ class factor_set {
     factor.kernel->fill_cache(factor.setting, columns, factor.inputs());
   }
 
-  [[nodiscard]] bound_factors::kernel_pass pass(std::size_t family, std::span<const double> values, derivative_order order,
-                                                int a, int b, const std::shared_ptr<const decay_rate>& rate) const {
+  [[nodiscard]] bound_factors::kernel_pass pass(std::size_t family, std::span<const double> values,
+                                                derivative_order order, int a, int b,
+                                                const std::shared_ptr<const decay_rate>& rate) const {
     const model_factor& factor = leader(family);
     kernel_arguments arguments{order, factor.inputs(), {}, {}};
     for (const auto& argument : factor.arguments) {
@@ -220,7 +221,7 @@ class factor_set {
   std::vector<model_factor> factors_;
   floating_set floating_;
   std::vector<std::vector<std::size_t>> families_;  // the factors; most are alone
-  std::vector<std::size_t> offsets_{0};  // by family
+  std::vector<std::size_t> offsets_{0};             // by family
   jet_layout layout_;
   std::vector<std::vector<std::size_t>> by_inputs_;  // the families, grouped
   std::vector<particle_set> masses_;

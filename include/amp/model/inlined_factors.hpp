@@ -171,7 +171,8 @@ class called_factor {
       columns[k].store(0, event.momenta[place_.order[k / 4]][k % 4]);
     for (complex_column& each : results) each.store(0, 0.0);
     factor_->kernel->fill_cache(factor_->setting, columns.data(), factor_->inputs(), 1);
-    const kernel_outputs outputs{{results.data(), &results[1], &results[2]}, nullptr, 1, factor_->kernel->family().member};
+    const kernel_outputs outputs{
+        {results.data(), &results[1], &results[2]}, nullptr, 1, factor_->kernel->family().member};
     bound_(columns.data(), {&outputs, 1});
     std::array<complex<T>, 3> found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t k = 0; k < found.size(); ++k) {

@@ -7,7 +7,6 @@
 // with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
 #pragma once
 
-#include <utility>
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -15,6 +14,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/physics/lineshape_sum.hpp>

@@ -109,12 +109,15 @@ class spline_table {
       for (std::size_t lane = 0; lane < block_size; ++lane) {
         const double* c = start + static_cast<std::ptrdiff_t>(across.first.lanes[lane]) * depth;
         const auto along = [&](const double* first) -> values {
-          const auto part = [&](int k) { return across.weights[k].lanes[lane] * Eigen::Map<const values>(first + k * depth); };
+          const auto part = [&](int k) {
+            return across.weights[k].lanes[lane] * Eigen::Map<const values>(first + k * depth);
+          };
           return part(0) + part(1) + part(2) + part(3);
         };
         found[lane] = Rows == 1 ? along(c) : values(values::Zero());
         for (std::size_t j = 0; Rows > 1 && j < Rows; ++j)
-          found[lane] += up.weights[j].lanes[lane] * along(c + static_cast<std::ptrdiff_t>(up.first.lanes[lane] + 1.0 * j) * row);
+          found[lane] +=
+              up.weights[j].lanes[lane] * along(c + static_cast<std::ptrdiff_t>(up.first.lanes[lane] + 1.0 * j) * row);
       }
       for (std::size_t k = 0; k < std::min(together, depth_ - f); ++k) {
 #pragma GCC unroll 2
