@@ -141,3 +141,14 @@ TEST_CASE("a free purity and an incoherent background resonance are fitted back"
   const double ratio = without["Kstar"].value * square(0.4 / 0.9);
   CHECK_THAT(with["fake"].value, WithinAbs(ratio / (1 + ratio), 1e-4));
 }
+
+TEST_CASE("an efficiency that is built up in place is the one that is given whole", "[density]") {
+  const amplitude_model model = support::three_terms();
+  const event_table data = generate(model, 200);
+  sample stepwise{.data = data};
+  stepwise.efficiency *= support::sloping_efficiency();
+  stepwise.efficiency += 0.5;
+  likelihood built(model, {stepwise});
+  likelihood whole(model, {{.data = data, .efficiency = support::sloping_efficiency() + 0.5}});
+  CHECK(built(built.start()) == whole(whole.start()));
+}

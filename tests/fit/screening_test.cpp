@@ -13,6 +13,8 @@ using support::Ds;
 amplitude_model with_several_minima() {
   return support::three_terms() + coupling(0.8, 5) * Ds(f0_980(pi_plus, pi_minus), K_plus) +
          coupling(1.5, 2) * Ds(K0star0_1430(K_plus, pi_minus), pi_plus) +
+         coupling(2.6, 2.7) * Ds(rho0_1450[gounaris_sakurai](pi_plus, pi_minus), K_plus) +
+         coupling(1.1, 5.6) * Ds(Kstar0_1410(K_plus, pi_minus), pi_plus) +
          coupling(2.3, 1) * Ds(f0_500[bugg](pi_plus, pi_minus), K_plus);
 }
 
@@ -25,7 +27,7 @@ likelihood likelihood_of(const amplitude_model& model, std::size_t events, std::
 TEST_CASE("the chart of the couplings has the derivatives that finite differences give", "[fit]") {
   likelihood function = likelihood_of(amplitude_model(support::three_terms()).release("rho.mass"), 500);
   real_vector origin = function.start();
-  random_stream random(1, detail::random_purpose::start, 0);
+  amp::random_stream random(1, detail::random_purpose::start, 0);
   for (double& x : origin) x *= random.uniform(0.9, 1.1);
   const auto couplings = detail::free_couplings(function.parameters());
   REQUIRE(couplings.size() == 2);
@@ -67,7 +69,7 @@ TEST_CASE("a screened search lists true minima, and the lowest that its starts r
     return detail::minimiser(own, own.parameters()).from(x).at.value;
   };
   for (const local_minimum& each : result.minima)
-    CHECK_THAT(each.nll, WithinAbs(minimum_from(each.values), 1e-3 + 3e-3 * (each.nll - result.nll)));
+    CHECK_THAT(each.nll, WithinAbs(minimum_from(each.values), each.nll - result.nll > 50 ? 0.5 : 1e-3));
   const auto plan = function.starts({});
   for (std::size_t k = 0; k < 8; ++k) CHECK(result.nll < minimum_from(plan->point(k)) + 1e-3);
 

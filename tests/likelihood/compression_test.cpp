@@ -100,6 +100,7 @@ TEST_CASE("interpolated shapes give the direct sum's derivatives", "[likelihood]
                           coupling(0.1, 0) * Ds(omega_782(pi_plus, pi_minus), K_plus).incoherent();
   for (const char* name : {"S.mass2", "S.g2_1", "Kpi.a", "Kpi.r", "Kpi.mass", "rho.width", "omega_782.mass"})
     model.release(name);
+  model.fix("omega_782.phase");
   event_table data = generate(model, 3000);
   const bool is_subtracted = GENERATE(false, true);
   for (std::size_t e = 0; is_subtracted && e < data.size(); ++e) data.weights.push_back(e % 10 == 0 ? -1 : 1.5);

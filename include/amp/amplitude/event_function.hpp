@@ -81,6 +81,8 @@ class event_function {
 
   friend event_function operator*(const event_function& a, const event_function& b) { return combined(a, b, true); }
   friend event_function operator+(const event_function& a, const event_function& b) { return combined(a, b, false); }
+  event_function& operator*=(const event_function& other) { return *this = *this * other; }
+  event_function& operator+=(const event_function& other) { return *this = *this + other; }
 
  private:
   AMP_INLINE static event_function combined(const event_function& a, const event_function& b, bool product);

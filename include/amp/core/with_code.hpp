@@ -21,6 +21,7 @@ class with_code : public Value {
   with_code(Given&& given) : Value(std::forward<Given>(given)), code_(Code) {}
 
   with_code& operator+=(const auto& more) { return *this = static_cast<const Value&>(*this) + more; }
+  with_code& operator*=(const auto& more) { return *this = static_cast<const Value&>(*this) * more; }
 
   [[nodiscard]] auto code() const {
     if (code_ == nullptr) throw error_saying({"a cut, an efficiency or a sample's tags must be assigned as a whole"});

@@ -22,7 +22,8 @@ class event_reader {
  public:
   event_reader(const event_source& source, reaction process, optional_columns wanted)
       : name_(source.name), processes_(source.processes), process_(std::move(process)) {
-    if (!source.open) throw input_error("a sample needs both data and Monte Carlo events");
+    if (!source.open)
+      throw input_error("a sample needs both data and Monte Carlo events, or an efficiency in their place");
     stream_ = source.open(process_, wanted);
     // Arrays without events do not show their columns.
     stream_.has.weight = processes_.any(stream_.has.weight);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include <amp/core/matrix.hpp>
@@ -11,14 +12,14 @@ struct rival_minimum {
   static constexpr double far = 50;
 
   double value = HUGE_VAL;
-  double share = 0;  ///< Of the gap: how well such a minimum is to be located.
+  double share = 0;  ///< Of the gap: how well such a minimum is to be located, if not to 0.1.
   real_vector x = {};
   real_matrix hessian = {};  ///< If it is known.
 
   /// The error that a minimum may have, if it is about `edm` below `here`. It is 0 for a contender.
   [[nodiscard]] double allowance(double here, double edm, double unit) const {
     const double gap = here - 3 * edm - value;
-    return gap > far * unit ? share * gap : 0;
+    return gap > far * unit ? std::max(share * gap, 0.1 * unit) : 0;
   }
 };
 

@@ -57,7 +57,7 @@ class start_search {
       : function_(&function),
         plan_(&plan),
         runner_(function, options.monitor),
-        screen_(function, runner_, options.check_errors ? 1e-3 : 0.03),  // a refit lists no other minima
+        screen_(function, runner_, options.check_errors ? 0 : 0.03),  // a refit lists no other minima
         results_{function.unit()} {}
 
   [[nodiscard]] const start_results& results() const { return results_; }
