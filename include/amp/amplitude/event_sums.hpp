@@ -116,11 +116,7 @@ class event_summer {
     const bool coherent = directions_.size() == 1;
     const bool with_scores = hessian && data;
     const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
-    const bool interpolates = request.interpolated != nullptr;
-    terms_ = interpolates ? interpolator_.start(*request.interpolated, request.coefficients) : terms_of(request);
-    const std::size_t columns = interpolates ? terms_.coefficients.size() : request.basis->layout().size(order);
-    overlaps_.assign(order == derivative_order::value ? 0 : columns, 0.0);
-    keeps_directions_ = hessian || interpolates;
+    start(request);
     if (own_hermitian) hermitian_.reset(first_order_);
     if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
 
@@ -130,12 +126,7 @@ class event_summer {
     log_sum logs;
     for (const cached_block& block : blocks) {
       const cached_block& next = &block == &blocks.back() ? block : *(&block + 1);
-      request.basis->prefetch_kinematics(next);
-      function_columns functions =
-          interpolates ? interpolator_.columns(block) : request.basis->functions(*request.shapes, block, scratch_);
-      coherent ? add_block(request, functions, block, next) : add_incoherent_block(request, functions, block, next);
-      if (interpolates && !overlaps_.empty()) interpolator_.add(block, directions_);
-      if (interpolates && hessian) functions = interpolator_.functions(block);
+      const function_columns functions = add_amplitudes(request, block, next);
       data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
       if (data && request.by_purity)
         purity_score += weighted_sum(fill_last_score(*request.density, block), block.weight);
@@ -149,7 +140,8 @@ class event_summer {
                     {},
                     {},
                     lane_sum(purity_score)};
-    if (interpolates && !overlaps_.empty()) sums.overlaps = interpolator_.overlaps(sums.overlaps, order);
+    if (request.interpolated != nullptr && !overlaps_.empty())
+      sums.overlaps = interpolator_.overlaps(sums.overlaps, order);
     if (with_scores) sums.scores = score_products_.total();
     if (hessian) sums.hermitian = hermitian_part(own_hermitian ? hermitian_.total() : sums.scores);
     return sums;
@@ -161,9 +153,29 @@ class event_summer {
   using complex_tile = std::array<complex<pack>, tile>;
   using real_tile = std::array<pack, tile>;
 
-  static amplitude_terms terms_of(const sum_request& request) {
-    return {
-        {request.coefficients.begin(), request.coefficients.end()}, request.basis->members(), request.first_overlap};
+  void start(const sum_request& request) {
+    const derivative_order order = request.shapes->order;
+    const bool interpolates = request.interpolated != nullptr;
+    terms_ = interpolates ? interpolator_.start(*request.interpolated, request.coefficients)
+                          : amplitude_terms{{request.coefficients.begin(), request.coefficients.end()},
+                                            request.basis->members(),
+                                            request.first_overlap};
+    const std::size_t columns = interpolates ? terms_.coefficients.size() : request.basis->layout().size(order);
+    overlaps_.assign(order == derivative_order::value ? 0 : columns, 0.0);
+    keeps_directions_ = order == derivative_order::hessian || interpolates;
+  }
+
+  /// As add_block. For the Hessian it gives the block's functions.
+  function_columns add_amplitudes(const sum_request& request, const cached_block& block, const cached_block& next) {
+    const bool interpolates = request.interpolated != nullptr;
+    request.basis->prefetch_kinematics(next);
+    const function_columns columns =
+        interpolates ? interpolator_.columns(block) : request.basis->functions(*request.shapes, block, scratch_);
+    directions_.size() == 1 ? add_block(request, columns, block, next)
+                            : add_incoherent_block(request, columns, block, next);
+    if (!interpolates || overlaps_.empty()) return columns;
+    interpolator_.add(block, directions_);
+    return request.shapes->order == derivative_order::hessian ? interpolator_.functions(block) : columns;
   }
 
   /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.

@@ -12,6 +12,7 @@
 #include <memory>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <amp/inference/minimiser.hpp>
@@ -109,8 +110,8 @@ class start_screen {
 
   [[nodiscard]] const screening_level& last_level() const { return has_second_ ? second_ : first_; }
 
-  [[nodiscard]] std::unique_ptr<fit_function> subsample(const screening_level& level, const fit_function& own,
-                                                        std::size_t offset) const {
+  static std::unique_ptr<fit_function> subsample(const screening_level& level, const fit_function& own,
+                                                 std::size_t offset) {
     std::unique_ptr<fit_function> part = level.subsample(own, offset);
     return part ? std::move(part) : own.clone(1);
   }
@@ -164,7 +165,8 @@ class start_screen {
     own->tolerate(10 * function_->unit());
     const auto value_at = [&](const real_vector& x) { return std::fmin((*own)(x), HUGE_VAL); };
     for (candidate& each : candidates_) each.end.at.value = value_at(each.end.x);
-    std::ranges::stable_sort(candidates_, {}, [](const candidate& each) { return each.end.at.value; });
+    std::ranges::sort(candidates_, {},
+                      [](const candidate& each) { return std::pair(each.end.at.value, each.members[0]); });
     if (tasks_[0].start != 0 || !(value_at(tasks_[0].x) < candidates_[0].end.at.value)) return;
     for (candidate& each : candidates_) std::erase(each.members, 0);
     std::erase_if(candidates_, [](const candidate& each) { return each.members.empty(); });

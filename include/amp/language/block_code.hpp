@@ -57,10 +57,9 @@ struct block_loops {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
     // A formula without parameters still has its vertex's radius among its arguments, and that may float.
-    const std::size_t zeros =
-        std::array<std::size_t, 3>{0, 2, 5}[is_dual<Parameter> ? 0 : static_cast<int>(arguments.order)];
-    return [values, setting, zeros, inputs = arguments.inputs,
-            bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
+    constexpr std::array<std::size_t, 3> derivatives{0, 2, 5};
+    return [values, setting, zeros = is_dual<Parameter> ? 0 : derivatives[static_cast<int>(arguments.order)],
+            inputs = arguments.inputs, bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
                const column* columns, std::span<const kernel_outputs> outputs) {
       run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, outputs);
       for (std::size_t k = 1; k <= zeros; ++k) *outputs[0].columns[k] = {};
