@@ -37,7 +37,11 @@ def allowed_cpus() -> list[int]:
 
 
 def run(
-    command: Command, cpus: int = 1, folder: Path | None = None, environment: Mapping[str, str] | None = None, statuses: Sequence[int] = (0,)
+    command: Command,
+    cpus: int = 1,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
 ) -> Finished:
     """Pins the program to the last `cpus` of the allowed CPUs. Its standard error is shown only if it fails.
 

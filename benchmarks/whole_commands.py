@@ -1,12 +1,12 @@
 """Whole commands with their default settings, on one thread, against the release."""
 
 import json
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import release
 from process import Command, Finished, run
 from report import Report, Target, duration, table
@@ -22,9 +22,9 @@ CASCADES = ("a1.mass", "a1.width", "K1.mass", "K1.width")
 
 
 @cache
-def events(example: str, count: int, *options: str) -> Path:
+def events(example: str, count: int, *options: str, form: str = "npy") -> Path:
     """From the release, so that both sides get events which neither has been tuned to."""
-    path = SCRATCH / f"{example}_{count}{''.join(options)}.npy"
+    path = SCRATCH / f"{example}_{count}{''.join(options)}.{form}"
     run([release.example(example), "generate", count, *options, "--out", path])
     return path
 
@@ -67,12 +67,17 @@ def _demo() -> Command:
 
 def _subtracted() -> Command:
     """9000 signal events and 3000 flat ones, less 3000 other flat ones."""
-    parts = [(9000, (), 1), (3000, ("--flat", "--seed", "2"), 1), (3000, ("--flat", "--seed", "3"), -1)]
-    momenta = np.concatenate([np.load(events("ds_to_kpipi", count, *options)) for count, options, _ in parts])
-    weights = np.concatenate([np.full(count, weight) for count, _, weight in parts])
-    rows = np.random.default_rng(1).permutation(np.column_stack([momenta.view(float).reshape(-1, 12), weights]))
-    names = [f"{part}{k}" for k in (1, 2, 3) for part in ("E", "px", "py", "pz")]
-    np.savetxt(SCRATCH / "subtracted.csv", rows, delimiter=",", header=",".join([*names, "weight"]), comments="")
+    parts: list[tuple[int, tuple[str, ...], int]] = [
+        (9000, (), 1),
+        (3000, ("--flat", "--seed", "2"), 1),
+        (3000, ("--flat", "--seed", "3"), -1),
+    ]
+    rows = []
+    for count, options, weight in parts:
+        header, *lines = events("ds_to_kpipi", count, *options, form="csv").read_text().splitlines()
+        rows += [f"{line},{weight}" for line in lines]
+    random.Random(1).shuffle(rows)
+    (SCRATCH / "subtracted.csv").write_text("\n".join([f"{header},weight", *rows, ""]))
     return ["--data", SCRATCH / "subtracted.csv", "--mc", events("ds_to_kpipi", 1_000_000, "--flat")]
 
 
@@ -120,7 +125,7 @@ def jobs() -> list[Job]:
 
 def measure() -> Report:
     report = Report("Whole commands against the release")
-    rows = []
+    rows: list[list[str | float]] = []
     for job in jobs():
         before, nll_before = job.run(release.example(job.example))
         now, nll = job.run(BUILD / "examples" / job.example)

@@ -187,7 +187,9 @@ class start_screen {
         end = solver.polished(end.x, *subsample(last_level(), own, each.offset), rival);
       const bool is_beaten = is_hopeless || (end.evaluations > 0 && end.at.value > rival.value);
       if (end.status == outcome::converged || (end.status != outcome::not_finite && is_beaten)) return end;
-      return solver.from(tasks_[each.members[0]].x);
+      local_result again = solver.from(tasks_[each.members[0]].x);
+      const bool was_lower = end.evaluations > 0 && end.at.value < again.at.value - same_minimum * own.unit();
+      return was_lower ? end : again;
     });
     for (const candidate& each : some) learn(each.end);
   }
