@@ -21,12 +21,13 @@ int main() {
     worst = std::max(worst, std::abs(amplitude.intensity(p) / by_hand.intensity(p) - 1));
 
   std::vector<double> results(events.size());
+  std::vector<float> floats(events.size());
   std::vector<double> gradient(differentiated.size());
   const auto one_by_one = [&](const auto& function) {
     return [&events, &results, function] { std::ranges::transform(events, results.begin(), function); };
   };
   // They take turns, so that a slow spell of the machine meets them all.
-  std::array<double, 4> least{HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  std::array<double, 5> least{HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
   const auto time = [&](std::size_t k, const auto& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -38,9 +39,10 @@ int main() {
     time(1, one_by_one([&](const support::event& p) { return amplitude.intensity(p); }));
     time(2, one_by_one([&](const support::event& p) { return differentiated.intensity(p, gradient); }));
     time(3, [&] { amplitude.intensity(events, results); });
+    time(4, [&] { amplitude.intensity(events, floats); });
   }
   std::printf(
-      R"({"by_hand": %.2f, "value": %.2f, "gradient": %.2f, "span": %.2f, "parameters": %zu, "lanes": %zu, "difference": %.1e})"  // NOLINT(*-vararg)
+      R"({"by_hand": %.2f, "value": %.2f, "gradient": %.2f, "span": %.2f, "floats": %.2f, "parameters": %zu, "lanes": %zu, "difference": %.1e})"  // NOLINT(*-vararg)
       "\n",
-      least[0], least[1], least[2], least[3], gradient.size(), pack::size, worst);
+      least[0], least[1], least[2], least[3], least[4], gradient.size(), pack::size, worst);
 }

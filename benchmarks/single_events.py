@@ -4,7 +4,13 @@ from process import run
 from report import Report, Target, table
 from workloads import PROGRAMS
 
-_CALLS = {"by_hand": "by hand", "value": "one event", "gradient": "with its gradient", "span": "in a span"}
+_CALLS = {
+    "by_hand": "by hand",
+    "value": "one event",
+    "gradient": "with its gradient",
+    "span": "in a span",
+    "floats": "in a span of floats",
+}
 
 
 def measure() -> Report:

@@ -13,10 +13,11 @@ namespace amp {
 int check_bound(const model_expression auto& terms, const analysis_setup& /*setup*/, int /*argc*/, char** /*argv*/) {
   const amplitude_model opened = support::opened_up(terms);
   bool agrees = true;
-  for (const auto& [values, gradient, parameters] :
+  for (const auto& [values, floats, gradient, parameters] :
        {support::errors_of(terms.bind(), terms), support::errors_of(terms.bind(opened), opened)}) {
-    std::cout << "values " << values << ", gradient by " << parameters << " parameters " << gradient << '\n';
-    agrees = agrees && values < 1e-12 && gradient < 1e-6;
+    std::cout << "values " << values << ", in floats " << floats << ", gradient by " << parameters << " parameters "
+              << gradient << '\n';
+    agrees = agrees && values < 1e-12 && floats < 1e-4 && gradient < 1e-6;
   }
   return agrees ? 0 : 1;
 }

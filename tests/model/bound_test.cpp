@@ -14,6 +14,7 @@ namespace {
 void check_bound(const auto& amplitude, const amplitude_model& model) {
   const support::bound_errors errors = support::errors_of(amplitude, model);
   CHECK(errors.values < 1e-12);
+  CHECK(errors.floats < 1e-4);
   CHECK(errors.gradient < 1e-6);
   CHECK(errors.parameters == model.floating_parameters().size());
 }
@@ -107,6 +108,62 @@ TEST_CASE("floats, packs and Jets go through a bound model", "[model]") {
   const std::complex<double> slope = 4 / 0.9 * amplitude.only("Kstar")(p);
   CHECK_THAT(z.real().v[0], WithinRel(slope.real(), 1e-12));
   CHECK_THAT(z.imag().v[0], WithinRel(slope.imag(), 1e-12));
+}
+
+TEST_CASE("what a model's type lacks can be inlined", "[model]") {
+  // Only inlined factors take Jets as momenta.
+  const auto check_inlined = [](const auto& called, const auto& inlined, const amplitude_model& model) {
+    check_bound(inlined, model);
+    auto p = some_events(model)[0];
+    std::vector<std::array<ceres::Jet<double, 1>, 4>> jets(p.size());
+    for (std::size_t k = 0; k < 4 * p.size(); ++k) jets[k / 4][k % 4].a = p[k / 4][k % 4];
+    jets[1][2].v[0] = 1;
+    CHECK_THROWS_WITH(called.intensity(jets), has_text("inlining()"));
+    p[1][2] += 1e-7;
+    const double above = called.intensity(p);
+    p[1][2] -= 2e-7;
+    CHECK_THAT(inlined.intensity(jets).v[0], WithinRel((above - called.intensity(p)) / 2e-7, 1e-5));
+  };
+  const auto own = lineshape([](auto x, auto slope) { return exp(-slope * x.s); }, param("slope", 0.5).floating());
+  const auto wave = [](const auto& shape) {
+    return coupling(0.5, 2).fixed() * support::Ds(f0_500[shape](pi_plus, pi_minus), K_plus);
+  };
+  auto sum = support::three_terms();
+  sum += wave(own);
+  check_inlined(sum.bind(), sum.bind().inlining(wave(own)), sum);
+
+  const auto decay =
+      coupling(1, 0).fixed() * channel(D0).to(K_minus, e_plus, nu_e)[form_factors::scalar{own}](K_minus, e_plus, nu_e);
+  check_inlined(decay.bind(), decay.bind().inlining(own), decay);
+
+  const auto density = [](auto s) { return complex_sqrt(1 - 0.3 / s); };
+  const k_matrix matrix{.channels = {phase_space(pi_plus, pi_minus), density}, .poles = {{1.0, {0.4, 0.3}}}};
+  const production_vector production{.poles = {coupling(1, 0)}};
+  check_inlined(wave(matrix(production)).bind(), wave(matrix.inlining(density)(production)).bind(),
+                wave(matrix(production)));
+  CHECK_THROWS_WITH(matrix.inlining([](auto s) { return s; }), has_text("no channel of this K-matrix"));
+}
+
+TEST_CASE("results that are floats are computed in single precision, where that is safe", "[model]") {
+  // Only floats lose the 1e-9.
+  const auto probe = factor([](auto p) { return ((1 + 1e-9 * p[0].E) - 1) * 1e9 / p[0].E + 1; });
+  const auto terms = coupling(1, 0).fixed() * probe * support::Ds(rho0_770(pi_plus, pi_minus), K_plus);
+  auto events = some_events(terms);
+  std::vector<std::complex<float>> results(events.size());
+  const auto check_share = [&](const auto& amplitude, double share) {
+    amplitude(events, results);
+    for (std::size_t e = 0; e < events.size(); ++e)
+      CHECK(std::abs(std::complex<double>(results[e]) / amplitude(events[e]) - share) < 1e-4);
+  };
+  check_share(terms.bind(), 0.5);
+  check_share(amplitude_model(terms).bind(), 1);
+  const auto huge = factor([](auto p) { return (1e30 * p[0].E) * (1e30 * p[1].E) / 1e60; });
+  check_share((huge * terms).bind(), 1);
+  for (auto& event : events) {
+    for (auto& p : event)
+      p = {12.5 * p[0] + std::sqrt(155.25) * p[3], p[1], p[2], std::sqrt(155.25) * p[0] + 12.5 * p[3]};
+  }
+  check_share(terms.bind(), 1);
 }
 
 TEST_CASE("terms that are bound to another model keep their own lineshapes and constants", "[model]") {

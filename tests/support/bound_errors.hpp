@@ -16,6 +16,7 @@ namespace support {
 /// Each is the largest over some flat events, as a share of the largest value.
 struct bound_errors {
   double values = 0;  ///< Of the intensity, alone and in a span, and of each term.
+  double floats = 0;  ///< Of the intensity in a span of floats.
   double gradient = 0;
   std::size_t parameters = 0;
 };
@@ -64,6 +65,9 @@ bound_errors errors_of(const auto& amplitude, const amp::amplitude_model& model)
   bound_errors errors{.parameters = differentiated.size()};
   for (const auto& found : {intensities(amplitude), in_span, with_gradient})
     errors.values = std::max(errors.values, relative_difference(found, expected.intensity));
+  std::vector<float> in_floats(events.size());
+  amplitude.intensity(table.momenta, in_floats);
+  errors.floats = relative_difference(in_floats, expected.intensity);
   for (std::size_t t = 0; const std::string& name : amplitude.term_names()) {
     std::vector<std::complex<double>> of_kernels;
     for (std::size_t e = 0; e < events.size(); ++e) of_kernels.push_back(expected.amplitude(e, name));

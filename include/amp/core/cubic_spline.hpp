@@ -83,8 +83,9 @@ class cubic_spline {
 
   [[nodiscard]] const piece& piece_at(double x) const { return x < before_[0] ? before_ : pieces_[locate(x)[0]]; }
 
-  [[nodiscard]] std::array<pack, 5> piece_at(pack x) const {
-    std::array<pack, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
+  template <any_pack Pack>
+  [[nodiscard]] std::array<Pack, 5> piece_at(Pack x) const {
+    std::array<Pack, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
     for (const piece& p : pieces_) {
 #pragma GCC unroll 5
       for (std::size_t k = 0; k < chosen.size(); ++k) chosen[k] = select(x >= p[0], p[k], chosen[k]);

@@ -14,22 +14,9 @@
 namespace amp {
 namespace detail {
 
-using barrier_kinds =
-    kind_list<factor_kind<pair_frame, damping_formula, formula_kernel<cascade_frame, barrier_formula>>,
-              factor_kind<cascade_frame, barrier_norm_formula>>;
-
-template <class List>
-struct kinds_by_use;
-template <class... Kinds>
-struct kinds_by_use<kind_list<Kinds...>> {
-  using in_amplitudes = kinds_of<kinds_if<Kinds::formula_type::is_in_amplitudes, Kinds>...>;
-  static constexpr bool has_integrals = !(Kinds::formula_type::is_in_amplitudes && ...);
-};
-
 template <class Kinds, std::size_t Size>
 auto bound_to(model_state state) {
-  using spins = kinds_if<Size == 3 || Size == std::dynamic_extent, factor_kind<momenta_frame, three_body_formula>>;
-  using inlined = kinds_of<barrier_kinds, spins, typename kinds_by_use<Kinds>::in_amplitudes>;
+  using inlined = inlined_kinds<Size, Kinds>;
   state.find_floating();
   return bound_model<inlined, Size>(std::make_shared<const bound_evaluator<inlined, Size>>(std::move(state)));
 }
@@ -98,7 +85,7 @@ auto bound_terms(const Terms& terms, const std::vector<named_value>& values) {
 }
 
 template <model_expression Terms, class Model>
-  requires requires(const Model& model) { model.structure(); }
+requires requires(const Model& model) { model.structure(); }
 auto bound_terms(const Terms& terms, const Model& model) {
   using namespace detail;
   return bound_after(terms, {}, [&](model_state& state, model_structure& own) {

@@ -124,6 +124,14 @@ class bound_evaluator : public bound_coefficients {
 
   [[nodiscard]] std::size_t size() const { return Size == std::dynamic_extent ? process_->size() : Size; }
 
+  /// Whether these events may go through `evaluated` in single precision. Those of a fast parent may not, since their
+  /// masses are small differences of large numbers.
+  [[nodiscard]] bool suits_floats(const event_momenta_of<float_pack, Size>& p) const {
+    float_pack energy = 0.0;
+    for (std::size_t k = 0; k < size(); ++k) energy += p[k].E;
+    return !factors_.has_calls() && all(square(energy) < 2 * total_mass_limits_.second);
+  }
+
   /// Gives use(event_values). It may change p.
   template <real_number T>
   [[gnu::flatten]] auto evaluated(event_momenta_of<T, Size>&& p,

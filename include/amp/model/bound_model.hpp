@@ -13,6 +13,7 @@
 
 #include <amp/model/conjugation.hpp>
 #include <amp/model/differentiated_model.hpp>
+#include <amp/model/inlined_kinds.hpp>
 
 namespace amp {
 
@@ -49,28 +50,26 @@ class bound_model {
     }
   }
 
-  /// M of each event, on vector instructions.
+  /// @{
+  /// M of each event, on vector instructions. Results that are floats are computed in single precision where that is
+  /// safe, and twice as many at once.
   void operator()(const event_list auto& events, std::span<std::complex<double>> results) const {
-    detail::require_one_sum(*own_->plan);
-    detail::for_each_pack<Size>(events, own_->size(), results.size(),
-                                [&](auto&& p, std::size_t first, std::size_t count) {
-                                  const complex<pack> z = amplitude_of(p);
-                                  const auto re = detail::lanes_of(z.re);
-                                  const auto im = detail::lanes_of(z.im);
-                                  for (std::size_t lane = 0; lane < count; ++lane)
-                                    results[first + lane] = {re[lane], im[lane]};
-                                });
+    fill_amplitudes(events, results);
   }
+  void operator()(const event_list auto& events, std::span<std::complex<float>> results) const {
+    fill_amplitudes(events, results);
+  }
+  /// @}
 
-  /// |M|² of each event, on vector instructions.
+  /// @{
+  /// The same for |M|².
   void intensity(const event_list auto& events, std::span<double> results) const {
-    detail::for_each_pack<Size>(events, own_->size(), results.size(),
-                                [&](auto&& p, std::size_t first, std::size_t count) {
-                                  const pack values = intensity_of(p);
-                                  if (count == pack::size) return values.lanes.store_unaligned(&results[first]);
-                                  std::copy_n(detail::lanes_of(values).begin(), count, &results[first]);
-                                });
+    fill<double>(events, results, [this](auto& p) { return this->intensity_of(p); });
   }
+  void intensity(const event_list auto& events, std::span<float> results) const {
+    fill<float>(events, results, [this](auto& p) { return this->intensity_of(p); });
+  }
+  /// @}
 
   /// Those that are on. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity.
   [[nodiscard]] const std::vector<std::string>& term_names() const& { return own_->plan->names; }
@@ -154,12 +153,60 @@ class bound_model {
     return at(std::span(x, own_->state.floating.size()));
   }
 
+  /// The same model, with the factors of these terms, sums and lineshapes inlined too. They are those that its type
+  /// lacks: of a term that came by `+=`, or a form factor's shape.
+  template <class... Examples>
+  [[nodiscard]] auto inlining(const Examples&... /*examples*/) const {
+    using more = detail::inlined_kinds<Size, Kinds, typename detail::kinds_in<Examples>::type...>;
+    return bound_model<more, Size>(std::make_shared<const detail::bound_evaluator<more, Size>>(own_->state));
+  }
+
   /// The same model, with its derivatives by the floating parameters.
   [[nodiscard]] differentiated_model<Kinds, Size> with_gradient() const {
     return differentiated_model<Kinds, Size>(own_);
   }
 
  private:
+  template <std::floating_point Real>
+  void fill_amplitudes(const event_list auto& events, std::span<std::complex<Real>> results) const {
+    detail::require_one_sum(*own_->plan);
+    fill<Real>(events, results, [this](auto& p) { return this->amplitude_of(p); });
+  }
+
+  /// value_at(momenta) gives the results of a pack.
+  template <std::floating_point Real, class Result>
+  void fill(const event_list auto& events, std::span<Result> results, const auto& value_at) const {
+    using namespace detail;
+    require_places(events, own_->size(), results.size());
+    const auto checked_value = [&](auto& p, std::size_t first, std::size_t count) {
+      try {
+        return value_at(p);
+      } catch (const input_error& cause) {
+        refuse_among(first, count, cause);
+      }
+    };
+    const auto in_double = [&](std::size_t begin, std::size_t end) {
+      for_each_pack<double, Size>(events, own_->size(), begin, end,
+                                  [&](auto&& p, std::size_t first, std::size_t count) {
+                                    store_lanes(checked_value(p, first, count), results.subspan(first, count));
+                                  });
+    };
+    if constexpr (std::same_as<Real, double> || inlined_factors<double, Kinds>::needs_double) {
+      in_double(0, results.size());
+    } else {
+      for_each_pack<float, Size>(events, own_->size(), 0, results.size(),
+                                 [&](auto&& p, std::size_t first, std::size_t count) {
+                                   if (own_->suits_floats(p)) {
+                                     const auto value = checked_value(p, first, count);
+                                     const complex<float_pack> z = value;
+                                     if (all(abs(z.re) + abs(z.im) < HUGE_VAL))
+                                       return store_lanes(value, results.subspan(first, count));
+                                   }
+                                   in_double(first, first + count);  // or a step left the range of floats
+                                 });
+    }
+  }
+
   template <real_number T, std::size_t Capacity>
   [[nodiscard]] complex<T> amplitude_of(std::array<four_vector<T>, Capacity>& p) const {
     return own_->template evaluated<T>(std::move(p), [&](const detail::event_values<T>& event) {

@@ -30,18 +30,26 @@ using component_of = std::remove_cvref_t<decltype(std::declval<const Event&>()[0
 /// p[k][μ] is the component E, px, py or pz of the channel's k-th final particle, in GeV and in any frame. It is a
 /// double, a float, a pack or a Jet.
 template <class Event>
-concept any_event = requires(const Event& p) { std::size(p); } &&
-                    (plain_number<detail::component_of<Event>> || jet_number<detail::component_of<Event>>);
+concept any_event = requires(const Event& p) {
+  std::size(p);
+}
+&&(builtin_number<detail::component_of<Event>> || std::same_as<detail::component_of<Event>, pack> ||
+   jet_number<detail::component_of<Event>>);
 
 /// Several events in a row, of doubles or floats. A flat list of their components will do too.
 template <class Events>
-concept event_list = requires(const Events& all) { std::size(all); } &&
-                     (builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0])>> ||
-                      builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0][0][0])>>);
+concept event_list = requires(const Events& all) {
+  std::size(all);
+}
+&&(builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0])>> ||
+   builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0][0][0])>>);
 
 namespace detail {
 
-/// What an event of this number is computed in. Single precision would lose a narrow resonance's shape.
+template <class Events>
+concept flat_list = builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0])>>;
+
+/// What one event of this number is computed in. Single precision would save no time there.
 template <class T>
 using working_number = std::conditional_t<std::same_as<T, pack>, pack, double>;
 
@@ -94,35 +102,58 @@ auto momenta_of(const Event& event, std::size_t particles) {
   return momenta_from<T, Size>(particles, [&](std::size_t k, std::size_t mu) -> T { return plain_part(event[k][mu]); });
 }
 
-/// Calls use(momenta, first, count) for each pack of the events. The last may have fewer than a pack holds.
-template <std::size_t Size, event_list Events>
-[[gnu::flatten]] void for_each_pack(const Events& events, std::size_t particles, std::size_t results, const auto& use) {
-  constexpr bool is_flat = builtin_number<std::remove_cvref_t<decltype(events[0])>>;
-  if (const std::size_t each = is_flat ? 4 * particles : 1; std::size(events) != each * results)
-    refuse_lengths(std::size(events), is_flat ? " components of momenta" : " events", results);
-  for (std::size_t first = 0; first < results; first += pack::size) {
-    const std::size_t count = std::min(pack::size, results - first);
-    const auto event_in = [&](std::size_t lane) { return first + std::min(lane, count - 1); };
-    if constexpr (!is_flat) {
+/// The events from `first` on, in the lanes of a pack. The last of the `count` fills any lanes that are left.
+template <std::floating_point Real, std::size_t Size, event_list Events>
+auto packed_momenta(const Events& events, std::size_t particles, std::size_t first, std::size_t count) {
+  return momenta_from<basic_pack<Real>, Size>(particles, [&](std::size_t k, std::size_t mu) {
+    return pack_of<Real>([&](std::size_t lane) {
+      const std::size_t event = first + std::min(lane, count - 1);
+      if constexpr (flat_list<Events>) {
+        return events[4 * (particles * event + k) + mu];
+      } else {
+        return events[event][k][mu];
+      }
+    });
+  });
+}
+
+/// Calls use(momenta, first, count) for each pack of the events from `begin` to `end`. The last may have fewer than a
+/// pack holds.
+template <std::floating_point Real, std::size_t Size, event_list Events>
+[[gnu::flatten, gnu::noinline]] void for_each_pack(const Events& events, std::size_t particles, std::size_t begin,
+                                                   std::size_t end, const auto& use) {
+  for (std::size_t first = begin; first < end; first += basic_pack<Real>::size) {
+    const std::size_t count = std::min(basic_pack<Real>::size, end - first);
+    if constexpr (!flat_list<Events>) {
       for (std::size_t e = first; e < first + count; ++e)
         require_size(std::size(events[e]), particles, "particles in an event");
     }
-    const auto component = [&](std::size_t k, std::size_t mu) {
-      const auto in_lane = [&](std::size_t lane) -> double {
-        if constexpr (is_flat) {
-          return events[4 * (particles * event_in(lane) + k) + mu];
-        } else {
-          return events[event_in(lane)][k][mu];
-        }
-      };
-      return pack_of(in_lane);
-    };
-    try {
-      use(momenta_from<pack, Size>(particles, component), first, count);
-    } catch (const input_error& cause) {
-      refuse_among(first, count, cause);
-    }
+    use(packed_momenta<Real, Size>(events, particles, first, count), first, count);
   }
+}
+
+template <event_list Events>
+void require_places(const Events& events, std::size_t particles, std::size_t results) {
+  if (const std::size_t each = flat_list<Events> ? 4 * particles : 1; std::size(events) != each * results)
+    refuse_lengths(std::size(events), flat_list<Events> ? " components of momenta" : " events", results);
+}
+
+/// Puts the first lanes of a pack into these places.
+template <any_pack Pack, std::floating_point Real>
+void store_lanes(const Pack& values, std::span<Real> places) {
+  if constexpr (std::same_as<Pack, basic_pack<Real>>) {
+    if (places.size() == Pack::size) return values.lanes.store_unaligned(places.data());
+  }
+  const auto lanes = lanes_of(values);
+  for (std::size_t lane = 0; lane < places.size(); ++lane) places[lane] = static_cast<Real>(lanes[lane]);
+}
+
+template <any_pack Pack, std::floating_point Real>
+void store_lanes(const complex<Pack>& z, std::span<std::complex<Real>> places) {
+  const auto re = lanes_of(z.re);
+  const auto im = lanes_of(z.im);
+  for (std::size_t lane = 0; lane < places.size(); ++lane)
+    places[lane] = {static_cast<Real>(re[lane]), static_cast<Real>(im[lane])};
 }
 
 /// std::complex for one event, and amp's own for a pack.

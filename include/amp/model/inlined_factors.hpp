@@ -124,7 +124,7 @@ class inlined_factor {
   /// A user's lambda may make a pack of one event, as by starting a sum with one.
   template <real_number T>
   static auto for_events(const number auto& value) {
-    if constexpr (std::same_as<T, pack>) {
+    if constexpr (any_pack<T>) {
       return value;
     } else {
       return first_lane(value);
@@ -212,6 +212,9 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
             is_barrier};
   }
 
+  static constexpr bool needs_double = (Kinds::formula_type::needs_double || ...);
+  [[nodiscard]] bool has_calls() const { return !called_.empty(); }
+
   /// The factor outlives it.
   [[gnu::cold]] void add(const model_factor& factor, std::size_t index, const factor_place& place,
                          factor_values<Parameter> values) {
@@ -219,7 +222,8 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
     if (index == sizeof...(Kinds)) called_.emplace_back(factor, place, kept);
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       ((index == K ? static_cast<void>(hana::at_c<K>(lists_).emplace_back(factor, place, kept)) : void()), ...);
-    }(std::index_sequence_for<Kinds...>{});
+    }
+    (std::index_sequence_for<Kinds...>{});
   }
 
   /// Calls store(place, value) for each. The value is real or complex, and has the derivatives of T and Parameter.
@@ -228,10 +232,11 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
     const auto evaluate_all = [&](const auto& list) {
       for (const auto& factor : list) store(factor.place(), factor(event));
     };
-    [&]<std::size_t... K>(std::index_sequence<K...>) {
-      (evaluate_all(hana::at_c<K>(lists_)), ...);
-    }(std::index_sequence_for<Kinds...>{});
-    for (const called_factor& factor : called_) call(factor, event, store);
+    [&]<std::size_t... K>(std::index_sequence<K...>) { (evaluate_all(hana::at_c<K>(lists_)), ...); }
+    (std::index_sequence_for<Kinds...>{});
+    if constexpr (!std::same_as<T, float_pack>) {  // a model with calls is left to doubles
+      for (const called_factor& factor : called_) call(factor, event, store);
+    }
   }
 
  private:
@@ -244,7 +249,7 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
   static void call(const called_factor& factor, const event_kinematics<T>& event, const auto& store) {
     if constexpr (is_dual<T>) {
       throw error_saying(
-          {"a term that came by += has no derivative by the momenta, unless the sum began with one of its kind"});
+          {"a factor that is not inlined, as after +=, has no derivative by the momenta; name it in inlining()"});
     } else if constexpr (const auto z = factor(event); is_dual<Parameter>) {
       store(factor.place(), complex<dual<T, 1>>({z[0].re, {z[1].re, z[2].re}}, {z[0].im, {z[1].im, z[2].im}}));
     } else {

@@ -42,6 +42,7 @@ namespace detail {
 /// One β or f_j's share of F. Its parameters are s_K, s_P, then each pole's mass and couplings, then the f_ij.
 struct k_matrix_formula : basic_formula {
   static constexpr bool uses_daughters = false;
+  static constexpr bool needs_double = true;
   static constexpr std::size_t most_channels = 8;
 
   struct layout {
@@ -57,8 +58,10 @@ struct k_matrix_formula : basic_formula {
 
   [[nodiscard]] std::size_t cache_size() const { return 2 * matrix->channels.size(); }
 
+  template <class... Inlined>
   void fill_cache(const any_vertex_point auto& x, any_cache auto cache) const {
-    for (std::size_t c = 0; c < matrix->channels.size(); ++c) cache.set_complex(2 * c, matrix->channels[c](x.s));
+    for (std::size_t c = 0; c < matrix->channels.size(); ++c)
+      cache.set_complex(2 * c, matrix->channels[c].at<Inlined...>(x.s));
   }
 
   /// See kernel_family.
@@ -156,6 +159,14 @@ struct k_matrix_formula : basic_formula {
   }
 };
 
+/// The same, where the types of the channels that are lambdas are known.
+template <class... Functions>
+struct inlined_k_matrix_formula : k_matrix_formula {
+  void fill_cache(const any_vertex_point auto& x, any_cache auto cache) const {
+    k_matrix_formula::fill_cache<Functions...>(x, cache);
+  }
+};
+
 }  // namespace detail
 
 /// The constants become fixed parameters of their resonance: mass1, g1_2, f1_2, s_scattering, s_production.
@@ -176,6 +187,22 @@ struct k_matrix {
 
   /// The lineshape. The production couplings set its size and phase, so fix the coupling of its term.
   lineshape_sum<detail::k_matrix_formula> operator()(const production_vector& production) const {
+    return shares_as<detail::k_matrix_formula>(production);
+  }
+
+  /// The same matrix, for a bound model to inline these lambdas among its channels.
+  template <channel_function... Functions>
+  [[nodiscard]] auto inlining(const Functions&... /*lambdas*/) const {
+    if (!(std::ranges::any_of(channels, &scattering_channel::is<std::decay_t<Functions>>) && ...))
+      throw input_error("inlining() was given a function that is no channel of this K-matrix");
+    return [matrix = *this](const production_vector& production) {
+      return matrix.shares_as<detail::inlined_k_matrix_formula<std::decay_t<Functions>...>>(production);
+    };
+  }
+
+ private:
+  template <std::derived_from<detail::k_matrix_formula> Formula>
+  [[nodiscard]] lineshape_sum<Formula> shares_as(const production_vector& production) const {
     check(production);
     auto shared = std::make_shared<detail::k_matrix_formula::layout>(
         detail::k_matrix_formula::layout{channels, poles.size(), {}, adler, production.observed});
@@ -196,10 +223,10 @@ struct k_matrix {
         shared->scattering.push_back({i, j});
       }
     }
-    std::vector<weighted_lineshape<detail::k_matrix_formula>> shares;
+    std::vector<weighted_lineshape<Formula>> shares;
     const auto add_share = [&](const coupling& weight, std::size_t source, const std::string& origin) {
-      const detail::k_matrix_formula formula{{}, shared, source};
-      const lineshape_expression<detail::k_matrix_formula> shape{formula, constants, "K-matrix from " + origin};
+      const Formula formula{detail::k_matrix_formula{{}, shared, source}};
+      const lineshape_expression<Formula> shape{formula, constants, "K-matrix from " + origin};
       shares.push_back({weight, shape});
     };
     for (std::size_t a = 0; a < production.poles.size(); ++a) {
@@ -212,7 +239,6 @@ struct k_matrix {
     return detail::sum_of_list(std::move(shares));
   }
 
- private:
   void check(const production_vector& production) const {
     const std::size_t n = channels.size();
     const auto require = [](bool holds, const std::string& rule) {

@@ -51,7 +51,9 @@ struct value_cache {
 };
 
 template <class T>
-concept any_cache = requires(const T& cache) { cache.from(0); };
+concept any_cache = requires(const T& cache) {
+  cache.from(0);
+};
 
 /// Sets `mass` to that of the channel's final particle of this name, or else of its antiparticle, if there is one. True
 /// if it changed.
@@ -71,6 +73,8 @@ struct basic_formula {
   static constexpr bool has_parameters = true;
   /// False if it serves only the integrals of a model, and is no factor of its amplitude.
   static constexpr bool is_in_amplitudes = true;
+  /// True if its cancellations would leave nothing of single precision.
+  static constexpr bool needs_double = false;
 
   /// A formula that knows particles by name takes their masses from the channel, and says whether any changed.
   static bool take_masses(const auto& /*process*/) { return false; }
@@ -104,6 +108,7 @@ struct parameter_formula : basic_formula {
 template <class Operation, formula Left, formula Right>
 struct binary_formula : basic_formula {
   static constexpr bool uses_daughters = Left::uses_daughters || Right::uses_daughters;
+  static constexpr bool needs_double = Left::needs_double || Right::needs_double;
   Left left;
   Right right;
   std::size_t left_parameters;

@@ -103,6 +103,7 @@ template <class T, real_number Number>
 
 struct triangle_loop_formula : basic_formula {
   static constexpr bool uses_daughters = false;
+  static constexpr bool needs_double = true;
   double parent;
   double bachelor;
 
