@@ -74,6 +74,19 @@ TEST_CASE("a semileptonic decay is bound with both helicities", "[model]") {
   const auto terms = coupling(1, 0).fixed() * channel(D0).to(K_minus, mu_plus, nu_mu)[to_K](K_minus, mu_plus, nu_mu);
   CHECK(terms.bind().coherent_sums() == 2);
   check_bound(terms.bind(), terms);
+
+  // Single precision would lose 9 % at this q² of 2e-5.
+  const std::array<std::array<std::array<float, 4>, 3>, 1> collinear{
+      {{{{0.538670719F, 0.298462391F, 0.433563709F, 0.114492841F},
+         {2.09934616F, 1.16219735F, 1.68828511F, 0.454142213F},
+         {2.64170313F, -1.46065974F, -2.12184882F, -0.568635046F}}}}};
+  const auto of_beauty =
+      (coupling(1, 0) *
+       channel(Bd0).to(e_plus, nu_e, pi_minus)[form_factors::scalar{single_pole(5.325)}](pi_minus, e_plus, nu_e))
+          .bind();
+  std::array<float, 1> result{};
+  of_beauty.intensity(collinear, result);
+  CHECK_THAT(result[0], WithinRel(of_beauty.intensity(collinear[0]), 1e-6));
 }
 
 TEST_CASE("floats, packs and Jets go through a bound model", "[model]") {
@@ -157,6 +170,7 @@ TEST_CASE("results that are floats are computed in single precision, where that 
   };
   check_share(terms.bind(), 0.5);
   check_share(amplitude_model(terms).bind(), 1);
+  check_share(terms.bind({{"rho0_770.width", 0.002}}), 1);
   const auto huge = factor([](auto p) { return (1e30 * p[0].E) * (1e30 * p[1].E) / 1e60; });
   check_share((huge * terms).bind(), 1);
   for (auto& event : events) {
@@ -225,11 +239,11 @@ TEST_CASE("a bound model refuses what would give a wrong number", "[model]") {
   CHECK_THROWS_WITH(amplitude(p), has_text("lacks the masses"));
   std::vector<double> results(events.size());
   for (auto& component : events.back()[2]) component *= 1000;
-  CHECK_THROWS_WITH(amplitude.intensity(events, results), has_text("to [19], an event lacks") && has_text("139.6"));
+  CHECK_THROWS_WITH(amplitude.intensity(events, results), has_text("at [19], an event lacks") && has_text("139.6"));
   results.pop_back();
   CHECK_THROWS_WITH(amplitude.intensity(events, results), has_text("20 events do not go with places for 19"));
   for (auto& each : p = events[0]) each[0] *= -1;
-  CHECK_THROWS_WITH(amplitude(p), has_text("positive energies"));
+  CHECK_THROWS_WITH(amplitude(p), has_text("has the energy -"));
   CHECK_THROWS_WITH(amplitude.with({{"rho.mass", 0.7}, {"rho.mass", 0.8}}), has_text("twice"));
   CHECK_THROWS_WITH(terms.bind(support::opened_up(terms)).with({{"rho.mass", 0}}), has_text("must be positive"));
   CHECK_THROWS_WITH(terms.bind(support::with_candidate()),

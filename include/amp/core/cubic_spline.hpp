@@ -85,10 +85,13 @@ class cubic_spline {
 
   template <any_pack Pack>
   [[nodiscard]] std::array<Pack, 5> piece_at(Pack x) const {
-    std::array<Pack, 5> chosen{before_[0], before_[1], before_[2], 0.0, 0.0};
-    for (const piece& p : pieces_) {
+    const auto lanes = lanes_of(x);
+    const auto numbers = locate(x);
+    std::array<Pack, 5> chosen;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 5
-      for (std::size_t k = 0; k < chosen.size(); ++k) chosen[k] = select(x >= p[0], p[k], chosen[k]);
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
+      chosen[k] = pack_of<typename Pack::batch::value_type>(
+          [&](std::size_t lane) { return (lanes[lane] < before_[0] ? before_ : pieces_[numbers[lane]])[k]; });
     }
     return chosen;
   }

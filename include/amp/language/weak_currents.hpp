@@ -102,6 +102,7 @@ template <real_number T>
 template <class Spins>
 struct current_formula : basic_formula {
   static constexpr bool has_parameters = false;
+  static constexpr bool needs_double = true;  // at small q²
   current_setting setting;
 
   [[nodiscard]] auto bind(const vertex_setting& /*vertex*/, auto /*values*/) const {

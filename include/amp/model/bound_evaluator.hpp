@@ -67,14 +67,36 @@ struct event_values {
   }
 };
 
+class event_error : public input_error {
+ public:
+  event_error(const input_error& cause, std::size_t in_pack) : input_error(cause), lane(in_pack) {}
+
+  std::size_t lane;
+};
+
 /// Each of `masses2` is of a particle, and the last of all.
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_event(const reaction& process,
-                                                                std::span<const double> masses2) {
+                                                                std::span<const double> masses2, double least_energy,
+                                                                std::size_t lane) {
   std::string found;
   for (const double& each : masses2)
     found += (&each == &masses2.back() ? " and in all " : " ") + number_text(signed_root(each), 4);
-  throw error_saying({"an event lacks the masses of ", process.text(), ", or positive energies: its masses are", found,
-                      "; give (E, px, py, pz) of each final particle, in that order and in GeV"});
+  const std::string fault = least_energy <= 0 ? "has the energy " + number_text(least_energy, 4)
+                                              : "lacks the masses of " + process.text() + ": its masses are" + found;
+  throw event_error(
+      error_saying({"an event ", fault, "; give (E, px, py, pz) of each final particle, in that order and in GeV"}),
+      lane);
+}
+
+/// Floats round a squared mass by about 10⁻⁷ of the parent's. That is to stay below 10⁻⁴ of every peak's m Γ.
+[[gnu::cold]] inline bool has_peak_too_narrow_for_floats(const model_state& state) {
+  return std::ranges::any_of(state.parameters, [&](const parameter& width) {
+    if (!width.name.ends_with("width")) return false;
+    const std::string name = width.name.substr(0, width.name.rfind("width")) + "mass";
+    const std::size_t mass = index_in(state.parameters, name, &parameter::name);
+    const double scale = mass < state.parameters.size() ? state.parameters[mass].value : 1;
+    return scale * width.value < 1e-3 * square(state.structure->process().parent.mass);
+  });
 }
 
 /// The part of a bound model that does not depend on its type.
@@ -120,16 +142,19 @@ class bound_evaluator : public bound_coefficients {
       factors_.add(factor, kind, place, values.of(factor));
     }
     compute(values);
+    takes_floats_ = !factors_.has_calls() && !has_peak_too_narrow_for_floats(state);
   }
 
   [[nodiscard]] std::size_t size() const { return Size == std::dynamic_extent ? process_->size() : Size; }
 
-  /// Whether these events may go through `evaluated` in single precision. Those of a fast parent may not, since their
-  /// masses are small differences of large numbers.
-  [[nodiscard]] bool suits_floats(const event_momenta_of<float_pack, Size>& p) const {
+  /// Whether `evaluated` may be given floats, of a slow parent.
+  [[nodiscard]] bool takes_floats() const { return takes_floats_; }
+
+  /// The masses in a fast parent's decay are small differences of large numbers.
+  [[nodiscard]] bool are_slow(const event_momenta_of<float_pack, Size>& p) const {
     float_pack energy = 0.0;
     for (std::size_t k = 0; k < size(); ++k) energy += p[k].E;
-    return !factors_.has_calls() && all(square(energy) < 2 * total_mass_limits_.second);
+    return all(square(energy) < 1.2 * total_mass_limits_.second);
   }
 
   /// Gives use(event_values). It may change p.
@@ -198,13 +223,16 @@ class bound_evaluator : public bound_coefficients {
     const auto verdicts = lanes_of(select(is_sound, plain(1.0), plain(0.0)));
     const auto lane = std::ranges::find(verdicts, 0.0) - verdicts.begin();
     std::array<double, limits::final_particles + 1> masses2{};
+    double least_energy = HUGE_VAL;
+    for (std::size_t k = 0; k < size(); ++k) least_energy = std::fmin(least_energy, lanes_of(value_of(p[k].E))[lane]);
     for (std::size_t k = 0; k <= size(); ++k)
       masses2[k] = lanes_of(value_of(k < size() ? invariants(only_particle(k)) : total))[lane];
-    refuse_event(*process_, std::span(masses2).first(size() + 1));
+    refuse_event(*process_, std::span(masses2).first(size() + 1), least_energy, lane);
   }
 
   const reaction* process_;
   bool is_mirrored_;
+  bool takes_floats_;
   std::pair<double, double> total_mass_limits_;
   inlined_factors<double, Kinds> factors_;
 };

@@ -178,26 +178,27 @@ class bound_model {
   void fill(const event_list auto& events, std::span<Result> results, const auto& value_at) const {
     using namespace detail;
     require_places(events, own_->size(), results.size());
-    const auto checked_value = [&](auto& p, std::size_t first, std::size_t count) {
+    const auto checked_value = [&](auto& p, std::size_t first) {
       try {
         return value_at(p);
-      } catch (const input_error& cause) {
-        refuse_among(first, count, cause);
+      } catch (const event_error& cause) {
+        refuse_in_pack(first, cause);
       }
     };
     const auto in_double = [&](std::size_t begin, std::size_t end) {
       for_each_pack<double, Size>(events, own_->size(), begin, end,
                                   [&](auto&& p, std::size_t first, std::size_t count) {
-                                    store_lanes(checked_value(p, first, count), results.subspan(first, count));
+                                    store_lanes(checked_value(p, first), results.subspan(first, count));
                                   });
     };
     if constexpr (std::same_as<Real, double> || inlined_factors<double, Kinds>::needs_double) {
       in_double(0, results.size());
     } else {
+      if (!own_->takes_floats()) return in_double(0, results.size());
       for_each_pack<float, Size>(events, own_->size(), 0, results.size(),
                                  [&](auto&& p, std::size_t first, std::size_t count) {
-                                   if (own_->suits_floats(p)) {
-                                     const auto value = checked_value(p, first, count);
+                                   if (own_->are_slow(p)) {
+                                     const auto value = checked_value(p, first);
                                      const complex<float_pack> z = value;
                                      if (all(abs(z.re) + abs(z.im) < HUGE_VAL))
                                        return store_lanes(value, results.subspan(first, count));

@@ -30,19 +30,15 @@ using component_of = std::remove_cvref_t<decltype(std::declval<const Event&>()[0
 /// p[k][μ] is the component E, px, py or pz of the channel's k-th final particle, in GeV and in any frame. It is a
 /// double, a float, a pack or a Jet.
 template <class Event>
-concept any_event = requires(const Event& p) {
-  std::size(p);
-}
-&&(builtin_number<detail::component_of<Event>> || std::same_as<detail::component_of<Event>, pack> ||
-   jet_number<detail::component_of<Event>>);
+concept any_event = requires(const Event& p) { std::size(p); } &&
+                    (builtin_number<detail::component_of<Event>> || std::same_as<detail::component_of<Event>, pack> ||
+                     jet_number<detail::component_of<Event>>);
 
 /// Several events in a row, of doubles or floats. A flat list of their components will do too.
 template <class Events>
-concept event_list = requires(const Events& all) {
-  std::size(all);
-}
-&&(builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0])>> ||
-   builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0][0][0])>>);
+concept event_list = requires(const Events& all) { std::size(all); } &&
+                     (builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0])>> ||
+                      builtin_number<std::remove_cvref_t<decltype(std::declval<const Events&>()[0][0][0])>>);
 
 namespace detail {
 
@@ -73,10 +69,8 @@ auto plain_part(const T& x) {
   throw error_saying({std::to_string(given), what, " do not go with places for ", std::to_string(results), " results"});
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_among(std::size_t first, std::size_t count,
-                                                                const input_error& cause) {
-  throw error_saying(
-      {"among the events [", std::to_string(first), "] to [", std::to_string(first + count - 1), "], ", cause.what()});
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_in_pack(std::size_t first, const event_error& cause) {
+  throw error_saying({"at [", std::to_string(first + cause.lane), "], ", cause.what()});
 }
 
 inline void require_size(std::size_t given, std::size_t wanted, const char* what) {
