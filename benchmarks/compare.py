@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict
 from pathlib import Path
 
+import cliffs
 import compilation
 import four_bodies
 import generation
@@ -28,6 +29,7 @@ import term_kernels
 import two_threads
 import whole_commands
 import whole_fits
+import whole_searches
 import yield_fits
 from process import Json, ProgramError, allowed_cpus
 from report import Report, targets_table
@@ -35,6 +37,8 @@ from workloads import RESULTS, SCRATCH
 
 PARTS: dict[str, Callable[[list[str]], Report]] = {
     "commands": lambda _: whole_commands.measure(),
+    "cliffs": lambda _: cliffs.measure(),
+    "searches": whole_searches.measure,
     "peers": whole_fits.measure,
     "kernel": lambda _: likelihood_kernel.measure(),
     "generation": generation.measure,
@@ -50,7 +54,7 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "yields": lambda _: yield_fits.measure(),
 }
 """Each takes the selected peers."""
-PARTS_WITH_PEERS = {"peers": list(peer_programs.NAMES), "generation": ["laura"]}
+PARTS_WITH_PEERS = {"peers": list(peer_programs.NAMES), "searches": ["jax"], "generation": ["laura"]}
 
 
 def _add_list_option(parser: argparse.ArgumentParser, option: str, choices: Collection[str]) -> None:

@@ -2,7 +2,7 @@
 
 import os
 
-from process import Command, Json, run
+from process import Command, Finished, Json, run
 from workloads import BUILD, SCRATCH, SOURCE, Workload
 
 NAMES = {"jax": "JAX", "laddu": "laddu", "laura": "Laura++"}
@@ -29,13 +29,17 @@ def _run_laura(options: Command) -> Json:
     return run([_LAURA, *options], folder=SCRATCH, environment={**_ONE_THREAD, "PATH": path}).json()
 
 
+def run_python(script: str, options: Command) -> Finished:
+    return run([_PYTHON, SOURCE / "peers" / script, *options], environment=_ONE_THREAD)
+
+
 def fit(peer: str, workload: Workload) -> Json:
     """Only JAX is fast enough to repeat the fit with floating shapes."""
     fits = 1 if workload.shapes and peer != "jax" else workload.fits
     options: Command = [*workload.file_options(), *(["--shapes"] if workload.shapes else []), "--fits", fits]
     if peer == "laura":
         return _run_laura(options)
-    return run([_PYTHON, SOURCE / "peers" / f"{peer}_peer.py", *options], environment=_ONE_THREAD).json()
+    return run_python(f"{peer}_peer.py", options).json()
 
 
 def laura_events_per_second() -> float:

@@ -1,7 +1,8 @@
 // How often the default search finds the lowest minimum, on simulated samples with random true couplings.
 //
 // The lowest is that of the default search itself, of a fit from the truth, and of starts that see all the events from
-// their first step. The exit status is 1 if more than one sample in a thousand is missed.
+// their first step. The exit status is 1 if more than one sample in a thousand is missed, or either side does not
+// converge.
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -69,8 +70,9 @@ int run_benchmark(const amplitude_model& declared, int argc, char** argv) {
     const auto size = static_cast<std::size_t>(events.first * std::pow(events.second / events.first, random.uniform()));
     likelihood function = pattern.with_data(model, {{generate(truth, size, {.threads = 1})}});
     const fit_result found = fit(function, {.monte_carlo_errors = false});
-    excess[k] = found.nll - lowest_without_screening(function, truth, starts);
-    if (excess[k] > 0.01 || !found.converged)
+    const double lowest = lowest_without_screening(function, truth, starts);
+    excess[k] = found.converged && lowest < HUGE_VAL ? found.nll - lowest : HUGE_VAL;
+    if (excess[k] > 0.01)
       fmt::print("sample {} of {} events: {:.3f} above the lowest; {}\n", first + k, size, excess[k], found.verdict);
   });
   const auto missed = static_cast<std::size_t>(std::ranges::count_if(excess, [](double each) { return each > 0.01; }));

@@ -4,10 +4,10 @@ Complex numbers are held as real and imaginary parts, on which XLA is faster. It
 the terms is written out, and at a gradient if that sum is a matrix product, so the two are traced apart.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from math import gcd
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import jax
 import jax.numpy as jnp
@@ -20,7 +20,6 @@ from ds_model import (
     RESONANCES,
     Number,
     Pair,
-    Pole,
     Reals,
     fraction_of,
     nominal_term,
@@ -33,6 +32,8 @@ from protocol import FREE_COUPLINGS, Minimum
 BLOCK = 10_000
 VALUE_BLOCK = 4_000
 
+Dot: TypeAlias = Callable[[Number, Number], Number]
+
 FIXED_SHAPES = tuple(name for name in COUPLINGS if name not in FLOATING_SHAPES)
 
 
@@ -41,9 +42,10 @@ def blocks_of(momenta: Reals) -> Iterator[dict[str, Pair]]:
         yield pairs_of(momenta[:, first : first + BLOCK])
 
 
-def couplings_of(parameters: Number) -> tuple[Number, Number]:
-    magnitudes = jnp.append(1.0, parameters[:FREE_COUPLINGS:2])
-    phases = jnp.append(0.0, parameters[1:FREE_COUPLINGS:2])
+def couplings_of(polar: Number) -> tuple[Number, Number]:
+    """From the magnitude and the phase of each term but the first."""
+    magnitudes = jnp.append(1.0, polar[::2])
+    phases = jnp.append(0.0, polar[1::2])
     return magnitudes * jnp.cos(phases), magnitudes * jnp.sin(phases)
 
 
@@ -70,9 +72,8 @@ def sum_of_logs(values: Number) -> Number:
 class FixedShapes:
     """The data's terms are cached, and the Monte Carlo sample is reduced to the matrix of their mean products."""
 
-    def __init__(self, data: Reals, mc: Reals) -> None:
-        terms_of = partial(rows_of, COUPLINGS)
-        products = sum(terms @ terms.T for terms in map(terms_of, blocks_of(mc))) / mc.shape[1]
+    def __init__(self, data: Reals, products: Reals) -> None:
+        """`data` has the rows of `rows_of`, and `products` are the means of theirs."""
 
         def nll(parameters: Number, terms: Number, for_gradient: bool) -> Number:
             weights = weights_of(*couplings_of(parameters))
@@ -82,7 +83,7 @@ class FixedShapes:
             logs = jnp.log(intensity).sum() if for_gradient else sum_of_logs(intensity)
             return data.shape[1] * jnp.log(mean) - logs
 
-        self._terms = jnp.asarray(np.concatenate([terms_of(pairs) for pairs in blocks_of(data)], axis=1))
+        self._terms = jnp.asarray(data)
         self._value = jax.jit(partial(nll, for_gradient=False))
         self._gradient = jax.jit(jax.grad(partial(nll, for_gradient=True)))
 
@@ -99,7 +100,7 @@ class FixedShapes:
 class Columns(NamedTuple):
     """What no parameter changes. The events run along the last axis."""
 
-    pairs: dict[str, Pair]
+    pairs: dict[str, Any]
     fixed_terms: Number
 
 
@@ -107,7 +108,7 @@ class Scalars(NamedTuple):
     """What no event changes. It is computed ahead of the loop, since XLA would repeat it for each event."""
 
     fixed_weights: tuple[Number, Number]
-    floating: dict[str, tuple[Number, Number, Pole]]  # The coupling's parts, times the numerator, and the pole.
+    floating: dict[str, tuple[Number, Number, Any]]  # The coupling's parts, times the numerator, and the pole.
 
 
 def columns_of(momenta: Reals) -> Columns:
@@ -121,7 +122,7 @@ def in_blocks(columns: Columns, size: int) -> Any:
 
 
 def scalars_of(parameters: Number) -> Scalars:
-    x, y = couplings_of(parameters)
+    x, y = couplings_of(parameters[:FREE_COUPLINGS])
     floating = {}
     for name, (mass, width) in zip(FLOATING_SHAPES, parameters[FREE_COUPLINGS:].reshape(-1, 2), strict=True):
         pole, term = pole_of(RESONANCES[name], mass, width, jnp.sqrt, jnp.log), list(COUPLINGS).index(name)
@@ -130,7 +131,7 @@ def scalars_of(parameters: Number) -> Scalars:
     return Scalars(weights_of(x[fixed], y[fixed]), floating)
 
 
-def intensity_of(scalars: Scalars, block: Columns, dot: Callable[[Number, Number], Number]) -> Number:
+def intensity_of(scalars: Scalars, block: Columns, dot: Dot) -> Number:
     real, imaginary = (dot(weights, block.fixed_terms) for weights in scalars.fixed_weights)
     for name, (a, b, pole) in scalars.floating.items():
         factor, x, y = fraction_of(RESONANCES[name], pole, block.pairs[RESONANCES[name].pair])
@@ -150,8 +151,14 @@ def over_blocks(function: Callable[[Scalars, Columns], Any], scalars: Scalars, b
 class FloatingShapes:
     """Scans both samples in blocks, and differentiates inside the scan, so that no tape of the events is kept."""
 
-    def __init__(self, data: Reals, mc: Reals) -> None:
-        data_size, mc_size = data.shape[1], mc.shape[1]
+    def __init__(
+        self,
+        samples: Sequence[Columns],
+        scalars_of: Callable[[Number], Scalars],
+        intensity_of: Callable[[Scalars, Columns, Dot], Number],
+    ) -> None:
+        """The samples are the data and the Monte Carlo."""
+        data_size, mc_size = (sample.fixed_terms.shape[1] for sample in samples)
 
         def value(parameters: Number, data: Columns, mc: Columns) -> Number:
             weights, floating = scalars_of(parameters)
@@ -174,7 +181,6 @@ class FloatingShapes:
             of_data = over_blocks(jax.grad(log_sum), scalars, data, zero)
             return pull_back(jax.tree.map(lambda n, d: data_size * n / norm - d, of_norm, of_data))[0]
 
-        samples = columns_of(data), columns_of(mc)
         # A written-out sum is faster on an array for each row than on slices of one matrix.
         self._value_blocks = [in_blocks(Columns(pairs, tuple(rows)), VALUE_BLOCK) for pairs, rows in samples]
         self._gradient_blocks = [in_blocks(sample, BLOCK) for sample in samples]
@@ -191,10 +197,18 @@ class FloatingShapes:
 
 
 def set_up(data: Reals, mc: Reals, shapes: bool) -> protocol.Likelihood:
-    return FloatingShapes(data, mc) if shapes else FixedShapes(data, mc)
+    if shapes:
+        return FloatingShapes([columns_of(data), columns_of(mc)], scalars_of, intensity_of)
+    terms_of = partial(rows_of, COUPLINGS)
+    products = sum(terms @ terms.T for terms in map(terms_of, blocks_of(mc))) / mc.shape[1]
+    return FixedShapes(np.concatenate([terms_of(pairs) for pairs in blocks_of(data)], axis=1), products)
+
+
+def configure() -> None:
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 if __name__ == "__main__":
-    jax.config.update("jax_enable_x64", True)
-    jax.config.update("jax_cpu_enable_async_dispatch", False)
+    configure()
     protocol.main(set_up, jax.__version__)

@@ -55,16 +55,20 @@ def start_near(truth: Reals, index: int) -> Reals:
     return np.asarray(truth + spread * np.sin(1.7 * np.arange(1, len(truth) + 1) + 2.3 * index))
 
 
-def fit_with_minuit(likelihood: Likelihood, start: Reals) -> Minimum:
-    """MIGRAD at strategy 0 with the analytic gradient, and then HESSE."""
+def descend(likelihood: Likelihood, start: Reals, couplings: int = FREE_COUPLINGS) -> Minuit:
+    """MIGRAD at strategy 0 with the analytic gradient. The first `couplings` parameters are magnitudes and phases."""
     steps = np.full_like(start, 0.05)
-    steps[:FREE_COUPLINGS:2] *= start[:FREE_COUPLINGS:2]
-    steps[FREE_COUPLINGS:] = 0.001
+    steps[:couplings:2] *= np.abs(start[:couplings:2])
+    steps[couplings:] = 0.001
     minuit = Minuit(likelihood.value, start, grad=likelihood.gradient)
     minuit.errordef = Minuit.LIKELIHOOD
     minuit.errors = steps
     minuit.strategy = 0
-    minuit.migrad().hesse()
+    return minuit.migrad()
+
+
+def fit_with_minuit(likelihood: Likelihood, start: Reals) -> Minimum:
+    minuit = descend(likelihood, start).hesse()
     return Minimum(minuit.fval, minuit.nfcn + minuit.ngrad, minuit.valid and minuit.accurate)
 
 

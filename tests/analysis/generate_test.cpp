@@ -96,18 +96,44 @@ TEST_CASE("a narrow state is generated with its shape, in independent order", "[
   check_mean(events, [&](std::size_t e) { return (hit(e) - share) * (hit(e + 1) - share); }, 0);
 }
 
-TEST_CASE("a ceiling that rises leaves what it would have accepted from the start", "[analysis]") {
-  const auto batch = [](const std::vector<double>& ratios, double largest_weight) {
-    detail::candidate_events events{{}, ratios, largest_weight};
-    for (const double ratio : ratios) events.momenta.insert(events.momenta.end(), 4, ratio);
-    return events;
-  };
-  detail::unweighted_sample kept(1, 4, 1.0);
-  kept.add(batch({1.5, 7, 2.9, 4}, 0.9), {3, 2, 1, 0});
-  CHECK(kept.is_full());
-  kept.add(batch({2, 30, 5}, 3), {0, 1, 2});
-  const event_table events = std::move(kept).finish();
-  for (std::size_t e = 0; const double ratio : {4, 7, 30, 5}) CHECK(events.momentum(e++, 0).E == ratio);
+TEST_CASE("a ceiling that rises gets the trials that it would have had from the start", "[analysis]") {
+  detail::weight_envelope envelope(std::array{0.25, 0.75}, 2, 1, 1);
+  envelope.expose(10);
+  envelope.note({0, 1, {0.1F}});
+  CHECK(envelope.raise().empty());
+  envelope.refine();  // the first map's cube is cut, and both parts get lower ceilings
+  envelope.expose(5);
+  const std::vector<detail::trial_layer> before = envelope.layers();
+  REQUIRE(before.size() == 3);
+  CHECK(before[0].cell.volume + before[1].cell.volume == 0.25);
+  CHECK(before[1].ceiling < 1);
+
+  // This exceeds only the ceiling of the second exposure.
+  envelope.note({1, 1.2, {0.5F}});
+  const std::vector<detail::trial_layer> local = envelope.raise();
+  REQUIRE(local.size() == 1);
+  const double raised = envelope.layers()[1].ceiling;
+  CHECK(raised > 1.2);
+  CHECK_THAT(local[0].trials(), WithinRel(5 * before[1].cell.volume * (raised - before[1].ceiling), 1e-12));
+
+  // After a spike all cells have had the trials of one ceiling above it.
+  const double so_far = 10 * 2 + 5 * detail::trial_plan(before).trials() + local[0].trials();
+  envelope.note({1, 40, {0.5F}});
+  const double added = detail::trial_plan(envelope.raise()).trials();
+  for (const detail::trial_layer& each : envelope.layers()) CHECK(each.ceiling > 40);
+  CHECK_THAT(so_far + added, WithinRel(15 * detail::trial_plan(envelope.layers()).trials(), 1e-12));
+}
+
+TEST_CASE("a weight without a bound is generated with its shape, from the first events to the last", "[analysis]") {
+  // The density is 1 + |s − 1|^(−1/4), which no map follows.
+  const auto cusp = lineshape([](auto x) { return sqrt(1 + pow(abs(x.s - 1.0), -0.25)); });
+  const auto density = [](double s) { return 1 + std::pow(std::abs(s - 1), -0.25); };
+  const auto is_near = [](double s) { return std::abs(s - 1) < 0.01 ? 1.0 : 0.0; };
+  const double share = dalitz_integral([&](double s) { return is_near(s) * density(s); }) / dalitz_integral(density);
+  const event_table events = generate(support::scalar_with(cusp), 300'000);
+  const auto hit = [&](std::size_t e) { return is_near(support::mass2_of(events, e, {1, 2})); };
+  check_mean(events, hit, share);
+  check_mean(events, [&](std::size_t e) { return hit(e) * (2 * e < events.size() ? 1 : -1); }, 0);
 }
 
 TEST_CASE("a maximum that the pilot run misses does not bias the sample", "[analysis]") {

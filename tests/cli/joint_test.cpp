@@ -72,8 +72,11 @@ TEST_CASE("a joint program of amplitudes, yields and counts combines its modes",
   CHECK_THAT(support::read_text(program.folder / "page.html"),
              has_text("url(#a_dalitz_pulls)") && has_text("id=\"b_dalitz_pulls\""));
 
+  // The events that stand for an efficiency follow the starting mass, so both fits start from the same.
+  const std::string fitted_mass = " --set Kstar.mass=" + all["parameters"]["Kstar.mass"]["value"].dump();
+  const double afresh = program.result_of("fit" + fitted_mass + program.files)["nll"];
   CHECK_THAT(program.result_of("fit --starts 1 --from @all.json" + program.files)["nll"].get<double>(),
-             WithinAbs(all["nll"].get<double>(), 1e-3));  // the accuracy of the table of moments
+             WithinAbs(afresh, 1e-3));  // the accuracy of the table of moments
   CHECK_THAT(program.out, !has_text("differs"));
   CHECK_THAT(program.result_of("fractions --mode b --from @all.json")["fractions"]["f0"]["value"].get<double>(),
              WithinAbs(all["fractions"]["b.f0"]["value"].get<double>(), 1e-3));

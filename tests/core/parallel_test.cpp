@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <amp/core/parallel.hpp>
+#include <amp/core/shared_passes.hpp>
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -66,3 +67,23 @@ TEST_CASE("the default team stays within the affinity mask", "[core]") {
   CHECK(size == 1);
 }
 #endif
+
+TEST_CASE("tasks in step read each part once for all of them", "[core]") {
+  using amp::detail::shared_passes;
+  amp::detail::thread_team alone(1);
+  std::vector<std::size_t> parts;
+  shared_passes::for_each_task(alone, 3, [&](std::size_t task) {
+    for (std::size_t pass = 0; pass <= task; ++pass)
+      shared_passes::pass(alone, 2, [&](std::size_t /*worker*/, std::size_t part) { parts.push_back(part); });
+  });
+  CHECK(parts == std::vector<std::size_t>{0, 0, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1});
+
+  amp::detail::thread_team two(2);
+  const auto fails_late = [](std::size_t task) {
+    amp::detail::thread_team own(1);
+    shared_passes::pass(own, 4, [](std::size_t /*worker*/, std::size_t /*part*/) {});
+    if (task % 7 == 5) throw std::runtime_error("task " + std::to_string(task));
+    shared_passes::pass(own, 4, [](std::size_t /*worker*/, std::size_t /*part*/) {});
+  };
+  CHECK_THROWS_WITH(shared_passes::for_each_task(two, 30, fails_late), "task 5");
+}

@@ -100,7 +100,7 @@ TEST_CASE("generated events follow the efficiency, the vetoes and the purity", "
 TEST_CASE("a fit with an efficiency function is the fit with many accepted events", "[density]") {
   const amplitude_model model = support::three_terms();
   const event_function cut = veto("m23", 0.6, 0.7);
-  const event_table data = generate(model, 3000, {.efficiency = support::sloping_efficiency()});
+  const event_table data = generate(model, 12'000, {.efficiency = support::sloping_efficiency()});
   const event_table mc = generate(model, 600'000, {.flat = true, .efficiency = support::sloping_efficiency()});
   const fit_result expected = fit(model, {{.data = data, .mc = mc, .selection = cut}}, {.starts = 1});
   const fit_result result =
@@ -117,7 +117,7 @@ TEST_CASE("a fit with an efficiency function is the fit with many accepted event
   std::size_t vetoed = 0;
   for (std::size_t e = 0; e < data.size(); ++e)
     vetoed += std::abs(std::sqrt(support::mass2_of(data, e, {1, 2})) - 0.65) < 0.05 ? 1 : 0;
-  CHECK_THAT(result.notes.at(0), has_text(std::to_string(vetoed) + " of the 3000 events"));
+  CHECK_THAT(result.notes.at(0), has_text(std::to_string(vetoed) + " of the 12000 events"));
   CHECK_THROWS_WITH(fit(model, {{.data = data, .mc = mc, .efficiency = 1}}), has_text("carry the efficiency already"));
 }
 

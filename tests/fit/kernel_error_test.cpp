@@ -113,7 +113,7 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
   const double without_noise = fit(model, {exact}, {.starts = 1}).monte_carlo_error("Kstar.magnitude") /
                                of_counts.monte_carlo_error("Kstar.magnitude");
   CHECK(without_noise < 0.9);
-  CHECK_THAT(error_with(scaled(1, 1e-3)), WithinAbs(without_noise, 0.01));
+  CHECK_THAT(error_with(scaled(1, 0.7)), WithinAbs(std::sqrt(1 - 0.3 * (1 - square(without_noise))), 0.01));
 
   std::map<std::string, std::vector<double>> pulls;
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {

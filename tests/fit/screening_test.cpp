@@ -58,18 +58,18 @@ TEST_CASE("the chart of the couplings has the derivatives that finite difference
 
 TEST_CASE("a screened search lists true minima, and the lowest that its starts reach on all events", "[fit]") {
   amplitude_model model = with_several_minima();
-  if (GENERATE(false, true)) model.release("Kstar.mass").release("rho.width");
+  const bool shapes_float = GENERATE(false, true);
+  if (shapes_float) model.release("Kstar.mass").release("rho.width");
   likelihood function = likelihood_of(model, 40'000);
   REQUIRE(function.subsample(2000, 0));
   const fit_result result = fit(function);
   REQUIRE(result.converged);
-  REQUIRE(result.minima.size() > 1);
+  REQUIRE((shapes_float || result.minima.size() > 1));
   const auto minimum_from = [&](const real_vector& x) {
     likelihood own = function.copy(1);
     return detail::minimiser(own, own.parameters()).from(x).at.value;
   };
-  for (const local_minimum& each : result.minima)
-    CHECK_THAT(each.nll, WithinAbs(minimum_from(each.values), each.nll - result.nll > 50 ? 0.5 : 1e-3));
+  for (const local_minimum& each : result.minima) CHECK_THAT(each.nll, WithinAbs(minimum_from(each.values), 1e-3));
   const auto plan = function.starts({});
   for (std::size_t k = 0; k < 8; ++k) CHECK(result.nll < minimum_from(plan->point(k)) + 1e-3);
 

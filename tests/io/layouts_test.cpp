@@ -244,16 +244,22 @@ TEST_CASE("a file that was joined to another or cut short loses nothing unnotice
     CHECK_THROWS_WITH(file.nll(first + rows), has_text("row 1: "));
 }
 
-TEST_CASE("single precision in a fast frame costs the likelihood little", "[io]") {
+TEST_CASE("single precision in a fast frame loses nothing by the rounding of large energies", "[io]") {
   const support::saved_sample file(700);
-  const auto boosted = [](three_momenta p, double w) {
-    for (auto& q : p) q = {20 * q.E + std::sqrt(399.0) * q.pz, q.px, q.py, std::sqrt(399.0) * q.E + 20 * q.pz};
-    numbers row = components(p, {0, 1, 2, 3});
-    for (double& x : row) x = static_cast<float>(x);
-    return row + numbers{w};
+  // The momenta are rounded in both files. One has the energies that go with those, above 2 GeV.
+  const auto nll_with = [&](bool exact_energies) {
+    const auto boosted = [&](three_momenta p, double w) {
+      for (auto& q : p) {
+        const double squared_mass = mass2(q);
+        q = {20 * q.E + std::sqrt(399.0) * q.pz, q.px, q.py, std::sqrt(399.0) * q.E + 20 * q.pz};
+        q = {static_cast<float>(q.E), static_cast<float>(q.px), static_cast<float>(q.py), static_cast<float>(q.pz)};
+        if (exact_energies && q.E > 2) q.E = std::sqrt(squared_mass + square(q.px) + square(q.py) + square(q.pz));
+      }
+      return components(p, {0, 1, 2, 3}) + numbers{w};
+    };
+    return file.nll(file.table(file.clean.substr(0, file.clean.find('\n')), boosted));
   };
-  CHECK_THAT(file.nll(file.table(file.clean.substr(0, file.clean.find('\n')), boosted)),
-             WithinAbs(file.nll(file.clean), 1e-3));
+  CHECK_THAT(nll_with(false), WithinAbs(nll_with(true), 1e-6));
 }
 
 TEST_CASE("a column of charges or flavours conjugates its events", "[io]") {

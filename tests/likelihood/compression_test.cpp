@@ -1,4 +1,4 @@
-// The table of moments against the direct sum over the Monte Carlo events.
+// The tables of moments and of snapshots against the direct sum over the Monte Carlo events.
 #include <amp/amplitude/fit.hpp>
 #include <amp/analysis/generate.hpp>
 
@@ -83,12 +83,39 @@ TEST_CASE("the table gives way where it cannot see a lineshape", "[likelihood]")
   check_same_fit(broken, simulated(broken));
 }
 
-TEST_CASE("two floating masses in one term take the direct sum", "[likelihood]") {
+TEST_CASE("snapshots serve two floating masses in one term, and a factor of the momenta", "[likelihood]") {
+  const auto rho = rho0_770(pi_plus, pi_minus);
+  const auto Kstar = Kstarbar0_892(K_minus, pi_plus);
+  const auto slope = factor([](auto p, auto a) { return exp(-a * mass2(p[0] + p[2])); }, param("a", 0.5).floating());
   amplitude_model model =
-      coupling(1, 0).fixed() * support::D4[S_wave](Kstarbar0_892(K_minus, pi_plus), rho0_770(pi_plus, pi_minus));
-  const sample group{generate(model, 500), generate(model, 30'000, {.flat = true})};
-  CHECK(likelihood(model.release("rho0_770.mass"), {group}).is_compressed());
-  CHECK_FALSE(likelihood(model.release("Kstarbar0_892.mass"), {group}).is_compressed());
+      coupling(1, 0).fixed() * support::D4[S_wave](Kstar, rho).named("S") +
+      coupling(0.5, 1) * support::D4[P_wave](Kstar, rho).named("P") +
+      coupling(3, 0) * slope * support::D4(nonresonant<0>(K_minus, pi_plus), rho).named("Kpi").incoherent();
+  model.release("rho0_770.mass").release("Kstarbar0_892.mass").fix("Kpi.phase");
+  const sample group{generate(model, 3000), generate(model, 60'000, {.flat = true})};
+  check_same_fit(model, group);
+  likelihood table(model, {group});
+  likelihood direct(model, {group}, {.compress = false});
+  CHECK(table.normalisations().at(0) == "a table of snapshots");
+
+  const evaluation found = table.evaluate(table.start(), derivative_order::hessian);
+  const evaluation expected = direct.evaluate(table.start(), derivative_order::hessian);
+  for (std::size_t i = 0; i < found.gradient.size(); ++i) {
+    CHECK_THAT(found.gradient[i], WithinAbs(expected.gradient[i], 0.01 * std::sqrt(expected.hessian(i, i))));
+    CHECK_THAT(found.hessian(i, i), WithinRel(expected.hessian(i, i), 0.005));
+  }
+
+  // Wherever a mass goes the value holds, and near the start so does the estimate.
+  const std::size_t mass = detail::index_in(table.parameters(), "Kstarbar0_892.mass", &parameter::name);
+  real_vector x = table.start();
+  for (int step = 0; step < 30; ++step) {
+    x[mass] += step < 10 ? 0.0002 : 0.003;
+    CHECK_THAT(table(x), WithinAbs(direct(x), 1e-3));
+    if (step >= 10) continue;
+    REQUIRE(table.thin(true));
+    CHECK_THAT(table(x), WithinAbs(direct(x), 0.02));
+    table.thin(false);
+  }
 }
 
 TEST_CASE("interpolated shapes give the direct sum's derivatives", "[likelihood]") {

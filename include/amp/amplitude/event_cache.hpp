@@ -183,4 +183,15 @@ inline event_cache with_shapes_fixed(const event_cache& source, const amplitude_
   return fixed;
 }
 
+/// The cache of just these components of a basis without floating shapes.
+inline event_cache of_components(event_cache events, const std::vector<std::size_t>& components) {
+  const auto& arena = events.memory.emplace_back(std::make_shared<column_arena>());
+  for (auto& block : events.blocks) {
+    auto* stored = arena->allocate<complex_column>(components.size());
+    std::ranges::transform(components, stored, [&](std::size_t k) { return block.stored[k]; });
+    block.stored = stored;
+  }
+  return events;
+}
+
 }  // namespace amp::detail

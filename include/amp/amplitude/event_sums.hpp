@@ -20,7 +20,7 @@
 #include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
-#include <amp/core/parallel.hpp>
+#include <amp/core/shared_passes.hpp>
 #include <amp/model/gram.hpp>
 #include <amp/model/model_point.hpp>
 
@@ -368,7 +368,8 @@ class event_summer {
   gram_sum score_products_;
 };
 
-/// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads.
+/// Cuts a cache's blocks into at most `most` runs. The cut depends on their number alone, never on the threads. Short
+/// runs let threads share a small sample, and long ones spare a large one the work that starts and ends each.
 inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cache, std::size_t most) {
   const std::size_t blocks = cache.blocks.size();
   const std::size_t count =
@@ -401,8 +402,11 @@ class parallel_summer {
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);
     std::vector<event_sums> parts(runs.size());
-    for_each_index(team_, runs.size(),
-                   [&](std::size_t worker, std::size_t r) { parts[r] = summers[worker].sum(request, runs[r]); });
+    const std::size_t bytes = cache.blocks.size() * request.basis->stored_columns() * sizeof(complex_column);
+    const bool is_shared = request.density && bytes > shared_passes::least_bytes;
+    (is_shared ? shared_passes::pass : for_each_index)(team_, runs.size(), [&](std::size_t worker, std::size_t r) {
+      parts[r] = summers[worker].sum(request, runs[r]);
+    });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
     return std::move(parts[0] *= cache.scale);
   }

@@ -33,6 +33,9 @@ struct correction_sizes {
   double least = 0;
   double most = 0;
 
+  /// That of the second mean, beside a background sample of this size.
+  [[nodiscard]] double beside(double observed) const { return std::clamp(observed, least, most); }
+
   static correction_sizes of(double data_events, const parameter& purity) {
     const double background = std::max(background_events_in(data_events, purity), 16.0);
     return {8 * background, background * std::max(16.0, 160 * background / data_events)};
@@ -73,7 +76,7 @@ inline correction_events correction_from(const loaded_events& observed, const lo
   std::vector<double> weights(observed.size());
   for (std::size_t e = 0; e < weights.size(); ++e) weights[e] = observed.weight(e);
   return {drawn_from(observed, weights, sizes.most, -1, draw),
-          drawn_from_estimate(mc, std::clamp(static_cast<double>(observed.size()), sizes.least, sizes.most), draw)};
+          drawn_from_estimate(mc, sizes.beside(static_cast<double>(observed.size())), draw)};
 }
 
 /// The same for a histogram, whose events are known only by their bins. Both means are over the same Monte Carlo

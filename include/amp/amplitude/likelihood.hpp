@@ -81,6 +81,7 @@ class likelihood final : public fit_function {
   AMP_INLINE evaluation evaluate(const real_vector& x, derivative_order order) override;
   AMP_INLINE bool confirm(const real_vector& x) override;
   AMP_INLINE void tolerate(double error) override;
+  AMP_INLINE bool thin(bool is_on) override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
   /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
@@ -90,10 +91,12 @@ class likelihood final : public fit_function {
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
-  /// From now on it is that at the start, in copies too. For toys so large that their fits hardly change it.
-  AMP_INLINE void keep_monte_carlo_covariance();
   /// The same for the gradient followed by each sample's ln ⟨|M|²⟩.
   AMP_INLINE real_matrix covariance_with_intensities(const real_vector& x);
+  /// Near the start, the Monte Carlo's covariance and the Hessian that guides a descent are from now on those at the
+  /// start, in copies too. For toys so large that their data hardly change them.
+  AMP_INLINE void keep_curvatures();
+  [[nodiscard]] AMP_INLINE const evaluation* known_near(const real_vector& x) const override;
   AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;
   /// A kernel estimate's correction follows a free purity.
   AMP_INLINE bool settle(const real_vector& x, bool is_final) override;
@@ -111,6 +114,10 @@ class likelihood final : public fit_function {
   /// only in the starting values and the constraints of its floating parameters.
   [[nodiscard]] AMP_INLINE likelihood with_data(const amplitude_model& model,
                                                 const std::vector<sample_data>& data) const;
+  /// That of `fewer`, from this one's caches and sums. None unless that is this model with some terms switched off and
+  /// no fixed parameter changed, no shape floats, and no sample has a tag.
+  [[nodiscard]] AMP_INLINE std::optional<likelihood> with_fewer_terms(const amplitude_model& fewer,
+                                                                      std::size_t threads) const;
   /// A function of the couplings alone, with the shapes fixed as in x. No lineshape is evaluated again. If any
   /// floated, it has no `monte_carlo_covariance`.
   [[nodiscard]] AMP_INLINE likelihood with_shapes_fixed(const real_vector& x) const;

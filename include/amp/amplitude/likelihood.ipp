@@ -39,6 +39,21 @@ struct model_view {
         expansion(model, fixed ? std::vector<std::size_t>{} : model.floating_parameters()) {}
 };
 
+/// Those at one point, which stand for those within `reach` of it.
+struct kept_curvatures {
+  evaluation with_hessian;
+  real_matrix covariance;  ///< Of the Monte Carlo.
+  real_vector centre;
+  real_vector reach;
+
+  [[nodiscard]] bool holds_at(const real_vector& x) const {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (!(std::abs(x[i] - centre[i]) < reach[i])) return false;
+    }
+    return true;
+  }
+};
+
 /// Sample k with its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
 inline std::pair<sample, correction_events> ready_to_read(sample group, std::size_t k, const amplitude_model& model,
                                                           const likelihood_options& options) {
@@ -73,11 +88,12 @@ struct likelihood::state {
   std::vector<std::size_t> floating;
   std::vector<std::shared_ptr<const detail::model_view>> views;
   std::vector<detail::sample_term> samples;
+  std::vector<detail::sample_term> unthinned;  ///< While `samples` are thinned.
   detail::parallel_summer summer;
   std::vector<std::string> notes;
   std::vector<sample_summary> summaries;
   process_group processes;
-  std::shared_ptr<const real_matrix> known_covariance;
+  std::shared_ptr<const detail::kept_curvatures> kept;
 
   state(amplitude_model of, std::size_t threads, process_group sharing)
       : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
@@ -214,6 +230,18 @@ struct likelihood::state {
     return lists;
   }
 
+  /// Each sample as `change` makes it. None unless that halves their cost.
+  [[nodiscard]] std::vector<detail::sample_term> cheaper(const std::invocable<detail::sample_term> auto& change) const {
+    if (std::ranges::any_of(samples, [](const auto& term) { return !term.tag.empty(); })) return {};
+    std::vector<detail::sample_term> changed = detail::mapped(samples, change);
+    const auto total = [&](const std::vector<detail::sample_term>& terms) {
+      const std::vector<std::size_t> each = detail::mapped(terms, &detail::sample_term::cost);
+      return processes.sum(std::accumulate(each.begin(), each.end(), std::size_t{0}));
+    };
+    const std::size_t before = total(samples);
+    return before < 2 * total(changed) ? std::vector<detail::sample_term>{} : changed;
+  }
+
   [[nodiscard]] bool has_constraints() const {
     return std::ranges::any_of(floating, [&](std::size_t p) { return model.parameters()[p].constraint.has_value(); });
   }
@@ -334,12 +362,24 @@ AMP_INLINE real_matrix likelihood::covariance_with_intensities(const real_vector
 }
 
 AMP_INLINE real_matrix likelihood::monte_carlo_covariance(const real_vector& x) {
-  if (state_->known_covariance) return *state_->known_covariance;
+  if (known_near(x) != nullptr) return state_->kept->covariance;
   return detail::covariance_of(state_->influences(x, false), x.size());
 }
 
-AMP_INLINE void likelihood::keep_monte_carlo_covariance() {
-  state_->known_covariance = std::make_shared<const real_matrix>(monte_carlo_covariance(start()));
+AMP_INLINE void likelihood::keep_curvatures() {
+  constexpr double share = 0.3;  // of a parameter's own size, or of a radian
+  const evaluation at = evaluate(start(), derivative_order::hessian);
+  real_vector reach = at.scales;
+  for (std::size_t i = 0; const parameter& p : parameters()) {
+    reach[i] = share * (p.role == parameter_role::phase ? 1 : std::min(std::abs(p.value), reach[i]));
+    ++i;
+  }
+  state_->kept = std::make_shared<const detail::kept_curvatures>(
+      detail::kept_curvatures{at, monte_carlo_covariance(start()), start(), reach});
+}
+
+AMP_INLINE const evaluation* likelihood::known_near(const real_vector& x) const {
+  return state_->kept && state_->kept->holds_at(x) ? &state_->kept->with_hessian : nullptr;
 }
 
 AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::vector<std::string>& rough) {
@@ -389,6 +429,14 @@ AMP_INLINE void likelihood::tolerate(double error) {
   for (auto* side : state_->sides()) side->norm.tolerate(error / (detail::usual_error * unit()));
 }
 
+AMP_INLINE bool likelihood::thin(bool is_on) {
+  if (!state_->unthinned.empty()) state_->samples = std::exchange(state_->unthinned, {});
+  if (!is_on) return false;
+  auto fewer = state_->cheaper(&detail::sample_term::thinned);
+  if (!fewer.empty()) state_->unthinned = std::exchange(state_->samples, std::move(fewer));
+  return !state_->unthinned.empty();
+}
+
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
   double total = 0;
@@ -405,7 +453,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   other->views = state_->views;
   other->samples = state_->samples;
   other->summaries = state_->summaries;
-  other->known_covariance = state_->known_covariance;
+  other->kept = state_->kept;
   return likelihood(std::move(other));
 }
 
@@ -438,17 +486,44 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
   return other;
 }
 
-AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t events, std::size_t offset) const {
-  if (std::ranges::any_of(state_->samples, [](const auto& term) { return !term.tag.empty(); })) return {};
-  likelihood rough = copy(1);
-  std::size_t whole_cost = 0;
-  std::size_t cost = 0;
-  for (auto& term : rough.state_->samples) {
-    whole_cost += term.cost();
-    term = term.subsampled(events * term.data->totals.events / data_events(), offset);
-    cost += term.cost();
+AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitude_model& fewer,
+                                                                  std::size_t threads) const {
+  using namespace detail;
+  const auto is_kept = [](const parameter& p, const parameter& now) { return p.is_floating || p.value == now.value; };
+  const auto has_tag = [](const sample_summary& each) { return !each.tag.empty(); };
+  if (&fewer.structure() != &model().structure() ||
+      !std::ranges::equal(model().parameters(), fewer.parameters(), is_kept) ||
+      !std::ranges::includes(model().active_terms(), fewer.active_terms()) ||
+      std::ranges::any_of(state_->summaries, has_tag))
+    return {};
+  auto other = std::make_unique<state>(fewer, threads, processes());
+  other->views.resize(state_->views.size());
+  other->notes = state_->notes;
+  other->summaries = state_->summaries;
+  for (std::size_t k = 0; const sample_term& term : state_->samples) {
+    auto& view = other->views[term.view];
+    if (!view)
+      view = std::make_shared<const model_view>(state_->summaries[k].conjugate ? fewer.conjugate() : fewer, false);
+    const model_expansion& all = state_->views[term.view]->expansion;
+    if (all.basis.has_floating_shapes() || view->expansion.basis.has_floating_shapes()) return {};
+    std::vector<std::size_t> components;
+    for (std::size_t c = 0; c < all.components(); ++c) {
+      if (contains(view->expansion.terms, all.terms[all.term_of_component[c]])) components.push_back(c);
+    }
+    other->samples.push_back(term.of_components(components));
+    ++k;
   }
-  if (processes().sum(whole_cost) < 2 * processes().sum(cost)) return {};
+  return likelihood(std::move(other));
+}
+
+AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t events, std::size_t offset) const {
+  const auto share = [&](const detail::sample_term& term) {
+    return term.subsampled(events * term.data->totals.events / data_events(), offset);
+  };
+  auto fewer = state_->cheaper(share);
+  if (fewer.empty()) return {};
+  likelihood rough = copy(1);
+  rough.state_->samples = std::move(fewer);
   return std::make_unique<likelihood>(std::move(rough));
 }
 

@@ -1,8 +1,8 @@
 // The sum Σ w |M|² over a Monte Carlo sample, by the cheapest way that is right:
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
-//   floating shapes   a table of moments while its grid follows the lineshapes, and otherwise the loop over cached
-//                     events.
+//   floating shapes   a table of moments, or of snapshots where they depend on more than one mass. While it does not
+//                     follow the lineshapes, the loop over cached events.
 //
 // Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
 // their sums at every step.
@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <amp/amplitude/moments.hpp>
+#include <amp/amplitude/snapshot_table.hpp>
 #include <amp/amplitude/spread_sample.hpp>
 
 namespace amp::detail {
@@ -52,18 +53,22 @@ class normalisation {
   }
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
-  [[nodiscard]] bool is_compressed() const { return grid_ != nullptr; }
+  [[nodiscard]] bool is_compressed() const { return grid_ || snapshots_; }
+  /// Whether a table of snapshots gives at least an estimate near the shapes of the last sums.
+  [[nodiscard]] bool is_near_snapshots() const { return snapshots_ && snapshot_error_ < snapshot_table::roughest; }
 
   /// In words.
   [[nodiscard]] const char* method() const {
     if (!events_) return "a fixed matrix";
     if (table_) return "a table of moments";
+    if (snapshots_) return "a table of snapshots";
     return grid_ ? "a sum over the events, with interpolated shapes" : "a direct sum over the events";
   }
 
-  /// Of one sum, in events.
+  /// Of one sum, in events. Snapshots count only in an estimate, since they seldom serve all of an exact descent.
   [[nodiscard]] std::size_t cost() const {
     if (table_) return table_->cost();
+    if (is_rough_ && snapshots_) return snapshot_nodes::most_blocks * block_size;
     return events_ ? events_->blocks.size() * block_size : 0;
   }
 
@@ -71,10 +76,12 @@ class normalisation {
   void tolerate(double factor) { leniency_ = std::max(factor, 1.0); }
 
   /// For a rough estimate: it keeps to its grid wherever the shapes go, so that it stays smooth. Without a table it
-  /// loops over about so many events.
-  [[nodiscard]] normalisation subsampled(std::size_t events, std::size_t offset) const {
+  /// loops over about so many events. Snapshots serve only one that stays near, and give it no value further out.
+  [[nodiscard]] normalisation subsampled(std::size_t events, std::size_t offset, bool stays_near) const {
     normalisation rough = *this;
     if (events_) rough.events_ = std::make_shared<const event_cache>(events_->subsampled(events, offset));
+    if (!stays_near || !is_near_snapshots()) rough.snapshots_ = nullptr;
+    rough.projected_ = nullptr;
     rough.adaptations_left_ = 0;
     rough.is_rough_ = true;
     return rough;
@@ -83,9 +90,11 @@ class normalisation {
   event_sums sums(const sum_request& request, std::span<const double> values, parallel_summer& summer) {
     if (!events_) return from_matrix(request);
     // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
-    if (misses_ >= patience && adaptations_left_ > 0) adapt(*request.basis, values, summer.team());
+    // Snapshots take longer to make than a descent to a minimum that needs no precision.
+    if (misses_ >= patience && adaptations_left_ > 0 && (grid_ || leniency_ == 1))
+      adapt(*request.basis, values, summer.team());
     follow(*request.shapes);
-    misses_ = followed_ ? 0 : misses_ + 1;
+    misses_ = followed_ || is_near_snapshots() ? 0 : misses_ + 1;
     event_sums own = own_sums(request, summer);
     if (request.shapes->order == derivative_order::value) own.overlaps.clear();  // only a table gives them then
     own.add_over(events_->processes);
@@ -116,15 +125,20 @@ class normalisation {
   double error_at(const sum_request& request, parallel_summer& summer) {
     if (!events_) return 0;
     follow(*request.shapes);
-    if (!events_->processes.any(followed_ != nullptr)) return 0;
+    if (!events_->processes.any(is_following())) return 0;
     std::array<long double, 2> both{own_sums(request, summer).value, summer.own_sum(request, *events_).value};
     events_->processes.sum(both);
     return static_cast<double>(std::abs(both[0] / both[1] - 1));
   }
 
-  /// After a failed check later sums are made another way: on a finer grid, and after that directly.
+  /// After a failed check later sums are made another way: on a finer grid, and after that directly. Snapshots are left
+  /// to estimates.
   void mend(const amplitude_basis& basis, std::span<const double> values, thread_team& team) {
-    ++failed_checks_ == 1 ? adapt(basis, values, team) : stop_compressing();
+    if (snapshots_) {
+      tolerance_ = 0;
+    } else {
+      ++failed_checks_ == 1 ? adapt(basis, values, team) : stop_compressing();
+    }
   }
 
   /// With every shape fixed as in `shapes`. It has no `spread`.
@@ -135,15 +149,35 @@ class normalisation {
     return fixed;
   }
 
+  /// That of just these components, where no shape floats.
+  [[nodiscard]] normalisation of_components(const std::vector<std::size_t>& components) const {
+    normalisation fewer = *this;
+    fewer.matrix_ = submatrix(matrix_, components);
+    std::vector<std::size_t> with_background = components;
+    with_background.push_back(matrix_.rows());
+    fewer.spread_ = std::make_shared<const spread_sample>(spread_sample{
+        detail::of_components(spread_->events, components), spread_->chances,
+        entries_at(spread_->sums, with_background), entries_at(spread_->effective_events, with_background)});
+    return fewer;
+  }
+
  private:
   static constexpr int patience = 8;  // about what a new table costs, in loops over the events
 
   void stop_compressing() {
+    drop_tables();
+    adaptations_left_ = 0;
+  }
+
+  void drop_tables() {
     followed_ = nullptr;
     table_ = nullptr;
     grid_ = nullptr;
-    adaptations_left_ = 0;
+    projected_ = nullptr;
+    snapshots_ = nullptr;
   }
+
+  [[nodiscard]] bool is_following() const { return followed_ || projected_; }
 
   void follow(const bound_factors& shapes) {
     constexpr double headroom = 30;
@@ -151,9 +185,19 @@ class normalisation {
     followed_ = grid_ ? std::make_shared<const node_functions>(grid_->functions(shapes)) : nullptr;
     const double allowed = is_rough_ ? HUGE_VAL : std::min(headroom * leniency_ * tolerance_, roughest);
     if (followed_ && !(followed_->error < allowed)) followed_ = nullptr;
+    if (!snapshots_) return;
+    projected_ = std::make_shared<const snapshot_table::projection>(snapshots_->project(shapes));
+    snapshot_error_ = projected_->error;
+    if (!is_rough_ && !(snapshot_error_ < std::min(allowed, snapshot_table::roughest))) projected_ = nullptr;
   }
 
   event_sums own_sums(sum_request request, parallel_summer& summer) const {
+    if (projected_) {
+      event_sums sums = snapshots_->sums(request, *projected_);
+      // An estimate would jump if it went over to its events.
+      if (!(snapshot_error_ < snapshot_table::roughest)) sums.value = NAN;
+      return sums;
+    }
     request.interpolated = followed_.get();
     return followed_ && table_ ? table_->sums(request, *followed_) : summer.own_sum(request, *events_);
   }
@@ -166,7 +210,9 @@ class normalisation {
 
   void fix_shapes(const amplitude_basis& basis, const bound_factors& shapes) {
     const std::size_t components = basis.layout().size(derivative_order::value);
-    const auto by_loop = [&] {
+    const auto products = [&] {
+      if (followed_ && table_) return table_->products(*followed_, components);
+      if (projected_) return snapshots_->products(*projected_, components);
       amplitude_basis::workspace scratch(basis);
       gram_sum gram;
       gram.reset(components);
@@ -174,7 +220,7 @@ class normalisation {
       return hermitian_part(gram.total());
     };
     follow(shapes);
-    take_matrix(basis, followed_ && table_ ? table_->products(*followed_, components) : by_loop(), events_->processes);
+    take_matrix(basis, products(), events_->processes);
     events_ = nullptr;
     stop_compressing();
   }
@@ -222,9 +268,14 @@ class normalisation {
     tolerance_ = std::min({0.2 * needs_.norm_error * std::sqrt(totals_.effective_events()), needs_.event_error, 3e-5});
     if (failed_checks_ > 0) tolerance_ /= 30;
     auto grid = events_->blocks.empty() ? std::nullopt : node_grid::adapt(basis, needs_.ranges, values, tolerance_);
-    followed_ = nullptr;
-    grid_ = grid ? std::make_shared<const node_grid>(std::move(*grid)) : nullptr;
-    table_ = grid_ ? moment_table::build(*grid_, *events_, team) : nullptr;
+    drop_tables();
+    if (grid) {
+      grid_ = std::make_shared<const node_grid>(std::move(*grid));
+      table_ = moment_table::build(*grid_, *events_, team);
+    } else {
+      tolerance_ = needs_.norm_error;  // the errors of snapshots are smooth, and cancel only to about a thirtieth
+      snapshots_ = snapshot_table::build(basis, *events_, values, tolerance_, team);
+    }
     misses_ = 0;
     --adaptations_left_;
   }
@@ -232,6 +283,7 @@ class normalisation {
   grid_needs needs_;
   double tolerance_ = 0;
   double leniency_ = 1;
+  double snapshot_error_ = 0;  // at the last sums
   bool is_rough_ = false;
   weight_totals totals_;
   complex_matrix matrix_;
@@ -239,6 +291,8 @@ class normalisation {
   std::shared_ptr<const node_grid> grid_;
   std::shared_ptr<const moment_table> table_;
   std::shared_ptr<const node_functions> followed_;
+  std::shared_ptr<const snapshot_table> snapshots_;
+  std::shared_ptr<const snapshot_table::projection> projected_;
   std::shared_ptr<const spread_sample> spread_;
   std::vector<double> spread_values_;  // the parameters for which floating shapes chose those events
   int misses_ = 0;

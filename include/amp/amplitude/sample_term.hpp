@@ -130,6 +130,15 @@ struct sample_term {
     return other;
   }
 
+  /// That of just these components, where no shape floats.
+  [[nodiscard]] sample_term of_components(const std::vector<std::size_t>& components) const {
+    const auto fewer_of = [&](const event_cache& all) { return detail::of_components(all, components); };
+    sample_term fewer = with_caches(fewer_of);
+    if (auto& of_bins = fewer.estimate.back()) of_bins = std::make_shared<const event_cache>(fewer_of(*of_bins));
+    fewer.norm = norm.of_components(components);
+    return fewer;
+  }
+
   /// The events that one evaluation loops over in this process, or what a table costs in their place.
   [[nodiscard]] std::size_t cost() const {
     std::size_t count = norm.cost();
@@ -137,12 +146,19 @@ struct sample_term {
     return count;
   }
 
+  /// See objective::thin.
+  [[nodiscard]] sample_term thinned() const {
+    sample_term rough = subsampled(data->totals.events / 3, 0, true);
+    rough.data = data;
+    return rough;
+  }
+
   /// With about so many data events, and without the correction of its background's estimate. Flat events must be more,
   /// to find the peaks.
-  [[nodiscard]] sample_term subsampled(std::size_t count, std::size_t offset) const {
+  [[nodiscard]] sample_term subsampled(std::size_t count, std::size_t offset, bool stays_near = false) const {
     sample_term rough = *this;
     rough.estimate = {};
-    rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset);
+    rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset, stays_near);
     return rough.with_caches(
         [&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
   }

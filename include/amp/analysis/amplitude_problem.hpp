@@ -11,7 +11,8 @@
 namespace amp {
 namespace detail {
 class amplitude_toys;
-}
+class nominal_likelihood;
+}  // namespace detail
 
 /// Its derived quantities are the fractions of its terms and groups, under their names. With samples of both flavours
 /// they are also the CP asymmetries of its last fit: "TERM.cp_asymmetry", and "cp_asymmetry" for the total.
@@ -68,6 +69,7 @@ class amplitude_problem final : public problem {
   std::vector<sample> samples_;  // before their backgrounds are estimated
   std::vector<sample> ready_;
   bool is_loaded_ = false;
+  std::shared_ptr<const detail::nominal_likelihood> nominal_;  // once it is loaded, while the samples stay
   std::shared_ptr<const detail::amplitude_toys> toys_;
   std::vector<sample_data> toy_data_;  // if it is a toy
 };

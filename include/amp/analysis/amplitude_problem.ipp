@@ -6,6 +6,7 @@
 #include <amp/amplitude/flavour_rates.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/analysis/amplitude_problem.hpp>
+#include <amp/analysis/nominal_likelihood.hpp>
 #include <amp/analysis/toy_samples.hpp>
 #include <amp/model/describe.hpp>
 #include <amp/model/labels.hpp>
@@ -35,6 +36,7 @@ AMP_INLINE void amplitude_problem::set_samples(std::vector<sample> changed) {
   set_model(detail::model_for(changed, model()));
   ready_ = samples_ = std::move(changed);
   is_loaded_ = false;
+  nominal_ = nullptr;
 }
 
 AMP_INLINE bool amplitude_problem::change_samples(const std::function<bool(sample&, std::size_t)>& change) {
@@ -43,6 +45,7 @@ AMP_INLINE bool amplitude_problem::change_samples(const std::function<bool(sampl
     sample changed = samples_[k];
     if (!change(changed, k)) continue;
     ready_[k] = samples_[k] = changed;
+    nominal_ = nullptr;
     has_changed = true;
   }
   if (has_changed) set_model(detail::model_for(samples_, model()));
@@ -53,10 +56,15 @@ AMP_INLINE void amplitude_problem::load(std::size_t threads) {
   if (std::exchange(is_loaded_, true)) return;
   samples_ = amp::load(model(), samples_, threads);
   ready_ = detail::load_with_columns(model(), samples_, threads);
+  nominal_ = std::make_shared<const detail::nominal_likelihood>(model());
 }
 
 AMP_INLINE std::unique_ptr<fit_function> amplitude_problem::function(const fit_options& options) const {
   if (!toy_data_.empty()) return std::make_unique<likelihood>(toys_->likelihood_of(model(), toy_data_));
+  if (nominal_ && options.processes.is_alone()) {
+    if (auto known = nominal_->of(model(), ready_, options.threads))
+      return std::make_unique<likelihood>(*std::move(known));
+  }
   return std::make_unique<likelihood>(model(), ready_,
                                       likelihood_options{.threads = options.threads, .processes = options.processes});
 }

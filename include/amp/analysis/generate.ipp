@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -22,31 +21,6 @@
 namespace amp {
 namespace detail {
 
-inline candidate_events draw_candidates(trial_maker& maker, random_stream& random, double ceiling) {
-  candidate_events found;
-  maker.make_batch(random, [&](const event_block& block, const column& weights) {
-    column ratios{};
-    random.fill(ratios);
-    for (std::size_t i = 0; i < packs_per_block; ++i) ratios.store(i, weights.load(i) / ratios.load(i));
-    std::array<std::size_t, block_size + 1> passed{};  // listed without a branch, which would be a coin toss
-    std::size_t count = 0;
-    for (std::size_t lane = 0; lane < block.size; ++lane) {
-      passed[count] = lane;
-      count += static_cast<std::size_t>(ratios.lanes[lane] > ceiling);
-    }
-    found.momenta.resize(found.momenta.size() + 4 * block.momenta.size() * count);
-    auto next = found.momenta.end() - 4 * block.momenta.size() * count;
-    for (const std::size_t lane : std::span(passed).first(count)) {
-      found.largest_weight = std::max(found.largest_weight, weights.lanes[lane]);
-      found.ratios.push_back(ratios.lanes[lane]);
-      for (const auto& p : block.momenta) {
-        for (const column* component : {&p.E, &p.px, &p.py, &p.pz}) *next++ = component->lanes[lane];
-      }
-    }
-  });
-  return found;
-}
-
 inline phase_space_mixture mixture_for(const target_density& target, const amplitude_model& model) {
   return target.model ? phase_space_mixture(model) : phase_space_mixture(model.process());
 }
@@ -57,36 +31,18 @@ inline void add_values(fingerprint& print, const target_density& target, const a
   const phase_space_mixture mixture = mixture_for(target, model);
   random_stream random(0, random_purpose::probing, 0);
   double sum = 0;
-  trial_maker(mixture, target).make_batch(random, [&](const event_block& block, const column& weights) {
-    sum = std::accumulate(weights.lanes.begin(), weights.lanes.begin() + block.size, sum);
+  trial_maker(mixture, target).make_batch(trial_plan(mixture), random, [&](const trial_block& trials) {
+    sum = std::accumulate(trials.weights.lanes.begin(), trials.weights.lanes.begin() + trials.events.size, sum);
   });
   print.real(sum, 8);  // builds agree on about 13 digits
 }
 
 inline event_table unweighted_events(const amplitude_model& model, std::size_t count, const target_density& target,
                                      random_purpose purpose, const generate_options& options) {
-  phase_space_mixture mixture = mixture_for(target, model);
-  const double first_ceiling = tune_for_generation(mixture, target, options.seed);
-
   thread_team team(options.threads);
-  auto makers = one_for_each<trial_maker>(team.size(), mixture, target);
-  unweighted_sample events(model.process().size(), count, first_ceiling);
-  std::atomic<bool> full = events.is_full();
-  pipeline::run(team, [&, issued = std::uint64_t{0}]() mutable -> parallel_step {
-    if (full) return {};
-    return [&, index = issued++](std::size_t worker) -> commit_step {
-      random_stream random(options.seed, purpose, index);
-      auto found = draw_candidates(makers[worker], random, first_ceiling);
-      // A batch comes map by map. Shuffled, its events are independent in their order too.
-      auto order = shuffled_order(found.ratios.size(), random);
-      return [&, found = std::move(found), order = std::move(order)] {
-        if (!full) events.add(found, order);
-        full = events.is_full();
-        if (options.on_progress) options.on_progress({"events", events.size(), count});
-      };
-    };
+  return unweighter(mixture_for(target, model), target, count, options.seed, purpose, team).run([&](std::size_t made) {
+    if (options.on_progress) options.on_progress({"events", made, count});
   });
-  return std::move(events).finish();
 }
 
 /// The signal and the background of one decay.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -15,6 +16,7 @@
 
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
+#include <amp/analysis/event_lottery.hpp>
 #include <amp/analysis/partner_maker.hpp>
 #include <amp/analysis/prediction.hpp>
 #include <amp/core/linear_algebra.hpp>
@@ -39,21 +41,47 @@ class toy_maker {
       : mc_(drawable(expected.mc)),
         partners_(std::move(partners)),
         inputs_(std::move(inputs)),
-        identities_(inputs_.monte_carlo ? identities_of(*mc_) : real_vector{}),
         tag_identities_(inputs_.monte_carlo && partners_ ? identities_of(partners_->monte_carlo()) : real_vector{}),
         purity_(expected.purity),
         events_(events),
         sideband_(sideband),
         weights_(std::move(weights)),
-        signal_(expected.signal),
-        background_(expected.background) {}
+        signal_(expected.signal, identities_for_halves()),
+        background_(expected.background, identities_for_halves()) {}
 
   [[nodiscard]] std::size_t events() const { return events_; }
 
-  /// `half` chooses the half of the Monte Carlo events that stands for nature, or all of them if it is 0. The samples
-  /// of one toy have the same.
+  /// `half` chooses the half of the Monte Carlo events that stands for nature. The samples of one toy have the same.
   sample_data operator()(random_stream& random, std::uint64_t half) const {
-    const real_vector chances = bin_chances(half);
+    draws from{random, half, bin_chances(half), event_lottery::drawer(signal_, random, half),
+               event_lottery::drawer(background_, random, half)};
+    sample_data toy = data_from(from);
+    toy.correction = draw_correction(from);
+    return toy;
+  }
+
+  /// From all the Monte Carlo events. Shards and checkpoints of format 1 know their model by this toy's NLL, so it must
+  /// be drawn in just this way.
+  [[nodiscard]] sample_data first_toy(const prediction& expected, random_stream& random) const {
+    const auto by = [&](const real_vector& weights) {
+      return [&random, draw = boost::random::discrete_distribution<std::size_t>(weights)] { return draw(random); };
+    };
+    draws from{random, 0, {}, by(expected.signal), by(expected.background)};
+    return data_from(from);
+  }
+
+ private:
+  /// The state of one toy.
+  struct draws {
+    random_stream& random;
+    std::uint64_t half;
+    real_vector chances;  ///< See bin_chances.
+    std::function<std::size_t()> signal;
+    std::function<std::size_t()> background;
+  };
+
+  sample_data data_from(draws& from) const {
+    random_stream& random = from.random;
     const auto total = static_cast<double>(events_);
     const auto poisson = [&](double mean) {
       return mean > 0 ? boost::random::poisson_distribution<long>(mean)(random) : 0;
@@ -66,7 +94,7 @@ class toy_maker {
     std::vector<std::size_t> drawn;
     std::vector<std::size_t> tags;
     const auto draw = [&](bool is_signal) {
-      const auto [event, tag] = draw_event(is_signal, random, half, is_signal ? real_span{} : chances);
+      const auto [event, tag] = draw_event(is_signal, from);
       drawn.push_back(event);
       if (partners_) tags.push_back(tag);
     };
@@ -89,15 +117,17 @@ class toy_maker {
     loaded_events toy = mc_->chosen(drawn);
     toy.table.weights = std::move(weights);
     toy.notes.clear();
-    return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{},
-            draw_correction(random, half)};
+    return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{}};
   }
 
- private:
+  [[nodiscard]] real_vector identities_for_halves() const {
+    return inputs_.monte_carlo ? identities_of(*mc_) : real_vector{};
+  }
+
   /// What nature has in each bin of a background's histogram, over what was counted; and last that of the empty bins.
   /// They are scaled to at most 1.
   [[nodiscard]] real_vector bin_chances(std::uint64_t half) const {
-    if (!inputs_.histogram || half == 0) return {};
+    if (!inputs_.histogram) return {};
     random_stream random(half, random_purpose::toy, 0);
     real_vector chances;
     for (const double count : inputs_.histogram->counts)
@@ -109,63 +139,57 @@ class toy_maker {
   }
 
   /// Its index among the Monte Carlo events, and that of its tag.
-  std::pair<std::size_t, std::size_t> draw_event(bool is_signal, random_stream& random, std::uint64_t half,
-                                                 real_span chances = {}) const {
+  std::pair<std::size_t, std::size_t> draw_event(bool is_signal, draws& from) const {
     constexpr int most_tries = 200;  // a half of a few events may be empty
-    const auto is_in_half = [&](const real_vector& identities, std::size_t e) {
-      return half == 0 || identities.empty() || lot_of(identities[e], half) < 0.5;
-    };
     const auto draw_background = [&] {
       for (int tries = 1;; ++tries) {
-        const std::size_t event = background_(random);
-        if (tries == most_tries || chances.empty() ||
-            random.uniform() <= chances[std::min(inputs_.histogram->bins[event], chances.size() - 1)])
+        const std::size_t event = from.background();
+        if (tries == most_tries || from.chances.empty() ||
+            from.random.uniform() <= from.chances[std::min(inputs_.histogram->bins[event], from.chances.size() - 1)])
           return event;
       }
     };
-    const auto tag_beside = [&](std::size_t event) {
-      if (is_signal) return partners_->beside_signal(event, random);
-      return &partners_->monte_carlo() == mc_.get() ? draw_background() : partners_->beside_background(random);
-    };
     for (int tries = 1;; ++tries) {
-      const std::size_t event = is_signal ? signal_(random) : draw_background();
-      const std::size_t tag = partners_ ? tag_beside(event) : 0;
-      if (tries == most_tries || (is_in_half(identities_, event) && is_in_half(tag_identities_, tag)))
+      const std::size_t event = is_signal ? from.signal() : draw_background();
+      if (!partners_) return {event, 0};
+      if (!is_signal && &partners_->monte_carlo() == mc_.get()) return {event, draw_background()};
+      const std::size_t tag =
+          is_signal ? partners_->beside_signal(event, from.random) : partners_->beside_background(from.random);
+      if (tries == most_tries || tag_identities_.empty() || is_in_half(ticket_of(tag_identities_[tag]), from.half))
         return {event, tag};
     }
   }
 
   /// From a new background sample. The estimate itself can stay, since the corrected fit does not depend on it.
-  correction_events draw_correction(random_stream& random, std::uint64_t half) const {
+  correction_events draw_correction(draws& from) const {
     if (inputs_.kernel_events == 0) return {};
+    const auto mean_of = [&](double count, double total, const auto& draw) {
+      std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
+      std::ranges::generate(drawn, draw);
+      loaded_events events = mc_->chosen(drawn);
+      events.table.weights.assign(events.size(), total / static_cast<double>(events.size()));
+      return source_of(std::move(events));
+    };
     const double count = std::min(inputs_.kernel_events, inputs_.sizes.most);
-    std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
-    for (std::size_t& event : drawn) event = draw_event(false, random, half).first;
-    loaded_events observed = mc_->chosen(drawn);
-    observed.table.weights.clear();
-    const double wanted = std::clamp(static_cast<double>(observed.size()), inputs_.sizes.least, inputs_.sizes.most);
+    const event_source observed = mean_of(count, -1, [&] { return draw_event(false, from).first; });
+    const double wanted = inputs_.sizes.beside(count);
     if (10 * wanted > static_cast<double>(mc_->size()))
-      return correction_from(observed, *mc_, inputs_.sizes, random.bits() | 1U);
+      return {observed, drawn_from_estimate(*mc_, wanted, from.random.bits() | 1U)};
     // Few among many are drawn with replacement, which spares a pass over all of them.
-    drawn.resize(static_cast<std::size_t>(wanted));
-    for (std::size_t& event : drawn) event = background_(random);
-    loaded_events expected = mc_->chosen(drawn);
-    observed.table.weights.assign(observed.size(), -1 / static_cast<double>(observed.size()));
-    expected.table.weights.assign(expected.size(), 1 / static_cast<double>(expected.size()));
-    return {source_of(std::move(observed)), source_of(std::move(expected))};
+    event_lottery::drawer from_all(background_, from.random, 0);
+    return {observed, mean_of(wanted, 1, std::ref(from_all))};
   }
 
   std::shared_ptr<const loaded_events> mc_;
   std::optional<partner_maker> partners_;
   toy_inputs inputs_;
-  real_vector identities_;
   real_vector tag_identities_;
   double purity_;
   std::size_t events_;
   double sideband_;
   std::vector<double> weights_;
-  boost::random::discrete_distribution<std::size_t> signal_;
-  boost::random::discrete_distribution<std::size_t> background_;
+  event_lottery signal_;
+  event_lottery background_;
 };
 
 }  // namespace amp::detail

@@ -88,7 +88,7 @@ inline std::shared_ptr<const histogram_noise> uncorrected(const std::shared_ptr<
   return copy;
 }
 
-/// Loads the samples, and leaves them as the toys' fits see them.
+/// Loads the samples, and leaves them as the toys' fits see them, with a first toy as their data.
 inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup& setup, std::vector<sample>& samples,
                                          const toy_options& options, thread_team& team) {
   const bool has_data = std::ranges::all_of(samples, [](const sample& group) { return group.data.open != nullptr; });
@@ -96,9 +96,11 @@ inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup
     if (!has_data) stand_in_for_data(group, truth, options, team);
   }
   samples = load_with_columns(truth, samples, team.size());
+  const std::vector<sample> given = samples;
   double total = 0;
   for (const sample& group : samples) total += has_data ? static_cast<double>(group.data.loaded->size()) : 1;
   std::vector<toy_maker> makers;
+  random_stream first(options.fit.seed, random_purpose::toy, 0);
   for (sample& group : samples) {
     const prediction expected(truth, group, makers.size(), team);
     double size = has_data ? static_cast<double>(expected.data->size()) : 1;
@@ -122,8 +124,10 @@ inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup
     makers.emplace_back(expected, static_cast<std::size_t>(size), options.sideband,
                         weighted ? weights : std::vector<double>{},
                         has_pairs(group, truth) ? std::optional(partner_maker(truth, group, team)) : std::nullopt,
-                        inputs_of(group, samples, size, truth.process()));
+                        inputs_of(group, given, size, truth.process()));
     setup.events += makers.back().events();
+    const sample_data toy = makers.back().first_toy(expected, first);
+    std::tie(group.data, group.tag_data) = std::tie(toy.events, toy.tags);
     group.origin.histogram = uncorrected(group.origin.histogram);
   }
   return makers;
@@ -138,20 +142,13 @@ class amplitude_toys {
     if (!(options.sideband >= 0 && options.sideband <= 1e3)) throw input_error("toys need a sideband from 0 to 1000");
     thread_team team(options.fit.threads);
     makers_ = toy_makers(truth_, setup_, samples_, options, team);
-    random_stream first(options.fit.seed, random_purpose::toy, 0);
-    for (std::size_t k = 0; k < samples_.size(); ++k) {
-      const sample_data toy = makers_[k](first, 0);
-      samples_[k].data = toy.events;
-      samples_[k].tag_data = toy.tags;
-    }
     likelihood pattern(truth_, samples_, {.threads = team.size()});
     truth_ = pattern.model();
     if (std::string cause = pattern.sparseness(pattern.start(), {}); !cause.empty())
       setup_.notes.push_back(std::move(cause));
     setup_.identity = {pattern(pattern.start())};
     const auto is_large = [](const toy_maker& maker) { return maker.events() >= 30'000; };
-    if (options.fit.monte_carlo_errors && std::ranges::all_of(makers_, is_large) && is_well_determined(pattern))
-      pattern.keep_monte_carlo_covariance();
+    if (std::ranges::all_of(makers_, is_large)) pattern.keep_curvatures();
     patterns_.emplace(key_of(truth_), std::move(pattern));
     // A hundredth of the error of a fraction of ½, were it a count of these events.
     setup_.precision = std::max(0.005 / std::sqrt(static_cast<double>(setup_.events)), 2e-5);
@@ -181,18 +178,6 @@ class amplitude_toys {
 
  private:
   using key = std::pair<std::vector<std::size_t>, std::vector<std::size_t>>;
-
-  /// Whether a toy's fit changes no magnitude by more than about a tenth, and no phase by more than 0.1.
-  static bool is_well_determined(likelihood& function) {
-    const evaluation at = function.evaluate(function.start(), derivative_order::hessian);
-    const real_matrix covariance = scaled_eigensystem(at.information).inverse();
-    return std::ranges::all_of(function.parameters(), [&, i = std::size_t{0}](const parameter& p) mutable {
-      const double scale = p.role == parameter_role::phase ? 1 : std::min(std::abs(p.value), at.scales[i]);
-      const double variance = function.unit() * covariance(i, i);
-      ++i;
-      return variance > 0 && variance < square(0.1 * scale);
-    });
-  }
 
   static key key_of(const amplitude_model& model) { return {model.active_terms(), model.floating_parameters()}; }
 

@@ -34,8 +34,9 @@ inline real_matrix transposed(const real_matrix& a) {
 }
 
 /// These rows, and the same columns.
-inline real_matrix submatrix(const real_matrix& a, std::span<const std::size_t> indices) {
-  real_matrix result(indices.size(), indices.size());
+template <class T>
+matrix<T> submatrix(const matrix<T>& a, std::span<const std::size_t> indices) {
+  matrix<T> result(indices.size(), indices.size());
   for (std::size_t c = 0; c < indices.size(); ++c) {
     for (std::size_t r = 0; r < indices.size(); ++r) result(r, c) = a(indices[r], indices[c]);
   }
@@ -61,14 +62,11 @@ inline double length(real_span a) { return std::sqrt(inner(a, a)); }
 
 /// Σ conj(a) b.
 inline std::complex<double> inner(complex_span a, complex_span b) {
-  double re = 0;
-  double im = 0;
-  for (std::size_t k = 0; k < a.size(); ++k) {
-    re += a[k].real() * b[k].real() + a[k].imag() * b[k].imag();
-    im += a[k].real() * b[k].imag() - a[k].imag() * b[k].real();
-  }
-  return {re, im};
+  return Eigen::Map<const Eigen::VectorXcd>(a.data(), std::ssize(a))
+      .dot(Eigen::Map<const Eigen::VectorXcd>(b.data(), std::ssize(a)));
 }
+
+inline double length(complex_span a) { return std::sqrt(inner(a, a).real()); }
 
 /// y += scale x.
 inline void add_scaled(std::span<double> y, double scale, real_span x) {

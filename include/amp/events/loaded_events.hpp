@@ -87,16 +87,20 @@ struct loaded_events {
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t& e : events) {
-      const std::size_t ahead =
-          (&e)[std::min<std::ptrdiff_t>(8, &events.back() - &e)];  // they may lie anywhere in a large sample
-      __builtin_prefetch(&table.momenta[width * ahead]);
-      __builtin_prefetch(&table.momenta[width * ahead + width - 1]);
+      // They may lie anywhere in a large sample.
+      const double* ahead = &table.momenta[width * (&e)[std::min<std::ptrdiff_t>(12, &events.back() - &e)]];
+      for (std::size_t k = 0; k < width + 7; k += 8) __builtin_prefetch(ahead + std::min(k, width - 1));
       some.table.momenta.insert(some.table.momenta.end(), &table.momenta[width * e], &table.momenta[width * e] + width);
-      if (!table.weights.empty()) some.table.weights.push_back(table.weights[e]);
-      if (!table.background.empty()) some.table.background.push_back(table.background[e]);
-      if (!is_conjugated.empty()) some.is_conjugated.push_back(is_conjugated[e]);
-      some.rows.push_back(row(e));
     }
+    const auto gather = [&](const auto& from, auto& to) {
+      to.resize(from.empty() ? 0 : events.size());
+      for (std::size_t k = 0; k < to.size(); ++k) to[k] = from[events[k]];
+    };
+    gather(table.weights, some.table.weights);
+    gather(table.background, some.table.background);
+    gather(is_conjugated, some.is_conjugated);
+    some.rows.resize(events.size());
+    std::ranges::transform(events, some.rows.begin(), [&](std::size_t e) { return row(e); });
     return some;
   }
 

@@ -157,8 +157,11 @@ class concluder {
         explain_failure(end, function_, options_);
         return end;
       }
-      const check_scope scope{end.summary.parameters, unchecked_in(end)};
+      const check_scope scope{.floating = end.summary.parameters, .skipped = unchecked_in(end), .gives_up = [&] {
+                                return explain_failure(end, function_, options_);
+                              }};
       error_check check(function_, end.summary, end.x, scope);
+      if (!end.summary.converged) return end;
       if (!check.lower_point || descents == most_descents || !descend_from(*check.lower_point)) {
         take_intervals(end, check, scope);
         return end;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ class near_profile {
         root_(&root),
         centre_(&centre),
         index_(index),
+        least_(best.nll),
         whole_(function, best, {best.floating[index]}, centre, floating),
         chart_(couplings_without(index, floating), centre, at_centre) {
     for (std::size_t e = 0; e < root.cols(); ++e) normal_.push_back(root(index, e));
@@ -33,8 +35,8 @@ class near_profile {
     for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
   }
 
-  /// At this offset from the centre, to about `tolerance` in the NLL. Any `estimate` of the function finds the way, and
-  /// with `is_trusted` also the value.
+  /// At this offset from the centre, to about `tolerance` in the NLL. Any `estimate` of the function finds the way. It
+  /// also gives the value, with `is_trusted` or where it has proved good enough.
   profile_point at(double offset, double tolerance, objective* estimate, bool is_trusted) {
     real_vector z(normal_.size());
     if (offset * last_offset_ > 0) add_scaled(z, square(offset / last_offset_), last_bend_);  // a valley bends as t²
@@ -47,7 +49,15 @@ class near_profile {
       if (std::isfinite(best.value) && !is_near()) descend_from(best, function, offset, std::sqrt(6 * tolerance));
     };
     if (estimate != nullptr) descend_on(*estimate);
-    if (!is_trusted || !is_near()) descend_on(*function_);
+    // Its error grows as the cube of the offset, since it is exact to second order.
+    const double error = estimate_error_ * integer_power(std::abs(offset) / checked_offset_, 3);
+    const bool has_proved = std::abs(offset) < 1.3 * checked_offset_ && error < 3 * tolerance && best.value > least_;
+    if (!(is_trusted || has_proved) || !is_near()) {
+      const double estimated = is_near() ? best.value - best.edm : NAN;
+      descend_on(*function_);
+      estimate_error_ = std::abs(best.value - best.edm - estimated);
+      checked_offset_ = std::abs(offset);
+    }
     if (!is_near()) {
       const real_vector pinned{(*centre_)[index_] + offset};
       return whole_.at(pinned, {std::isfinite(best.value) ? best.x : whole_.first_starts(pinned).front()});
@@ -111,18 +121,23 @@ class near_profile {
   const real_matrix* root_;
   const real_vector* centre_;
   std::size_t index_;
+  double least_;
   profile whole_;
   coupling_chart chart_;
   real_vector normal_;
   double error_ = 0;
   double last_offset_ = 0;
   real_vector last_bend_;
+  double checked_offset_ = 0;
+  double estimate_error_ = NAN;  // there
 };
 
 struct check_scope {
   std::vector<parameter> floating;        ///< With the bounds that the profiles keep.
   std::vector<std::size_t> skipped = {};  ///< Indices of parameters.
   bool stops_at_lower_point = true;       ///< Otherwise a point below the fit counts as inside its interval.
+  /// It is asked at the first interval that does not converge. True stops the check.
+  std::function<bool()> gives_up = {};
 };
 
 class error_check {
@@ -136,12 +151,17 @@ class error_check {
         floating_(scope.floating),
         stops_(scope.stops_at_lower_point) {
     const real_matrix total = best.total_covariance();
+    bool may_give_up = scope.gives_up != nullptr;
     for (std::size_t i = 0; i < x.size() && !lower_point; ++i) {
       if (std::ranges::count(scope.skipped, i) != 0) continue;
       floating_[i].value = x[i];
       const double variance = std::abs(total(i, i));
       check(floating_[i], i, std::sqrt(variance),
             variance > 0 ? variance / best.inverse_hessian(i, i) : function.unit());
+      if (may_give_up && !lower_point && !intervals.empty() && !intervals.back().converged) {
+        if (scope.gives_up()) return;
+        may_give_up = false;
+      }
     }
   }
 
@@ -159,7 +179,7 @@ class error_check {
   /// The estimate has all the data, and spares only the sums over other events.
   void prepare_probes() {
     at_centre_ = function_.evaluate(x_, derivative_order::hessian);
-    if (auto cheap = function_.subsample(function_.data_events(), 0))
+    if (auto cheap = function_.clone(function_.threads()); cheap->thin(true))
       estimate_ = std::make_unique<anchored_function>(std::move(cheap), x_, at_centre_);
   }
 
@@ -191,7 +211,7 @@ class error_check {
 
     converged = true;
     const auto side_of = [&](double side) {
-      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.001) - 1; };
+      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.002) - 1; };
       return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
     };
     const interval_end lower = side_of(-1);

@@ -88,7 +88,7 @@ class minimiser {
   }
 
   local_result polish(real_vector y, objective& subsample, const rival_minimum& rival) {
-    constexpr int most_descents = 6;
+    constexpr int most_descents = 10;
     rival_ = rival;
     is_guided_ = true;
     for (int round = 0; round < most_descents; ++round) {
@@ -187,10 +187,12 @@ class minimiser {
   [[nodiscard]] bool is_rough() const { return rough_goal_ > 0; }
   [[nodiscard]] double goal() const { return std::max(rough_goal_, edm_goal) * function_->unit(); }
 
-  /// The lowest point so far, with the subsample's Hessian. False if either is not finite.
+  /// The lowest point so far, with the Hessian that is known there or else the subsample's. False if either is not
+  /// finite.
   bool take_guided_shape(const real_vector& y, objective& subsample) {
     result_.x = parameters_at(y);
-    result_.at = subsample.evaluate(result_.x, derivative_order::hessian);
+    const evaluation* known = function_->known_near(result_.x);
+    result_.at = known != nullptr ? *known : subsample.evaluate(result_.x, derivative_order::hessian);
     result_.at.value = lowest_seen_.value;
     result_.at.gradient = lowest_seen_.gradient;
     return is_finite(result_.at);
@@ -250,7 +252,28 @@ class minimiser {
     return shape;
   }
 
+  /// Far from the minimum it descends on the thinned function, tilted so as to have the true gradient at y. The true
+  /// function then only judges the end, and takes over if that is no lower.
   real_vector descend_from(const real_vector& y, const local_shape& shape) {
+    if (!is_rough() && shape.edm > function_->unit() && function_->thin(true)) {
+      const evaluation before = lowest_seen_;
+      // A tilt has no end, so the descent must have one.
+      const real_vector end = descend_on(y, shape, evaluate(result_.x, derivative_order::gradient), 12);
+      function_->thin(false);
+      const evaluation there = evaluate(parameters_at(end), derivative_order::gradient);
+      const bool is_lower = there.value < result_.at.value && all_finite(there.gradient);
+      lowest_seen_ = is_lower ? there : before;
+      if (is_lower) return end;
+    }
+    return descend_on(y, shape, result_.at, 20 + static_cast<int>(y.size()));
+  }
+
+  /// `origin` is what the function now gives at y.
+  real_vector descend_on(const real_vector& y, const local_shape& shape, const evaluation& origin,
+                         int most_iterations) {
+    real_vector tilt(y.size());
+    for (std::size_t i = 0; i < y.size(); ++i)
+      tilt[i] = bounds_[i](y[i]).slope * (result_.at.gradient[i] - origin.gradient[i]);
     // Raising a curvature to the slope keeps the first step within one natural step along each direction.
     const auto width = [&](std::size_t e) {
       return 1 / std::sqrt(std::max(shape.curvatures[e], std::abs(shape.slopes[e])));
@@ -260,20 +283,21 @@ class minimiser {
     for (std::size_t e = 0; e < y.size(); ++e) reach = std::hypot(reach, shape.slopes[e] * width(e));
     const real_matrix axes = shape.spectrum.directions([&](std::size_t e) { return reach * width(e); });
     const auto whitened = [&](const real_vector& z, real_vector& gradient) {
-      double value = result_.at.value;
+      double rise = 0;
       real_vector slope = shape.gradient;
       if (length(z) > 0) {
         const real_vector step = times(axes, z);
         const real_vector moved = shape.chart.after(step);
         const evaluation at = evaluate(parameters_at(moved), derivative_order::gradient);
-        value = at.value;
-        if (value < lowest_seen_.value && all_finite(at.gradient)) lowest_seen_ = at;
+        rise = at.value - origin.value + inner(tilt, step);
+        if (at.value < lowest_seen_.value && all_finite(at.gradient)) lowest_seen_ = at;
         for (std::size_t i = 0; i < y.size(); ++i) slope[i] = bounds_[i](moved[i]).slope * at.gradient[i];
         slope = shape.chart.by_step(step, std::move(slope));
+        add_scaled(slope, 1, tilt);
       }
       gradient = adjoint_times(axes, slope);
       for (double& component : gradient) component /= square(reach);
-      return (value - result_.at.value) / square(reach);
+      return rise / square(reach);
     };
     const int size = static_cast<int>(y.size());
     const auto is_done = [&](double value, double slope) {
@@ -285,7 +309,7 @@ class minimiser {
       return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance,
                                             hands_over ? 0.2 * function_->unit() : 0});
     };
-    return shape.chart.after(times(axes, descend({size, whitened, is_done, 20 + size})));
+    return shape.chart.after(times(axes, descend({size, whitened, is_done, most_iterations})));
   }
 
   /// Where the gradient vanishes and a curvature is negative, a step along it leads downhill.

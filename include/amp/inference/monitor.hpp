@@ -42,6 +42,7 @@ struct task_list {
   std::size_t count;
   /// Numbers that tell this work from other work of the stage, such as the seed and an NLL.
   std::vector<double> identity;
+  std::size_t shared_events = 0;  ///< Those that every task loops over many times.
 };
 
 /// Gives the records of these tasks, in their order.

@@ -73,6 +73,13 @@ class objective {
   /// Until further notice, approximations may put this error into the value, if that is more than usual.
   virtual void tolerate(double /*error*/) {}
 
+  /// While this is on, all the data count but only a share of the other events, such as the Monte Carlo of a floor.
+  /// That adds a small and smooth error. False if it would save little, and then nothing changes.
+  virtual bool thin(bool /*is_on*/) { return false; }
+
+  /// An evaluation with about the Hessian at x, if one is kept.
+  [[nodiscard]] virtual const evaluation* known_near(const real_vector& /*x*/) const { return nullptr; }
+
   /// The change in the value that one standard deviation makes, over ½. It is not 1 for weighted events.
   [[nodiscard]] virtual double unit() const { return 1; }
 
@@ -210,6 +217,11 @@ class fit_function : public objective {
   [[nodiscard]] virtual bool is_on_a_wall(const real_vector& /*x*/) const { return false; }
   /// With its Hessian, uncorrected and without those penalties.
   virtual evaluation without_walls(const real_vector& x) { return uncorrected(x, derivative_order::hessian); }
+
+  /// Those that copies of it can read in one pass: see shared_passes.hpp.
+  [[nodiscard]] std::size_t shared_events() const {
+    return is_screened() && processes().is_alone() ? data_events() : 0;
+  }
 
   /// Their values in the model.
   [[nodiscard]] real_vector start() const { return detail::mapped(parameters(), &parameter::value); }

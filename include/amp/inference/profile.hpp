@@ -31,6 +31,7 @@ class pinned_objective final : public objective {
   }
   bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
   void tolerate(double error) override { whole_->tolerate(error); }
+  bool thin(bool is_on) override { return whole_->thin(is_on); }
   [[nodiscard]] double unit() const override { return whole_->unit(); }
 
   [[nodiscard]] real_vector expanded(const real_vector& y) const {
@@ -194,7 +195,8 @@ class profile {
     const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;
     if (!subsample) return solver.from(function.reduced(x));
     pinned_objective guide(*subsample, x, free_);
-    return solver.polished(function.reduced(x), guide, {lowest.nll, 0.03, function.reduced(lowest.x)});
+    return solver.polished(function.reduced(x), guide,
+                           {lowest.nll, far_precision::unlisted(), function.reduced(lowest.x)});
   }
 
   /// From the fit to `value`. For a square it is taken along the root, which follows the parameters more linearly.

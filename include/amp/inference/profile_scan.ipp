@@ -89,6 +89,7 @@ class scan_grid {
   void pass(const std::string& stage, const fit_options& options,
             const std::function<profile_point(std::size_t)>& solve) {
     task_list list = refit_list(stage, points_.size(), profiles_->best(), options);
+    list.shared_events = profiles_->function().shared_events();
     for (const auto& axis : scanned_->values) append(list.identity, axis);
     thread_team team(options.threads);
     const auto records = run_tasks(team, list, options.monitor, [&](std::size_t k) { return solve(k).record(); });
@@ -146,6 +147,7 @@ inline std::vector<interval> intervals_of(const profiler& profiles, const std::v
   const fit_summary& best = profiles.best();
   thread_team team(options.threads);
   task_list list = refit_list(stage, 2 * names.size(), best, options);
+  list.shared_events = profiles.function().shared_events();
   for (const auto& name : names) list.identity.push_back(index_in(best.parameters, name, &parameter::name));
   const auto records = run_tasks(team, list, options.monitor, [&](std::size_t k) {
     return side_of(profiles, names[k / 2], k % 2 == 0 ? -1 : 1).record();

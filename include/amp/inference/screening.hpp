@@ -54,8 +54,8 @@ class start_screen {
  public:
   static constexpr std::size_t lineages = 4;  ///< For each 40 starts.
 
-  /// The function and the runner outlive it. `share` is as in rival_minimum.
-  start_screen(const fit_function& function, start_runner& runner, double share)
+  /// The function and the runner outlive it.
+  start_screen(const fit_function& function, start_runner& runner, far_precision precision)
       : function_(&function),
         runner_(&runner),
         floating_(function.parameters()),
@@ -63,7 +63,7 @@ class start_screen {
         second_(function, std::max(4 * first_.events, function.data_events() / 32)),
         is_worthwhile_(!floating_.empty() && first_.subsample(function, 0)),
         has_second_(is_worthwhile_ && second_.scale >= 4),
-        lowest_{.share = share} {}
+        lowest_{.precision = precision} {}
 
   [[nodiscard]] bool is_worthwhile() const { return is_worthwhile_; }
   [[nodiscard]] const screening_level& first_level() const { return first_; }
@@ -182,7 +182,7 @@ class start_screen {
       local_result end = each.end;
       end.evaluations = 0;
       const double noise = static_cast<double>(floating_.size()) * last_level().scale * own.unit();
-      const bool is_hopeless = rival.allowance(end.at.value, noise, own.unit()) > 0;
+      const bool is_hopeless = rival.is_far_below(end.at.value, noise, own.unit());
       if (end.status == outcome::converged || (end.status == outcome::stalled && !is_hopeless))
         end = solver.polished(end.x, *subsample(last_level(), own, each.offset), rival);
       const bool is_beaten = is_hopeless || (end.evaluations > 0 && end.at.value > rival.value);
@@ -216,7 +216,7 @@ class start_screen {
     if (end.status == outcome::not_finite || &as_known(end) != &end) return;
     known_.push_back(end);
     if (end.status == outcome::converged && end.at.value < lowest_.value)
-      lowest_ = {end.at.value, lowest_.share, end.x, end.at.hessian};
+      lowest_ = {end.at.value, lowest_.precision, end.x, end.at.hessian};
     has_new_contender_ = has_new_contender_ || is_contender(end);
   }
 

@@ -57,7 +57,7 @@ class start_search {
       : function_(&function),
         plan_(&plan),
         runner_(function, options.monitor),
-        screen_(function, runner_, options.check_errors ? 0 : 0.03),  // a refit lists no other minima
+        screen_(function, runner_, precision_for(function, options)),
         results_{function.unit()} {}
 
   [[nodiscard]] const start_results& results() const { return results_; }
@@ -114,6 +114,12 @@ class start_search {
   }
 
  private:
+  /// A refit lists no other minima. Those of a fit are exact where passes over the events are cheap.
+  static far_precision precision_for(const fit_function& function, const fit_options& options) {
+    if (!options.check_errors) return far_precision::unlisted();
+    return {.least = function.data_events() < 100'000 ? 0 : 0.1};
+  }
+
   struct stage_minimum {
     start_task task;
     local_result end;

@@ -63,6 +63,7 @@ class start_runner {
     const bool over_events = !function_->processes().is_alone() || (are_long && !is_on_subsamples);
     thread_team alone(1);
     task_list list{stage, tasks.size(), {start_nll_}};
+    if (!is_on_subsamples) list.shared_events = function_->shared_events();
     for (const start_task& each : tasks) append(list.identity, each.x);
     const auto records = run_tasks(over_events ? alone : team_, list, monitor_, [&](std::size_t t) {
       return solve(*tasks[t].function->clone(over_events ? team_.size() : 1), t).record();

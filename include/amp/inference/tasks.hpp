@@ -13,7 +13,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/core/parallel.hpp>
+#include <amp/core/shared_passes.hpp>
 #include <amp/inference/monitor.hpp>
 
 namespace amp::detail {
@@ -38,14 +38,19 @@ inline std::vector<task_record> run_here(thread_team& team, const task_list& lis
   progress state{list.stage, tasks.size() - pending.size(), tasks.size(), tasks.size() - pending.size()};
   if (monitor.on_progress) monitor.on_progress(state);
   std::mutex mutex;
-  for_each_index(team, pending.size(), [&](std::size_t /*worker*/, std::size_t p) {
+  const auto run_one = [&](std::size_t p) {
     const std::size_t k = pending[p];
     records[k] = work(tasks[k]);
     const std::scoped_lock lock(mutex);
     if (monitor.saved) monitor.saved->keep(key(k), records[k]);
     ++state.done;
     if (monitor.on_progress) monitor.on_progress(state);
-  });
+  };
+  if (list.shared_events >= shared_passes::least_events) {
+    shared_passes::for_each_task(team, pending.size(), run_one);
+  } else {
+    for_each_index(team, pending.size(), [&](std::size_t /*worker*/, std::size_t p) { run_one(p); });
+  }
   return records;
 }
 

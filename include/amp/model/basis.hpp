@@ -161,10 +161,19 @@ class amplitude_basis {
   /// The functions up to the order of `bound`. They last until the next use of `scratch`.
   std::span<const complex_column* const> functions(const bound_factors& bound, const stored_block& block,
                                                    workspace& scratch) const {
+    prepare(block, scratch);
+    return prepared_functions(bound, block, scratch);
+  }
+
+  /// The two steps of that. The first serves any number of the second.
+  void prepare(const stored_block& block, workspace& scratch) const {
+    shapes_.prepare(block.kinematics, scratch.kinematics.data());
+  }
+  std::span<const complex_column* const> prepared_functions(const bound_factors& bound, const stored_block& block,
+                                                            workspace& scratch) const {
     for (const std::size_t p : fixed_pieces_)
       scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);
-    shapes_.prepare(block.kinematics, scratch.kinematics.data());
     bound.run(scratch.kinematics.data(), scratch.jets.data(), block.kinematics, scales_);
     for (const summand& s : summands_) {
       if (s.function >= count) break;

@@ -87,6 +87,7 @@ class factor_set {
   }
 
   [[nodiscard]] const std::vector<model_factor>& factors() const { return factors_; }
+  [[nodiscard]] const floating_set& floating() const { return floating_; }
   [[nodiscard]] const jet_layout& layout() const { return layout_; }
   /// The columns that `run` needs for its results; the last takes what nobody asked for.
   [[nodiscard]] std::size_t jet_columns() const { return layout_.entries.size() + 1; }
