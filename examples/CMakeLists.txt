@@ -5,6 +5,8 @@ foreach(source ${sources})
   amp_add_model(${example} ${source})
 endforeach()
 target_compile_definitions(double_tag PRIVATE AMP_EXAMPLE_TABLES="${CMAKE_CURRENT_SOURCE_DIR}/yields/tables")
+# With AVX-512, g++ 12 takes a loop of Eigen's that never runs for a read past the end of a short Jet.
+target_compile_options(own_ceres_problem PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 if(TARGET amp::mpi)
   amp_add_model(ds_to_kpipi_mpi ds_to_kpipi.cpp MPI)
 endif()

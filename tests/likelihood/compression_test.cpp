@@ -1,6 +1,7 @@
 // The tables of moments and of snapshots against the direct sum over the Monte Carlo events.
 #include <amp/amplitude/fit.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/model/expansion.hpp>
 
 #include "support/catch.hpp"
 #include "support/models.hpp"
@@ -57,6 +58,15 @@ TEST_CASE("the table serves complex fixed factors, symmetrised terms and a float
                           coupling(2, 1) * twist * D(K0starbar0_1430(K_minus, pi_plus), pi_plus);
   model.release("Kstarbar0_892.mass").release("K0starbar0_1430.width").release("resonance.radius");
   CHECK(check_same_fit(model, simulated(model)).is_compressed());
+}
+
+TEST_CASE("a lineshape that is a function of s alone does not float with the radius", "[likelihood]") {
+  const auto wave = spline_wave({{0.3, coupling(1, 0)}, {0.9, coupling(2, 1)}, {1.5, coupling(1, 2)}});
+  amplitude_model model = coupling(1, 0).fixed() * Ds(f0_500[wave](pi_plus, pi_minus), K_plus) +
+                          coupling(1, 1) * Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
+  model.release("resonance.radius");
+  const detail::model_expansion expansion(model, model.floating_parameters());
+  CHECK(expansion.basis.layout().size(derivative_order::gradient) == expansion.components() + 1);
 }
 
 TEST_CASE("the table is right wherever a narrow state moves", "[likelihood]") {

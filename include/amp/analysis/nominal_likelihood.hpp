@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <amp/amplitude/likelihood.hpp>
+#include <amp/model/expansion.hpp>
 
 namespace amp::detail {
 
@@ -20,12 +21,15 @@ class nominal_likelihood {
   /// None unless likelihood::with_fewer_terms serves. The samples are the same in every call.
   [[nodiscard]] std::optional<likelihood> of(const amplitude_model& refit, const std::vector<sample>& samples,
                                              std::size_t threads) const {
-    const auto is_shape = [&](std::size_t p) { return model_.parameters()[p].role == parameter_role::shape; };
+    const auto has_tag = [](const sample& group) { return !group.tag.empty(); };
     if (refit.active_terms().size() >= model_.active_terms().size() || &refit.structure() != &model_.structure() ||
-        std::ranges::any_of(model_.floating_parameters(), is_shape))
+        std::ranges::any_of(samples, has_tag))
       return {};
     std::unique_lock lock(mutex_);
-    if (!whole_) whole_.emplace(model_, samples, likelihood_options{.threads = threads});
+    if (!std::exchange(was_asked_, true) &&
+        !model_expansion(model_, model_.floating_parameters()).basis.has_floating_shapes())
+      whole_.emplace(model_, samples, likelihood_options{.threads = threads});
+    if (!whole_) return {};
     const likelihood& whole = *whole_;
     lock.unlock();
     return whole.with_fewer_terms(refit, threads);
@@ -34,6 +38,7 @@ class nominal_likelihood {
  private:
   amplitude_model model_;
   mutable std::mutex mutex_;
+  mutable bool was_asked_ = false;
   mutable std::optional<likelihood> whole_;
 };
 

@@ -1,7 +1,6 @@
 // The loops of a formula over a block of events: one each for values, gradients and Hessians.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -56,13 +55,10 @@ struct block_loops {
     if constexpr (is_dual<Parameter>) {
       for (std::size_t k = 0; k < values->size(); ++k) std::ranges::copy(arguments.seeds[k], (*values)[k].d.begin());
     }
-    // A formula without parameters still has its vertex's radius among its arguments, and that may float.
-    constexpr std::array<std::size_t, 3> derivatives{0, 2, 5};
-    return [values, setting, zeros = is_dual<Parameter> ? 0 : derivatives[static_cast<int>(arguments.order)],
-            inputs = arguments.inputs, bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
+    return [values, setting, inputs = arguments.inputs,
+            bound = Frame::bind(f, setting, std::span<const Parameter>(*values))](
                const column* columns, std::span<const kernel_outputs> outputs) {
       run<complex<common_number<Parameter, pack>>>(bound, setting, columns, inputs, outputs);
-      for (std::size_t k = 1; k <= zeros; ++k) *outputs[0].columns[k] = {};
     };
   }
 

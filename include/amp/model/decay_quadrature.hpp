@@ -75,7 +75,7 @@ class decay_quadrature {
       points_.push_back(decay_points::for_more_bodies(splits_.size() > symmetries_.size() ? 4096 : 8192, particles));
       return;
     }
-    int masses = 48;
+    int masses = 32;
     for (const model_component& component : decays_->components) {
       for (const decay_node& daughter : component.tree.daughters) {
         if (daughter.shape && daughter.shape->parameters.size() != 2) masses = 192;
@@ -149,7 +149,9 @@ inline std::vector<double> rate_knots(double threshold, const std::set<mass_peak
     const double mass = masses.back();
     double distance = std::min(2 * (mass - threshold), mass / 5);
     for (const mass_peak& opening : openings) {
-      if (opening.width > 0) distance = std::min(distance, std::hypot(mass - opening.mass, opening.width / 3));
+      // A peak follows its parameters in steps, so the true opening may be half a width away.
+      const double beyond = std::max(std::abs(mass - opening.mass) - opening.width / 2, 0.0);
+      if (opening.width > 0) distance = std::min(distance, std::hypot(beyond, opening.width / 2));
     }
     masses.push_back(mass + stride * distance);
   }

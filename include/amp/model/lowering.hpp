@@ -238,10 +238,12 @@ class lowering {
     const std::vector<mass_input> masses{state.mass, first.mass, second.mass};
 
     if (node.shape && state.leaves.size() < result_.process().size()) {
+      // A function of s alone must not float with the radius.
+      const factor_argument own_size = node.shape->uses_daughters ? size : factor_argument{};
       model_factor shape =
           node.shape->cascade
               ? model_factor{node.shape->kernel, setting, with_parameters(on_pole, *node.shape), masses}
-              : model_factor{node.shape->kernel, setting, with_parameters({size}, *node.shape), {state.mass}};
+              : model_factor{node.shape->kernel, setting, with_parameters({own_size}, *node.shape), {state.mass}};
       if (node.has_implied_width) shape.resonance = resonance_name(node);
       add(std::move(shape));
     }

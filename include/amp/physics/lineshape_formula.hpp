@@ -51,9 +51,7 @@ struct value_cache {
 };
 
 template <class T>
-concept any_cache = requires(const T& cache) {
-  cache.from(0);
-};
+concept any_cache = requires(const T& cache) { cache.from(0); };
 
 /// Sets `mass` to that of the channel's final particle of this name, or else of its antiparticle, if there is one. True
 /// if it changed.
@@ -67,7 +65,7 @@ inline bool take_mass(double& mass, std::string_view name, const reaction& proce
 
 /// The defaults of a formula.
 struct basic_formula {
-  /// False if the formula is a function of s alone, whatever the daughters are.
+  /// False if the formula is a function of s alone, whatever the daughters and the radius are.
   static constexpr bool uses_daughters = true;
   /// False if no derivative can ever be asked for.
   static constexpr bool has_parameters = true;
