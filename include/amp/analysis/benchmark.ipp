@@ -7,6 +7,7 @@
 
 #include <amp/analysis/benchmark.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/events/loaded_events.hpp>
 #include <amp/model/block_evaluator.hpp>
 
 namespace amp {

@@ -94,15 +94,14 @@ inline void stretch_to(const interval& found, fit_summary& result) {
 /// that is wider is that of a valley which bends: stretched along its tangent, it would spoil the other errors.
 inline void quote_intervals(fit_summary& result, std::vector<interval> intervals, fit_function& function,
                             const real_vector& x) {
-  constexpr double tolerated = 1.25;
   const std::vector<parameter> floating = function.parameters();
   std::optional<std::vector<std::string>> rough;
   for (const interval& found : intervals) {
     const parameter& p = entry_named(found.parameter, "parameter", {&floating});
     if (p.role != parameter_role::shape || is_cp_parameter(p)) continue;
     const double factor = misjudged_by(found, result);
-    if (factor > tolerated && !rough) rough = rough_parameters(function, x);
-    if (factor < 1 / tolerated || (factor > tolerated && std::ranges::count(*rough, p.name) != 0))
+    if (factor > tolerated_misjudgement && !rough) rough = rough_parameters(function, x);
+    if (factor < 1 / tolerated_misjudgement || (factor > tolerated_misjudgement && std::ranges::count(*rough, p.name) != 0))
       stretch_to(found, result);
   }
   result.intervals = std::move(intervals);
@@ -157,9 +156,10 @@ class concluder {
         explain_failure(end, function_, options_);
         return end;
       }
-      const check_scope scope{.floating = end.summary.parameters, .skipped = unchecked_in(end), .gives_up = [&] {
-                                return explain_failure(end, function_, options_);
-                              }};
+      const check_scope scope{.floating = end.summary.parameters,
+                              .skipped = unchecked_in(end),
+                              .gives_up = [&] { return explain_failure(end, function_, options_); },
+                              .truth = options_.truth};
       error_check check(function_, end.summary, end.x, scope);
       if (!end.summary.converged) return end;
       if (!check.lower_point || descents == most_descents || !descend_from(*check.lower_point)) {
@@ -186,7 +186,7 @@ class concluder {
     if (!objection.empty() && at.status == outcome::converged) at.status = outcome::stalled;
     at = with_hessian_for_errors(at, function_);
     std::vector<std::size_t> rough;
-    for (const std::size_t i : kinked_parameters(function_)) {
+    for (const std::size_t i : kinked_parameters(function_, at.x)) {
       if (at.status == outcome::converged && see_through_kinks(at, function_, i)) rough.push_back(i);
     }
     conclusion end{found_.summary(at, function_), at.x, at.at.hessian};
@@ -235,7 +235,7 @@ class concluder {
   /// False if it leads to no better minimum: to a yield that runs away, or a peak on a few events. The search has seen
   /// to the hollows between kinks.
   bool descend_from(const real_vector& x) {
-    if (!kinked_parameters(function_).empty()) return false;
+    if (!kinked_parameters(function_, chosen_.x).empty()) return false;
     local_result end = minimum_from(x, function_, found_);
     plan_.review(end);
     if (end.handicap > chosen_.handicap || !(end.at.value < chosen_.at.value) ||

@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/inference/anchored_function.hpp>
@@ -132,12 +133,16 @@ class near_profile {
   double estimate_error_ = NAN;  // there
 };
 
+/// An interval within this factor of a shape parameter's error leaves the covariance as it is.
+inline constexpr double tolerated_misjudgement = 1.25;
+
 struct check_scope {
   std::vector<parameter> floating;        ///< With the bounds that the profiles keep.
   std::vector<std::size_t> skipped = {};  ///< Indices of parameters.
   bool stops_at_lower_point = true;       ///< Otherwise a point below the fit counts as inside its interval.
-  /// It is asked at the first interval that does not converge. True stops the check.
+  /// It is asked at the first point of an interval that does not converge. True stops the check.
   std::function<bool()> gives_up = {};
+  std::vector<parameter> truth = {};  ///< See fit_options.
 };
 
 class error_check {
@@ -149,19 +154,16 @@ class error_check {
         x_(x),
         root_(root_of(best.inverse_hessian)),
         floating_(scope.floating),
+        truth_(scope.truth),
+        gives_up_(scope.gives_up),
         stops_(scope.stops_at_lower_point) {
     const real_matrix total = best.total_covariance();
-    bool may_give_up = scope.gives_up != nullptr;
-    for (std::size_t i = 0; i < x.size() && !lower_point; ++i) {
+    for (std::size_t i = 0; i < x.size() && !is_over(); ++i) {
       if (std::ranges::count(scope.skipped, i) != 0) continue;
       floating_[i].value = x[i];
       const double variance = std::abs(total(i, i));
       check(floating_[i], i, std::sqrt(variance),
             variance > 0 ? variance / best.inverse_hessian(i, i) : function.unit());
-      if (may_give_up && !lower_point && !intervals.empty() && !intervals.back().converged) {
-        if (scope.gives_up()) return;
-        may_give_up = false;
-      }
     }
   }
 
@@ -169,6 +171,8 @@ class error_check {
   std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
 
  private:
+  [[nodiscard]] bool is_over() const { return lower_point || has_given_up_; }
+
   /// The likelihood is analytic in couplings and yields, on the scale of their own size or of a radian.
   static bool is_surely_parabolic(const parameter& p, double error) {
     const double scale = p.role == parameter_role::phase ? 1 : std::abs(p.value);
@@ -200,23 +204,47 @@ class error_check {
       converged = converged && (found.converged || result > 1.5);
       return result;
     };
+    // A skew grows with the distance. A toy takes it where the interval ends, which is less work.
+    const double facing = side_of_truth(p);
+    const double errors = facing == 0 ? 2 : 1;
     const auto is_parabolic = [&](double side) {
       const auto misfit = [&](bool estimates) {
-        return std::abs(deviations(side, 2 * error, 0.05, estimates) / 2 - 1);
+        return std::abs(deviations(side, errors * error, 0.0125 * square(errors), estimates) / errors - 1) * 2 / errors;
       };
-      return room_of(p, side) > 2 * error &&
-             ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance);
+      return side == -facing || (room_of(p, side) > 2 * error &&
+                                 ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
     };
     if (error > 0 && is_parabolic(-1) && is_parabolic(1)) return;
 
     converged = true;
     const auto side_of = [&](double side) {
-      const auto excess = [&](double distance) { return lower_point ? 0 : deviations(side, distance, 0.002) - 1; };
+      const auto excess = [&](double distance) {
+        const double found = is_over() ? 0 : deviations(side, distance, 0.002) - 1;
+        if (!converged && !lower_point && gives_up_) has_given_up_ = std::exchange(gives_up_, {})();
+        return found;
+      };
       return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
     };
-    const interval_end lower = side_of(-1);
-    const interval_end upper = side_of(1);
+    const double first = facing == 0 ? -1 : facing;
+    const interval_end one = side_of(first);
+    const bool may_stretch = p.role == parameter_role::shape &&
+                             !(std::abs(std::log(one.distance / error)) < std::log(tolerated_misjudgement));
+    const interval_end other = facing == 0 || may_stretch ? side_of(-first) : interval_end{error, false};
+    const auto [lower, upper] = first < 0 ? std::pair(one, other) : std::pair(other, one);
     intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+  }
+
+  /// −1 or +1 in a toy, and otherwise 0. It is 0 too where the result may quote the other sign, and so the other side.
+  [[nodiscard]] double side_of_truth(const parameter& p) const {
+    const std::size_t k = index_in(truth_, p.name, &parameter::name);
+    if (k == truth_.size() || (p.role == parameter_role::magnitude && p.value < 0)) return 0;
+    double offset = truth_[k].value - p.value;
+    if (p.role == parameter_role::phase) {
+      const std::size_t size = index_in(floating_, p.name.substr(0, p.name.rfind('.')) + ".magnitude", &parameter::name);
+      if (size < x_.size() && x_[size] < 0) return 0;
+      offset = std::remainder(offset, full_turn);
+    }
+    return offset < 0 ? -1 : 1;
   }
 
   fit_function& function_;
@@ -224,6 +252,9 @@ class error_check {
   const real_vector& x_;
   real_matrix root_;
   std::vector<parameter> floating_;
+  std::vector<parameter> truth_;
+  std::function<bool()> gives_up_;  // until it has been asked
+  bool has_given_up_ = false;
   bool stops_;
   evaluation at_centre_;
   std::unique_ptr<anchored_function> estimate_;

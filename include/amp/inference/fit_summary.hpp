@@ -24,11 +24,13 @@ struct fit_options {
   std::size_t starts = 0;
   std::uint64_t seed = 1;
   std::size_t threads = 0;         ///< 0 for every CPU that the process may use. No result depends on it.
-  std::size_t least_starts = 20;   ///< Takes the index of the 20 above; the most is five times as many.
+  std::size_t least_starts = 20;   ///< Takes the place of the 20 above; the most is five times as many.
   bool monte_carlo_errors = true;  ///< False takes the Monte Carlo and background samples as exact.
   work_monitor monitor = {};
   process_group processes = {};  ///< They share the events of an amplitude fit: see likelihood_options.
   bool check_errors = true;      ///< False takes the Hessian's errors on trust.
+  /// For a toy, the parameters that it was drawn with. A pull needs only that side of an interval which faces the truth.
+  std::vector<parameter> truth = {};
 };
 
 /// A minimum, and how many starts ended in it.

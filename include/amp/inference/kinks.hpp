@@ -37,10 +37,10 @@ inline std::vector<real_vector> lowest_of(std::vector<rated_point> points, std::
   return lowest;
 }
 
-/// The indices of the parameters that may put kinks in the likelihood.
-inline std::vector<std::size_t> kinked_parameters(const fit_function& function) {
+/// The indices of the parameters that may put kinks in the likelihood near x.
+inline std::vector<std::size_t> kinked_parameters(const fit_function& function, const real_vector& x) {
   std::vector<std::size_t> indices;
-  for (std::size_t i = 0; const parameter_traits& each : function.traits(function.start())) {
+  for (std::size_t i = 0; const parameter_traits& each : function.traits(x)) {
     if (each.may_have_kinks) indices.push_back(i);
     ++i;
   }
@@ -49,7 +49,7 @@ inline std::vector<std::size_t> kinked_parameters(const fit_function& function) 
 
 /// A minimum on a kink stalls the minimiser. It is one if the others converge there, and the NLL rises to both sides.
 inline void accept_kink(local_result& end, fit_function& function) {
-  for (const std::size_t i : kinked_parameters(function)) {
+  for (const std::size_t i : kinked_parameters(function, end.x)) {
     const local_result rest = minimum_with_pinned(function, end.x, {i});
     if (rest.status != outcome::converged) continue;
     const double information = function.evaluate(rest.x, derivative_order::hessian).information(i, i);
@@ -111,7 +111,7 @@ inline std::vector<real_vector> starts_across_kinks(fit_function& function, cons
   constexpr int points_a_side = 48;
   constexpr std::size_t most_starts = 10;
   constexpr double near_enough = 2;
-  const std::vector<std::size_t> indices = kinked_parameters(function);
+  const std::vector<std::size_t> indices = kinked_parameters(function, minimum.x);
   if (indices.empty()) return {};
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(minimum, function));
   std::vector<rated_point> hollows;

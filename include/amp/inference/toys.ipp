@@ -154,6 +154,7 @@ AMP_INLINE pull_study toys_of(problem& truth, std::size_t count, const toy_optio
   fit_options each = one_of_many(options.fit, team, count);
   each.monte_carlo_errors = options.fit.monte_carlo_errors;
   each.check_errors = options.fit.check_errors;
+  each.truth = truth.floating_parameters();
   toy_layout layout(study, truth.yields());
   layout.collect(run_tasks(team, list, options.fit.monitor, [&](std::size_t k) {
     random_stream random(seed, random_purpose::toy, k);

@@ -27,7 +27,7 @@ inline constexpr double from_catalogue = std::numeric_limits<double>::lowest();
   return param(std::move(name), value).bounded(0, unbounded);
 }
 
-/// `given` in the index of `standard`, whose name and bounds it inherits unless it has its own.
+/// `given` in the place of `standard`, whose name and bounds it inherits unless it has its own.
 [[gnu::cold, gnu::noinline]] inline parameter in_place_of(const parameter& standard, parameter given) {
   if (given.name.empty()) given.name = standard.name;
   return given.low == -unbounded && given.high == unbounded ? given.bounded(standard.low, standard.high) : given;

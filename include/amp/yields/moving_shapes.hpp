@@ -36,6 +36,7 @@ struct moving_shape {
   std::vector<std::size_t> indices;  ///< Of its parameters among the floating ones.
   bool may_have_kinks;
   bool has_template = false;
+  bool hides_its_steps = true;                 ///< Any kinks are those of templates that a resolution smooths.
   std::vector<coordinate_block> middles = {};  ///< Of the fine cells.
   double cell_volume = 0;
 
@@ -65,11 +66,13 @@ inline std::vector<moving_shape> unsampled_moving_shapes(const yield_model& mode
     for (const component& each : std::get<spectrum>(part).parts()) {
       moving_shape found{&each, {}, false};
       for (const shape_term& term : each.form.terms()) {
-        for (const std::size_t i : values(term.weight).indices) {
-          if (!found.has(i)) found.indices.push_back(i);
-          found.may_have_kinks = found.may_have_kinks || term.kernel->hazards().kinks;
-          found.has_template = found.has_template || !term.kernel->samples(values(term.arguments).request).empty();
-        }
+        if (values(term.weight).indices.empty()) continue;
+        for (const std::size_t i : values(term.weight).indices) find_or_add(found.indices, i);
+        const std::vector<placed_sample> samples = term.kernel->samples(values(term.arguments).request);
+        found.has_template |= !samples.empty();
+        if (!term.kernel->hazards().kinks) continue;
+        found.may_have_kinks = true;
+        found.hides_its_steps &= samples.size() == 1 && samples[0].axes->size() == term.kernel->axes().size() && samples[0].hides_steps();
       }
       if (!found.indices.empty()) all.push_back(found);
     }

@@ -56,6 +56,11 @@ struct placed_sample {
     return std::ranges::any_of(cells->list, [](const sample_cell& cell) { return cell.blur[0] > 0; });
   }
 
+  /// Whether its resolution is so wide that nothing shows of the cells.
+  [[nodiscard]] bool hides_steps() const {
+    return std::abs(resolution[1]) > 2 * cells->size[0] && (axes->size() == 1 || std::abs(resolution[3]) > 2 * cells->size[1]);
+  }
+
   /// A cell adds nothing outside these ends along axis a.
   [[nodiscard]] std::array<double, 2> reach(const sample_cell& cell, std::size_t a) const {
     const double low = cell.low[a] + resolution[2 * a];

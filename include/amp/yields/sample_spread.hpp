@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -21,7 +22,9 @@ class sample_spread {
       along_[a] = std::ranges::find(grid.axes, (*sample.axes)[a].name, &observable::name) - grid.axes.begin();
       counts_[a] = grid.counts[along_[a]];
     }
-    for (const sample_cell& cell : sample.cells->list) stretches_.push_back({stretch_of(cell, 0), stretch_of(cell, 1)});
+    std::array<edge_shares, 2> known;
+    for (const sample_cell& cell : sample.cells->list)
+      stretches_.push_back({stretch_of(cell, 0, known[0]), stretch_of(cell, 1, known[1])});
   }
 
   [[nodiscard]] std::size_t grid_cells() const { return counts_[0] * counts_[1]; }
@@ -98,15 +101,29 @@ class sample_spread {
     real_vector shares;
   };
 
-  [[nodiscard]] stretch stretch_of(const sample_cell& cell, std::size_t a) const {
+  /// The share of a cell below the grid's edges, which are counted from the nearest to it. The bins of a histogram lie
+  /// alike among the edges, and so have the same.
+  struct edge_shares {
+    double offset = NAN;  ///< Of the cell from that edge, in steps of the grid.
+    double blur = NAN;
+    std::unordered_map<long, double> below = {};
+  };
+
+  [[nodiscard]] stretch stretch_of(const sample_cell& cell, std::size_t a, edge_shares& known) const {
     if (a >= sample_.axes->size()) return {0, {1}};
     const observable& axis = grid_->axes[along_[a]];
     const auto count = static_cast<double>(counts_[a]);
     const auto [low, high] = sample_.reach(cell, a);
-    const auto edge = [&](double x) { return std::clamp((x - axis.low) / axis.width() * count, 0.0, count); };
+    const auto position = [&](double x) { return (x - axis.low) / axis.width() * count; };
+    const auto edge = [&](double x) { return std::clamp(position(x), 0.0, count); };
+    const long nearest = std::lround(position(cell.low[a]));
+    const double offset = position(cell.low[a]) - static_cast<double>(nearest);
+    if (!(std::abs(offset - known.offset) < 1e-9) || cell.blur[a] != known.blur) known = {offset, cell.blur[a]};
     stretch result{static_cast<std::size_t>(edge(low)), {}};
     const auto below = [&](std::size_t k) {
-      return sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
+      const auto [entry, is_new] = known.below.try_emplace(static_cast<long>(k) - nearest);
+      if (is_new) entry->second = sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
+      return entry->second;
     };
     double before = below(result.first);
     for (std::size_t k = result.first; static_cast<double>(k) < edge(high); ++k) {

@@ -44,7 +44,7 @@ inline std::optional<quantity> tilt_against(const template_noise& noise, const l
   const yield_model model = moved_to(function.model(), minimum.x);
   const std::vector<std::string> yields = model.yield_parameters();
   const std::vector<moving_shape> shapes = unsampled_moving_shapes(model);
-  const std::vector<std::size_t> kinked = kinked_parameters(function);
+  const std::vector<std::size_t> kinked = kinked_parameters(function, minimum.x);
   quantity_values values = model.at({}, derivative_order::gradient);
   const auto is_established = [&](const moving_shape& each) {
     const jet& yield = values(each.of->yield);

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,7 +23,7 @@ class yield_function final : public yield_likelihood {
     return std::make_unique<yield_function>(copy(count));
   }
   std::unique_ptr<start_plan> starts(const fit_options& options) override {
-    return std::make_unique<plan>(*this, options.seed);
+    return std::make_unique<plan>(*this, options);
   }
 
   const template_noise& noise_at(const real_vector& x) {
@@ -59,10 +58,10 @@ class yield_function final : public yield_likelihood {
  private:
   class plan final : public yield_starts {
    public:
-    plan(yield_function& function, std::uint64_t seed) : yield_starts(function, seed), own_(&function) {}
+    plan(yield_function& function, const fit_options& options) : yield_starts(function, options.seed), own_(&function), is_toy_(!options.truth.empty()) {}
 
     [[nodiscard]] bool judges_first_start() const override { return true; }
-    bool is_beyond_doubt(const local_result& end) override { return leaves_no_doubt(end, *own_, judge()); }
+    bool is_beyond_doubt(const local_result& end) override { return leaves_no_doubt(end, *own_, judge(), is_toy_); }
     bool has_negative_density(const local_result& end, std::size_t /*i*/) override {
       return judge().has_negative_density(end);
     }
@@ -84,6 +83,7 @@ class yield_function final : public yield_likelihood {
 
    private:
     yield_function* own_;
+    bool is_toy_;
   };
 
   std::optional<std::pair<real_vector, template_noise>> noise_;  // the last that was found, and where

@@ -146,10 +146,18 @@ AMP_INLINE evaluation yield_likelihood::without_walls(const real_vector& x) {
 
 AMP_INLINE std::vector<parameter_traits> yield_likelihood::traits(const real_vector& x) const {
   std::vector<parameter_traits> all(x.size(), {.is_known = true});
-  for (const detail::moving_shape& each : detail::unsampled_moving_shapes(model_)) {
-    for (const std::size_t i : each.indices)
-      all[i] = {true, all[i].events + each.yield_at(model_, x), all[i].may_have_kinks || each.may_have_kinks,
-                all[i].moves_steps || each.has_template};
+  const yield_model there = detail::moved_to(model_, x);
+  const std::vector<detail::moving_shape> shapes = detail::unsampled_moving_shapes(there);
+  for (const detail::moving_shape& each : shapes) {
+    for (const std::size_t i : each.indices) all[i].events += each.yield_at(model_, x);
+  }
+  for (const detail::moving_shape& each : shapes) {
+    for (const std::size_t i : each.indices) {
+      // With so many events, a template's parameters stay well within its resolution.
+      const bool stays_smooth = each.hides_its_steps && all[i].events > 5000 * unit();
+      all[i].may_have_kinks |= each.may_have_kinks && !stays_smooth;
+      all[i].moves_steps |= each.has_template;
+    }
   }
   return all;
 }

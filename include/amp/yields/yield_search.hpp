@@ -47,8 +47,9 @@ inline yield_model with_sensible_start(const yield_likelihood& function) {
 }
 
 /// Whether a minimum leaves no room for a lower one: it describes the data, and each parameter of a peak rests on
-/// events that are no fluctuation.
-inline bool leaves_no_doubt(const local_result& end, yield_likelihood& function, const minimum_judge& judge) {
+/// events that are no fluctuation. A toy has started at its truth, so only a very poor description casts doubt on it.
+inline bool leaves_no_doubt(const local_result& end, yield_likelihood& function, const minimum_judge& judge,
+                            bool is_toy) {
   constexpr double least_errors = 6;
   if (end.status != outcome::converged || !end.flat.empty() || !judge.is_plausible(end)) return false;
   const real_matrix covariance = inverse_hessian_at(with_hessian_for_errors(end, function));
@@ -63,7 +64,7 @@ inline bool leaves_no_doubt(const local_result& end, yield_likelihood& function,
       established.insert(each.indices.begin(), each.indices.end());
   }
   if (!std::ranges::includes(established, of_peaks)) return false;
-  const double doubtful = judge.shapes().empty() ? bad_p_value : 0.01;
+  const double doubtful = judge.shapes().empty() || is_toy ? bad_p_value : 0.01;
   return std::ranges::none_of(project(judge.at(end), false),
                               [&](const yield_projection& view) { return p_value_of(view) < doubtful; });
 }
