@@ -94,6 +94,7 @@ struct likelihood::state {
   std::vector<sample_summary> summaries;
   process_group processes;
   std::shared_ptr<const detail::kept_curvatures> kept;
+  std::vector<double> held;  ///< In a subsample, the parameters at which costly widths stay.
 
   state(amplitude_model of, std::size_t threads, process_group sharing)
       : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
@@ -199,7 +200,7 @@ struct likelihood::state {
     points all;
     for (const auto& view : views)
       all.each.emplace_back(view->expansion, view->is_fixed ? view->model.values() : values,
-                            view->is_fixed ? derivative_order::value : order);
+                            view->is_fixed ? derivative_order::value : order, held);
     return all;
   }
 
@@ -454,6 +455,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   other->samples = state_->samples;
   other->summaries = state_->summaries;
   other->kept = state_->kept;
+  other->held = state_->held;
   return likelihood(std::move(other));
 }
 
@@ -524,6 +526,7 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
   if (fewer.empty()) return {};
   likelihood rough = copy(1);
   rough.state_->samples = std::move(fewer);
+  rough.state_->held = model().values();
   return std::make_unique<likelihood>(std::move(rough));
 }
 

@@ -44,6 +44,7 @@ class decay_width final : public implied_width {
   }
 
   [[nodiscard]] std::span<const std::size_t> parameters() const override { return parameters_; }
+  [[nodiscard]] std::span<const std::size_t> shape_parameters() const override { return shape_parameters_; }
 
   [[nodiscard]] rate_jet at(std::span<const double> values, const floating_set& floating,
                             derivative_order order) const override {

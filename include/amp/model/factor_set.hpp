@@ -133,15 +133,20 @@ class factor_set {
   }
 
   /// A kernel differentiates along two directions at a time. A gradient takes its parameters in pairs, and a Hessian
-  /// takes every pair.
-  [[nodiscard]] bound_factors bind(std::span<const double> values, derivative_order order) const {
+  /// takes every pair. With `held` values, a width that would be integrated anew stays as it is at those.
+  [[nodiscard]] bound_factors bind(std::span<const double> values, derivative_order order,
+                                   std::span<const double> held = {}) const {
     bound_factors bound;
     bound.order = order;
     std::map<const implied_width*, rate_jet> rates;
     for (std::size_t k = 0; k < families_.size(); ++k) {
       const dependencies& by = layout_.jets[families_[k][0]].parameters;
       const implied_width* width = leader(k).width.get();
-      if (width != nullptr && !rates.contains(width)) rates.emplace(width, width->at(values, floating_, order));
+      if (width != nullptr && !rates.contains(width)) {
+        const auto floats = [&](std::size_t p) { return floating_.index_of(p) >= 0; };
+        const bool is_held = !held.empty() && std::ranges::any_of(width->shape_parameters(), floats);
+        rates[width] = is_held ? width->at(held, {}, derivative_order::value) : width->at(values, floating_, order);
+      }
       const auto add_pass = [&](derivative_order wanted, int a, int b) {
         const auto rate = width != nullptr ? std::make_shared<const decay_rate>(rates[width].along(a, b)) : nullptr;
         bound.passes_.push_back(pass(k, values, wanted, a, b, rate));

@@ -40,6 +40,8 @@ class implied_width {
 
   /// The indices, among the model's parameters, of those that R depends on.
   [[nodiscard]] virtual std::span<const std::size_t> parameters() const = 0;
+  /// Those among them whose change means a new integration.
+  [[nodiscard]] virtual std::span<const std::size_t> shape_parameters() const { return {}; }
   [[nodiscard]] virtual rate_jet at(std::span<const double> values, const floating_set& floating,
                                     derivative_order order) const = 0;
 };

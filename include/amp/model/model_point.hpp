@@ -19,11 +19,12 @@ struct model_point {
   bound_factors shapes;
   real_matrix jacobian;  ///< For the Hessian.
 
-  model_point(const model_expansion& of, std::vector<double> at, derivative_order order)
+  /// For `held` see factor_set::bind.
+  model_point(const model_expansion& of, std::vector<double> at, derivative_order order, std::span<const double> held = {})
       : expansion(&of),
         values(std::move(at)),
         coefficients(of.coefficients.evaluate(values, order)),
-        shapes(of.basis.shapes().bind(values, order)) {
+        shapes(of.basis.shapes().bind(values, order, held)) {
     if (order == derivative_order::hessian) jacobian = of.jacobian(coefficients);
   }
 
