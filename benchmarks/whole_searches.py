@@ -43,12 +43,16 @@ SEARCHES = [
 
 def _rows_file(search: Search, source: Path, terms: Sequence[str]) -> str:
     """The real and then the imaginary parts of what each coupling multiplies. The peer gets them for nothing."""
-    import numpy as np  # noqa: PLC0415 - scripts/bench asks this module for its peers before NumPy is installed
+    import numpy as np
 
     def evaluated(*options: str) -> Json:
         run([search.program, "eval", source, *options, "--out", SCRATCH / "terms.npy"])
         values = np.load(SCRATCH / "terms.npy")
-        return {name[:-3]: values[name] + 1j * values[f"{name[:-3]}_im"] for name in values.dtype.names if name.endswith("_re")}
+        return {
+            name[:-3]: values[name] + 1j * values[f"{name[:-3]}_im"]
+            for name in values.dtype.names
+            if name.endswith("_re")
+        }
 
     columns = evaluated()
     inner = [name for name in terms if name not in columns]
@@ -64,7 +68,11 @@ def _rows_file(search: Search, source: Path, terms: Sequence[str]) -> str:
 def _job(search: Search, starts: int) -> Path:
     run([search.program, "describe", "--out", SCRATCH / "model.json"])
     parameters = json.loads((SCRATCH / "model.json").read_text())["parameters"]
-    free = [name.removesuffix(".magnitude") for name, p in parameters.items() if name.endswith(".magnitude") and not p["fixed"]]
+    free = [
+        name.removesuffix(".magnitude")
+        for name, p in parameters.items()
+        if name.endswith(".magnitude") and not p["fixed"]
+    ]
     job: Json = {
         "starts": starts,
         "momenta": [str(path) for path in search.files()],

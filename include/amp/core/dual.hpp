@@ -15,7 +15,8 @@ namespace amp {
 
 /// A number with its derivatives in two directions, a and b. Arithmetic carries them along.
 template <class T, int Order>
-requires(Order == 1 || Order == 2) struct dual {
+  requires(Order == 1 || Order == 2)
+struct dual {
   static constexpr std::size_t size = Order == 1 ? 2 : 5;
 
   T value;
@@ -106,7 +107,10 @@ auto operator+(const A& a, const dual<B, Order>& b) {
 }
 
 template <real_number A, real_number B>
-requires(detail::is_dual<A> || detail::is_dual<B>) auto operator-(const A& a, const B& b) { return a + (-1.0 * b); }
+  requires(detail::is_dual<A> || detail::is_dual<B>)
+auto operator-(const A& a, const B& b) {
+  return a + (-1.0 * b);
+}
 
 template <class A, class B, int Order>
 auto operator*(const dual<A, Order>& a, const dual<B, Order>& b) {
@@ -141,10 +145,11 @@ auto operator/(const dual<A, Order>& a, const B& b) {
 }
 /// @}
 
-#define AMP_DUAL_COMPARISON(op)                                                                 \
-  template <real_number A, real_number B>                                                       \
-  requires(detail::is_dual<A> || detail::is_dual<B>) auto operator op(const A& a, const B& b) { \
-    return value_of(a) op value_of(b);                                                          \
+#define AMP_DUAL_COMPARISON(op)                        \
+  template <real_number A, real_number B>              \
+    requires(detail::is_dual<A> || detail::is_dual<B>) \
+  auto operator op(const A& a, const B& b) {           \
+    return value_of(a) op value_of(b);                 \
   }
 AMP_DUAL_COMPARISON(<)
 AMP_DUAL_COMPARISON(>)
@@ -158,7 +163,8 @@ concept number_condition =
 
 /// `yes` where the condition holds, and `no` elsewhere, with its derivatives.
 template <number_condition Condition, real_number A, real_number B>
-requires(detail::is_dual<A> || detail::is_dual<B>) auto select(const Condition& condition, const A& yes, const B& no) {
+  requires(detail::is_dual<A> || detail::is_dual<B>)
+auto select(const Condition& condition, const A& yes, const B& no) {
   using result = common_number<common_number<A, B>, decltype(select(condition, 0.0, 0.0))>;
   const result first = yes;
   const result second = no;
@@ -238,7 +244,8 @@ auto erfc(const dual<T, Order>& x) {
 
 /// The derivatives are taken as 0 at the origin and at infinity.
 template <real_number Y, real_number X>
-requires(detail::is_dual<Y> || detail::is_dual<X>) auto atan2(const Y& y, const X& x) {
+  requires(detail::is_dual<Y> || detail::is_dual<X>)
+auto atan2(const Y& y, const X& x) {
   // The angle from the direction of the values is 0, and has the derivatives of the whole angle.
   const auto along = x * value_of(x) + y * value_of(y);
   auto angle = select(along > 0.0 && along < HUGE_VAL, atan((y * value_of(x) - x * value_of(y)) / along), 0.0);
@@ -259,8 +266,8 @@ auto pow(const dual<T, Order>& x, Exponent exponent) {
 
 /// As for plain numbers, a negative base needs a whole exponent.
 template <real_number Base, real_number Exponent>
-requires(!builtin_number<Exponent> &&
-         (detail::is_dual<Base> || detail::is_dual<Exponent>)) auto pow(const Base& base, const Exponent& exponent) {
+  requires(!builtin_number<Exponent> && (detail::is_dual<Base> || detail::is_dual<Exponent>))
+auto pow(const Base& base, const Exponent& exponent) {
   auto result = pow(select(base < 0.0, -1.0, 1.0), value_of(exponent)) * exp(exponent * log(abs(1.0 * base)));
   // At 0 only the first two powers have derivatives that are neither 0 nor infinite.
   const auto is_not = [&](double n) { return abs(value_of(exponent) - n) > 0.0; };

@@ -177,8 +177,7 @@ basic_pack<Real> pack_of(const std::invocable<std::size_t> auto& in_lane) {
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
     const numbers all{static_cast<Real>(in_lane(Lane))...};
     return basic_pack<Real>(batch(static_cast<batch::register_type>(all)));
-  }
-  (std::make_index_sequence<batch::size>{});
+  }(std::make_index_sequence<batch::size>{});
 }
 
 template <plain_number T>

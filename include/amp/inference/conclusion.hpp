@@ -101,7 +101,8 @@ inline void quote_intervals(fit_summary& result, std::vector<interval> intervals
     if (p.role != parameter_role::shape || is_cp_parameter(p)) continue;
     const double factor = misjudged_by(found, result);
     if (factor > tolerated_misjudgement && !rough) rough = rough_parameters(function, x);
-    if (factor < 1 / tolerated_misjudgement || (factor > tolerated_misjudgement && std::ranges::count(*rough, p.name) != 0))
+    if (factor < 1 / tolerated_misjudgement ||
+        (factor > tolerated_misjudgement && std::ranges::count(*rough, p.name) != 0))
       stretch_to(found, result);
   }
   result.intervals = std::move(intervals);

@@ -240,7 +240,8 @@ class error_check {
     if (k == truth_.size() || (p.role == parameter_role::magnitude && p.value < 0)) return 0;
     double offset = truth_[k].value - p.value;
     if (p.role == parameter_role::phase) {
-      const std::size_t size = index_in(floating_, p.name.substr(0, p.name.rfind('.')) + ".magnitude", &parameter::name);
+      const std::size_t size =
+          index_in(floating_, p.name.substr(0, p.name.rfind('.')) + ".magnitude", &parameter::name);
       if (size < x_.size() && x_[size] < 0) return 0;
       offset = std::remainder(offset, full_turn);
     }

@@ -29,7 +29,8 @@ struct fit_options {
   work_monitor monitor = {};
   process_group processes = {};  ///< They share the events of an amplitude fit: see likelihood_options.
   bool check_errors = true;      ///< False takes the Hessian's errors on trust.
-  /// For a toy, the parameters that it was drawn with. A pull needs only that side of an interval which faces the truth.
+  /// For a toy, the parameters that it was drawn with. A pull needs only that side of an interval which faces the
+  /// truth.
   std::vector<parameter> truth = {};
 };
 

@@ -85,7 +85,7 @@ auto bound_terms(const Terms& terms, const std::vector<named_value>& values) {
 }
 
 template <model_expression Terms, class Model>
-requires requires(const Model& model) { model.structure(); }
+  requires requires(const Model& model) { model.structure(); }
 auto bound_terms(const Terms& terms, const Model& model) {
   using namespace detail;
   return bound_after(terms, {}, [&](model_state& state, model_structure& own) {

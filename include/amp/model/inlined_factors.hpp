@@ -222,8 +222,7 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
     if (index == sizeof...(Kinds)) called_.emplace_back(factor, place, kept);
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       ((index == K ? static_cast<void>(hana::at_c<K>(lists_).emplace_back(factor, place, kept)) : void()), ...);
-    }
-    (std::index_sequence_for<Kinds...>{});
+    }(std::index_sequence_for<Kinds...>{});
   }
 
   /// Calls store(place, value) for each. The value is real or complex, and has the derivatives of T and Parameter.
@@ -232,8 +231,9 @@ class inlined_factors<Parameter, kind_list<Kinds...>> {
     const auto evaluate_all = [&](const auto& list) {
       for (const auto& factor : list) store(factor.place(), factor(event));
     };
-    [&]<std::size_t... K>(std::index_sequence<K...>) { (evaluate_all(hana::at_c<K>(lists_)), ...); }
-    (std::index_sequence_for<Kinds...>{});
+    [&]<std::size_t... K>(std::index_sequence<K...>) {
+      (evaluate_all(hana::at_c<K>(lists_)), ...);
+    }(std::index_sequence_for<Kinds...>{});
     if constexpr (!std::same_as<T, float_pack>) {  // a model with calls is left to doubles
       for (const called_factor& factor : called_) call(factor, event, store);
     }

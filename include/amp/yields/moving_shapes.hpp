@@ -72,7 +72,8 @@ inline std::vector<moving_shape> unsampled_moving_shapes(const yield_model& mode
         found.has_template |= !samples.empty();
         if (!term.kernel->hazards().kinks) continue;
         found.may_have_kinks = true;
-        found.hides_its_steps &= samples.size() == 1 && samples[0].axes->size() == term.kernel->axes().size() && samples[0].hides_steps();
+        found.hides_its_steps &=
+            samples.size() == 1 && samples[0].axes->size() == term.kernel->axes().size() && samples[0].hides_steps();
       }
       if (!found.indices.empty()) all.push_back(found);
     }

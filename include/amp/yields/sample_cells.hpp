@@ -58,7 +58,8 @@ struct placed_sample {
 
   /// Whether its resolution is so wide that nothing shows of the cells.
   [[nodiscard]] bool hides_steps() const {
-    return std::abs(resolution[1]) > 2 * cells->size[0] && (axes->size() == 1 || std::abs(resolution[3]) > 2 * cells->size[1]);
+    return std::abs(resolution[1]) > 2 * cells->size[0] &&
+           (axes->size() == 1 || std::abs(resolution[3]) > 2 * cells->size[1]);
   }
 
   /// A cell adds nothing outside these ends along axis a.

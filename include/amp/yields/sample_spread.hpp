@@ -122,7 +122,8 @@ class sample_spread {
     stretch result{static_cast<std::size_t>(edge(low)), {}};
     const auto below = [&](std::size_t k) {
       const auto [entry, is_new] = known.below.try_emplace(static_cast<long>(k) - nearest);
-      if (is_new) entry->second = sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
+      if (is_new)
+        entry->second = sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
       return entry->second;
     };
     double before = below(result.first);

@@ -58,7 +58,8 @@ class yield_function final : public yield_likelihood {
  private:
   class plan final : public yield_starts {
    public:
-    plan(yield_function& function, const fit_options& options) : yield_starts(function, options.seed), own_(&function), is_toy_(!options.truth.empty()) {}
+    plan(yield_function& function, const fit_options& options)
+        : yield_starts(function, options.seed), own_(&function), is_toy_(!options.truth.empty()) {}
 
     [[nodiscard]] bool judges_first_start() const override { return true; }
     bool is_beyond_doubt(const local_result& end) override { return leaves_no_doubt(end, *own_, judge(), is_toy_); }
