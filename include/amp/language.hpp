@@ -2,13 +2,16 @@
 #pragma once
 
 #include <amp/language/channel.hpp>
+#include <amp/language/helicity_channel.hpp>
 #include <amp/language/integrated_width.hpp>
 #include <amp/language/semileptonic_channel.hpp>
 #include <amp/model/binding.hpp>
 #include <amp/physics/a0_flatte.hpp>
+#include <amp/physics/baryons.hpp>
 #include <amp/physics/breit_wigner.hpp>
 #include <amp/physics/bugg.hpp>
 #include <amp/physics/catalogue.hpp>
+#include <amp/physics/charmonia.hpp>
 #include <amp/physics/exponential.hpp>
 #include <amp/physics/fixed_width.hpp>
 #include <amp/physics/flatte.hpp>

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
   const auto model = in_model(rho0_770[D_wave](pi_plus, pi_minus));
 #elif defined(PARITY)                  // does not conserve parity
   const auto model = in_model(a1_1260_plus[P_wave](rho, pi_plus));
-#elif defined(BOSE)                    // Bose symmetry forbids
+#elif defined(BOSE)                    // symmetry forbids two identical particles
   const auto model = in_model(rho0_770(pi0, pi0));
 #elif defined(SEVERAL_WAVES)           // several waves are allowed
   const auto model = good + coupling(1, 0) * D(Kstar, rho);
@@ -48,8 +48,8 @@ int main(int argc, char** argv) {
   const auto model = good + coupling(1, 0) * D(Kstar, f0_500[bugg]);
 #elif defined(FINAL_STATE)             // does not end in the channel's final state
   const auto model = in_model(f0_980(K_plus, K_minus));
-#elif defined(CHANNEL_SPIN)            // final particles have spin 0
-  const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, omega_782)(Kstar, omega_782);
+#elif defined(CHANNEL_SPIN)            // hadrons of a semileptonic channel have spin 0
+  const auto model = coupling(1, 0) * channel(D0).to(rho_770_minus, e_plus, nu_e)[to_K](rho_770_minus, e_plus, nu_e);
 #elif defined(CHANNEL_CHARGE)          // this channel does not conserve charge
   const auto model = good + coupling(1, 0) * channel(D0).to(K_minus, pi_plus, pi_plus)(Kstar, pi_plus);
 #elif defined(CHANNEL_SIZE)            // at least three final particles

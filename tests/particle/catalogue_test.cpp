@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/physics/angular_momentum.hpp>
 #include <amp/physics/catalogue.hpp>
 
 #include "support/catch.hpp"
@@ -42,7 +43,7 @@ std::vector<particle_properties> whole_catalogue() {
 }
 
 std::string spin_parity_label(const particle_properties& state) {
-  return std::to_string(state.spin) + (state.parity > 0 ? "⁺" : "⁻");
+  return detail::spin_text(state.spin) + (state.parity > 0 ? "⁺" : "⁻");
 }
 
 void check_spin_parity(const std::string& expected, any_particle auto... states) {

@@ -114,7 +114,9 @@ class amplitude_starts final : public start_plan {
   [[nodiscard]] std::vector<std::size_t> coefficients() const override { return couplings_; }
 
   const fit_function* first_stage(std::size_t k) override {
-    if (k == 0 || couplings_.empty()) return nullptr;
+    const amplitude_model& model = function_->model();
+    // With its polarisation held at 0, a model may not determine its couplings.
+    if (k == 0 || couplings_.empty() || has_floating_density(model.structure(), floating_set(model.floating_parameters()))) return nullptr;
     const start_shapes shapes = points().shapes_of(k);
     const real_vector& anchor = points().anchor(shapes);
     if (anchor.size() == couplings_.size() || shapes == start_shapes::random) return nullptr;

@@ -175,7 +175,7 @@ inline event_cache with_shapes_fixed(const event_cache& source, const amplitude_
   const auto& arena = fixed.memory.emplace_back(std::make_shared<column_arena>());
   amplitude_basis::workspace scratch(basis);
   for (auto& block : fixed.blocks) {
-    const auto functions = basis.functions(shapes, block, scratch);
+    const auto functions = basis.with_shapes_fixed(shapes, block, scratch);
     auto* stored = arena->allocate<complex_column>(functions.size());
     for (std::size_t k = 0; k < functions.size(); ++k) stored[k] = *functions[k];
     block.stored = stored;

@@ -18,6 +18,7 @@
 
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/interpolated_shapes.hpp>
+#include <amp/amplitude/spin_summer.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
 #include <amp/core/shared_passes.hpp>
@@ -107,13 +108,14 @@ class event_summer {
         scores_(first_order_ + 1) {
     for (const auto& score : scores_) score_columns_.push_back(&score);
     scores_.back().im.lanes.fill(1);
+    if (basis.spin() != nullptr) spin_.emplace(basis);
   }
 
   event_sums sum(const sum_request& request, std::span<const cached_block> blocks) {
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
     const bool data = request.density.has_value();
-    const bool coherent = directions_.size() == 1;
+    const bool coherent = directions_.size() == 1 && !spin_;
     const bool with_scores = hessian && data;
     const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
     start(request);
@@ -130,7 +132,7 @@ class event_summer {
       data ? logs.add(density_, block.weight) : static_cast<void>(intensities += weighted_sum(density_, block.weight));
       if (data && request.by_purity)
         purity_score += weighted_sum(fill_last_score(*request.density, block), block.weight);
-      if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight);
+      if (own_hermitian) hermitian_.add(functions, data ? &u_ : block.weight, request.basis->states());
       if (with_scores) add_scores(request, functions, block.weight);
     }
 
@@ -168,7 +170,8 @@ class event_summer {
   /// As add_block. For the Hessian it gives the block's functions.
   function_columns add_amplitudes(const sum_request& request, const cached_block& block, const cached_block& next) {
     const bool interpolates = request.interpolated != nullptr;
-    request.basis->prefetch_kinematics(next);
+    request.basis->products().prefetch_kinematics(next);
+    if (spin_) return add_spin_block(request, block, next);
     const function_columns columns =
         interpolates ? interpolator_.columns(block) : request.basis->functions(*request.shapes, block, scratch_);
     directions_.size() == 1 ? add_block(request, columns, block, next)
@@ -176,6 +179,41 @@ class event_summer {
     if (!interpolates || overlaps_.empty()) return columns;
     interpolator_.add(block, directions_);
     return request.shapes->order == derivative_order::hessian ? interpolator_.functions(block) : columns;
+  }
+
+  /// The same with spin. It fills the scores too.
+  [[gnu::flatten]] function_columns add_spin_block(const sum_request& request, const cached_block& block, const cached_block& next) {
+    const amplitude_basis& basis = *request.basis;
+    const derivative_order order = request.shapes->order;
+    const bool hessian = order == derivative_order::hessian;
+    const density_mix mix = request.density.value_or(density_mix{1});
+    basis.prepare(block, scratch_);
+    const function_columns radial = basis.products().prepared_functions(*request.shapes, block, scratch_.products);
+    spin_summer& chains = spin_.value();
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      for (const complex_column& ahead : std::span(next.stored, basis.stored_columns())) {
+        ahead.re.prefetch(i);
+        ahead.im.prefetch(i);
+      }
+      const pack m2 = chains.intensity(request.coefficients, radial, block, i);
+      const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i);
+      density_.store(i, p);
+      if (overlaps_.empty()) continue;
+      const pack slope = request.density ? mix.signal / p : 1.0;
+      const pack weight = or_one(block.weight, i);
+      u_.store(i, slope * weight);
+      intensity_ += slope * weight * m2;
+      if (!hessian) {
+        chains.pass_back(slope * weight, order, radial, i, [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
+        continue;
+      }
+      for (std::size_t c = 0; c < first_order_; ++c) scores_[c].store(i, 0.0);
+      chains.pass_back(slope, order, radial, i, [&](std::size_t c, const complex<pack>& z) {
+        overlaps_[c] += z * weight;
+        if (c < first_order_) scores_[c].store(i, scores_[c].load(i) + z);
+      });
+    }
+    return hessian ? basis.expanded(order, radial, block, scratch_) : function_columns{};
   }
 
   /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
@@ -339,7 +377,7 @@ class event_summer {
 
   void add_scores(const sum_request& request, function_columns functions, const column* weight) {
     const bool squared = request.squared_weights;
-    for (std::size_t c = 0; c < first_order_; ++c) {
+    for (std::size_t c = 0; !spin_ && c < first_order_; ++c) {
       const complex_column& f = *functions[c];
       const complex_column& direction = directions_[request.basis->sum_of(c)];
       complex_column& score = scores_[c];
@@ -358,6 +396,7 @@ class event_summer {
   std::vector<complex_column> directions_;  // (a/p) conj(M) of each coherent sum
   amplitude_basis::workspace scratch_;
   shape_interpolator interpolator_;
+  std::optional<spin_summer> spin_;
   amplitude_terms terms_;
   bool keeps_directions_ = false;
   std::size_t first_order_;

@@ -12,7 +12,7 @@
 
 #include <fmt/format.h>
 
-#include <amp/model/amplitude_model.hpp>
+#include <amp/amplitude/spin_gauge.hpp>
 
 namespace amp::detail {
 
@@ -67,6 +67,10 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   }
   const auto is_pinned = [&](std::size_t p) { return !all[p].is_floating || all[p].constraint; };
   const auto was_chosen = [&](std::size_t p) { return std::ranges::count(chosen_before, p) != 0; };
+  const auto fix = [&](std::size_t p, const char* reason) {
+    model.fix_as_reference(all[p].name);
+    if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
+  };
   const auto ensure = [&](const coupling_lists& candidates, std::size_t coupling_slots::* part, const char* reason) {
     // An earlier choice stands while it is needed, so that refits can be compared.
     const auto rank = [&](const auto& couplings) {
@@ -75,9 +79,7 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
     };
     const auto chosen = std::ranges::min_element(candidates, {}, rank);
     if (chosen == candidates.end() || rank(*chosen).first == 0) return;
-    const std::size_t p = (*std::ranges::find_if_not(*chosen, is_pinned, part)).*part;
-    model.fix_as_reference(all[p].name);
-    if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
+    fix((*std::ranges::find_if_not(*chosen, is_pinned, part)).*part, reason);
   };
   const auto ensure_all = [&](const std::vector<coupling_lists>& sums) {
     coupling_lists every;
@@ -87,7 +89,15 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
     for (const auto& list : sums)
       ensure(list, &coupling_slots::phase, &list == sums.data() ? no_reference : "an incoherent part has no phase");
   };
-  ensure_all(couplings_by_sum(model));
+  if (model.structure().by_helicities()) {
+    spin_gauge gauge(model);
+    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::magnitude, chosen_before)) fix(p, "a common scale cannot be measured");
+    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::phase, chosen_before)) fix(p, "a common phase cannot be measured");
+    if (const auto p = gauge.align_parity_parts())
+      fix(*p, "without polarisation the phase between the parity-conserving and parity-violating parts cannot be measured");
+  } else {
+    ensure_all(couplings_by_sum(model));
+  }
   // Each flavour has a size and a phase of its own, so a stand-in for the reference must not violate CP either.
   if (std::ranges::any_of(all, &parameter::is_chosen_reference))
     ensure_all(couplings_by_sum(model, &resolved_weight::asymmetries));

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <amp/amplitude/amplitude_starts.hpp>
+#include <amp/amplitude/density_wall.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
@@ -127,7 +128,7 @@ struct likelihood::state {
       return term;
     };
     sample_term term = read(group, false);
-    term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().size() == 3;
+    term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().is_dalitz_plot();
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
     term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
     if (paired) {
@@ -330,6 +331,8 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
     term.tag.empty() ? term.add_to(total, at[term], state_->summer)
                      : term.pairs->add_to(state_->as_pairs(term, at), total);
   for (double& slope : total.log_norm_gradient) slope /= data_weight();
+  if (!model().structure().spin_state.empty())
+    detail::add_density_wall(total, model().structure(), at.each.front().values, detail::floating_set(state_->floating), data_weight());
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }
@@ -493,7 +496,7 @@ AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitud
   using namespace detail;
   const auto is_kept = [](const parameter& p, const parameter& now) { return p.is_floating || p.value == now.value; };
   const auto has_tag = [](const sample_summary& each) { return !each.tag.empty(); };
-  if (&fewer.structure() != &model().structure() ||
+  if (&fewer.structure() != &model().structure() || fewer.structure().by_helicities() ||
       !std::ranges::equal(model().parameters(), fewer.parameters(), is_kept) ||
       !std::ranges::includes(model().active_terms(), fewer.active_terms()) ||
       std::ranges::any_of(state_->summaries, has_tag))

@@ -142,7 +142,7 @@ class node_grid {
 
   bool find_groups() {
     const factor_set& shapes = basis_->shapes();
-    for (const amplitude_basis::piece& piece : basis_->pieces()) {
+    for (const amplitude_basis::piece& piece : basis_->products().pieces()) {
       std::vector<particle_set> masses;
       for (const std::size_t f : piece.floating) {
         if (!shapes.factors()[f].momenta.empty()) return false;
@@ -172,7 +172,7 @@ class node_grid {
       each.first_panel = std::exchange(next, next + panels(each).size());
     segments_.clear();
     segment_of_summand_.clear();
-    for (std::size_t next = 0; const auto& summand : basis_->summands(derivative_order::hessian)) {
+    for (std::size_t next = 0; const auto& summand : basis_->products().summands(derivative_order::hessian)) {
       const std::size_t g = group_of_piece_[summand.piece];
       const auto known = std::ranges::find_if(
           segments_, [&](const segment& other) { return other.function == summand.function && other.group == g; });
@@ -203,7 +203,7 @@ class node_grid {
     complex_column product;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t b = 0; b < kinematics_.size(); ++b) {
       shapes.run(kinematics_[b].data(), jets.data());
-      for (std::size_t k = 0; const auto& summand : basis_->summands(shapes.order)) {
+      for (std::size_t k = 0; const auto& summand : basis_->products().summands(shapes.order)) {
         const segment& part = segments_[segment_of_summand_[k++]];
         const complex_column* values = &jets[summand.factors[0]];
         if (summand.factors.size() > 1) {

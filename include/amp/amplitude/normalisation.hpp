@@ -2,7 +2,7 @@
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
 //   floating shapes   a table of moments, or of snapshots where they depend on more than one mass. While it does not
-//                     follow the lineshapes, the loop over cached events.
+//                     follow the lineshapes, the loop over cached events. With spin, always that loop.
 //
 // Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
 // their sums at every step.
@@ -45,7 +45,7 @@ class normalisation {
     if (!basis.has_floating_shapes()) {
       spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, {}));
       fix_shapes(basis, {});
-    } else if (needs.norm_error > 0) {
+    } else if (needs.norm_error > 0 && basis.spin() == nullptr) {
       adapt(basis, model.values(), team);
     } else {
       stop_compressing();
@@ -216,7 +216,7 @@ class normalisation {
       amplitude_basis::workspace scratch(basis);
       gram_sum gram;
       gram.reset(components);
-      for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight);
+      for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight, basis.states());
       return hermitian_part(gram.total());
     };
     follow(shapes);
@@ -231,7 +231,7 @@ class normalisation {
     std::vector<gram_sum> grams(team.size());
     grams[0].reset(expansion.components());
     real_matrix total = grams[0].total();
-    spread_sampler sampler(expansion.components(), expansion.components(), 0);
+    spread_sampler sampler(expansion.basis);
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
       auto found = sampler.start();
@@ -239,9 +239,9 @@ class normalisation {
         const auto functions = evaluators[worker](chunk.blocks[b]);
         require_finite(functions, expansion, model, chunk, b);
         const event_block& block = chunk.blocks[b];
-        grams[worker].add(functions, &block.weight);
+        grams[worker].add(functions, &block.weight, expansion.basis.states());
         const column identities = identities_of(block);
-        sampler.offer(found, functions, {{}, &block.weight, &block.background, &identities});
+        sampler.offer(found, functions, {evaluators[worker].kept(), &block.weight, &block.background, &identities});
       }
       found.sizes = {};
       return [&, part = grams[worker].total(), totals = weight_totals(chunk), found = std::move(found)] {

@@ -55,19 +55,22 @@ class sample_influence {
     event_values at{0, 0.0, 0.0, 0.0, std::vector<pack>(log_slopes_.size())};
     for (const cached_block& block : events.blocks) {
       const auto functions = basis.functions(point_.shapes, block, scratch_);
-      const auto term = [&](std::size_t coefficient, std::size_t function, std::size_t i) {
-        return broadcast(point_.coefficients[coefficient]) * functions[function]->load(i);
-      };
       for (std::size_t i = 0; i < packs_per_block; ++i, at.first_lane += pack::size) {
-        std::ranges::fill(amplitudes, complex<pack>(0.0));
-        for (std::size_t k = 0; k < point_.expansion->components(); ++k) amplitudes[basis.sum_of(k)] += term(k, k, i);
         at.weight = or_one(block.weight, i);
         at.background = or_one(block.background, i);
         at.intensity = 0.0;
-        for (const auto& amplitude : amplitudes) at.intensity += amp::norm(amplitude);
-        for (std::size_t p = 0; p < at.slopes.size(); ++p) at.slopes[p] = -log_slopes_[p] * at.intensity;
-        for (const auto& [by, coefficient, function] : point_.expansion->first_derivatives)
-          at.slopes[by.first] += 2.0 * real_overlap(amplitudes[basis.sum_of(function)], term(coefficient, function, i));
+        std::ranges::fill(at.slopes, pack(0.0));
+        for (std::size_t state = 0; state < basis.states(); ++state) {
+          const auto term = [&](std::size_t coefficient, std::size_t function) {
+            return broadcast(point_.coefficients[coefficient]) * functions[function][state].load(i);
+          };
+          std::ranges::fill(amplitudes, complex<pack>(0.0));
+          for (std::size_t k = 0; k < point_.expansion->components(); ++k) amplitudes[basis.sum_of(k)] += term(k, k);
+          for (const auto& amplitude : amplitudes) at.intensity += amp::norm(amplitude);
+          for (const auto& [by, coefficient, function] : point_.expansion->first_derivatives)
+            at.slopes[by.first] += 2.0 * real_overlap(amplitudes[basis.sum_of(function)], term(coefficient, function));
+        }
+        for (std::size_t p = 0; p < at.slopes.size(); ++p) at.slopes[p] -= log_slopes_[p] * at.intensity;
         use(at);
       }
     }

@@ -16,7 +16,7 @@ AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event
   for (const auto& term : model.term_names()) model.switch_on(term);
   const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
   // Beyond three bodies, quasi-random points are not much better than random ones.
-  const bool dalitz = model.process().size() == 3;
+  const bool dalitz = model.process().is_dalitz_plot();
   const std::size_t wanted =
       std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, 4'000'000);
   const std::size_t points = std::bit_ceil(std::max(wanted / source.events_per_point(), block_size));

@@ -32,7 +32,7 @@ inline real_vector effective_shares(const amplitude_model& model) {
       const pack weight = block.weight.load(i);
       volume += weight;
       for (std::size_t k = 0; k < sums.size(); ++k) {
-        const pack size = select(weight > 0.0, norm(functions[k]->load(i)), 0.0);
+        const pack size = select(weight > 0.0, squared_size(functions[k], fixed.expansion.basis.states(), i), 0.0);
         sums[k] += weight * size;
         squares[k] += weight * square(size);
       }
@@ -91,7 +91,7 @@ inline std::string sparseness_of(sample_term& term, const model_point& point, am
     if (shares.empty()) {
       for (const std::size_t p : point.expansion->floating.parameters())
         model.set(model.parameters()[p].name, point.values[p]);
-      shares = effective_shares(model);
+      shares = effective_shares(with_density_in_coefficients(model, point.expansion->floating));
     }
     const double expected = shares[k] * flat_events;
     if (!is_rough && expected >= least && found >= least / 4) continue;

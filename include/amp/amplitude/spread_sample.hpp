@@ -40,9 +40,8 @@ class spread_sampler {
     real_vector rows = {};
   };
 
-  /// The events come with `stored` complex and `kinematic` real columns.
-  spread_sampler(std::size_t components, std::size_t stored, std::size_t kinematic)
-      : sums_(components + 1), stored_(stored), kinematic_(kinematic) {}
+  explicit spread_sampler(const amplitude_basis& basis)
+      : sums_(basis.layout().size(derivative_order::value) + 1), states_(basis.states()), stored_(basis.stored_columns()), kinematic_(basis.kinematic_columns()) {}
 
   /// Several threads may call this and `offer`.
   [[nodiscard]] part start() const {
@@ -50,14 +49,13 @@ class spread_sampler {
     return {scales(), std::vector<pack>(sums_.size(), 0.0), std::vector<column>(sums_.size())};
   }
 
-  /// If `block` has no stored columns, the functions are those.
   void offer(part& found, function_columns functions, const cached_block& block) const {
     column chances;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       const pack weight = abs(or_one(block.weight, i));
       pack chance = 0.0;
       for (std::size_t k = 0; k < sums_.size(); ++k) {
-        const pack size = weight * (k + 1 < sums_.size() ? norm(functions[k]->load(i)) : or_one(block.background, i));
+        const pack size = weight * (k + 1 < sums_.size() ? squared_size(functions[k], states_, i) : or_one(block.background, i));
         found.sizes[k].store(i, size);
         found.sums[k] += size;
         chance += size * found.scales[k];
@@ -65,7 +63,7 @@ class spread_sampler {
       chances.store(i, chance);
     }
     for (std::size_t lane = 0; lane < block_size; ++lane) {
-      if (lot_of(block.identity->lanes[lane], 0) < chances.lanes[lane]) add_row(found, functions, block, lane);
+      if (lot_of(block.identity->lanes[lane], 0) < chances.lanes[lane]) add_row(found, block, lane);
     }
   }
 
@@ -113,12 +111,12 @@ class spread_sampler {
     return all;
   }
 
-  void add_row(part& found, function_columns functions, const cached_block& block, std::size_t lane) const {
+  void add_row(part& found, const cached_block& block, std::size_t lane) const {
     for (const column* values : {block.identity, block.weight, block.background})
       found.rows.push_back(values != nullptr ? values->lanes[lane] : 1);
     for (const column& size : found.sizes) found.rows.push_back(size.lanes[lane]);
     for (std::size_t c = 0; c < stored_; ++c) {
-      const complex_column& values = block.stored != nullptr ? block.stored[c] : *functions[c];
+      const complex_column& values = block.stored[c];
       found.rows.insert(found.rows.end(), {values.re.lanes[lane], values.im.lanes[lane]});
     }
     for (std::size_t c = 0; c < kinematic_; ++c) found.rows.push_back(block.kinematics[c].lanes[lane]);
@@ -156,6 +154,7 @@ class spread_sampler {
   }
 
   real_vector sums_;
+  std::size_t states_;
   std::size_t stored_;
   std::size_t kinematic_;
   real_vector rows_;
@@ -174,7 +173,7 @@ inline bool still_serves(const spread_sample& spread, const amplitude_basis& bas
     for (std::size_t i = 0; i < packs_per_block; ++i, row += pack::size) {
       const pack weight = abs(block.weight->load(i)) / pack(pack::batch::load_unaligned(&spread.chances[row]));
       for (std::size_t k = 0; k < moved.size(); ++k)
-        moved[k] += lane_sum(weight * abs(norm(fresh[k]->load(i)) - norm(old[k]->load(i))));
+        moved[k] += lane_sum(weight * abs(squared_size(fresh[k], basis.states(), i) - squared_size(old[k], basis.states(), i)));
     }
   }
   moved = spread.events.processes.added(moved);
@@ -186,8 +185,7 @@ inline bool still_serves(const spread_sample& spread, const amplitude_basis& bas
 
 /// Of cached events that have their identities, with the floating shapes as in `shapes`.
 inline spread_sample spread_of(const event_cache& events, const amplitude_basis& basis, const bound_factors& shapes) {
-  spread_sampler sampler(basis.layout().size(derivative_order::value), basis.stored_columns(),
-                         basis.kinematic_columns());
+  spread_sampler sampler(basis);
   amplitude_basis::workspace scratch(basis);
   for (std::size_t first = 0; first < events.blocks.size(); first += blocks_per_chunk) {
     auto found = sampler.start();

@@ -12,8 +12,10 @@ namespace amp {
 
 AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model) {
   std::vector<std::string> names;
-  for (const auto& component : model.structure().components)
-    detail::find_or_add(names, detail::amplitude_name(model.structure(), component));
+  const std::vector<std::string> labels = detail::spin_state_labels(model.structure());
+  for (const auto& component : model.structure().components) {
+    for (const std::string& label : labels) detail::find_or_add(names, detail::amplitude_name(model.structure(), component) + label);
+  }
   return names;
 }
 
@@ -32,10 +34,12 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
   std::vector<std::string> names = amplitude_names(model);
   std::vector<std::size_t> indices;
   for (const auto& component : structure.components)
-    indices.push_back(find_or_add(names, amplitude_name(structure, component)));
+    indices.push_back(index_in(names, amplitude_name(structure, component) + spin_state_labels(structure)[0]));
   std::vector<std::size_t> terms(structure.terms.size());
   std::iota(terms.begin(), terms.end(), 0);
-  const amplitude_basis basis(structure, terms, values, {});
+  const amplitude_basis basis(structure, terms, values, {}, parent_states::bare);
+  const spin_density<double> density = density_of(structure, values);
+  const std::size_t states = basis.states();
   const auto coefficients = [&](term_couplings outer) {
     return coefficient_set(structure, terms, values, {}, outer).evaluate(values, derivative_order::value);
   };
@@ -50,22 +54,23 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
   event_reader reader(events, model.process(), {});
   reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
     amplitude_table part{names, complex_vector(chunk.size() * names.size()), {}};
-    complex_vector sums(basis.coherent_sums());
+    complex_vector sums(basis.coherent_sums() * states);
     for (const auto& block : chunk.blocks) {
       const auto functions = evaluators[worker](block);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
         std::ranges::fill(sums, 0);
-        for (std::size_t k = 0; k < functions.size(); ++k) {
-          const std::size_t term = structure.components[k].term;
-          const std::complex<double> value(functions[k]->re.lanes[lane], functions[k]->im.lanes[lane]);
+        for (std::size_t c = 0; c < functions.size() * states; ++c) {
+          const std::size_t k = c / states;
+          const complex_column& own = functions[k][c % states];
+          const std::complex<double> value(own.re.lanes[lane], own.im.lanes[lane]);
           if (!std::isfinite(std::norm(bare[k] * value))) {
             throw error_at_row(chunk.source, chunk.rows[part.size()],
                                "the term '" + names[indices[k]] + "' is not finite");
           }
-          part.amplitudes[part.size() * names.size() + indices[k]] += bare[k] * value;
-          if (on[term]) sums[basis.sum_of(k)] += coupled[k] * value;
+          part.amplitudes[part.size() * names.size() + indices[k] + c % states] += bare[k] * value;
+          if (on[structure.components[k].term]) sums[basis.sum_of(k) * states + c % states] += coupled[k] * value;
         }
-        part.intensity.push_back(inner(sums, sums).real());
+        part.intensity.push_back(density.intensity(sums.data(), sums.size(), states, [](auto... /*product*/) {}));
       }
     }
     return [&use, part = std::move(part)] { use(part); };

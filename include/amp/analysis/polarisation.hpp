@@ -16,6 +16,7 @@ struct polarised_model {
 
   explicit polarised_model(const amplitude_model& plain) : model(plain) {
     model_structure structure = plain.structure();
+    structure.spin_state.clear();  // over all orientations no share depends on it, and so the angles drop out
     const auto has_part = [&](std::size_t term) {
       return std::ranges::all_of(plain.structure().components,
                                  [&](const auto& c) { return c.term != term || c.longitudinal_spin; });

@@ -58,7 +58,7 @@ inline void stand_in_for_data(sample& group, const amplitude_model& model, const
 /// Samples that share a background sample each get their part of it, which gives their sum the same error.
 inline toy_inputs inputs_of(const sample& group, const std::vector<sample>& samples, double events,
                             const reaction& process) {
-  toy_inputs inputs{.monte_carlo = !(group.origin.mc_is_simulated && process.size() == 3),
+  toy_inputs inputs{.monte_carlo = !(group.origin.mc_is_simulated && process.is_dalitz_plot()),
                     .histogram = group.origin.histogram};
   const auto& observed = group.origin.kernel_events;
   if (!observed || !group.has_background()) return inputs;

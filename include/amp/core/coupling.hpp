@@ -20,6 +20,9 @@ class coupling {
   /// Both float.
   coupling(double magnitude, double phase) : coupling(param(magnitude).floating(), param(phase).floating()) {}
 
+  /// Both float, from this complex number: `coupling(0.9 + 0.5_i)`.
+  explicit coupling(const complex<double>& z) : coupling(abs(z), arg(z)) {}
+
   /// Each as it is given: `coupling(param(1.2).floating(0, 5), param(0.0))` has a fixed phase.
   template <std::same_as<parameter> Parameter>
   coupling(Parameter magnitude, Parameter phase) : magnitude_(std::move(magnitude)), phase_(std::move(phase)) {

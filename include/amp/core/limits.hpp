@@ -13,6 +13,8 @@ namespace amp::detail::limits {
 
 inline constexpr std::size_t final_particles = 8;
 inline constexpr std::size_t terms = 2000;
+inline constexpr std::size_t coupling_products = 2000;
+inline constexpr std::size_t spin_states = 1000;
 inline constexpr std::size_t floating_parameters = 2000;
 inline constexpr std::size_t generated_events = 10'000'000'000;
 inline constexpr std::size_t line_bytes = std::size_t{1} << 24U;

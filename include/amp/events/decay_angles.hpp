@@ -12,7 +12,7 @@ namespace amp::detail {
 
 class decay_angles {
  public:
-  /// None for a channel without leptons.
+  /// None for a channel without a neutrino.
   static std::optional<decay_angles> of(const reaction& process) {
     decay_angles found;
     for (std::size_t k = 0; k < process.size(); ++k) {
@@ -21,7 +21,8 @@ class decay_angles {
       if (particle.lepton_family != 0) (particle.charge != 0 ? found.lepton_ : found.neutrino_) = k;
     }
     found.sign_ = process.final_state[found.lepton_].charge;
-    return found.hadrons_.size() < process.size() ? std::optional(found) : std::nullopt;
+    const particle_properties& neutrino = process.final_state[found.neutrino_];
+    return neutrino.lepton_family != 0 && neutrino.charge == 0 ? std::optional(found) : std::nullopt;
   }
 
   [[nodiscard]] std::size_t lepton() const { return lepton_; }

@@ -16,6 +16,13 @@
 
 namespace amp::detail {
 
+/// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free.
+auto is_near_its_mass(const auto& momentum, const long_lived_state& state, const reaction& process) {
+  double freed = state.mass;
+  for (std::size_t k = 0; k < process.size(); ++k) freed -= (state.particles & only_particle(k)) != 0 ? process.final_state[k].mass : 0;
+  return abs(sqrt(abs(mass2(momentum))) - state.mass) < 0.02 + 0.1 * freed;
+}
+
 /// For pack i: whether each particle has its mass and a positive energy, and all together the parent's.
 inline pack::mask has_masses(const reaction& process, const event_block& block, std::size_t i,
                              double tolerance = parent_tolerance) {
@@ -69,6 +76,17 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
     return fmt::format("the event lies outside the phase space: its total mass is {:.5g} GeV, where {}",
                        signed_root(mass2(total)), expected);
   }
+  for (const long_lived_state& state : process.long_lived) {
+    four_vector<double> own{};
+    std::vector<std::string> numbers;
+    for (std::size_t k = 0; k < process.size(); ++k) {
+      if ((state.particles & only_particle(k)) == 0) continue;
+      own += event[k];
+      numbers.push_back(std::to_string(k + 1));
+    }
+    if (!is_near_its_mass(own, state, process))
+      return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}", joined(numbers, " and "), signed_root(mass2(own)), state.name, state.mass);
+  }
   return {};
 }
 
@@ -83,6 +101,9 @@ inline std::string fault_beside_momenta(const event_block& block, std::size_t la
 inline bool all_events_pass(const reaction& process, const event_block& block) {
   for (std::size_t i = 0; i < packs_per_block; ++i) {
     const pack background = block.background.load(i);
+    for (const long_lived_state& state : process.long_lived) {
+      if (!all(is_near_its_mass(block.total(state.particles, i), state, process))) return false;
+    }
     if (!all(has_masses(process, block, i) && abs(block.weight.load(i)) + background < HUGE_VAL && background >= 0.0))
       return false;
   }

@@ -76,7 +76,7 @@ inline std::vector<dalitz_column> dalitz_columns(const column_names& names, cons
   std::size_t candidates = 0;
   for (std::size_t column = 0; column < names.size(); ++column)
     candidates += squeezed(names[column]).find_first_of("sm") == 0 ? 1 : 0;
-  if (process.size() != 3 || candidates < 2) return found;
+  if (!process.is_dalitz_plot() || candidates < 2) return found;
   const std::size_t first_number = names.find("s01") || names.find("s02") ? 0 : 1;
   std::multimap<std::string, invariant> known;
   for (const auto& [i, j] : {std::pair{0U, 1U}, {0, 2}, {1, 2}, {1, 0}, {2, 0}, {2, 1}}) {

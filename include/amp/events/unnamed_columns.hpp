@@ -56,7 +56,7 @@ class unnamed_layouts {
   void try_dalitz(layout_trials& trials, double unit, const reaction& process) const {
     column_list two = free_;
     std::erase_if(two, [&](std::size_t c) { return is_index(raw_.columns[c]); });
-    if (process.size() != 3 || process.mass_range || two.size() < 2 || two.size() > 5) return;
+    if (!process.is_dalitz_plot() || process.mass_range || two.size() < 2 || two.size() > 5) return;
     for (const bool squared : {true, false}) {
       for (const invariant& x : invariant::all_of(process, squared)) {
         for (const invariant& y : invariant::all_of(process, squared)) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -11,6 +12,17 @@
 #include <amp/language/vertex_formulas.hpp>
 
 namespace amp {
+
+namespace detail {
+
+/// How the parent of a helicity_channel is polarised, unless it has numbers.
+enum class standard_spin_state : std::uint8_t { unstated, unpolarised, from_beams };
+
+}  // namespace detail
+
+/// Defined in language/helicity_channel.hpp.
+template <class State, any_particle Parent, any_particle... Final>
+class helicity_channel;
 
 /// The order of Final is the order of the momenta in an event.
 template <any_particle Parent, any_particle... Final>
@@ -44,6 +56,9 @@ class decay_channel {
     return copy;
   }
 
+  /// The same channel in the helicity formalism, which has higher spins, and long-lived states within a chain.
+  [[nodiscard]] constexpr auto by_helicities() const { return helicity_channel<detail::standard_spin_state, Parent, Final...>(*this); }
+
   auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
 
@@ -71,13 +86,15 @@ class decay_channel {
   }
 
  private:
-  template <class, int, int, class>
+  template <class, int, int, class, bool>
   friend struct detail::vertex_builder;
 
   template <class Kinds, class... Trees>
   [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
     using namespace detail;
-    if constexpr (!require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
+    if constexpr (!are_allowed<false, Trees...>()) {
+      return mistake{};
+    } else if constexpr (!require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
       return mistake{};
     } else if constexpr (size == 3) {
       return term<decay_channel, false, Kinds>(declaration_of(declared(), std::move(paths)));
@@ -121,10 +138,13 @@ struct channel_start {
   [[nodiscard]] constexpr auto to(Final... /*final_state*/) const {
     using detail::grammar_fault, detail::require;
     constexpr int charge = (Final::properties.charge + ... + 0);
-    constexpr int spins = (Final::properties.spin + ... + Parent::properties.spin);
-    if constexpr (require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...> &&
-                  require<(spins == 0), grammar_fault::spin_in_channel, Parent, Final...> &&
-                  require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent, Final...>) {
+    constexpr bool has_its_baryons = (Final::properties.baryon + ... + 0) == Parent::properties.baryon &&
+                                     detail::is_whole((Final::properties.spin + ... + Parent::properties.spin));
+    if constexpr (!require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...>) {
+      return detail::mistake{};
+    } else if constexpr (!require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent, Final...>) {
+      return detail::mistake{};
+    } else if constexpr (require<has_its_baryons, grammar_fault::baryons_in_channel, Parent, Final...>) {
       return of_its_kind<Final...>();
     } else {
       return detail::mistake{};
@@ -137,9 +157,13 @@ struct channel_start {
     constexpr int leptons = ((Final::properties.lepton_family != 0 ? 1 : 0) + ...);
     constexpr int charged_leptons = ((Final::properties.lepton_family * Final::properties.charge != 0 ? 1 : 0) + ...);
     constexpr bool is_a_pair = leptons == 2 && charged_leptons == 1 && (Final::properties.lepton_family + ...) == 0;
-    if constexpr (leptons == 0) {
+    constexpr double of_hadrons = ((Final::properties.lepton_family == 0 ? Final::properties.spin : 0) + ... + Parent::properties.spin);
+    if constexpr (leptons == 0 && of_hadrons == 0) {
       return decay_channel<Parent, Final...>{};
-    } else if constexpr (detail::require<is_a_pair, detail::grammar_fault::lepton_number, Final...>) {
+    } else if constexpr (leptons == charged_leptons && (Final::properties.lepton_family + ...) == 0) {
+      return decay_channel<Parent, Final...>{}.by_helicities();
+    } else if constexpr (detail::require<is_a_pair, detail::grammar_fault::lepton_number, Final...> &&
+                         detail::require<(of_hadrons == 0), detail::grammar_fault::spin_in_channel, Parent, Final...>) {
       return semileptonic_channel<Parent, Final...>{};
     } else {
       return detail::mistake{};

@@ -1,9 +1,12 @@
 // The choices on which collaborations differ. docs/conventions.md has their formulas.
 #pragma once
 
+#include <concepts>
 #include <optional>
+#include <type_traits>
 
 #include <amp/core/parameter.hpp>
+#include <amp/language/spin_options.hpp>
 #include <amp/physics/vertex.hpp>
 
 namespace amp {
@@ -68,6 +71,7 @@ struct vertex_conventions {
   std::optional<pole_daughters> daughters;
   std::optional<spin_formalism> spin;
   std::optional<barrier_frame> frame = {};
+  coupling_choice couplings = {};
 
   void choose(barrier choice) { form = choice; }
   void choose(const radius& choice) { size = choice.value; }
@@ -75,6 +79,12 @@ struct vertex_conventions {
   void choose(pole_daughters choice) { daughters = choice; }
   void choose(spin_formalism choice) { spin = choice; }
   void choose(barrier_frame choice) { frame = choice; }
+  template <class Choice>
+    requires std::is_class_v<Choice> && std::constructible_from<coupling_choice, std::in_place_type_t<Choice>, Choice>
+  void choose(const Choice& choice) {
+    if (couplings.index() != 0) throw error_saying({"a vertex takes one choice of its couplings"});
+    couplings.emplace<Choice>(choice);
+  }
 };
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include <amp/core/coupling.hpp>
 #include <amp/language/conventions.hpp>
 #include <amp/language/factor_kernel.hpp>
+#include <amp/physics/helicity_couplings.hpp>
 #include <amp/physics/reaction.hpp>
 
 namespace amp::detail {
@@ -33,12 +34,18 @@ struct declared_factor {
   std::optional<tabulated_shape> tabulated = {};  ///< Of one in the cascade frame, unless it needs two bodies.
 };
 
+/// A real factor that no event changes: a parameter θ or, given a, b, c and d, √((a + b θ)/(c + d θ)).
+struct declared_scale {
+  parameter by;
+  std::vector<double> under_root = {};
+};
+
 /// A state and its decay; a final particle has no daughters.
 struct decay_node {
   particle_properties particle = {};
   std::string name = {};
   int wave = 0;
-  int total_spin = 0;
+  double total_spin = 0;
   std::string wave_label = {};  ///< "_D" where the user had a choice of waves.
   vertex_conventions conventions = {};
   std::optional<declared_factor> shape = {};
@@ -46,10 +53,18 @@ struct decay_node {
   coupling_product weight = {};      ///< Of this decay among those of one resonance.
   std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
   std::vector<decay_node> daughters = {};
-  std::vector<parameter> scales = {};  ///< Real factors, with their full names.
+  std::vector<declared_scale> scales = {};
   std::string current = {};            ///< Of a semileptonic vertex: which part of its amplitude this is.
   kernel_pointer tensor = {};          ///< Its tensor_formula, if its width may be the one that its decays imply.
   bool has_implied_width = false;
+
+  // Of the helicity formalism.
+  vertex_request rules = {};
+  std::string decay_name = {};  ///< "_proton_K_minus": its daughters as they were written.
+  bool has_default_shape = false;
+  bool is_long_lived = false;
+  int lowest_wave = 0;        ///< That of its lineshape. `wave` is that of its barrier.
+  helicity_table table = {};  ///< Of its one coupling, once the term is multiplied out.
 
   [[nodiscard]] bool is_final() const { return daughters.empty(); }
 
@@ -90,17 +105,21 @@ struct declared_term {
   std::vector<decay_path> paths = {};
   std::vector<std::string> groups = {};
   detail::coherence coherence = {};
+  bool adds_conjugate = false;
 };
 
 struct declared_channel {
   reaction process;
   amp::conventions conventions;
   bool conjugated = false;  ///< Space is then mirrored, and CP-violating couplings take their lower signs.
+  /// Set for the helicity formalism, whose code it brings. It multiplies a term out.
+  std::vector<decay_path> (*helicity_paths)(const declared_term&) = nullptr;
+  std::vector<parameter> spin_state = {};  ///< The parent's density_elements.
 
   /// The particles are the same by type; their masses need not be.
   [[nodiscard]] bool agrees_with(const declared_channel& other) const {
     const auto mass = &particle_properties::mass;
-    return conventions == other.conventions && process.parent.mass == other.process.parent.mass &&
+    return conventions == other.conventions && spin_state == other.spin_state && process.parent.mass == other.process.parent.mass &&
            process.mass_range == other.process.mass_range &&
            std::ranges::equal(process.final_state, other.process.final_state, {}, mass, mass);
   }

@@ -21,6 +21,12 @@ struct factor_kind {
   using kernel = Kernel;
 };
 
+/// It marks the terms of the helicity formalism, and no kernel is of it.
+struct spin_marker : covariant_formula<spin_leaf> {
+  static constexpr bool needs_double = true;
+};
+using spin_kind = factor_kind<momenta_frame, spin_marker>;
+
 template <class... Kinds>
 struct kind_list {};
 

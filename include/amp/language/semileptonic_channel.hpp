@@ -36,7 +36,7 @@ inline decay_node semileptonic_root(const declared_channel& channel, const decay
                   .daughters = {hadron, pair}};
   root.current = "the form factor " + part.name + (flipped ? ", with the lepton's helicity flipped" : "");
   root.weight *= part.constant;
-  if (part.ratio) root.scales.push_back(*part.ratio);
+  if (part.ratio) root.scales.push_back({*part.ratio});
   return root;
 }
 
@@ -70,9 +70,11 @@ class semileptonic_vertex {
   template <class Kinds, class... Trees, class Lepton, class Neutrino>
   [[nodiscard]] auto join(const decay_chain<Kinds, Trees...>& hadron, const decay_chain<kind_list<>, Lepton>& lepton,
                           const decay_chain<kind_list<>, Neutrino>& neutrino) const {
-    if constexpr (require<(Channel::template is_final_state<Trees, Lepton, Neutrino> && ...),
+    if constexpr (!are_allowed<false, Trees...>()) {
+      return mistake{};
+    } else if constexpr (require<(Channel::template is_final_state<Trees, Lepton, Neutrino> && ...),
                           grammar_fault::wrong_final_state, typename Trees::head...>) {
-      if constexpr (require<(Factors::fits(Trees::state.spin, Trees::state.parity) && ...),
+      if constexpr (require<(Factors::fits(static_cast<int>(Trees::state.spin), Trees::state.parity) && ...),
                             grammar_fault::wrong_form_factors, typename Trees::head...>) {
         const std::array kernels{+[](const current_setting& setting) {
           return make_kernel<momenta_frame>(current_formula<typename Trees::spins>{{}, setting});

@@ -23,13 +23,17 @@ inline constexpr orbital_wave<0> S_wave;
 inline constexpr orbital_wave<1> P_wave;
 inline constexpr orbital_wave<2> D_wave;
 inline constexpr orbital_wave<3> F_wave;
+inline constexpr orbital_wave<4> G_wave;
+inline constexpr orbital_wave<5> H_wave;
+inline constexpr orbital_wave<6> I_wave;
 /// @}
 
-template <int S>
+template <int TwiceS>
 struct coupled_spin {};
-/// The spin to which two daughters with spin couple, where the wave leaves a choice.
-template <int S>
-inline constexpr coupled_spin<S> total_spin;
+/// The spin to which two daughters with spin couple, where the wave leaves a choice. `total_spin<3, 2>` is 3/2.
+template <int S, int Over = 1>
+  requires(Over == 1 || Over == 2)
+inline constexpr coupled_spin<2 * S / Over> total_spin;
 
 namespace detail {
 
@@ -37,7 +41,7 @@ struct default_lineshape {};
 
 /// "NR", its spin, and those of its daughters that are final: "NR1_K_minus_pi_plus".
 inline std::string nonresonant_name(const decay_node& system) {
-  std::string name = "NR" + std::to_string(system.particle.spin);
+  std::string name = "NR" + spin_label(system.particle.spin);
   for (const auto& daughter : system.daughters) name += daughter.is_final() ? "_" + daughter.name : "";
   return name;
 }
@@ -54,6 +58,7 @@ inline std::vector<decay_path> paired_paths(std::span<const decay_node> blank, c
       paths.push_back({.root = blank[index], .tree = index});
       decay_node& root = paths.back().root;
       root.daughters = {a.root, b.root};
+      root.decay_name = "_" + a.root.name + "_" + b.root.name;
       if (is_nonresonant) root.name = nonresonant_name(root);
     }
   }
@@ -72,7 +77,8 @@ struct resonance_head {
   }
 };
 
-template <class Head, int L = unnamed, int S = unnamed, class Shape = default_lineshape>
+/// S is twice the total spin.
+template <class Head, int L = unnamed, int S = unnamed, class Shape = default_lineshape, bool IsElectromagnetic = false>
 struct vertex_builder {
   using particle = Head::particle;
 
@@ -89,6 +95,8 @@ struct vertex_builder {
   auto operator[](coupled_spin<Spin> /*option*/) const {
     return changed<require<S == unnamed, grammar_fault::second_wave, particle>, L, Spin>(shape);
   }
+
+  auto operator[](electromagnetic_option /*option*/) const { return vertex_builder<Head, L, S, Shape, true>{head, conventions, shape}; }
 
   template <class Option>
   auto operator[](const Option& option) const {
@@ -129,7 +137,7 @@ struct vertex_builder {
   template <bool Allowed, int NewL, int NewS, class NewShape>
   [[nodiscard]] auto changed(const NewShape& new_shape) const {
     if constexpr (Allowed) {
-      return vertex_builder<Head, NewL, NewS, NewShape>{head, conventions, new_shape};
+      return vertex_builder<Head, NewL, NewS, NewShape, IsElectromagnetic>{head, conventions, new_shape};
     } else {
       return mistake{};
     }
@@ -144,9 +152,9 @@ struct vertex_builder {
   template <class First, class Second, class... A, class... B>
   [[nodiscard]] auto join_pairs(const First& first, const Second& second,
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
-    if constexpr ((is_allowed<choice<A, B>.fault, particle, typename A::type::head, typename B::type::head>() && ...)) {
+    if constexpr ((is_allowed<certain_fault<typename A::type, typename B::type>(), particle, typename A::type::head, typename B::type::head>() && ...)) {
       const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
-      constexpr bool is_cascade = (... || (A::type::spins::leaves + B::type::spins::leaves > 2));
+      constexpr bool is_cascade = (... || (A::type::size + B::type::size > 2));
       using kinds = kinds_of<typename First::kinds, typename Second::kinds, decltype(own_kinds<is_cascade>()),
                              tensor_kinds<typename A::type, typename B::type>...>;
       return head.template finish<kinds, tree_of<typename A::type, typename B::type>...>(shaped<is_cascade>(
@@ -157,17 +165,34 @@ struct vertex_builder {
   }
 
   template <class A, class B>
-  static constexpr vertex_choice choice = choice_for<particle, L, S, typename A::type, typename B::type>;
+  static constexpr vertex_request request(bool by_helicities) {
+    return request_for<particle, A, B>(L, S == unnamed ? unnamed : S / 2.0, by_helicities, IsElectromagnetic);
+  }
 
   template <class A, class B>
-  using tree_of =
-      tree<particle, choice_for<particle, L, S, A, B>.wave, choice_for<particle, L, S, A, B>.total_spin, A, B>;
+  static constexpr vertex_choice of_tensors = choose_wave(request<A, B>(false));
+  template <class A, class B>
+  static constexpr vertex_choice of_helicities = choose_wave(request<A, B>(true));
+
+  /// One that holds whatever the channel is.
+  template <class A, class B>
+  static constexpr vertex_fault certain_fault() {
+    const bool has_spin = !A::has_tensor && A::size == 1;
+    const bool needs_helicities = has_spin || (!B::has_tensor && B::size == 1) || !is_whole(particle::properties.spin);
+    return needs_helicities || of_tensors<A, B>.fault == of_helicities<A, B>.fault ? of_helicities<A, B>.fault : vertex_fault::none;
+  }
+
+  template <class A, class B>
+  static constexpr vertex_choice choice = of_tensors<A, B>.fault == vertex_fault::none ? of_tensors<A, B> : of_helicities<A, B>;
+
+  template <class A, class B>
+  using tree_of = tree<particle, choice<A, B>.wave, static_cast<int>(choice<A, B>.total_spin), A, B, of_tensors<A, B>.fault, of_helicities<A, B>.fault>;
 
   static constexpr bool is_breit_wigner =
       std::same_as<Shape, default_lineshape> && Head::has_lineshape && !is_nonresonant<particle>;
 
   template <class A, class B>
-  static constexpr bool may_imply_width = A::spins::leaves + B::spins::leaves > 2 &&
+  static constexpr bool may_imply_width = A::size + B::size > 2 && tree_of<A, B>::has_tensor &&
                                           (is_breit_wigner || uses_daughters<Shape>);
 
   template <class A, class B>
@@ -187,15 +212,19 @@ struct vertex_builder {
   /// This vertex without its daughters.
   template <class A, class B>
   [[nodiscard]] decay_node blank_node() const {
-    constexpr vertex_choice chosen = choice_for<particle, L, S, A, B>;
+    constexpr vertex_choice chosen = choice<A, B>;
     decay_node node{.particle = particle::properties,
                     .name = std::string(particle::properties.name),
                     .wave = chosen.wave,
                     .total_spin = chosen.total_spin,
-                    .conventions = conventions};
-    const bool had_choice = choice_for<particle, unnamed, unnamed, A, B>.fault != vertex_fault::none;
-    if (had_choice) node.wave_label = {'_', "SPDF"[chosen.wave]};
-    if (choice_for<particle, L, unnamed, A, B>.fault != vertex_fault::none) node.wave_label += std::to_string(S);
+                    .conventions = conventions,
+                    .rules = request<A, B>(true),
+                    .has_default_shape = is_breit_wigner};
+    constexpr auto is_open = [](int wave) { return choose_wave(request_for<particle, A, B>(wave, unnamed, false, false)).fault != vertex_fault::none; };
+    constexpr bool had_choice = (L != unnamed || S != unnamed) && is_open(unnamed);
+    constexpr bool had_spins = S != unnamed && is_open(L);
+    if (had_choice) node.wave_label = {'_', wave_letters[chosen.wave]};
+    if (had_spins) node.wave_label += spin_label(S / 2.0);
     if constexpr (may_imply_width<A, B>)
       node.tensor = make_kernel<momenta_frame>(tensor_formula<typename tree_of<A, B>::spins>{});
     return node;

@@ -73,7 +73,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
 
   // For the layers below.
   AMP_INLINE amplitude_model& fix_as_reference(const std::string& name);
-  /// Throws for a mass or width that is 0, or so large that it must be in MeV.
+  /// Throws for a mass or width that is 0, or so large that it must be in MeV, and for an unphysical spin state.
   AMP_INLINE void check_masses() const;
   [[nodiscard]] const detail::model_structure& structure() const { return *terms_.structure; }
   [[nodiscard]] AMP_INLINE std::size_t term_index(const std::string& term) const;

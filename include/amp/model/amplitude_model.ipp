@@ -106,6 +106,7 @@ AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_de
     const std::size_t index = term_index(term.name.empty() ? detail::default_name(term) : term.name);
     all.terms[index].name = structure().terms[index].name;
     all.terms[index].paths = term.paths;
+    all.terms[index].adds_conjugate = term.adds_conjugate;
     if (!term.weight.couplings.empty()) all.terms[index].weight = term.weight;
   }
   return declared_anew(all, declared_tags());
@@ -183,7 +184,7 @@ AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure 
   return other;
 }
 
-AMP_INLINE void amplitude_model::check_masses() const { detail::check_masses(parameters_, process()); }
+AMP_INLINE void amplitude_model::check_masses() const { detail::check_masses(parameters_, process()); detail::check_spin_state(parameters_, structure()); }
 
 AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
   return &detail::entry_named(term, "term", {&structure().terms}) - structure().terms.data();

@@ -1,129 +1,73 @@
-// The event-dependent side of a model: M = Σ_k C_k A_k, with one function A_k for each component.
+// The event-dependent side of a model: M = Σ_k C_k A_k, with one function A_k for each component. The derivatives of the
+// A_k are further functions of the basis, so the sums over events treat shapes and couplings alike.
 //
-// What no floating parameter changes is multiplied out once, into stored columns. A component without floating shapes
-// is one such column. Any other is a sum of pieces, each a stored column times factors that are evaluated anew, from
-// cached masses. The derivatives of the A_k are further functions of the basis, so the sums over events treat
-// shapes and couplings alike.
+// Where particles have spin, a function has a column for each spin state, one after the other, and every product of two
+// functions is summed over those.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <amp/core/matrix.hpp>
-#include <amp/model/column_products.hpp>
-#include <amp/model/factor_set.hpp>
+#include <amp/model/spin_basis.hpp>
 
 namespace amp::detail {
 
-/// The components of some terms.
-inline std::vector<const model_component*> components_of(const model_structure& structure,
-                                                         const std::vector<std::size_t>& terms) {
-  std::vector<const model_component*> selected;
-  for (const auto& component : structure.components) {
-    if (std::ranges::count(terms, component.term) != 0) selected.push_back(&component);
-  }
-  return selected;
-}
-
-/// What a basis keeps of a block of events.
-struct stored_block {
-  complex_column* stored = nullptr;
-  column* kinematics = nullptr;  ///< What the floating factors keep, then the stored columns that are real.
-};
+/// Whether the parent's spin states are weighted by its density matrix, or are its bare projections.
+enum class parent_states : std::uint8_t { weighted, bare };
 
 class amplitude_basis {
  public:
-  /// The orderings of one component that have the same floating factors.
-  struct piece {
-    std::size_t component;
-    std::vector<std::size_t> floating;
-    std::vector<column_product> fixed = {};  ///< For each ordering.
-    bool is_real = false;  ///< Only for a floating piece, whose fixed factors are often just spin factors and barriers.
-    std::size_t column = 0;
-    bool repeats_column = false;  ///< An earlier floating piece has the same fixed factors.
-
-    [[nodiscard]] complex<pack> load(const stored_block& block, std::size_t i) const {
-      return is_real ? block.kinematics[column].load(i) : block.stored[column].load(i);
-    }
-    [[nodiscard]] complex<pack> times(const complex<pack>& z, const stored_block& block, std::size_t i) const {
-      return is_real ? z * block.kinematics[column].load(i) : z * block.stored[column].load(i);
-    }
-  };
-
-  /// One summand of a function: the piece's stored column times entries of the floating factors' jets.
-  struct summand {
-    std::size_t function;
-    std::size_t piece;
-    monomial factors;
-    bool first;
-    bool in_kernel;  ///< It is the whole function, and its factor's kernel multiplies it out.
-  };
+  using piece = product_basis::piece;
 
   /// One thread's scratch columns.
   struct workspace {
-    std::vector<column> kinematics;
-    std::vector<complex_column> jets;
-    std::vector<complex_column> computed;
-    std::vector<const complex_column*> functions;
+    product_basis::workspace products;
+    std::vector<complex_column> expanded = {};
+    std::vector<const complex_column*> functions = {};
 
-    explicit workspace(const amplitude_basis& basis)
-        : kinematics(std::max(basis.fixed_.kinematic_columns(), basis.shapes_.kinematic_columns())),
-          jets(std::max(basis.fixed_.jet_columns(), basis.shapes_.jet_columns())),
-          computed(basis.summands_.empty() ? 0 : basis.layout_.entries.size()),
-          functions(basis.layout_.entries.size()) {
-      for (const summand& s : basis.summands_)
-        functions[s.function] = s.in_kernel ? &jets[s.factors[0]] : &computed[s.function];
-    }
+    explicit workspace(const amplitude_basis& basis) : products(basis.products_) {}
   };
 
   /// The parameters that do not float keep these values for good.
-  amplitude_basis(const model_structure& structure, const std::vector<std::size_t>& terms,
-                  std::span<const double> values, const floating_set& floating) {
-    std::vector<model_factor> fixed;
-    std::vector<model_factor> shapes;
+  amplitude_basis(const model_structure& structure, const std::vector<std::size_t>& terms, std::span<const double> values,
+                  const floating_set& floating, parent_states states = parent_states::weighted)
+      : products_(structure, products_of(structure, terms), values, floating), is_mirrored_(structure.declaration.channel.conjugated) {
     const auto components = components_of(structure, terms);
-    for (std::size_t k = 0; k < components.size(); ++k) {
-      for (const auto& product : components[k]->event_factors) {
-        column_product fixed_part;
-        std::vector<std::size_t> floating_part;
-        for (const std::size_t f : product) {
-          const model_factor& factor = structure.factors[f];
-          if (dependencies_of(factor, floating).empty()) {
-            (factor.kernel->is_real() ? fixed_part.real_factors : fixed_part.complex_factors)
-                .push_back(find_or_add(fixed, factor));
-          } else {
-            floating_part.push_back(find_or_add(shapes, factor));
-          }
-        }
-        piece_for(k, std::move(floating_part)).fixed.push_back(fixed_part);
-      }
+    std::vector<std::pair<std::size_t, std::size_t>> keys;
+    const std::vector<std::size_t> sums = mapped(components, [&](const model_component* component) {
+      return find_or_add(keys, {structure.terms[component->term].sum, component->helicity});
+    });
+    if (structure.by_helicities()) {
+      spin_.emplace(structure.process(), components, products_, sums,
+                    states == parent_states::bare ? std::nullopt : std::optional(density_of(structure, values)));
     }
-    fixed_ = factor_set(std::move(fixed), {});
-    bound_fixed_ = fixed_.bind(values, derivative_order::value);
-    shapes_ = factor_set(std::move(shapes), floating);
-    plan_columns();
-    plan_functions(components.size());
-    std::vector<std::pair<std::size_t, std::size_t>> sums;
-    for (const auto& entry : layout_.entries) {
-      const model_component& component = *components[entry.quantity];
-      sum_of_function_.push_back(find_or_add(sums, {structure.terms[component.term].sum, component.helicity}));
-      members_.resize(sums.size());
-      members_[sum_of_function_.back()].push_back(sum_of_function_.size() - 1);
+    members_.resize(keys.size());
+    for (const auto& entry : layout().entries) {
+      members_[sums[entry.quantity]].push_back(sum_of_function_.size());
+      sum_of_function_.push_back(sums[entry.quantity]);
     }
   }
 
   /// The jets of the A_k.
-  [[nodiscard]] const jet_layout& layout() const { return layout_; }
-  [[nodiscard]] const std::vector<piece>& pieces() const { return pieces_; }
+  [[nodiscard]] const jet_layout& layout() const { return spin_ ? spin_->layout() : products_.layout(); }
+  /// The A_k themselves or, with spin, their radial functions.
+  [[nodiscard]] const product_basis& products() const { return products_; }
+  /// Null without spin.
+  [[nodiscard]] const spin_basis* spin() const { return spin_ ? &*spin_ : nullptr; }
+  [[nodiscard]] std::size_t states() const { return spin_ ? spin_->angular().states() : 1; }
   /// The floating factors.
-  [[nodiscard]] const factor_set& shapes() const { return shapes_; }
-  [[nodiscard]] std::size_t stored_columns() const { return stored_columns_; }
-  [[nodiscard]] std::size_t kinematic_columns() const { return kinematic_columns_; }
-  [[nodiscard]] bool has_floating_shapes() const { return !summands_.empty(); }
+  [[nodiscard]] const factor_set& shapes() const { return products_.shapes(); }
+  [[nodiscard]] std::size_t stored_columns() const {
+    return products_.stored_columns() + (spin_ ? 2 * spin_->angular().rotations() : 0);
+  }
+  [[nodiscard]] std::size_t kinematic_columns() const { return products_.kinematic_columns(); }
+  [[nodiscard]] bool has_floating_shapes() const { return products_.has_floating_shapes(); }
 
   /// Only the functions of one coherent sum interfere. The sums are numbered from 0.
   [[nodiscard]] std::size_t coherent_sums() const { return members_.size(); }
@@ -141,124 +85,62 @@ class amplitude_basis {
     return products;
   }
 
-  /// Those of the functions up to this order that have floating shapes.
-  [[nodiscard]] std::span<const summand> summands(derivative_order order) const {
-    return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
-  }
-
-  /// Fills a stored column for each piece, and what the shapes keep.
   void store(const event_block& events, const stored_block& block, workspace& scratch) const {
-    fixed_.evaluate_once(events, bound_fixed_, scratch.kinematics.data(), scratch.jets.data());
-    for (const piece& p : pieces_) {
-      if (p.repeats_column) continue;
-      complex_column& sum = p.is_real ? scratch.computed[0] : block.stored[p.column];
-      for (const auto& product : p.fixed) product.evaluate(scratch.jets.data(), &product != p.fixed.data(), sum);
-      if (p.is_real) block.kinematics[p.column] = sum.re;
-    }
-    shapes_.keep(events, block.kinematics);
+    products_.store(events, block, scratch.products);
+    if (spin_) spin_->store(events, is_mirrored_, block);
   }
 
-  /// The functions up to the order of `bound`. They last until the next use of `scratch`.
-  std::span<const complex_column* const> functions(const bound_factors& bound, const stored_block& block,
-                                                   workspace& scratch) const {
+  /// The functions up to the order of `bound`; with spin, up to the first order at most. They last until the next use of
+  /// `scratch`.
+  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
     prepare(block, scratch);
     return prepared_functions(bound, block, scratch);
   }
 
   /// The two steps of that. The first serves any number of the second.
-  void prepare(const stored_block& block, workspace& scratch) const {
-    shapes_.prepare(block.kinematics, scratch.kinematics.data());
-  }
-  std::span<const complex_column* const> prepared_functions(const bound_factors& bound, const stored_block& block,
-                                                            workspace& scratch) const {
-    for (const std::size_t p : fixed_pieces_)
-      scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
-    const std::size_t count = layout_.size(bound.order);
-    bound.run(scratch.kinematics.data(), scratch.jets.data(), block.kinematics, scales_);
-    for (const summand& s : summands_) {
-      if (s.function >= count) break;
-      const piece& p = pieces_[s.piece];
-      complex_column& target = scratch.computed[s.function];
-      if (p.is_real) {
-        if (!s.in_kernel)
-          multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
-      } else {
-        multiply_columns(block.stored[p.column], scratch.jets.data(), s.factors, !s.first, target);
-      }
-    }
-    return {scratch.functions.data(), count};
+  void prepare(const stored_block& block, workspace& scratch) const { products_.prepare(block, scratch.products); }
+  function_columns prepared_functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
+    const function_columns own = products_.prepared_functions(bound, block, scratch.products);
+    return spin_ ? expanded(bound.order, own, block, scratch) : own;
   }
 
-  void prefetch_kinematics(const stored_block& next) const {
-    for (std::size_t c = 0; next.kinematics != nullptr && c < kinematic_columns_; ++c) {
-      for (std::size_t i = 0; i < packs_per_block; ++i) next.kinematics[c].prefetch(i);
-    }
+  /// With spin, the functions that these radial ones give.
+  function_columns expanded(derivative_order order, function_columns radial, const stored_block& block, workspace& scratch) const {
+    order = std::min(order, derivative_order::gradient);
+    scratch.functions.resize(layout().size(order));
+    scratch.expanded.resize(std::max(scratch.expanded.size(), scratch.functions.size() * states()));
+    for (std::size_t c = 0; c < scratch.functions.size(); ++c) scratch.functions[c] = &scratch.expanded[c * states()];
+    spin_.value().expand(order, radial, block, scratch.expanded);
+    return scratch.functions;
+  }
+
+  /// The columns that the same basis would store with every shape fixed as in `bound`.
+  std::vector<const complex_column*> with_shapes_fixed(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
+    prepare(block, scratch);
+    const function_columns own = products_.prepared_functions(bound, block, scratch.products);
+    std::vector<const complex_column*> all(own.begin(), own.end());
+    for (const complex_column& each : spin_ ? spin_->rotation_columns(block) : std::span<complex_column>{}) all.push_back(&each);
+    return all;
   }
 
  private:
-  piece& piece_for(std::size_t component, std::vector<std::size_t> floating) {
-    std::ranges::sort(floating);
-    const auto same = [&](const piece& p) { return p.component == component && p.floating == floating; };
-    const auto found = std::ranges::find_if(pieces_, same);
-    return found != pieces_.end() ? *found : pieces_.emplace_back(piece{component, floating});
+  static std::vector<product_sum> products_of(const model_structure& structure, const std::vector<std::size_t>& terms) {
+    const auto components = components_of(structure, terms);
+    return structure.by_helicities() ? radial_products(components) : mapped(components, &model_component::event_factors);
   }
 
-  void plan_columns() {
-    kinematic_columns_ = shapes_.kept_columns();
-    for (piece& p : pieces_) {
-      p.is_real = !p.floating.empty() && p.fixed.front().complex_factors.empty();
-      const piece& first = *std::ranges::find_if(pieces_, [&](const piece& other) {
-        return &other == &p || (!p.floating.empty() && !other.floating.empty() && other.fixed == p.fixed);
-      });
-      p.repeats_column = &first != &p;
-      p.column = p.repeats_column ? first.column : (p.is_real ? kinematic_columns_ : stored_columns_)++;
-    }
-  }
-
-  /// The usual floating piece: a real column times one lineshape, neither of which is shared with another piece.
-  [[nodiscard]] bool stands_alone(const piece& p) const {
-    const auto shares = [&](const piece& other) {
-      return other.component == p.component || std::ranges::count(other.floating, p.floating[0]) != 0;
-    };
-    return p.is_real && p.floating.size() == 1 && std::ranges::count_if(pieces_, shares) == 1;
-  }
-
-  void plan_functions(std::size_t components) {
-    std::vector<std::vector<const jet_indices*>> factors(pieces_.size());
-    std::vector<dependencies> of_components(components);
-    for (std::size_t p = 0; p < pieces_.size(); ++p) {
-      for (const std::size_t f : pieces_[p].floating) factors[p].push_back(&shapes_.layout().jets[f]);
-      of_components[pieces_[p].component] = dependencies_of(factors[p]);  // the same for all its pieces
-      if (factors[p].empty()) fixed_pieces_.push_back(p);
-    }
-    scales_.resize(shapes_.factors().size());
-    for (const piece& p : pieces_) {
-      if (stands_alone(p)) scales_[p.floating[0]] = p.column;
-    }
-    layout_ = jet_layout(of_components);
-    for (std::size_t c = 0; c < layout_.entries.size(); ++c) {
-      for (std::size_t p = 0; p < pieces_.size(); ++p) {
-        if (pieces_[p].component != layout_.entries[c].quantity || factors[p].empty()) continue;
-        for (auto& term : product_rule(factors[p], layout_.entries[c].by)) {
-          summands_.push_back(
-              {c, p, std::move(term), summands_.empty() || summands_.back().function != c, stands_alone(pieces_[p])});
-        }
-      }
-    }
-  }
-
-  factor_set fixed_;
-  bound_factors bound_fixed_;
-  factor_set shapes_;
-  std::vector<piece> pieces_;
-  std::vector<std::size_t> fixed_pieces_;
-  std::size_t stored_columns_ = 0;
-  std::size_t kinematic_columns_ = 0;
-  jet_layout layout_;
-  std::vector<summand> summands_;
-  std::vector<std::optional<std::size_t>> scales_;  // by floating factor
+  product_basis products_;
+  bool is_mirrored_;
+  std::optional<spin_basis> spin_;
   std::vector<std::size_t> sum_of_function_;
   std::vector<std::vector<std::size_t>> members_;
 };
+
+/// Σ |f|² over a function's spin states, for pack i.
+inline pack squared_size(const complex_column* function, std::size_t states, std::size_t i) {
+  pack sum = norm(function->load(i));
+  for (std::size_t s = 1; s < states; ++s) sum += norm(function[s].load(i));
+  return sum;
+}
 
 }  // namespace amp::detail

@@ -12,8 +12,6 @@
 
 namespace amp::detail {
 
-using function_columns = std::span<const complex_column* const>;
-
 /// One for each thread.
 class block_evaluator {
  public:
@@ -26,10 +24,12 @@ class block_evaluator {
 
   /// The columns last until the next call.
   function_columns operator()(const event_block& block) {
-    const stored_block kept{stored_.data(), kinematics_.data()};
-    basis_->store(block, kept, scratch_);
-    return basis_->functions(*shapes_, kept, scratch_);
+    basis_->store(block, kept(), scratch_);
+    return basis_->functions(*shapes_, kept(), scratch_);
   }
+
+  /// What the basis has stored of that block.
+  stored_block kept() { return {stored_.data(), kinematics_.data()}; }
 
  private:
   const amplitude_basis* basis_;
@@ -69,14 +69,16 @@ inline complex_column coherent_sums(std::span<const std::complex<double>> coeffi
 /// |M|² for pack i: the sum of the squares of the basis's coherent sums. Components before `first` are left out.
 inline pack intensity_of(const amplitude_basis& basis, std::span<const std::complex<double>> coefficients,
                          function_columns functions, std::size_t i, std::size_t first = 0) {
-  if (basis.coherent_sums() == 1) return norm(coherent_sum(coefficients.subspan(first), functions.subspan(first), i));
+  if (basis.coherent_sums() * basis.states() == 1) return norm(coherent_sum(coefficients.subspan(first), functions.subspan(first), i));
   pack total = 0.0;
-  for (std::size_t s = 0; s < basis.coherent_sums(); ++s) {
-    complex<pack> sum = 0.0;
-    for (std::size_t k = first; k < coefficients.size(); ++k) {
-      if (basis.sum_of(k) == s) sum = multiply_add(broadcast(coefficients[k]), functions[k]->load(i), sum);
+  for (const std::vector<std::size_t>& members : basis.members()) {
+    for (std::size_t state = 0; state < basis.states(); ++state) {
+      complex<pack> sum = 0.0;
+      for (const std::size_t k : members) {
+        if (k >= first && k < coefficients.size()) sum = multiply_add(broadcast(coefficients[k]), functions[k][state].load(i), sum);
+      }
+      total += norm(sum);
     }
-    total += norm(sum);
   }
   return total;
 }

@@ -10,15 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/stack_room.hpp>
 #include <amp/model/bound_values.hpp>
 #include <amp/physics/mass_checks.hpp>
-
-/// Room for `count` numbers until the function returns. Only the plan knows how many, and the heap would cost as much
-/// as a term.
-// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a type
-#define AMP_ON_THE_STACK(type, count) \
-  static_cast<type*>(__builtin_alloca_with_align((count) * sizeof(type), 8 * alignof(type)))
-// NOLINTEND(bugprone-macro-parentheses)
 
 namespace amp::detail {
 
@@ -109,7 +103,7 @@ struct bound_coefficients {
   [[gnu::cold]] void compute(parameter_values<double>& values) {
     for (const evaluation_plan::piece& piece : plan->pieces) {
       const model_component& component = state.structure->components[piece.component];
-      coupled.push_back(values.weight_of(component) * bare.emplace_back(values.bare_coefficient(component)));
+      coupled.push_back(values.weight_of(component) * bare.emplace_back(values.bare_coefficient(component) * piece.scale));
     }
   }
 
@@ -129,13 +123,16 @@ struct bound_coefficients {
 template <class Kinds, std::size_t Size>
 class bound_evaluator : public bound_coefficients {
  public:
+  static constexpr bool has_spin = has_all_of<Kinds, spin_kind>;
+
   /// Any plan is one of the same structure and terms.
   [[gnu::cold]] explicit bound_evaluator(model_state given, std::shared_ptr<const evaluation_plan> known = {})
       : bound_coefficients{std::move(given), std::move(known)},
         process_(&state.structure->process()),
         is_mirrored_(state.structure->declaration.channel.conjugated),
         total_mass_limits_(total_mass_limits(*process_)) {
-    if (!plan) plan = std::make_shared<const evaluation_plan>(*state.structure, state.on, factors_.form_of);
+    if (!plan) plan = std::make_shared<const evaluation_plan>(*state.structure, state.on, factors_.form_of, angular());
+    if (has_spin && process_->parent.spin > 0) density_.push_back(density_of(*state.structure, mapped(state.parameters, &parameter::value)));
     parameter_values<double> values(state);
     for (const auto& [index, kind, place, is_damping] : plan->factors) {
       const model_factor& factor = state.structure->factors[index];
@@ -178,6 +175,9 @@ class bound_evaluator : public bound_coefficients {
     }
     reals[0] = 1.0;
     complexes[0] = 1.0;
+    if constexpr (has_spin) {
+      if (steps.angular) steps.angular->fill_slots_at(p.data(), complexes);
+    }
     const event_kinematics<T> kinematics{p.data(), &invariants.table, vertices};
     factors_.evaluate(kinematics, [&]<number Value>(const factor_place& place, const Value& value) {
       if constexpr (real_number<Value>) {
@@ -193,7 +193,39 @@ class bound_evaluator : public bound_coefficients {
     return use(event_values<T>{kinematics, reals, complexes});
   }
 
+  /// |M|² over the incoherent parts, and over the parent's spin states by its density matrix. With `weights`, it gives the
+  /// derivative by each sum's M, and with `products` each Σ M(m) conj(M(m′)).
+  template <real_number T>
+  T intensity(const event_values<T>& event, complex<T>* weights = nullptr, complex<T>* products = nullptr) const {
+    T total = 0.0;
+    if (!has_spin || density_.empty()) {
+      for_each_sum(event, [&](std::size_t k, const complex<T>& sum) {
+        total += norm(sum);
+        if (weights != nullptr) weights[k] = 2.0 * conj(sum);
+      });
+    } else if constexpr (has_spin) {
+      auto* const sums = AMP_ON_THE_STACK(complex<T>, plan->sums);
+      for_each_sum(event, [&](std::size_t k, const complex<T>& sum) { sums[k] = sum; });
+      const spin_density<double>& rho = density_.front();
+      if (weights != nullptr) std::fill_n(weights, plan->sums, 0.0);
+      total = rho.intensity(sums, plan->sums, plan->angular->states(), [&](std::size_t k, std::size_t m, std::size_t other, const complex<T>& image) {
+        if (weights != nullptr) weights[k] += 2.0 * rho(m, other) * image;
+        if (products != nullptr) products[m * rho.size() + other] += sums[k] * image;
+      });
+    }
+    return total;
+  }
+
  private:
+  /// Null without spin.
+  [[nodiscard, gnu::cold]] std::shared_ptr<const angular_functions> angular() const {
+    if constexpr (has_spin) {
+      if (state.structure->by_helicities())
+        return std::make_shared<const angular_functions>(*process_, components_of(*state.structure, state.active_terms()), std::nullopt);
+    }
+    return {};
+  }
+
   /// As in a file of events. Duals keep their derivatives.
   template <real_number T>
   void unround_energies(event_momenta_of<T, Size>& p) const {
@@ -234,6 +266,7 @@ class bound_evaluator : public bound_coefficients {
   bool is_mirrored_;
   bool takes_floats_;
   std::pair<double, double> total_mass_limits_;
+  std::vector<spin_density<double>> density_;  // none for a parent without spin
   inlined_factors<double, Kinds> factors_;
 };
 

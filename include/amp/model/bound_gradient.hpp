@@ -46,16 +46,37 @@ class bound_gradient {
       const model_component& component = state.structure->components[piece.component];
       for (const direction_pair& along : pairs_among(state.structure->terms[component.term].parameters)) {
         seeds.along = along;
-        const complex<seeded> z = seeds.weight_of(component) * seeds.bare_coefficient(component);
+        const complex<seeded> z = seeds.weight_of(component) * seeds.bare_coefficient(component) * piece.scale;
         for (std::size_t d = 0; d < along.size(); ++d) {
           if (z.re.d[d] != 0 || z.im.d[d] != 0)
             slopes_.push_back({piece, static_cast<slot_index>(along[d]), {z.re.d[d], z.im.d[d]}});
         }
       }
     }
+    if constexpr (bound_evaluator<Kinds, Size>::has_spin) {
+      for (std::size_t k = 0; const density_element& element : density_elements(state.structure->process().parent.spin)) {
+        const std::size_t by = index_in(state.floating, state.structure->spin_state[k++]);
+        if (by < state.floating.size()) of_density_.emplace_back(by, element);
+      }
+    }
   }
 
   std::shared_ptr<const bound_evaluator<Kinds, Size>> values;
+
+  /// Gives |M|², and adds to its gradient.
+  template <plain_number T>
+  T intensity(const event_values<T>& event, std::span<T> gradient) const {
+    const std::size_t size = of_density_.empty() ? 0 : multiplicity(values->state.structure->process().parent.spin);
+    auto* const weights = AMP_ON_THE_STACK(complex<T>, values->plan->sums + size * size);
+    complex<T>* const products = size > 0 ? weights + values->plan->sums : nullptr;
+    std::fill_n(products, size * size, 0.0);
+    const T total = values->intensity(event, weights, products);
+    differentiate(event, weights, [&](std::size_t i, const complex<T>& part) { gradient[i] += part.re; });
+    for (const auto& [by, element] : of_density_) {
+      for (const auto& [r, c, slope] : element.entries) gradient[by] += (r == c ? 1.0 : 2.0) * (slope * products[r * size + c]).re;
+    }
+    return total;
+  }
 
   /// Calls add(i, z) with parts of Σ_sums weights[sum] ∂M_sum/∂x_i.
   template <plain_number T>
@@ -137,6 +158,7 @@ class bound_gradient {
   inlined_factors<seeded, typename with_parameters_only<Kinds>::type> factors_;
   std::vector<pass> passes_;
   std::vector<coefficient_slope> slopes_;
+  std::vector<std::pair<std::size_t, density_element>> of_density_;  // by floating parameter
   bool has_real_passes_ = false;
 };
 

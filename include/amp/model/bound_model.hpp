@@ -71,7 +71,8 @@ class bound_model {
   }
   /// @}
 
-  /// Those that are on. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity.
+  /// Those that are on. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity. With spin, a
+  /// term has one for each spin state, such as TERM_p12_m12.
   [[nodiscard]] const std::vector<std::string>& term_names() const& { return own_->plan->names; }
   [[nodiscard]] std::vector<std::string> term_names() const&& { return own_->plan->names; }
 
@@ -86,7 +87,7 @@ class bound_model {
     });
   }
 
-  /// The number of parts that do not interfere: incoherent terms and sums, and the helicities of a lepton.
+  /// The number of parts that do not interfere: incoherent terms and sums, and spin states.
   [[nodiscard]] std::size_t coherent_sums() const { return own_->plan->sums; }
 
   /// The M of each of those, in the order of their first terms.
@@ -219,11 +220,7 @@ class bound_model {
 
   template <real_number T, std::size_t Capacity>
   [[nodiscard]] T intensity_of(std::array<four_vector<T>, Capacity>& p) const {
-    return own_->template evaluated<T>(std::move(p), [&](const detail::event_values<T>& event) {
-      T total = 0.0;
-      own_->for_each_sum(event, [&](std::size_t /*k*/, const complex<T>& sum) { total += norm(sum); });
-      return total;
-    });
+    return own_->template evaluated<T>(std::move(p), [&](const detail::event_values<T>& event) { return own_->intensity(event); });
   }
 
   std::shared_ptr<const evaluator> own_;

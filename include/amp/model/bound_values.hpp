@@ -39,6 +39,7 @@ struct model_state : term_states {
       check_masses({as_fixed}, structure->process());
     }
     check_masses(parameters, structure->process());
+    if (!structure->spin_state.empty()) check_spin_state(parameters, *structure);
   }
 
   /// Switches off all but this term, or this group.
@@ -105,7 +106,7 @@ class parameter_values {
   /// A barrier's value on the pole, or the ratio of two form factors.
   Parameter constant_factor(const model_factor& factor) {
     const std::vector<Parameter> arguments = of(factor).arguments;
-    if (factor.masses.size() == 1) return arguments[1];
+    if (factor.masses.size() == 1) return scale_formula::of(std::span(arguments).subspan(1));
     const basic_vertex_point<double> x(factor.setting.wave, 1, factor.masses[1].constant, factor.masses[2].constant);
     return cascade_frame::bind(barrier_norm_formula{}, factor.setting, std::span(arguments))(x, value_cache<double>{});
   }

@@ -11,16 +11,9 @@
 namespace amp::detail {
 
 inline void conjugate(particle_properties& p) {
-  if (!p.antiparticle.empty()) {
-    std::swap(p.name, p.antiparticle);
-  } else if (p.charge != 0 || (p.strangeness != 0 && !p.mixed_strangeness)) {
+  if (p.antiparticle.empty() && (p.charge != 0 || p.baryon != 0 || (p.strangeness != 0 && !p.mixed_strangeness)))
     throw input_error(std::string(p.name) + " needs the field .antiparticle to be conjugated");
-  }
-  p.charge = -p.charge;
-  p.lepton_family = -p.lepton_family;
-  p.charm = -p.charm;
-  p.beauty = -p.beauty;
-  if (!p.mixed_strangeness) p.strangeness = -p.strangeness;
+  p = antiparticle_of(p);
 }
 
 /// Resonances keep their names, and so their parameters.
@@ -39,6 +32,7 @@ inline model_declaration conjugated(model_declaration model) {
   const auto name = &particle_properties::name;
   if (!std::ranges::is_permutation(final_state, process.final_state, {}, name, name)) process.final_state = final_state;
   conjugate(process.parent);
+  process.long_lived.clear();
   model.channel.conjugated = !model.channel.conjugated;
   for (auto& term : model.terms) {
     for (auto& path : term.paths) conjugate(path.root, true);

@@ -22,17 +22,28 @@ inline const char* convention_name(spin_formalism form) {
   return form == spin_formalism::covariant ? "covariant" : "zemach";
 }
 
-inline std::string conventions_text(const conventions& c) {
+inline std::string conventions_text(const model_structure& structure) {
+  const conventions& c = structure.declaration.channel.conventions;
   text_table table;
   table.add({"  parent_barrier", convention_name(c.parent_barrier)});
   table.add({"  resonance_barrier", convention_name(c.resonance_barrier)});
   table.add({"  parent_pole", convention_name(c.parent_pole)});
   table.add({"  resonance_pole", convention_name(resonance_pole_of(c))});
   table.add({"  daughters_on_pole", convention_name(daughters_on_pole_of(c))});
-  table.add({"  spin", convention_name(c.spin)});
+  table.add({"  spin", structure.by_helicities() ? "helicities" : convention_name(c.spin)});
   table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
   if (c.parent_frame == barrier_frame::resonance) table.add({"  parent_frame", "resonance"});
   return table.text();
+}
+
+/// Its wave, or its helicities.
+inline std::string coupling_text(const decay_node& node) {
+  std::vector<std::string> entries;
+  for (const auto& [pair, value] : node.table)
+    entries.insert(entries.begin(), fmt::format("H({}, {}) = {}", spin_text(pair.first), spin_text(pair.second), value));
+  if (node.total_spin == unnamed) return joined(entries, ", ");
+  const bool has_choice = node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0;
+  return fmt::format("{} wave{}", wave_letters[node.wave], has_choice ? ", total spin " + spin_text(node.total_spin) : "");
 }
 
 /// One vertex, with the conventions in which it differs from the model's.
@@ -41,20 +52,19 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   const auto& chosen = node.conventions;
   if (!node.current.empty())
     return fmt::format("{} -> {} W: {}{}", node.name, node.daughters[0].name, node.current,
-                       node.scales.empty() ? "" : ", times " + node.scales[0].name);
-  if (node.daughters[0].particle.lepton_family != 0)
+                       node.scales.empty() ? "" : ", times " + node.scales[0].by.name);
+  if (node.daughters[0].particle.lepton_family != 0 && node.table.empty())
     return fmt::format("W -> {} {}: {}", node.daughters[0].name, node.daughters[1].name,
                        node.shape.value().description);
-  std::string text =
-      fmt::format("{} -> {} {}: {} wave", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]);
+  std::string text = fmt::format("{} -> {} {}: {}", node.name, node.daughters[0].name, node.daughters[1].name, coupling_text(node));
   if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));
-  if (node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0)
-    text += fmt::format(", total spin {}", node.total_spin);
+  if (node.is_long_lived) text += ", of fixed mass";
   if (node.shape) text += ", " + node.shape->description;
   if (node.has_implied_width) text += " with the width that its decays imply";
   if (node.shape && node.shape->cascade && !node.has_implied_width && node.shape->tabulated &&
       node.shape->tabulated->reads_decay_rate(*node.shape->tabulated->kernel, node.shape->parameters, node.wave))
     text += " with the two-body width";
+  for (const auto& scale : node.scales) text += ", times a function of " + scale.by.name;
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
   if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
@@ -113,7 +123,7 @@ inline std::string decay_text(const decay_node& resonance) {
   resonance.for_each([&](const decay_node& node) {
     if (node.is_final()) return;
     vertices.push_back(
-        fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name, "SPDF"[node.wave]));
+        fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name, wave_letters[node.wave]));
   });
   return joined(vertices, ", ");
 }
@@ -152,7 +162,7 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   if (const auto& range = model.process().mass_range)
     text += fmt::format("\n  the total mass is free, from {} to {}", range->first, range->second);
   if (structure.declaration.channel.conjugated) text += "\n  the CP conjugate of the model as written";
-  text += "\n\nConventions\n" + detail::conventions_text(structure.declaration.channel.conventions) + "\nTerms\n";
+  text += "\n\nConventions\n" + detail::conventions_text(structure) + "\nTerms\n";
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {
     text += detail::term_heading(structure.terms[t], model);
     for (const auto& component : structure.components) {

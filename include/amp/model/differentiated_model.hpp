@@ -53,16 +53,7 @@ class differentiated_model {
   /// Gives |M|², summed over the incoherent parts, and fills in its gradient.
   template <any_event Event, class T = detail::working_number<detail::component_of<Event>>>
   T intensity(const Event& p, std::span<std::type_identity_t<T>> gradient) const {  // NOLINT(modernize-use-nodiscard)
-    auto* const weights = AMP_ON_THE_STACK(complex<T>, own_->values->plan->sums);
-    return evaluated<T>(p, gradient, [&](const detail::event_values<T>& event) {
-      T total = 0.0;
-      own_->values->for_each_sum(event, [&](std::size_t k, const complex<T>& sum) {
-        total += norm(sum);
-        weights[k] = 2.0 * conj(sum);
-      });
-      own_->differentiate(event, weights, [&](std::size_t i, const complex<T>& part) { gradient[i] += part.re; });
-      return total;
-    });
+    return evaluated<T>(p, gradient, [&](const detail::event_values<T>& event) { return own_->intensity(event, gradient); });
   }
 
  private:

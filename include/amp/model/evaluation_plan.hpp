@@ -3,18 +3,20 @@
 //   squared masses → vertices → factors → their products, two at a time → M = Σ_pieces coefficient · real · complex.
 //
 // Each is done once, however many terms have it. Real and complex numbers have their own slots, and slot 0 of either
-// holds 1.
+// holds 1. With spin, the angular functions take the first complex slots, and each spin state is a coherent sum.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/core/limits.hpp>
-#include <amp/model/structure.hpp>
+#include <amp/model/angular_functions.hpp>
 
 namespace amp::detail {
 
@@ -71,8 +73,10 @@ struct evaluation_plan {
     slot_index component;  ///< In the structure.
     slot_index sum;        ///< Its coherent sum.
     slot_index name;       ///< Among `names`.
+    double scale = 1;      ///< Of its angular function.
   };
 
+  std::shared_ptr<const angular_functions> angular;  ///< Of the components that are on; null without spin.
   std::vector<mass_input> masses;
   std::vector<vertex> vertices;
   std::vector<factor> factors;
@@ -86,29 +90,45 @@ struct evaluation_plan {
   [[nodiscard]] std::size_t complex_slots() const { return factor_slots[1] + products[1].size(); }
 
   [[gnu::cold]] evaluation_plan(const model_structure& structure, const std::vector<bool>& on,
-                                kernel_form (*form_of)(const model_factor&)) {
+                                kernel_form (*form_of)(const model_factor&), std::shared_ptr<const angular_functions> with_spin)
+      : angular(std::move(with_spin)) {
+    if (angular) factor_slots[1] = static_cast<slot_index>(angular->slots());
+    const std::vector<std::string> labels = spin_state_labels(structure);
     std::vector<std::size_t> sum_keys;
+    std::vector<std::size_t> active;
     for (const model_component& component : structure.components) {
       if (!on[component.term]) continue;
+      active.push_back(&component - structure.components.data());
       find_or_add(sum_keys, sum_key(structure, component));
       for (const std::vector<std::size_t>& ordered : component.event_factors) {
         for (const std::size_t f : ordered) add_factor(f, structure.factors[f], form_of(structure.factors[f]));
       }
-      find_or_add(names, amplitude_name(structure, component));
+      for (const std::string& label : labels) find_or_add(names, amplitude_name(structure, component) + label);
     }
-    for (; sums < sum_keys.size(); ++sums) {
-      for (std::size_t k = 0; k < structure.components.size(); ++k) {
-        const model_component& component = structure.components[k];
-        if (!on[component.term] || sum_key(structure, component) != sum_keys[sums]) continue;
-        for (const std::vector<std::size_t>& ordered : component.event_factors)
-          pieces.push_back({product_of(ordered, true), product_of(ordered, false), static_cast<slot_index>(k),
-                            static_cast<slot_index>(sums),
-                            static_cast<slot_index>(index_in(names, amplitude_name(structure, component)))});
+    for (; sums < sum_keys.size() * labels.size(); ++sums) {
+      const std::size_t state = sums % labels.size();
+      const std::size_t before = pieces.size();
+      for (std::size_t k = 0; k < active.size(); ++k) {
+        const model_component& component = structure.components[active[k]];
+        if (sum_key(structure, component) != sum_keys[sums / labels.size()]) continue;
+        const auto name = static_cast<slot_index>(index_in(names, amplitude_name(structure, component) + labels[state]));
+        for (std::size_t ordering = 0; const std::vector<std::size_t>& ordered : component.event_factors) {
+          piece own{product_of(ordered, true), product_of(ordered, false), static_cast<slot_index>(active[k]), static_cast<slot_index>(sums), name};
+          if (angular) multiply_by_angular(own, angular->of_component(k)[ordering++], state);
+          if (own.scale != 0 || pieces.size() == before) pieces.push_back(own);
+        }
       }
     }
   }
 
  private:
+  void multiply_by_angular(piece& own, const angular_functions::signed_function& function, std::size_t state) {
+    const scaled_slot value = angular->values(function.index)[state];
+    own.scale = function.sign * value.factor;
+    if (value.slot != 0)
+      own.complex = own.complex == 0 ? value.slot : factor_slots[1] + static_cast<slot_index>(find_or_add(products[1], {own.complex, value.slot}));
+  }
+
   static std::size_t sum_key(const model_structure& structure, const model_component& component) {
     return structure.terms[component.term].sum + structure.terms.size() * component.helicity;
   }

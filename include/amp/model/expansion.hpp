@@ -6,6 +6,7 @@
 
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/coefficients.hpp>
+#include <amp/model/floating_density.hpp>
 
 namespace amp::detail {
 
@@ -28,24 +29,8 @@ struct model_expansion {
   std::size_t first_differentiated = 0;  ///< The first function that is in a link.
 
   /// Of the terms that are on, by `floating_parameters`.
-  model_expansion(const amplitude_model& model, std::vector<std::size_t> floating_parameters)
-      : floating(std::move(floating_parameters)),
-        terms(model.active_terms()),
-        basis(model.structure(), terms, model.values(), floating),
-        coefficients(model.structure(), terms, model.values(), floating) {
-    for (const auto* component : components_of(model.structure(), terms)) {
-      const std::size_t k = term_of_component.size();
-      term_of_component.push_back(find_or_add(terms, component->term));
-      is_other_flavour.push_back(component->is_other_flavour);
-      const std::vector<const jet_indices*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
-      for (const auto& [quantity, by] : jet_layout({dependencies_of(sides)}).entries) {
-        if (by.order() == 0) continue;
-        auto& links = by.order() == 1 ? first_derivatives : second_derivatives;
-        for (const auto& term : product_rule(sides, by)) links.push_back({by, term[0], term[1]});
-      }
-      if (first_derivatives.empty()) first_differentiated = k + 1;
-    }
-  }
+  model_expansion(const amplitude_model& model, const std::vector<std::size_t>& floating_parameters)
+      : model_expansion(floating_set(floating_parameters), with_density_in_coefficients(model, floating_set(floating_parameters))) {}
 
   [[nodiscard]] std::size_t components() const { return term_of_component.size(); }
 
@@ -66,6 +51,26 @@ struct model_expansion {
       j(2 * function + 1, by.first) += c[coefficient].imag();
     }
     return j;
+  }
+
+ private:
+  model_expansion(floating_set by, const amplitude_model& model)
+      : floating(std::move(by)),
+        terms(model.active_terms()),
+        basis(model.structure(), terms, model.values(), floating),
+        coefficients(model.structure(), terms, model.values(), floating) {
+    for (const auto* component : components_of(model.structure(), terms)) {
+      const std::size_t k = term_of_component.size();
+      term_of_component.push_back(find_or_add(terms, component->term));
+      is_other_flavour.push_back(component->is_other_flavour);
+      const std::vector<const jet_indices*> sides{&coefficients.layout().jets[k], &basis.layout().jets[k]};
+      for (const auto& [quantity, along] : jet_layout({dependencies_of(sides)}).entries) {
+        if (along.order() == 0) continue;
+        auto& links = along.order() == 1 ? first_derivatives : second_derivatives;
+        for (const auto& term : product_rule(sides, along)) links.push_back({along, term[0], term[1]});
+      }
+      if (first_derivatives.empty()) first_differentiated = k + 1;
+    }
   }
 };
 

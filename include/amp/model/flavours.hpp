@@ -31,6 +31,7 @@ inline void require_flavoured_amplitude(const amplitude_model& model) {
   if (process.parent.charge != 0 || process.parent.antiparticle.empty())
     throw input_error("tags and strong phases need a neutral meson with a flavour, and this is " + process.text());
   const auto& structure = model.structure();
+  if (structure.by_helicities()) throw input_error("tags and strong phases are not for the helicity formalism");
   const std::size_t sum = structure.terms[model.active_terms().front()].sum;
   for (const auto& component : structure.components) {
     const model_term& term = structure.terms[component.term];

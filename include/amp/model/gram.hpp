@@ -24,9 +24,25 @@ class gram_sum {
   }
 
   /// Uses as many of `columns` as `reset` was told. Without `weight`, every lane has weight 1.
-  void add(std::span<const complex_column* const> columns, const column* weight) {
+  /// Each is followed by those of its other spin states.
+  void add(std::span<const complex_column* const> columns, const column* weight, std::size_t states = 1) {
+    for (std::size_t state = 0; state < states; ++state) add_state(columns, weight, state);
+  }
+
+  [[nodiscard]] real_matrix total() const {
+    real_matrix result(size_, size_);
+    for (std::size_t r = 0; r < size_; ++r) {
+      for (std::size_t s = 0; s <= r; ++s) {
+        result(r, s) = result(s, r) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
+      }
+    }
+    return result;
+  }
+
+ private:
+  void add_state(std::span<const complex_column* const> columns, const column* weight, std::size_t state) {
     for (std::size_t r = 0; r < padded_; ++r) {
-      const complex_column& source = *columns[r < size_ ? r / 2 : 0];
+      const complex_column& source = columns[r < size_ ? r / 2 : 0][state];
       parts_[r] = r % 2 == 0 ? &source.re : &source.im;
     }
     for (std::size_t r = 0; r < padded_; r += rows) {
@@ -41,17 +57,6 @@ class gram_sum {
     }
   }
 
-  [[nodiscard]] real_matrix total() const {
-    real_matrix result(size_, size_);
-    for (std::size_t r = 0; r < size_; ++r) {
-      for (std::size_t s = 0; s <= r; ++s) {
-        result(r, s) = result(s, r) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
-      }
-    }
-    return result;
-  }
-
- private:
   // A tile's sums fill half of the vector registers.
   static constexpr std::size_t rows = 4;
   static constexpr std::size_t across = pack::size == 8 ? 4 : 2;

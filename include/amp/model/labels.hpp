@@ -113,7 +113,7 @@ inline std::string daughters_label(const decay_node& state, bool with_cascades) 
       return parts[0] + " " + daughters_label(node, false);
     const bool nonresonant = node.particle.name == "nonresonant";
     std::string& label =
-        parts.emplace_back(nonresonant ? "(" + daughters_label(node, with_cascades) + ")" + "SPDF"[node.wave]
+        parts.emplace_back(nonresonant ? "(" + daughters_label(node, with_cascades) + ")" + wave_letters[node.wave]
                                        : particle_label(node.particle.name));
     if (with_cascades && !nonresonant && !std::ranges::all_of(node.daughters, &decay_node::is_final))
       label += "[" + daughters_label(node, true) + "]";

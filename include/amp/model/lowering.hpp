@@ -34,7 +34,7 @@ using standard_kinds =
     kind_list<factor_kind<cascade_frame, barrier_formula>, factor_kind<cascade_frame, barrier_norm_formula>,
               factor_kind<momenta_frame, three_body_formula>>;
 /// And one more, which never depends on the event.
-using scale_kind = factor_kind<pair_frame, parameter_formula>;
+using scale_kind = factor_kind<pair_frame, scale_formula>;
 
 /// Makes the one kernel of each of these ready for blocks.
 template <class... Kinds>
@@ -64,7 +64,7 @@ class lowering {
     process.mass_range = {threshold, process.parent.mass};
     lowering state({{process, {}}, {}});
     state.result_.parameters = whole.parameters;
-    for (std::size_t t = 0; t < tensor_components(first.particle.spin); ++t) {
+    for (std::size_t t = 0; t < tensor_components(static_cast<int>(first.particle.spin)); ++t) {
       state.result_.terms.push_back({.name = {}, .sum = t});
       for (const weighted_decay& decay : decays) {
         state.start_component(*decay.tree).weight = decay.weight;
@@ -100,11 +100,14 @@ class lowering {
     }
     name_couplings(term.weight, name);
     multiply(result_.terms.back().weight, term.weight);
+    const declared_channel& channel = result_.declaration.channel;
+    if (result_.by_helicities()) term.paths = channel.helicity_paths(term);
     for (auto& path : term.paths) {
-      resolve_tree(path.root, result_.declaration.channel.conventions, name);
+      resolve_tree(path.root, channel.conventions, name);
       take_masses(path.root);
       add_component(path);
     }
+    result_.spin_state = mapped(channel.spin_state, [&](const parameter& p) { return declare(p); });
   }
 
   void take_masses(decay_node& node) {
@@ -135,6 +138,7 @@ class lowering {
 
   void add_component(const decay_path& path) {
     model_component& component = start_component(path.root);
+    if (result_.by_helicities()) keep_long_lived_states(component);
     component.helicity = path.helicity;
     component.longitudinal_spin = path.longitudinal_spin;
     path.root.for_each([&](const decay_node& node) { multiply(component.weight, node.weight); });
@@ -142,6 +146,23 @@ class lowering {
       component.weight.constant /= std::sqrt(component.orderings.size());
     }
     add_orderings([&](const ordering& indices) { add_spin_factor(path, indices); });
+  }
+
+  /// The first chain says which particles come from long-lived states. No ordering takes one out of its state.
+  void keep_long_lived_states(model_component& component) {
+    const auto states_of = [&](const ordering& indices) {
+      std::vector<long_lived_state> all;
+      for_each_vertex(component.tree, indices, [&](const decay_node& node, particle_set first, particle_set second) {
+        if (node.is_long_lived) all.push_back({first | second, node.particle.mass, node.particle.name});
+      });
+      return all;
+    };
+    reaction& process = result_.declaration.channel.process;
+    if (result_.components.size() == 1) process.long_lived = states_of(component.orderings.front());
+    std::erase_if(component.orderings, [&](const ordering& indices) { return !std::ranges::is_permutation(states_of(indices), process.long_lived); });
+    if (component.orderings.empty())
+      throw error_saying({"the terms '", result_.terms.front().name, "' and '", result_.terms.back().name,
+                          "' must have the same long-lived states; one of under 1 MeV in width is so unless it is given a lineshape"});
   }
 
   model_component& start_component(const decay_node& tree) {
@@ -167,6 +188,8 @@ class lowering {
 
   void add_spin_factor(const decay_path& path, ordering indices) {
     const bool is_zemach = path.root.conventions.spin == spin_formalism::zemach;
+    if (result_.by_helicities() && is_zemach) throw input_error("Zemach factors are not for the helicity formalism");
+    if (result_.by_helicities()) return;
     if (path.spin && !is_zemach) return add({.kernel = path.spin, .momenta = indices});
     if (indices.size() != 3) throw input_error("Zemach factors are defined for three bodies only");
     if (path.root.daughters.front().is_final()) {
@@ -196,7 +219,9 @@ class lowering {
     const placed_state second = add_state(node.daughters[1], indices, next_leaf);
     placed_state state = on_shell(first.leaves, process.parent.mass);
     state.leaves.insert(state.leaves.end(), second.leaves.begin(), second.leaves.end());
-    if (state.leaves.size() < process.size()) {
+    if (node.is_long_lived) {
+      state = on_shell(state.leaves, node.particle.mass);
+    } else if (state.leaves.size() < process.size()) {
       particle_set particles = 0;
       for (const std::size_t index : state.leaves) particles |= only_particle(index);
       state.mass = {.particles = particles};
@@ -211,8 +236,11 @@ class lowering {
     for (const auto& factor : node.factors) {
       add({.kernel = factor.kernel, .arguments = with_parameters({}, factor), .momenta = state.leaves});
     }
-    for (const parameter& scale : node.scales)
-      add({make_kernel<pair_frame>(parameter_formula{}), {}, {{}, argument_for(scale)}, {mass_input{.constant = 1}}});
+    for (const auto& [by, under_root] : node.scales) {
+      model_factor scale{make_kernel<pair_frame>(scale_formula{}), {}, {{}, argument_for(by)}, {mass_input{.constant = 1}}};
+      for (const double constant : under_root) scale.arguments.push_back({.constant = constant});
+      add(std::move(scale));
+    }
     return state;
   }
 
@@ -229,7 +257,9 @@ class lowering {
     if (!first.pole || !second.pole) setting.daughters = pole_daughters::event;
     if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
 
-    const bool has_barrier = node.wave > 0 && setting.form != barrier::none;
+    // Between fixed masses the helicity formalism's would only scale a coupling.
+    const bool varies = !result_.by_helicities() || (state.mass.particles | first.mass.particles | second.mass.particles) != 0;
+    const bool has_barrier = node.wave > 0 && setting.form != barrier::none && varies;
     const bool has_radius = has_barrier || (node.shape && setting.form != barrier::none);
     const factor_argument size = has_radius ? argument_for(chosen.size.value()) : factor_argument{};
     const bool nominal = setting.daughters == pole_daughters::nominal;
@@ -244,18 +274,29 @@ class lowering {
           node.shape->cascade
               ? model_factor{node.shape->kernel, setting, with_parameters(on_pole, *node.shape), masses}
               : model_factor{node.shape->kernel, setting, with_parameters({own_size}, *node.shape), {state.mass}};
+      if (result_.by_helicities()) shape.setting.wave = node.lowest_wave;
       if (node.has_implied_width) shape.resonance = resonance_name(node);
       add(std::move(shape));
     }
     if (!has_barrier) return;
+    const bool is_at_pole = setting.form == barrier::at_pole;
+    if (result_.by_helicities()) bring_in_momentum(setting);
     add({make_kernel<cascade_frame>(barrier_formula{}), setting, {size, {}, {}}, masses});
-    if (setting.form == barrier::at_pole) {
+    if (is_at_pole) {
       const mass_input unused{.constant = 1};
       add({make_kernel<cascade_frame>(barrier_norm_formula{}),
            setting,
            {on_pole[0], on_pole[1], on_pole[2], state.pole.value()},
            {unused, nominal ? unused : first.mass, nominal ? unused : second.mass}});
     }
+  }
+
+  /// Covariant spin factors go as q^L, and the helicity formalism leaves that to the barrier, whatever its form.
+  void bring_in_momentum(vertex_setting& setting) {
+    const barrier form = std::exchange(setting.form, barrier::with_momentum);
+    if (setting.outside == pole_outside::clamp) setting.outside = pole_outside::absolute;  // it divides by q0
+    const double at_one = barrier_factor(form, setting.wave, 1.0);
+    if (result_.components.back().event_factors.size() == 1) result_.components.back().weight.constant *= at_one;
   }
 
   /// The lineshape's mass, or else the catalogue's mass, if there is one.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <set>
 #include <vector>
@@ -17,9 +18,7 @@ class phase_space_mixture : public map_mixture {
   /// One map, without peaks.
   explicit phase_space_mixture(const reaction& process) {
     std::vector<phase_space_split> splits;
-    for (std::size_t last = process.size() - 1; last > 0; --last) {
-      splits.push_back({.first = only_particle(last) - 1, .second = only_particle(last)});
-    }
+    add_flat_splits(splits, process, process.all());
     add_map({process, splits});
   }
 
@@ -50,6 +49,18 @@ class phase_space_mixture : public map_mixture {
   }
 
  private:
+  /// The last particle leaves first, or else the long-lived state that it comes from.
+  static void add_flat_splits(std::vector<phase_space_split>& splits, const reaction& process, particle_set particles) {
+    if (std::has_single_bit(particles)) return;
+    particle_set last = std::bit_floor(particles);
+    for (const long_lived_state& state : process.long_lived) {
+      if ((state.particles & last) == last && (state.particles & ~particles) == 0 && state.particles != particles) last = state.particles;
+    }
+    splits.push_back({.first = particles & ~last, .second = last});
+    add_flat_splits(splits, process, particles & ~last);
+    add_flat_splits(splits, process, last);
+  }
+
   /// A peak that is about as wide as its range, or far outside it, becomes a uniform draw.
   static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, particle_set particles) {
     const double low = model.process().threshold(particles);

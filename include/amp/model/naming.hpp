@@ -53,6 +53,8 @@ inline void resolve_tree(decay_node& node, const conventions& defaults, const st
   if (node.shape) name_parameters(*node.shape, node, owner);
   for (auto& factor : node.factors) name_parameters(factor, node, owner);
   name_couplings(node.weight, owner);
+  if (node.table.empty() && node.conventions.couplings.index() != 0)
+    throw input_error(node.name + " names couplings of the helicity formalism; end the channel with .by_helicities()");
 
   choose_width(node, defaults);
   auto& chosen = node.conventions;

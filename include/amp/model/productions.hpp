@@ -26,7 +26,7 @@ using production = std::vector<weighted_decay>;
 inline std::string vertex_key(const decay_node& node, bool conjugated) {
   const particle_properties& p = node.particle;
   std::string key(conjugated && !p.antiparticle.empty() ? p.antiparticle : p.name);
-  key += " " + std::to_string(node.wave) + std::to_string(node.total_spin) + node.current;
+  key += " " + std::to_string(node.wave) + spin_text(node.total_spin) + node.current;
   if (!node.shape) return key;
   for (const parameter& each : node.shape->parameters) key += " " + each.name;
   return key + " " + std::to_string(node.shape->part);
@@ -35,7 +35,7 @@ inline std::string vertex_key(const decay_node& node, bool conjugated) {
 /// The same text for the same decay of a resonance and of its antiparticle.
 inline std::string decay_key(const decay_node& resonance) {
   const bool conjugated = resonance.particle.antiparticle > resonance.particle.name;
-  std::string key = std::to_string(resonance.wave) + std::to_string(resonance.total_spin);
+  std::string key = std::to_string(resonance.wave) + spin_text(resonance.total_spin);
   resonance.for_each([&](const decay_node& node) {
     if (&node != &resonance) key += "(" + vertex_key(node, conjugated);
     if (node.conventions.size) key += " " + node.conventions.size->name;
@@ -52,9 +52,9 @@ inline std::string production_key(const decay_node& node, const decay_node& reso
   std::string second = production_key(node.daughters[1], resonance, sign);
   if (second < first) {
     std::swap(first, second);
-    const int a = node.daughters[0].particle.spin;
-    const int b = node.daughters[1].particle.spin;
-    sign *= orbital_parity(node.wave + (a > 0 && b > 0 ? a + b - node.total_spin : 0));
+    const double a = node.daughters[0].particle.spin;
+    const double b = node.daughters[1].particle.spin;
+    sign *= sign_of_power(node.wave + (a > 0 && b > 0 ? a + b - node.total_spin : 0));
   }
   return vertex_key(node, false) + "(" + first + ", " + second + ")";
 }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -89,6 +90,24 @@ struct resolved_weight {
 /// For each final particle of a tree, as it is written, its index in the event.
 using ordering = std::vector<std::size_t>;
 
+/// Those of a state whose first final particle is indices[next_leaf].
+inline particle_set particles_of(const decay_node& node, const ordering& indices, std::size_t& next_leaf) {
+  particle_set particles = 0;
+  node.for_each([&](const decay_node& each) { particles |= each.is_final() ? only_particle(indices[next_leaf++]) : 0; });
+  return particles;
+}
+
+/// Calls visit(node, its first daughter's particles, its second's), parents before daughters.
+void for_each_vertex(const decay_node& tree, const ordering& indices, const std::invocable<decay_node, particle_set, particle_set> auto& visit) {
+  std::size_t next_leaf = 0;
+  tree.for_each([&](const decay_node& node) {
+    std::size_t leaf = node.is_final() ? next_leaf++ : next_leaf;
+    if (node.is_final()) return;
+    const particle_set first = particles_of(node.daughters[0], indices, leaf);
+    visit(node, first, particles_of(node.daughters[1], indices, leaf));
+  });
+}
+
 /// One decay path of a term.
 struct model_component {
   std::size_t term = 0;
@@ -98,6 +117,7 @@ struct model_component {
   std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering; the spin factor first.
   kernel_pointer longitudinal_spin = {};
   std::size_t helicity = 0;
+  std::optional<std::size_t> projection = {};  ///< The one spin state of the parent that it has: see floating_density.hpp.
   bool is_other_flavour = false;  ///< Only in a model of both flavours (flavours.hpp).
   decay_node tree = {};           ///< With full parameter names and every convention filled in.
 };
@@ -144,9 +164,21 @@ struct model_structure {
   std::vector<model_term> terms = {};
   std::vector<resolved_tag> tags = {};
   std::vector<resolved_width> widths = {};
+  std::vector<std::size_t> spin_state = {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
 
+  [[nodiscard]] bool by_helicities() const { return declaration.channel.helicity_paths != nullptr; }
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };
+
+/// The components of some terms.
+inline std::vector<const model_component*> components_of(const model_structure& structure,
+                                                         const std::vector<std::size_t>& terms) {
+  std::vector<const model_component*> selected;
+  for (const auto& component : structure.components) {
+    if (std::ranges::count(terms, component.term) != 0) selected.push_back(&component);
+  }
+  return selected;
+}
 
 /// For a structure with the same resonances and parameters as those of the widths.
 inline void use_widths(model_structure& structure, std::vector<resolved_width> widths) {
@@ -160,6 +192,22 @@ inline void use_widths(model_structure& structure, std::vector<resolved_width> w
 /// That of its term, but for the flipped helicity of a lepton.
 inline std::string amplitude_name(const model_structure& structure, const model_component& component) {
   return structure.terms[component.term].name + (component.helicity == 0 ? "" : "_flipped");
+}
+
+/// Such as "_p12_m1", for each spin state of the parent and the final particles. The last particle's runs fastest.
+/// Without spin there is one, which is empty.
+inline std::vector<std::string> spin_state_labels(const model_structure& structure) {
+  const reaction& process = structure.process();
+  std::vector<std::string> labels{""};
+  if (!structure.by_helicities()) return labels;
+  std::vector<particle_properties> all{process.parent};
+  append(all, process.final_state);
+  for (const particle_properties& particle : all) {
+    for (const std::string& known : particle.spin > 0 ? std::exchange(labels, {}) : std::vector<std::string>{}) {
+      for (const double m : projections(particle.spin, particle.mass == 0)) labels.push_back(known + "_" + projection_label(m));
+    }
+  }
+  return labels;
 }
 
 /// A leaf of a tree, with the mass that it has in the reaction.

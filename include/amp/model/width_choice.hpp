@@ -1,5 +1,5 @@
 // Which running width a state with a composite daughter gets: the one that its decays imply, unless the model names a
-// convention of the two-body formula.
+// convention of the two-body formula, or is of the helicity formalism.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace amp::detail {
 
 /// Before the vertex's conventions are filled in.
 inline void choose_width(decay_node& node, const conventions& defaults) {
-  const bool names_two_body =
+  const bool names_two_body = !node.table.empty() ||
       node.conventions.outside || node.conventions.daughters || defaults.resonance_pole || defaults.daughters_on_pole;
   if (!node.shape || !node.shape->cascade || names_two_body) return;
   declared_factor& shape = *node.shape;

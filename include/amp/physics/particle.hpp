@@ -2,7 +2,9 @@
 #pragma once
 
 #include <concepts>
+#include <initializer_list>
 #include <string_view>
+#include <utility>
 
 namespace amp {
 
@@ -12,7 +14,7 @@ struct particle_properties {
   double mass = 0;
   double width = 0;
   int charge = 0;
-  int spin = 0;
+  double spin = 0;  ///< Such as 1, or 1.5.
   int parity = -1;
   int strangeness = 0;
   bool mixed_strangeness = false;      ///< Either sign of `strangeness`, as in K_S.
@@ -22,7 +24,23 @@ struct particle_properties {
   int charm = 0;   ///< Its c quarks less its antiquarks. With `beauty` it says which quark a semileptonic decay turns.
   int beauty = 0;  ///< Its b antiquarks less its quarks.
   int cp = 0;      ///< The CP eigenvalue of a state of mixed strangeness: +1 for K_S, and −1 for K_L.
+  int baryon = 0;  ///< Its baryon number. An antifermion has the opposite parity to its fermion.
+  int C = 0;       ///< Its C parity, or 0 for none.
+  int G = 0;       ///< Its G parity, or 0 for none.
 };
+
+namespace detail {
+
+constexpr particle_properties antiparticle_of(particle_properties p) {
+  if (p.antiparticle.empty()) return p;
+  std::swap(p.name, p.antiparticle);
+  for (int* number : {&p.charge, &p.lepton_family, &p.charm, &p.beauty, &p.baryon}) *number = -*number;
+  if (!p.mixed_strangeness) p.strangeness = -p.strangeness;
+  if (p.spin != static_cast<int>(p.spin)) p.parity = -p.parity;
+  return p;
+}
+
+}  // namespace detail
 
 /// The base of every particle. The grammar's two operators are defined in language/vertex_builder.hpp.
 template <class Self>

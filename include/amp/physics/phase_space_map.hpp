@@ -2,7 +2,7 @@
 //
 // Phase space factorises as dΦ ∝ Π_vertices (q/m) dΩ · Π_inner states ds. Each s is drawn within what its parent
 // leaves, uniformly or from a Breit-Wigner peak, so the density with respect to dΦ is Π p(s) / Π (q/m). The constant
-// that is left out is the same for every tree.
+// that is left out is the same for every tree. A long-lived state is a part of every tree, and leaves a coordinate unused.
 #pragma once
 
 #include <bit>
@@ -59,9 +59,9 @@ class phase_space_map {
     const auto draw = [&](const mass_distribution& masses) {
       return sqrt(masses.draw(at.uniform(at.mass_coordinate++)));
     };
-    const pack first = std::has_single_bit(split.first) ? vertex.first_threshold() : draw(vertex.first_mass(mass));
+    const pack first = process_.has_fixed_mass(split.first) ? vertex.first_threshold() : draw(vertex.first_mass(mass));
     const pack second =
-        std::has_single_bit(split.second) ? vertex.second_threshold() : draw(vertex.second_mass(mass, first));
+        process_.has_fixed_mass(split.second) ? vertex.second_threshold() : draw(vertex.second_mass(mass, first));
     split_state(split.first, first, at);
     split_state(split.second, second, at);
 

@@ -64,6 +64,8 @@ class phase_space_vertex {
       : split_(split),
         first_threshold_(process.threshold(split.first)),
         second_threshold_(process.threshold(split.second)),
+        first_is_fixed_(process.has_fixed_mass(split.first)),
+        second_is_fixed_(process.has_fixed_mass(split.second)),
         fixed_mass_((split.first | split.second) == process.all() ? process.parent.mass : 0),
         outermost_(split.first_peak, square(first_threshold_), square(process.limit(split.first))) {}
 
@@ -84,15 +86,13 @@ class phase_space_vertex {
 
   /// p(s_a) p(s_b) m/2q at the events.
   [[gnu::flatten]] void density(const event_block& block, column& result) const {
-    const bool first_is_final = std::has_single_bit(split_.first);
-    const bool second_is_final = std::has_single_bit(split_.second);
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       const pack s = fixed_mass_ > 0 ? square(fixed_mass_) : mass2(block.total(split_.first | split_.second, i));
-      const pack first = first_is_final ? square(first_threshold_) : mass2(block.total(split_.first, i));
-      const pack second = second_is_final ? square(second_threshold_) : mass2(block.total(split_.second, i));
+      const pack first = first_is_fixed_ ? square(first_threshold_) : mass2(block.total(split_.first, i));
+      const pack second = second_is_fixed_ ? square(second_threshold_) : mass2(block.total(split_.second, i));
       pack below = sqrt(at_least(square(s - first - second) - 4.0 * first * second, 1e-30));  // 2qm
-      if (!first_is_final) below *= first_mass(sqrt(s)).inverse_density(first);
-      if (!second_is_final) below *= second_mass(sqrt(s), sqrt(first)).inverse_density(second);
+      if (!first_is_fixed_) below *= first_mass(sqrt(s)).inverse_density(first);
+      if (!second_is_fixed_) below *= second_mass(sqrt(s), sqrt(first)).inverse_density(second);
       result.store(i, s / abs(below));
     }
   }
@@ -101,6 +101,8 @@ class phase_space_vertex {
   phase_space_split split_;
   double first_threshold_;
   double second_threshold_;
+  bool first_is_fixed_;
+  bool second_is_fixed_;
   double fixed_mass_;            // 0 unless this is the parent's vertex
   mass_distribution outermost_;  // of its first daughter, whose range is then the same in every event
 };

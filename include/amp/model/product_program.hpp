@@ -1,0 +1,119 @@
+// A list of complex sums of products, each of earlier ones. Equal sums are made once, and zeros not at all.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <amp/core/functions.hpp>
+
+namespace amp::detail {
+
+/// A real constant times one of a program's numbers. Slot 0 holds 1.
+struct scaled_slot {
+  std::uint32_t slot = 0;
+  double factor = 0;
+
+  bool operator==(const scaled_slot&) const = default;
+  [[nodiscard]] scaled_slot times(double scale) const { return {slot, factor * scale}; }
+};
+
+class product_program {
+ public:
+  using product_list = std::vector<std::pair<scaled_slot, scaled_slot>>;
+
+  /// A slot that the caller fills, and knows by `source`.
+  struct input {
+    std::uint32_t slot;
+    std::size_t source;
+  };
+
+  std::vector<input> inputs;
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  scaled_slot input_from(std::size_t source) {
+    const auto known = std::ranges::find(inputs, source, &input::source);
+    return {known != inputs.end() ? known->slot : inputs.emplace_back(input{size_++, source}).slot, 1};
+  }
+
+  scaled_slot sum(const product_list& products) {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, double> merged;
+    for (const auto& [a, b] : products) merged[std::minmax(a.slot, b.slot)] += a.factor * b.factor;
+    std::erase_if(merged, [](const auto& entry) { return std::abs(entry.second) < 1e-13; });
+    if (merged.empty()) return {};
+    const auto [first, scale] = *merged.begin();
+    if (merged.size() == 1 && first.first == 0) return {first.second, scale};
+    sum_key key;
+    for (const auto& [slots, factor] : merged) key.emplace_back(slots.first, slots.second, std::llround(0x1p42 * factor / scale));
+    const auto [known, is_new] = known_.try_emplace(key, size_);
+    if (is_new) {
+      for (const auto& [slots, factor] : merged) terms_.push_back({slots.first, slots.second, factor / scale});
+      steps_.push_back({size_++, static_cast<std::uint32_t>(merged.size())});
+    }
+    return {known->second, scale};
+  }
+
+  /// Drops what these results do not need, and numbers the slots anew. No sum may be added after it.
+  void keep_only(std::span<scaled_slot> results) {
+    std::vector<std::uint32_t> places(size_);
+    for (const scaled_slot& result : results) places[result.slot] = 1;
+    auto last = terms_.rbegin();
+    for (auto each = steps_.rbegin(); each != steps_.rend(); ++each) {
+      for (std::uint32_t k = 0; k < each->terms; ++k, ++last) {
+        if (places[each->result] == 0) last->factor = 0;
+        if (last->factor != 0) places[last->a] = places[last->b] = 1;
+      }
+    }
+    size_ = 1;
+    for (std::size_t slot = 1; slot < places.size(); ++slot) places[slot] = places[slot] != 0 ? size_++ : 0;
+    places[0] = 0;
+    for (scaled_slot& result : results) result.slot = places[result.slot];
+    for (term& each : terms_) each = {places[each.a], places[each.b], each.factor};
+    for (step& each : steps_) each.result = places[each.result];
+    for (input& each : inputs) each.slot = places[each.slot];
+    std::erase_if(terms_, [](const term& each) { return each.factor == 0; });
+    std::erase_if(steps_, [](const step& each) { return each.result == 0; });
+    std::erase_if(inputs, [](const input& each) { return each.slot == 0; });
+    known_.clear();
+  }
+
+  /// The inputs are in their slots.
+  template <real_number T>
+  void run(complex<T>* slots) const {
+    slots[0] = 1.0;
+    const term* next = terms_.data();
+    for (const auto& [result, count] : steps_) {
+      complex<T> total = slots[next->a] * slots[next->b];  // the first has the factor 1
+      for (const term* end = next++ + count; next != end; ++next) total += (slots[next->a] * slots[next->b]) * next->factor;
+      slots[result] = total;
+    }
+  }
+
+ private:
+  struct term {
+    std::uint32_t a;
+    std::uint32_t b;
+    double factor;
+  };
+
+  struct step {
+    std::uint32_t result;
+    std::uint32_t terms;
+  };
+
+  using sum_key = std::vector<std::tuple<std::uint32_t, std::uint32_t, long long>>;
+
+  std::uint32_t size_ = 1;
+  std::vector<term> terms_;
+  std::vector<step> steps_;
+  std::map<sum_key, std::uint32_t> known_;
+};
+
+}  // namespace amp::detail
