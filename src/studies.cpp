@@ -1,4 +1,5 @@
 // Part of amp::compiled.
+#include <amp/inference/hypotheses.ipp>
 #include <amp/inference/profile_scan.ipp>
 #include <amp/inference/significance.ipp>
 #include <amp/inference/systematics.ipp>

@@ -29,9 +29,8 @@ class occupancy {
  public:
   explicit occupancy(const reaction& process)
       : process_(process),
-        pairs_(invariant::all_of(process, false)),
-        cells_(process.size() == 3 && exchanges_of(process).size() == 1 ? side * side : 0) {
-    pairs_.resize(process.size() * (process.size() - 1) / 2);
+        pairs_(invariant::of_pairs(process, false)),
+        cells_(process.size() == 3 && process.long_lived.empty() && exchanges_of(process).size() == 1 ? side * side : 0) {
     bins_.resize(pairs_.size() * bins_per_mass);
   }
 

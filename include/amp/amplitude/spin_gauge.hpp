@@ -29,11 +29,7 @@ class spin_gauge {
     for (const model_component* component : components_of(structure_, model.active_terms())) {
       if (std::ranges::none_of(couplings_of(*component), is_zero)) components_.push_back(component);
     }
-    const spin_density<double> density = density_of(structure_, model.values());
-    for (std::size_t k = 0; k < square(density.size()); ++k) {
-      const std::size_t r = k / density.size();
-      is_unpolarised_ &= norm(density(r, k % density.size()) - (r == k % density.size() ? density(0, 0) : 0.0)) < 1e-20;
-    }
+    is_unpolarised_ = density_of(structure_, model.values()).is_unpolarised();
     for (const std::size_t p : structure_.spin_state) is_unpolarised_ &= !model.parameters()[p].is_floating;
   }
 

@@ -15,7 +15,8 @@ class nominal_likelihood;
 }  // namespace detail
 
 /// Its derived quantities are the fractions of its terms and groups, under their names. With samples of both flavours
-/// they are also the CP asymmetries of its last fit: "TERM.cp_asymmetry", and "cp_asymmetry" for the total.
+/// they are also the CP asymmetries of its last fit: "TERM.cp_asymmetry", and "cp_asymmetry" for the total. A weak
+/// decay of spin ½ adds "TERM.decay_asymmetry".
 class amplitude_problem final : public problem {
  public:
   /// A sample needs no data for toys of a given size.

@@ -42,6 +42,7 @@ inline section fractions_section(const fraction_table& found) {
     out["groups"] = fractions_json(found.groups, found);
     out["longitudinal"] = fractions_json(found.longitudinal, found);
     out["backgrounds"] = fractions_json(found.backgrounds, found);
+    if (!found.decay_asymmetries.empty()) out["decay_asymmetries"] = fractions_json(found.decay_asymmetries, found);
   };
   return result;
 }

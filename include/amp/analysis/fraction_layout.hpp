@@ -49,6 +49,10 @@ class fraction_layout {
       }
     }
     for (const auto& group : model.active_groups()) add_group(group);
+    for (const auto& [term, twin] : polarised_.forward) {
+      const std::size_t t = index_in(expansion_.terms, term);
+      entries_.push_back({&fraction_table::decay_asymmetries, name(t), coherent_pairs({index_in(expansion_.terms, twin)}), {{t, t}}});
+    }
   }
 
   [[nodiscard]] const model_expansion& expansion() const { return expansion_; }
@@ -73,7 +77,7 @@ class fraction_layout {
       fraction& added = (result.*each.list).emplace_back(estimate(each, sum, parts, of));
       if (each.list == &fraction_table::interference)
         added.total_error = std::max(added.total_error, added.integration_error);
-      if (each.list != &fraction_table::interference && of.statistical != nullptr) add_interval(added);
+      if (each.list != &fraction_table::interference && !each.is_asymmetry() && of.statistical != nullptr) add_interval(added);
     }
     result.mean_intensity = {.name = "mean intensity", .value = sum.value(signal_), .slopes = sum.gradient(signal_)};
     return result;
@@ -83,7 +87,7 @@ class fraction_layout {
   [[nodiscard]] evaluation value_of(const std::string& name, const std::vector<double>& values,
                                     const complex_matrix& integrals) const {
     const auto has_the_name = [&](const entry& each) {
-      return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "");
+      return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "") + (each.is_asymmetry() ? ".decay_asymmetry" : "");
     };
     const auto coefficients = expansion_.coefficients.evaluate(values, derivative_order::gradient);
     const term_shares sum(expansion_, coefficients, integrals);
@@ -97,6 +101,9 @@ class fraction_layout {
     std::string name;
     term_pairs part;
     term_pairs whole = {};  ///< Empty for the whole signal.
+
+    /// It is then twice the part's share, less 1.
+    [[nodiscard]] bool is_asymmetry() const { return list == &fraction_table::decay_asymmetries; }
   };
 
   void add_group(const term_group& group) {
@@ -105,7 +112,7 @@ class fraction_layout {
     std::vector<std::size_t> twins;
     for (const std::size_t t : group.terms) {
       members.push_back(find_or_add(indices, t));
-      if (polarised_.twins.contains(t)) twins.push_back(find_or_add(indices, polarised_.twins.at(t)));
+      if (polarised_.longitudinal.contains(t)) twins.push_back(find_or_add(indices, polarised_.longitudinal.at(t)));
     }
     entries_.push_back({&fraction_table::groups, group.name, coherent_pairs(members)});
     if (twins.size() == members.size())
@@ -117,14 +124,17 @@ class fraction_layout {
     const double denominator = sum.value(whole);
     evaluation result{sum.value(wanted.part) / denominator, sum.gradient(wanted.part)};
     add_scaled(result.gradient, -result.value, sum.gradient(whole));
-    for (double& slope : result.gradient) slope /= denominator;
+    for (double& slope : result.gradient) slope /= wanted.is_asymmetry() ? denominator / 2 : denominator;
+    if (wanted.is_asymmetry()) result.value = 2 * result.value - 1;
     return result;
   }
 
   [[nodiscard]] fraction estimate(const entry& wanted, const term_shares& sum, const std::vector<term_shares>& replicas,
                                   covariances of) const {
     const term_pairs& whole = wanted.whole.empty() ? signal_ : wanted.whole;
-    const auto ratio = [&](const term_shares& s) { return s.value(wanted.part) / s.value(whole); };
+    const auto ratio = [&](const term_shares& s) {
+ const double share = s.value(wanted.part) / s.value(whole);
+ return wanted.is_asymmetry() ? 2 * share - 1 : share; };
     fraction result{wanted.name, ratio(sum)};
     const auto count = static_cast<double>(replicas.size());
     for (const auto& replica : replicas) result.error += square(ratio(replica) - result.value) / (count * (count - 1));

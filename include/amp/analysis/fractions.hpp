@@ -57,6 +57,9 @@ struct fraction_table {
   fraction total;                       ///< The sum of `terms`.
   fraction mean_intensity = {};         ///< ∫|M|² of the signal, in a unit that depends on the channel alone.
   std::vector<std::string> notes = {};  ///< Without a fit: the poles outside their range, on which fractions depend.
+  /// Of each term of a weak decay of spin ½: the α of 1 + α P cos θ, where θ is the angle between the polarisation and
+  /// the daughter that is a fermion.
+  std::vector<fraction> decay_asymmetries = {};
 
   /// Looks among the terms, the interference, the groups and the backgrounds.
   [[nodiscard]] AMP_INLINE const fraction& operator[](const std::string& name) const;
@@ -76,7 +79,7 @@ using fraction_function =
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
 
 /// One entry of the table as a function of the floating parameters, for its profile. A longitudinal share is called
-/// "GROUP.longitudinal", and `mean_intensity` has no name.
+/// "GROUP.longitudinal", a decay asymmetry "TERM.decay_asymmetry", and `mean_intensity` has no name.
 AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const std::string& name,
                                            const integration_options& options);
 

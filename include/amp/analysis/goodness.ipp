@@ -12,17 +12,20 @@ namespace amp {
 namespace detail {
 
 /// An event's position in phase space: the masses of all pairs and, beyond three bodies, the one thing that they leave
-/// open, the handedness. Of the orders of identical particles, the one with the smallest coordinates is taken.
+/// open, the handedness. A polarised parent adds two directions in its rest frame. Of the orders of identical particles,
+/// the one with the smallest coordinates is taken.
 class phase_space_coordinates {
  public:
-  explicit phase_space_coordinates(const reaction& process)
-      : exchanges_(exchanges_of(process)),
-        pairs_(invariant::all_of(process, true)),
-        has_handedness_(process.size() > 3) {
-    pairs_.resize(process.size() * (process.size() - 1) / 2);
-  }
+  explicit phase_space_coordinates(const amplitude_model& model)
+      : exchanges_(exchanges_of(model.process())),
+        pairs_(invariant::of_pairs(model.process(), true)),
+        has_handedness_(model.process().size() > 3),
+        is_oriented_(!density_of(model.structure(), model.values()).is_unpolarised()),
+        dimensions_(3 * model.process().size() - (is_oriented_ ? 4 : 7) - model.process().long_lived.size()) {}
 
-  [[nodiscard]] std::size_t size() const { return pairs_.size() + (has_handedness_ ? 1 : 0); }
+  [[nodiscard]] std::size_t size() const { return pairs_.size() + (has_handedness_ ? 1 : 0) + (is_oriented_ ? 6 : 0); }
+  /// Of the space that they span.
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
 
   const real_vector& operator()(const event_table& events, std::size_t e, bool mirrored) {
     for (const auto& indices : exchanges_) {
@@ -30,15 +33,25 @@ class phase_space_coordinates {
       for (const auto& pair : pairs_) trial_.push_back(static_cast<float>(pair.after(indices)(events, e)));
       const auto p = [&](std::size_t k) { return events.momentum(e, indices[k]); };
       if (has_handedness_) trial_.push_back((mirrored ? -1 : 1) * epsilon(p(0), p(1), p(2), p(3)));
+      if (is_oriented_) add_directions(mapped(indices, [&](std::size_t k) { return events.momentum(e, k); }), mirrored);
       if (&indices == exchanges_.data() || trial_ < least_) least_.swap(trial_);
     }
     return least_;
   }
 
  private:
+  void add_directions(const std::vector<four_vector<double>>& momenta, bool mirrored) {
+    const auto p = at_rest(momenta.data(), momenta.size());
+    for (const four_vector<double>& own : {p[0], p[momenta.size() - 1]}) {
+      for (std::size_t mu = 1; mu < 4; ++mu) trial_.push_back((mirrored ? -1 : 1) * own[mu] / momentum_length(own));
+    }
+  }
+
   std::vector<exchange> exchanges_;
   std::vector<invariant> pairs_;
   bool has_handedness_;
+  bool is_oriented_;
+  std::size_t dimensions_;
   real_vector trial_;
   real_vector least_;
 };
@@ -105,8 +118,7 @@ inline double parameters_seen_by(const adaptive_bins& binned, const point_cloud&
 
 AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<sample>& samples, std::size_t threads) {
   using namespace detail;
-  const reaction& process = result.model.process();
-  phase_space_coordinates coordinates(process);
+  phase_space_coordinates coordinates(result.model);
   scored_cloud data{{coordinates.size()}, {}};
   scored_cloud model = data;
   thread_team team(threads);
@@ -139,7 +151,7 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   found.degrees_of_freedom =
       static_cast<double>(found.bins - 1) - parameters_seen_by(binned, model.scored, coordinates.size());
   found.chi2_p_value = chi2_probability(found.chi2, found.degrees_of_freedom);
-  const energy_test unbinned(data, model, 3 * process.size() - 7);
+  const energy_test unbinned(data, model, coordinates.dimensions());
   found.energy = unbinned.statistic;
   found.energy_p_value = unbinned.p_value;
   return found;

@@ -21,7 +21,9 @@ struct mass_projection {
     real_vector counts;
   };
 
-  std::string variable;  ///< "m23"; or "q2", "cos_lepton", "cos_hadron" or "chi" in a semileptonic decay.
+  /// "m23"; "q2", "cos_lepton", "cos_hadron" or "chi" in a semileptonic decay; or a helicity angle, as "cos_1_12" and
+  /// "phi_1_12" are those of particle 1 in the frame of 1 and 2.
+  std::string variable;
   std::size_t entries_per_event = 1;
   real_vector edges = {};
   real_vector data = {};
@@ -30,6 +32,8 @@ struct mass_projection {
   real_vector background = {};
   std::vector<component> components = {};  ///< Each term alone, without interference.
   std::vector<pull_cell> pulls = {};       ///< Bins are merged until they hold ten data events.
+  std::string angle = {};  ///< Of a moment: each event is weighted by a Legendre polynomial of this cosine,
+  unsigned degree = 0;     ///< and of this degree.
 };
 
 /// The data and the fit in bins of two squared masses.
@@ -45,8 +49,9 @@ struct dalitz_plot {
 
 /// The histograms behind the plots of a report.
 struct fit_projections {
-  std::vector<mass_projection> masses;  ///< Of every set of final particles.
+  std::vector<mass_projection> masses;  ///< Of every set of final particles, and then any angles.
   dalitz_plot plane;                    ///< In the two squared masses that hold most of the model's resonances.
+  std::vector<mass_projection> moments = {};  ///< Of each helicity angle, against the mass of the state that decays.
 };
 
 /// Of all samples together. The model is drawn by weighting their Monte Carlo events.

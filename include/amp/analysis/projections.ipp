@@ -6,8 +6,10 @@
 #include <boost/histogram/accumulators/weighted_sum.hpp>
 #include <boost/histogram/axis/regular.hpp>
 #include <boost/histogram/make_histogram.hpp>
+#include <boost/math/special_functions/legendre.hpp>
 
 #include <amp/analysis/dalitz_axes.hpp>
+#include <amp/analysis/model_angles.hpp>
 #include <amp/analysis/point_cloud.hpp>
 #include <amp/analysis/prediction.hpp>
 #include <amp/analysis/projections.hpp>
@@ -62,18 +64,46 @@ class projector {
     weight_ratio_ = squares / events_;
   }
 
-  using event_variable = std::function<double(const event_table&, std::size_t e)>;
+  /// Where an event goes, and what its weight is multiplied by.
+  struct entry {
+    double x;
+    double factor = 1;
+  };
+  using event_variable = std::function<entry(const event_table&, std::size_t e, bool is_conjugate)>;
 
   [[nodiscard]] mass_projection mass(const invariant& variable) const {
-    const auto equivalents = variable.equivalents(model_.process());
-    return onto(variable.name(), round_axis(variable), {equivalents.begin(), equivalents.end()});
+    return onto(variable.name(), round_axis(variable, bins()), mapped(variable.equivalents(model_.process()), plain<invariant>));
+  }
+
+  /// Its cosine, or its azimuth.
+  [[nodiscard]] mass_projection angle(const shown_vertex& vertex, bool is_azimuth) const {
+    const double end = is_azimuth ? std::numbers::pi : 1;
+    const auto of = [=](const helicity_angles& angles) -> event_variable {
+      return [=](const event_table& events, std::size_t e, bool is_conjugate) { return entry{angles(events, e, is_conjugate)[is_azimuth ? 1 : 0]}; };
+    };
+    return onto((is_azimuth ? "phi" : "cos") + vertex.combinations[0].suffix(),
+                invariant_histogram::axis(static_cast<unsigned>(bins() / 2), -end, end), mapped(vertex.combinations, of));
+  }
+
+  [[nodiscard]] mass_projection moment(const shown_vertex& vertex, unsigned degree) const {
+    const auto of = [=](const helicity_angles& angles) -> event_variable {
+      return [=](const event_table& events, std::size_t e, bool is_conjugate) {
+        const double cosine = std::clamp(angles(events, e, is_conjugate)[0], -1.0, 1.0);
+        return entry{invariant{angles.mother()}(events, e), boost::math::legendre_p(static_cast<int>(degree), cosine)};
+      };
+    };
+    const invariant variable{vertex.combinations[0].mother()};
+    mass_projection result = onto(variable.name(), round_axis(variable, bins() / 2), mapped(vertex.combinations, of));
+    result.angle = "cos" + vertex.combinations[0].suffix();
+    result.degree = degree;
+    return result;
   }
 
   /// q², and the angles that the decay has.
   [[nodiscard]] std::vector<mass_projection> semileptonic(const decay_angles& angles) const {
     const auto over = [&](const char* name, double low, double high, auto member) {
       return onto(name, invariant_histogram::axis(static_cast<unsigned>(bins() / 2), low, high),
-                  {std::bind_front(member, angles)});
+                  {plain(std::bind_front(member, angles))});
     };
     particle_set leptons = model_.process().all();
     for (const std::size_t k : angles.hadrons()) leptons &= ~only_particle(k);
@@ -92,19 +122,22 @@ class projector {
     invariant_histogram entries(axis);
     invariant_histogram fit(axis);
     invariant_histogram background(axis);
+    invariant_histogram squares(axis);  // what the fit expects of the data's variance
     std::vector terms(samples_.front().terms.size(), fit);
     for (const prediction& group : samples_) {
       for (const event_variable& each : combinations) {
         for (std::size_t e = 0; e < group.data->size(); ++e) {
-          data.fill(group.data->weight(e), each(group.data->table, e));
-          entries.fill(group.data->weight(e) / weight_ratio_, each(group.data->table, e));
+          const auto [x, factor] = each(group.data->table, e, group.conjugate);
+          data.fill(factor * group.data->weight(e), x);
+          entries.fill(group.data->weight(e) / weight_ratio_, x);
         }
         for (std::size_t e = 0; e < group.mc->size(); ++e) {
-          const double x = each(group.mc->table, e);
-          fit.fill(group.expected(e), x);
-          background.fill(group.events * (1 - group.purity) * group.background[e], x);
+          const auto [x, factor] = each(group.mc->table, e, group.conjugate);
+          fit.fill(factor * group.expected(e), x);
+          squares.fill(square(factor) * group.expected(e), x);
+          background.fill(factor * group.events * (1 - group.purity) * group.background[e], x);
           for (std::size_t t = 0; t < terms.size(); ++t)
-            terms[t].fill(group.events * group.purity * group.terms[t][e], x);
+            terms[t].fill(factor * group.events * group.purity * group.terms[t][e], x);
         }
       }
     }
@@ -113,7 +146,7 @@ class projector {
         fit.contents(), background.contents()};
     for (auto term = terms.begin(); const std::size_t t : model_.active_terms())
       result.components.push_back({model_.structure().terms[t].name, term++->contents()});
-    add_pulls(result, entries.contents(), fit.contents(true));
+    add_pulls(result, entries.contents(), squares.contents(), fit.contents(true));
     return result;
   }
 
@@ -121,7 +154,7 @@ class projector {
     constexpr std::size_t most_dots = 5000;
     const reaction& process = model_.process();
     const auto axes = dalitz_axes(model_);
-    const bool has_outline = process.size() == 3 && !process.mass_range;
+    const bool has_outline = process.size() == 3 && !process.mass_range && process.long_lived.empty();
     point_cloud data{2};
     point_cloud fit{2};
     std::vector<std::array<invariant, 2>> combinations;
@@ -165,13 +198,18 @@ class projector {
   }
 
  private:
+  template <std::invocable<event_table, std::size_t> Variable>
+  static event_variable plain(const Variable& variable) {
+    return [variable](const event_table& events, std::size_t e, bool /*is_conjugate*/) { return entry{variable(events, e)}; };
+  }
+
   [[nodiscard]] double bins() const { return std::clamp(5 * std::cbrt(events_ / weight_ratio_), 25.0, 130.0); }
 
   /// About this many bins, of a round width.
-  [[nodiscard]] invariant_histogram::axis round_axis(const invariant& variable) const {
+  [[nodiscard]] invariant_histogram::axis round_axis(const invariant& variable, double count) const {
     const double low = variable.low(model_.process());
     const double high = variable.high(model_.process());
-    const double wanted = (high - low) / bins();
+    const double wanted = (high - low) / count;
     const double decade = std::pow(10, std::floor(std::log10(wanted)));
     const double width = decade * std::ranges::min({1.0, 2.0, 2.5, 4.0, 5.0, 10.0}, {},
                                                    [&](double k) { return std::abs(std::log(k * decade / wanted)); });
@@ -182,7 +220,7 @@ class projector {
   }
 
   /// `entries` are effective data events. What is left at the end joins the bin before.
-  void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& fit_variance) const {
+  void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& squares, const real_vector& fit_variance) const {
     constexpr double least_entries = 10 - 1e-9;
     std::vector<std::size_t> cuts{0};
     double merged = 0;
@@ -200,7 +238,7 @@ class projector {
       };
       result.pulls.push_back({{result.edges[cuts[k]], result.edges[cuts[k + 1]]},
                               {},
-                              pull_of(sum(result.data), sum(result.fit), sum(fit_variance), weight_ratio_)});
+                              (sum(result.data) - sum(result.fit)) / std::sqrt(std::max(sum(squares), 0.0) * weight_ratio_ + sum(fit_variance))});
     }
   }
 
@@ -222,9 +260,19 @@ AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::ve
     return (v.particles & ~shown) != 0 ||
            std::ranges::min(v.equivalents(fitted.process()), {}, &invariant::particles) != v;
   });
-  fit_projections result{std::vector<mass_projection>(variables.size()), source.plane()};
-  for_each_index(team, variables.size(),
-                 [&](std::size_t /*worker*/, std::size_t v) { result.masses[v] = source.mass(variables[v]); });
+  std::vector<std::function<mass_projection()>> wanted;
+  for (const invariant& variable : variables) wanted.emplace_back([&, variable] { return source.mass(variable); });
+  for (const shown_vertex& vertex : shown_vertices(fitted)) {
+    for (const bool is_azimuth : {false, true}) wanted.emplace_back([&, vertex, is_azimuth] { return source.angle(vertex, is_azimuth); });
+    const particle_set mother = vertex.combinations[0].mother();
+    const bool has_moments = mother != fitted.process().all() && !fitted.process().has_fixed_mass(mother);
+    for (unsigned degree = 1; has_moments && degree <= 2 * vertex.spin; ++degree)
+      wanted.emplace_back([&, vertex, degree] { return source.moment(vertex, degree); });
+  }
+  std::vector<mass_projection> found(wanted.size());
+  for_each_index(team, wanted.size(), [&](std::size_t /*worker*/, std::size_t k) { found[k] = wanted[k](); });
+  fit_projections result{{}, source.plane()};
+  for (mass_projection& each : found) (each.degree > 0 ? result.moments : result.masses).push_back(std::move(each));
   if (angles) std::ranges::move(source.semileptonic(*angles), std::back_inserter(result.masses));
   return result;
 }

@@ -20,7 +20,8 @@ inline json axis_json(const std::string& variable, const real_vector& edges, con
 
 inline json mass_json(const mass_projection& mass, const amplitude_model& model) {
   json out = axis_json(mass.variable, mass.edges, model.process());
-  out["count_label"] = count_title(mass);
+  out["count_label"] = count_title(mass, model.process());
+  if (mass.degree > 0) out.update(json{{"angle", mass.angle}, {"degree", mass.degree}});
   add_histogram(out, mass.edges, mass.data, mass.data_variance, mass.fit, mass.pulls);
   out["background"] = mass.background;
   for (const auto& [term, counts] : mass.components) {
@@ -49,6 +50,7 @@ inline section projections_section(const fit_projections& found, const amplitude
     std::vector<figure> all =
         mapped(found.masses, [&](const mass_projection& mass) { return mass_figure(mass, model); });
     append(all, dalitz_figures(found.plane, model.process()));
+    for (const mass_projection& moment : found.moments) all.push_back(mass_figure(moment, model));
     return all;
   };
   result.caption =
@@ -56,6 +58,7 @@ inline section projections_section(const fit_projections& found, const amplitude
       "events.";
   result.histograms = [&](json& out) {
     for (const auto& mass : found.masses) out["masses"].push_back(mass_json(mass, model));
+    for (const auto& moment : found.moments) out["moments"].push_back(mass_json(moment, model));
     out["dalitz"] = dalitz_json(found.plane, model.process());
   };
   return result;

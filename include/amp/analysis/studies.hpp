@@ -8,6 +8,7 @@
 
 #include <amp/analysis/amplitude_problem.hpp>
 #include <amp/analysis/variations.hpp>
+#include <amp/inference/hypotheses.hpp>
 #include <amp/inference/profile_scan.hpp>
 #include <amp/inference/significance.hpp>
 #include <amp/inference/upper_limit.hpp>
@@ -30,6 +31,12 @@ inline fit_result result_of(const solution& best) {
 inline significance_table significance(const fit_result& nominal, const std::vector<sample>& samples,
                                        const fit_options& options = {}) {
   return significance(solution_of(nominal, samples), {}, options);
+}
+
+/// Of hypotheses that are terms or groups. `nominal` is the fit with the first.
+inline hypothesis_comparison compare(const fit_result& nominal, const std::vector<sample>& samples, const std::vector<std::string>& names,
+                                     std::size_t toys = 200, const fit_options& options = {}) {
+  return compare(solution_of(nominal, samples), names, toys, options);
 }
 
 /// Where the stepwise search of an amplitude model ended.

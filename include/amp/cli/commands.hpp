@@ -37,6 +37,15 @@ inline void run_significance(session& run) {
   run.after_fit([&] { add_significance(run, {run.given.scanned, run.given.count}); });
 }
 
+inline void run_compare(session& run) {
+  assume(*run.model, run.given.scanned, 0);
+  run.find_minimum();
+  run.after_fit([&] {
+    run.results.hypotheses = compare(run.best, run.given.scanned, run.given.count, run.options);
+    run.show();
+  });
+}
+
 inline void run_limit(session& run) {
   const arguments& given = run.given;
   check_limit_options({given.confidence, given.relative_error});
@@ -122,6 +131,11 @@ inline void significance_options_of(const option_list& add) {
       ->needs(stepwise);
 }
 
+inline void compare_options_of(const option_list& add) {
+  add.app.add_option("NAME", add.to.scanned, "Two or more terms or groups that exclude each other; the first is the nominal one")->required();
+  add.count("--toys", add.to.count = 200, 10, 1e7, "Of each hypothesis; by default 200");
+}
+
 inline void limit_options_of(const option_list& add) {
   add.app.add_option("NAME", add.to.scanned, "A term or a group, for its fraction; a yield; or any other quantity")
       ->required();
@@ -154,6 +168,7 @@ inline std::vector<command> commands_of(const frontend& kind) {
            study({"starts"}), fit_options_of, run_fit},
           {"significance", "Refit without each signal, and with each candidate",
            study({"significance", "further significances"}), significance_options_of, run_significance},
+          {"compare", "Tell hypotheses apart, such as spins and parities, by toys of each", study({"hypotheses"}), compare_options_of, run_compare},
           {"limit", "The Bayesian upper limit on a fraction, a yield or another quantity", study({"limits"}),
            limit_options_of, run_limit},
           {"scan", "The profile likelihood in one or two quantities", study({"scan"}), scan_options_of, run_scan},

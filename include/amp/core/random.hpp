@@ -26,7 +26,8 @@ enum class random_purpose : std::uint32_t {
   frequencies,
   pairing,
   probing,
-  background_toy
+  background_toy,
+  hypothesis_toy
 };
 
 }  // namespace amp::detail

@@ -72,14 +72,20 @@ struct invariant {
                       numbers.substr(1));
   }
 
-  /// Those of two particles first, then those of three, and so on.
+  /// Those that vary: of two particles first, then of three, and so on.
   static std::vector<invariant> all_of(const reaction& process, bool squared) {
     std::vector<invariant> all;
     for (std::size_t count = 2; count < process.size(); ++count) {
       for (particle_set particles = 3; particles < process.all(); ++particles) {
-        if (std::cmp_equal(std::popcount(particles), count)) all.push_back({particles, squared});
+        if (std::cmp_equal(std::popcount(particles), count) && !process.has_fixed_mass(particles)) all.push_back({particles, squared});
       }
     }
+    return all;
+  }
+
+  static std::vector<invariant> of_pairs(const reaction& process, bool squared) {
+    std::vector<invariant> all = all_of(process, squared);
+    std::erase_if(all, [](const invariant& each) { return std::popcount(each.particles) > 2; });
     return all;
   }
 
@@ -93,10 +99,7 @@ struct invariant {
   [[nodiscard]] double high(const reaction& process) const { return of_mass(process.widest_limit(particles)); }
 
   [[nodiscard]] invariant after(const exchange& indices) const {
-    invariant moved{0, squared};
-    for (particle_set left = particles; left != 0; left &= left - 1)
-      moved.particles |= only_particle(indices[std::countr_zero(left)]);
-    return moved;
+    return {after_exchange(particles, indices), squared};
   }
 
   /// Itself, and those that identical particles make the same.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <numeric>
 #include <string_view>
@@ -26,11 +27,20 @@ inline std::vector<exchange> indices_of(const std::vector<std::string_view>& nam
   return all;
 }
 
-/// Every way to exchange identical particles; the first leaves them as they are.
+inline particle_set after_exchange(particle_set particles, const exchange& indices) {
+  particle_set moved = 0;
+  for (; particles != 0; particles &= particles - 1) moved |= only_particle(indices[std::countr_zero(particles)]);
+  return moved;
+}
+
+/// Every way to exchange identical particles; the first leaves them as they are. None takes one out of its long-lived state.
 inline std::vector<exchange> exchanges_of(const reaction& process) {
   std::vector<std::string_view> names(process.size());
   std::ranges::transform(process.final_state, names.begin(), &particle_properties::name);
-  return indices_of(names, process);
+  std::vector<exchange> all = indices_of(names, process);
+  for (const long_lived_state& state : process.long_lived)
+    std::erase_if(all, [&](const exchange& indices) { return !process.has_fixed_mass(after_exchange(state.particles, indices)); });
+  return all;
 }
 
 }  // namespace amp::detail

@@ -88,6 +88,27 @@ spinor<T> standard_rotation(const four_vector<T>& p) {
   return {conj(turn) * sqrt(norm(any.up) + 1e-200), turn * sqrt(norm(any.down) + 1e-200)};
 }
 
+template <real_number T>
+four_vector<T> total_of(particle_set particles, const four_vector<T>* p) {
+  four_vector<T> sum = p[std::countr_zero(particles)];
+  while ((particles &= particles - 1) != 0) sum += p[std::countr_zero(particles)];
+  return sum;
+}
+
+/// The momenta in the frame of their sum, by a pure boost.
+template <real_number T>
+std::array<four_vector<T>, limits::final_particles> at_rest(const four_vector<T>* momenta, std::size_t count) {
+  const four_vector<T> total = total_of(only_particle(count) - 1, momenta);
+  const T mass = sqrt(mass2(total));
+  std::array<four_vector<T>, limits::final_particles> p;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (std::size_t k = 0; k < count; ++k) {
+    const T energy = dot(momenta[k], total) / mass;
+    p[k] = momenta[k] - ((momenta[k].E + energy) / (total.E + mass)) * total;
+    p[k].E = energy;
+  }
+  return p;
+}
+
 /// The frames of some decay trees in an event, each once.
 struct frame_plan {
   /// The first or second daughter of a vertex.
@@ -116,11 +137,12 @@ struct frame_plan {
   std::vector<double> masses;  ///< Of the final particles.
   std::vector<vertex> vertices = {};
   std::vector<rotation> rotations = {};
+  bool has_standard_axes = false;  ///< Each R is Rz(φ) Ry(θ), so that the angles can be read off.
 
   /// Gives each of the rotations, for momenta in any frame.
   template <real_number T>
   [[gnu::noinline, gnu::flatten]] void fill(const four_vector<T>* momenta, spinor<T>* results) const {
-    const auto p = at_rest(momenta);
+    const auto p = at_rest(momenta, masses.size());
     auto* const decays = AMP_ON_THE_STACK(decay<T>, vertices.size());
     for (std::size_t v = 0; v < vertices.size(); ++v) {
       const auto& origin = vertices[v].origin;
@@ -128,7 +150,7 @@ struct frame_plan {
       const helicity_frame<T> own = origin ? frame_of(*origin, decays, p.data()) : helicity_frame<T>{};
       const four_vector<T> seen = origin ? own.seen(first) : first;
       const T momentum = momentum_length(seen);
-      const spinor<T> turn = rotation_onto(seen, momentum);
+      const spinor<T> turn = has_standard_axes ? standard_rotation(seen) : rotation_onto(seen, momentum);
       decays[v] = {turn, {own * turn, own * turn.turned_over()}, momentum};
     }
     for (const auto& [of, aligns] : rotations) *results++ = aligns ? alignment(of, decays, p.data()) : decays[of.vertex].turn;
@@ -141,27 +163,6 @@ struct frame_plan {
     helicity_frame<T> turned;  ///< U R
     T momentum;
   };
-
-  template <real_number T>
-  static four_vector<T> total_of(particle_set particles, const four_vector<T>* p) {
-    four_vector<T> sum = p[std::countr_zero(particles)];
-    while ((particles &= particles - 1) != 0) sum += p[std::countr_zero(particles)];
-    return sum;
-  }
-
-  /// By a pure boost.
-  template <real_number T>
-  std::array<four_vector<T>, limits::final_particles> at_rest(const four_vector<T>* momenta) const {
-    const four_vector<T> total = total_of(only_particle(masses.size()) - 1, momenta);
-    const T mass = sqrt(mass2(total));
-    std::array<four_vector<T>, limits::final_particles> p;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (std::size_t k = 0; k < masses.size(); ++k) {
-      const T energy = dot(momenta[k], total) / mass;
-      p[k] = momenta[k] - ((momenta[k].E + energy) / (total.E + mass)) * total;
-      p[k].E = energy;
-    }
-    return p;
-  }
 
   [[nodiscard]] particle_set particles_of(const daughter& state) const {
     return vertices[state.vertex].daughters[state.is_second ? 1 : 0];

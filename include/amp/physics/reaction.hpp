@@ -26,7 +26,8 @@ struct long_lived_state {
   double mass;
   std::string_view name;
 
-  bool operator==(const long_lived_state&) const = default;
+  /// Hypotheses about one state may give it several names.
+  bool operator==(const long_lived_state& other) const { return particles == other.particles && mass == other.mass; }
 };
 
 /// A parent and its final state, in the order of the momenta in an event.

@@ -1,6 +1,7 @@
 // The parent's density matrix ρ, with its rows from m = +J down. It has trace 1, and is linear in its parameters.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -68,6 +69,11 @@ class spin_density {
   [[nodiscard]] std::size_t size() const { return size_; }
   complex<T> operator()(std::size_t r, std::size_t c) const {
     return r >= c ? entries_[r * size_ + c] : conj(entries_[c * size_ + r]);
+  }
+
+  [[nodiscard]] bool is_unpolarised() const {
+    return std::ranges::equal(entries_, spin_density((static_cast<double>(size_) - 1) / 2, {}).entries_,
+                              [](const complex<T>& a, const complex<T>& b) { return norm(a - b) < 1e-20; });
   }
 
   /// Σ ρ(m, m′) A(m) conj(A(m′)). Of each `states` amplitudes in turn, the parent's projection runs slowest.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/inference/hypotheses.hpp>
 #include <amp/inference/profile_scan.hpp>
 #include <amp/inference/significance.hpp>
 #include <amp/inference/systematics.hpp>
@@ -25,6 +26,7 @@ struct study_results {
   std::optional<systematics_table> systematics = {};
   std::optional<pull_study> toys = {};
   std::optional<provenance> origin = {};
+  std::optional<hypothesis_comparison> hypotheses = {};
 
   /// Every fit and refit. Toys only count theirs, unless most failed.
   [[nodiscard]] AMP_INLINE bool converged() const;
@@ -51,6 +53,8 @@ AMP_INLINE std::string summary(const std::vector<upper_limit_result>& limits);
 AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& fit);
 /// A table of the errors, in units of the statistical ones.
 AMP_INLINE std::string summary(const systematics_table& table);
+/// A table of the alternatives.
+AMP_INLINE std::string summary(const hypothesis_comparison& found);
 /// A table of the pulls.
 AMP_INLINE std::string summary(const pull_study& study);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <amp/report/fit_sections.hpp>
+#include <amp/report/hypotheses_section.hpp>
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/results.hpp>
 #include <amp/report/study_sections.hpp>
@@ -17,6 +18,7 @@ AMP_INLINE document with_studies(const document& own, const std::vector<paramete
   append(all, own.sections);
   if (fit != nullptr) append(all, {parameters_section(*fit), intervals_section(results.intervals, *fit)});
   if (results.significance) all.push_back(significance_section(*results.significance, results.search));
+  if (results.hypotheses) all.push_back(hypotheses_section(*results.hypotheses));
   if (!results.limits.empty()) all.push_back(limits_section(results.limits));
   if (results.scan && fit != nullptr && !results.scan->values.empty()) all.push_back(scan_section(*results.scan, *fit));
   if (results.systematics) all.push_back(systematics_section(*results.systematics, fit != nullptr ? fit->nll : NAN));
@@ -66,7 +68,7 @@ AMP_INLINE bool study_results::converged() const {
   return (!fit || fit->converged) && std::ranges::all_of(intervals, &interval::converged) &&
          (!significance || significance->converged()) && std::ranges::all_of(limits, &upper_limit_result::converged) &&
          (!scan || scan->converged()) && (!systematics || systematics->converged()) &&
-         (!toys || toys->mostly_converged());
+         (!toys || toys->mostly_converged()) && (!hypotheses || hypotheses->converged());
 }
 
 AMP_INLINE std::string to_json(const problem& model, const study_results& results) {
@@ -104,6 +106,8 @@ AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& f
 AMP_INLINE std::string summary(const systematics_table& table) {
   return detail::terminal_text({detail::systematics_section(table, NAN)});
 }
+
+AMP_INLINE std::string summary(const hypothesis_comparison& found) { return detail::terminal_text({detail::hypotheses_section(found)}); }
 
 AMP_INLINE std::string summary(const pull_study& study) { return detail::terminal_text({detail::toys_section(study)}); }
 
