@@ -96,6 +96,20 @@ TEST_CASE("a narrow state is generated with its shape, in independent order", "[
   check_mean(events, [&](std::size_t e) { return (hit(e) - share) * (hit(e + 1) - share); }, 0);
 }
 
+TEST_CASE("a spike in a user's lineshape is generated in full, whatever its parameters are called", "[analysis]") {
+  // |f|² = 1 + g / ((s − s0)² + w²), of which the spike's integral is π g / w.
+  const double width = GENERATE(1e-4, 1e-6, 1e-8);
+  const double strength = 0.05 * width;
+  const auto spike = lineshape([=](auto x, auto s0) { return sqrt(1 + strength / (square(x.s - s0) + square(width))); },
+                               param("position", 1.1));
+  const event_table events = generate(support::scalar_with(spike), 20'000);
+  const auto is_near = [](double s) { return std::abs(s - 1.1) < 0.02 ? 1.0 : 0.0; };
+  const double near = dalitz_integral(is_near) / dalitz_integral([](double) { return 1; });
+  const double peak = near / 0.04 * std::numbers::pi * strength / width;
+  check_mean(
+      events, [&](std::size_t e) { return is_near(support::mass2_of(events, e, {1, 2})); }, (near + peak) / (1 + peak));
+}
+
 TEST_CASE("a ceiling that rises gets the trials that it would have had from the start", "[analysis]") {
   detail::weight_envelope envelope(std::array{0.25, 0.75}, 2, 1, 1);
   envelope.expose(10);

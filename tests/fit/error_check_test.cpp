@@ -96,6 +96,11 @@ TEST_CASE("a likelihood with cusps fails, and names the parameter", "[fit]") {
   CHECK_THAT(result.verdict, has_text("rough in x:"));
 }
 
+TEST_CASE("a skewed likelihood is not rough", "[fit]") {
+  valley cubic([](double x) { return std::array{x * x * (0.5 + 2 * x), x * (1 + 6 * x), 1 + 12 * x}; });
+  CHECK(detail::rough_parameters(cubic, {0, 0}).empty());
+}
+
 TEST_CASE("a fit's own intervals are those of the full profile", "[fit]") {
   const amplitude_model model = amplitude_model(support::three_terms()).release("f0.width");
   const std::vector<sample> samples = load(model, {support::simulated(model, 150, 20'000, GENERATE(1U, 2U, 3U))});

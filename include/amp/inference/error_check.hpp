@@ -225,13 +225,19 @@ class error_check {
       };
       return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
     };
+    const auto [lower, upper] = both_sides(p, error, facing, side_of);
+    intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+  }
+
+  /// A toy finds the side that faces away from its truth only if the covariance may need it.
+  static std::pair<interval_end, interval_end> both_sides(const parameter& p, double error, double facing,
+                                                          const std::invocable<double> auto& side_of) {
     const double first = facing == 0 ? -1 : facing;
     const interval_end one = side_of(first);
     const bool may_stretch = p.role == parameter_role::shape &&
                              !(std::abs(std::log(one.distance / error)) < std::log(tolerated_misjudgement));
     const interval_end other = facing == 0 || may_stretch ? side_of(-first) : interval_end{error, false};
-    const auto [lower, upper] = first < 0 ? std::pair(one, other) : std::pair(other, one);
-    intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+    return first < 0 ? std::pair(one, other) : std::pair(other, one);
   }
 
   /// −1 or +1 in a toy, and otherwise 0. It is 0 too where the result may quote the other sign, and so the other side.
@@ -281,14 +287,16 @@ inline std::vector<std::string> rough_parameters(fit_function& function, const r
     const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});
     double worst = 0;
     evaluation last;
+    double last_defect = NAN;
     for (int k = -steps; k <= steps; ++k) {
       real_vector moved = x;
       moved[i] += k * step;
       if (!(moved[i] > floating[i].low && moved[i] < floating[i].high)) continue;
       const evaluation here = function.evaluate(moved, derivative_order::gradient);
-      if (!last.gradient.empty())
-        worst =
-            std::fmax(worst, std::abs(here.value - last.value - 0.5 * step * (here.gradient[i] + last.gradient[i])));
+      // The trapezoid rule misses a smooth step by its third derivative, which is much the same from one to the next.
+      const double defect =
+          last.gradient.empty() ? NAN : here.value - last.value - 0.5 * step * (here.gradient[i] + last.gradient[i]);
+      worst = std::fmax(worst, std::abs(defect - std::exchange(last_defect, defect)));
       last = here;
     }
     if (worst > bumpiest * function.unit()) names.push_back(floating[i].name);

@@ -142,11 +142,7 @@ class factor_set {
     for (std::size_t k = 0; k < families_.size(); ++k) {
       const dependencies& by = layout_.jets[families_[k][0]].parameters;
       const implied_width* width = leader(k).width.get();
-      if (width != nullptr && !rates.contains(width)) {
-        const auto floats = [&](std::size_t p) { return floating_.index_of(p) >= 0; };
-        const bool is_held = !held.empty() && std::ranges::any_of(width->shape_parameters(), floats);
-        rates[width] = is_held ? width->at(held, {}, derivative_order::value) : width->at(values, floating_, order);
-      }
+      if (width != nullptr && !rates.contains(width)) rates[width] = rate_of(*width, values, order, held);
       const auto add_pass = [&](derivative_order wanted, int a, int b) {
         const auto rate = width != nullptr ? std::make_shared<const decay_rate>(rates[width].along(a, b)) : nullptr;
         bound.passes_.push_back(pass(k, values, wanted, a, b, rate));
@@ -166,6 +162,13 @@ class factor_set {
 
  private:
   [[nodiscard]] const model_factor& leader(std::size_t family) const { return factors_[families_[family][0]]; }
+
+  [[nodiscard]] rate_jet rate_of(const implied_width& width, std::span<const double> values, derivative_order order,
+                                 std::span<const double> held) const {
+    const auto floats = [&](std::size_t p) { return floating_.index_of(p) >= 0; };
+    const bool is_held = !held.empty() && std::ranges::any_of(width.shape_parameters(), floats);
+    return is_held ? width.at(held, {}, derivative_order::value) : width.at(values, floating_, order);
+  }
 
   void add_to_family(std::size_t f) {
     const void* identity = factors_[f].kernel->family().identity;

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <set>
+#include <string>
 #include <vector>
 
 #include <amp/model/amplitude_model.hpp>
+#include <amp/model/hidden_peaks.hpp>
 #include <amp/model/map_mixture.hpp>
 #include <amp/model/sampled_states.hpp>
+#include <amp/physics/user_formula.hpp>
 
 namespace amp::detail {
 
@@ -50,12 +53,35 @@ class phase_space_mixture : public map_mixture {
   }
 
  private:
+  /// Adds the narrow peaks of a lineshape that the known ones do not account for.
+  static void add_hidden(std::vector<mass_peak>& known, const declared_factor& shape, const amplitude_model& model,
+                         particle_set particles) {
+    const std::vector<model_factor>& factors = model.structure().factors;
+    const auto found = std::ranges::find_if(factors, [&](const model_factor& each) {
+      return each.kernel == shape.kernel && each.masses == std::vector<mass_input>{{particles}} &&
+             (shape.parameters.empty() ||
+              each.arguments.back().parameter == model.index_of(shape.parameters.back().name));
+    });
+    if (found == factors.end()) return;
+    const reaction& process = model.process();
+    for (const mass_peak& peak :
+         hidden_peaks::of(*found, model.values(), process.threshold(particles), process.limit(particles))) {
+      const auto covers = [&](const mass_peak& other) {
+        return std::abs(other.mass - peak.mass) < other.width && other.width < 10 * peak.width;
+      };
+      if (std::ranges::none_of(known, covers)) known.push_back(peak);
+    }
+  }
+
   /// A peak that is about as wide as its range, or far outside it, becomes a uniform draw.
   static std::set<mass_peak> peaks_of(const decay_node& node, const amplitude_model& model, particle_set particles) {
     const double low = model.process().threshold(particles);
     const double high = model.process().limit(particles);
     std::set<mass_peak> peaks;
-    for (const auto& peak : peaks_in_lineshape(node, [&](const parameter& p) { return model[p.name].value; })) {
+    std::vector<mass_peak> all = peaks_in_lineshape(node, [&](const parameter& p) { return model[p.name].value; });
+    if (node.shape && node.shape->description.find(users_lineshape) != std::string::npos)
+      add_hidden(all, *node.shape, model, particles);
+    for (const auto& peak : all) {
       const double outside = std::max({low - peak.mass, peak.mass - high, 0.0});
       const bool sharp = peak.width > 0 && peak.mass > 0 && peak.width + 2 * outside < 0.3 * (high - low);
       peaks.insert(sharp ? peak : mass_peak{});

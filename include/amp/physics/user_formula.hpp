@@ -110,6 +110,8 @@ struct user_formula : basic_formula {
   }
 };
 
+inline constexpr const char* users_lineshape = "user's lineshape";  ///< Its description.
+
 template <class>
 using any_derivative = dual<double, 1>;
 
@@ -135,7 +137,7 @@ auto user_expression(const char* description, Function function, const Parameter
 template <std::copy_constructible Function, std::same_as<parameter>... Parameters>
 auto lineshape(Function function, const Parameters&... parameters) {
   return detail::user_expression<detail::vertex_domain, lineshape_point<double, double>>(
-      "user's lineshape", std::move(function), parameters...);
+      detail::users_lineshape, std::move(function), parameters...);
 }
 
 /// `factor([](auto p, auto slope) { return exp(-slope * mass2(p[0] + p[2])); }, param("slope", 0.5)) * chain`
