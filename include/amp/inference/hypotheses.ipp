@@ -61,8 +61,8 @@ class hypothesis_toys {
   }
 
  private:
-  /// Under each hypothesis; NaN where it is not needed, or did not converge. A false one has no truth to start from, so it is
-  /// searched.
+  /// Under each hypothesis; NaN where it is not needed, or did not converge. Each is searched as the data
+  /// are.
   [[nodiscard]] task_record nlls_of(const problem& toy, std::size_t truth) const {
     task_record nlls(fits_.size(), NAN);
     for (std::size_t k = 0; k < fits_.size(); ++k) {
@@ -73,8 +73,7 @@ class hypothesis_toys {
         p.constraint = toy[p.name].constraint;
         model->replace(p);
       }
-      fit_options own = one_of_many(options_, team_, team_.size());
-      own.least_starts = std::min<std::size_t>(own.least_starts, 6);
+      const fit_options own = one_of_many(options_, team_, team_.size());
       if (const solution best = fit(*model, own); best.converged) nlls[k] = best.nll;
     }
     return nlls;

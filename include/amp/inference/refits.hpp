@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <numeric>
 #include <string>
+#include <utility>
 
 #include <amp/inference/problem.hpp>
 #include <amp/inference/tasks.hpp>
@@ -42,6 +44,20 @@ inline fit_options one_of_many(fit_options options, const thread_team& team, std
   options.monitor = {};
   options.processes = {};
   return options;
+}
+
+/// Without a strong term, as few as one start in seven may find the minimum.
+inline fit_options thorough(fit_options options) {
+  options.least_starts = std::max<std::size_t>(options.least_starts, 40);
+  return options;
+}
+
+inline std::pair<double, double> mean_and_spread(const real_vector& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += square(value - mean);
+  return {mean, values.size() > 1 ? std::sqrt(squares / (count - 1)) : NAN};
 }
 
 }  // namespace amp::detail

@@ -12,12 +12,6 @@
 namespace amp {
 namespace detail {
 
-/// Without a strong term, as few as one start in seven may find the minimum.
-inline fit_options thorough(fit_options options) {
-  options.least_starts = std::max<std::size_t>(options.least_starts, 40);
-  return options;
-}
-
 /// Every term and group that the model can do without, and every yield that can be 0.
 inline std::vector<std::string> signals_of(const problem& model) {
   std::vector<std::string> names;

@@ -14,14 +14,6 @@
 namespace amp {
 namespace detail {
 
-inline std::pair<double, double> mean_and_spread(const real_vector& values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += square(value - mean);
-  return {mean, values.size() > 1 ? std::sqrt(squares / (count - 1)) : NAN};
-}
-
 inline void summarise(pull_summary& entry) {
   const real_vector pulls = entry.pulls();
   std::tie(entry.mean, entry.width) = mean_and_spread(pulls);
