@@ -1,4 +1,4 @@
-// e+ e- -> J/psi -> Lambda Lambdabar -> p pi- pbar pi+, with the values of BESIII, Phys. Rev. Lett. 129, 131801.
+// e+ e- -> J/psi -> Lambda Lambdabar -> p pi- pbar pi+, whose four parameters float.
 #include <amp/amp.hpp>
 
 using namespace amp;

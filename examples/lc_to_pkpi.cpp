@@ -7,10 +7,10 @@ using namespace amp::particles;
 
 AMP_PARTICLE(Lambda_2000, .mass = 1.98819, .width = 0.17926, .spin = 0.5, .parity = -1, .strangeness = -1,
              .antiparticle = "Lambdabar_2000", .baryon = 1);
+constexpr double m_K = 0.493677;
+constexpr double m_pi = 0.13957018;
 
 int main(int argc, char** argv) {
-  constexpr double m_K = 0.493677;
-  constexpr double m_pi = 0.13957018;
   constexpr auto plain = channel(Lambda_c_plus).to(proton, K_minus, pi_plus);
   constexpr auto Lc = plain.with_masses(2.28646, {0.938272046, m_K, m_pi}).with({.resonance_radius = 1.5});
 

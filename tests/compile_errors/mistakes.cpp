@@ -10,6 +10,7 @@ AMP_PARTICLE(f4_2050, .mass = 2.018, .width = 0.237, .spin = 4, .parity = +1);
 
 int main(int argc, char** argv) {
   constexpr auto D = channel(D0).to(K_minus, pi_plus, pi_plus, pi_minus);
+  [[maybe_unused]] constexpr auto Lc = channel(Lambda_c_plus).to(proton, K_minus, pi_plus);
   const auto rho = rho0_770(pi_plus, pi_minus);
   const auto Kstar = Kstarbar0_892(K_minus, pi_plus);
   const auto good = coupling(1, 0) * D[S_wave](Kstar, rho);
@@ -81,6 +82,22 @@ int main(int argc, char** argv) {
 #elif defined(BOUND_WITHOUT_COUPLING)  // coupling
   const auto model = good;
   const auto amplitude = D[S_wave](Kstar, rho).bind();
+#elif defined(BARYON_NUMBER)           // this decay does not conserve baryon number
+  const auto model = Lc(proton, Kstarbar0_892(antiproton, pi_plus));
+#elif defined(CHANNEL_BARYONS)         // this channel does not conserve baryon number
+  const auto model = channel(Lambda_c_plus).to(K_plus, K_minus, pi_plus)(K_plus, Kstar);
+#elif defined(BARYON_PARITY)           // does not conserve parity
+  const auto model = Lc(Lambda_1520[P_wave](proton, K_minus), pi_plus);
+#elif defined(BARYON_WAVE)             // does not conserve angular momentum
+  const auto model = Lc[S_wave](Lambda_1520(proton, K_minus), pi_plus);
+#elif defined(PHOTON_HELICITY)         // does not conserve angular momentum
+  const auto model = channel(J_psi).to(photon, pi0, pi0).from_beams()(f0_980(photon, pi0), pi0);
+#elif defined(C_PARITY)                // does not conserve C parity
+  const auto model = channel(J_psi).to(photon, pi_plus, pi_minus).from_beams()(rho, photon);
+#elif defined(G_PARITY)                // does not conserve G parity
+  const auto model = channel(J_psi).to(pi0, pi_plus, pi_minus).from_beams()(omega_782(pi_plus, pi_minus), pi0);
+#elif defined(BEAMS)                   // beams make a parent of spin 1
+  const auto model = Lc.from_beams()(proton, Kstar);
 #else
   const auto model = in_model(f0_500(pi_plus, pi_minus));
 #endif

@@ -10,7 +10,7 @@ using amp::detail::vertex_fault;
 namespace {
 
 template <class Parent, class First, class Second>
-constexpr auto rule(Parent /*parent*/, First /*first*/, Second /*second*/, int wave = unnamed, int spin = unnamed) {
+constexpr auto rule(Parent /*parent*/, First /*first*/, Second /*second*/, int wave = unnamed, double spin = unnamed) {
   using amp::detail::quantum_numbers_of;
   return amp::detail::choose_wave({quantum_numbers_of(Parent::properties), quantum_numbers_of(First::properties),
                                    quantum_numbers_of(Second::properties), std::same_as<First, Second>, wave, spin});

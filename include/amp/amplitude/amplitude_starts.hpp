@@ -13,6 +13,8 @@
 #include <amp/amplitude/likelihood.hpp>
 #include <amp/core/random.hpp>
 
+#include <amp/model/floating_density.hpp>
+
 namespace amp::detail {
 
 /// The shape parameters of a start.

@@ -37,7 +37,7 @@ inline std::vector<shown_vertex> shown_vertices(const amplitude_model& model) {
   for (const model_component* component : components_of(model.structure(), model.active_terms())) {
     std::vector<std::array<particle_set, 2>> chain;
     for_each_vertex(component->tree, component->orderings.front(), [&](const decay_node& node, particle_set a, particle_set b) {
-      while (!chain.empty() && !contains(chain.back(), a | b)) chain.pop_back();
+      while (!chain.empty() && std::ranges::count(chain.back(), a | b) == 0) chain.pop_back();
       chain.push_back({a, b});
       add(chain, node.particle.spin);
     });

@@ -112,9 +112,9 @@ struct evaluation_plan {
         const model_component& component = structure.components[active[k]];
         if (sum_key(structure, component) != sum_keys[sums / labels.size()]) continue;
         const auto name = static_cast<slot_index>(index_in(names, amplitude_name(structure, component) + labels[state]));
-        for (std::size_t ordering = 0; const std::vector<std::size_t>& ordered : component.event_factors) {
+        for (std::size_t nth = 0; const std::vector<std::size_t>& ordered : component.event_factors) {
           piece own{product_of(ordered, true), product_of(ordered, false), static_cast<slot_index>(active[k]), static_cast<slot_index>(sums), name};
-          if (angular) multiply_by_angular(own, angular->of_component(k)[ordering++], state);
+          if (angular) multiply_by_angular(own, angular->of_component(k)[nth++], state);
           if (own.scale != 0 || pieces.size() == before) pieces.push_back(own);
         }
       }

@@ -47,15 +47,15 @@ class spin_basis {
              const std::vector<std::size_t>& sums, const std::optional<spin_density<double>>& density)
       : angular_(process, components, density), first_rotation_(radial.stored_columns()) {
     const std::vector<product_sum> products = radial_products(components);
-    const auto jet_of = [&](std::size_t k, std::size_t ordering) -> const jet_indices& {
-      return radial.layout().jets[index_in(products, product_sum{components[k]->event_factors[ordering]})];
+    const auto jet_of = [&](std::size_t k, std::size_t nth) -> const jet_indices& {
+      return radial.layout().jets[index_in(products, product_sum{components[k]->event_factors[nth]})];
     };
     std::vector<dependencies> of_components;
     for (std::size_t k = 0; k < components.size(); ++k) of_components.push_back(jet_of(k, 0).parameters);
     layout_ = jet_layout(of_components);
     for (std::uint32_t c = 0; const auto& [k, by] : layout_.entries) {
-      for (std::size_t ordering = 0; const auto& [index, sign] : angular_.of_component(k)) {
-        summands_.push_back({c, static_cast<std::uint32_t>(jet_of(k, ordering++).indices.at(by)),
+      for (std::size_t nth = 0; const auto& [index, sign] : angular_.of_component(k)) {
+        summands_.push_back({c, static_cast<std::uint32_t>(jet_of(k, nth++).indices.at(by)),
                              static_cast<std::uint32_t>(find_or_add(uses_, {index, sums[k]})), static_cast<float>(sign)});
       }
       ++c;

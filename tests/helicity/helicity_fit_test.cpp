@@ -1,0 +1,208 @@
+// Fits of models with spin, and what follows them.
+#include <amp/amp.hpp>
+
+#include "support/bound_errors.hpp"
+#include "support/derivatives.hpp"
+#include "support/spin_models.hpp"
+#include "support/studies.hpp"
+
+namespace {
+
+/// Twice the gain over the truth is a χ² (Wilks).
+fit_result check_fits_back(const amplitude_model& truth, std::size_t events, std::size_t parameters) {
+  const sample group = support::simulated(truth, events, 20 * events);
+  const fit_result result = fit(truth, {group});
+  INFO(result.verdict);
+  REQUIRE(result.converged);
+  CHECK(result.floating.size() == parameters);
+  likelihood at_truth(truth, {group});
+  const double chi2 = 2 * (at_truth(at_truth.start()) - result.nll);
+  CHECK(chi2 > 0);
+  CHECK(chi2 < parameters + 5 * std::sqrt(2 * parameters));
+  return result;
+}
+
+void check_pull(const fit_result& result, const std::string& name, double truth) {
+  INFO(name);
+  CHECK_THAT(result.value(name), WithinAbs(truth, 4 * result.total_error(name)));
+}
+
+}  // namespace
+
+TEST_CASE("the likelihood's derivatives with spin are those of finite differences", "[helicity]") {
+  const auto check = [](const amplitude_model& model, const std::vector<std::string>& released) {
+    sample group = support::simulated(model, 300, 3000);
+    amplitude_model freed = model;
+    for (const std::string& name : released) freed.release(name);
+    for (const double purity : {1.0, 0.8}) {
+      group.purity = purity;
+      if (purity < 1) group.background = event_function(1);
+      likelihood function(freed, {group});
+      support::check_derivatives(function);
+    }
+  };
+  check(support::polarised_chains(), {});
+  check(support::polarised_chains(), {"D.mass", "D.width", "K.mass", "resonance.radius"});
+  check(support::radiative_decay(), {"f2_1270.mass", "b1_1235_0.width"});
+  check(amplitude_model(support::radiative_decay()).set("density.share_0", 0.2), {"density.share_0", "density.re_p1_m1"});
+  check(support::hyperon_pair(), {});
+}
+
+TEST_CASE("the likelihood with spin is the sum over the evaluated intensities", "[helicity]") {
+  for (const amplitude_model& model : std::vector<amplitude_model>{support::polarised_chains(), support::radiative_decay()}) {
+    const event_table data = generate(model, 200);
+    const event_table mc = generate(model, 2000, {.flat = true});
+    double expected = 200 * std::log(support::mean_of(evaluate(model, mc).intensity));
+    for (const double intensity : evaluate(model, data).intensity) expected -= std::log(intensity);
+    likelihood function(model, {{data, mc}});
+    CHECK_THAT(function(function.start()), WithinAbs(expected, 1e-8));
+  }
+}
+
+TEST_CASE("a model with spin, bound, has the values and the gradient of the kernels", "[helicity]") {
+  const auto check = [](const auto& terms) {
+    amplitude_model model = terms;
+    for (const parameter& p : model.parameters()) {
+      if (p.name.ends_with(".mass")) model.release(p.name);
+    }
+    for (const support::bound_errors& errors : {support::errors_of(terms.bind(model), model), support::errors_of(model.bind(), model)}) {
+      CHECK(errors.values < 1e-12);
+      CHECK(errors.floats < 1e-3);
+      CHECK(errors.gradient < 1e-6);
+    }
+  };
+  check(support::polarised_chains());
+  check(support::radiative_decay());
+  check(support::hyperon_pair());
+}
+
+TEST_CASE("a polarisation is fitted back, and so are a hyperon pair's parameters", "[helicity]") {
+  const fit_result baryon = check_fits_back(support::polarised_chains(), 4000, 17);
+  check_pull(baryon, "polarisation.x", 0.3);
+  check_pull(baryon, "polarisation.y", -0.4);
+  check_pull(baryon, "polarisation.z", 0.5);
+  const fit_result pair = check_fits_back(support::hyperon_pair(), 10'000, 4);
+  check_pull(pair, "J_psi.alpha", 0.47);
+  check_pull(pair, "Lambda.alpha", 0.5);
+  check_pull(pair, "Lambdabar.alpha", -0.5);
+  check_pull(pair, "J_psi.delta_phi", 0.75);
+}
+
+TEST_CASE("couplings that cannot be measured are fixed", "[helicity]") {
+  // Of the 14 numbers, one is the phase between the parts that conserve and violate parity.
+  check_fits_back(support::three_chains(support::Lc), 4000, 13);
+  // 1 + 3 + 2 couplings at the parent and one ratio at the b1, less a common scale and phase.
+  check_fits_back(support::radiative_decay(), 4000, 12);
+  // A coupling at each of three places along one chain.
+  const auto inner = Delta_1232_plus_plus[waves{{1, 0.5, coupling(2, 1)}}](proton, pi_plus);
+  const auto parent = support::Lc.polarised(0, 0, 0.8);
+  check_fits_back(coupling(1, 0) * parent[waves{{1, 1.5, coupling(1, 0)}, {2, 1.5, coupling(1, 1)}}](inner, K_minus) +
+                      parent(Lambda_1600(proton, K_minus), pi_plus), 3000, 6);
+}
+
+TEST_CASE("a full polarisation stays physical", "[helicity]") {
+  const amplitude_model truth = support::three_chains(support::Lc.polarised(0.6, 0, 0.8));
+  const amplitude_model freed = amplitude_model(support::polarised_chains());
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    const fit_result result = fit(freed, {support::simulated(truth, 1000, 20'000, seed)});
+    INFO(result.verdict);
+    CHECK(result.converged);
+    const double length = std::hypot(result.value("polarisation.x"), result.value("polarisation.y"), result.value("polarisation.z"));
+    CHECK(length <= 1);
+    CHECK(length > 0.8);
+  }
+}
+
+TEST_CASE("a spin state that is unphysical, or that the data cannot tell, is named", "[helicity]") {
+  CHECK_THROWS_WITH(generate(support::three_chains(support::Lc.polarised(0.8, 0, 0.8)), 10),
+                    has_text("polarisation.x = 0.8, polarisation.z = 0.8"));
+  constexpr auto psi = channel(J_psi).to(photon, pi0, pi0);
+  CHECK_THROWS_WITH(psi(f0_1710(pi0, pi0), photon), has_text("from_beams"));
+  CHECK_THROWS_WITH(generate(psi.with_density({{0.5, 0, 0.6}, {0, 0, 0}, {0.6, 0, 0.5}})(f0_1710(pi0, pi0), photon), 10),
+                    has_text("negative eigenvalue"));
+  // A pure S wave has no asymmetry.
+  const auto parent = support::Lc.polarised(0, 0, param(0.5).floating());
+  const amplitude_model blind = parent[S_wave](proton, K0starbar0_1430(K_minus, pi_plus));
+  const fit_result result = fit(blind, {support::simulated(blind, 500, 5000)});
+  CHECK_FALSE(result.converged);
+  CHECK_THAT(result.verdict, has_text("polarisation.z"));
+}
+
+TEST_CASE("a forbidden coupling is named, with those that exist", "[helicity]") {
+  const auto with = [](const auto& couplings) {
+    return amplitude_model(support::Lc(Lambda_1520[couplings](proton, K_minus), pi_plus));
+  };
+  CHECK_THROWS_WITH(with(waves{{1, 0.5, 1}}), has_text("Lambda_1520 -> proton K_minus has no coupling with L = 1, S = 0.5; its (L, S) are (2, 1/2)"));
+  CHECK_THROWS_WITH(with(helicities{{1.5, 0, 1}}), has_text("no coupling with the helicities 1.5, 0"));
+  CHECK_THROWS_WITH(with(helicities{{0.5, 0, 1}, {-0.5, 0, 1}}), has_text("follows from a symmetry"));
+}
+
+TEST_CASE("a vertex with nothing named has each allowed coupling, and lowest_waves the lowest", "[helicity]") {
+  const auto couplings_of = [](const amplitude_model& model) {
+    std::string names;
+    for (const parameter& p : model.parameters()) names += p.name.ends_with(".phase") ? p.name.substr(0, p.name.size() - 6) + " " : "";
+    return names;
+  };
+  const auto K = Kstarbar0_892(K_minus, pi_plus).named("K");
+  CHECK(couplings_of(support::Lc(proton, K)) == "K_S12 K_P12 K_P32 K_D32 ");
+  CHECK(couplings_of(support::Lc[lowest_waves](proton, K)) == "K_S12 K_P12 K_P32 ");
+  CHECK(couplings_of(support::Lc[helicities{}](proton, K)) == "K_p12_p1 K_p12_0 K_m12_0 K_m12_m1 ");
+}
+
+TEST_CASE("long-lived states are generated with their masses, and their decays' asymmetries", "[helicity]") {
+  const auto parent = channel(Lambda_c_plus).to(proton, pi_minus, pi_plus).polarised(0, 0, 0.7);
+  const amplitude_model model = parent[decay_asymmetry(-0.8)](Lambda[decay_asymmetry(0.75)](proton, pi_minus), pi_plus);
+  const sample group = support::simulated(model, 40'000, 100'000);
+  const event_table events = generate(model, 100);
+  for (std::size_t e = 0; e < events.size(); ++e) CHECK_THAT(support::mass2_of(events, e, {0, 1}), WithinRel(square(1.115683), 1e-12));
+  // The cosines follow 1 + α P cos θ, and 1 + α α′ cos θ′.
+  const fit_projections found = project(model, {group});
+  for (const auto& [variable, slope] : {std::pair{"cos_12_123", -0.8 * 0.7}, {"cos_1_12", -0.8 * 0.75}}) {
+    const auto shown = std::ranges::find(found.masses, variable, &mass_projection::variable);
+    REQUIRE(shown != found.masses.end());
+    for (const real_vector* counts : {&shown->data, &shown->fit}) {
+      double mean = 0;
+      for (std::size_t k = 0; k < counts->size(); ++k) mean += (*counts)[k] * std::midpoint(shown->edges[k], shown->edges[k + 1]) / 40'000;
+      CHECK_THAT(3 * mean, WithinAbs(slope, 0.03));
+    }
+  }
+  CHECK_THROWS_WITH(evaluate(model, support::exchanged(events, 1, 2)), has_text("Lambda"));
+}
+
+TEST_CASE("the moments of a vector's decay are those of its helicity", "[helicity]") {
+  // With helicity 0 the density is cos²θ, and so ⟨P₂⟩ is 2/5 and ⟨P₁⟩ is 0.
+  const amplitude_model model = support::Lc[helicities{{0.5, 0, 1}}](proton, Kstarbar0_892(K_minus, pi_plus));
+  const fit_projections found = project(model, {support::simulated(model, 20'000, 200'000)});
+  REQUIRE(found.moments.size() == 2);
+  for (const mass_projection& moment : found.moments) {
+    CHECK(moment.angle + moment.variable == "cos_2_23m23");
+    for (const real_vector* sums : {&moment.data, &moment.fit})
+      CHECK_THAT(std::accumulate(sums->begin(), sums->end(), 0.0) / 20'000, WithinAbs(moment.degree == 2 ? 0.4 : 0, 0.02));
+    CHECK_THAT(support::spread_of(detail::mapped(moment.pulls, &pull_cell::pull)), WithinAbs(1, 0.35));
+  }
+}
+
+TEST_CASE("the conjugate of a model with spin has its intensity at the mirrored momenta", "[helicity]") {
+  const amplitude_model model = support::polarised_chains();
+  const event_table events = generate(model, 20, {.flat = true});
+  CHECK(model.conjugate().process().parent.name == "Lambdabar_c_minus");
+  CHECK(support::relative_difference(evaluate(model.conjugate(), support::mirrored(events)).intensity, evaluate(model, events).intensity) < 1e-12);
+}
+
+TEST_CASE("a comparison of spins rejects the false one, whichever is nominal", "[helicity]") {
+  const auto parent = support::Lc.polarised(0, 0, 0.6);
+  const amplitude_model truth = parent(Delta_1232_plus_plus(proton, pi_plus), K_minus) +
+                                parent(Lambda_1690(proton, K_minus), pi_plus).named("three_halves") +
+                                parent(Lambda_1670[breit_wigner(1.69, 0.07)](proton, K_minus), pi_plus).named("one_half").off();
+  const std::vector samples{support::simulated(truth, 600, 20'000)};
+  const fit_result nominal = fit(truth, samples);
+  const alternative_hypothesis other = compare(nominal, samples, {"three_halves", "one_half"}, 20)["one_half"];
+  CHECK(other.converged);
+  CHECK(other.significance > 4);
+  CHECK(std::abs(other.nominal_deviation) < 3.5);
+  const alternative_hypothesis right = compare(nominal, samples, {"one_half", "three_halves"}, 20)["three_halves"];
+  CHECK_THAT(right.delta_nll, WithinAbs(-other.delta_nll, 1e-3));
+  CHECK(std::abs(right.significance) < 3.5);
+  CHECK(right.nominal_deviation < -4);
+  CHECK_THROWS_WITH(compare(nominal, samples, {"one_half"}), has_text("two or more"));
+}
