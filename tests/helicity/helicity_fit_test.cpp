@@ -88,11 +88,22 @@ TEST_CASE("a polarisation is fitted back, and so are a hyperon pair's parameters
   check_pull(pair, "J_psi.delta_phi", 0.75);
 }
 
+TEST_CASE("of two solutions with one likelihood, a fit takes that nearer to its start", "[helicity]") {
+  // Both asymmetries and the phase may change their signs.
+  const amplitude_model truth = support::hyperon_pair();
+  const sample group = support::simulated(truth, GENERATE(3000U, 40'000U), 200'000);
+  for (const double sign : {1, -1}) {
+    const fit_result result = fit(amplitude_model(truth).set("Lambda.alpha", 0.3 * sign).set("Lambdabar.alpha", -0.3 * sign).set("J_psi.delta_phi", 0.4 * sign), {group});
+    check_pull(result, "Lambda.alpha", 0.5 * sign);
+    CHECK_THAT(detail::joined(result.notes, "; "), has_text("has the same likelihood"));
+  }
+}
+
 TEST_CASE("couplings that cannot be measured are fixed", "[helicity]") {
   // Of the 14 numbers, one is the phase between the parts that conserve and violate parity.
   check_fits_back(support::three_chains(support::Lc), 4000, 13);
-  // 1 + 3 + 2 couplings at the parent and one ratio at the b1, less a common scale and phase.
-  check_fits_back(support::radiative_decay(), 4000, 12);
+  // 1 + 3 + 2 couplings, less a common scale and phase.
+  check_fits_back(support::radiative_decay(), 4000, 10);
   // A coupling at each of three places along one chain.
   const auto inner = Delta_1232_plus_plus[waves{{1, 0.5, coupling(2, 1)}}](proton, pi_plus);
   const auto parent = support::Lc.polarised(0, 0, 0.8);

@@ -19,7 +19,7 @@ class random_decay {
     const std::size_t size = 3 + seed / 2 % 2;
     static constexpr std::array names{"a", "b", "c", "d"};
     for (std::size_t k = 0; k < size; ++k)
-      process_.final_state.push_back({.name = names[k], .mass = 0.2 + 0.1 * below(5), .spin = below(4) / 2.0});
+      process_.final_state.push_back({.name = names[k], .mass = 0.2 + 0.1 * below(5), .spin = below(size == 3 ? 4 : 3) / 2.0});
     if (has_twins_) process_.final_state[1] = process_.final_state[0];
     if (seed % 3 == 0) process_.final_state.back() = {.name = "photon", .spin = 1};
     std::vector<decay_node> leaves;

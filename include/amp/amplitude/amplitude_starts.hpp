@@ -12,7 +12,6 @@
 
 #include <amp/amplitude/likelihood.hpp>
 #include <amp/core/random.hpp>
-
 #include <amp/model/floating_density.hpp>
 
 namespace amp::detail {

@@ -538,7 +538,10 @@ AMP_INLINE std::unique_ptr<detail::start_plan> likelihood::starts(const fit_opti
 }
 
 AMP_INLINE real_vector likelihood::preferred_point(const real_vector& x) const {
-  return state_->transformed(x, detail::to_standard_asymmetries);
+  return state_->transformed(x, [](amplitude_model& moved) {
+    detail::to_standard_asymmetries(moved);
+    if (moved.structure().by_helicities()) detail::spin_gauge(moved).align_parity_parts(true);
+  });
 }
 
 AMP_INLINE real_vector likelihood::standard_form(const real_vector& x) const {

@@ -54,23 +54,28 @@ class spin_gauge {
   }
 
   /// In three bodies without polarisation, the parent's parity-conserving and parity-violating parts do not interfere. If
-  /// its couplings are helicities, this turns the two parts until the fixed coupling and its mirror image have one phase,
-  /// and gives the phase of that image to fix.
-  std::optional<std::size_t> align_parity_parts() {
+  /// its couplings are helicities, this turns the two parts until the fixed coupling and its mirror image have a real
+  /// ratio, and the image is the smaller. It gives the phase of that image to fix, unless it `is_fixed` already.
+  std::optional<std::size_t> align_parity_parts(bool is_fixed = false) {
     const std::vector<mirror_image> images = has_parity_parts() ? mirror_images() : std::vector<mirror_image>{};
-    const auto is_pinned = [&](const mirror_image& each) { return !is_free(each.own.magnitude) || !is_free(each.own.phase); };
-    const auto pinned = std::ranges::find_if(images, is_pinned);
-    if (std::ranges::count_if(images, is_pinned) != 1 || pinned->own == pinned->image) return {};
+    const auto pinned = std::ranges::find_if(images, [&](const mirror_image& each) { return !is_free(each.own.magnitude); });
+    if (pinned == images.end() || pinned->own == pinned->image || is_free(pinned->own.phase)) return {};
+    const auto can_turn = [&](const mirror_image& each) {
+      const bool is_gauge = is_fixed && each.own == pinned->image;
+      return &each == &*pinned || (is_free(each.own.magnitude) && (is_gauge ? model_.parameters()[each.own.phase].is_chosen_reference : is_free(each.own.phase)));
+    };
+    if (!std::ranges::all_of(images, can_turn)) return {};
     const auto value = [values = model_.values()](const coupling_slots& c) { return values[c.magnitude] * std::polar(1.0, values[c.phase]); };
     const std::complex<double> ratio = pinned->sign * value(pinned->image) / value(pinned->own);
-    const double angle = -std::remainder(std::arg((1.0 + ratio) * std::conj(1.0 - ratio)), std::numbers::pi) / 2;
+    const double angle = -std::arg((1.0 + ratio) * std::conj(1.0 - ratio)) / 2;
     const auto turned = [&](const mirror_image& each) {
       return std::cos(angle) * value(each.own) + std::complex(0.0, each.sign * std::sin(angle)) * value(each.image);
     };
     for (const mirror_image& each : images) {
-      if (&each == &*pinned || std::abs(angle) < 1e-9) continue;
+      if (&each == &*pinned || (is_fixed && std::abs(angle) < 1e-9)) continue;
       const std::complex<double> z = turned(each) * value(pinned->own) / turned(*pinned);
-      model_.set(model_.parameters()[each.own.magnitude].name, std::abs(z)).set(model_.parameters()[each.own.phase].name, std::arg(z));
+      const double phase = each.own == pinned->image ? model_.parameters()[pinned->own.phase].value : std::arg(z);
+      model_.set(model_.parameters()[each.own.magnitude].name, (z * std::polar(1.0, -phase)).real()).set(model_.parameters()[each.own.phase].name, phase);
     }
     return pinned->image.phase;
   }

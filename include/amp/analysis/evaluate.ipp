@@ -7,6 +7,7 @@
 #include <amp/events/event_reader.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/coefficients.hpp>
+#include <amp/model/model_checks.hpp>
 
 namespace amp {
 
@@ -30,6 +31,7 @@ AMP_INLINE std::vector<std::string> evaluate_in_parts(const amplitude_model& mod
                                                       std::size_t threads) {
   using namespace detail;
   const model_structure& structure = model.structure();
+  check_spin_state(model.parameters(), structure);
   const std::vector<double> values = model.values();
   std::vector<std::string> names = amplitude_names(model);
   std::vector<std::size_t> indices;

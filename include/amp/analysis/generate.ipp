@@ -17,6 +17,7 @@
 #include <amp/core/fingerprint.hpp>
 #include <amp/core/limits.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
+#include <amp/model/model_checks.hpp>
 
 namespace amp {
 namespace detail {
@@ -183,6 +184,7 @@ inline event_pairs correlated_events(const std::array<amplitude_model, 2>& model
 
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options) {
   using namespace detail;
+  check_spin_state(model.parameters(), model.structure());
   const sample kind{.data = {"the simulated events", {}}, .tag = options.tag, .pair_state = options.pair_state};
   if (has_pairs(kind, model))
     throw input_error("the tag '" + options.tag + "' has events of its own: give --tag-out, or call generate_pairs");

@@ -8,6 +8,7 @@
 #include <amp/inference/conclusion.hpp>
 #include <amp/inference/minimise.hpp>
 #include <amp/inference/search.hpp>
+#include <amp/inference/twin_minima.hpp>
 
 namespace amp::detail {
 
@@ -98,6 +99,7 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
   added_bounds bounds(given.parameters(), bounding.yields);
   auto [last, plan, found] = search_within_bounds(given, bounds, bounding, options);
   fit_function& function = *last;
+  const std::vector<std::string> of_twins = twin_minima::choose(found, function);
   if (const local_result& best = found.best(); best.status == outcome::converged) {
     const real_vector preferred = function.preferred_point(best.x);
     if (preferred != best.x) found.ends[&best - found.ends.data()] = minimum_from(preferred, function, found);
@@ -110,6 +112,7 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
   const std::vector<std::string> of_data = function.notes();
   result.notes.insert(result.notes.begin(), of_data.begin(), of_data.end());
   add_notes_on_starts(result);
+  if (result.converged) append(result.notes, of_twins);
   return result;
 }
 

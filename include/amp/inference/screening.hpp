@@ -95,7 +95,10 @@ class start_screen {
     }
     std::vector<local_result> ends(tasks.size());
     for (const candidate& each : candidates_) {
-      for (const std::size_t t : each.members) ends[t] = as_known(each.end);
+      // A contender that was polished to its end may be another solution with the same likelihood.
+      const local_result& known = as_known(each.end);
+      const bool is_own = each.end.status == outcome::converged && is_contender(each.end) && each.end.x != known.x;
+      for (const std::size_t t : each.members) ends[t] = is_own ? each.end : known;
     }
     return ends;
   }

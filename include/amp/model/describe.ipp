@@ -67,8 +67,10 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   for (const auto& scale : node.scales) text += ", times a function of " + scale.by.name;
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
-  if (node.wave > 0) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
-  if (node.wave > 0 && chosen.form != barrier::none)
+  const auto is_fixed = [](const decay_node& each) { return each.is_final() || each.is_long_lived; };
+  const bool has_barrier = node.wave > 0 && !((parent ? !model.process().mass_range : node.is_long_lived) && std::ranges::all_of(node.daughters, is_fixed));
+  if (has_barrier) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
+  if (has_barrier && chosen.form != barrier::none)
     text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
   if (node.wave > 0 && chosen.frame == barrier_frame::resonance) text += " in the resonance's frame";
   if (chosen.outside != (parent ? defaults.parent_pole : resonance_pole_of(defaults))) {
