@@ -64,7 +64,8 @@ endif()
 # The model of each example, bound, against its kernels and finite differences.
 if(AMP_LONG_TESTS)
   foreach(example amptools_tutorial d0_to_four_pions d0_to_kpipipi d0_to_kspipi ds_to_kkpi ds_to_kkpipipi ds_to_kpipi ds_to_omegapieta
-                  ds_to_pipipi tutorial semileptonic/d0_to_k1enu semileptonic/d0_to_kmunu semileptonic/dp_to_kpienu)
+                  ds_to_pipipi lc_to_pkpi jpsi_to_gammapi0pi0 jpsi_to_ppbarpi0 b0_to_jpsikpi jpsi_to_lambdalambdabar
+                  tutorial semileptonic/d0_to_k1enu semileptonic/d0_to_kmunu semileptonic/dp_to_kpienu)
     cmake_path(GET example STEM name)
     add_executable(bound_${name} ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
     target_include_directories(bound_${name} PRIVATE .)

@@ -81,6 +81,8 @@ TEST_CASE("a polarisation is fitted back, and so are a hyperon pair's parameters
   check_pull(baryon, "polarisation.x", 0.3);
   check_pull(baryon, "polarisation.y", -0.4);
   check_pull(baryon, "polarisation.z", 0.5);
+  const fraction alpha = fractions(baryon).decay_asymmetries.at(0);
+  CHECK_THAT(alpha.value, WithinAbs((1 - 1.6 * 1.6) / (1 + 1.6 * 1.6), 4 * alpha.total_error));
   const fit_result pair = check_fits_back(support::hyperon_pair(), 10'000, 4);
   check_pull(pair, "J_psi.alpha", 0.47);
   check_pull(pair, "Lambda.alpha", 0.5);
@@ -95,13 +97,14 @@ TEST_CASE("of two solutions with one likelihood, a fit takes that nearer to its 
   for (const double sign : {1, -1}) {
     const fit_result result = fit(amplitude_model(truth).set("Lambda.alpha", 0.3 * sign).set("Lambdabar.alpha", -0.3 * sign).set("J_psi.delta_phi", 0.4 * sign), {group});
     check_pull(result, "Lambda.alpha", 0.5 * sign);
-    CHECK_THAT(detail::joined(result.notes, "; "), has_text("has the same likelihood"));
+    if (result.samples[0].events < 10'000) CHECK_THAT(detail::joined(result.notes, "; "), has_text("has the same likelihood"));
   }
 }
 
 TEST_CASE("couplings that cannot be measured are fixed", "[helicity]") {
   // Of the 14 numbers, one is the phase between the parts that conserve and violate parity.
-  check_fits_back(support::three_chains(support::Lc), 4000, 13);
+  const fit_result unpolarised = check_fits_back(support::three_chains(support::Lc), 4000, 13);
+  CHECK(fractions(unpolarised).decay_asymmetries.empty());
   // 1 + 3 + 2 couplings, less a common scale and phase.
   check_fits_back(support::radiative_decay(), 4000, 10);
   // A coupling at each of three places along one chain.

@@ -83,6 +83,7 @@ class random_decay {
     amp::detail::for_each_wave(node.rules, [&](int L, double S) {
       if (!amp::detail::table_of_wave(node.rules, L, S).empty()) chosen.listed.emplace_back(L, S, amp::complex(normal(random_), normal(random_)));
     });
+    if (chosen.listed.empty()) return tree_of(leaves, state_of(leaves));
     std::ranges::shuffle(chosen.listed, random_);
     chosen.listed.erase(chosen.listed.begin() + std::min<std::ptrdiff_t>(std::ssize(chosen.listed), 2), chosen.listed.end());
     node.conventions.couplings = chosen;

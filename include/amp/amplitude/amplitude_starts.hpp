@@ -47,6 +47,7 @@ class start_points {
     return shapes == start_shapes::current ? current_ : declared_;
   }
 
+  /// A random asymmetry α may have either sign.
   real_vector operator()(std::size_t k) const {
     real_vector x = anchor(shapes_of(k));
     if (k == 0) return x;
@@ -60,7 +61,7 @@ class start_points {
       } else if (p.role == parameter_role::phase) {
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
       } else if (shapes_of(k) == start_shapes::random) {
-        x[i] += (u - 0.5) * sizes_[i];
+        x[i] = p.name.ends_with(".alpha") && p.low == -1 && p.high == 1 ? 1.8 * (u - 0.5) : x[i] + (u - 0.5) * sizes_[i];
       }
       if (!(x[i] > p.low && x[i] < p.high))
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];

@@ -80,6 +80,12 @@ class spin_gauge {
     return pinned->image.phase;
   }
 
+  /// Whether that phase is free. It turns the helicities of the parent's daughters into each other.
+  [[nodiscard]] bool hides_decay_asymmetries() const {
+    const auto has_one_parity = [](const model_component* each) { return parity_of(each->tree.daughters[0]) * parity_of(each->tree.daughters[1]) != 0; };
+    return has_parity_parts() && std::ranges::all_of(components_, has_one_parity);
+  }
+
  private:
   /// Of one of the parent's couplings. A reflection takes `own` to `sign` times `image`.
   struct mirror_image {
@@ -198,5 +204,10 @@ class spin_gauge {
   std::vector<const model_component*> components_;
   bool is_unpolarised_ = true;
 };
+
+/// Whether a fit of this model can tell them.
+inline bool measures_decay_asymmetries(amplitude_model model) {
+  return model.structure().by_helicities() && !spin_gauge(model).hides_decay_asymmetries();
+}
 
 }  // namespace amp::detail

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/amplitude/spin_gauge.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/polarisation.hpp>
 #include <amp/analysis/term_shares.hpp>
@@ -26,7 +27,7 @@ class fraction_layout {
  public:
   /// With `differentiate`, by the model's floating parameters.
   fraction_layout(const amplitude_model& model, bool differentiate)
-      : polarised_(model),
+      : polarised_(model, !differentiate || measures_decay_asymmetries(model)),
         expansion_(polarised_.model, differentiate ? model.floating_parameters() : std::vector<std::size_t>{}) {
     std::vector<std::size_t> all;
     std::vector<std::size_t> signal;

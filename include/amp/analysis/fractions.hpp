@@ -58,7 +58,7 @@ struct fraction_table {
   fraction mean_intensity = {};         ///< ∫|M|² of the signal, in a unit that depends on the channel alone.
   std::vector<std::string> notes = {};  ///< Without a fit: the poles outside their range, on which fractions depend.
   /// Of each term of a weak decay of spin ½: the α of 1 + α P cos θ, where θ is the angle between the polarisation and
-  /// the daughter that is a fermion.
+  /// the daughter that is a fermion. A fit that cannot measure them has none.
   std::vector<fraction> decay_asymmetries = {};
 
   /// Looks among the terms, the interference, the groups and the backgrounds.

@@ -17,7 +17,7 @@ struct polarised_model {
   std::map<std::size_t, std::size_t> longitudinal;  ///< The twin of each term whose group has that part.
   std::map<std::size_t, std::size_t> forward;       ///< Likewise, of each term that has it.
 
-  explicit polarised_model(const amplitude_model& plain) : model(plain) {
+  polarised_model(const amplitude_model& plain, bool with_forward) : model(plain) {
     model_structure structure = plain.structure();
     structure.spin_state.clear();  // over all orientations no share depends on it, and so the angles drop out
     const auto all_have = [&](const std::vector<std::size_t>& terms, bool (*part)(const model_component&)) {
@@ -31,7 +31,7 @@ struct polarised_model {
       }
     }
     for (const std::size_t term : plain.active_terms()) {
-      if (!all_have({term}, has_forward_part)) continue;
+      if (!with_forward || !all_have({term}, has_forward_part)) continue;
       forward.emplace(term, structure.terms.size());
       add_twin(structure, plain.structure(), term, [](const decay_node& root, double a, double b) { return (a > b) == is_whole(root.daughters[1].particle.spin); });
     }
