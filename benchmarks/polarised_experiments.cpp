@@ -1,5 +1,5 @@
-// The independent experiments of docs/validation.md on a polarised baryon. Each fit starts unpolarised, with couplings that
-// are all alike. The exit status is 1 if the study misses that page's limits.
+// The independent experiments of docs/validation.md on a polarised baryon. Each fit starts unpolarised, with couplings
+// that are all alike. The exit status is 1 if the study misses that page's limits.
 #include <cstddef>
 #include <cstdint>
 #include <string>

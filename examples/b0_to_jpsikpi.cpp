@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
   const auto K2st = K2star0_1430[fixed_width(1.432, 0.109)](K_plus, pi_minus);
   const auto Z = Z4200[fixed_width][waves{{0, 1, 1}, {2, 1, coupling(-0.4 + 0.6_i)}}](psi, pi_minus);
 
-  const helicities of_Kst{{0, 0, coupling(1, 0).fixed()}, {1, 1, coupling(-0.7 + 0.3_i)}, {-1, -1, coupling(-0.1 - 0.2_i)}};
+  const helicities of_Kst{
+      {0, 0, coupling(1, 0).fixed()}, {1, 1, coupling(-0.7 + 0.3_i)}, {-1, -1, coupling(-0.1 - 0.2_i)}};
   const waves of_K2st{{1, 1, coupling(0.5 - 0.3_i)}, {2, 2, coupling(0.2 + 0.4_i)}, {3, 3, coupling(-0.3 + 0.1_i)}};
   const auto model = B[of_Kst][barrier::none](psi, Kst).named("Kst892").group("vector") +
                      coupling(0.6 + 1.1_i) * B(psi, K0st).named("K0st1430") + B[of_K2st](psi, K2st).named("K2st1430") +

@@ -28,8 +28,12 @@ int main(int argc, char** argv) {
   };
 
   // LHCb's vertices have no factor sqrt(2J + 1).
-  const auto weak = [&](complex<double> up, complex<double> down) { return Lc[helicities{{0.5, 0, coupling(up)}, {-0.5, 0, coupling(down)}}]; };
-  const auto pK = [](const auto& state, double J) { return state[helicities{{0.5, 0, 1 / std::sqrt(2 * J + 1)}}](proton, K_minus); };
+  const auto weak = [&](complex<double> up, complex<double> down) {
+    return Lc[helicities{{0.5, 0, coupling(up)}, {-0.5, 0, coupling(down)}}];
+  };
+  const auto pK = [](const auto& state, double J) {
+    return state[helicities{{0.5, 0, 1 / std::sqrt(2 * J + 1)}}](proton, K_minus);
+  };
   const auto ppi = [](const auto& state) { return state[helicities{{0.5, 0, 0.5}}](proton, pi_plus); };
   const auto K892 = Kstarbar0_892[breit_wigner(0.8955, 0.0473)][helicities{{0, 0, 1 / std::sqrt(3)}}](K_minus, pi_plus);
   // clang-format off

@@ -8,7 +8,9 @@
 
 namespace {
 
-std::string points_of(const std::string& sheet) { return support::shell_word(support::data_file(sheet + "/points.csv")); }
+std::string points_of(const std::string& sheet) {
+  return support::shell_word(support::data_file(sheet + "/points.csv"));
+}
 
 void check_intensity(const std::string& example, const std::string& sheet, const std::string& column,
                      const std::string& options = "", const std::string& command = "eval ") {
@@ -37,12 +39,14 @@ void check_sheet(const std::string& example, const std::vector<std::string>& spi
     check_intensity(example, example, term, others);
     for (std::size_t row = 0; row < expected.at("event").size(); ++row) {
       std::string name = term;
-      for (const std::string& spin : spins) name += "_" + amp::detail::projection_label(expected.at("spin_" + spin)[row]);
+      for (const std::string& spin : spins)
+        name += "_" + amp::detail::projection_label(expected.at("spin_" + spin)[row]);
       const auto e = static_cast<std::size_t>(expected.at("event")[row]) - 1;
       const std::complex reference(expected.at(term + "_re")[row], expected.at(term + "_im")[row]);
       const auto coupling = couplings.contains(term) ? couplings.at(term) : 1.0;
       INFO(name);
-      CHECK(std::abs(coupling * std::complex(found.at(name + "_re")[e], found.at(name + "_im")[e]) - reference) < 1e-10 * (1 + std::abs(reference)));
+      CHECK(std::abs(coupling * std::complex(found.at(name + "_re")[e], found.at(name + "_im")[e]) - reference) <
+            1e-10 * (1 + std::abs(reference)));
     }
   }
 }
@@ -96,8 +100,8 @@ TEST_CASE("dstar_spin: the toys have the mean and spread of ΔNLL that the close
   const std::string mc = support::shell_word(folder / "mc.npy");
   support::run_example("dstar_spin", "gamma generate 400 --out " + data);
   support::run_example("dstar_spin", "gamma generate 2e5 --flat --out " + mc);
-  const auto result = support::example_json(
-      "dstar_spin", "gamma compare J1 J2 J3 --data " + data + " --mc " + mc + " --report " + support::shell_word(folder / "spin.html"));
+  const auto result = support::example_json("dstar_spin", "gamma compare J1 J2 J3 --data " + data + " --mc " + mc +
+                                                              " --report " + support::shell_word(folder / "spin.html"));
   for (const auto& [name, mean, rms] : {std::tuple{"J2", 0.208, 0.63}, {"J3", 0.309, 0.83}}) {
     const auto& entry = result["hypotheses"]["alternatives"][name];
     CHECK_THAT(entry["if_nominal"]["mean"].get<double>(), WithinAbs(400 * mean, 4 * 20 * rms / std::sqrt(200)));

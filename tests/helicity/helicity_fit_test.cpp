@@ -44,12 +44,14 @@ TEST_CASE("the likelihood's derivatives with spin are those of finite difference
   check(support::polarised_chains(), {});
   check(support::polarised_chains(), {"D.mass", "D.width", "K.mass", "resonance.radius"});
   check(support::radiative_decay(), {"f2_1270.mass", "b1_1235_0.width"});
-  check(amplitude_model(support::radiative_decay()).set("density.share_0", 0.2), {"density.share_0", "density.re_p1_m1"});
+  check(amplitude_model(support::radiative_decay()).set("density.share_0", 0.2),
+        {"density.share_0", "density.re_p1_m1"});
   check(support::hyperon_pair(), {});
 }
 
 TEST_CASE("the likelihood with spin is the sum over the evaluated intensities", "[helicity]") {
-  for (const amplitude_model& model : std::vector<amplitude_model>{support::polarised_chains(), support::radiative_decay()}) {
+  for (const amplitude_model& model :
+       std::vector<amplitude_model>{support::polarised_chains(), support::radiative_decay()}) {
     const event_table data = generate(model, 200);
     const event_table mc = generate(model, 2000, {.flat = true});
     double expected = 200 * std::log(support::mean_of(evaluate(model, mc).intensity));
@@ -65,7 +67,8 @@ TEST_CASE("a model with spin, bound, has the values and the gradient of the kern
     for (const parameter& p : model.parameters()) {
       if (p.name.ends_with(".mass")) model.release(p.name);
     }
-    for (const support::bound_errors& errors : {support::errors_of(terms.bind(model), model), support::errors_of(model.bind(), model)}) {
+    for (const support::bound_errors& errors :
+         {support::errors_of(terms.bind(model), model), support::errors_of(model.bind(), model)}) {
       CHECK(errors.values < 1e-12);
       CHECK(errors.floats < 1e-3);
       CHECK(errors.gradient < 1e-6);
@@ -95,9 +98,14 @@ TEST_CASE("of two solutions with one likelihood, a fit takes that nearer to its 
   const amplitude_model truth = support::hyperon_pair();
   const sample group = support::simulated(truth, GENERATE(3000U, 40'000U), 200'000);
   for (const double sign : {1, -1}) {
-    const fit_result result = fit(amplitude_model(truth).set("Lambda.alpha", 0.3 * sign).set("Lambdabar.alpha", -0.3 * sign).set("J_psi.delta_phi", 0.4 * sign), {group});
+    const fit_result result = fit(amplitude_model(truth)
+                                      .set("Lambda.alpha", 0.3 * sign)
+                                      .set("Lambdabar.alpha", -0.3 * sign)
+                                      .set("J_psi.delta_phi", 0.4 * sign),
+                                  {group});
     check_pull(result, "Lambda.alpha", 0.5 * sign);
-    if (result.samples[0].events < 10'000) CHECK_THAT(detail::joined(result.notes, "; "), has_text("has the same likelihood"));
+    if (result.samples[0].events < 10'000)
+      CHECK_THAT(detail::joined(result.notes, "; "), has_text("has the same likelihood"));
   }
 }
 
@@ -111,7 +119,8 @@ TEST_CASE("couplings that cannot be measured are fixed", "[helicity]") {
   const auto inner = Delta_1232_plus_plus[waves{{1, 0.5, coupling(2, 1)}}](proton, pi_plus);
   const auto parent = support::Lc.polarised(0, 0, 0.8);
   check_fits_back(coupling(1, 0) * parent[waves{{1, 1.5, coupling(1, 0)}, {2, 1.5, coupling(1, 1)}}](inner, K_minus) +
-                      parent(Lambda_1600(proton, K_minus), pi_plus), 3000, 6);
+                      parent(Lambda_1600(proton, K_minus), pi_plus),
+                  3000, 6);
 }
 
 TEST_CASE("a full polarisation stays physical", "[helicity]") {
@@ -121,7 +130,8 @@ TEST_CASE("a full polarisation stays physical", "[helicity]") {
     const fit_result result = fit(freed, {support::simulated(truth, 1000, 20'000, seed)});
     INFO(result.verdict);
     CHECK(result.converged);
-    const double length = std::hypot(result.value("polarisation.x"), result.value("polarisation.y"), result.value("polarisation.z"));
+    const double length =
+        std::hypot(result.value("polarisation.x"), result.value("polarisation.y"), result.value("polarisation.z"));
     CHECK(length <= 1);
     CHECK(length > 0.8);
   }
@@ -132,8 +142,9 @@ TEST_CASE("a spin state that is unphysical, or that the data cannot tell, is nam
                     has_text("polarisation.x = 0.8, polarisation.z = 0.8"));
   constexpr auto psi = channel(J_psi).to(photon, pi0, pi0);
   CHECK_THROWS_WITH(psi(f0_1710(pi0, pi0), photon), has_text("from_beams"));
-  CHECK_THROWS_WITH(generate(psi.with_density({{0.5, 0, 0.6}, {0, 0, 0}, {0.6, 0, 0.5}})(f0_1710(pi0, pi0), photon), 10),
-                    has_text("negative eigenvalue"));
+  CHECK_THROWS_WITH(
+      generate(psi.with_density({{0.5, 0, 0.6}, {0, 0, 0}, {0.6, 0, 0.5}})(f0_1710(pi0, pi0), photon), 10),
+      has_text("negative eigenvalue"));
   // A pure S wave has no asymmetry.
   const auto parent = support::Lc.polarised(0, 0, param(0.5).floating());
   const amplitude_model blind = parent[S_wave](proton, K0starbar0_1430(K_minus, pi_plus));
@@ -146,7 +157,9 @@ TEST_CASE("a forbidden coupling is named, with those that exist", "[helicity]") 
   const auto with = [](const auto& couplings) {
     return amplitude_model(support::Lc(Lambda_1520[couplings](proton, K_minus), pi_plus));
   };
-  CHECK_THROWS_WITH(with(waves{{1, 0.5, 1}}), has_text("Lambda_1520 -> proton K_minus has no coupling with L = 1, S = 0.5; its (L, S) are (2, 1/2)"));
+  CHECK_THROWS_WITH(
+      with(waves{{1, 0.5, 1}}),
+      has_text("Lambda_1520 -> proton K_minus has no coupling with L = 1, S = 0.5; its (L, S) are (2, 1/2)"));
   CHECK_THROWS_WITH(with(helicities{{1.5, 0, 1}}), has_text("no coupling with the helicities 1.5, 0"));
   CHECK_THROWS_WITH(with(helicities{{0.5, 0, 1}, {-0.5, 0, 1}}), has_text("follows from a symmetry"));
 }
@@ -154,7 +167,8 @@ TEST_CASE("a forbidden coupling is named, with those that exist", "[helicity]") 
 TEST_CASE("a vertex with nothing named has each allowed coupling, and lowest_waves the lowest", "[helicity]") {
   const auto couplings_of = [](const amplitude_model& model) {
     std::string names;
-    for (const parameter& p : model.parameters()) names += p.name.ends_with(".phase") ? p.name.substr(0, p.name.size() - 6) + " " : "";
+    for (const parameter& p : model.parameters())
+      names += p.name.ends_with(".phase") ? p.name.substr(0, p.name.size() - 6) + " " : "";
     return names;
   };
   const auto K = Kstarbar0_892(K_minus, pi_plus).named("K");
@@ -168,7 +182,8 @@ TEST_CASE("long-lived states are generated with their masses, and their decays' 
   const amplitude_model model = parent[decay_asymmetry(-0.8)](Lambda[decay_asymmetry(0.75)](proton, pi_minus), pi_plus);
   const sample group = support::simulated(model, 40'000, 100'000);
   const event_table events = generate(model, 100);
-  for (std::size_t e = 0; e < events.size(); ++e) CHECK_THAT(support::mass2_of(events, e, {0, 1}), WithinRel(square(1.115683), 1e-12));
+  for (std::size_t e = 0; e < events.size(); ++e)
+    CHECK_THAT(support::mass2_of(events, e, {0, 1}), WithinRel(square(1.115683), 1e-12));
   // The cosines follow 1 + α P cos θ, and 1 + α α′ cos θ′.
   const fit_projections found = project(model, {group});
   for (const auto& [variable, slope] : {std::pair{"cos_12_123", -0.8 * 0.7}, {"cos_1_12", -0.8 * 0.75}}) {
@@ -176,7 +191,8 @@ TEST_CASE("long-lived states are generated with their masses, and their decays' 
     REQUIRE(shown != found.masses.end());
     for (const real_vector* counts : {&shown->data, &shown->fit}) {
       double mean = 0;
-      for (std::size_t k = 0; k < counts->size(); ++k) mean += (*counts)[k] * std::midpoint(shown->edges[k], shown->edges[k + 1]) / 40'000;
+      for (std::size_t k = 0; k < counts->size(); ++k)
+        mean += (*counts)[k] * std::midpoint(shown->edges[k], shown->edges[k + 1]) / 40'000;
       CHECK_THAT(3 * mean, WithinAbs(slope, 0.03));
     }
   }
@@ -191,7 +207,8 @@ TEST_CASE("the moments of a vector's decay are those of its helicity", "[helicit
   for (const mass_projection& moment : found.moments) {
     CHECK(moment.angle + moment.variable == "cos_2_23m23");
     for (const real_vector* sums : {&moment.data, &moment.fit})
-      CHECK_THAT(std::accumulate(sums->begin(), sums->end(), 0.0) / 20'000, WithinAbs(moment.degree == 2 ? 0.4 : 0, 0.02));
+      CHECK_THAT(std::accumulate(sums->begin(), sums->end(), 0.0) / 20'000,
+                 WithinAbs(moment.degree == 2 ? 0.4 : 0, 0.02));
     CHECK_THAT(support::spread_of(detail::mapped(moment.pulls, &pull_cell::pull)), WithinAbs(1, 0.35));
   }
 }
@@ -200,14 +217,16 @@ TEST_CASE("the conjugate of a model with spin has its intensity at the mirrored 
   const amplitude_model model = support::polarised_chains();
   const event_table events = generate(model, 20, {.flat = true});
   CHECK(model.conjugate().process().parent.name == "Lambdabar_c_minus");
-  CHECK(support::relative_difference(evaluate(model.conjugate(), support::mirrored(events)).intensity, evaluate(model, events).intensity) < 1e-12);
+  CHECK(support::relative_difference(evaluate(model.conjugate(), support::mirrored(events)).intensity,
+                                     evaluate(model, events).intensity) < 1e-12);
 }
 
 TEST_CASE("a comparison of spins rejects the false one, whichever is nominal", "[helicity]") {
   const auto parent = support::Lc.polarised(0, 0, 0.6);
-  const amplitude_model truth = parent(Delta_1232_plus_plus(proton, pi_plus), K_minus) +
-                                parent(Lambda_1690(proton, K_minus), pi_plus).named("three_halves") +
-                                parent(Lambda_1670[breit_wigner(1.69, 0.07)](proton, K_minus), pi_plus).named("one_half").off();
+  const amplitude_model truth =
+      parent(Delta_1232_plus_plus(proton, pi_plus), K_minus) +
+      parent(Lambda_1690(proton, K_minus), pi_plus).named("three_halves") +
+      parent(Lambda_1670[breit_wigner(1.69, 0.07)](proton, K_minus), pi_plus).named("one_half").off();
   const std::vector samples{support::simulated(truth, 600, 20'000)};
   const fit_result nominal = fit(truth, samples);
   const alternative_hypothesis other = compare(nominal, samples, {"three_halves", "one_half"}, 20)["one_half"];

@@ -5,8 +5,8 @@
 #include <amp/analysis/generate.hpp>
 #include <amp/language.hpp>
 
-#include "support/catch.hpp"
-#include "support/events.hpp"
+#include "support/derivatives.hpp"
+#include "support/studies.hpp"
 
 namespace {
 
@@ -19,7 +19,8 @@ class random_decay {
     const std::size_t size = 3 + seed / 2 % 2;
     static constexpr std::array names{"a", "b", "c", "d"};
     for (std::size_t k = 0; k < size; ++k)
-      process_.final_state.push_back({.name = names[k], .mass = 0.2 + 0.1 * below(5), .spin = below(size == 3 ? 4 : 3) / 2.0});
+      process_.final_state.push_back(
+          {.name = names[k], .mass = 0.2 + 0.1 * below(5), .spin = below(size == 3 ? 4 : 3) / 2.0});
     if (has_twins_) process_.final_state[1] = process_.final_state[0];
     if (seed % 3 == 0) process_.final_state.back() = {.name = "photon", .spin = 1};
     std::vector<decay_node> leaves;
@@ -39,7 +40,8 @@ class random_decay {
   [[nodiscard]] amp::amplitude_model model() const {
     amp::detail::model_declaration all{{process_, {}}, {}};
     all.channel.helicity_paths = amp::detail::helicity_paths;
-    all.channel.spin_state = amp::detail::spin_parameters(process_.parent, amp::detail::standard_spin_state::unpolarised);
+    all.channel.spin_state =
+        amp::detail::spin_parameters(process_.parent, amp::detail::standard_spin_state::unpolarised);
     for (const decay_node& chain : chains) {
       amp::detail::declared_term& term = all.terms.emplace_back();
       term.name = "chain" + std::to_string(all.terms.size());
@@ -73,19 +75,24 @@ class random_decay {
     const auto middle = leaves.begin() + 1 + below(static_cast<int>(leaves.size()) - 1);
     const std::vector<decay_node> first(leaves.begin(), middle);
     const std::vector<decay_node> second(middle, leaves.end());
-    decay_node node{.particle = head, .name = "X", .daughters = {tree_of(first, state_of(first)), tree_of(second, state_of(second))}};
+    decay_node node{.particle = head,
+                    .name = "X",
+                    .daughters = {tree_of(first, state_of(first)), tree_of(second, state_of(second))}};
     using amp::detail::quantum_numbers_of;
-    node.rules = {quantum_numbers_of(head), quantum_numbers_of(node.daughters[0].particle), quantum_numbers_of(node.daughters[1].particle),
+    node.rules = {quantum_numbers_of(head), quantum_numbers_of(node.daughters[0].particle),
+                  quantum_numbers_of(node.daughters[1].particle),
                   leaves.size() == 2 && leaves[0].name == leaves[1].name};
     node.rules.by_helicities = true;
     amp::waves chosen{};
     std::normal_distribution<double> normal;
     amp::detail::for_each_wave(node.rules, [&](int L, double S) {
-      if (!amp::detail::table_of_wave(node.rules, L, S).empty()) chosen.listed.emplace_back(L, S, amp::complex(normal(random_), normal(random_)));
+      if (!amp::detail::table_of_wave(node.rules, L, S).empty())
+        chosen.listed.emplace_back(L, S, amp::complex(normal(random_), normal(random_)));
     });
     if (chosen.listed.empty()) return tree_of(leaves, state_of(leaves));
     std::ranges::shuffle(chosen.listed, random_);
-    chosen.listed.erase(chosen.listed.begin() + std::min<std::ptrdiff_t>(std::ssize(chosen.listed), 2), chosen.listed.end());
+    chosen.listed.erase(chosen.listed.begin() + std::min<std::ptrdiff_t>(std::ssize(chosen.listed), 2),
+                        chosen.listed.end());
     node.conventions.couplings = chosen;
     return node;
   }
@@ -104,7 +111,8 @@ void check_same_intensities(const amp::amplitude_table& found, const amp::amplit
 
 }  // namespace
 
-TEST_CASE("an unpolarised intensity knows no frame, and no order of daughters, chains or identical particles", "[helicity]") {
+TEST_CASE("an unpolarised intensity knows no frame, and no order of daughters, chains or identical particles",
+          "[helicity]") {
   for (unsigned seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);
     random_decay decay(seed);
@@ -121,7 +129,8 @@ TEST_CASE("an unpolarised intensity knows no frame, and no order of daughters, c
   }
 }
 
-TEST_CASE("an exchange of identical particles and their spins gives fermions a minus sign, and bosons none", "[helicity]") {
+TEST_CASE("an exchange of identical particles and their spins gives fermions a minus sign, and bosons none",
+          "[helicity]") {
   int fermions = 0;
   for (unsigned seed = 0; seed < 36; seed += 2) {
     const amp::amplitude_model model = random_decay(seed).model();
@@ -136,8 +145,27 @@ TEST_CASE("an exchange of identical particles and their spins gives fermions a m
       const std::size_t first = k / rest / twin % twin;
       const std::size_t second = k / rest % twin;
       const std::size_t image = k + rest * (second * twin + first) - rest * (first * twin + second);
-      CHECK(std::abs(after.amplitudes[image] - (twin % 2 == 0 ? -1.0 : 1.0) * before.amplitudes[k]) < 1e-9 * std::sqrt(before.intensity[0]));
+      CHECK(std::abs(after.amplitudes[image] - (twin % 2 == 0 ? -1.0 : 1.0) * before.amplitudes[k]) <
+            1e-9 * std::sqrt(before.intensity[0]));
     }
   }
   CHECK(fermions >= 3);
+}
+
+TEST_CASE("the likelihood of any chains is that of their evaluated intensities", "[helicity]") {
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    amp::amplitude_model model = random_decay(seed).model();
+    // The last of the density's parameters, which keeps it physical.
+    const std::string name = model.parameters()[model.structure().spin_state.back()].name;
+    model.set(name, 0.03);
+    if (seed % 4 < 2) model.release(name);
+    const amp::event_table data = generate(model, 20, {.flat = true});
+    const amp::event_table mc = generate(model, 500, {.flat = true});
+    double expected = 20 * std::log(support::mean_of(evaluate(model, mc).intensity));
+    for (const double intensity : evaluate(model, data).intensity) expected -= std::log(intensity);
+    amp::likelihood function(model, {{data, mc}});
+    CHECK_THAT(function(function.start()), WithinAbs(expected, 1e-8));
+    if (seed % 4 < 2) support::check_derivatives(function);
+  }
 }

@@ -61,7 +61,8 @@ class start_points {
       } else if (p.role == parameter_role::phase) {
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
       } else if (shapes_of(k) == start_shapes::random) {
-        x[i] = p.name.ends_with(".alpha") && p.low == -1 && p.high == 1 ? 1.8 * (u - 0.5) : x[i] + (u - 0.5) * sizes_[i];
+        x[i] =
+            p.name.ends_with(".alpha") && p.low == -1 && p.high == 1 ? 1.8 * (u - 0.5) : x[i] + (u - 0.5) * sizes_[i];
       }
       if (!(x[i] > p.low && x[i] < p.high))
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : declared_[i];
@@ -118,7 +119,9 @@ class amplitude_starts final : public start_plan {
   const fit_function* first_stage(std::size_t k) override {
     const amplitude_model& model = function_->model();
     // With its polarisation held at 0, a model may not determine its couplings.
-    if (k == 0 || couplings_.empty() || has_floating_density(model.structure(), floating_set(model.floating_parameters()))) return nullptr;
+    if (k == 0 || couplings_.empty() ||
+        has_floating_density(model.structure(), floating_set(model.floating_parameters())))
+      return nullptr;
     const start_shapes shapes = points().shapes_of(k);
     const real_vector& anchor = points().anchor(shapes);
     if (anchor.size() == couplings_.size() || shapes == start_shapes::random) return nullptr;

@@ -30,7 +30,8 @@ class occupancy {
   explicit occupancy(const reaction& process)
       : process_(process),
         pairs_(invariant::of_pairs(process, false)),
-        cells_(process.size() == 3 && process.long_lived.empty() && exchanges_of(process).size() == 1 ? side * side : 0) {
+        cells_(process.size() == 3 && process.long_lived.empty() && exchanges_of(process).size() == 1 ? side * side
+                                                                                                      : 0) {
     bins_.resize(pairs_.size() * bins_per_mass);
   }
 

@@ -182,7 +182,8 @@ class event_summer {
   }
 
   /// The same with spin. It fills the scores too.
-  [[gnu::flatten]] function_columns add_spin_block(const sum_request& request, const cached_block& block, const cached_block& next) {
+  [[gnu::flatten]] function_columns add_spin_block(const sum_request& request, const cached_block& block,
+                                                   const cached_block& next) {
     const amplitude_basis& basis = *request.basis;
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
@@ -204,7 +205,8 @@ class event_summer {
       u_.store(i, slope * weight);
       intensity_ += slope * weight * m2;
       if (!hessian) {
-        chains.pass_back(slope * weight, order, radial, i, [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
+        chains.pass_back(slope * weight, order, radial, i,
+                         [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
         continue;
       }
       for (std::size_t c = 0; c < first_order_; ++c) scores_[c].store(i, 0.0);

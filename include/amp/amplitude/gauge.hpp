@@ -91,10 +91,13 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   };
   if (model.structure().by_helicities()) {
     spin_gauge gauge(model);
-    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::magnitude, chosen_before)) fix(p, "a common scale cannot be measured");
-    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::phase, chosen_before)) fix(p, "a common phase cannot be measured");
+    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::magnitude, chosen_before))
+      fix(p, "a common scale cannot be measured");
+    for (const std::size_t p : gauge.unmeasurable(&coupling_slots::phase, chosen_before))
+      fix(p, "a common phase cannot be measured");
     if (const auto p = gauge.align_parity_parts())
-      fix(*p, "without polarisation the phase between the parity-conserving and parity-violating parts cannot be measured");
+      fix(*p,
+          "without polarisation the phase between the parity-conserving and parity-violating parts cannot be measured");
   } else {
     ensure_all(couplings_by_sum(model));
   }

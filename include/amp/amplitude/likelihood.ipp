@@ -332,7 +332,8 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
                      : term.pairs->add_to(state_->as_pairs(term, at), total);
   for (double& slope : total.log_norm_gradient) slope /= data_weight();
   if (!model().structure().spin_state.empty())
-    detail::add_density_wall(total, model().structure(), at.each.front().values, detail::floating_set(state_->floating), data_weight());
+    detail::add_density_wall(total, model().structure(), at.each.front().values, detail::floating_set(state_->floating),
+                             data_weight());
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());
   return total;
 }

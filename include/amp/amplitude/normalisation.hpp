@@ -216,7 +216,8 @@ class normalisation {
       amplitude_basis::workspace scratch(basis);
       gram_sum gram;
       gram.reset(components);
-      for (const auto& block : events_->blocks) gram.add(basis.functions(shapes, block, scratch), block.weight, basis.states());
+      for (const auto& block : events_->blocks)
+        gram.add(basis.functions(shapes, block, scratch), block.weight, basis.states());
       return hermitian_part(gram.total());
     };
     follow(shapes);

@@ -1,5 +1,6 @@
-// What the likelihood cannot tell about the couplings of a helicity model. They multiply along each chain, so a scale or
-// a phase may pass from one vertex to the next. And parts of the amplitude that cannot interfere each have a free phase.
+// What the likelihood cannot tell about the couplings of a helicity model. They multiply along each chain, so a scale
+// or a phase may pass from one vertex to the next. And parts of the amplitude that cannot interfere each have a free
+// phase.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +35,8 @@ class spin_gauge {
   }
 
   /// The parameters to fix, among these magnitudes or phases. Those in `preferred` are chosen where they will do.
-  [[nodiscard]] std::vector<std::size_t> unmeasurable(std::size_t coupling_slots::* part, const std::vector<std::size_t>& preferred) const {
+  [[nodiscard]] std::vector<std::size_t> unmeasurable(std::size_t coupling_slots::* part,
+                                                      const std::vector<std::size_t>& preferred) const {
     std::vector<real_vector> units;
     const auto is_new = [&](real_vector direction) {
       for (const real_vector& unit : units) add_scaled(direction, -inner(unit, direction), unit);
@@ -42,30 +44,38 @@ class spin_gauge {
       if (size > 1e-6) add_scaled(units.emplace_back(direction.size()), 1 / size, direction);
       return size > 1e-6;
     };
-    const std::vector<std::size_t> sectors = part == &coupling_slots::phase ? interfering() : std::vector<std::size_t>(components_.size());
+    const std::vector<std::size_t> sectors =
+        part == &coupling_slots::phase ? interfering() : std::vector<std::size_t>(components_.size());
     for (const std::size_t sector : std::set(sectors.begin(), sectors.end()))
       is_new(mapped(sectors, [&](std::size_t own) { return own == sector ? 1.0 : 0.0; }));
     std::vector<std::size_t> chosen;
     for (const std::size_t p : candidates(part, preferred)) {
-      const auto power_in = [&](const model_component* each) { return static_cast<double>(std::ranges::count(couplings_of(*each), p, part)); };
+      const auto power_in = [&](const model_component* each) {
+        return static_cast<double>(std::ranges::count(couplings_of(*each), p, part));
+      };
       if (!is_new(mapped(components_, power_in))) chosen.insert(chosen.begin(), p);
     }
     return chosen;
   }
 
-  /// In three bodies without polarisation, the parent's parity-conserving and parity-violating parts do not interfere. If
-  /// its couplings are helicities, this turns the two parts until the fixed coupling and its mirror image have a real
-  /// ratio, and the image is the smaller. It gives the phase of that image to fix, unless it `is_fixed` already.
+  /// In three bodies without polarisation, the parent's parity-conserving and parity-violating parts do not interfere.
+  /// If its couplings are helicities, this turns the two parts until the fixed coupling and its mirror image have a
+  /// real ratio, and the image is the smaller. It gives the phase of that image to fix, unless it `is_fixed` already.
   std::optional<std::size_t> align_parity_parts(bool is_fixed = false) {
     const std::vector<mirror_image> images = has_parity_parts() ? mirror_images() : std::vector<mirror_image>{};
-    const auto pinned = std::ranges::find_if(images, [&](const mirror_image& each) { return !is_free(each.own.magnitude); });
+    const auto pinned =
+        std::ranges::find_if(images, [&](const mirror_image& each) { return !is_free(each.own.magnitude); });
     if (pinned == images.end() || pinned->own == pinned->image || is_free(pinned->own.phase)) return {};
     const auto can_turn = [&](const mirror_image& each) {
       const bool is_gauge = is_fixed && each.own == pinned->image;
-      return &each == &*pinned || (is_free(each.own.magnitude) && (is_gauge ? model_.parameters()[each.own.phase].is_chosen_reference : is_free(each.own.phase)));
+      return &each == &*pinned ||
+             (is_free(each.own.magnitude) &&
+              (is_gauge ? model_.parameters()[each.own.phase].is_chosen_reference : is_free(each.own.phase)));
     };
     if (!std::ranges::all_of(images, can_turn)) return {};
-    const auto value = [values = model_.values()](const coupling_slots& c) { return values[c.magnitude] * std::polar(1.0, values[c.phase]); };
+    const auto value = [values = model_.values()](const coupling_slots& c) {
+      return values[c.magnitude] * std::polar(1.0, values[c.phase]);
+    };
     const std::complex<double> ratio = pinned->sign * value(pinned->image) / value(pinned->own);
     const double angle = -std::arg((1.0 + ratio) * std::conj(1.0 - ratio)) / 2;
     const auto turned = [&](const mirror_image& each) {
@@ -75,14 +85,17 @@ class spin_gauge {
       if (&each == &*pinned || (is_fixed && std::abs(angle) < 1e-9)) continue;
       const std::complex<double> z = turned(each) * value(pinned->own) / turned(*pinned);
       const double phase = each.own == pinned->image ? model_.parameters()[pinned->own.phase].value : std::arg(z);
-      model_.set(model_.parameters()[each.own.magnitude].name, (z * std::polar(1.0, -phase)).real()).set(model_.parameters()[each.own.phase].name, phase);
+      model_.set(model_.parameters()[each.own.magnitude].name, (z * std::polar(1.0, -phase)).real())
+          .set(model_.parameters()[each.own.phase].name, phase);
     }
     return pinned->image.phase;
   }
 
   /// Whether that phase is free. It turns the helicities of the parent's daughters into each other.
   [[nodiscard]] bool hides_decay_asymmetries() const {
-    const auto has_one_parity = [](const model_component* each) { return parity_of(each->tree.daughters[0]) * parity_of(each->tree.daughters[1]) != 0; };
+    const auto has_one_parity = [](const model_component* each) {
+      return parity_of(each->tree.daughters[0]) * parity_of(each->tree.daughters[1]) != 0;
+    };
     return has_parity_parts() && std::ranges::all_of(components_, has_one_parity);
   }
 
@@ -103,17 +116,22 @@ class spin_gauge {
     return all;
   }
 
-  [[nodiscard]] bool is_free(std::size_t p) const { return model_.parameters()[p].is_floating && !model_.parameters()[p].constraint; }
+  [[nodiscard]] bool is_free(std::size_t p) const {
+    return model_.parameters()[p].is_floating && !model_.parameters()[p].constraint;
+  }
 
   [[nodiscard]] bool has_parity_parts() const { return is_unpolarised_ && structure_.process().size() == 3; }
 
   /// Those to keep come first: the outer before the inner, and the later before the earlier.
-  [[nodiscard]] std::vector<std::size_t> candidates(std::size_t coupling_slots::* part, const std::vector<std::size_t>& preferred) const {
+  [[nodiscard]] std::vector<std::size_t> candidates(std::size_t coupling_slots::* part,
+                                                    const std::vector<std::size_t>& preferred) const {
     std::vector<std::size_t> all;
     std::map<std::size_t, std::tuple<bool, std::size_t, std::ptrdiff_t>> ranks;
     for (const model_component* component : components_) {
       for (std::size_t depth = 0; const coupling_slots& c : couplings_of(*component)) {
-        if (is_free(c.*part) && ranks.try_emplace(c.*part, contains(preferred, c.*part), depth, -std::ssize(all)).second) all.push_back(c.*part);
+        if (is_free(c.*part) &&
+            ranks.try_emplace(c.*part, contains(preferred, c.*part), depth, -std::ssize(all)).second)
+          all.push_back(c.*part);
         ++depth;
       }
     }
@@ -124,7 +142,8 @@ class spin_gauge {
   /// The product of the mirror_eigenvalues of a tree's vertices.
   static int parity_of(const decay_node& tree) {
     int parity = 1;
-    tree.for_each([&](const decay_node& node) { parity *= node.is_final() ? 1 : mirror_eigenvalue(node.rules, node.table); });
+    tree.for_each(
+        [&](const decay_node& node) { parity *= node.is_final() ? 1 : mirror_eigenvalue(node.rules, node.table); });
     return parity;
   }
 
@@ -148,9 +167,11 @@ class spin_gauge {
           for (const auto& [pair, value] : node.table) {
             for (const auto& [own, helicity] : {std::pair(a, pair.first), std::pair(b, pair.second)}) {
               const auto particle = static_cast<std::size_t>(std::countr_zero(own));
-              if (std::has_single_bit(own)) add(particle, process.final_state[particle].mass == 0 ? 0 : a | b, helicity);
+              if (std::has_single_bit(own))
+                add(particle, process.final_state[particle].mass == 0 ? 0 : a | b, helicity);
             }
-            if ((a | b) == process.all() && is_unpolarised_) add(process.size(), std::min(a, b), (a < b ? 1 : -1) * (pair.first - pair.second));
+            if ((a | b) == process.all() && is_unpolarised_)
+              add(process.size(), std::min(a, b), (a < b ? 1 : -1) * (pair.first - pair.second));
           }
         });
       }
@@ -162,13 +183,17 @@ class spin_gauge {
   /// For each component, the first that it interferes with, directly or through others.
   [[nodiscard]] std::vector<std::size_t> interfering() const {
     const std::vector<label> labels = helicity_labels();
-    const std::vector<int> parities = mapped(components_, [&](const model_component* each) { return has_parity_parts() ? parity_of(each->tree) : 0; });
+    const std::vector<int> parities = mapped(
+        components_, [&](const model_component* each) { return has_parity_parts() ? parity_of(each->tree) : 0; });
     std::vector<std::size_t> sectors;
     for (std::size_t k = 0; k < components_.size(); ++k) {
       sectors.push_back(k);
       for (std::size_t j = 0; j < k; ++j) {
-        const auto is_shared = [&](const label& each) { return std::ranges::find_first_of(each.values[j], each.values[k]) != each.values[j].end(); };
-        if (sectors[j] == sectors[k] || structure_.terms[components_[j]->term].sum != structure_.terms[components_[k]->term].sum ||
+        const auto is_shared = [&](const label& each) {
+          return std::ranges::find_first_of(each.values[j], each.values[k]) != each.values[j].end();
+        };
+        if (sectors[j] == sectors[k] ||
+            structure_.terms[components_[j]->term].sum != structure_.terms[components_[k]->term].sum ||
             parities[j] * parities[k] < 0 || !std::ranges::all_of(labels, is_shared))
           continue;
         const auto [kept, joined] = std::minmax({sectors[j], sectors[k]});
@@ -178,8 +203,8 @@ class spin_gauge {
     return sectors;
   }
 
-  /// None unless each of the parent's vertices has one coupling of its own, with a mirror image, and no other vertex mixes
-  /// parities.
+  /// None unless each of the parent's vertices has one coupling of its own, with a mirror image, and no other vertex
+  /// mixes parities.
   [[nodiscard]] std::vector<mirror_image> mirror_images() const {
     std::vector<mirror_image> all;
     for (const model_component* component : components_) {
@@ -189,12 +214,14 @@ class spin_gauge {
       const auto is_image = [&](const model_component* other) {
         const auto& [a, b] = root.table.begin()->first;
         return own != 0 ? other == component
-                        : other->term == component->term && other->tree.table.contains({-a, -b}) && !other->tree.weight.couplings.empty() &&
+                        : other->term == component->term && other->tree.table.contains({-a, -b}) &&
+                              !other->tree.weight.couplings.empty() &&
                               other->tree.weight.constant.re == root.weight.constant.re;
       };
       const auto image = std::ranges::find_if(components_, is_image);
       if (inner == 0 || root.weight.couplings.size() != 1 || image == components_.end()) return {};
-      find_or_add(all, {component->weight.couplings[0], (*image)->weight.couplings[0], 1.0 * inner * (own != 0 ? own : mirror_sign(root.rules))});
+      find_or_add(all, {component->weight.couplings[0], (*image)->weight.couplings[0],
+                        1.0 * inner * (own != 0 ? own : mirror_sign(root.rules))});
     }
     return all;
   }

@@ -1,11 +1,12 @@
-// The amplitudes of a helicity model on a pack of events, and the way back to its functions. Lineshapes are summed first
-// within each angular function, so no product of a coupling with a spin state is ever formed:
+// The amplitudes of a helicity model on a pack of events, and the way back to its functions. Lineshapes are summed
+// first within each angular function, and spin_circuit.hpp does the rest:
 //
-//   G_j = Σ C_k R_k,   M_s = Σ_j G_j Y_j(s);   and back   B_j = Σ_s conj(M_s) Y_j(s),   Σ_s conj(M_s) f_c(s) = Σ B_j R_c.
+//   G_u = Σ C_k R_k,   and back   Σ_s conj(M_s) f_c(s) = Σ B_u R_c.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -19,62 +20,65 @@ class spin_summer {
  public:
   explicit spin_summer(const amplitude_basis& basis)
       : basis_(basis.spin()),
-        slots_(basis_->angular().slots()),
-        by_use_(basis_->uses().size()),
-        amplitudes_(basis.coherent_sums() * basis.states()),
-        entries_(basis_->uses().size()) {
-    for (std::size_t u = 0; const auto& [angular, sum] : basis_->uses()) {
-      for (auto target = static_cast<std::uint32_t>(sum * basis.states()); const auto& [slot, factor] : basis_->angular().values(angular)) {
-        if (factor != 0) entries_[u].push_back({slot, target, factor});
-        ++target;
-      }
-      ++u;
+        circuit_(&basis_->circuit()),
+        turn_(circuit_->amplitudes.empty()
+                  ? 0
+                  : circuit_->algebra.program.steps_before(circuit_->amplitudes.front().given.slot)),
+        slots_(circuit_->algebra.program.size()) {
+    for (const auto& [function, radial, use, sign] : basis_->summands(derivative_order::hessian)) {
+      const auto& [given, returned] = circuit_->terminals[use];
+      backward_.push_back({function, radial, returned.slot, sign * returned.factor});
+      if (forward_.size() < basis_->summands(derivative_order::value).size())
+        forward_.push_back({function, radial, given.slot, sign});
     }
+    std::ranges::stable_sort(forward_, {}, &link::slot);
   }
 
   /// |M|² for pack i.
   pack intensity(complex_span coefficients, function_columns radial, const stored_block& block, std::size_t i) {
-    basis_->fill_slots(block, i, slots_.data());
-    std::ranges::fill(by_use_, complex<pack>(0.0));
-    std::ranges::fill(amplitudes_, complex<pack>(0.0));
-    for (const auto& [function, of_radial, use, sign] : basis_->summands(derivative_order::value))
-      by_use_[use] = multiply_add(broadcast(coefficients[function] * double{sign}), radial[of_radial]->load(i), by_use_[use]);
-    for (std::size_t u = 0; u < by_use_.size(); ++u) {
-      const complex<pack> sum = by_use_[u];
-      for (const auto& [slot, target, factor] : entries_[u]) amplitudes_[target] = multiply_add(sum * factor, slots_[slot], amplitudes_[target]);
+    complex<pack>* const slots = slots_.data();
+    const complex_column* const rotations = basis_->rotation_columns(block).data();
+    circuit_->algebra.fill_inputs([=](std::size_t c) { return rotations[c].load(i); }, slots);
+    for (auto next = forward_.cbegin(), end = forward_.cend(); next != end;) {
+      const std::uint32_t slot = next->slot;
+      complex<pack> sum = 0.0;
+      for (; next != end && next->slot == slot; ++next)
+        sum = multiply_add(broadcast(coefficients[next->function] * next->factor), radial[next->radial]->load(i), sum);
+      slots[slot] = sum;
     }
+    circuit_->algebra.program.run(slots, 0, turn_);
     pack total = 0.0;
-    for (const complex<pack>& amplitude : amplitudes_) total += norm(amplitude);
+    for (const auto& [given, returned] : circuit_->amplitudes)
+      total += norm(slots[returned.slot]) * square(returned.factor);
     return total;
   }
 
   /// After that, calls add(c, z) with parts of scale · Σ_s conj(M_s) f_c(s), for the functions up to this order.
   void pass_back(const pack& scale, derivative_order order, function_columns radial, std::size_t i,
                  const std::invocable<std::size_t, complex<pack>> auto& add) {
-    for (std::size_t u = 0; u < by_use_.size(); ++u) {
-      complex<pack> sum = 0.0;
-      for (const auto& [slot, target, factor] : entries_[u]) sum = multiply_add(conj(amplitudes_[target]) * factor, slots_[slot], sum);
-      by_use_[u] = sum * scale;
-    }
-    for (const auto& [function, of_radial, use, sign] : basis_->summands(order)) {
-      const complex<pack> product = by_use_[use] * radial[of_radial]->load(i);
-      add(function, sign < 0 ? -product : product);
-    }
+    complex<pack>* const slots = slots_.data();
+    for (const auto& [given, returned] : circuit_->amplitudes)
+      slots[given.slot] = conj(slots[returned.slot]) * (scale * returned.factor);
+    circuit_->algebra.program.run(slots, turn_);
+    for (const link& each : std::span(backward_).first(basis_->summands(order).size()))
+      add(each.function, slots[each.slot] * each.factor * radial[each.radial]->load(i));
   }
 
  private:
-  /// A value of an angular function that is not 0.
-  struct entry {
+  /// Between a function and a terminal of the circuit.
+  struct link {
+    std::uint32_t function;
+    std::uint32_t radial;
     std::uint32_t slot;
-    std::uint32_t target;
     double factor;
   };
 
   const spin_basis* basis_;
+  const spin_circuit* circuit_;
+  std::size_t turn_;  // the first step of the way back
   std::vector<complex<pack>> slots_;
-  std::vector<complex<pack>> by_use_;      // G, and then B
-  std::vector<complex<pack>> amplitudes_;  // by coherent sum and state
-  std::vector<std::vector<entry>> entries_;
+  std::vector<link> forward_;  // by rising slot
+  std::vector<link> backward_;
 };
 
 }  // namespace amp::detail

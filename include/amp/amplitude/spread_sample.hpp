@@ -41,7 +41,10 @@ class spread_sampler {
   };
 
   explicit spread_sampler(const amplitude_basis& basis)
-      : sums_(basis.layout().size(derivative_order::value) + 1), states_(basis.states()), stored_(basis.stored_columns()), kinematic_(basis.kinematic_columns()) {}
+      : sums_(basis.layout().size(derivative_order::value) + 1),
+        states_(basis.states()),
+        stored_(basis.stored_columns()),
+        kinematic_(basis.kinematic_columns()) {}
 
   /// Several threads may call this and `offer`.
   [[nodiscard]] part start() const {
@@ -55,7 +58,8 @@ class spread_sampler {
       const pack weight = abs(or_one(block.weight, i));
       pack chance = 0.0;
       for (std::size_t k = 0; k < sums_.size(); ++k) {
-        const pack size = weight * (k + 1 < sums_.size() ? squared_size(functions[k], states_, i) : or_one(block.background, i));
+        const pack size =
+            weight * (k + 1 < sums_.size() ? squared_size(functions[k], states_, i) : or_one(block.background, i));
         found.sizes[k].store(i, size);
         found.sums[k] += size;
         chance += size * found.scales[k];
@@ -173,7 +177,8 @@ inline bool still_serves(const spread_sample& spread, const amplitude_basis& bas
     for (std::size_t i = 0; i < packs_per_block; ++i, row += pack::size) {
       const pack weight = abs(block.weight->load(i)) / pack(pack::batch::load_unaligned(&spread.chances[row]));
       for (std::size_t k = 0; k < moved.size(); ++k)
-        moved[k] += lane_sum(weight * abs(squared_size(fresh[k], basis.states(), i) - squared_size(old[k], basis.states(), i)));
+        moved[k] +=
+            lane_sum(weight * abs(squared_size(fresh[k], basis.states(), i) - squared_size(old[k], basis.states(), i)));
     }
   }
   moved = spread.events.processes.added(moved);

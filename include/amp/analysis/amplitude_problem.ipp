@@ -89,7 +89,8 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
   };
   if (!toys_ || table.terms.size() > 1) add(table.terms, quantity_kind::fraction);  // a single term has no pull
   add(table.groups, quantity_kind::group);
-  if (detail::measures_decay_asymmetries(model())) add(table.decay_asymmetries, quantity_kind::other, ".decay_asymmetry");
+  if (detail::measures_decay_asymmetries(model()))
+    add(table.decay_asymmetries, quantity_kind::other, ".decay_asymmetry");
   if (!toys_ && detail::has_both_flavours(samples_)) {
     cp_options assumed = asymmetry_options;
     assumed.integration = integration;

@@ -32,7 +32,10 @@ inline std::string systematic_part(const study_results& studies, const std::stri
 /// As Table 5 of BESIII, JHEP 08 (2022) 196.
 inline table terms_table(const amplitude_model& model, const fit_summary& fit, const fraction_table& fractions,
                          const study_results& studies) {
-  table result{"terms", "Terms", {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]", "decay asymmetry"}, 2};
+  table result{"terms",
+               "Terms",
+               {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]", "decay asymmetry"},
+               2};
   result.caption = studies.systematics ? "The first error is statistical, and the second systematic."
                                        : "The errors are statistical.";
   result.caption += " The statistical error includes that of the Monte Carlo and background samples.";
@@ -51,8 +54,10 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
   };
   for (const fraction& f : fractions.terms) {
     auto& row = add(f, term_decay_label(model, f.name), true);
-    if (const auto alpha = std::ranges::find(fractions.decay_asymmetries, f.name, &fraction::name); alpha != fractions.decay_asymmetries.end())
-      row.back() = with_error(alpha->value, alpha->total_error, 4) + systematic_part(studies, f.name + ".decay_asymmetry", 1, 4);
+    if (const auto alpha = std::ranges::find(fractions.decay_asymmetries, f.name, &fraction::name);
+        alpha != fractions.decay_asymmetries.end())
+      row.back() =
+          with_error(alpha->value, alpha->total_error, 4) + systematic_part(studies, f.name + ".decay_asymmetry", 1, 4);
     const auto& couplings = model.structure().terms[model.term_index(f.name)].weight.couplings;
     if (couplings.size() == 1)
       std::tie(row[2], row[3]) = std::pair{parameter_cell(couplings[0].magnitude), parameter_cell(couplings[0].phase)};
@@ -178,10 +183,11 @@ inline std::vector<table> fraction_tables(const fraction_table& found) {
   std::vector<fraction> largest = found.interference;
   std::ranges::sort(largest, std::greater{}, [](const fraction& f) { return std::abs(f.value); });
   largest.resize(found.terms.size() > widest_interference ? 20 : 0);
-  std::vector all{rows_of("Fit fractions", with_total), rows_of("Groups", found.groups),
+  std::vector all{rows_of("Fit fractions", with_total),
+                  rows_of("Groups", found.groups),
                   rows_of("Background terms, of all", found.backgrounds),
                   rows_of("Longitudinal polarisation", found.longitudinal),
- rows_of("Decay asymmetries", found.decay_asymmetries),
+                  rows_of("Decay asymmetries", found.decay_asymmetries),
                   rows_of("The largest interference", largest)};
   const double worst = std::ranges::max(with_total, {}, &fraction::integration_error).integration_error;
   if (worst > 5e-5) all[0].caption = fmt::format("The integration's own error is up to {:.2g} points.", 100 * worst);

@@ -13,8 +13,8 @@ namespace amp {
 
 /// A model's values at some events.
 struct amplitude_table {
-  /// All of them, on or off. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity. With spin, a
-  /// term has one for each spin state, such as TERM_p12_m12.
+  /// All of them, on or off. A semileptonic term is followed by TERM_flipped, with the lepton's other helicity. With
+  /// spin, a term has one for each spin state, such as TERM_p12_m12.
   std::vector<std::string> terms;
   std::vector<std::complex<double>> amplitudes;  ///< Event by event, each term without its coupling.
   std::vector<double> intensity;                 ///< |M|² of the terms that are on.

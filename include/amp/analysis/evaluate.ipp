@@ -15,7 +15,8 @@ AMP_INLINE std::vector<std::string> amplitude_names(const amplitude_model& model
   std::vector<std::string> names;
   const std::vector<std::string> labels = detail::spin_state_labels(model.structure());
   for (const auto& component : model.structure().components) {
-    for (const std::string& label : labels) detail::find_or_add(names, detail::amplitude_name(model.structure(), component) + label);
+    for (const std::string& label : labels)
+      detail::find_or_add(names, detail::amplitude_name(model.structure(), component) + label);
   }
   return names;
 }

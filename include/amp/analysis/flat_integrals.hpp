@@ -51,7 +51,8 @@ class flat_integrals {
         gram_sum gram;
         gram.reset(functions_);
         source_.for_each_block(
-            first, batch_, [&](const event_block& block) { gram.add(evaluators_[worker](block), &block.weight, basis_->states()); },
+            first, batch_,
+            [&](const event_block& block) { gram.add(evaluators_[worker](block), &block.weight, basis_->states()); },
             replica);
         return [this, replica, part = gram.total()] { sums_[replica] += part; };
       };

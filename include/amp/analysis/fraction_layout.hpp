@@ -52,7 +52,8 @@ class fraction_layout {
     for (const auto& group : model.active_groups()) add_group(group);
     for (const auto& [term, twin] : polarised_.forward) {
       const std::size_t t = index_in(expansion_.terms, term);
-      entries_.push_back({&fraction_table::decay_asymmetries, name(t), coherent_pairs({index_in(expansion_.terms, twin)}), {{t, t}}});
+      entries_.push_back(
+          {&fraction_table::decay_asymmetries, name(t), coherent_pairs({index_in(expansion_.terms, twin)}), {{t, t}}});
     }
   }
 
@@ -78,7 +79,8 @@ class fraction_layout {
       fraction& added = (result.*each.list).emplace_back(estimate(each, sum, parts, of));
       if (each.list == &fraction_table::interference)
         added.total_error = std::max(added.total_error, added.integration_error);
-      if (each.list != &fraction_table::interference && !each.is_asymmetry() && of.statistical != nullptr) add_interval(added);
+      if (each.list != &fraction_table::interference && !each.is_asymmetry() && of.statistical != nullptr)
+        add_interval(added);
     }
     result.mean_intensity = {.name = "mean intensity", .value = sum.value(signal_), .slopes = sum.gradient(signal_)};
     return result;
@@ -88,7 +90,8 @@ class fraction_layout {
   [[nodiscard]] evaluation value_of(const std::string& name, const std::vector<double>& values,
                                     const complex_matrix& integrals) const {
     const auto has_the_name = [&](const entry& each) {
-      return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "") + (each.is_asymmetry() ? ".decay_asymmetry" : "");
+      return name == each.name + (each.list == &fraction_table::longitudinal ? ".longitudinal" : "") +
+                         (each.is_asymmetry() ? ".decay_asymmetry" : "");
     };
     const auto coefficients = expansion_.coefficients.evaluate(values, derivative_order::gradient);
     const term_shares sum(expansion_, coefficients, integrals);
@@ -134,8 +137,9 @@ class fraction_layout {
                                   covariances of) const {
     const term_pairs& whole = wanted.whole.empty() ? signal_ : wanted.whole;
     const auto ratio = [&](const term_shares& s) {
- const double share = s.value(wanted.part) / s.value(whole);
- return wanted.is_asymmetry() ? 2 * share - 1 : share; };
+      const double share = s.value(wanted.part) / s.value(whole);
+      return wanted.is_asymmetry() ? 2 * share - 1 : share;
+    };
     fraction result{wanted.name, ratio(sum)};
     const auto count = static_cast<double>(replicas.size());
     for (const auto& replica : replicas) result.error += square(ratio(replica) - result.value) / (count * (count - 1));

@@ -19,7 +19,8 @@ namespace detail {
 
 inline std::vector<fraction*> entries_of(fraction_table& table) {
   std::vector<fraction*> all{&table.total};
-  for (auto* list : {&table.terms, &table.interference, &table.groups, &table.longitudinal, &table.backgrounds, &table.decay_asymmetries}) {
+  for (auto* list : {&table.terms, &table.interference, &table.groups, &table.longitudinal, &table.backgrounds,
+                     &table.decay_asymmetries}) {
     for (fraction& entry : *list) all.push_back(&entry);
   }
   return all;
@@ -44,7 +45,8 @@ inline bool is_precise(const fraction_table& table, double precision, double neg
       if (!meets(*pair, std::max(pair->error, std::sqrt(a->error * b->error)))) return false;
     }
   }
-  for (const auto* list : {&table.terms, &table.groups, &table.longitudinal, &table.backgrounds, &table.decay_asymmetries}) {
+  for (const auto* list :
+       {&table.terms, &table.groups, &table.longitudinal, &table.backgrounds, &table.decay_asymmetries}) {
     if (!std::ranges::all_of(*list, [&](const fraction& f) { return meets(f, f.error); })) return false;
   }
   return meets(table.total, table.total.error);

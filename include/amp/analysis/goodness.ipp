@@ -12,8 +12,8 @@ namespace amp {
 namespace detail {
 
 /// An event's position in phase space: the masses of all pairs and, beyond three bodies, the one thing that they leave
-/// open, the handedness. A polarised parent adds two directions in its rest frame. Of the orders of identical particles,
-/// the one with the smallest coordinates is taken.
+/// open, the handedness. A polarised parent adds two directions in its rest frame. Of the orders of identical
+/// particles, the one with the smallest coordinates is taken.
 class phase_space_coordinates {
  public:
   explicit phase_space_coordinates(const amplitude_model& model)

@@ -14,7 +14,8 @@ namespace amp::detail {
 
 inline std::string count_title(const mass_projection& mass, const reaction& process) {
   if (mass.degree > 0)
-    return fmt::format("Σ P{}({}) / ({:.3g} MeV/c²)", mass.degree, variable_label(mass.angle, process), 1000 * (mass.edges[1] - mass.edges[0]));
+    return fmt::format("Σ P{}({}) / ({:.3g} MeV/c²)", mass.degree, variable_label(mass.angle, process),
+                       1000 * (mass.edges[1] - mass.edges[0]));
   if (!mass.variable.starts_with('m')) return fmt::format("Events / {:.2g}", mass.edges[1] - mass.edges[0]);
   return fmt::format("{} / ({:.3g} MeV/c²)", mass.entries_per_event > 1 ? "Entries" : "Events",
                      1000 * (mass.edges[1] - mass.edges[0]));
@@ -22,14 +23,15 @@ inline std::string count_title(const mass_projection& mass, const reaction& proc
 
 inline figure mass_figure(const mass_projection& mass, const amplitude_model& model) {
   const std::string label = variable_label(mass.variable, model.process());
-  histogram_view view{mass.degree > 0 ? fmt::format("{}_P{}", mass.angle, mass.degree) : mass.variable,
-                      (mass.degree > 0 ? fmt::format("Moment {} against ", mass.degree) : "") + label.substr(0, label.rfind(" [")),
-                      label,
-                      count_title(mass, model.process()),
-                      mass.edges,
-                      mass.data,
-                      mass.data_variance,
-                      mass.pulls};
+  histogram_view view{
+      mass.degree > 0 ? fmt::format("{}_P{}", mass.angle, mass.degree) : mass.variable,
+      (mass.degree > 0 ? fmt::format("Moment {} against ", mass.degree) : "") + label.substr(0, label.rfind(" [")),
+      label,
+      count_title(mass, model.process()),
+      mass.edges,
+      mass.data,
+      mass.data_variance,
+      mass.pulls};
   view.curves.push_back({"fit", fit_pen, outline_of(mass.edges, mass.fit)});
   if (std::ranges::count(mass.background, 0) < std::ssize(mass.background))
     view.curves.push_back({"background", background_pen, outline_of(mass.edges, mass.background)});

@@ -49,8 +49,8 @@ struct dalitz_plot {
 
 /// The histograms behind the plots of a report.
 struct fit_projections {
-  std::vector<mass_projection> masses;  ///< Of every set of final particles, and then any angles.
-  dalitz_plot plane;                    ///< In the two squared masses that hold most of the model's resonances.
+  std::vector<mass_projection> masses;        ///< Of every set of final particles, and then any angles.
+  dalitz_plot plane;                          ///< In the two squared masses that hold most of the model's resonances.
   std::vector<mass_projection> moments = {};  ///< Of each helicity angle, against the mass of the state that decays.
 };
 

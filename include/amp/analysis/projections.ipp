@@ -72,17 +72,21 @@ class projector {
   using event_variable = std::function<entry(const event_table&, std::size_t e, bool is_conjugate)>;
 
   [[nodiscard]] mass_projection mass(const invariant& variable) const {
-    return onto(variable.name(), round_axis(variable, bins()), mapped(variable.equivalents(model_.process()), plain<invariant>));
+    return onto(variable.name(), round_axis(variable, bins()),
+                mapped(variable.equivalents(model_.process()), plain<invariant>));
   }
 
   /// Its cosine, or its azimuth.
   [[nodiscard]] mass_projection angle(const shown_vertex& vertex, bool is_azimuth) const {
     const double end = is_azimuth ? std::numbers::pi : 1;
     const auto of = [=](const helicity_angles& angles) -> event_variable {
-      return [=](const event_table& events, std::size_t e, bool is_conjugate) { return entry{angles(events, e, is_conjugate)[is_azimuth ? 1 : 0]}; };
+      return [=](const event_table& events, std::size_t e, bool is_conjugate) {
+        return entry{angles(events, e, is_conjugate)[is_azimuth ? 1 : 0]};
+      };
     };
     return onto((is_azimuth ? "phi" : "cos") + vertex.combinations[0].suffix(),
-                invariant_histogram::axis(static_cast<unsigned>(bins() / 2), -end, end), mapped(vertex.combinations, of));
+                invariant_histogram::axis(static_cast<unsigned>(bins() / 2), -end, end),
+                mapped(vertex.combinations, of));
   }
 
   [[nodiscard]] mass_projection moment(const shown_vertex& vertex, unsigned degree) const {
@@ -200,7 +204,9 @@ class projector {
  private:
   template <std::invocable<event_table, std::size_t> Variable>
   static event_variable plain(const Variable& variable) {
-    return [variable](const event_table& events, std::size_t e, bool /*is_conjugate*/) { return entry{variable(events, e)}; };
+    return [variable](const event_table& events, std::size_t e, bool /*is_conjugate*/) {
+      return entry{variable(events, e)};
+    };
   }
 
   [[nodiscard]] double bins() const { return std::clamp(5 * std::cbrt(events_ / weight_ratio_), 25.0, 130.0); }
@@ -220,7 +226,8 @@ class projector {
   }
 
   /// `entries` are effective data events. What is left at the end joins the bin before.
-  void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& squares, const real_vector& fit_variance) const {
+  void add_pulls(mass_projection& result, const real_vector& entries, const real_vector& squares,
+                 const real_vector& fit_variance) const {
     constexpr double least_entries = 10 - 1e-9;
     std::vector<std::size_t> cuts{0};
     double merged = 0;
@@ -238,7 +245,8 @@ class projector {
       };
       result.pulls.push_back({{result.edges[cuts[k]], result.edges[cuts[k + 1]]},
                               {},
-                              (sum(result.data) - sum(result.fit)) / std::sqrt(std::max(sum(squares), 0.0) * weight_ratio_ + sum(fit_variance))});
+                              (sum(result.data) - sum(result.fit)) /
+                                  std::sqrt(std::max(sum(squares), 0.0) * weight_ratio_ + sum(fit_variance))});
     }
   }
 
@@ -263,7 +271,8 @@ AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::ve
   std::vector<std::function<mass_projection()>> wanted;
   for (const invariant& variable : variables) wanted.emplace_back([&, variable] { return source.mass(variable); });
   for (const shown_vertex& vertex : shown_vertices(fitted)) {
-    for (const bool is_azimuth : {false, true}) wanted.emplace_back([&, vertex, is_azimuth] { return source.angle(vertex, is_azimuth); });
+    for (const bool is_azimuth : {false, true})
+      wanted.emplace_back([&, vertex, is_azimuth] { return source.angle(vertex, is_azimuth); });
     const particle_set mother = vertex.combinations[0].mother();
     const bool has_moments = mother != fitted.process().all() && !fitted.process().has_fixed_mass(mother);
     for (unsigned degree = 1; has_moments && degree <= 2 * vertex.spin; ++degree)

@@ -34,8 +34,9 @@ inline significance_table significance(const fit_result& nominal, const std::vec
 }
 
 /// Of hypotheses that are terms or groups. `nominal` is the fit with the first.
-inline hypothesis_comparison compare(const fit_result& nominal, const std::vector<sample>& samples, const std::vector<std::string>& names,
-                                     std::size_t toys = 200, const fit_options& options = {}) {
+inline hypothesis_comparison compare(const fit_result& nominal, const std::vector<sample>& samples,
+                                     const std::vector<std::string>& names, std::size_t toys = 200,
+                                     const fit_options& options = {}) {
   return compare(solution_of(nominal, samples), names, toys, options);
 }
 

@@ -132,7 +132,10 @@ inline void significance_options_of(const option_list& add) {
 }
 
 inline void compare_options_of(const option_list& add) {
-  add.app.add_option("NAME", add.to.scanned, "Two or more terms or groups that exclude each other; the first is the nominal one")->required();
+  add.app
+      .add_option("NAME", add.to.scanned,
+                  "Two or more terms or groups that exclude each other; the first is the nominal one")
+      ->required();
   add.count("--toys", add.to.count = 200, 10, 1e7, "Of each hypothesis; by default 200");
 }
 
@@ -168,7 +171,8 @@ inline std::vector<command> commands_of(const frontend& kind) {
            study({"starts"}), fit_options_of, run_fit},
           {"significance", "Refit without each signal, and with each candidate",
            study({"significance", "further significances"}), significance_options_of, run_significance},
-          {"compare", "Tell hypotheses apart, such as spins and parities, by toys of each", study({"hypotheses"}), compare_options_of, run_compare},
+          {"compare", "Tell hypotheses apart, such as spins and parities, by toys of each", study({"hypotheses"}),
+           compare_options_of, run_compare},
           {"limit", "The Bayesian upper limit on a fraction, a yield or another quantity", study({"limits"}),
            limit_options_of, run_limit},
           {"scan", "The profile likelihood in one or two quantities", study({"scan"}), scan_options_of, run_scan},

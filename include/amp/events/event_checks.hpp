@@ -19,7 +19,8 @@ namespace amp::detail {
 /// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free.
 auto is_near_its_mass(const auto& momentum, const long_lived_state& state, const reaction& process) {
   double freed = state.mass;
-  for (std::size_t k = 0; k < process.size(); ++k) freed -= (state.particles & only_particle(k)) != 0 ? process.final_state[k].mass : 0;
+  for (std::size_t k = 0; k < process.size(); ++k)
+    freed -= (state.particles & only_particle(k)) != 0 ? process.final_state[k].mass : 0;
   return abs(sqrt(abs(mass2(momentum))) - state.mass) < 0.02 + 0.1 * freed;
 }
 
@@ -85,7 +86,8 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
       numbers.push_back(std::to_string(k + 1));
     }
     if (!is_near_its_mass(own, state, process))
-      return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}", joined(numbers, " and "), signed_root(mass2(own)), state.name, state.mass);
+      return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}",
+                         joined(numbers, " and "), signed_root(mass2(own)), state.name, state.mass);
   }
   return {};
 }

@@ -1,5 +1,5 @@
-// The angles of one vertex, in the frames of docs/spin.md. Particles count from 1: "cos_1_12" is the cosine of the polar
-// angle of particle 1 in the frame of 1 and 2, and "phi_1_12" its azimuth.
+// The angles of one vertex, in the frames of docs/spin.md. Particles count from 1: "cos_1_12" is the cosine of the
+// polar angle of particle 1 in the frame of 1 and 2, and "phi_1_12" its azimuth.
 #pragma once
 
 #include <array>

@@ -77,7 +77,8 @@ struct invariant {
     std::vector<invariant> all;
     for (std::size_t count = 2; count < process.size(); ++count) {
       for (particle_set particles = 3; particles < process.all(); ++particles) {
-        if (std::cmp_equal(std::popcount(particles), count) && !process.has_fixed_mass(particles)) all.push_back({particles, squared});
+        if (std::cmp_equal(std::popcount(particles), count) && !process.has_fixed_mass(particles))
+          all.push_back({particles, squared});
       }
     }
     return all;
@@ -98,9 +99,7 @@ struct invariant {
   [[nodiscard]] double low(const reaction& process) const { return of_mass(process.threshold(particles)); }
   [[nodiscard]] double high(const reaction& process) const { return of_mass(process.widest_limit(particles)); }
 
-  [[nodiscard]] invariant after(const exchange& indices) const {
-    return {after_exchange(particles, indices), squared};
-  }
+  [[nodiscard]] invariant after(const exchange& indices) const { return {after_exchange(particles, indices), squared}; }
 
   /// Itself, and those that identical particles make the same.
   [[nodiscard]] std::vector<invariant> equivalents(const reaction& process) const {

@@ -1,5 +1,5 @@
-// Hypotheses that are not nested, such as the spins and parities of one state. Their ΔNLL is no χ², so toys of each give
-// its distribution.
+// Hypotheses that are not nested, such as the spins and parities of one state. Their ΔNLL is no χ², so toys of each
+// give its distribution.
 #pragma once
 
 #include <cmath>
@@ -45,8 +45,8 @@ struct hypothesis_comparison {
   [[nodiscard]] AMP_INLINE const alternative_hypothesis& operator[](const std::string& name) const;
 };
 
-/// Each name is a term or a group. Its hypothesis is the model with it on, and the others off. The first is the nominal one,
-/// and `nominal` should be its fit. Toys are drawn from each hypothesis as it was fitted to the data.
+/// Each name is a term or a group. Its hypothesis is the model with it on, and the others off. The first is the nominal
+/// one, and `nominal` should be its fit. Toys are drawn from each hypothesis as it was fitted to the data.
 AMP_INLINE hypothesis_comparison compare(const solution& nominal, const std::vector<std::string>& names,
                                          std::size_t toys = 200, const fit_options& options = {});
 

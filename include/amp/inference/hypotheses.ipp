@@ -42,7 +42,8 @@ class hypothesis_toys {
     std::vector<std::unique_ptr<problem>> truths;
     for (const solution& each : fits_) {
       truths.push_back(each.fitted->clone());
-      for (const std::string& note : truths.back()->prepare_toys({.fit = one_of_many(options_, team_, 1)}).notes) find_or_add(result.notes, note);
+      for (const std::string& note : truths.back()->prepare_toys({.fit = one_of_many(options_, team_, 1)}).notes)
+        find_or_add(result.notes, note);
     }
     task_list list = refit_list("hypotheses", count * fits_.size(), fits_.front(), options_);
     append(list.identity, mapped(fits_, &solution::nll));
@@ -52,10 +53,13 @@ class hypothesis_toys {
     });
     for (std::size_t k = 1; k < fits_.size(); ++k) {
       result.alternatives.push_back(summary_of(k, records));
-      if (!fits_[k].converged) result.notes.push_back("the fit with " + names_[k] + " did not converge: " + fits_[k].verdict);
+      if (!fits_[k].converged)
+        result.notes.push_back("the fit with " + names_[k] + " did not converge: " + fits_[k].verdict);
       const alternative_hypothesis& added = result.alternatives.back();
-      if (const std::size_t failed = 2 * count - added.if_true.values.size() - added.if_nominal.values.size(); failed > 0)
-        result.notes.push_back(fmt::format("{} of the {} toys for {} are left out, since a fit did not converge", failed, 2 * count, names_[k]));
+      if (const std::size_t failed = 2 * count - added.if_true.values.size() - added.if_nominal.values.size();
+          failed > 0)
+        result.notes.push_back(fmt::format("{} of the {} toys for {} are left out, since a fit did not converge",
+                                           failed, 2 * count, names_[k]));
     }
     return result;
   }
@@ -83,15 +87,19 @@ class hypothesis_toys {
     const auto distribution = [&](std::size_t truth) {
       toy_distribution found;
       for (std::size_t task = truth; task < records.size(); task += fits_.size()) {
-        if (const double delta = records[task].at(k) - records[task][0]; std::isfinite(delta)) found.values.push_back(delta);
+        if (const double delta = records[task].at(k) - records[task][0]; std::isfinite(delta))
+          found.values.push_back(delta);
       }
       std::tie(found.mean, found.spread) = mean_and_spread(found.values);
       return found;
     };
-    alternative_hypothesis entry{names_[k], fits_[k].nll - fits_[0].nll, fits_[k].converged, distribution(0), distribution(k)};
+    alternative_hypothesis entry{names_[k], fits_[k].nll - fits_[0].nll, fits_[k].converged, distribution(0),
+                                 distribution(k)};
     const real_vector& own = entry.if_true.values;
-    entry.converged = entry.converged && 2 * fits_.size() * std::min(own.size(), entry.if_nominal.values.size()) > records.size();
-    entry.exceeding = static_cast<std::size_t>(std::ranges::count_if(own, [&](double delta) { return delta >= entry.delta_nll; }));
+    entry.converged =
+        entry.converged && 2 * fits_.size() * std::min(own.size(), entry.if_nominal.values.size()) > records.size();
+    entry.exceeding =
+        static_cast<std::size_t>(std::ranges::count_if(own, [&](double delta) { return delta >= entry.delta_nll; }));
     entry.p_value = static_cast<double>(entry.exceeding + 1) / static_cast<double>(own.size() + 1);
     entry.significance = (entry.delta_nll - entry.if_true.mean) / entry.if_true.spread;
     entry.nominal_deviation = (entry.delta_nll - entry.if_nominal.mean) / entry.if_nominal.spread;
@@ -114,8 +122,8 @@ AMP_INLINE const alternative_hypothesis& hypothesis_comparison::operator[](const
   return detail::entry_named(name, "hypothesis", {&alternatives});
 }
 
-AMP_INLINE hypothesis_comparison compare(const solution& nominal, const std::vector<std::string>& names, std::size_t toys,
-                                         const fit_options& options) {
+AMP_INLINE hypothesis_comparison compare(const solution& nominal, const std::vector<std::string>& names,
+                                         std::size_t toys, const fit_options& options) {
   if (toys < 10) throw input_error("a comparison needs at least 10 toys");
   return detail::hypothesis_toys(detail::for_refits(nominal, options), names, options).run(toys);
 }

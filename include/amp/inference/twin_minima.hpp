@@ -32,9 +32,12 @@ class twin_minima {
       const real_vector apart = metric.distances(function.preferred_point(end.x), function.preferred_point(best.x));
       const auto furthest = std::ranges::max_element(apart);
       if (!(*furthest > 3 * std::sqrt(found.unit))) continue;
-      if (length(metric.distances(end.x, function.start())) < length(metric.distances(best.x, function.start()))) std::swap(end, best);
+      if (length(metric.distances(end.x, function.start())) < length(metric.distances(best.x, function.start())))
+        std::swap(end, best);
       const auto i = static_cast<std::size_t>(furthest - apart.begin());
-      notes = {fmt::format("a solution with another {} has the same likelihood; this one is nearer to the starting values", floating[i].name)};
+      notes = {
+          fmt::format("a solution with another {} has the same likelihood; this one is nearer to the starting values",
+                      floating[i].name)};
     }
     return notes;
   }
@@ -45,7 +48,8 @@ class twin_minima {
 
   /// In errors. A full turn changes nothing, and nor does a magnitude's sign with half a turn.
   [[nodiscard]] real_vector distances(real_vector a, real_vector b) const {
-    for (const auto& [magnitude, phase] : couplings_) a[phase] += a[magnitude] * b[magnitude] < 0 ? std::numbers::pi : 0;
+    for (const auto& [magnitude, phase] : couplings_)
+      a[phase] += a[magnitude] * b[magnitude] < 0 ? std::numbers::pi : 0;
     for (std::size_t i = 0; i < a.size(); ++i) {
       const parameter_role role = floating_[i].role;
       const double difference = role == parameter_role::magnitude ? std::abs(a[i]) - std::abs(b[i]) : a[i] - b[i];

@@ -57,7 +57,9 @@ class decay_channel {
   }
 
   /// The same channel in the helicity formalism, which has higher spins, and long-lived states within a chain.
-  [[nodiscard]] constexpr auto by_helicities() const { return helicity_channel<detail::standard_spin_state, Parent, Final...>(*this); }
+  [[nodiscard]] constexpr auto by_helicities() const {
+    return helicity_channel<detail::standard_spin_state, Parent, Final...>(*this);
+  }
 
   auto operator[](const auto& option) const { return detail::vertex_builder<decay_channel>{*this}[option]; }
   auto operator()(const auto&... daughters) const { return detail::vertex_builder<decay_channel>{*this}(daughters...); }
@@ -142,7 +144,8 @@ struct channel_start {
                                      detail::is_whole((Final::properties.spin + ... + Parent::properties.spin));
     if constexpr (!require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...>) {
       return detail::mistake{};
-    } else if constexpr (!require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent, Final...>) {
+    } else if constexpr (!require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent,
+                                  Final...>) {
       return detail::mistake{};
     } else if constexpr (require<has_its_baryons, grammar_fault::baryons_in_channel, Parent, Final...>) {
       return of_its_kind<Final...>();
@@ -157,7 +160,8 @@ struct channel_start {
     constexpr int leptons = ((Final::properties.lepton_family != 0 ? 1 : 0) + ...);
     constexpr int charged_leptons = ((Final::properties.lepton_family * Final::properties.charge != 0 ? 1 : 0) + ...);
     constexpr bool is_a_pair = leptons == 2 && charged_leptons == 1 && (Final::properties.lepton_family + ...) == 0;
-    constexpr double of_hadrons = ((Final::properties.lepton_family == 0 ? Final::properties.spin : 0) + ... + Parent::properties.spin);
+    constexpr double of_hadrons =
+        ((Final::properties.lepton_family == 0 ? Final::properties.spin : 0) + ... + Parent::properties.spin);
     if constexpr (leptons == 0 && of_hadrons == 0) {
       return decay_channel<Parent, Final...>{};
     } else if constexpr (leptons == charged_leptons && (Final::properties.lepton_family + ...) == 0) {

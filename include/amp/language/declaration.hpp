@@ -54,8 +54,8 @@ struct decay_node {
   std::string branch_coupling = {};  ///< The name that one of those couplings got by default.
   std::vector<decay_node> daughters = {};
   std::vector<declared_scale> scales = {};
-  std::string current = {};            ///< Of a semileptonic vertex: which part of its amplitude this is.
-  kernel_pointer tensor = {};          ///< Its tensor_formula, if its width may be the one that its decays imply.
+  std::string current = {};    ///< Of a semileptonic vertex: which part of its amplitude this is.
+  kernel_pointer tensor = {};  ///< Its tensor_formula, if its width may be the one that its decays imply.
   bool has_implied_width = false;
 
   // Of the helicity formalism.
@@ -119,8 +119,8 @@ struct declared_channel {
   /// The particles are the same by type; their masses need not be.
   [[nodiscard]] bool agrees_with(const declared_channel& other) const {
     const auto mass = &particle_properties::mass;
-    return conventions == other.conventions && spin_state == other.spin_state && process.parent.mass == other.process.parent.mass &&
-           process.mass_range == other.process.mass_range &&
+    return conventions == other.conventions && spin_state == other.spin_state &&
+           process.parent.mass == other.process.parent.mass && process.mass_range == other.process.mass_range &&
            std::ranges::equal(process.final_state, other.process.final_state, {}, mass, mass);
   }
 };

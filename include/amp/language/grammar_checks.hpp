@@ -20,10 +20,12 @@ constexpr void check_vertex() {
   static_assert(Fault != charge, "amp: this decay does not conserve charge");
   static_assert(Fault != strangeness, "amp: this strong decay does not conserve strangeness");
   static_assert(Fault != baryon_number, "amp: this decay does not conserve baryon number");
-  static_assert(Fault != spin_too_high, "amp: spins and orbital momenta go up to 3, and further in a channel that is .by_helicities()");
+  static_assert(Fault != spin_too_high,
+                "amp: spins and orbital momenta go up to 3, and further in a channel that is .by_helicities()");
   static_assert(Fault != beyond_helicities, "amp: spins go up to 9/2, and orbital momenta up to 6");
   static_assert(Fault != charge_conjugation, "amp: this decay does not conserve C parity");
-  static_assert(Fault != g_parity, "amp: this strong decay does not conserve G parity; if it is meant, mark it [electromagnetic]");
+  static_assert(Fault != g_parity,
+                "amp: this strong decay does not conserve G parity; if it is meant, mark it [electromagnetic]");
   static_assert(Fault != angular_momentum, "amp: this decay, in this wave, does not conserve angular momentum");
   static_assert(Fault != parity, "amp: this strong decay, in this wave, does not conserve parity");
   static_assert(Fault != bose_symmetry, "amp: Bose or Fermi symmetry forbids two identical particles in this wave");
@@ -74,9 +76,11 @@ constexpr void check_grammar() {
   static_assert(Fault != not_a_daughter, "amp: a daughter is a particle, or a resonance with its (daughter, daughter)");
   static_assert(Fault != wrong_final_state, "amp: this chain does not end in the channel's final state");
   static_assert(Fault != spin_in_channel, "amp: the hadrons of a semileptonic channel have spin 0, or decay");
-  static_assert(Fault != baryons_in_channel, "amp: this channel does not conserve baryon number, or has an odd number of fermions");
+  static_assert(Fault != baryons_in_channel,
+                "amp: this channel does not conserve baryon number, or has an odd number of fermions");
   static_assert(Fault != beams_without_vector, "amp: e+e- beams make a parent of spin 1");
-  static_assert(Fault != vector_without_half, "amp: a polarisation vector is for spin 1/2; give any other parent .with_density(...)");
+  static_assert(Fault != vector_without_half,
+                "amp: a polarisation vector is for spin 1/2; give any other parent .with_density(...)");
   static_assert(Fault != charge_in_channel, "amp: this channel does not conserve charge");
   static_assert(Fault != too_few_in_channel, "amp: a channel has at least three final particles");
   static_assert(Fault != no_coupling, "amp: each term needs a coupling, as in coupling(1, 0) * D(rho, K_minus)");
@@ -118,7 +122,9 @@ struct mistake {
   mistake operator()(const auto&... /*daughters*/) const { return {}; }
   [[nodiscard]] mistake named(const auto& /*name*/) const { return {}; }
   [[nodiscard]] static constexpr mistake with(const conventions& /*choices*/) { return {}; }
-  [[nodiscard]] static constexpr mistake with_masses(double /*parent*/, std::initializer_list<double> /*final*/) { return {}; }
+  [[nodiscard]] static constexpr mistake with_masses(double /*parent*/, std::initializer_list<double> /*final*/) {
+    return {};
+  }
   [[nodiscard]] static constexpr mistake from_beams() { return {}; }
   [[nodiscard]] static constexpr mistake unpolarised() { return {}; }
   [[nodiscard]] static constexpr mistake polarised(const auto&... /*components*/) { return {}; }

@@ -15,7 +15,8 @@ namespace amp {
 namespace detail {
 
 /// Those of the density_elements, for ρ given as a function of its row and column.
-inline std::vector<parameter> density_parameters(double spin, const std::invocable<std::size_t, std::size_t> auto& rho) {
+inline std::vector<parameter> density_parameters(double spin,
+                                                 const std::invocable<std::size_t, std::size_t> auto& rho) {
   std::vector<parameter> all;
   for (const density_element& element : density_elements(spin)) {
     const auto& [row, column, slope] = element.entries[0];
@@ -29,20 +30,28 @@ inline std::vector<parameter> density_parameters(double spin, const std::invocab
   return all;
 }
 
-[[gnu::cold]] inline std::vector<parameter> spin_parameters(const particle_properties& parent, standard_spin_state state) {
+[[gnu::cold]] inline std::vector<parameter> spin_parameters(const particle_properties& parent,
+                                                            standard_spin_state state) {
   if (state == standard_spin_state::unstated && parent.spin == 1 && parent.parity < 0 && parent.C < 0)
-    throw error_saying({"say how the ", parent.name, " is produced: end its channel with .from_beams() for e+e- collisions along z, or with .unpolarised()"});
+    throw error_saying(
+        {"say how the ", parent.name,
+         " is produced: end its channel with .from_beams() for e+e- collisions along z, or with .unpolarised()"});
   return density_parameters(parent.spin, [&](std::size_t r, std::size_t c) -> std::complex<double> {
     if (state == standard_spin_state::from_beams) return r == c && r != 1 ? 0.5 : 0;
     return r == c ? 1 / (2 * parent.spin + 1) : 0;
   });
 }
 
-inline std::vector<parameter> spin_parameters(const particle_properties& /*parent*/, std::vector<parameter> given) { return given; }
+inline std::vector<parameter> spin_parameters(const particle_properties& /*parent*/, std::vector<parameter> given) {
+  return given;
+}
 
-[[gnu::cold]] inline std::vector<parameter> density_from(const particle_properties& parent, const std::vector<std::vector<std::complex<double>>>& rows) {
+[[gnu::cold]] inline std::vector<parameter> density_from(const particle_properties& parent,
+                                                         const std::vector<std::vector<std::complex<double>>>& rows) {
   const std::size_t size = multiplicity(parent.spin);
-  const auto refuse = [&](const std::string& fault) { return error_saying({"the density matrix of ", parent.name, " ", fault}); };
+  const auto refuse = [&](const std::string& fault) {
+    return error_saying({"the density matrix of ", parent.name, " ", fault});
+  };
   if (rows.size() != size || std::ranges::any_of(rows, [&](const auto& row) { return row.size() != size; }))
     throw refuse("needs " + std::to_string(size) + " rows and columns");
   double trace = 0;
@@ -70,7 +79,8 @@ class helicity_channel {
   static constexpr bool has_lineshape = false;
   static constexpr std::size_t size = sizeof...(Final);  ///< Of the final state.
 
-  constexpr explicit helicity_channel(const plain_channel& plain = {}, State state = {}) : plain_(plain), state_(std::move(state)) {}
+  constexpr explicit helicity_channel(const plain_channel& plain = {}, State state = {})
+      : plain_(plain), state_(std::move(state)) {}
 
   /// @{
   /// As for any channel.
@@ -92,13 +102,15 @@ class helicity_channel {
 
   /// A vector from unpolarised e⁺e⁻ beams along z.
   [[nodiscard]] constexpr standard_channel from_beams() const {
-    static_cast<void>(detail::require<Parent::properties.spin == 1, detail::grammar_fault::beams_without_vector, Parent>);
+    static_cast<void>(detail::require < Parent::properties.spin == 1, detail::grammar_fault::beams_without_vector,
+                      Parent >);
     return standard_channel(plain_, detail::standard_spin_state::from_beams);
   }
 
   /// A parent of spin ½. Its parameters are "polarisation.x", ".y" and ".z".
   [[nodiscard]] stated_channel polarised(const parameter& x, const parameter& y, const parameter& z) const {
-    static_cast<void>(detail::require<Parent::properties.spin == 0.5, detail::grammar_fault::vector_without_half, Parent>);
+    static_cast<void>(detail::require < Parent::properties.spin == 0.5, detail::grammar_fault::vector_without_half,
+                      Parent >);
     std::vector all{x, y, z};
     for (std::size_t k = 0; const detail::density_element& element : detail::density_elements(0.5)) {
       all[k] = detail::narrowed(all[k], -1, 1);
@@ -113,7 +125,9 @@ class helicity_channel {
   }
 
   auto operator[](const auto& option) const { return detail::vertex_builder<helicity_channel>{*this}[option]; }
-  auto operator()(const auto&... daughters) const { return detail::vertex_builder<helicity_channel>{*this}(daughters...); }
+  auto operator()(const auto&... daughters) const {
+    return detail::vertex_builder<helicity_channel>{*this}(daughters...);
+  }
 
  private:
   template <class, int, int, class, bool>
@@ -130,7 +144,8 @@ class helicity_channel {
       declared_channel declared = plain_.declared();
       declared.helicity_paths = helicity_paths;
       declared.spin_state = spin_parameters(Parent::properties, state_);
-      return term<standard_channel, true, kinds_of<Kinds, spin_kind>>(declaration_of(std::move(declared), std::move(paths)));
+      return term<standard_channel, true, kinds_of<Kinds, spin_kind>>(
+          declaration_of(std::move(declared), std::move(paths)));
     }
   }
 

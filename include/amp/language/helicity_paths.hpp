@@ -50,7 +50,10 @@ class conjugate_chain {
   explicit conjugate_chain(const decay_node& root) { collect(root); }
 
   [[noreturn]] static void refuse(const std::string& cause) {
-    throw error_saying({"with_conjugate() needs strong decays of a state of definite C into a final state that is its own conjugate, but ", cause});
+    throw error_saying(
+        {"with_conjugate() needs strong decays of a state of definite C into a final state that is its own conjugate, "
+         "but ",
+         cause});
   }
 
   void collect(const decay_node& node) {
@@ -72,7 +75,8 @@ class conjugate_chain {
     if (p.antiparticle.empty() && own == 0) refuse(std::string(p.name) + " has no .C");
     if (p.antiparticle.empty()) sign_ *= own;
     if (!is_whole(p.spin) && p.name < p.antiparticle) sign_ = -sign_;
-    const auto found = std::ranges::find(ends_, antiparticle_of(p).name, [](const decay_node* end) { return end->particle.name; });
+    const auto found =
+        std::ranges::find(ends_, antiparticle_of(p).name, [](const decay_node* end) { return end->particle.name; });
     if (found == ends_.end()) refuse(std::string(p.name) + " lacks its antiparticle");
     const decay_node* partner = *found;
     ends_.erase(found);

@@ -73,7 +73,7 @@ class semileptonic_vertex {
     if constexpr (!are_allowed<false, Trees...>()) {
       return mistake{};
     } else if constexpr (require<(Channel::template is_final_state<Trees, Lepton, Neutrino> && ...),
-                          grammar_fault::wrong_final_state, typename Trees::head...>) {
+                                 grammar_fault::wrong_final_state, typename Trees::head...>) {
       if constexpr (require<(Factors::fits(static_cast<int>(Trees::state.spin), Trees::state.parity) && ...),
                             grammar_fault::wrong_form_factors, typename Trees::head...>) {
         const std::array kernels{+[](const current_setting& setting) {

@@ -1,4 +1,5 @@
-// What a vertex of the helicity formalism may say about its couplings: `N1520[waves{{1, 1, 1}, {1, 2, coupling(0.4, 2)}}]`.
+// What a vertex of the helicity formalism may say about its couplings: `N1520[waves{{1, 1, 1}, {1, 2, coupling(0.4,
+// 2)}}]`.
 #pragma once
 
 #include <initializer_list>
@@ -64,7 +65,8 @@ inline constexpr electromagnetic_option electromagnetic;
 namespace detail {
 
 /// The first stands for all waves.
-using coupling_choice = std::variant<std::monostate, lowest_waves_option, waves, helicities, decay_asymmetry, baryon_pair>;
+using coupling_choice =
+    std::variant<std::monostate, lowest_waves_option, waves, helicities, decay_asymmetry, baryon_pair>;
 
 }  // namespace detail
 }  // namespace amp

@@ -79,10 +79,11 @@ struct term : bindable<term<Channel, Coupled, Kinds>> {
   /// Incoherent, and no part of the signal that the fit fractions refer to.
   [[nodiscard]] term background() const { return detail::with_coherence(*this, {"", true}); }
 
-  /// With the chain that charge conjugation makes of it, by the same couplings and with the sign that C demands. It is for
-  /// the helicity formalism.
+  /// With the chain that charge conjugation makes of it, by the same couplings and with the sign that C demands. It is
+  /// for the helicity formalism.
   [[nodiscard]] term with_conjugate() const {
-    if (declaration.channel.helicity_paths == nullptr) throw input_error("with_conjugate() is for a channel with spin, or one that is .by_helicities()");
+    if (declaration.channel.helicity_paths == nullptr)
+      throw input_error("with_conjugate() is for a channel with spin, or one that is .by_helicities()");
     term copy = *this;
     copy.declaration.terms.front().adds_conjugate = true;
     return copy;
@@ -138,7 +139,8 @@ const model_declaration& for_blocks(const Terms& terms) {
 
 [[gnu::cold, gnu::noinline]] inline model_declaration concatenated(model_declaration a, const model_declaration& b) {
   if (!a.channel.agrees_with(b.channel)) {
-    throw input_error("the terms of a model must come from channels with the same masses and conventions, and one spin state");
+    throw input_error(
+        "the terms of a model must come from channels with the same masses and conventions, and one spin state");
   }
   for (const declared_term& each : b.terms) a.terms.push_back(each);
   return a;

@@ -26,7 +26,9 @@ struct final_particle {
   static constexpr bool has_tensor = Particle::properties.spin == 0;
 
   template <bool ByHelicities>
-  static constexpr bool is_allowed() { return true; }
+  static constexpr bool is_allowed() {
+    return true;
+  }
 };
 
 template <bool ByHelicities, class Tree, class... More>
@@ -65,7 +67,8 @@ struct tree {
   template <bool ByHelicities>
   static constexpr bool is_allowed() {
     if constexpr (are_allowed<ByHelicities, First, Second>()) {
-      return detail::is_allowed<(ByHelicities ? OfHelicities : OfTensors), Head, typename First::head, typename Second::head>();
+      return detail::is_allowed<(ByHelicities ? OfHelicities : OfTensors), Head, typename First::head,
+                                typename Second::head>();
     }
     return false;
   }

@@ -96,7 +96,9 @@ struct vertex_builder {
     return changed<require<S == unnamed, grammar_fault::second_wave, particle>, L, Spin>(shape);
   }
 
-  auto operator[](electromagnetic_option /*option*/) const { return vertex_builder<Head, L, S, Shape, true>{head, conventions, shape}; }
+  auto operator[](electromagnetic_option /*option*/) const {
+    return vertex_builder<Head, L, S, Shape, true>{head, conventions, shape};
+  }
 
   template <class Option>
   auto operator[](const Option& option) const {
@@ -152,7 +154,9 @@ struct vertex_builder {
   template <class First, class Second, class... A, class... B>
   [[nodiscard]] auto join_pairs(const First& first, const Second& second,
                                 hana::tuple<hana::tuple<A, B>...> /*pairs*/) const {
-    if constexpr ((is_allowed<certain_fault<typename A::type, typename B::type>(), particle, typename A::type::head, typename B::type::head>() && ...)) {
+    if constexpr ((is_allowed<certain_fault<typename A::type, typename B::type>(), particle, typename A::type::head,
+                              typename B::type::head>() &&
+                   ...)) {
       const std::array<decay_node, sizeof...(A)> blank{blank_node<typename A::type, typename B::type>()...};
       constexpr bool is_cascade = (... || (A::type::size + B::type::size > 2));
       using kinds = kinds_of<typename First::kinds, typename Second::kinds, decltype(own_kinds<is_cascade>()),
@@ -179,14 +183,17 @@ struct vertex_builder {
   static constexpr vertex_fault certain_fault() {
     const bool has_spin = !A::has_tensor && A::size == 1;
     const bool needs_helicities = has_spin || (!B::has_tensor && B::size == 1) || !is_whole(particle::properties.spin);
-    return needs_helicities || of_tensors<A, B>.fault == of_helicities<A, B>.fault ? of_helicities<A, B>.fault : vertex_fault::none;
+    return needs_helicities || of_tensors<A, B>.fault == of_helicities<A, B>.fault ? of_helicities<A, B>.fault
+                                                                                   : vertex_fault::none;
   }
 
   template <class A, class B>
-  static constexpr vertex_choice choice = of_tensors<A, B>.fault == vertex_fault::none ? of_tensors<A, B> : of_helicities<A, B>;
+  static constexpr vertex_choice choice =
+      of_tensors<A, B>.fault == vertex_fault::none ? of_tensors<A, B> : of_helicities<A, B>;
 
   template <class A, class B>
-  using tree_of = tree<particle, choice<A, B>.wave, static_cast<int>(choice<A, B>.total_spin), A, B, of_tensors<A, B>.fault, of_helicities<A, B>.fault>;
+  using tree_of = tree<particle, choice<A, B>.wave, static_cast<int>(choice<A, B>.total_spin), A, B,
+                       of_tensors<A, B>.fault, of_helicities<A, B>.fault>;
 
   static constexpr bool is_breit_wigner =
       std::same_as<Shape, default_lineshape> && Head::has_lineshape && !is_nonresonant<particle>;
@@ -220,7 +227,9 @@ struct vertex_builder {
                     .conventions = conventions,
                     .rules = request<A, B>(true),
                     .has_default_shape = is_breit_wigner};
-    constexpr auto is_open = [](int wave) { return choose_wave(request_for<particle, A, B>(wave, unnamed, false, false)).fault != vertex_fault::none; };
+    constexpr auto is_open = [](int wave) {
+      return choose_wave(request_for<particle, A, B>(wave, unnamed, false, false)).fault != vertex_fault::none;
+    };
     constexpr bool had_choice = (L != unnamed || S != unnamed) && is_open(unnamed);
     constexpr bool had_spins = S != unnamed && is_open(L);
     if (had_choice) node.wave_label = {'_', wave_letters[chosen.wave]};

@@ -51,7 +51,8 @@ class vertex_couplings {
     const bool is_open = rules_.wave == unnamed;
     if (is_open && has_spins(1, 0.5, 0.5) && rules_.parent.parity < 0 && !rules_.parent.weak &&
         std::ranges::all_of(node_.daughters, is_lepton) && node_.particle.mass > 0)
-      return add(helicities{{0.5, -0.5, 1}, {0.5, 0.5, std::sqrt(2) * node_.daughters[0].particle.mass / node_.particle.mass}});
+      return add(helicities{{0.5, -0.5, 1},
+                            {0.5, 0.5, std::sqrt(2) * node_.daughters[0].particle.mass / node_.particle.mass}});
     if (is_open && has_spins(0.5, 0.5, 0) && rules_.parent.weak && node_.is_long_lived)
       return add(decay_asymmetry(param(0.5 * rules_.parent.baryon).floating()));
     add_waves(highest_wave);
@@ -79,7 +80,8 @@ class vertex_couplings {
       if (!contains(helicity_pairs(rules_), helicity_pair(a, b)) || of_helicities({a, b}).table.empty()) {
         std::string known;
         for (const named_table& each : all_helicities())
-          known += " (" + spin_text(each.table.rbegin()->first.first) + ", " + spin_text(each.table.rbegin()->first.second) + ")";
+          known += " (" + spin_text(each.table.rbegin()->first.first) + ", " +
+                   spin_text(each.table.rbegin()->first.second) + ")";
         refuse("has no coupling with " + text + "; its independent ones are" + known);
       }
       take_listed(of_helicities({a, b}), value, choice.listed.size(), text);
@@ -87,9 +89,11 @@ class vertex_couplings {
   }
 
   void add(const decay_asymmetry& choice) {
-    if (!has_spins(0.5, 0.5, 0) || !rules_.parent.weak) refuse("has no decay_asymmetry, which is for a weak decay 1/2 -> 1/2 0");
+    if (!has_spins(0.5, 0.5, 0) || !rules_.parent.weak)
+      refuse("has no decay_asymmetry, which is for a weak decay 1/2 -> 1/2 0");
     for (const helicity_pair& pair : helicity_pairs(rules_))
-      take(of_helicities(pair), 1).scales.push_back({as_alpha(choice.alpha), {1, 2 * (pair.first + pair.second), 2, 0}});
+      take(of_helicities(pair), 1)
+          .scales.push_back({as_alpha(choice.alpha), {1, 2 * (pair.first + pair.second), 2, 0}});
   }
 
   void add(const baryon_pair& choice) {
@@ -160,7 +164,8 @@ class vertex_couplings {
   void take_all(const std::vector<named_table>& all) {
     for (const named_table& each : all) {
       const bool is_first = found_.empty();
-      take(each, is_first && !has_own_scale_ ? coupling_product(1) : named(coupling(is_first ? 1 : 0.5, 0), each, all.size()));
+      take(each, is_first && !has_own_scale_ ? coupling_product(1)
+                                             : named(coupling(is_first ? 1 : 0.5, 0), each, all.size()));
     }
   }
 
@@ -168,14 +173,16 @@ class vertex_couplings {
     for (const decay_node& known : found_) {
       const bool is_same = each.total_spin == unnamed ? known.table.contains(each.table.begin()->first)
                                                       : known.wave == each.wave && known.total_spin == each.total_spin;
-      if (is_same) refuse("lists the coupling with " + text + " twice, or with an image of it that follows from a symmetry");
+      if (is_same)
+        refuse("lists the coupling with " + text + " twice, or with an image of it that follows from a symmetry");
     }
     take(each, named(value, each, count));
   }
 
   /// The only coupling of a vertex needs no label.
   [[nodiscard]] coupling_product named(coupling_product value, const named_table& each, std::size_t count) const {
-    for (coupling& c : value.couplings) c = c.named_by_default(prefix_ + (count > 1 || !has_own_scale_ ? each.label : ""));
+    for (coupling& c : value.couplings)
+      c = c.named_by_default(prefix_ + (count > 1 || !has_own_scale_ ? each.label : ""));
     return value;
   }
 

@@ -100,14 +100,15 @@ struct barrier_formula : damping_formula {
   }
 };
 
-/// √n(z0), which completes barrier::at_pole; for barrier::with_momentum it is √(n(z0)/z0^L). Its one parameter is the pole mass. It is a factor of its own because it
-/// seldom depends on the event: it then moves into the term's coefficient.
+/// √n(z0), which completes barrier::at_pole; for barrier::with_momentum it is √(n(z0)/z0^L). Its one parameter is the
+/// pole mass. It is a factor of its own because it seldom depends on the event: it then moves into the term's
+/// coefficient.
 struct barrier_norm_formula : basic_formula {
   static auto bind(const auto& vertex, auto values) {
     const auto z0 = square(vertex.radius) * vertex.pole_momentum2(values[0]);
     const int power = vertex.setting.form == barrier::with_momentum ? vertex.setting.wave : 0;
-    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0) / integer_power(z0, power))](const any_vertex_point auto& /*x*/,
-                                                                      any_cache auto /*cache*/) { return norm; };
+    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0) / integer_power(z0, power))](
+               const any_vertex_point auto& /*x*/, any_cache auto /*cache*/) { return norm; };
   }
 };
 

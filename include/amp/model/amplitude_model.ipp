@@ -184,7 +184,10 @@ AMP_INLINE amplitude_model amplitude_model::extended_to(detail::model_structure 
   return other;
 }
 
-AMP_INLINE void amplitude_model::check_masses() const { detail::check_masses(parameters_, process()); detail::check_spin_state(parameters_, structure()); }
+AMP_INLINE void amplitude_model::check_masses() const {
+  detail::check_masses(parameters_, process());
+  detail::check_spin_state(parameters_, structure());
+}
 
 AMP_INLINE std::size_t amplitude_model::term_index(const std::string& term) const {
   return &detail::entry_named(term, "term", {&structure().terms}) - structure().terms.data();

@@ -1,5 +1,5 @@
-// The event-dependent side of a model: M = Σ_k C_k A_k, with one function A_k for each component. The derivatives of the
-// A_k are further functions of the basis, so the sums over events treat shapes and couplings alike.
+// The event-dependent side of a model: M = Σ_k C_k A_k, with one function A_k for each component. The derivatives of
+// the A_k are further functions of the basis, so the sums over events treat shapes and couplings alike.
 //
 // Where particles have spin, a function has a column for each spin state, one after the other, and every product of two
 // functions is summed over those.
@@ -35,9 +35,11 @@ class amplitude_basis {
   };
 
   /// The parameters that do not float keep these values for good.
-  amplitude_basis(const model_structure& structure, const std::vector<std::size_t>& terms, std::span<const double> values,
-                  const floating_set& floating, parent_states states = parent_states::weighted)
-      : products_(structure, products_of(structure, terms), values, floating), is_mirrored_(structure.declaration.channel.conjugated) {
+  amplitude_basis(const model_structure& structure, const std::vector<std::size_t>& terms,
+                  std::span<const double> values, const floating_set& floating,
+                  parent_states states = parent_states::weighted)
+      : products_(structure, products_of(structure, terms), values, floating),
+        is_mirrored_(structure.declaration.channel.conjugated) {
     const auto components = components_of(structure, terms);
     std::vector<std::pair<std::size_t, std::size_t>> keys;
     const std::vector<std::size_t> sums = mapped(components, [&](const model_component* component) {
@@ -90,8 +92,8 @@ class amplitude_basis {
     if (spin_) spin_->store(events, is_mirrored_, block);
   }
 
-  /// The functions up to the order of `bound`; with spin, up to the first order at most. They last until the next use of
-  /// `scratch`.
+  /// The functions up to the order of `bound`; with spin, up to the first order at most. They last until the next use
+  /// of `scratch`.
   function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
     prepare(block, scratch);
     return prepared_functions(bound, block, scratch);
@@ -105,7 +107,8 @@ class amplitude_basis {
   }
 
   /// With spin, the functions that these radial ones give.
-  function_columns expanded(derivative_order order, function_columns radial, const stored_block& block, workspace& scratch) const {
+  function_columns expanded(derivative_order order, function_columns radial, const stored_block& block,
+                            workspace& scratch) const {
     order = std::min(order, derivative_order::gradient);
     scratch.functions.resize(layout().size(order));
     scratch.expanded.resize(std::max(scratch.expanded.size(), scratch.functions.size() * states()));
@@ -115,18 +118,21 @@ class amplitude_basis {
   }
 
   /// The columns that the same basis would store with every shape fixed as in `bound`.
-  std::vector<const complex_column*> with_shapes_fixed(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
+  std::vector<const complex_column*> with_shapes_fixed(const bound_factors& bound, const stored_block& block,
+                                                       workspace& scratch) const {
     prepare(block, scratch);
     const function_columns own = products_.prepared_functions(bound, block, scratch.products);
     std::vector<const complex_column*> all(own.begin(), own.end());
-    for (const complex_column& each : spin_ ? spin_->rotation_columns(block) : std::span<complex_column>{}) all.push_back(&each);
+    for (const complex_column& each : spin_ ? spin_->rotation_columns(block) : std::span<complex_column>{})
+      all.push_back(&each);
     return all;
   }
 
  private:
   static std::vector<product_sum> products_of(const model_structure& structure, const std::vector<std::size_t>& terms) {
     const auto components = components_of(structure, terms);
-    return structure.by_helicities() ? radial_products(components) : mapped(components, &model_component::event_factors);
+    return structure.by_helicities() ? radial_products(components)
+                                     : mapped(components, &model_component::event_factors);
   }
 
   product_basis products_;

@@ -69,13 +69,15 @@ inline complex_column coherent_sums(std::span<const std::complex<double>> coeffi
 /// |M|² for pack i: the sum of the squares of the basis's coherent sums. Components before `first` are left out.
 inline pack intensity_of(const amplitude_basis& basis, std::span<const std::complex<double>> coefficients,
                          function_columns functions, std::size_t i, std::size_t first = 0) {
-  if (basis.coherent_sums() * basis.states() == 1) return norm(coherent_sum(coefficients.subspan(first), functions.subspan(first), i));
+  if (basis.coherent_sums() * basis.states() == 1)
+    return norm(coherent_sum(coefficients.subspan(first), functions.subspan(first), i));
   pack total = 0.0;
   for (const std::vector<std::size_t>& members : basis.members()) {
     for (std::size_t state = 0; state < basis.states(); ++state) {
       complex<pack> sum = 0.0;
       for (const std::size_t k : members) {
-        if (k >= first && k < coefficients.size()) sum = multiply_add(broadcast(coefficients[k]), functions[k][state].load(i), sum);
+        if (k >= first && k < coefficients.size())
+          sum = multiply_add(broadcast(coefficients[k]), functions[k][state].load(i), sum);
       }
       total += norm(sum);
     }

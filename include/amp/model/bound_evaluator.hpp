@@ -103,7 +103,8 @@ struct bound_coefficients {
   [[gnu::cold]] void compute(parameter_values<double>& values) {
     for (const evaluation_plan::piece& piece : plan->pieces) {
       const model_component& component = state.structure->components[piece.component];
-      coupled.push_back(values.weight_of(component) * bare.emplace_back(values.bare_coefficient(component) * piece.scale));
+      coupled.push_back(values.weight_of(component) *
+                        bare.emplace_back(values.bare_coefficient(component) * piece.scale));
     }
   }
 
@@ -132,7 +133,8 @@ class bound_evaluator : public bound_coefficients {
         is_mirrored_(state.structure->declaration.channel.conjugated),
         total_mass_limits_(total_mass_limits(*process_)) {
     if (!plan) plan = std::make_shared<const evaluation_plan>(*state.structure, state.on, factors_.form_of, angular());
-    if (has_spin && process_->parent.spin > 0) density_.push_back(density_of(*state.structure, mapped(state.parameters, &parameter::value)));
+    if (has_spin && process_->parent.spin > 0)
+      density_.push_back(density_of(*state.structure, mapped(state.parameters, &parameter::value)));
     parameter_values<double> values(state);
     for (const auto& [index, kind, place, is_damping] : plan->factors) {
       const model_factor& factor = state.structure->factors[index];
@@ -193,8 +195,8 @@ class bound_evaluator : public bound_coefficients {
     return use(event_values<T>{kinematics, reals, complexes});
   }
 
-  /// |M|² over the incoherent parts, and over the parent's spin states by its density matrix. With `weights`, it gives the
-  /// derivative by each sum's M, and with `products` each Σ M(m) conj(M(m′)).
+  /// |M|² over the incoherent parts, and over the parent's spin states by its density matrix. With `weights`, it gives
+  /// the derivative by each sum's M, and with `products` each Σ M(m) conj(M(m′)).
   template <real_number T>
   T intensity(const event_values<T>& event, complex<T>* weights = nullptr, complex<T>* products = nullptr) const {
     T total = 0.0;
@@ -208,10 +210,11 @@ class bound_evaluator : public bound_coefficients {
       for_each_sum(event, [&](std::size_t k, const complex<T>& sum) { sums[k] = sum; });
       const spin_density<double>& rho = density_.front();
       if (weights != nullptr) std::fill_n(weights, plan->sums, 0.0);
-      total = rho.intensity(sums, plan->sums, plan->angular->states(), [&](std::size_t k, std::size_t m, std::size_t other, const complex<T>& image) {
-        if (weights != nullptr) weights[k] += 2.0 * rho(m, other) * image;
-        if (products != nullptr) products[m * rho.size() + other] += sums[k] * image;
-      });
+      total = rho.intensity(sums, plan->sums, plan->angular->states(),
+                            [&](std::size_t k, std::size_t m, std::size_t other, const complex<T>& image) {
+                              if (weights != nullptr) weights[k] += 2.0 * rho(m, other) * image;
+                              if (products != nullptr) products[m * rho.size() + other] += sums[k] * image;
+                            });
     }
     return total;
   }
@@ -221,7 +224,8 @@ class bound_evaluator : public bound_coefficients {
   [[nodiscard, gnu::cold]] std::shared_ptr<const angular_functions> angular() const {
     if constexpr (has_spin) {
       if (state.structure->by_helicities())
-        return std::make_shared<const angular_functions>(*process_, components_of(*state.structure, state.active_terms()), std::nullopt);
+        return std::make_shared<const angular_functions>(
+            *process_, components_of(*state.structure, state.active_terms()), std::nullopt);
     }
     return {};
   }

@@ -54,7 +54,8 @@ class bound_gradient {
       }
     }
     if constexpr (bound_evaluator<Kinds, Size>::has_spin) {
-      for (std::size_t k = 0; const density_element& element : density_elements(state.structure->process().parent.spin)) {
+      for (std::size_t k = 0;
+           const density_element& element : density_elements(state.structure->process().parent.spin)) {
         const std::size_t by = index_in(state.floating, state.structure->spin_state[k++]);
         if (by < state.floating.size()) of_density_.emplace_back(by, element);
       }
@@ -73,7 +74,8 @@ class bound_gradient {
     const T total = values->intensity(event, weights, products);
     differentiate(event, weights, [&](std::size_t i, const complex<T>& part) { gradient[i] += part.re; });
     for (const auto& [by, element] : of_density_) {
-      for (const auto& [r, c, slope] : element.entries) gradient[by] += (r == c ? 1.0 : 2.0) * (slope * products[r * size + c]).re;
+      for (const auto& [r, c, slope] : element.entries)
+        gradient[by] += (r == c ? 1.0 : 2.0) * (slope * products[r * size + c]).re;
     }
     return total;
   }

@@ -220,7 +220,8 @@ class bound_model {
 
   template <real_number T, std::size_t Capacity>
   [[nodiscard]] T intensity_of(std::array<four_vector<T>, Capacity>& p) const {
-    return own_->template evaluated<T>(std::move(p), [&](const detail::event_values<T>& event) { return own_->intensity(event); });
+    return own_->template evaluated<T>(std::move(p),
+                                       [&](const detail::event_values<T>& event) { return own_->intensity(event); });
   }
 
   std::shared_ptr<const evaluator> own_;

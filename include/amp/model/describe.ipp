@@ -40,10 +40,12 @@ inline std::string conventions_text(const model_structure& structure) {
 inline std::string coupling_text(const decay_node& node) {
   std::vector<std::string> entries;
   for (const auto& [pair, value] : node.table)
-    entries.insert(entries.begin(), fmt::format("H({}, {}) = {}", spin_text(pair.first), spin_text(pair.second), value));
+    entries.insert(entries.begin(),
+                   fmt::format("H({}, {}) = {}", spin_text(pair.first), spin_text(pair.second), value));
   if (node.total_spin == unnamed) return joined(entries, ", ");
   const bool has_choice = node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0;
-  return fmt::format("{} wave{}", wave_letters[node.wave], has_choice ? ", total spin " + spin_text(node.total_spin) : "");
+  return fmt::format("{} wave{}", wave_letters[node.wave],
+                     has_choice ? ", total spin " + spin_text(node.total_spin) : "");
 }
 
 /// One vertex, with the conventions in which it differs from the model's.
@@ -56,7 +58,8 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   if (node.daughters[0].particle.lepton_family != 0 && node.table.empty())
     return fmt::format("W -> {} {}: {}", node.daughters[0].name, node.daughters[1].name,
                        node.shape.value().description);
-  std::string text = fmt::format("{} -> {} {}: {}", node.name, node.daughters[0].name, node.daughters[1].name, coupling_text(node));
+  std::string text =
+      fmt::format("{} -> {} {}: {}", node.name, node.daughters[0].name, node.daughters[1].name, coupling_text(node));
   if (node.name != node.particle.name) text.insert(node.name.size(), fmt::format(" ({})", node.particle.name));
   if (node.is_long_lived) text += ", of fixed mass";
   if (node.shape) text += ", " + node.shape->description;
@@ -68,7 +71,8 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   for (const auto& factor : node.factors) text += ", times " + factor.description;
   for (const auto& c : node.weight.couplings) text += ", times the coupling " + c.name();
   const auto is_fixed = [](const decay_node& each) { return each.is_final() || each.is_long_lived; };
-  const bool has_barrier = node.wave > 0 && !((parent ? !model.process().mass_range : node.is_long_lived) && std::ranges::all_of(node.daughters, is_fixed));
+  const bool has_barrier = node.wave > 0 && !((parent ? !model.process().mass_range : node.is_long_lived) &&
+                                              std::ranges::all_of(node.daughters, is_fixed));
   if (has_barrier) text += fmt::format(", barrier {}", convention_name(chosen.form.value()));
   if (has_barrier && chosen.form != barrier::none)
     text += fmt::format(" (radius {})", model[chosen.size.value().name].value);
@@ -124,8 +128,8 @@ inline std::string decay_text(const decay_node& resonance) {
   std::vector<std::string> vertices;
   resonance.for_each([&](const decay_node& node) {
     if (node.is_final()) return;
-    vertices.push_back(
-        fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name, wave_letters[node.wave]));
+    vertices.push_back(fmt::format("{} -> {} {} ({})", node.name, node.daughters[0].name, node.daughters[1].name,
+                                   wave_letters[node.wave]));
   });
   return joined(vertices, ", ");
 }

@@ -53,7 +53,8 @@ class differentiated_model {
   /// Gives |M|², summed over the incoherent parts, and fills in its gradient.
   template <any_event Event, class T = detail::working_number<detail::component_of<Event>>>
   T intensity(const Event& p, std::span<std::type_identity_t<T>> gradient) const {  // NOLINT(modernize-use-nodiscard)
-    return evaluated<T>(p, gradient, [&](const detail::event_values<T>& event) { return own_->intensity(event, gradient); });
+    return evaluated<T>(p, gradient,
+                        [&](const detail::event_values<T>& event) { return own_->intensity(event, gradient); });
   }
 
  private:

@@ -90,7 +90,8 @@ struct evaluation_plan {
   [[nodiscard]] std::size_t complex_slots() const { return factor_slots[1] + products[1].size(); }
 
   [[gnu::cold]] evaluation_plan(const model_structure& structure, const std::vector<bool>& on,
-                                kernel_form (*form_of)(const model_factor&), std::shared_ptr<const angular_functions> with_spin)
+                                kernel_form (*form_of)(const model_factor&),
+                                std::shared_ptr<const angular_functions> with_spin)
       : angular(std::move(with_spin)) {
     if (angular) factor_slots[1] = static_cast<slot_index>(angular->slots());
     const std::vector<std::string> labels = spin_state_labels(structure);
@@ -111,9 +112,11 @@ struct evaluation_plan {
       for (std::size_t k = 0; k < active.size(); ++k) {
         const model_component& component = structure.components[active[k]];
         if (sum_key(structure, component) != sum_keys[sums / labels.size()]) continue;
-        const auto name = static_cast<slot_index>(index_in(names, amplitude_name(structure, component) + labels[state]));
+        const auto name =
+            static_cast<slot_index>(index_in(names, amplitude_name(structure, component) + labels[state]));
         for (std::size_t nth = 0; const std::vector<std::size_t>& ordered : component.event_factors) {
-          piece own{product_of(ordered, true), product_of(ordered, false), static_cast<slot_index>(active[k]), static_cast<slot_index>(sums), name};
+          piece own{product_of(ordered, true), product_of(ordered, false), static_cast<slot_index>(active[k]),
+                    static_cast<slot_index>(sums), name};
           if (angular) multiply_by_angular(own, angular->of_component(k)[nth++], state);
           if (own.scale != 0 || pieces.size() == before) pieces.push_back(own);
         }
@@ -126,7 +129,9 @@ struct evaluation_plan {
     const scaled_slot value = angular->values(function.index)[state];
     own.scale = function.sign * value.factor;
     if (value.slot != 0)
-      own.complex = own.complex == 0 ? value.slot : factor_slots[1] + static_cast<slot_index>(find_or_add(products[1], {own.complex, value.slot}));
+      own.complex = own.complex == 0 ? value.slot
+                                     : factor_slots[1] +
+                                           static_cast<slot_index>(find_or_add(products[1], {own.complex, value.slot}));
   }
 
   static std::size_t sum_key(const model_structure& structure, const model_component& component) {

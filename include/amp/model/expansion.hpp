@@ -30,7 +30,8 @@ struct model_expansion {
 
   /// Of the terms that are on, by `floating_parameters`.
   model_expansion(const amplitude_model& model, const std::vector<std::size_t>& floating_parameters)
-      : model_expansion(floating_set(floating_parameters), with_density_in_coefficients(model, floating_set(floating_parameters))) {}
+      : model_expansion(floating_set(floating_parameters),
+                        with_density_in_coefficients(model, floating_set(floating_parameters))) {}
 
   [[nodiscard]] std::size_t components() const { return term_of_component.size(); }
 

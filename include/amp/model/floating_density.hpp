@@ -22,7 +22,8 @@ struct density_root_formula : basic_formula {
   template <class Parameter>
   static auto bind(const auto& /*vertex*/, std::span<const Parameter> values) {
     const auto root = spin_density<Parameter>(value_of(values[0]), values.subspan(2)).cholesky();
-    return [entry = root.entries[static_cast<std::size_t>(value_of(values[1]))]](const auto& /*x*/, any_cache auto /*cache*/) { return entry; };
+    return [entry = root.entries[static_cast<std::size_t>(value_of(values[1]))]](
+               const auto& /*x*/, any_cache auto /*cache*/) { return entry; };
   }
 };
 
@@ -38,14 +39,18 @@ inline amplitude_model with_density_in_coefficients(const amplitude_model& model
   const std::size_t size = multiplicity(spin);
   std::vector<double> generic;
   for (const std::size_t p : structure.spin_state)
-    generic.push_back(floating.index_of(p) >= 0 ? 0.02 / static_cast<double>(size * size + generic.size()) : model.parameters()[p].value);
+    generic.push_back(floating.index_of(p) >= 0 ? 0.02 / static_cast<double>(size * size + generic.size())
+                                                : model.parameters()[p].value);
   // At small values that have nothing special, no other entry vanishes.
   const auto root = spin_density<double>(spin, generic).cholesky();
   const bool is_generic = std::ranges::min(root.pivots) > -1e-12;
   for (const model_component& plain : std::exchange(structure.components, {})) {
     for (std::size_t place = 0; place < size * size; ++place) {
       if (place / size < place % size || (is_generic && norm(root.entries[place]) == 0)) continue;
-      model_factor entry{make_block_kernel<pair_frame>(density_root_formula{}), {}, {{}, {.constant = spin}, {.constant = static_cast<double>(place)}}, {{.constant = 1}}};
+      model_factor entry{make_block_kernel<pair_frame>(density_root_formula{}),
+                         {},
+                         {{}, {.constant = spin}, {.constant = static_cast<double>(place)}},
+                         {{.constant = 1}}};
       for (const std::size_t p : structure.spin_state) entry.arguments.push_back({.parameter = p});
       model_component& component = structure.components.emplace_back(plain);
       component.projection = place / size;

@@ -26,8 +26,7 @@ template <std::size_t Size, class... Lists>
 using inlined_kinds =
     kinds_of<barrier_kinds,
              kinds_if<Size == 3 || Size == std::dynamic_extent, factor_kind<momenta_frame, three_body_formula>>,
-             kinds_if<Size == std::dynamic_extent, spin_kind>,
-             typename kinds_by_use<Lists>::in_amplitudes...>;
+             kinds_if<Size == std::dynamic_extent, spin_kind>, typename kinds_by_use<Lists>::in_amplitudes...>;
 
 template <class Example>
 struct kinds_in {

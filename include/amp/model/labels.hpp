@@ -26,8 +26,19 @@ inline bool take(std::string_view& text, std::string_view start) {
 
 /// The first word of a particle's name: its letter, spin, star and bar, and the 0 of a neutral state.
 inline std::string symbol_of(std::string_view& word, std::string& charge) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 13> greek{
-      {{"Lambda", "Λ"}, {"Sigma", "Σ"}, {"Xi", "Ξ"}, {"Omega", "Ω"}, {"Delta", "Δ"}, {"Upsilon", "Υ"}, {"psi", "ψ"}, {"pi", "π"}, {"eta", "η"}, {"rho", "ρ"}, {"omega", "ω"}, {"phi", "φ"}, {"chi", "χ"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 13> greek{{{"Lambda", "Λ"},
+                                                                                 {"Sigma", "Σ"},
+                                                                                 {"Xi", "Ξ"},
+                                                                                 {"Omega", "Ω"},
+                                                                                 {"Delta", "Δ"},
+                                                                                 {"Upsilon", "Υ"},
+                                                                                 {"psi", "ψ"},
+                                                                                 {"pi", "π"},
+                                                                                 {"eta", "η"},
+                                                                                 {"rho", "ρ"},
+                                                                                 {"omega", "ω"},
+                                                                                 {"phi", "φ"},
+                                                                                 {"chi", "χ"}}};
   const auto* spelt = std::ranges::find_if(greek, [&](const auto& letter) { return word.starts_with(letter.first); });
   std::string letter(spelt != greek.end() ? spelt->second : word.substr(0, 1));
   word.remove_prefix(spelt != greek.end() ? spelt->first.size() : letter.size());
@@ -47,12 +58,29 @@ inline std::string symbol_of(std::string_view& word, std::string& charge) {
 
 /// A name that does not follow the catalogue's pattern stays as it is.
 inline std::string particle_label(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> marks{
-      {{"1S", "(1S)"}, {"2S", "(2S)"}, {"4S", "(4S)"}, {"b", "b"}, {"c1", "c₁"}, {"c2", "c₂"}, {"prime", "′"}, {"S", "ₛ"}, {"L", "ₗ"}, {"c", "c"}, {"c0", "c₀"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> marks{{{"1S", "(1S)"},
+                                                                                 {"2S", "(2S)"},
+                                                                                 {"4S", "(4S)"},
+                                                                                 {"b", "b"},
+                                                                                 {"c1", "c₁"},
+                                                                                 {"c2", "c₂"},
+                                                                                 {"prime", "′"},
+                                                                                 {"S", "ₛ"},
+                                                                                 {"L", "ₗ"},
+                                                                                 {"c", "c"},
+                                                                                 {"c0", "c₀"}}};
   constexpr std::array<std::pair<std::string_view, std::string_view>, 3> charges{
       {{"plus", "⁺"}, {"minus", "⁻"}, {"0", "⁰"}}};
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> whole{
-      {{"proton", "p"}, {"antiproton", "p\u0305"}, {"neutron", "n"}, {"antineutron", "n\u0305"}, {"photon", "γ"}, {"J_psi", "J/ψ"}, {"mu_plus", "μ⁺"}, {"mu_minus", "μ⁻"}, {"tau_plus", "τ⁺"}, {"tau_minus", "τ⁻"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 10> whole{{{"proton", "p"},
+                                                                                 {"antiproton", "p\u0305"},
+                                                                                 {"neutron", "n"},
+                                                                                 {"antineutron", "n\u0305"},
+                                                                                 {"photon", "γ"},
+                                                                                 {"J_psi", "J/ψ"},
+                                                                                 {"mu_plus", "μ⁺"},
+                                                                                 {"mu_minus", "μ⁻"},
+                                                                                 {"tau_plus", "τ⁺"},
+                                                                                 {"tau_minus", "τ⁻"}}};
   if (name.starts_with("nu_") || name.starts_with("nubar_")) return name[2] == '_' ? "ν" : "ν\u0305";
   for (const auto& [known, label] : whole) {
     if (name == known) return std::string(label);
@@ -104,7 +132,8 @@ inline std::string variable_label(const std::string& variable, const reaction& p
   if (variable.starts_with("cos_") || variable.starts_with("phi_")) {
     std::array<particle_set, 2> sets{};  // the daughter and its mother
     for (std::size_t k = 0; const char c : variable.substr(4)) c == '_' ? ++k : sets.at(k) |= only_particle(c - '1');
-    const std::string of = particles_label(process, sets[0]) + (sets[1] == process.all() ? "" : " in " + particles_label(process, sets[1]));
+    const std::string of = particles_label(process, sets[0]) +
+                           (sets[1] == process.all() ? "" : " in " + particles_label(process, sets[1]));
     return variable.starts_with("cos") ? "cos θ(" + of + ")" : "φ(" + of + ") [rad]";
   }
   const auto [particles, squared] = invariant::named(variable, process);

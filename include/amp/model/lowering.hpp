@@ -159,10 +159,13 @@ class lowering {
     };
     reaction& process = result_.declaration.channel.process;
     if (result_.components.size() == 1) process.long_lived = states_of(component.orderings.front());
-    std::erase_if(component.orderings, [&](const ordering& indices) { return !std::ranges::is_permutation(states_of(indices), process.long_lived); });
+    std::erase_if(component.orderings, [&](const ordering& indices) {
+      return !std::ranges::is_permutation(states_of(indices), process.long_lived);
+    });
     if (component.orderings.empty())
-      throw error_saying({"the terms '", result_.terms.front().name, "' and '", result_.terms.back().name,
-                          "' must have the same long-lived states; one of under 1 MeV in width is so unless it is given a lineshape"});
+      throw error_saying(
+          {"the terms '", result_.terms.front().name, "' and '", result_.terms.back().name,
+           "' must have the same long-lived states; one of under 1 MeV in width is so unless it is given a lineshape"});
   }
 
   model_component& start_component(const decay_node& tree) {
@@ -237,7 +240,8 @@ class lowering {
       add({.kernel = factor.kernel, .arguments = with_parameters({}, factor), .momenta = state.leaves});
     }
     for (const auto& [by, under_root] : node.scales) {
-      model_factor scale{make_kernel<pair_frame>(scale_formula{}), {}, {{}, argument_for(by)}, {mass_input{.constant = 1}}};
+      model_factor scale{
+          make_kernel<pair_frame>(scale_formula{}), {}, {{}, argument_for(by)}, {mass_input{.constant = 1}}};
       for (const double constant : under_root) scale.arguments.push_back({.constant = constant});
       add(std::move(scale));
     }
@@ -258,7 +262,8 @@ class lowering {
     if (setting.form == barrier::at_pole && !poles_known) setting.form = barrier::at_threshold;
 
     // Between fixed masses the helicity formalism's would only scale a coupling.
-    const bool varies = !result_.by_helicities() || (state.mass.particles | first.mass.particles | second.mass.particles) != 0;
+    const bool varies =
+        !result_.by_helicities() || (state.mass.particles | first.mass.particles | second.mass.particles) != 0;
     const bool has_barrier = node.wave > 0 && setting.form != barrier::none && varies;
     const bool has_radius = has_barrier || (node.shape && setting.form != barrier::none);
     const factor_argument size = has_radius ? argument_for(chosen.size.value()) : factor_argument{};

@@ -57,7 +57,8 @@ class phase_space_mixture : public map_mixture {
     if (std::has_single_bit(particles)) return;
     particle_set last = std::bit_floor(particles);
     for (const long_lived_state& state : process.long_lived) {
-      if ((state.particles & last) == last && (state.particles & ~particles) == 0 && state.particles != particles) last = state.particles;
+      if ((state.particles & last) == last && (state.particles & ~particles) == 0 && state.particles != particles)
+        last = state.particles;
     }
     splits.push_back({.first = particles & ~last, .second = last});
     add_flat_splits(splits, process, particles & ~last);

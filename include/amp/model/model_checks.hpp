@@ -19,7 +19,8 @@ namespace amp::detail {
   for (const auto& [particles, mass, name] : process.long_lived) {
     reaction own = process;
     std::erase_if(own.long_lived, [set = particles](const long_lived_state& each) { return each.particles == set; });
-    if (!(mass > own.threshold(particles))) throw error_saying({name, " is too light for its decay; to be off its mass shell it needs a lineshape"});
+    if (!(mass > own.threshold(particles)))
+      throw error_saying({name, " is too light for its decay; to be off its mass shell it needs a lineshape"});
   }
   if (const auto& range = process.mass_range; range && !(range->first < range->second && range->second < 1e3))
     throw error_saying({"the range ", number_text(range->first), ":", number_text(range->second),
@@ -47,9 +48,11 @@ namespace amp::detail {
   const std::vector<double> values = mapped(own, &parameter::value);
   if (std::ranges::min(spin_density<double>(structure.process().parent.spin, values).cholesky().pivots) > -1e-9) return;
   std::string listed;
-  for (const parameter& p : own) listed += p.value != 0 ? (listed.empty() ? "" : ", ") + p.name + " = " + number_text(p.value) : "";
-  throw error_saying({"the spin state of ", structure.process().parent.name, " is unphysical with ", listed,
-                      own.size() == 3 ? ": the polarisation is longer than 1" : ": its density matrix has a negative eigenvalue"});
+  for (const parameter& p : own)
+    listed += p.value != 0 ? (listed.empty() ? "" : ", ") + p.name + " = " + number_text(p.value) : "";
+  throw error_saying(
+      {"the spin state of ", structure.process().parent.name, " is unphysical with ", listed,
+       own.size() == 3 ? ": the polarisation is longer than 1" : ": its density matrix has a negative eigenvalue"});
 }
 
 }  // namespace amp::detail

@@ -71,7 +71,8 @@ class pole_survey {
   }
 
   [[nodiscard]] double threshold(const decay_node& node) const {
-    return node.is_final() || node.is_long_lived ? pole(node).value() : threshold(node.daughters[0]) + threshold(node.daughters[1]);
+    return node.is_final() || node.is_long_lived ? pole(node).value()
+                                                 : threshold(node.daughters[0]) + threshold(node.daughters[1]);
   }
 
   /// That a daughter has in q0. Where that is its mass in the event, only its threshold is certain.

@@ -75,7 +75,7 @@ class product_basis {
 
   /// The parameters that do not float keep these values for good.
   product_basis(const model_structure& structure, const std::vector<product_sum>& components,
-                  std::span<const double> values, const floating_set& floating) {
+                std::span<const double> values, const floating_set& floating) {
     std::vector<model_factor> fixed;
     std::vector<model_factor> shapes;
     for (std::size_t k = 0; k < components.size(); ++k) {
@@ -131,8 +131,7 @@ class product_basis {
   void prepare(const stored_block& block, workspace& scratch) const {
     shapes_.prepare(block.kinematics, scratch.kinematics.data());
   }
-  function_columns prepared_functions(const bound_factors& bound, const stored_block& block,
-                                                            workspace& scratch) const {
+  function_columns prepared_functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
     for (const std::size_t p : fixed_pieces_)
       scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);

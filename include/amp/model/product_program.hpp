@@ -38,6 +38,9 @@ class product_program {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  /// One that the caller fills too, and keeps as a result.
+  scaled_slot new_slot() { return {size_++, 1}; }
+
   scaled_slot input_from(std::size_t source) {
     const auto known = std::ranges::find(inputs, source, &input::source);
     return {known != inputs.end() ? known->slot : inputs.emplace_back(input{size_++, source}).slot, 1};
@@ -51,7 +54,8 @@ class product_program {
     const auto [first, scale] = *merged.begin();
     if (merged.size() == 1 && first.first == 0) return {first.second, scale};
     sum_key key;
-    for (const auto& [slots, factor] : merged) key.emplace_back(slots.first, slots.second, std::llround(0x1p42 * factor / scale));
+    for (const auto& [slots, factor] : merged)
+      key.emplace_back(slots.first, slots.second, std::llround(0x1p42 * factor / scale));
     const auto [known, is_new] = known_.try_emplace(key, size_);
     if (is_new) {
       for (const auto& [slots, factor] : merged) terms_.push_back({slots.first, slots.second, factor / scale});
@@ -81,18 +85,29 @@ class product_program {
     std::erase_if(terms_, [](const term& each) { return each.factor == 0; });
     std::erase_if(steps_, [](const step& each) { return each.result == 0; });
     std::erase_if(inputs, [](const input& each) { return each.slot == 0; });
+    for (std::uint32_t next = 0; step & each : steps_) each.first_term = std::exchange(next, next + each.terms);
     known_.clear();
   }
 
-  /// The inputs are in their slots.
+  /// The number of sums that come before a slot.
+  [[nodiscard]] std::size_t steps_before(std::uint32_t slot) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(steps_, slot, {}, &step::result) - steps_.begin());
+  }
+
+  /// The sums from `first` to before `last`, after keep_only. Their inputs are in their slots.
   template <real_number T>
-  void run(complex<T>* slots) const {
+  void run(complex<T>* slots, std::size_t first = 0, std::size_t last = SIZE_MAX) const {
     slots[0] = 1.0;
-    const term* next = terms_.data();
-    for (const auto& [result, count] : steps_) {
+    if (first >= steps_.size()) return;
+    const term* next = &terms_[steps_[first].first_term];
+    for (const step& each : std::span(steps_).subspan(first, std::min(last, steps_.size()) - first)) {
       complex<T> total = slots[next->a] * slots[next->b];  // the first has the factor 1
-      for (const term* end = next++ + count; next != end; ++next) total += (slots[next->a] * slots[next->b]) * next->factor;
-      slots[result] = total;
+      for (const term* end = next++ + each.terms; next != end; ++next) {
+        const complex<T> a = slots[next->a] * next->factor;
+        const complex<T>& b = slots[next->b];
+        total = {total.re + a.re * b.re - a.im * b.im, total.im + a.re * b.im + a.im * b.re};
+      }
+      slots[each.result] = total;
     }
   }
 
@@ -106,6 +121,7 @@ class product_program {
   struct step {
     std::uint32_t result;
     std::uint32_t terms;
+    std::uint32_t first_term = 0;
   };
 
   using sum_key = std::vector<std::tuple<std::uint32_t, std::uint32_t, long long>>;

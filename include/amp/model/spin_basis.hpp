@@ -12,6 +12,7 @@
 
 #include <amp/model/angular_functions.hpp>
 #include <amp/model/product_basis.hpp>
+#include <amp/model/spin_circuit.hpp>
 
 namespace amp::detail {
 
@@ -26,26 +27,21 @@ inline std::vector<product_sum> radial_products(const std::vector<const model_co
 
 class spin_basis {
  public:
-  /// An angular function within one coherent sum.
-  struct angular_use {
-    std::size_t angular;
-    std::size_t sum;
-
-    bool operator==(const angular_use&) const = default;
-  };
-
   /// One ordering's part of a function.
   struct summand {
     std::uint32_t function;
     std::uint32_t radial;
-    std::uint32_t use;
+    std::uint32_t use;  ///< Its angular function within its coherent sum.
     float sign;
   };
 
   /// `radial` is the basis of the components' radial_products, and `sums` has the coherent sum of each component.
-  spin_basis(const reaction& process, const std::vector<const model_component*>& components, const product_basis& radial,
-             const std::vector<std::size_t>& sums, const std::optional<spin_density<double>>& density)
-      : angular_(process, components, density), first_rotation_(radial.stored_columns()) {
+  spin_basis(const reaction& process, const std::vector<const model_component*>& components,
+             const product_basis& radial, const std::vector<std::size_t>& sums,
+             const std::optional<spin_density<double>>& density)
+      : angular_(process, components, density),
+        circuit_(process, angular_.frames(), distinct_uses(components, sums), density),
+        first_rotation_(radial.stored_columns()) {
     const std::vector<product_sum> products = radial_products(components);
     const auto jet_of = [&](std::size_t k, std::size_t nth) -> const jet_indices& {
       return radial.layout().jets[index_in(products, product_sum{components[k]->event_factors[nth]})];
@@ -56,7 +52,8 @@ class spin_basis {
     for (std::uint32_t c = 0; const auto& [k, by] : layout_.entries) {
       for (std::size_t nth = 0; const auto& [index, sign] : angular_.of_component(k)) {
         summands_.push_back({c, static_cast<std::uint32_t>(jet_of(k, nth++).indices.at(by)),
-                             static_cast<std::uint32_t>(find_or_add(uses_, {index, sums[k]})), static_cast<float>(sign)});
+                             static_cast<std::uint32_t>(index_in(uses_, std::pair(index, sums[k]))),
+                             static_cast<float>(sign)});
       }
       ++c;
     }
@@ -64,7 +61,7 @@ class spin_basis {
 
   [[nodiscard]] const jet_layout& layout() const { return layout_; }
   [[nodiscard]] const angular_functions& angular() const { return angular_; }
-  [[nodiscard]] const std::vector<angular_use>& uses() const { return uses_; }
+  [[nodiscard]] const spin_circuit& circuit() const { return circuit_; }
   [[nodiscard]] std::span<const summand> summands(derivative_order order) const {
     return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
   }
@@ -85,18 +82,12 @@ class spin_basis {
         const four_vector<pack> own = load(events.momenta[k], i);
         p[k] = {own.E, sign * own.px, sign * own.py, sign * own.pz};
       }
-      angular_.find_rotations(p.data(), rotations);
+      angular_.frames().fill(p.data(), rotations);
       for (std::size_t r = 0; r < angular_.rotations(); ++r) {
         columns[2 * r].store(i, rotations[r].up);
         columns[2 * r + 1].store(i, rotations[r].down);
       }
     }
-  }
-
-  /// Those of the angular functions, for pack i.
-  [[gnu::flatten]] void fill_slots(const stored_block& block, std::size_t i, complex<pack>* slots) const {
-    const std::span<complex_column> columns = rotation_columns(block);
-    angular_.fill_slots([&](std::size_t r) { return spinor<pack>{columns[2 * r].load(i), columns[2 * r + 1].load(i)}; }, slots);
   }
 
   /// Writes out the functions up to this order, each with a column for every state.
@@ -105,12 +96,12 @@ class spin_basis {
     auto* const slots = AMP_ON_THE_STACK(complex<pack>, angular_.slots());
     const std::span<const summand> all = summands(order);
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      fill_slots(block, i, slots);
+      angular_.fill_slots([&](std::size_t c) { return rotation_columns(block)[c].load(i); }, slots);
       for (const summand& part : all) {
         const bool adds = &part != all.data() && (&part - 1)->function == part.function;
         const complex<pack> value = radial[part.radial]->load(i);
         complex_column* target = &results[part.function * angular_.states()];
-        for (const auto& [slot, factor] : angular_.values(uses_[part.use].angular)) {
+        for (const auto& [slot, factor] : angular_.values(uses_[part.use].first)) {
           const complex<pack> product = value * slots[slot] * (part.sign * factor);
           target->store(i, adds ? target->load(i) + product : product);
           ++target;
@@ -120,10 +111,24 @@ class spin_basis {
   }
 
  private:
+  /// It fills uses_.
+  std::vector<spin_circuit::use> distinct_uses(const std::vector<const model_component*>& components,
+                                               const std::vector<std::size_t>& sums) {
+    std::vector<spin_circuit::use> all;
+    for (std::size_t k = 0; k < components.size(); ++k) {
+      for (std::size_t nth = 0; nth < components[k]->orderings.size(); ++nth) {
+        if (find_or_add(uses_, {angular_.of_component(k)[nth].index, sums[k]}) == all.size())
+          all.push_back({components[k], &components[k]->orderings[nth], sums[k]});
+      }
+    }
+    return all;
+  }
+
   angular_functions angular_;
+  std::vector<std::pair<std::size_t, std::size_t>> uses_;
+  spin_circuit circuit_;
   std::size_t first_rotation_;
   jet_layout layout_;
-  std::vector<angular_use> uses_;
   std::vector<summand> summands_;  // by rising function
 };
 

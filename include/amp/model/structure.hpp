@@ -93,12 +93,14 @@ using ordering = std::vector<std::size_t>;
 /// Those of a state whose first final particle is indices[next_leaf].
 inline particle_set particles_of(const decay_node& node, const ordering& indices, std::size_t& next_leaf) {
   particle_set particles = 0;
-  node.for_each([&](const decay_node& each) { particles |= each.is_final() ? only_particle(indices[next_leaf++]) : 0; });
+  node.for_each(
+      [&](const decay_node& each) { particles |= each.is_final() ? only_particle(indices[next_leaf++]) : 0; });
   return particles;
 }
 
 /// Calls visit(node, its first daughter's particles, its second's), parents before daughters.
-void for_each_vertex(const decay_node& tree, const ordering& indices, const std::invocable<decay_node, particle_set, particle_set> auto& visit) {
+void for_each_vertex(const decay_node& tree, const ordering& indices,
+                     const std::invocable<decay_node, particle_set, particle_set> auto& visit) {
   std::size_t next_leaf = 0;
   tree.for_each([&](const decay_node& node) {
     std::size_t leaf = node.is_final() ? next_leaf++ : next_leaf;
@@ -117,7 +119,8 @@ struct model_component {
   std::vector<std::vector<std::size_t>> event_factors = {};  ///< For each ordering; the spin factor first.
   kernel_pointer longitudinal_spin = {};
   std::size_t helicity = 0;
-  std::optional<std::size_t> projection = {};  ///< The one spin state of the parent that it has: see floating_density.hpp.
+  std::optional<std::size_t> projection =
+      {};                         ///< The one spin state of the parent that it has: see floating_density.hpp.
   bool is_other_flavour = false;  ///< Only in a model of both flavours (flavours.hpp).
   decay_node tree = {};           ///< With full parameter names and every convention filled in.
 };
@@ -164,7 +167,8 @@ struct model_structure {
   std::vector<model_term> terms = {};
   std::vector<resolved_tag> tags = {};
   std::vector<resolved_width> widths = {};
-  std::vector<std::size_t> spin_state = {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
+  std::vector<std::size_t> spin_state =
+      {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
 
   [[nodiscard]] bool by_helicities() const { return declaration.channel.helicity_paths != nullptr; }
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
@@ -204,7 +208,8 @@ inline std::vector<std::string> spin_state_labels(const model_structure& structu
   append(all, process.final_state);
   for (const particle_properties& particle : all) {
     for (const std::string& known : particle.spin > 0 ? std::exchange(labels, {}) : std::vector<std::string>{}) {
-      for (const double m : projections(particle.spin, particle.mass == 0)) labels.push_back(known + "_" + projection_label(m));
+      for (const double m : projections(particle.spin, particle.mass == 0))
+        labels.push_back(known + "_" + projection_label(m));
     }
   }
   return labels;

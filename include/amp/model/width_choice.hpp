@@ -11,8 +11,8 @@ namespace amp::detail {
 
 /// Before the vertex's conventions are filled in.
 inline void choose_width(decay_node& node, const conventions& defaults) {
-  const bool names_two_body = !node.table.empty() ||
-      node.conventions.outside || node.conventions.daughters || defaults.resonance_pole || defaults.daughters_on_pole;
+  const bool names_two_body = !node.table.empty() || node.conventions.outside || node.conventions.daughters ||
+                              defaults.resonance_pole || defaults.daughters_on_pole;
   if (!node.shape || !node.shape->cascade || names_two_body) return;
   declared_factor& shape = *node.shape;
   if (!shape.tabulated) {

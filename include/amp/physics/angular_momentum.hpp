@@ -52,7 +52,8 @@ inline double clebsch_gordan(double a, double alpha, double b, double beta, doub
   const auto factorial = [](double n) { return std::round(std::tgamma(n + 1)); };
   const auto both = [&](double j, double m) { return factorial(j + m) * factorial(j - m); };
   double sum = 0;
-  for (int k = static_cast<int>(std::max({0.0, b - J - alpha, a - J + beta})); k <= std::min({a + b - J, a - alpha, b + beta}); ++k) {
+  for (int k = static_cast<int>(std::max({0.0, b - J - alpha, a - J + beta}));
+       k <= std::min({a + b - J, a - alpha, b + beta}); ++k) {
     sum += sign_of_power(k) / (factorial(k) * factorial(a + b - J - k) * factorial(a - alpha - k) *
                                factorial(b + beta - k) * factorial(J - b + alpha + k) * factorial(J - a - beta + k));
   }

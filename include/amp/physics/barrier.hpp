@@ -23,8 +23,14 @@ enum class barrier {
 namespace detail {
 
 /// Of n_L, by rising powers.
-inline constexpr std::array<std::array<double, 7>, 7> barrier_coefficients{{{1}, {1, 1}, {9, 3, 1}, {225, 45, 6, 1}, {11025, 1575, 135, 10, 1},
- {893025, 99225, 6300, 315, 15, 1}, {108056025, 9823275, 496125, 18900, 630, 21, 1}}};
+inline constexpr std::array<std::array<double, 7>, 7> barrier_coefficients{
+    {{1},
+     {1, 1},
+     {9, 3, 1},
+     {225, 45, 6, 1},
+     {11025, 1575, 135, 10, 1},
+     {893025, 99225, 6300, 315, 15, 1},
+     {108056025, 9823275, 496125, 18900, 630, 21, 1}}};
 
 }  // namespace detail
 

@@ -33,13 +33,16 @@ inline particle_set after_exchange(particle_set particles, const exchange& indic
   return moved;
 }
 
-/// Every way to exchange identical particles; the first leaves them as they are. None takes one out of its long-lived state.
+/// Every way to exchange identical particles; the first leaves them as they are. None takes one out of its long-lived
+/// state.
 inline std::vector<exchange> exchanges_of(const reaction& process) {
   std::vector<std::string_view> names(process.size());
   std::ranges::transform(process.final_state, names.begin(), &particle_properties::name);
   std::vector<exchange> all = indices_of(names, process);
   for (const long_lived_state& state : process.long_lived)
-    std::erase_if(all, [&](const exchange& indices) { return !process.has_fixed_mass(after_exchange(state.particles, indices)); });
+    std::erase_if(all, [&](const exchange& indices) {
+      return !process.has_fixed_mass(after_exchange(state.particles, indices));
+    });
   return all;
 }
 

@@ -40,7 +40,9 @@ inline helicity_table table_of_wave(const vertex_request& v, int wave, double to
 }
 
 /// (−1)^(J − ja − jb).
-constexpr int mirror_sign(const vertex_request& v) { return sign_of_power(v.parent.spin - v.first.spin - v.second.spin); }
+constexpr int mirror_sign(const vertex_request& v) {
+  return sign_of_power(v.parent.spin - v.first.spin - v.second.spin);
+}
 
 /// 1 for this pair, and what parity and an exchange of the daughters make of that. It is empty where they forbid it.
 inline helicity_table table_of_helicities(const vertex_request& v, const helicity_pair& pair) {

@@ -1,7 +1,8 @@
 // The rotations that helicity amplitudes are made of. docs/spin.md has the convention.
 //
 // A frame is a 2 × 2 matrix U of determinant 1, which keeps the sign of a full turn. It takes a state from rest to its
-// momentum in the parent's rest frame. At a vertex, with R the rotation of z onto the first daughter and Z a boost along z,
+// momentum in the parent's rest frame. At a vertex, with R the rotation of z onto the first daughter and Z a boost
+// along z,
 //
 //   U_a = U R Z(p_a),   U_b = U R Ry(π) Z(p_b).
 //
@@ -153,7 +154,8 @@ struct frame_plan {
       const spinor<T> turn = has_standard_axes ? standard_rotation(seen) : rotation_onto(seen, momentum);
       decays[v] = {turn, {own * turn, own * turn.turned_over()}, momentum};
     }
-    for (const auto& [of, aligns] : rotations) *results++ = aligns ? alignment(of, decays, p.data()) : decays[of.vertex].turn;
+    for (const auto& [of, aligns] : rotations)
+      *results++ = aligns ? alignment(of, decays, p.data()) : decays[of.vertex].turn;
   }
 
  private:
@@ -175,7 +177,8 @@ struct frame_plan {
     const auto& [turn, turned, momentum] = decays[state.vertex];
     T stretch = 1.0;
     if (const double nominal = masses[std::countr_zero(particles)]; nominal > 0 || !std::has_single_bit(particles)) {
-      const T s = std::has_single_bit(particles) ? T(square(nominal)) : T(at_least(mass2(total_of(particles, p)), 1e-20));
+      const T s =
+          std::has_single_bit(particles) ? T(square(nominal)) : T(at_least(mass2(total_of(particles, p)), 1e-20));
       stretch = sqrt((sqrt(s + square(momentum)) + momentum) / sqrt(s));
     }
     if (state.is_second) return {turned.second.times(stretch), turned.first.times(-1.0 / stretch)};

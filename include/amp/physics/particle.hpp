@@ -63,14 +63,15 @@ concept any_particle = std::derived_from<T, particle<T>> && requires {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declared name
 #define AMP_PARTICLE(particle_name, ...) AMP_DETAIL_PARTICLE(particle_name, {.name = #particle_name, __VA_ARGS__})
 /// Defines the antiparticle that another's field `antiparticle` names: `AMP_ANTIPARTICLE(Xbar, X);`
-#define AMP_ANTIPARTICLE(particle_name, other) \
-  static_assert(other.properties.antiparticle == #particle_name, "amp: " #other " needs .antiparticle = \"" #particle_name "\""); \
+#define AMP_ANTIPARTICLE(particle_name, other)                                   \
+  static_assert(other.properties.antiparticle == #particle_name,                 \
+                "amp: " #other " needs .antiparticle = \"" #particle_name "\""); \
   AMP_DETAIL_PARTICLE(particle_name, ::amp::detail::antiparticle_of(other.properties))
 /// @cond
-#define AMP_DETAIL_PARTICLE(particle_name, ...)                                              \
-  [[maybe_unused]] inline constexpr struct particle_name : ::amp::particle<particle_name> {  \
-    [[maybe_unused]] static constexpr ::amp::particle_properties properties = __VA_ARGS__;   \
-  } particle_name {                                                                          \
+#define AMP_DETAIL_PARTICLE(particle_name, ...)                                             \
+  [[maybe_unused]] inline constexpr struct particle_name : ::amp::particle<particle_name> { \
+    [[maybe_unused]] static constexpr ::amp::particle_properties properties = __VA_ARGS__;  \
+  } particle_name {                                                                         \
   }
 /// @endcond
 // NOLINTEND(bugprone-macro-parentheses)

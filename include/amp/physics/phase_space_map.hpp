@@ -2,7 +2,8 @@
 //
 // Phase space factorises as dΦ ∝ Π_vertices (q/m) dΩ · Π_inner states ds. Each s is drawn within what its parent
 // leaves, uniformly or from a Breit-Wigner peak, so the density with respect to dΦ is Π p(s) / Π (q/m). The constant
-// that is left out is the same for every tree. A long-lived state is a part of every tree, and leaves a coordinate unused.
+// that is left out is the same for every tree. A long-lived state is a part of every tree, and leaves a coordinate
+// unused.
 #pragma once
 
 #include <bit>

@@ -46,7 +46,8 @@ struct reaction {
 
   /// Whether they are one final particle, or one long-lived state.
   [[nodiscard]] bool has_fixed_mass(particle_set particles) const {
-    return std::has_single_bit(particles) || std::ranges::count(long_lived, particles, &long_lived_state::particles) != 0;
+    return std::has_single_bit(particles) ||
+           std::ranges::count(long_lived, particles, &long_lived_state::particles) != 0;
   }
 
   /// The least invariant mass of these particles.

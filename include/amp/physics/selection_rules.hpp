@@ -162,8 +162,8 @@ constexpr vertex_fault for_each_wave(const vertex_request& v, const std::invocab
   return has_any ? vertex_fault::none : closest;
 }
 
-/// The lowest (L, S), or the reason why there is none. The covariant formalism needs it to be the only one, and a system
-/// without a parity of its own needs one parity.
+/// The lowest (L, S), or the reason why there is none. The covariant formalism needs it to be the only one, and a
+/// system without a parity of its own needs one parity.
 constexpr vertex_choice choose_wave(const vertex_request& v) {
   vertex_choice choice{.wave = unnamed};
   const vertex_fault fault = for_each_wave(v, [&](int wave, double total_spin) {

@@ -39,7 +39,8 @@ inline std::vector<density_element> density_elements(double spin) {
   std::vector<density_element> all;
   for (std::size_t r = 0; r <= last; ++r) {
     if (r > 0 && m[r] >= 0)
-      all.push_back({"density.share_" + spin_label(m[r]), {{r, r, 0.5}, {last - r, last - r, 0.5}, {0, 0, -0.5}, {last, last, -0.5}}});
+      all.push_back({"density.share_" + spin_label(m[r]),
+                     {{r, r, 0.5}, {last - r, last - r, 0.5}, {0, 0, -0.5}, {last, last, -0.5}}});
     if (m[r] > 0) all.push_back({"density.excess_" + spin_label(m[r]), {{r, r, 0.5}, {last - r, last - r, -0.5}}});
     for (std::size_t c = 0; c < r; ++c) {
       const std::string pair = projection_label(m[c]) + "_" + projection_label(m[r]);

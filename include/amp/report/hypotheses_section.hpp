@@ -19,9 +19,10 @@ inline table hypotheses_table(const hypothesis_comparison& found) {
                {"hypothesis", "ΔNLL", "its own toys", "rejection [σ]", "p-value", "nominal toys", "from those [σ]"}};
   result.caption = "A rejection beyond the reach of the toys assumes that their tail is Gaussian.";
   for (const alternative_hypothesis& each : found.alternatives) {
-    result.rows.push_back({each.name, fixed_point(each.delta_nll, 2), with_error(each.if_true.mean, each.if_true.spread, 2),
-                           fixed_point(each.significance, 1), fmt::format("{}{:.2g}", each.exceeding == 0 ? "< " : "", each.p_value),
-                           with_error(each.if_nominal.mean, each.if_nominal.spread, 2), fixed_point(each.nominal_deviation, 1)});
+    result.rows.push_back(
+        {each.name, fixed_point(each.delta_nll, 2), with_error(each.if_true.mean, each.if_true.spread, 2),
+         fixed_point(each.significance, 1), fmt::format("{}{:.2g}", each.exceeding == 0 ? "< " : "", each.p_value),
+         with_error(each.if_nominal.mean, each.if_nominal.spread, 2), fixed_point(each.nominal_deviation, 1)});
   }
   return result;
 }
@@ -38,10 +39,12 @@ inline figure hypothesis_figure(const alternative_hypothesis& entry, const std::
   double top = 1;
   const auto curve_of = [&](const std::string& name, const toy_distribution& toys, const pen& line) {
     real_vector counts(bins);
-    for (const double value : toys.values) top = std::max(top, ++counts[static_cast<std::size_t>((value - edges[0]) / width)]);
+    for (const double value : toys.values)
+      top = std::max(top, ++counts[static_cast<std::size_t>((value - edges[0]) / width)]);
     return labelled_curve{"toys of " + name, line, outline_of(edges, counts)};
   };
-  const std::vector curves{curve_of(nominal, entry.if_nominal, fit_pen), curve_of(entry.name, entry.if_true, component_pen(0))};
+  const std::vector curves{curve_of(nominal, entry.if_nominal, fit_pen),
+                           curve_of(entry.name, entry.if_true, component_pen(0))};
   drawing sheet;
   const panel plane(sheet, {90, 16, 520, 400}, {edges.front(), edges.back(), "ΔNLL", 6}, {0, 1.1 * top, "Toys"});
   for (const labelled_curve& each : curves) plane.curve(each.points, each.line);
@@ -49,7 +52,8 @@ inline figure hypothesis_figure(const alternative_hypothesis& entry, const std::
   plane.dot(xy{entry.delta_nll, top / 2}, 9);
   plane.frame();
   const double right = draw_legend(sheet, {628, 16, 0, 400}, curves);
-  return sheet.finish(fmt::format("hypothesis_{}", number), fmt::format("The NLL of {} less that of {}", entry.name, nominal), right, 484);
+  return sheet.finish(fmt::format("hypothesis_{}", number),
+                      fmt::format("The NLL of {} less that of {}", entry.name, nominal), right, 484);
 }
 
 inline void write_hypotheses(json& out, const hypothesis_comparison& found) {
@@ -57,8 +61,10 @@ inline void write_hypotheses(json& out, const hypothesis_comparison& found) {
   all["nominal"] = found.nominal;
   all["toys"] = found.toys;
   for (const alternative_hypothesis& each : found.alternatives) {
-    json& entry = all["alternatives"][each.name] = numbers_json(
-        {{"delta_nll", each.delta_nll}, {"significance", each.significance}, {"p_value", each.p_value}, {"nominal_deviation", each.nominal_deviation}});
+    json& entry = all["alternatives"][each.name] = numbers_json({{"delta_nll", each.delta_nll},
+                                                                 {"significance", each.significance},
+                                                                 {"p_value", each.p_value},
+                                                                 {"nominal_deviation", each.nominal_deviation}});
     entry["exceeding"] = each.exceeding;
     entry["converged"] = each.converged;
     for (const auto& [key, toys] : {std::pair{"if_true", &each.if_true}, {"if_nominal", &each.if_nominal}}) {
@@ -69,7 +75,8 @@ inline void write_hypotheses(json& out, const hypothesis_comparison& found) {
 }
 
 inline section hypotheses_section(const hypothesis_comparison& found) {
-  section result{"Hypotheses", [&found](json& out) { write_hypotheses(out, found); }, {hypotheses_table(found)}, found.notes};
+  section result{
+      "Hypotheses", [&found](json& out) { write_hypotheses(out, found); }, {hypotheses_table(found)}, found.notes};
   result.figures = [&found] {
     std::vector<figure> all;
     for (const alternative_hypothesis& each : found.alternatives) {

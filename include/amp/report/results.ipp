@@ -107,7 +107,9 @@ AMP_INLINE std::string summary(const systematics_table& table) {
   return detail::terminal_text({detail::systematics_section(table, NAN)});
 }
 
-AMP_INLINE std::string summary(const hypothesis_comparison& found) { return detail::terminal_text({detail::hypotheses_section(found)}); }
+AMP_INLINE std::string summary(const hypothesis_comparison& found) {
+  return detail::terminal_text({detail::hypotheses_section(found)});
+}
 
 AMP_INLINE std::string summary(const pull_study& study) { return detail::terminal_text({detail::toys_section(study)}); }
 
