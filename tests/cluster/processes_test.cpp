@@ -6,6 +6,7 @@
 
 #include "support/files.hpp"
 #include "support/processes.hpp"
+#include "support/spin_models.hpp"
 #include "support/studies.hpp"
 
 namespace {
@@ -65,6 +66,13 @@ class failing_later final : public objective {
 };
 
 }  // namespace
+
+TEST_CASE("processes share a sample of particles with spin", "[cluster]") {
+  amplitude_model model = support::polarised_chains();
+  const sample group = support::simulated(model, 9000, 30'000);
+  check_shared(model, group, 1e-9);
+  check_shared(model.release("D.mass"), group, 1e-9);
+}
 
 TEST_CASE("processes that share the events have the likelihood of one", "[cluster]") {
   amplitude_model model = support::three_terms();

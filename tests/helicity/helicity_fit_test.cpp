@@ -239,3 +239,24 @@ TEST_CASE("a comparison of spins rejects the false one, whichever is nominal", "
   CHECK(right.nominal_deviation < -4);
   CHECK_THROWS_WITH(compare(nominal, samples, {"one_half"}), has_text("two or more"));
 }
+
+TEST_CASE("the parent's couplings belong to one mode of a joint fit, and its polarisation to all", "[helicity]") {
+  const amplitude_problem one(support::polarised_chains());
+  CHECK(one.is_private("K_p12_p1.phase"));
+  CHECK_FALSE(one.is_private("polarisation.x"));
+  CHECK_FALSE(one.is_private("K.mass"));
+}
+
+TEST_CASE("a baryon and its antibaryon give a resonance's CP asymmetry", "[helicity]") {
+  const auto parent = support::Lc.polarised(0, 0, 0.7);
+  const amplitude_model model = coupling(1, 0).fixed() * parent(Delta_1232_plus_plus(proton, pi_plus), K_minus) +
+                                coupling(0.8, 1).cp_violating() * parent(Lambda_1600(proton, K_minus), pi_plus);
+  const amplitude_model truth = amplitude_model(model).set("Lambda_1600.cp_magnitude", 0.2);
+  sample other = support::simulated(truth.conjugate(), 3000, 60'000);
+  other.conjugate = true;
+  const fit_result result = fit(model, {support::simulated(truth, 3000, 60'000), other});
+  REQUIRE(result.converged);
+  check_pull(result, "Lambda_1600.cp_magnitude", 0.2);
+  check_pull(result, "Lambda_1600.cp_phase", 0);
+  CHECK(cp_asymmetries(result)["Lambda_1600"].value < 0);
+}

@@ -185,6 +185,12 @@ AMP_INLINE bool amplitude_problem::is_private(const std::string& name) const {
         return true;
     }
   }
+  for (const detail::model_component& component : structure.components) {
+    const bool is_named_after_term =
+        is_of_a_coupling && structure.by_helicities() && name.starts_with(structure.terms[component.term].name);
+    if (is_named_after_term && detail::contains(component.tree.weight.couplings, name.substr(0, dot), &coupling::name))
+      return true;
+  }
   for (std::size_t k = 0; k < samples_.size(); ++k) {
     if (samples_[k].purity.name.empty() && name == detail::purity_name(samples_[k], k)) return true;
   }
