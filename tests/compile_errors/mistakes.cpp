@@ -91,7 +91,7 @@ int main(int argc, char** argv) {
 #elif defined(BARYON_WAVE)             // does not conserve angular momentum
   const auto model = Lc[S_wave](Lambda_1520(proton, K_minus), pi_plus);
 #elif defined(PHOTON_HELICITY)         // does not conserve angular momentum
-  const auto model = channel(J_psi).to(photon, pi0, pi0).from_beams()(f0_980(photon, pi0), pi0);
+  const auto model = channel(J_psi).to(photon, pi0, pi0).from_beams()(K0star0_1430(photon, K0), pi0);
 #elif defined(C_PARITY)                // does not conserve C parity
   const auto model = channel(J_psi).to(photon, pi_plus, pi_minus).from_beams()(rho, photon);
 #elif defined(G_PARITY)                // does not conserve G parity

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <amp/amplitude/density_wall.hpp>
 #include <amp/amplitude/fit.hpp>
 #include <amp/amplitude/flavour_rates.hpp>
 #include <amp/amplitude/gauge.hpp>
@@ -14,6 +15,7 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
   if (result.converged && has_both_flavours(result.samples))
     add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()),
               options.monte_carlo_errors);
+  mark_limits_at_wall(result, result.model);
   if (!result.is_part) to_standard_form(result.model);
   result.parameters = result.model.parameters();
   return result;

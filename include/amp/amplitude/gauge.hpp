@@ -94,7 +94,7 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
     for (const std::size_t p : gauge.unmeasurable(&coupling_slots::magnitude, chosen_before))
       fix(p, "a common scale cannot be measured");
     for (const std::size_t p : gauge.unmeasurable(&coupling_slots::phase, chosen_before))
-      fix(p, "a common phase cannot be measured");
+      fix(p, "the common phase of parts that interfere cannot be measured");
     if (const auto p = gauge.align_parity_parts())
       fix(*p,
           "without polarisation the phase between the parity-conserving and parity-violating parts cannot be measured");

@@ -331,7 +331,7 @@ AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_orde
     term.tag.empty() ? term.add_to(total, at[term], state_->summer)
                      : term.pairs->add_to(state_->as_pairs(term, at), total);
   for (double& slope : total.log_norm_gradient) slope /= data_weight();
-  if (!model().structure().spin_state.empty())
+  if (!model().structure().spin_state.empty() && !detail::is_physical_within_bounds(model()))
     detail::add_density_wall(total, model().structure(), at.each.front().values, detail::floating_set(state_->floating),
                              data_weight());
   if (state_->has_constraints()) total.add_constraints(parameters(), x, unit());

@@ -14,7 +14,7 @@
 namespace amp::detail {
 
 inline std::string per_cent(const fraction& f, int most_decimals) {
-  return f.upper_error > 0 ? with_interval(100 * f.value, 100 * f.lower_error, 100 * f.upper_error, most_decimals + 1)
+  return f.upper_error + f.lower_error > 0 ? with_interval(100 * f.value, 100 * f.lower_error, 100 * f.upper_error, most_decimals + 1)
                            : with_error(100 * f.value, 100 * f.total_error, most_decimals);
 }
 
@@ -34,7 +34,7 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
                          const study_results& studies) {
   table result{"terms",
                "Terms",
-               {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]", "decay asymmetry"},
+               {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]", "decay asymmetry [%]"},
                2};
   result.caption = studies.systematics ? "The first error is statistical, and the second systematic."
                                        : "The errors are statistical.";
@@ -57,7 +57,7 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
     if (const auto alpha = std::ranges::find(fractions.decay_asymmetries, f.name, &fraction::name);
         alpha != fractions.decay_asymmetries.end())
       row.back() =
-          with_error(alpha->value, alpha->total_error, 4) + systematic_part(studies, f.name + ".decay_asymmetry", 1, 4);
+          per_cent(*alpha, 2) + systematic_part(studies, f.name + ".decay_asymmetry", 100, 2);
     const auto& couplings = model.structure().terms[model.term_index(f.name)].weight.couplings;
     if (couplings.size() == 1)
       std::tie(row[2], row[3]) = std::pair{parameter_cell(couplings[0].magnitude), parameter_cell(couplings[0].phase)};
@@ -187,7 +187,7 @@ inline std::vector<table> fraction_tables(const fraction_table& found) {
                   rows_of("Groups", found.groups),
                   rows_of("Background terms, of all", found.backgrounds),
                   rows_of("Longitudinal polarisation", found.longitudinal),
-                  rows_of("Decay asymmetries", found.decay_asymmetries),
+                  rows_of("The parent's decay asymmetry in each term", found.decay_asymmetries),
                   rows_of("The largest interference", largest)};
   const double worst = std::ranges::max(with_total, {}, &fraction::integration_error).integration_error;
   if (worst > 5e-5) all[0].caption = fmt::format("The integration's own error is up to {:.2g} points.", 100 * worst);
@@ -204,7 +204,7 @@ inline json fractions_json(const std::vector<fraction>& list, const fraction_tab
                                               {"integration_error", f.integration_error}});
     if (table.total.monte_carlo_error > 0) entry["mc_error"] = f.monte_carlo_error;
     if (table.total.sampled_error > 0) entry["sampled_error"] = f.sampled_error;
-    if (f.upper_error > 0) add_interval(entry, {f.name, f.value, f.lower_error, f.upper_error});
+    if (f.upper_error + f.lower_error > 0) add_interval(entry, {f.name, f.value, f.lower_error, f.upper_error});
   }
   return all;
 }

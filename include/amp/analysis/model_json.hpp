@@ -133,13 +133,22 @@ class restoration {
     if (const auto channel = saved_.value("channel", ""); !now || channel != as_saved.process().text())
       return note("the result is of", {channel + (now ? "" : ", with other masses")});
     std::vector<std::string> changed;
-    for (const auto& [name, values] : resolved_["probe"].at("terms").items()) {
-      if (!now->contains(name) || !model_.is_on(name)) continue;
-      real_vector difference = values.get<real_vector>();
-      const double size = length(difference);
-      difference.resize(now->at(name).size());
-      add_scaled(difference, -1, now->at(name).get<real_vector>());
-      if (!(length(difference) <= 1e-8 * size)) changed.push_back(name);
+    const json& before = resolved_["probe"].at("terms");
+    const model_structure& structure = model_.structure();
+    std::vector<std::size_t> on;
+    for (std::size_t t = 0; t < structure.terms.size(); ++t) {
+      if (model_.is_on(structure.terms[t].name)) on.push_back(t);
+    }
+    for (const model_component* component : components_of(structure, on)) {
+      for (const std::string& label : spin_state_labels(structure)) {
+        const std::string name = amplitude_name(structure, *component) + label;
+        if (!before.contains(name)) continue;
+        real_vector difference = before[name].get<real_vector>();
+        const double size = length(difference);
+        difference.resize(now->at(name).size());
+        add_scaled(difference, -1, now->at(name).get<real_vector>());
+        if (!(length(difference) <= 1e-8 * size + 1e-12)) find_or_add(changed, structure.terms[component->term].name);
+      }
     }
     note("with the same parameters it has other values of", changed);
   }

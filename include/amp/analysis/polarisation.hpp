@@ -1,5 +1,6 @@
 // Parts of a term by the helicities of the parent's daughters. The longitudinal one has both at 0. The forward one, in
-// a weak decay of spin ½, has the spin along the flight of the daughter that is a fermion.
+// a weak decay of spin ½, has the spin along the flight of the daughter that is a fermion. The tables of a conjugate model
+// are those of its mirror image.
 #pragma once
 
 #include <algorithm>
@@ -35,8 +36,8 @@ struct polarised_model {
     for (const std::size_t term : plain.active_terms()) {
       if (!with_forward || !all_have({term}, has_forward_part)) continue;
       forward.emplace(term, structure.terms.size());
-      add_twin(structure, plain.structure(), term, [](const decay_node& root, double a, double b) {
-        return (a > b) == is_whole(root.daughters[1].particle.spin);
+      add_twin(structure, plain.structure(), term, [&](const decay_node& root, double a, double b) {
+        return ((a > b) == is_whole(root.daughters[1].particle.spin)) != structure.declaration.channel.conjugated;
       });
     }
     model = plain.extended_to(std::move(structure));

@@ -41,14 +41,27 @@ inline std::string edit_parameter(problem& model, const model_edit& edit) {
   return name;
 }
 
+/// With a name that ends in "*", one edit for each parameter in use that starts so.
+inline std::vector<model_edit> spelt_out(const problem& model, const model_edit& edit) {
+  const std::size_t end = std::min(edit.text.rfind('='), edit.text.size());
+  const std::string name = edit.text.substr(0, end);
+  std::vector<model_edit> all;
+  for (const parameter& p : name.ends_with('*') && !model.has_parameter(name) ? model.used_parameters() : std::vector<parameter>{}) {
+    if (p.name.starts_with(name.substr(0, end - 1))) all.push_back({edit.option, p.name + edit.text.substr(end)});
+  }
+  return all.empty() ? std::vector{edit} : all;
+}
+
 inline void apply_edits(problem& model, const std::vector<model_edit>& edits) {
   std::vector<std::string> released;
   for (const auto& edit : edits) {
     if (edit.option == "--with" || edit.option == "--without") {
       model.switch_term(edit.text, edit.option == "--with");
-    } else if (std::string name = edit_parameter(model, edit);
-               edit.option == "--float" || edit.option == "--constrain") {
-      released.push_back(std::move(name));
+      continue;
+    }
+    for (const model_edit& each : spelt_out(model, edit)) {
+      std::string name = edit_parameter(model, each);
+      if (edit.option == "--float" || edit.option == "--constrain") released.push_back(std::move(name));
     }
   }
   for (const auto& name : released) {

@@ -123,6 +123,12 @@ inline bool is_cp_parameter(const parameter& p) {
   return p.name.ends_with(".cp_magnitude") || p.name.ends_with(".cp_phase");
 }
 
+/// One of the parent's polarisation, or of its density matrix.
+inline bool is_spin_state(const parameter& p) { return p.name.starts_with("polarisation.") || p.name.starts_with("density."); }
+
+/// The α of a decay_asymmetry or a baryon_pair.
+inline bool is_asymmetry(const parameter& p) { return p.name.ends_with(".alpha") && p.low == -1 && p.high == 1; }
+
 /// Within both its own bounds and these.
 inline parameter narrowed(const parameter& p, double low, double high) {
   return p.bounded(std::max(p.low, low), std::min(p.high, high));

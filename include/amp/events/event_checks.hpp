@@ -12,16 +12,27 @@
 #include <amp/core/complex.hpp>
 #include <amp/core/error.hpp>
 #include <amp/physics/event_block.hpp>
+#include <amp/physics/helicity_frames.hpp>
 #include <amp/physics/mass_checks.hpp>
 
 namespace amp::detail {
 
-/// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free.
-auto is_near_its_mass(const auto& momentum, const long_lived_state& state, const reaction& process) {
+/// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free. It may not be off by 10 MeV where an
+/// identical particle in the place of a daughter gives it to 1 MeV. total(particles) gives their momentum.
+auto is_near_its_mass(const std::invocable<particle_set> auto& total, const long_lived_state& state, const reaction& process) {
+  const auto offset = [&](particle_set particles) { return abs(sqrt(abs(mass2(total(particles)))) - state.mass); };
+  const auto is_inside = [&](std::size_t k) { return (state.particles & only_particle(k)) != 0; };
+  const auto own = offset(state.particles);
+  auto is_best = own >= 0.0;
   double freed = state.mass;
-  for (std::size_t k = 0; k < process.size(); ++k)
-    freed -= (state.particles & only_particle(k)) != 0 ? process.final_state[k].mass : 0;
-  return abs(sqrt(abs(mass2(momentum))) - state.mass) < 0.02 + 0.1 * freed;
+  for (std::size_t k = 0; k < process.size(); ++k) {
+    freed -= is_inside(k) ? process.final_state[k].mass : 0;
+    for (std::size_t other = 0; is_inside(k) && other < process.size(); ++other) {
+      if (!is_inside(other) && process.final_state[other].name == process.final_state[k].name)
+        is_best = is_best && (own < 0.01 || offset(state.particles ^ only_particle(k) ^ only_particle(other)) > 0.001);
+    }
+  }
+  return is_best && own < 0.02 + 0.1 * freed;
 }
 
 /// For pack i: whether each particle has its mass and a positive energy, and all together the parent's.
@@ -78,16 +89,12 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
                        signed_root(mass2(total)), expected);
   }
   for (const long_lived_state& state : process.long_lived) {
-    four_vector<double> own{};
+    const auto sum_of = [&](particle_set particles) { return total_of(particles, event.data()); };
+    if (is_near_its_mass(sum_of, state, process)) continue;
     std::vector<std::string> numbers;
-    for (std::size_t k = 0; k < process.size(); ++k) {
-      if ((state.particles & only_particle(k)) == 0) continue;
-      own += event[k];
-      numbers.push_back(std::to_string(k + 1));
-    }
-    if (!is_near_its_mass(own, state, process))
-      return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}",
-                         joined(numbers, " and "), signed_root(mass2(own)), state.name, state.mass);
+    for (particle_set left = state.particles; left != 0; left &= left - 1) numbers.push_back(std::to_string(std::countr_zero(left) + 1));
+    return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}; among identical particles its daughters must stand in those places",
+                       joined(numbers, " and "), signed_root(mass2(sum_of(state.particles))), state.name, state.mass);
   }
   return {};
 }
@@ -104,7 +111,7 @@ inline bool all_events_pass(const reaction& process, const event_block& block) {
   for (std::size_t i = 0; i < packs_per_block; ++i) {
     const pack background = block.background.load(i);
     for (const long_lived_state& state : process.long_lived) {
-      if (!all(is_near_its_mass(block.total(state.particles, i), state, process))) return false;
+      if (!all(is_near_its_mass([&](particle_set particles) { return block.total(particles, i); }, state, process))) return false;
     }
     if (!all(has_masses(process, block, i) && abs(block.weight.load(i)) + background < HUGE_VAL && background >= 0.0))
       return false;

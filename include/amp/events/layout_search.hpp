@@ -268,10 +268,10 @@ class layout_search {
 
   /// `names` are what the table calls the chosen particles, or one of their columns.
   void check_labels(const std::vector<std::string>& names) {
-    // From four bodies on, a decay and its conjugate differ by a mirror image.
+    // Off a Dalitz plot, a decay and its conjugate differ by a mirror image.
     const reaction& process = result_.process;
     result_.has_conjugate_labels = !result_.sign && is_of_the_conjugate(charge_agreements(names, process), process);
-    if (result_.has_conjugate_labels && process.size() > 3)
+    if (result_.has_conjugate_labels && !process.is_dalitz_plot())
       findings.push_back(
           fmt::format("as {}, although its labels are those of the conjugate decay (see --conjugate)", process.text()));
     const auto pair = exchanged_labels(names, result_.process);

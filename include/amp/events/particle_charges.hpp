@@ -69,13 +69,13 @@ inline std::optional<particle_pair> exchanged_charges(const std::vector<int>& ag
 inline std::optional<particle_pair> exchanged_labels(const std::vector<std::string>& labels, const reaction& process) {
   // An electron's mass is too small to tell it from its neutrino.
   const auto names_a_neutrino = [&](std::size_t k) {
-    return lower_case(labels[k]).find("nu") != std::string::npos ||
-           lower_case(labels[k]).find("miss") != std::string::npos;
+    const std::string text = boost::replace_all_copy(lower_case(labels[k]), "minus", "");
+    return text.find("nu") != std::string::npos || text.find("miss") != std::string::npos;
   };
   for (std::size_t a = 0; a < labels.size(); ++a) {
     for (std::size_t b = 0;
          process.final_state[a].lepton_family * process.final_state[a].charge != 0 && b < labels.size(); ++b) {
-      if (b != a && process.final_state[b].lepton_family != 0 && names_a_neutrino(a) && !names_a_neutrino(b))
+      if (process.final_state[b].charge == 0 && process.final_state[b].lepton_family != 0 && names_a_neutrino(a) && !names_a_neutrino(b))
         return {{a, b}};
     }
   }

@@ -281,7 +281,7 @@ inline std::vector<std::string> rough_parameters(fit_function& function, const r
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (floating[i].role != parameter_role::shape || is_cp_parameter(floating[i]) || !(at.information(i, i) > 0))
       continue;
-    if (!traits.empty() && traits[i].is_known) continue;
+    if ((!traits.empty() && traits[i].is_known) || is_spin_state(floating[i])) continue;
     // Along the valley, where the error may be many times that with the other parameters fixed.
     const double error = std::sqrt(function.unit() * covariance(i, i));
     const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});

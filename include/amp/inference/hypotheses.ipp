@@ -65,8 +65,16 @@ class hypothesis_toys {
   }
 
  private:
-  /// Under each hypothesis; NaN where it is not needed, or did not converge. Each is searched as the data
-  /// are.
+  /// The fit to the data, and so many random starts that one finds the minimum in 19 of 20 toys, to judge by the data.
+  [[nodiscard]] std::size_t starts_of_a_toy() const {
+    double share = 0.9;
+    for (const solution& each : fits_) {
+      if (!each.minima.empty()) share = std::min(share, static_cast<double>(each.minima[0].count) / static_cast<double>(each.starts));
+    }
+    return 1 + static_cast<std::size_t>(std::min(std::ceil(std::log(0.05) / std::log1p(-share)), 19.0));
+  }
+
+  /// Under each hypothesis; NaN where it is not needed, or did not converge.
   [[nodiscard]] task_record nlls_of(const problem& toy, std::size_t truth) const {
     task_record nlls(fits_.size(), NAN);
     for (std::size_t k = 0; k < fits_.size(); ++k) {
@@ -77,7 +85,8 @@ class hypothesis_toys {
         p.constraint = toy[p.name].constraint;
         model->replace(p);
       }
-      const fit_options own = one_of_many(options_, team_, team_.size());
+      fit_options own = one_of_many(options_, team_, team_.size());
+      if (own.starts == 0) own.starts = starts_of_a_toy();
       if (const solution best = fit(*model, own); best.converged) nlls[k] = best.nll;
     }
     return nlls;

@@ -1,6 +1,7 @@
 // The seam between models and studies. The search, the errors and every study are written once, against `problem`.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,7 @@ struct derived_value {
   /// Constrained parameters that it depends on, and the likelihood does not. In its quantity_function they follow the
   /// floating ones. Quantities share those of one name.
   std::vector<parameter> nuisances = {};
+  bool is_sine = false;  ///< It lies within ±1, and its arcsine has a Gaussian error.
 
   /// Whether it is the root that has a Gaussian error, as for a fit fraction.
   [[nodiscard]] bool is_square() const { return kind == quantity_kind::fraction || kind == quantity_kind::group; }
@@ -192,6 +194,17 @@ class problem : public editable_parameters<problem> {
 };
 
 namespace detail {
+
+/// The error of the arcsine.
+inline double angle_error(double sine, double error) { return error / std::sqrt(std::max(1 - sine * sine, 1e-12)); }
+
+/// The distances to the ends of its interval, below and above.
+inline std::pair<double, double> sine_interval(double sine, double error) {
+  const auto at = [&](double side) {
+    return std::sin(std::clamp(std::asin(std::clamp(sine, -1.0, 1.0)) + side * angle_error(sine, error), -full_turn / 4, full_turn / 4));
+  };
+  return {sine - at(-1), at(1) - sine};
+}
 
 /// Throws for a name that is no parameter and no derived quantity, and no term either unless `allows_terms`.
 AMP_INLINE void require_names(const problem& model, std::vector<std::string> names, bool allows_terms);

@@ -114,8 +114,10 @@ class toy_layout {
     return profile_walk(profiles, yield)(truth) < 0.5;
   }
 
-  /// For a small square, that which gives the pull of its root.
+  /// For a small square, that which gives the pull of its root; for a sine, that of its angle.
   static double error_for_pull(const derived_value& found, double truth) {
+    if (const double turn = std::asin(found.value) - std::asin(truth); found.is_sine && std::abs(turn) > 1e-9)
+      return angle_error(found.value, found.error) * (found.value - truth) / turn;
     const bool is_small = found.is_square() && found.value > 0 && found.error > 0.16 * found.value;
     return is_small ? found.error * (1 + std::sqrt(truth / found.value)) / 2 : found.error;
   }

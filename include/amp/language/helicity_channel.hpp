@@ -25,7 +25,7 @@ inline std::vector<parameter> density_parameters(double spin,
       const auto& other = element.entries[1];
       value = (rho(row, row) + (other.row == row ? 0 : 2 * other.slope.re) * rho(other.row, other.row)).real();
     }
-    all.push_back(param(element.name, value).bounded(-1, 1));
+    all.push_back(param(element.name, value).bounded(element.name.starts_with("density.share") ? 0 : -1, 1));
   }
   return all;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -36,11 +37,14 @@ struct helicities {
   helicities(std::initializer_list<vertex_coupling> all) : listed(all) {}
 };
 
-/// A weak decay ½ → ½ 0 with H(±½) = √((1 ± α)/2). It has the parameter "STATE.alpha".
+/// A weak decay ½ → ½ 0 with H(+½) = e^{iφ} √((1 + α)/2) and H(−½) = √((1 − α)/2), in the α and φ of Lee and Yang. It has the
+/// parameters "STATE.alpha" and, if it is given, "STATE.phi".
 struct decay_asymmetry {
   parameter alpha;
+  std::optional<parameter> phi = {};
 
   explicit decay_asymmetry(parameter value) : alpha(std::move(value)) {}
+  decay_asymmetry(parameter value, parameter phase) : alpha(std::move(value)), phi(std::move(phase)) {}
 };
 
 /// A vector's decay to a pair of spin ½, with the angular distribution 1 + α cos²θ and the phase ΔΦ between its form

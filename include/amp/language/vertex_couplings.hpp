@@ -20,6 +20,7 @@ class vertex_couplings {
     vertex_couplings all(node, prefix, has_own_scale);
     std::visit([&](const auto& choice) { all.add(choice); }, node.conventions.couplings);
     if (all.found_.empty()) all.refuse("has no coupling that its symmetries allow");
+    all.merge_constant_helicities();
     return std::move(all.found_);
   }
 
@@ -53,8 +54,12 @@ class vertex_couplings {
         std::ranges::all_of(node_.daughters, is_lepton) && node_.particle.mass > 0)
       return add(helicities{{0.5, -0.5, 1},
                             {0.5, 0.5, std::sqrt(2) * node_.daughters[0].particle.mass / node_.particle.mass}});
-    if (is_open && has_spins(0.5, 0.5, 0) && rules_.parent.weak && node_.is_long_lived)
-      return add(decay_asymmetry(param(0.5 * rules_.parent.baryon).floating()));
+    if (is_open && has_spins(0.5, 0.5, 0) && rules_.parent.weak && node_.is_long_lived) {
+      decay_asymmetry floating(param(0.5 * rules_.parent.baryon).floating());
+      const auto shows_its_spin = [](const decay_node& each) { return each.particle.spin > 0 && each.particle.weak && !each.is_final(); };
+      if (std::ranges::any_of(node_.daughters, shows_its_spin)) floating.phi = param(0.0).floating();
+      return add(floating);
+    }
     add_waves(highest_wave);
   }
 
@@ -91,20 +96,24 @@ class vertex_couplings {
   void add(const decay_asymmetry& choice) {
     if (!has_spins(0.5, 0.5, 0) || !rules_.parent.weak)
       refuse("has no decay_asymmetry, which is for a weak decay 1/2 -> 1/2 0");
-    for (const helicity_pair& pair : helicity_pairs(rules_))
-      take(of_helicities(pair), 1)
-          .scales.push_back({as_alpha(choice.alpha), {1, 2 * (pair.first + pair.second), 2, 0}});
+    for (const helicity_pair& pair : helicity_pairs(rules_)) {
+      const double sign = 2 * (pair.first + pair.second);
+      take(of_helicities(pair), choice.phi && sign > 0 ? as_phase(*choice.phi, "phi") : coupling_product(1))
+          .scales.push_back({as_alpha(choice.alpha), {1, sign, 2, 0}});
+    }
   }
 
   void add(const baryon_pair& choice) {
     if (!has_spins(1, 0.5, 0.5) || !rules_.conserves_parity() || of_helicities({0.5, 0.5}).table.size() != 2)
       refuse("is no baryon_pair, which is a strong decay 1 -> 1/2 1/2");
     take(of_helicities({0.5, -0.5}), 1).scales.push_back({as_alpha(choice.alpha), {1, 1, 3, 1}});
-    parameter phase = choice.delta_phi;
-    if (phase.name.empty()) phase.name = "delta_phi";
-    add_prefix(phase, node_.name + ".");
-    take(of_helicities({0.5, 0.5}), coupling(param(1), phase).named("_electric"))
-        .scales.push_back({as_alpha(choice.alpha), {1, -1, 6, 2}});
+    take(of_helicities({0.5, 0.5}), as_phase(choice.delta_phi, "delta_phi")).scales.push_back({as_alpha(choice.alpha), {1, -1, 6, 2}});
+  }
+
+  [[nodiscard]] coupling_product as_phase(parameter p, const std::string& name) const {
+    if (p.name.empty()) p.name = name;
+    add_prefix(p, node_.name + ".");
+    return coupling(param(1), p).named("_" + name);
   }
 
   [[nodiscard]] parameter as_alpha(parameter p) const {
@@ -177,6 +186,22 @@ class vertex_couplings {
         refuse("lists the coupling with " + text + " twice, or with an image of it that follows from a symmetry");
     }
     take(each, named(value, each, count));
+  }
+
+  /// Those with real constants are one table, since the cost follows the product of the tables along a chain.
+  void merge_constant_helicities() {
+    const auto is_constant = [&](const decay_node& each) {
+      return each.total_spin == unnamed && each.scales.size() == node_.scales.size() && each.weight.couplings.empty() && each.weight.constant.im == 0 && each.weight.constant.re != 0;
+    };
+    const auto first = std::ranges::find_if(found_, is_constant);
+    if (first == found_.end()) return;
+    helicity_table merged;
+    for (const decay_node& each : found_) {
+      for (const auto& [pair, value] : is_constant(each) ? each.table : helicity_table{}) merged[pair] = value * each.weight.constant.re;
+    }
+    first->table = std::move(merged);
+    first->weight = coupling_product(1);
+    found_.erase(std::remove_if(first + 1, found_.end(), is_constant), found_.end());
   }
 
   /// The only coupling of a vertex needs no label.

@@ -39,7 +39,7 @@ struct model_state : term_states {
       check_masses({as_fixed}, structure->process());
     }
     check_masses(parameters, structure->process());
-    if (!structure->spin_state.empty()) check_spin_state(parameters, *structure);
+    if (structure->by_helicities()) check_spin_state(parameters, *structure);
   }
 
   /// Switches off all but this term, or this group.

@@ -41,7 +41,7 @@ inline std::string coupling_text(const decay_node& node) {
   std::vector<std::string> entries;
   for (const auto& [pair, value] : node.table)
     entries.insert(entries.begin(),
-                   fmt::format("H({}, {}) = {}", spin_text(pair.first), spin_text(pair.second), value));
+                   fmt::format("H({}, {}) = {:.6g}", spin_text(pair.first), spin_text(pair.second), value));
   if (node.total_spin == unnamed) return joined(entries, ", ");
   const bool has_choice = node.daughters[0].particle.spin > 0 && node.daughters[1].particle.spin > 0;
   return fmt::format("{} wave{}", wave_letters[node.wave],
@@ -86,18 +86,43 @@ inline std::string vertex_text(const decay_node& node, bool parent, const amplit
   return text;
 }
 
-inline std::string component_text(const model_component& component, const amplitude_model& model) {
-  std::string text;
-  component.tree.for_each([&](const decay_node& node) {
-    const bool parent = &node == &component.tree;
-    if (!node.is_final()) text += (parent ? "    " : "      ") + vertex_text(node, parent, model) + '\n';
-  });
-  text += "      permutations:";
+inline std::string vertex_line(const decay_node& node, const decay_node& root, const amplitude_model& model) {
+  return node.is_final() ? "" : (&node == &root ? "    " : "      ") + vertex_text(node, &node == &root, model) + '\n';
+}
+
+inline std::string permutations_text(const model_component& component) {
+  std::string text = "      permutations:";
   for (const ordering& indices : component.orderings) {
     std::vector<std::string> numbers;
     for (const std::size_t index : indices) numbers.push_back(std::to_string(index + 1));
     text += " (" + joined(numbers, " ") + ")";
   }
+  return text;
+}
+
+/// A helicity model multiplies the couplings of a term's vertices, so each is listed once.
+inline std::string vertices_text(const std::vector<const model_component*>& components, const amplitude_model& model) {
+  std::vector<std::vector<std::string>> by_place;
+  std::vector<std::string> permutations;
+  for (const model_component* component : components) {
+    std::size_t place = 0;
+    component->tree.for_each([&](const decay_node& node) {
+      by_place.resize(std::max(by_place.size(), place + 1));
+      std::string line = vertex_line(node, component->tree, model);
+      if (const auto constant = node.weight.constant; !line.empty() && norm(constant - 1.0) != 0)
+        line.insert(line.size() - 1, fmt::format(", times {:.6g}{:+.6g}i", constant.re, constant.im));
+      find_or_add(by_place[place++], line);
+    });
+    find_or_add(permutations, permutations_text(*component) + '\n');
+  }
+  by_place.push_back(permutations);
+  return joined(mapped(by_place, [](const auto& lines) { return joined(lines, ""); }), "");
+}
+
+inline std::string component_text(const model_component& component, const amplitude_model& model) {
+  std::string text;
+  component.tree.for_each([&](const decay_node& node) { text += vertex_line(node, component.tree, model); });
+  text += permutations_text(component);
   if (component.weight.constant != 1.0) {
     text += fmt::format(", times {:.6g}{:+.6g}i", component.weight.constant.real(), component.weight.constant.imag());
   }
@@ -171,9 +196,9 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   text += "\n\nConventions\n" + detail::conventions_text(structure) + "\nTerms\n";
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {
     text += detail::term_heading(structure.terms[t], model);
-    for (const auto& component : structure.components) {
-      if (component.term == t) text += detail::component_text(component, model);
-    }
+    const auto components = components_of(structure, {t});
+    text += structure.by_helicities() ? detail::vertices_text(components, model)
+                                      : detail::joined(detail::mapped(components, [&](const auto* each) { return detail::component_text(*each, model); }), "");
   }
   if (!structure.widths.empty()) text += "\nWidths\n";
   for (const auto& each : structure.widths) text += detail::width_text(each, model);

@@ -21,7 +21,7 @@ namespace amp::detail {
 struct density_root_formula : basic_formula {
   template <class Parameter>
   static auto bind(const auto& /*vertex*/, std::span<const Parameter> values) {
-    const auto root = spin_density<Parameter>(value_of(values[0]), values.subspan(2)).cholesky();
+    const auto root = spin_density<Parameter>(value_of(values[0]), values.subspan(2)).cholesky(1e-9);
     return [entry = root.entries[static_cast<std::size_t>(value_of(values[1]))]](
                const auto& /*x*/, any_cache auto /*cache*/) { return entry; };
   }

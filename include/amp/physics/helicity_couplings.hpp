@@ -64,8 +64,9 @@ inline int mirror_eigenvalue(const vertex_request& v, const helicity_table& tabl
   int eigenvalue = 0;
   for (const auto& [pair, value] : table) {
     const auto image = table.find({-pair.first, -pair.second});
-    if (image == table.end()) return 0;
-    eigenvalue = (image->second * value > 0 ? 1 : -1) * mirror_sign(v);
+    if (image == table.end() || std::abs(std::abs(image->second / value) - 1) > 1e-9) return 0;
+    const int own = (image->second * value > 0 ? 1 : -1) * mirror_sign(v);
+    if (std::exchange(eigenvalue, own) == -own) return 0;
   }
   return eigenvalue;
 }

@@ -72,6 +72,9 @@ class spin_density {
     return r >= c ? entries_[r * size_ + c] : conj(entries_[c * size_ + r]);
   }
 
+  /// Its least pivot, which is negative if it is not physical.
+  [[nodiscard]] T margin() const { return std::ranges::min(cholesky().pivots); }
+
   [[nodiscard]] bool is_unpolarised() const {
     return std::ranges::equal(entries_, spin_density((static_cast<double>(size_) - 1) / 2, {}).entries_,
                               [](const complex<T>& a, const complex<T>& b) { return norm(a - b) < 1e-20; });
@@ -100,8 +103,9 @@ class spin_density {
     std::vector<T> pivots;
   };
 
-  /// A column whose pivot is not positive is left at 0. If ρ does not allow that, the pivot is made negative.
-  [[nodiscard]] root cholesky() const {
+  /// A column whose pivot is not positive is left at 0. If ρ does not allow that, the pivot is made negative. With a
+  /// `floor`, L takes a smaller pivot as that, so that its derivatives stay finite on the edge.
+  [[nodiscard]] root cholesky(double floor = 0) const {
     constexpr double rounding = 1e-14;
     root L{std::vector<complex<T>>(entries_.size(), 0.0), {}};
     for (std::size_t c = 0; c < size_; ++c) {
@@ -111,9 +115,10 @@ class spin_density {
         return left;
       };
       const T pivot = L.pivots.emplace_back(remainder(c).re);
+      const T raised = pivot + (floor > 0 ? std::max(floor - value_of(pivot), 0.0) : 0.0);
       for (std::size_t r = c; r < size_; ++r) {
-        if (value_of(pivot) > rounding) {
-          L.entries[r * size_ + c] = remainder(r) / sqrt(pivot);
+        if (value_of(raised) > rounding) {
+          L.entries[r * size_ + c] = (r == c ? complex<T>(raised) : remainder(r)) / sqrt(raised);
         } else if (r > c) {
           L.pivots.back() = L.pivots.back() - norm(remainder(r));
         }
