@@ -25,6 +25,7 @@ import ranks
 import reading
 import scaling
 import single_events
+import spin_fits
 import term_kernels
 import two_threads
 import whole_commands
@@ -35,13 +36,13 @@ from process import Json, ProgramError, allowed_cpus
 from report import Report, targets_table
 from workloads import RESULTS, SCRATCH
 
-PARTS: dict[str, Callable[[list[str]], Report]] = {
+PARTS: dict[str, Callable[[argparse.Namespace], Report]] = {
     "commands": lambda _: whole_commands.measure(),
     "cliffs": lambda _: cliffs.measure(),
-    "searches": whole_searches.measure,
-    "peers": whole_fits.measure,
+    "searches": lambda options: whole_searches.measure(options.peers),
+    "peers": lambda options: whole_fits.measure(options.peers),
     "kernel": lambda _: likelihood_kernel.measure(),
-    "generation": generation.measure,
+    "generation": lambda options: generation.measure(options.peers),
     "threads": lambda _: two_threads.measure(),
     "ranks": lambda _: ranks.measure(),
     "memory": lambda _: memory.measure(),
@@ -52,9 +53,14 @@ PARTS: dict[str, Callable[[list[str]], Report]] = {
     "compile": lambda _: compilation.measure(),
     "w3": lambda _: four_bodies.measure(),
     "yields": lambda _: yield_fits.measure(),
+    "spin": lambda options: spin_fits.measure(options.peers, *options.spin_events),
 }
-"""Each takes the selected peers."""
-PARTS_WITH_PEERS = {"peers": list(peer_programs.NAMES), "searches": ["jax"], "generation": ["laura"]}
+PARTS_WITH_PEERS = {
+    "peers": list(peer_programs.NAMES),
+    "searches": ["jax"],
+    "generation": ["laura"],
+    "spin": list(peer_programs.SPIN_NAMES),
+}
 
 
 def _add_list_option(parser: argparse.ArgumentParser, option: str, choices: Collection[str]) -> None:
@@ -71,7 +77,9 @@ def _add_list_option(parser: argparse.ArgumentParser, option: str, choices: Coll
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     _add_list_option(parser, "--only", PARTS)
-    _add_list_option(parser, "--peers", peer_programs.NAMES)
+    _add_list_option(parser, "--peers", peer_programs.NAMES | peer_programs.SPIN_NAMES)
+    sizes = "the sizes of the samples of the part spin; by default %(default)s"
+    parser.add_argument("--spin-events", type=int, nargs=2, default=spin_fits.SIZES, metavar=("DATA", "MC"), help=sizes)
     parser.add_argument("--list-peers", action="store_true", help="name the peers that this run needs, and stop")
     return parser.parse_args()
 
@@ -81,9 +89,9 @@ def _machine() -> str:
     return f"{model[1] if model else platform.machine()}, allowed CPUs: {len(allowed_cpus())}"
 
 
-def _measure(part: str, peers: list[str]) -> Report:
+def _measure(part: str, options: argparse.Namespace) -> Report:
     try:
-        report = PARTS[part](peers)
+        report = PARTS[part](options)
     except ProgramError as error:
         report = Report(part, errors=[str(error)])
     print(report.markdown(), flush=True)
@@ -97,7 +105,7 @@ def main() -> int:
         return 0
     SCRATCH.mkdir(parents=True, exist_ok=True)
     try:
-        reports = {part: _measure(part, options.peers) for part in options.only}
+        reports = {part: _measure(part, options) for part in options.only}
     finally:
         shutil.rmtree(SCRATCH)  # The event files take 1.5 GB.
 

@@ -6,6 +6,7 @@ from process import Command, Finished, Json, run
 from workloads import BUILD, SCRATCH, SOURCE, Workload
 
 NAMES = {"jax": "JAX", "laddu": "laddu", "laura": "Laura++"}
+SPIN_NAMES = {"tensorwaves": "TensorWaves", "tfpwa": "TF-PWA"}
 
 _PYTHON = BUILD / "peers" / "venv" / "bin" / "python"
 _LAURA_PREFIX = BUILD / "peers" / "laura"

@@ -45,7 +45,7 @@ def _rows(workload: str, sides: dict[str, Json]) -> Iterator[list[str | float | 
 
 def measure(peers: Sequence[str]) -> Report:
     report = Report("Whole fits with errors, on one thread")
-    installed = [peer for peer in peers if peer_programs.is_installed(peer)]
+    installed = [peer for peer in peer_programs.NAMES if peer in peers and peer_programs.is_installed(peer)]
     for workload, speed_up in SPEED_UPS.items():
         report.figures[workload.name] = sides = {"amp": run_in_memory(workload)}
         for peer in installed:
