@@ -1,7 +1,8 @@
 """One fit of a polarised Lambda_c -> p K pi with errors: amp against TensorWaves and TF-PWA, in CPU time on one thread.
 
 Both libraries would evaluate the whole Monte Carlo sample at each step. They are spared that by hand, in
-peers/lc_protocol.py, and their time without this help is scaled by the number of events.
+peers/lc_protocol.py, and their time without this help is scaled by the number of events. That is an upper estimate,
+since part of the cost of a step does not grow with the events.
 """
 
 import json
@@ -47,7 +48,10 @@ def _start(parameters: Json) -> dict[str, float]:
 
 
 def _amp_fit(options: Command, setup_seconds: float) -> Json:
-    """All of the command but the set-up counts as the fit: also the fractions, and the Monte Carlo's errors."""
+    """All of the command but the set-up counts as the fit: also the fractions, and the Monte Carlo's errors.
+
+    The set-up is the wall time that `bench` gives, so on a busy machine only the sum of the two is right.
+    """
     finished, result = _run_amp("fit", *options)
     return {key: result[key] for key in ("nll", "evaluations", "converged", "starts")} | {
         "version": result["amp_version"],
@@ -86,7 +90,7 @@ def _total(figures: Json) -> float:
 
 def _speed_ups(amp: Json, peers: Iterable[Json]) -> Iterator[Target]:
     aided, unaided = zip(*((_total(peer), peer["unaided_seconds"]) for peer in peers), strict=True)
-    for kind, seconds in ("with its integral cached by hand", aided), ("without that, scaled", unaided):
+    for kind, seconds in ("with its integral cached by hand", aided), ("without, scaled (upper estimate)", unaided):
         name = f"spin: set-up and fit, against the fastest peer {kind}"
         yield Target(name, min(seconds) / _total(amp), "at least", SPEED_UP, "times faster")
 
@@ -139,6 +143,7 @@ def measure(peers: Sequence[str], data_events: int, mc_events: int) -> Report:
     report.paragraphs += [
         f"{number(data_events)} data and {number(mc_events)} Monte Carlo events, and {len(start)} floating parameters.",
         _table(sides),
-        "The peers' integral is cached by hand. Unaided, each of their steps would also run over the Monte Carlo.",
+        "The peers' integral is cached by hand. Unaided, each of their steps would also run over the Monte Carlo. "
+        "That time is scaled by the number of events, and is an upper estimate.",
     ]
     return report
