@@ -116,6 +116,21 @@ TEST_CASE("a fit's own intervals are those of the full profile", "[fit]") {
   }
 }
 
+TEST_CASE("on a large sample with a weak reference, the intervals are those of the full profile", "[fit]") {
+  const amplitude_model model = amplitude_model(support::three_terms()).set("Kstar.magnitude", 60).set("f0.magnitude", 100);
+  const std::vector<sample> samples = load(model, {support::simulated(model, 100'000, 400'000)});
+  const fit_result result = fit(model, samples, {.starts = 1});
+  REQUIRE(result.converged);
+  CHECK_FALSE(result.intervals.empty());
+  for (const interval& full : asymmetric_errors(result, samples)) {
+    INFO(full.parameter);
+    const interval* quoted = result.interval_of(full.parameter);
+    const double error = result.total_error(full.parameter);
+    CHECK_THAT(quoted != nullptr ? quoted->lower : error, WithinRel(full.lower, quoted != nullptr ? 0.03 : 0.1));
+    CHECK_THAT(quoted != nullptr ? quoted->upper : error, WithinRel(full.upper, quoted != nullptr ? 0.03 : 0.1));
+  }
+}
+
 TEST_CASE("a small fraction's interval is that of its magnitude", "[fit]") {
   using support::Ds;
   const amplitude_model model =

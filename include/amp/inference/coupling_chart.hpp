@@ -79,6 +79,33 @@ class coupling_chart {
     return x;
   }
 
+  /// The value and the gradient at x of the function that is ½ sᵀ H s in the step s.
+  [[nodiscard]] evaluation parabola_at(const real_vector& x, const real_matrix& hessian) const {
+    const real_vector straight = step_to(x);
+    real_vector step = straight;
+    for (double& each : step) each = -each;
+    const std::complex<double> shrink = gain_of(step);  // 1/(1 + μ), which undoes the gain
+    step = straight;
+    for (const coupling_pair& pair : pairs_) {
+      const std::complex<double> own = relative(pair, straight) * shrink;
+      step[pair.magnitude] = origin_[pair.magnitude] * own.real();
+      step[pair.phase] = own.imag();
+    }
+    evaluation result{0, times(hessian, step)};
+    real_vector& slopes = result.gradient;
+    result.value = 0.5 * inner(step, slopes);
+    const auto by_relative = [&](const coupling_pair& pair) { return std::complex(slopes[pair.magnitude] * origin_[pair.magnitude], -slopes[pair.phase]); };
+    std::complex<double> by_shrink = 0;
+    for (const coupling_pair& pair : pairs_) by_shrink += by_relative(pair) * relative(pair, step);
+    for (const coupling_pair& pair : pairs_) {
+      const auto& [m, phase] = pair;
+      const std::complex<double> by_logarithm = shrink * (by_relative(pair) - overlaps_[m] * origin_[m] * by_shrink) * (1.0 + relative(pair, straight));
+      slopes[m] = by_logarithm.real() / x[m];
+      slopes[phase] = -by_logarithm.imag();
+    }
+    return result;
+  }
+
   /// By the step, from the gradient by the parameters at its end.
   [[nodiscard]] real_vector by_step(const real_vector& step, real_vector gradient) const {
     const std::complex<double> gain = gain_of(step);
@@ -130,6 +157,24 @@ class coupling_chart {
   real_vector origin_;
   std::vector<coupling_pair> pairs_;
   complex_vector overlaps_;  // μ = Σ overlaps · step
+};
+
+/// What the likelihood of many events comes to near its minimum. It has no Hessian.
+class chart_parabola final : public objective {
+ public:
+  /// `there` has the Hessian.
+  chart_parabola(const std::vector<coupling_pair>& couplings, const real_vector& minimum, evaluation there)
+      : chart_(couplings, minimum, there), there_(std::move(there)) {}
+
+  evaluation evaluate(const real_vector& x, derivative_order /*order*/) override {
+    evaluation result = chart_.parabola_at(x, there_.hessian);
+    result.value += there_.value;
+    return result;
+  }
+
+ private:
+  coupling_chart chart_;
+  evaluation there_;
 };
 
 }  // namespace amp::detail

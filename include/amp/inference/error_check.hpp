@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -67,6 +68,9 @@ class near_profile {
     last_bend_ = in_plane(best.z);
     return {best.value - best.edm, true, best.x};
   }
+
+  /// Where it was last compared with the function.
+  [[nodiscard]] double estimate_error() const { return estimate_error_; }
 
  private:
   struct sample_point {
@@ -173,29 +177,47 @@ class error_check {
  private:
   [[nodiscard]] bool is_over() const { return lower_point || has_given_up_; }
 
-  /// The likelihood is analytic in couplings and yields, on the scale of their own size or of a radian.
-  static bool is_surely_parabolic(const parameter& p, double error) {
+  /// Whether it is a coupling or a yield whose error is below this share of its own size, or of a radian. The likelihood
+  /// is analytic on that scale.
+  static bool is_known_to(double share, const parameter& p, double error) {
     const double scale = p.role == parameter_role::phase ? 1 : std::abs(p.value);
-    return p.role != parameter_role::shape && error > 0 && error < 0.05 * scale &&
+    return p.role != parameter_role::shape && error > 0 && error < share * scale &&
            std::min(room_of(p, -1), room_of(p, 1)) > 2 * error;
   }
 
-  /// The estimate has all the data, and spares only the sums over other events.
+  /// The estimate has all the data, and spares only the sums over other events. Without such sums, that of a large sample
+  /// is the parabola in its couplings' chart.
   void prepare_probes() {
     at_centre_ = function_.evaluate(x_, derivative_order::hessian);
-    if (auto cheap = function_.clone(function_.threads()); cheap->thin(true))
+    if (auto cheap = function_.clone(function_.threads()); cheap->thin(true)) {
       estimate_ = std::make_unique<anchored_function>(std::move(cheap), x_, at_centre_);
+    } else if (function_.data_events() >= 100'000 && best_.on_bound.empty()) {
+      estimate_ = std::make_unique<chart_parabola>(free_couplings(floating_), x_, at_centre_);
+      proofs_wanted_ = 3;
+    }
+  }
+
+  /// The parabola takes the likelihood's place for well-known couplings, once it has matched it for three parameters,
+  /// and as long as it has missed it for none of those.
+  void judge_parabola(const std::array<near_profile, 2>& curves, double scale) {
+    for (const near_profile& curve : curves) {
+      if (curve.estimate_error() > 0.05 * scale) proofs_wanted_ = SIZE_MAX;
+    }
+    if (proofs_wanted_.value_or(0) > 0) --*proofs_wanted_;
   }
 
   /// `scale` is twice the rise of the NLL at one error.
   void check(const parameter& p, std::size_t index, double error, double scale) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
-    if (is_surely_parabolic(p, error)) return;
+    if (is_known_to(0.05, p, error)) return;
     if (function_.is_screened() && at_centre_.gradient.empty()) prepare_probes();
     std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
+    const bool is_well_known = proofs_wanted_ && is_known_to(0.15, p, error);
+    const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
     bool converged = true;
-    const auto deviations = [&](double side, double distance, double precision, bool estimates = false) {
+    const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
+      const bool estimates = may_estimate || trusts_parabola;
       const profile_point found =
           curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
@@ -212,9 +234,11 @@ class error_check {
         return std::abs(deviations(side, errors * error, 0.0125 * square(errors), estimates) / errors - 1) * 2 / errors;
       };
       return side == -facing || (room_of(p, side) > 2 * error &&
-                                 ((estimate_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
+                                 ((estimate_ && !proofs_wanted_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
     };
-    if (error > 0 && is_parabolic(-1) && is_parabolic(1)) return;
+    const bool keeps_its_error = error > 0 && is_parabolic(-1) && is_parabolic(1);
+    if (is_well_known) judge_parabola(curves, scale);
+    if (keeps_its_error) return;
 
     converged = true;
     const auto side_of = [&](double side) {
@@ -264,7 +288,8 @@ class error_check {
   bool has_given_up_ = false;
   bool stops_;
   evaluation at_centre_;
-  std::unique_ptr<anchored_function> estimate_;
+  std::unique_ptr<objective> estimate_;
+  std::optional<std::size_t> proofs_wanted_;  // if that is the parabola
 };
 
 /// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors. Those

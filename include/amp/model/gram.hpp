@@ -1,6 +1,7 @@
 // Sums of products of columns over events: the normalisation matrix, and the Hessian.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -16,33 +17,45 @@ class gram_sum {
  public:
   /// Starts anew, for this many complex columns.
   void reset(std::size_t columns) {
-    size_ = 2 * columns;
-    padded_ = (size_ + rows - 1) / rows * rows;
-    sums_.assign(padded_ * padded_, 0.0);
-    parts_.resize(padded_);
-    weighted_.resize(rows);
+    places_.assign(columns, 0);
+    distinct_.clear();
   }
 
   /// Uses as many of `columns` as `reset` was told. Without `weight`, every lane has weight 1.
-  /// Each is followed by those of its other spin states.
+  /// Each is followed by those of its other spin states. With several states, one column may stand for several functions.
   void add(std::span<const complex_column* const> columns, const column* weight, std::size_t states = 1) {
+    if (distinct_.empty()) start(columns, states > 1);
     for (std::size_t state = 0; state < states; ++state) add_state(columns, weight, state);
   }
 
   [[nodiscard]] real_matrix total() const {
-    real_matrix result(size_, size_);
-    for (std::size_t r = 0; r < size_; ++r) {
-      for (std::size_t s = 0; s <= r; ++s) {
-        result(r, s) = result(s, r) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
+    real_matrix result(2 * places_.size(), 2 * places_.size());
+    for (std::size_t a = 0; !distinct_.empty() && a < result.rows(); ++a) {
+      for (std::size_t b = 0; b <= a; ++b) {
+        const auto [s, r] = std::minmax({2 * places_[a / 2] + a % 2, 2 * places_[b / 2] + b % 2});
+        result(a, b) = result(b, a) = lane_sum(sums_[(r - r % rows) * padded_ + s * rows + r % rows]);
       }
     }
     return result;
   }
 
  private:
+  void start(std::span<const complex_column* const> columns, bool may_repeat) {
+    for (std::size_t c = 0; c < places_.size(); ++c) {
+      const std::size_t first = may_repeat ? std::ranges::find(columns, columns[c]) - columns.begin() : c;
+      places_[c] = first < c ? places_[first] : distinct_.size();
+      if (first == c) distinct_.push_back(c);
+    }
+    size_ = 2 * distinct_.size();
+    padded_ = (size_ + rows - 1) / rows * rows;
+    sums_.assign(padded_ * padded_, 0.0);
+    parts_.resize(padded_);
+    weighted_.resize(rows);
+  }
+
   void add_state(std::span<const complex_column* const> columns, const column* weight, std::size_t state) {
     for (std::size_t r = 0; r < padded_; ++r) {
-      const complex_column& source = columns[r < size_ ? r / 2 : 0][state];
+      const complex_column& source = columns[distinct_[r < size_ ? r / 2 : 0]][state];
       parts_[r] = r % 2 == 0 ? &source.re : &source.im;
     }
     for (std::size_t r = 0; r < padded_; r += rows) {
@@ -75,6 +88,8 @@ class gram_sum {
     for (std::size_t t = 0; t < tile.size(); ++t) sums[t] = tile[t];
   }
 
+  std::vector<std::size_t> distinct_;  // the first of each set of equal columns
+  std::vector<std::size_t> places_;    // of each column among those
   std::size_t size_ = 0;
   std::size_t padded_ = 0;
   std::vector<pack> sums_;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,7 @@ class spin_basis {
       }
       ++c;
     }
+    find_repeats();
   }
 
   [[nodiscard]] const jet_layout& layout() const { return layout_; }
@@ -65,6 +67,9 @@ class spin_basis {
   [[nodiscard]] std::span<const summand> summands(derivative_order order) const {
     return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
   }
+
+  /// Up to the first order, the first function that is equal to this one. Those of a floating density repeat.
+  [[nodiscard]] std::size_t first_equal(std::size_t function) const { return first_equal_[function]; }
 
   /// They follow those of the radial functions.
   [[nodiscard]] std::span<complex_column> rotation_columns(const stored_block& block) const {
@@ -90,7 +95,7 @@ class spin_basis {
     }
   }
 
-  /// Writes out the functions up to this order, each with a column for every state.
+  /// Writes out the distinct functions up to this order, each with a column for every state.
   [[gnu::flatten]] void expand(derivative_order order, function_columns radial, const stored_block& block,
                                std::span<complex_column> results) const {
     auto* const slots = AMP_ON_THE_STACK(complex<pack>, angular_.slots());
@@ -98,6 +103,7 @@ class spin_basis {
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       angular_.fill_slots([&](std::size_t c) { return rotation_columns(block)[c].load(i); }, slots);
       for (const summand& part : all) {
+        if (first_equal_[part.function] != part.function) continue;
         const bool adds = &part != all.data() && (&part - 1)->function == part.function;
         const complex<pack> value = radial[part.radial]->load(i);
         complex_column* target = &results[part.function * angular_.states()];
@@ -111,6 +117,12 @@ class spin_basis {
   }
 
  private:
+  void find_repeats() {
+    std::vector<std::vector<std::tuple<std::size_t, std::size_t, float>>> parts(layout_.size(derivative_order::gradient));
+    for (const summand& part : summands(derivative_order::gradient)) parts[part.function].emplace_back(part.radial, uses_[part.use].first, part.sign);
+    first_equal_ = mapped(parts, [&](const auto& own) { return index_in(parts, own); });
+  }
+
   /// It fills uses_.
   std::vector<spin_circuit::use> distinct_uses(const std::vector<const model_component*>& components,
                                                const std::vector<std::size_t>& sums) {
@@ -129,6 +141,7 @@ class spin_basis {
   spin_circuit circuit_;
   std::size_t first_rotation_;
   jet_layout layout_;
+  std::vector<std::size_t> first_equal_;
   std::vector<summand> summands_;  // by rising function
 };
 
