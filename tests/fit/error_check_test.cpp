@@ -117,7 +117,8 @@ TEST_CASE("a fit's own intervals are those of the full profile", "[fit]") {
 }
 
 TEST_CASE("on a large sample with a weak reference, the intervals are those of the full profile", "[fit]") {
-  const amplitude_model model = amplitude_model(support::three_terms()).set("Kstar.magnitude", 60).set("f0.magnitude", 100);
+  const amplitude_model model =
+      amplitude_model(support::three_terms()).set("Kstar.magnitude", 60).set("f0.magnitude", 100);
   const std::vector<sample> samples = load(model, {support::simulated(model, 100'000, 400'000)});
   const fit_result result = fit(model, samples, {.starts = 1});
   REQUIRE(result.converged);

@@ -267,7 +267,8 @@ TEST_CASE("a model with spin reads its own events and results", "[helicity]") {
   const auto psi = J_psi(mu_plus, mu_minus);
   const auto model = B(psi, Kstar0_892(K_plus, pi_minus)) + B(psi, K0star0_1430(K_plus, pi_minus));
   support::command_line program;
-  for (const char* line : {"generate 500 --out @data.csv", "generate 2e4 --flat --out @mc.csv", "fit --data @data.csv --mc @mc.csv --out @fit.json",
+  for (const char* line : {"generate 500 --out @data.csv", "generate 2e4 --flat --out @mc.csv",
+                           "fit --data @data.csv --mc @mc.csv --out @fit.json",
                            "eval @data.csv --from @fit.json --fix J_psi_K0star* --out @values.csv"}) {
     const int status = program.execute(line, model);
     INFO(line << program.errors);
@@ -281,7 +282,9 @@ TEST_CASE("a model with spin reads its own events and results", "[helicity]") {
 
 TEST_CASE("an antibaryon has the opposite decay asymmetry", "[helicity]") {
   const amplitude_model model = support::polarised_chains();
-  const auto alpha = [](const amplitude_model& of) { return fractions(of, {.precision = 1e-3}).decay_asymmetries.at(0).value; };
+  const auto alpha = [](const amplitude_model& of) {
+    return fractions(of, {.precision = 1e-3}).decay_asymmetries.at(0).value;
+  };
   CHECK_THAT(alpha(model), WithinAbs((1 - 1.6 * 1.6) / (1 + 1.6 * 1.6), 1e-9));
   CHECK_THAT(alpha(model.conjugate()), WithinAbs(-alpha(model), 1e-9));
 }
@@ -292,16 +295,19 @@ TEST_CASE("a cascade's α and φ are those of its S and P waves, and its pions m
   const auto Xi = channel(Xi_minus).to(proton, pi_minus, pi_minus).polarised(0.2, 0.5, -0.4);
   const auto hyperon = Lambda[decay_asymmetry(0.75)](proton, pi_minus);
   const amplitude_model by_waves = Xi[waves{{0, 0.5, 1}, {1, 0.5, -p}}](hyperon, pi_minus);
-  const amplitude_model by_angles = Xi[decay_asymmetry(2 * p.real() / 1.25, std::atan2(2 * p.imag(), 0.75))](hyperon, pi_minus);
+  const amplitude_model by_angles =
+      Xi[decay_asymmetry(2 * p.real() / 1.25, std::atan2(2 * p.imag(), 0.75))](hyperon, pi_minus);
   const event_table events = generate(by_waves, 2000);
   const auto scaled = detail::mapped(evaluate(by_angles, events).intensity, [](double value) { return 1.25 * value; });
   CHECK(support::relative_difference(scaled, evaluate(by_waves, events).intensity) < 1e-12);
   CHECK_THROWS_WITH(evaluate(by_waves, support::exchanged(events, 1, 2)), has_text("among identical particles"));
-  CHECK_THROWS_WITH(generate(amplitude_model(by_angles).set("Lambda.alpha", 1.2), 10), has_text("'Lambda.alpha' is 1.2"));
+  CHECK_THROWS_WITH(generate(amplitude_model(by_angles).set("Lambda.alpha", 1.2), 10),
+                    has_text("'Lambda.alpha' is 1.2"));
 }
 
 TEST_CASE("a density matrix on the edge of the physical region has that edge in its interval", "[helicity]") {
-  const amplitude_model truth = channel(J_psi).to(pi_plus, pi_minus, pi0).from_beams()(rho0_770(pi_plus, pi_minus), pi0);
+  const amplitude_model truth =
+      channel(J_psi).to(pi_plus, pi_minus, pi0).from_beams()(rho0_770(pi_plus, pi_minus), pi0);
   int limits = 0;
   for (const std::uint64_t seed : {1, 2, 3, 4}) {
     const sample group = support::simulated(truth, 3000, 60'000, seed);

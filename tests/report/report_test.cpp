@@ -63,7 +63,11 @@ TEST_CASE("names read as physics", "[report]") {
                                                   {"f2_prime_1525", "f₂′(1525)"},
                                                   {"X_1200", "X(1200)"},
                                                   {"my_state", "my_state"},
-                                                  {"proton", "p"}, {"Lambdabar_c_minus", "Λ\u0305c⁻"}, {"Delta_1232_plus_plus", "Δ(1232)⁺⁺"}, {"psi_2S", "ψ(2S)"}, {"heavy", "heavy"}};
+                                                  {"proton", "p"},
+                                                  {"Lambdabar_c_minus", "Λ\u0305c⁻"},
+                                                  {"Delta_1232_plus_plus", "Δ(1232)⁺⁺"},
+                                                  {"psi_2S", "ψ(2S)"},
+                                                  {"heavy", "heavy"}};
   for (const auto& [name, label] : labels) CHECK(detail::particle_label(name) == label);
   const reaction process = amplitude_model(support::three_terms()).process();
   CHECK(detail::variable_label("m23", process) == "m(π⁺π⁻) [GeV/c²]");

@@ -1,5 +1,5 @@
-// Keeps a floating spin state physical, where its bounds do not. Each pivot d of its density matrix adds w (ε − d)³ to the
-// NLL once it is below ε, which for spin ½ is at a polarisation of about 0.9999.
+// Keeps a floating spin state physical, where its bounds do not. Each pivot d of its density matrix adds w (ε − d)³ to
+// the NLL once it is below ε, which for spin ½ is at a polarisation of about 0.9999.
 #pragma once
 
 #include <algorithm>
@@ -17,14 +17,16 @@ namespace amp::detail {
 
 inline constexpr double density_edge = 1e-4;  ///< ε
 
-/// Whether the spin state is physical everywhere within the bounds of its floating parameters. It is convex, so the corners tell.
+/// Whether the spin state is physical everywhere within the bounds of its floating parameters. It is convex, so the
+/// corners tell.
 inline bool is_physical_within_bounds(const amplitude_model& model) {
   std::vector<std::size_t> floating = model.structure().spin_state;
   std::erase_if(floating, [&](std::size_t p) { return !model.parameters()[p].is_floating; });
   std::vector<double> values = model.values();
   for (unsigned corner = 0; corner < 1U << std::min<std::size_t>(floating.size(), 8); ++corner) {
     for (std::size_t k = 0; k < floating.size(); ++k)
-      values[floating[k]] = k < 8 && (corner >> k & 1U) != 0 ? model.parameters()[floating[k]].low : model.parameters()[floating[k]].high;
+      values[floating[k]] =
+          k < 8 && (corner >> k & 1U) != 0 ? model.parameters()[floating[k]].low : model.parameters()[floating[k]].high;
     if (density_of(model.structure(), values).margin() < -1e-9) return false;
   }
   return true;
@@ -36,19 +38,23 @@ inline void mark_limits_at_wall(fit_summary& result, const amplitude_model& mode
   if (structure.spin_state.empty() || is_physical_within_bounds(model)) return;
   bool is_held = false;
   for (interval& found : result.intervals) {
-    if (!model.has_parameter(found.parameter) || !contains(structure.spin_state, model.index_of(found.parameter))) continue;
+    if (!model.has_parameter(found.parameter) || !contains(structure.spin_state, model.index_of(found.parameter)))
+      continue;
     const auto is_physical_at = [&](double step) {
       std::vector<double> values = model.values();
       values[model.index_of(found.parameter)] += step;
       return density_of(structure, values).margin() >= 0;
     };
-    for (const auto& [side, distance, is_limit] : {std::tuple(-1.0, &found.lower, &found.lower_is_limit), {1.0, &found.upper, &found.upper_is_limit}}) {
+    for (const auto& [side, distance, is_limit] :
+         {std::tuple(-1.0, &found.lower, &found.lower_is_limit), {1.0, &found.upper, &found.upper_is_limit}}) {
       if (is_physical_at(side * 4 * density_edge)) continue;
       while (is_physical_at(side * *distance)) *distance += density_edge / 100;
       is_held = *is_limit = true;
     }
   }
-  if (is_held) result.notes.emplace_back("the spin state is on the edge of the physical region, and is held about 0.0001 inside it");
+  if (is_held)
+    result.notes.emplace_back(
+        "the spin state is on the edge of the physical region, and is held about 0.0001 inside it");
 }
 
 /// No slope of the NLL of these many `events` can climb the wall.

@@ -90,7 +90,8 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
   if (!toys_ || table.terms.size() > 1) add(table.terms, quantity_kind::fraction);  // a single term has no pull
   add(table.groups, quantity_kind::group);
   for (const fraction& f : table.decay_asymmetries) {
-    if (detail::measures_decay_asymmetries(model())) all.push_back({f.name + ".decay_asymmetry", f.value, f.slopes, quantity_kind::other, f.total_error, {}, true});
+    if (detail::measures_decay_asymmetries(model()))
+      all.push_back({f.name + ".decay_asymmetry", f.value, f.slopes, quantity_kind::other, f.total_error, {}, true});
   }
   if (!toys_ && detail::has_both_flavours(samples_)) {
     cp_options assumed = asymmetry_options;

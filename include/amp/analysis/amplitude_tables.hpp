@@ -14,8 +14,9 @@
 namespace amp::detail {
 
 inline std::string per_cent(const fraction& f, int most_decimals) {
-  return f.upper_error + f.lower_error > 0 ? with_interval(100 * f.value, 100 * f.lower_error, 100 * f.upper_error, most_decimals + 1)
-                           : with_error(100 * f.value, 100 * f.total_error, most_decimals);
+  return f.upper_error + f.lower_error > 0
+             ? with_interval(100 * f.value, 100 * f.lower_error, 100 * f.upper_error, most_decimals + 1)
+             : with_error(100 * f.value, 100 * f.total_error, most_decimals);
 }
 
 /// " ± error", in the decimals of the statistical one; nothing for a quantity without a systematic error.
@@ -56,8 +57,7 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
     auto& row = add(f, term_decay_label(model, f.name), true);
     if (const auto alpha = std::ranges::find(fractions.decay_asymmetries, f.name, &fraction::name);
         alpha != fractions.decay_asymmetries.end())
-      row.back() =
-          per_cent(*alpha, 2) + systematic_part(studies, f.name + ".decay_asymmetry", 100, 2);
+      row.back() = per_cent(*alpha, 2) + systematic_part(studies, f.name + ".decay_asymmetry", 100, 2);
     const auto& couplings = model.structure().terms[model.term_index(f.name)].weight.couplings;
     if (couplings.size() == 1)
       std::tie(row[2], row[3]) = std::pair{parameter_cell(couplings[0].magnitude), parameter_cell(couplings[0].phase)};

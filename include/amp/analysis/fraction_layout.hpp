@@ -79,7 +79,8 @@ class fraction_layout {
       fraction& added = (result.*each.list).emplace_back(estimate(each, sum, parts, of));
       if (each.list == &fraction_table::interference)
         added.total_error = std::max(added.total_error, added.integration_error);
-      if (each.list != &fraction_table::interference && of.statistical != nullptr) each.is_asymmetry() ? add_sine_interval(added) : add_interval(added);
+      if (each.list != &fraction_table::interference && of.statistical != nullptr)
+        each.is_asymmetry() ? add_sine_interval(added) : add_interval(added);
     }
     result.mean_intensity = {.name = "mean intensity", .value = sum.value(signal_), .slopes = sum.gradient(signal_)};
     return result;
@@ -166,7 +167,8 @@ class fraction_layout {
   /// Of an asymmetry it is the arcsine that is Gaussian: twice the angle between two amplitudes.
   static void add_sine_interval(fraction& f) {
     const auto [lower, upper] = sine_interval(f.value, f.total_error);
-    if (std::max(std::abs(lower / f.total_error - 1), std::abs(upper / f.total_error - 1)) > 0.04) std::tie(f.lower_error, f.upper_error) = std::pair(lower, upper);
+    if (std::max(std::abs(lower / f.total_error - 1), std::abs(upper / f.total_error - 1)) > 0.04)
+      std::tie(f.lower_error, f.upper_error) = std::pair(lower, upper);
   }
 
   polarised_model polarised_;

@@ -1,6 +1,6 @@
 // Parts of a term by the helicities of the parent's daughters. The longitudinal one has both at 0. The forward one, in
-// a weak decay of spin ½, has the spin along the flight of the daughter that is a fermion. The tables of a conjugate model
-// are those of its mirror image.
+// a weak decay of spin ½, has the spin along the flight of the daughter that is a fermion. The tables of a conjugate
+// model are those of its mirror image.
 #pragma once
 
 #include <algorithm>

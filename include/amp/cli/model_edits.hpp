@@ -46,7 +46,8 @@ inline std::vector<model_edit> spelt_out(const problem& model, const model_edit&
   const std::size_t end = std::min(edit.text.rfind('='), edit.text.size());
   const std::string name = edit.text.substr(0, end);
   std::vector<model_edit> all;
-  for (const parameter& p : name.ends_with('*') && !model.has_parameter(name) ? model.used_parameters() : std::vector<parameter>{}) {
+  for (const parameter& p :
+       name.ends_with('*') && !model.has_parameter(name) ? model.used_parameters() : std::vector<parameter>{}) {
     if (p.name.starts_with(name.substr(0, end - 1))) all.push_back({edit.option, p.name + edit.text.substr(end)});
   }
   return all.empty() ? std::vector{edit} : all;

@@ -124,7 +124,9 @@ inline bool is_cp_parameter(const parameter& p) {
 }
 
 /// One of the parent's polarisation, or of its density matrix.
-inline bool is_spin_state(const parameter& p) { return p.name.starts_with("polarisation.") || p.name.starts_with("density."); }
+inline bool is_spin_state(const parameter& p) {
+  return p.name.starts_with("polarisation.") || p.name.starts_with("density.");
+}
 
 /// The α of a decay_asymmetry or a baryon_pair.
 inline bool is_asymmetry(const parameter& p) { return p.name.ends_with(".alpha") && p.low == -1 && p.high == 1; }

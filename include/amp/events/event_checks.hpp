@@ -17,9 +17,10 @@
 
 namespace amp::detail {
 
-/// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free. It may not be off by 10 MeV where an
-/// identical particle in the place of a daughter gives it to 1 MeV. total(particles) gives their momentum.
-auto is_near_its_mass(const std::invocable<particle_set> auto& total, const long_lived_state& state, const reaction& process) {
+/// Its measured mass may be off by 20 MeV, and by a tenth of what its decay sets free. It may not be off by 10 MeV
+/// where an identical particle in the place of a daughter gives it to 1 MeV. total(particles) gives their momentum.
+auto is_near_its_mass(const std::invocable<particle_set> auto& total, const long_lived_state& state,
+                      const reaction& process) {
   const auto offset = [&](particle_set particles) { return abs(sqrt(abs(mass2(total(particles)))) - state.mass); };
   const auto is_inside = [&](std::size_t k) { return (state.particles & only_particle(k)) != 0; };
   const auto own = offset(state.particles);
@@ -92,9 +93,12 @@ inline std::string fault_of_momenta(const reaction& process, const event_block& 
     const auto sum_of = [&](particle_set particles) { return total_of(particles, event.data()); };
     if (is_near_its_mass(sum_of, state, process)) continue;
     std::vector<std::string> numbers;
-    for (particle_set left = state.particles; left != 0; left &= left - 1) numbers.push_back(std::to_string(std::countr_zero(left) + 1));
-    return fmt::format("the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}; among identical particles its daughters must stand in those places",
-                       joined(numbers, " and "), signed_root(mass2(sum_of(state.particles))), state.name, state.mass);
+    for (particle_set left = state.particles; left != 0; left &= left - 1)
+      numbers.push_back(std::to_string(std::countr_zero(left) + 1));
+    return fmt::format(
+        "the particles {} have a mass of {:.5g} GeV, and come from {}, which has {:.5g}; among identical particles its "
+        "daughters must stand in those places",
+        joined(numbers, " and "), signed_root(mass2(sum_of(state.particles))), state.name, state.mass);
   }
   return {};
 }
@@ -111,7 +115,8 @@ inline bool all_events_pass(const reaction& process, const event_block& block) {
   for (std::size_t i = 0; i < packs_per_block; ++i) {
     const pack background = block.background.load(i);
     for (const long_lived_state& state : process.long_lived) {
-      if (!all(is_near_its_mass([&](particle_set particles) { return block.total(particles, i); }, state, process))) return false;
+      if (!all(is_near_its_mass([&](particle_set particles) { return block.total(particles, i); }, state, process)))
+        return false;
     }
     if (!all(has_masses(process, block, i) && abs(block.weight.load(i)) + background < HUGE_VAL && background >= 0.0))
       return false;

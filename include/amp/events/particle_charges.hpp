@@ -75,7 +75,8 @@ inline std::optional<particle_pair> exchanged_labels(const std::vector<std::stri
   for (std::size_t a = 0; a < labels.size(); ++a) {
     for (std::size_t b = 0;
          process.final_state[a].lepton_family * process.final_state[a].charge != 0 && b < labels.size(); ++b) {
-      if (process.final_state[b].charge == 0 && process.final_state[b].lepton_family != 0 && names_a_neutrino(a) && !names_a_neutrino(b))
+      if (process.final_state[b].charge == 0 && process.final_state[b].lepton_family != 0 && names_a_neutrino(a) &&
+          !names_a_neutrino(b))
         return {{a, b}};
     }
   }

@@ -29,7 +29,8 @@ inline std::vector<std::string> short_names(const particle_properties& particle,
   const std::string species = squeezed(particle.name.substr(0, particle.name.rfind('_')));
   if (sign == 0) return {species};
   if (whole.ends_with("proton"))
-    return sign > 0 ? std::vector<std::string>{"proton", "pplus", "p+"} : std::vector<std::string>{"antiproton", "pbar", "pminus", "p-"};
+    return sign > 0 ? std::vector<std::string>{"proton", "pplus", "p+"}
+                    : std::vector<std::string>{"antiproton", "pbar", "pminus", "p-"};
   if (sign > 0) return {species + "plus", species + "p", species + "+", species + "pos", species + "~"};
   return {species + "minus", species + "m", species + "-", species + "neg", species + "#"};
 }

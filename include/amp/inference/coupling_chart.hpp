@@ -94,12 +94,15 @@ class coupling_chart {
     evaluation result{0, times(hessian, step)};
     real_vector& slopes = result.gradient;
     result.value = 0.5 * inner(step, slopes);
-    const auto by_relative = [&](const coupling_pair& pair) { return std::complex(slopes[pair.magnitude] * origin_[pair.magnitude], -slopes[pair.phase]); };
+    const auto by_relative = [&](const coupling_pair& pair) {
+      return std::complex(slopes[pair.magnitude] * origin_[pair.magnitude], -slopes[pair.phase]);
+    };
     std::complex<double> by_shrink = 0;
     for (const coupling_pair& pair : pairs_) by_shrink += by_relative(pair) * relative(pair, step);
     for (const coupling_pair& pair : pairs_) {
       const auto& [m, phase] = pair;
-      const std::complex<double> by_logarithm = shrink * (by_relative(pair) - overlaps_[m] * origin_[m] * by_shrink) * (1.0 + relative(pair, straight));
+      const std::complex<double> by_logarithm =
+          shrink * (by_relative(pair) - overlaps_[m] * origin_[m] * by_shrink) * (1.0 + relative(pair, straight));
       slopes[m] = by_logarithm.real() / x[m];
       slopes[phase] = -by_logarithm.imag();
     }

@@ -177,16 +177,16 @@ class error_check {
  private:
   [[nodiscard]] bool is_over() const { return lower_point || has_given_up_; }
 
-  /// Whether it is a coupling or a yield whose error is below this share of its own size, or of a radian. The likelihood
-  /// is analytic on that scale.
+  /// Whether it is a coupling or a yield whose error is below this share of its own size, or of a radian. The
+  /// likelihood is analytic on that scale.
   static bool is_known_to(double share, const parameter& p, double error) {
     const double scale = p.role == parameter_role::phase ? 1 : std::abs(p.value);
     return p.role != parameter_role::shape && error > 0 && error < share * scale &&
            std::min(room_of(p, -1), room_of(p, 1)) > 2 * error;
   }
 
-  /// The estimate has all the data, and spares only the sums over other events. Without such sums, that of a large sample
-  /// is the parabola in its couplings' chart.
+  /// The estimate has all the data, and spares only the sums over other events. Without such sums, that of a large
+  /// sample is the parabola in its couplings' chart.
   void prepare_probes() {
     at_centre_ = function_.evaluate(x_, derivative_order::hessian);
     if (auto cheap = function_.clone(function_.threads()); cheap->thin(true)) {
@@ -200,10 +200,9 @@ class error_check {
   /// The parabola takes the likelihood's place for well-known couplings, once it has matched it for three parameters,
   /// and as long as it has missed it for none of those.
   void judge_parabola(const std::array<near_profile, 2>& curves, double scale) {
-    for (const near_profile& curve : curves) {
-      if (curve.estimate_error() > 0.05 * scale) proofs_wanted_ = SIZE_MAX;
-    }
-    if (proofs_wanted_.value_or(0) > 0) --*proofs_wanted_;
+    const double miss = std::fmax(curves[0].estimate_error(), curves[1].estimate_error());
+    if (miss > 0.05 * scale) proofs_wanted_ = SIZE_MAX;
+    if (miss <= 0.05 * scale && proofs_wanted_.value_or(0) > 0) proofs_wanted_ = proofs_wanted_.value_or(0) - 1;
   }
 
   /// `scale` is twice the rise of the NLL at one error.
@@ -233,8 +232,9 @@ class error_check {
       const auto misfit = [&](bool estimates) {
         return std::abs(deviations(side, errors * error, 0.0125 * square(errors), estimates) / errors - 1) * 2 / errors;
       };
-      return side == -facing || (room_of(p, side) > 2 * error &&
-                                 ((estimate_ && !proofs_wanted_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
+      return side == -facing ||
+             (room_of(p, side) > 2 * error &&
+              ((estimate_ && !proofs_wanted_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
     };
     const bool keeps_its_error = error > 0 && is_parabolic(-1) && is_parabolic(1);
     if (is_well_known) judge_parabola(curves, scale);

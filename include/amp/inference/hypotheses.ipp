@@ -69,7 +69,8 @@ class hypothesis_toys {
   [[nodiscard]] std::size_t starts_of_a_toy() const {
     double share = 0.9;
     for (const solution& each : fits_) {
-      if (!each.minima.empty()) share = std::min(share, static_cast<double>(each.minima[0].count) / static_cast<double>(each.starts));
+      if (!each.minima.empty())
+        share = std::min(share, static_cast<double>(each.minima[0].count) / static_cast<double>(each.starts));
     }
     return 1 + static_cast<std::size_t>(std::min(std::ceil(std::log(0.05) / std::log1p(-share)), 19.0));
   }

@@ -201,7 +201,8 @@ inline double angle_error(double sine, double error) { return error / std::sqrt(
 /// The distances to the ends of its interval, below and above.
 inline std::pair<double, double> sine_interval(double sine, double error) {
   const auto at = [&](double side) {
-    return std::sin(std::clamp(std::asin(std::clamp(sine, -1.0, 1.0)) + side * angle_error(sine, error), -full_turn / 4, full_turn / 4));
+    return std::sin(std::clamp(std::asin(std::clamp(sine, -1.0, 1.0)) + side * angle_error(sine, error), -full_turn / 4,
+                               full_turn / 4));
   };
   return {sine - at(-1), at(1) - sine};
 }

@@ -37,8 +37,8 @@ struct helicities {
   helicities(std::initializer_list<vertex_coupling> all) : listed(all) {}
 };
 
-/// A weak decay ½ → ½ 0 with H(+½) = e^{iφ} √((1 + α)/2) and H(−½) = √((1 − α)/2), in the α and φ of Lee and Yang. It has the
-/// parameters "STATE.alpha" and, if it is given, "STATE.phi".
+/// A weak decay ½ → ½ 0 with H(+½) = e^{iφ} √((1 + α)/2) and H(−½) = √((1 − α)/2), in the α and φ of Lee and Yang. It
+/// has the parameters "STATE.alpha" and, if it is given, "STATE.phi".
 struct decay_asymmetry {
   parameter alpha;
   std::optional<parameter> phi = {};

@@ -56,7 +56,9 @@ class vertex_couplings {
                             {0.5, 0.5, std::sqrt(2) * node_.daughters[0].particle.mass / node_.particle.mass}});
     if (is_open && has_spins(0.5, 0.5, 0) && rules_.parent.weak && node_.is_long_lived) {
       decay_asymmetry floating(param(0.5 * rules_.parent.baryon).floating());
-      const auto shows_its_spin = [](const decay_node& each) { return each.particle.spin > 0 && each.particle.weak && !each.is_final(); };
+      const auto shows_its_spin = [](const decay_node& each) {
+        return each.particle.spin > 0 && each.particle.weak && !each.is_final();
+      };
       if (std::ranges::any_of(node_.daughters, shows_its_spin)) floating.phi = param(0.0).floating();
       return add(floating);
     }
@@ -107,7 +109,8 @@ class vertex_couplings {
     if (!has_spins(1, 0.5, 0.5) || !rules_.conserves_parity() || of_helicities({0.5, 0.5}).table.size() != 2)
       refuse("is no baryon_pair, which is a strong decay 1 -> 1/2 1/2");
     take(of_helicities({0.5, -0.5}), 1).scales.push_back({as_alpha(choice.alpha), {1, 1, 3, 1}});
-    take(of_helicities({0.5, 0.5}), as_phase(choice.delta_phi, "delta_phi")).scales.push_back({as_alpha(choice.alpha), {1, -1, 6, 2}});
+    take(of_helicities({0.5, 0.5}), as_phase(choice.delta_phi, "delta_phi"))
+        .scales.push_back({as_alpha(choice.alpha), {1, -1, 6, 2}});
   }
 
   [[nodiscard]] coupling_product as_phase(parameter p, const std::string& name) const {
@@ -191,13 +194,15 @@ class vertex_couplings {
   /// Those with real constants are one table, since the cost follows the product of the tables along a chain.
   void merge_constant_helicities() {
     const auto is_constant = [&](const decay_node& each) {
-      return each.total_spin == unnamed && each.scales.size() == node_.scales.size() && each.weight.couplings.empty() && each.weight.constant.im == 0 && each.weight.constant.re != 0;
+      return each.total_spin == unnamed && each.scales.size() == node_.scales.size() && each.weight.couplings.empty() &&
+             each.weight.constant.im == 0 && each.weight.constant.re != 0;
     };
     const auto first = std::ranges::find_if(found_, is_constant);
     if (first == found_.end()) return;
     helicity_table merged;
     for (const decay_node& each : found_) {
-      for (const auto& [pair, value] : is_constant(each) ? each.table : helicity_table{}) merged[pair] = value * each.weight.constant.re;
+      for (const auto& [pair, value] : is_constant(each) ? each.table : helicity_table{})
+        merged[pair] = value * each.weight.constant.re;
     }
     first->table = std::move(merged);
     first->weight = coupling_product(1);

@@ -112,7 +112,8 @@ class amplitude_basis {
     order = std::min(order, derivative_order::gradient);
     scratch.functions.resize(layout().size(order));
     scratch.expanded.resize(std::max(scratch.expanded.size(), scratch.functions.size() * states()));
-    for (std::size_t c = 0; c < scratch.functions.size(); ++c) scratch.functions[c] = &scratch.expanded[spin_.value().first_equal(c) * states()];
+    for (std::size_t c = 0; c < scratch.functions.size(); ++c)
+      scratch.functions[c] = &scratch.expanded[spin_.value().first_equal(c) * states()];
     spin_.value().expand(order, radial, block, scratch.expanded);
     return scratch.functions;
   }

@@ -197,8 +197,11 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {
     text += detail::term_heading(structure.terms[t], model);
     const auto components = components_of(structure, {t});
-    text += structure.by_helicities() ? detail::vertices_text(components, model)
-                                      : detail::joined(detail::mapped(components, [&](const auto* each) { return detail::component_text(*each, model); }), "");
+    text += structure.by_helicities()
+                ? detail::vertices_text(components, model)
+                : detail::joined(detail::mapped(components,
+                                                [&](const auto* each) { return detail::component_text(*each, model); }),
+                                 "");
   }
   if (!structure.widths.empty()) text += "\nWidths\n";
   for (const auto& each : structure.widths) text += detail::width_text(each, model);

@@ -22,7 +22,8 @@ class gram_sum {
   }
 
   /// Uses as many of `columns` as `reset` was told. Without `weight`, every lane has weight 1.
-  /// Each is followed by those of its other spin states. With several states, one column may stand for several functions.
+  /// Each is followed by those of its other spin states. With several states, one column may stand for several
+  /// functions.
   void add(std::span<const complex_column* const> columns, const column* weight, std::size_t states = 1) {
     if (distinct_.empty()) start(columns, states > 1);
     for (std::size_t state = 0; state < states; ++state) add_state(columns, weight, state);

@@ -45,7 +45,8 @@ namespace amp::detail {
 /// Throws unless the parent's density matrix has no negative eigenvalue, and each asymmetry α is within ±1.
 [[gnu::cold]] inline void check_spin_state(const std::vector<parameter>& parameters, const model_structure& structure) {
   for (const parameter& p : parameters) {
-    if (is_asymmetry(p) && !(std::abs(p.value) <= 1)) throw error_saying({"'", p.name, "' is ", number_text(p.value), ", and an asymmetry is from -1 to 1"});
+    if (is_asymmetry(p) && !(std::abs(p.value) <= 1))
+      throw error_saying({"'", p.name, "' is ", number_text(p.value), ", and an asymmetry is from -1 to 1"});
   }
   const std::vector<parameter> own = entries_at(parameters, structure.spin_state);
   const std::vector<double> values = mapped(own, &parameter::value);

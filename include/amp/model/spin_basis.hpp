@@ -118,8 +118,10 @@ class spin_basis {
 
  private:
   void find_repeats() {
-    std::vector<std::vector<std::tuple<std::size_t, std::size_t, float>>> parts(layout_.size(derivative_order::gradient));
-    for (const summand& part : summands(derivative_order::gradient)) parts[part.function].emplace_back(part.radial, uses_[part.use].first, part.sign);
+    std::vector<std::vector<std::tuple<std::size_t, std::size_t, float>>> parts(
+        layout_.size(derivative_order::gradient));
+    for (const summand& part : summands(derivative_order::gradient))
+      parts[part.function].emplace_back(part.radial, uses_[part.use].first, part.sign);
     first_equal_ = mapped(parts, [&](const auto& own) { return index_in(parts, own); });
   }
 
