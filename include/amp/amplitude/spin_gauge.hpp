@@ -160,24 +160,30 @@ class spin_gauge {
     for (std::size_t k = 0; k < components_.size(); ++k) {
       for (const ordering& indices : components_[k]->orderings) {
         for_each_vertex(components_[k]->tree, indices, [&](const decay_node& node, particle_set a, particle_set b) {
-          const auto add = [&](std::size_t which, particle_set frame, double value) {
-            labels[which].frames.insert(frame);
-            labels[which].values[k].insert(value);
-          };
-          for (const auto& [pair, value] : node.table) {
-            for (const auto& [own, helicity] : {std::pair(a, pair.first), std::pair(b, pair.second)}) {
-              const auto particle = static_cast<std::size_t>(std::countr_zero(own));
-              if (std::has_single_bit(own))
-                add(particle, process.final_state[particle].mass == 0 ? 0 : a | b, helicity);
-            }
-            if ((a | b) == process.all() && is_unpolarised_)
-              add(process.size(), std::min(a, b), (a < b ? 1 : -1) * (pair.first - pair.second));
-          }
+          add_helicities(labels, k, node, a, b);
         });
       }
     }
     std::erase_if(labels, [](const label& each) { return each.frames.size() != 1; });
     return labels;
+  }
+
+  /// Those of one vertex of component k, whose daughters have the particles a and b.
+  void add_helicities(std::vector<label>& labels, std::size_t k, const decay_node& node, particle_set a,
+                      particle_set b) const {
+    const reaction& process = structure_.process();
+    const auto add = [&](std::size_t which, particle_set frame, double value) {
+      labels[which].frames.insert(frame);
+      labels[which].values[k].insert(value);
+    };
+    for (const auto& [pair, value] : node.table) {
+      for (const auto& [own, helicity] : {std::pair(a, pair.first), std::pair(b, pair.second)}) {
+        const auto particle = static_cast<std::size_t>(std::countr_zero(own));
+        if (std::has_single_bit(own)) add(particle, process.final_state[particle].mass == 0 ? 0 : a | b, helicity);
+      }
+      if ((a | b) == process.all() && is_unpolarised_)
+        add(process.size(), std::min(a, b), (a < b ? 1 : -1) * (pair.first - pair.second));
+    }
   }
 
   /// For each component, the first that it interferes with, directly or through others.

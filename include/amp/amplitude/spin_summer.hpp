@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include <amp/core/linear_algebra.hpp>
@@ -31,7 +32,7 @@ class spin_summer {
       if (forward_.size() < basis_->summands(derivative_order::value).size())
         forward_.push_back({function, radial, given.slot, sign});
     }
-    std::ranges::stable_sort(forward_, {}, &link::slot);
+    std::ranges::sort(forward_, {}, [](const link& each) { return std::tuple(each.slot, each.function, each.radial); });
   }
 
   /// |M|² for pack i.

@@ -94,6 +94,7 @@ class decay_channel {
   template <class Kinds, class... Trees>
   [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
     using namespace detail;
+    // NOLINTNEXTLINE(bugprone-branch-clone): only the first mistake is reported
     if constexpr (!are_allowed<false, Trees...>()) {
       return mistake{};
     } else if constexpr (!require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {
@@ -142,6 +143,7 @@ struct channel_start {
     constexpr int charge = (Final::properties.charge + ... + 0);
     constexpr bool has_its_baryons = (Final::properties.baryon + ... + 0) == Parent::properties.baryon &&
                                      detail::is_whole((Final::properties.spin + ... + Parent::properties.spin));
+    // NOLINTNEXTLINE(bugprone-branch-clone): only the first mistake is reported
     if constexpr (!require<(sizeof...(Final) >= 3), grammar_fault::too_few_in_channel, Final...>) {
       return detail::mistake{};
     } else if constexpr (!require<(charge == Parent::properties.charge), grammar_fault::charge_in_channel, Parent,

@@ -136,6 +136,7 @@ class helicity_channel {
   template <class Kinds, class... Trees>
   [[nodiscard]] auto finish(std::vector<detail::decay_path> paths) const {
     using namespace detail;
+    // NOLINTNEXTLINE(bugprone-branch-clone): only the first mistake is reported
     if constexpr (!are_allowed<true, Trees...>()) {
       return mistake{};
     } else if constexpr (!require<(ends_in<Trees, Final...> && ...), grammar_fault::wrong_final_state, Final...>) {

@@ -70,6 +70,7 @@ class semileptonic_vertex {
   template <class Kinds, class... Trees, class Lepton, class Neutrino>
   [[nodiscard]] auto join(const decay_chain<Kinds, Trees...>& hadron, const decay_chain<kind_list<>, Lepton>& lepton,
                           const decay_chain<kind_list<>, Neutrino>& neutrino) const {
+    // NOLINTNEXTLINE(bugprone-branch-clone): only the first mistake is reported
     if constexpr (!are_allowed<false, Trees...>()) {
       return mistake{};
     } else if constexpr (require<(Channel::template is_final_state<Trees, Lepton, Neutrino> && ...),

@@ -41,6 +41,10 @@ class vertex_couplings {
     throw error_saying({node_.name, " -> ", node_.daughters[0].name, " ", node_.daughters[1].name, " ", fault});
   }
 
+  [[noreturn]] void refuse_coupling(const std::string& which, const std::string& known) const {
+    refuse("has no coupling with " + which + "; " + known);
+  }
+
   [[nodiscard]] bool has_spins(double parent, double higher, double lower) const {
     return rules_.parent.spin == parent && std::max(rules_.first.spin, rules_.second.spin) == higher &&
            std::min(rules_.first.spin, rules_.second.spin) == lower;
@@ -74,7 +78,7 @@ class vertex_couplings {
           of_wave(static_cast<int>(wave), total_spin).table.empty()) {
         std::string known;
         for (const auto& [L, S] : allowed_) known += " (" + std::to_string(L) + ", " + spin_text(S) + ")";
-        refuse("has no coupling with " + text + "; its (L, S) are" + known);
+        refuse_coupling(text, "its (L, S) are" + known);
       }
       take_listed(of_wave(static_cast<int>(wave), total_spin), value, choice.listed.size(), text);
     }
@@ -89,7 +93,7 @@ class vertex_couplings {
         for (const named_table& each : all_helicities())
           known += " (" + spin_text(each.table.rbegin()->first.first) + ", " +
                    spin_text(each.table.rbegin()->first.second) + ")";
-        refuse("has no coupling with " + text + "; its independent ones are" + known);
+        refuse_coupling(text, "its independent ones are" + known);
       }
       take_listed(of_helicities({a, b}), value, choice.listed.size(), text);
     }

@@ -66,7 +66,7 @@ class bound_gradient {
 
   /// Gives |M|², and adds to its gradient.
   template <plain_number T>
-  T intensity(const event_values<T>& event, std::span<T> gradient) const {
+  [[nodiscard]] T intensity(const event_values<T>& event, std::span<T> gradient) const {
     const std::size_t size = of_density_.empty() ? 0 : multiplicity(values->state.structure->process().parent.spin);
     auto* const weights = AMP_ON_THE_STACK(complex<T>, values->plan->sums + size * size);
     complex<T>* const products = size > 0 ? weights + values->plan->sums : nullptr;

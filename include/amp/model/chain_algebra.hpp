@@ -78,8 +78,8 @@ class chain_algebra {
     std::vector<scaled_slot> all;
     for (std::size_t column = 0; column < m.size(); ++column) {
       const auto weight = [&](std::size_t row) -> complex<double> {
-        return projection || root_.empty() ? (row == projection.value_or(column) ? 1.0 : 0.0)
-                                           : root_[row * m.size() + column];
+        if (!projection && !root_.empty()) return root_[row * m.size() + column];
+        return row == projection.value_or(column) ? 1.0 : 0.0;
       };
       if (projection ? column > 0 : norm(weight(column)) == 0) continue;
       product_program::product_list products;

@@ -283,16 +283,22 @@ class lowering {
       if (node.has_implied_width) shape.resonance = resonance_name(node);
       add(std::move(shape));
     }
-    if (!has_barrier) return;
+    if (has_barrier) add_barrier(setting, on_pole, masses, state.pole);
+  }
+
+  /// `on_pole` has the radius, and any nominal masses of the daughters.
+  void add_barrier(vertex_setting setting, const std::vector<factor_argument>& on_pole,
+                   const std::vector<mass_input>& masses, const std::optional<factor_argument>& pole) {
+    const bool nominal = setting.daughters == pole_daughters::nominal;
     const bool is_at_pole = setting.form == barrier::at_pole;
     if (result_.by_helicities()) bring_in_momentum(setting);
-    add({make_kernel<cascade_frame>(barrier_formula{}), setting, {size, {}, {}}, masses});
+    add({make_kernel<cascade_frame>(barrier_formula{}), setting, {on_pole[0], {}, {}}, masses});
     if (is_at_pole) {
       const mass_input unused{.constant = 1};
       add({make_kernel<cascade_frame>(barrier_norm_formula{}),
            setting,
-           {on_pole[0], on_pole[1], on_pole[2], state.pole.value()},
-           {unused, nominal ? unused : first.mass, nominal ? unused : second.mass}});
+           {on_pole[0], on_pole[1], on_pole[2], pole.value()},
+           {unused, nominal ? unused : masses[1], nominal ? unused : masses[2]}});
     }
   }
 

@@ -69,9 +69,9 @@ class product_program {
     std::vector<std::uint32_t> places(size_);
     for (const scaled_slot& result : results) places[result.slot] = 1;
     auto last = terms_.rbegin();
-    for (auto each = steps_.rbegin(); each != steps_.rend(); ++each) {
-      for (std::uint32_t k = 0; k < each->terms; ++k, ++last) {
-        if (places[each->result] == 0) last->factor = 0;
+    for (std::size_t s = steps_.size(); s-- > 0;) {
+      for (std::uint32_t k = 0; k < steps_[s].terms; ++k, ++last) {
+        if (places[steps_[s].result] == 0) last->factor = 0;
         if (last->factor != 0) places[last->a] = places[last->b] = 1;
       }
     }

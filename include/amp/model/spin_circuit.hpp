@@ -81,9 +81,7 @@ class spin_circuit {
     double helicity;  ///< λa − λb, and after the parent's rotation the number of its state.
     std::size_t state;
 
-    auto tied() const {
-      return std::tie(sum, alignments, rotation, projection, helicity, state);
-    }  // NOLINT(modernize-use-nodiscard)
+    [[nodiscard]] auto tied() const { return std::tie(sum, alignments, rotation, projection, helicity, state); }
     bool operator<(const node_key& other) const { return tied() < other.tied(); }
   };
   using layer = std::map<node_key, std::size_t>;

@@ -43,7 +43,10 @@ inline std::string spin_label(double spin) {
 }
 
 /// Within a name: "p12" for +1/2, "m1" for −1, and "0".
-inline std::string projection_label(double m) { return (m > 0 ? "p" : (m < 0 ? "m" : "")) + spin_label(std::abs(m)); }
+inline std::string projection_label(double m) {
+  if (m == 0) return "0";
+  return (m > 0 ? "p" : "m") + spin_label(std::abs(m));
+}
 
 /// ⟨a α; b β | J, α + β⟩ with Condon and Shortley's signs, by Racah's sum (Phys. Rev. 62 (1942) 438).
 inline double clebsch_gordan(double a, double alpha, double b, double beta, double J) {
