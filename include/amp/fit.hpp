@@ -5,6 +5,7 @@
 #include <amp/amplitude/intensity.hpp>
 #include <amp/amplitude/map_file.hpp>
 #include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/column_projection.hpp>
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/efficiency.hpp>
 #include <amp/analysis/evaluate.hpp>

@@ -34,7 +34,7 @@ void read_as_events(const std::string& bytes, unsigned choice) {
   if ((choice & 8U) != 0) format.renamed = {{"a", "weight"}, {"b", "s13"}};
   if ((choice & 48U) == 16) format.columns = {"px", "py", "pz", "_"};
   if ((choice & 48U) == 32) format.particles = {"1", "3", "2"};
-  const auto open = [&](const reaction& process, optional_columns wanted) {
+  const auto open = [&](const reaction& process, const optional_columns& wanted) {
     const auto rows = [&](std::size_t /*table*/) {
       return rows_of(std::make_unique<std::istringstream>(bytes), "input", process, format);
     };

@@ -182,7 +182,7 @@ TEST_CASE("with fixed shapes the Monte Carlo events do not stay in memory", "[li
     std::ifstream("/proc/self/statm") >> pages >> pages;
     return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
   };
-  const auto open = [&](const reaction& /*process*/, detail::optional_columns /*wanted*/) {
+  const auto open = [&](const reaction& /*process*/, const detail::optional_columns& /*wanted*/) {
     const auto fill = [&](detail::event_chunk& chunk) { detail::event_spans{3, part.momenta, {}, {}}.fill(0, chunk); };
     return detail::event_stream{{},
                                 [fill, left = 2500]() mutable { return left-- > 0 ? fill : detail::chunk_filler{}; }};

@@ -61,6 +61,7 @@ class start_points {
       } else if (p.role == parameter_role::phase) {
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
       } else if (shapes_of(k) == start_shapes::random) {
+        if (p.name == "mixing.phi") x[i] += full_turn * u;
         x[i] = is_asymmetry(p) ? 1.8 * (u - 0.5) : x[i] + (u - 0.5) * sizes_[i];
       }
       if (!(x[i] > p.low && x[i] < p.high))

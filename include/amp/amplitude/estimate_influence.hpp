@@ -64,9 +64,9 @@ inline void add_estimate_influences(std::vector<influence_list>& lists, const sa
                                     const std::invocable<estimate_events, double> auto& of_mean) {
   using enum estimate_events;
   const double scale = term.correction_scale();
-  if (term.histogram) {
+  if (const auto& histogram = term.backgrounds[0].histogram) {
     const double sides = term.has_estimate_on_both_sides() ? 2 : 1;
-    add_cell_influences(lists, of_mean(of_bins, -sides * scale), *term.histogram);
+    add_cell_influences(lists, of_mean(of_bins, -sides * scale), *histogram);
   } else if (term.events(observed) != nullptr) {
     lists.push_back(of_mean(drawn, scale));
     lists.push_back(of_mean(observed, scale));

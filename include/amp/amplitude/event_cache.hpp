@@ -19,9 +19,10 @@
 namespace amp::detail {
 
 struct cached_block : stored_block {
-  const column* weight = nullptr;      ///< None if every lane has weight 1.
-  const column* background = nullptr;  ///< None if it is 1.
-  const column* identity = nullptr;    ///< Not of data: see event_identity.hpp.
+  const column* weight = nullptr;       ///< None if every lane has weight 1.
+  const column* background = nullptr;   ///< None if it is 1.
+  const column* identity = nullptr;     ///< Not of data: see event_identity.hpp.
+  std::span<const column> inputs = {};  ///< See block_inputs.
 };
 
 struct weight_totals {
@@ -154,6 +155,11 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
       blocks.push_back({next, weighted ? keep(block.weight) : nullptr,
                         reader.has().background ? keep(block.background) : nullptr,
                         with_identities ? keep(identities_of(block)) : nullptr});
+      if (const std::size_t inputs = reader.inputs.count; inputs > 0) {
+        auto* own = arena->allocate<column>(inputs);
+        reader.inputs.fill(block, own);
+        blocks.back().inputs = {own, inputs};
+      }
       next.stored += basis.stored_columns();
       next.kinematics += basis.kinematic_columns();
     }
@@ -168,16 +174,18 @@ inline event_cache cache_events(event_reader& reader, const model_expansion& exp
   return cache;
 }
 
-/// The cache that the same events would have with every shape fixed as in `shapes`.
+/// The cache that the same events would have in `fixed_basis`, which has every shape fixed as in `shapes`.
 inline event_cache with_shapes_fixed(const event_cache& source, const amplitude_basis& basis,
-                                     const bound_factors& shapes) {
+                                     const bound_factors& shapes, const amplitude_basis& fixed_basis) {
   event_cache fixed = source;
+  const auto& pieces = fixed_basis.products().pieces();
+  const bool is_shared = contains(pieces, true, &product_basis::piece::repeats_column);
   const auto& arena = fixed.memory.emplace_back(std::make_shared<column_arena>());
   amplitude_basis::workspace scratch(basis);
   for (auto& block : fixed.blocks) {
     const auto functions = basis.with_shapes_fixed(shapes, block, scratch);
-    auto* stored = arena->allocate<complex_column>(functions.size());
-    for (std::size_t k = 0; k < functions.size(); ++k) stored[k] = *functions[k];
+    auto* stored = arena->allocate<complex_column>(fixed_basis.stored_columns());
+    for (std::size_t k = 0; k < functions.size(); ++k) stored[is_shared ? pieces[k].column : k] = *functions[k];
     block.stored = stored;
   }
   return fixed;

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -30,6 +31,9 @@ class event_momenta {
                         std::to_string(size() - 1));
     return block_->momentum(k, lane_);
   }
+
+  /// One of the event's columns, which the function must declare: see with_columns.
+  double operator[](std::string_view column) const { return (*block_)[column].lanes[lane_]; }
 
  private:
   const detail::event_block* block_;
@@ -74,11 +78,14 @@ class event_function {
   [[nodiscard]] std::uint64_t key() const { return key_; }
   /// Those that it is made of.
   [[nodiscard]] const std::vector<std::shared_ptr<const binned_map>>& maps() const { return maps_; }
+  /// Those that it reads beside the momenta.
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
   /// None counts as 1. A map is the same for every order of identical particles, unless its numbers are labels.
   [[nodiscard]] bound bind(const reaction& process, bool as_labels = false) const {
     return (bind_ ? *this : event_function(1)).bind_(process, as_labels);
   }
 
+  friend event_function with_columns(std::vector<std::string> names, event_function function);
   friend event_function operator*(const event_function& a, const event_function& b) { return combined(a, b, true); }
   friend event_function operator+(const event_function& a, const event_function& b) { return combined(a, b, false); }
   event_function& operator*=(const event_function& other) { return *this = *this * other; }
@@ -89,9 +96,16 @@ class event_function {
 
   std::function<bound(const reaction&, bool as_labels)> bind_;
   std::vector<std::shared_ptr<const binned_map>> maps_;
+  std::vector<std::string> columns_;
   std::uint64_t key_ = 0;
   bool is_constant_ = false;
 };
+
+/// A function that reads these columns of the events, as `p["n_tracks"]`.
+inline event_function with_columns(std::vector<std::string> names, event_function function) {
+  function.columns_ = std::move(names);
+  return function;
+}
 
 /// 0 where the invariant ("m23", "s12", …) lies between `low` and `high`, and 1 elsewhere. It holds for every
 /// combination of identical particles.

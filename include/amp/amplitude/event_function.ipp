@@ -59,6 +59,8 @@ AMP_INLINE event_function event_function::combined(const event_function& a, cons
   event_function both;
   both.maps_ = a.maps_;
   both.maps_.insert(both.maps_.end(), b.maps_.begin(), b.maps_.end());
+  both.columns_ = a.columns_;
+  for (const std::string& name : b.columns_) detail::find_or_add(both.columns_, name);
   both.key_ = detail::fingerprint().integer(a.key_).text(product ? "*" : "+").integer(b.key_).value();
   both.bind_ = [=](const reaction& process, bool as_labels) -> bound {
     return [product, left = a.bind(process, as_labels),

@@ -12,7 +12,7 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
                                         const fit_options& options) {
   fit_result result{minimum, model, function.samples()};
   result.model.take_states(minimum.parameters);
-  if (result.converged && has_both_flavours(result.samples))
+  if (result.converged && has_both_flavours(result.samples) && !model.process().mixes)
     add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()),
               options.monte_carlo_errors);
   mark_limits_at_wall(result, result.model);

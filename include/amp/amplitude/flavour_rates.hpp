@@ -29,24 +29,22 @@ bool has_both_flavours(const std::vector<Sample>& samples) {
 /// R of each sample, with its gradient; 0 for one with a tag.
 inline std::vector<evaluation> rates_at(likelihood& function, const real_vector& x) {
   std::vector<evaluation> rates = function.mean_intensities(x);
-  const std::vector<parameter> floating = function.parameters();
+  const std::vector<evaluation> signal = function.signal_events(x);
   for (std::size_t k = 0; const sample_summary& each : function.samples()) {
     const evaluation mean = std::exchange(rates[k], {0, real_vector(x.size())});
+    const evaluation& events = signal[k];
     evaluation& rate = rates[k++];
     if (!each.tag.empty()) continue;
-    const std::size_t by_purity =
-        each.purity.is_floating ? index_in(floating, each.purity.name, &parameter::name) : x.size();
-    const double purity = by_purity < x.size() ? x[by_purity] : each.purity.value;
-    rate.value = purity * each.weight / mean.value;
+    rate.value = events.value / mean.value;
     add_scaled(rate.gradient, -rate.value / mean.value, mean.gradient);
-    if (by_purity < x.size()) rate.gradient[by_purity] += rate.value / purity;
+    add_scaled(rate.gradient, 1 / mean.value, events.gradient);
   }
   return rates;
 }
 
-/// The Poisson error of a sample's sum of weights, over that sum.
+/// The Poisson error of a sample's sum of weights, over that sum. Yields that are parameters hold it already.
 inline double relative_count_error(const sample_summary& sample) {
-  return std::sqrt(sample.squared_weight) / sample.weight;
+  return sample.is_extended ? 1e-6 : std::sqrt(sample.squared_weight) / sample.weight;
 }
 
 /// The fit has converged at x, and its covariances are by x.

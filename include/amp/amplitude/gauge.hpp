@@ -34,7 +34,7 @@ inline std::vector<coupling_lists> couplings_by_sum(
     };
     const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
     if (!model.is_on(term.name) || std::ranges::any_of(all_of(&resolved_weight::couplings), is_zero)) continue;
-    const std::size_t index = find_or_add(sums, term.sum);
+    const std::size_t index = find_or_add(sums, term.is_other_flavour ? 0 : term.sum);
     lists.resize(sums.size());
     lists[index].push_back(all_of(kind));
   }

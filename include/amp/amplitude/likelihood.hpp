@@ -5,7 +5,7 @@
 // u = Σw²/Σw is 1 without weights, ω is the sample's purity, and ⟨ ⟩ the weighted mean over its Monte Carlo events.
 // Data with negative weights and no background get a floor (weight_floor.hpp), and a kernel estimate of B gets a
 // correction (kernel_correction.hpp). A tagged sample has the |M|² that is seen beside its tag (model/flavours.hpp), or
-// that of pairs (pair_term.hpp).
+// that of pairs (pair_term.hpp). A model of further columns has a density of its own (column_density.hpp).
 #pragma once
 
 #include <cstddef>
@@ -34,13 +34,7 @@ struct sample_summary {
   c_parity pair_state = c_parity::odd;
   double squared_weight = 0;                   ///< Of the data.
   std::optional<double> mean_efficiency = {};  ///< Over flat phase space, if the efficiency is a function.
-};
-
-/// The events of a sample, and those of their tags if they are pairs.
-struct sample_data {
-  event_source events;
-  event_source tags = {};
-  detail::correction_events correction = {};  ///< If none, that of the earlier data stays.
+  bool is_extended = false;                    ///< Its yields are parameters.
 };
 
 /// How a likelihood does its sums.
@@ -88,6 +82,8 @@ class likelihood final : public fit_function {
   AMP_INLINE double mean_intensity(const real_vector& x);
   /// That of each sample, with its gradient. NaN for pairs.
   AMP_INLINE std::vector<evaluation> mean_intensities(const real_vector& x);
+  /// Of each sample, with its gradient.
+  AMP_INLINE std::vector<evaluation> signal_events(const real_vector& x);
   AMP_INLINE real_matrix gradient_covariance(const real_vector& x) override;
 
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;

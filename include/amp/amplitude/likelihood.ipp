@@ -55,9 +55,33 @@ struct kept_curvatures {
   }
 };
 
-/// Sample k with its background as a column, and as this process's share. Every process keeps all of a sample of pairs.
-inline std::pair<sample, correction_events> ready_to_read(sample group, std::size_t k, const amplitude_model& model,
-                                                          const likelihood_options& options) {
+/// A sample with its backgrounds as columns, and as this process's share.
+struct ready_sample {
+  sample group;
+  std::vector<correction_events> corrections;
+  std::shared_ptr<const column_term> columns = {};
+};
+
+/// Every process reads all the data first. The Monte Carlo is streamed unless a function needs it.
+inline ready_sample ready_with_columns(sample group, const amplitude_model& model, const likelihood_options& options) {
+  const column_density& density = *model.columns();
+  if (density.has_backgrounds() || group.efficiency || group.selection || group.data.may_cut_phase_space) {
+    group = load_with_columns(model, {group}, options.threads)[0];
+  } else {
+    thread_team team(options.threads);
+    group.data = source_of(loaded_events::of(group.data, model.process(), columns_of(group, model), team));
+    group = density.selected(std::move(group), model);
+  }
+  ready_sample ready{group, {}, density.term(group, model)};
+  ready.corrections = ready.columns->corrections(group);
+  for (event_source* events : {&ready.group.data, &ready.group.mc}) *events = shared_among(options.processes, *events);
+  return ready;
+}
+
+/// Of sample k. Every process keeps all of a sample of pairs.
+inline ready_sample ready_to_read(sample group, std::size_t k, const amplitude_model& model,
+                                  const likelihood_options& options) {
+  if (model.columns() != nullptr) return ready_with_columns(std::move(group), model, options);
   const bool paired = has_pairs(group, model);
   const auto share = [&](event_source& source) { source = paired ? source : shared_among(options.processes, source); };
   const auto* function = std::get_if<event_function>(&group.background);
@@ -79,7 +103,7 @@ inline std::pair<sample, correction_events> ready_to_read(sample group, std::siz
     std::ranges::for_each(correction, share);
   }
   share(group.mc);
-  return {group, correction};
+  return {group, {correction}};
 }
 
 }  // namespace detail
@@ -105,13 +129,13 @@ struct likelihood::state {
   /// The same model, tag and state share a view.
   using view_key = std::tuple<bool, std::string, c_parity, bool>;
 
-  void add(const sample& group, const detail::correction_events& correction, double allowed_error,
-           std::map<view_key, std::size_t>& known) {
+  void add(const detail::ready_sample& ready, double allowed_error, std::map<view_key, std::size_t>& known) {
     using namespace detail;
+    const sample& group = ready.group;
     const bool paired = has_pairs(group, model);
     const bool other_decay = paired && model.tag_named(group.tag).declared.model;
     const auto seen = [&](bool fixed) {
-      if (!paired) return seen_in(group, model);
+      if (!paired) return fitted_in(group, model);
       const amplitude_model own = group.conjugate ? model.conjugate() : model;
       return both_flavours(fixed ? model_of_tag(own, model.tag_named(group.tag).declared) : own);
     };
@@ -122,15 +146,16 @@ struct likelihood::state {
           known.try_emplace({group.conjugate, group.tag, group.pair_state, fixed}, views.size());
       if (is_new) views.push_back(std::make_shared<const model_view>(seen(fixed), fixed));
       const model_view& view = *views[index->second];
-      sample_term term =
-          sample_term::read(side, purity, view.expansion, view.model, paired, allowed_error, summer.team(), notes);
+      sample_term term = sample_term::read(side, purity, view.expansion, view.model, paired, allowed_error,
+                                           summer.team(), notes, ready.columns);
       term.view = index->second;
       return term;
     };
     sample_term term = read(group, false);
-    term.is_evenly_simulated = group.origin.mc_is_simulated && model.process().is_dalitz_plot();
+    term.is_evenly_simulated =
+        group.origin.mc_is_simulated && model.process().is_dalitz_plot() && !group.origin.has_drawn_columns;
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
-    term.correction_purity = share.constraint ? std::min(share.constraint->mean, 1.0) : share.value;
+    term.backgrounds[0].share = 1 - (share.constraint ? std::min(share.constraint->mean, 1.0) : share.value);
     if (paired) {
       term.pairs = &group.tag_data.code()();
       term.pair_state = group.pair_state;
@@ -138,13 +163,40 @@ struct likelihood::state {
       if (!group.tag_mc.open) std::tie(term.tag[0].mc, term.tag[0].norm) = std::tie(term.mc, term.norm);
       term.tag[0].partners = tag_side(group, model).mc.loaded;
     }
-    read_correction(term, correction);
-    if (group.has_background()) term.histogram = group.origin.histogram;
-    if (term.histogram) read_estimate(term, estimate_events::of_bins, source_of(term.histogram->representatives));
+    term.backgrounds.resize(std::max<std::size_t>(group.origin.backgrounds.size(), 1));
+    read_corrections(term, ready.corrections);
+    read_histograms(term, group);
+    if (term.columns) follow_yields(term, {views[term.view]->expansion, model.values(), derivative_order::value});
     summaries.push_back({group.data.name, group.mc.name, 0, 0, term.norm.totals().events, share,
                          term.has_background_column, group.conjugate, group.tag, group.pair_state});
     if (group.origin.mc_is_simulated) summaries.back().mean_efficiency = term.norm.totals().weight;
+    summaries.back().is_extended = term.columns && model.columns()->is_extended();
     samples.push_back(std::move(term));
+  }
+
+  void read_histograms(detail::sample_term& term, const sample& group) {
+    using namespace detail;
+    for (std::size_t b = 0; b < term.backgrounds.size(); ++b) {
+      auto& histogram = term.backgrounds[b].histogram;
+      if (group.has_background()) histogram = group.origin.histogram;
+      if (b < group.origin.backgrounds.size()) histogram = group.origin.backgrounds[b].histogram;
+      if (!histogram) continue;
+      read_estimate(term, b, estimate_events::of_bins,
+                    term.columns ? term.columns->representatives(group, b) : source_of(histogram->representatives));
+    }
+  }
+
+  /// Gives each background its share of the yields. True if that of a corrected estimate has moved.
+  static bool follow_yields(detail::sample_term& term, const detail::model_point& point) {
+    const real_vector yields = detail::mapped(term.columns->yields(point), &evaluation::value);
+    const double total = std::accumulate(yields.begin(), yields.end(), 0.0);
+    bool moved = false;
+    for (std::size_t b = 0; b + 1 < yields.size(); ++b) {
+      const double share = yields[b + 1] / total;
+      moved |= std::abs(std::exchange(term.backgrounds[b].share, share) - share) > 1e-5 &&
+               term.backgrounds[b].events(detail::estimate_events::observed) != nullptr;
+    }
+    return moved;
   }
 
   /// One file's labels may be those of either flavour. If each flavour has the other's, every asymmetry would change
@@ -159,10 +211,11 @@ struct likelihood::state {
                                     mislabelled[0], mislabelled[1]));
   }
 
-  void read_estimate(detail::sample_term& term, detail::estimate_events which, const event_source& events) {
+  void read_estimate(detail::sample_term& term, std::size_t background, detail::estimate_events which,
+                     const event_source& events) {
     using namespace detail;
     const auto read = [&](sample_term& side, const event_source& own) {
-      side.read_events(which, own, views[side.view]->expansion, views[side.view]->model, summer.team());
+      side.read_events(background, which, own, views[side.view]->expansion, views[side.view]->model, summer.team());
     };
     if (term.tag.empty()) return read(term, events);
     const paired_events sides = term.has_estimate_on_both_sides() && which != estimate_events::of_bins
@@ -172,10 +225,12 @@ struct likelihood::state {
     read(term.tag[0], source_of(sides[1]));
   }
 
-  void read_correction(detail::sample_term& term, const detail::correction_events& means) {
-    if (!means[0].open) return;
-    read_estimate(term, detail::estimate_events::observed, means[0]);
-    read_estimate(term, detail::estimate_events::drawn, means[1]);
+  void read_corrections(detail::sample_term& term, const std::vector<detail::correction_events>& means) {
+    for (std::size_t b = 0; b < means.size(); ++b) {
+      if (!means[b][0].open) continue;
+      read_estimate(term, b, detail::estimate_events::observed, means[b][0]);
+      read_estimate(term, b, detail::estimate_events::drawn, means[b][1]);
+    }
   }
 
   /// The samples, and the tags of those that are pairs.
@@ -222,7 +277,10 @@ struct likelihood::state {
     const std::size_t size = x.size() + (on_intensities ? samples.size() : 0);
     std::vector<detail::influence_list> lists;
     for (std::size_t k = 0; k < samples.size(); ++k) {
-      if (samples[k].tag.empty()) {
+      if (samples[k].columns) {
+        const auto with_hessian = point(x, derivative_order::hessian);
+        samples[k].columns->add_influences(lists, {samples[k], with_hessian[samples[k]], summer}, size, x.size() + k);
+      } else if (samples[k].tag.empty()) {
         detail::sample_influence(samples[k], at[samples[k]], summer).add_to(lists, size, x.size() + k);
       } else {
         const auto with_hessian = point(x, derivative_order::hessian);
@@ -262,10 +320,8 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   const double allowed_error = options.compress ? detail::usual_error / static_cast<double>(samples.size()) : 0;
   std::map<state::view_key, std::size_t> views;
   detail::repeat_watch watch;
-  for (std::size_t k = 0; const sample& given : watched_by(watch, samples)) {
-    const auto [group, correction] = detail::ready_to_read(given, k++, model, options);
-    state_->add(group, correction, allowed_error, views);
-  }
+  for (std::size_t k = 0; const sample& given : watched_by(watch, samples))
+    state_->add(detail::ready_to_read(given, k++, state_->model, options), allowed_error, views);
   watch.require_none(options.processes);
   state_->refuse_exchanged_flavours();
   while (!likelihood::confirm(start())) {
@@ -362,6 +418,16 @@ AMP_INLINE std::vector<evaluation> likelihood::mean_intensities(const real_vecto
   return all;
 }
 
+AMP_INLINE std::vector<evaluation> likelihood::signal_events(const real_vector& x) {
+  const auto at = state_->point(x, derivative_order::gradient);
+  return detail::mapped(state_->samples, [&](const detail::sample_term& term) {
+    if (term.columns) return term.columns->yields(at[term]).front();
+    evaluation events{term.purity.value(at[term].values) * term.data->totals.weight, real_vector(x.size())};
+    if (const int i = term.purity_index(at[term]); i >= 0) events.gradient[i] = term.data->totals.weight;
+    return events;
+  });
+}
+
 AMP_INLINE real_matrix likelihood::covariance_with_intensities(const real_vector& x) {
   return detail::covariance_of(state_->influences(x, true), x.size() + state_->samples.size());
 }
@@ -396,11 +462,15 @@ AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::v
   for (std::size_t k = 0; auto& term : state_->samples) {
     std::string cause = detail::sparseness_of(term, at[term], state_->views[term.view]->model,
                                               state_->summaries[k++].mc, indices, state_->summer);
-    if (cause.empty() && term.histogram) cause = detail::sparseness_of(*term.histogram);
+    for (const detail::background_term& each : term.backgrounds) {
+      if (cause.empty() && each.histogram) cause = detail::sparseness_of(*each.histogram);
+    }
     if (!cause.empty()) return cause;
   }
   const auto has_bands = [](const detail::sample_term& term) {
-    return term.histogram && term.histogram->groups.size() > 1;
+    return std::ranges::any_of(term.backgrounds, [](const detail::background_term& each) {
+      return each.histogram && each.histogram->groups.size() > 1;
+    });
   };
   if (std::ranges::none_of(state_->samples, has_bands)) return {};
   return detail::too_wide_bins(state_->influences(x, false), evaluate(x, derivative_order::hessian).hessian, unit(),
@@ -411,10 +481,11 @@ AMP_INLINE bool likelihood::settle(const real_vector& x, bool is_final) {
   if (!is_final) return false;
   bool moved = false;
   for (auto& term : state_->samples) {
+    if (term.columns) moved |= state::follow_yields(term, state_->point(x, derivative_order::value)[term]);
     const int index = state_->views[term.view]->expansion.floating.index_of(term.purity.parameter);
     if (term.events(detail::estimate_events::observed) == nullptr || index < 0 || parameters()[index].constraint)
       continue;
-    moved |= std::abs(std::exchange(term.correction_purity, x[index]) - x[index]) > 1e-5;
+    moved |= std::abs(std::exchange(term.backgrounds[0].share, 1 - x[index]) - (1 - x[index])) > 1e-5;
   }
   return moved;
 }
@@ -424,7 +495,7 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
   for (auto& term : state_->samples) {
-    holds &= term.confirm(at[term], !term.tag.empty(), state_->summer);
+    holds &= term.confirm(at[term], term.takes_exact_shapes(), state_->summer);
     for (auto& tag : term.tag) holds &= tag.confirm(at[tag], true, state_->summer);
   }
   return holds;
@@ -446,7 +517,8 @@ AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
   const auto at = state_->point(x, derivative_order::value);
   double total = 0;
   for (auto& term : state_->samples) {
-    const detail::model_point own = term.tag.empty() ? at[term] : at[term].with_flavours_scaled(1, 0);
+    const detail::model_point own =
+        term.tag.empty() && !model().process().mixes ? at[term] : at[term].with_flavours_scaled(1, 0);
     total += static_cast<double>(term.norm.sums(request_at(own), own.values, state_->summer).value) /
              term.norm.totals().weight;
   }
@@ -476,14 +548,15 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
     // Events in memory come in full blocks, so the two sides of pairs stay in step.
     if (of_pairs) source = detail::source_of(detail::loaded_events::of(source, view.model.process(), wanted, team));
     detail::event_reader reader(source, view.model.process(), wanted);
+    if (side.columns) reader.inputs = side.columns->data_inputs();
     if (side.has_background_column && !reader.has().background)
       throw input_error(reader.name() + ": the column 'background' is missing");
     side.data = detail::sample_term::read_data(reader, view.expansion, view.model, team);
   };
   for (auto given = data.begin(); auto& term : other.state_->samples) {
-    const auto& [events, tags, correction] = *given++;
+    const auto& [events, tags, corrections] = *given++;
     replace(term, events, !term.tag.empty());
-    other.state_->read_correction(term, correction);
+    other.state_->read_corrections(term, corrections);
     if (term.tag.empty()) continue;
     if (tags.open) replace(term.tag[0], tags, true);
     if (!tags.open || term.tag[0].data->totals.events != term.data->totals.events)
@@ -497,7 +570,7 @@ AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitud
   using namespace detail;
   const auto is_kept = [](const parameter& p, const parameter& now) { return p.is_floating || p.value == now.value; };
   const auto has_tag = [](const sample_summary& each) { return !each.tag.empty(); };
-  if (&fewer.structure() != &model().structure() || fewer.structure().by_helicities() ||
+  if (&fewer.structure() != &model().structure() || fewer.structure().by_helicities() || fewer.process().mixes ||
       !std::ranges::equal(model().parameters(), fewer.parameters(), is_kept) ||
       !std::ranges::includes(model().active_terms(), fewer.active_terms()) ||
       std::ranges::any_of(state_->summaries, has_tag))
@@ -541,6 +614,7 @@ AMP_INLINE std::unique_ptr<detail::start_plan> likelihood::starts(const fit_opti
 AMP_INLINE real_vector likelihood::preferred_point(const real_vector& x) const {
   return state_->transformed(x, [](amplitude_model& moved) {
     detail::to_standard_asymmetries(moved);
+    if (moved.columns() != nullptr) moved.columns()->to_preferred_form(moved);
     if (moved.structure().by_helicities()) detail::spin_gauge(moved).align_parity_parts(true);
   });
 }
@@ -567,8 +641,9 @@ AMP_INLINE likelihood likelihood::with_shapes_fixed(const real_vector& x) const 
     const detail::model_point& point = at[side];
     const detail::amplitude_basis& basis = point.expansion->basis;
     if (!basis.has_floating_shapes()) return;
-    side = side.with_caches(
-        [&](const detail::event_cache& events) { return detail::with_shapes_fixed(events, basis, point.shapes); });
+    side = side.with_caches([&](const detail::event_cache& events) {
+      return detail::with_shapes_fixed(events, basis, point.shapes, other->views[side.view]->expansion.basis);
+    });
     side.norm = side.norm.with_shapes_fixed(basis, point.shapes);
   };
   for (auto& term : other->samples) {

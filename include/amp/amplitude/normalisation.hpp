@@ -232,17 +232,20 @@ class normalisation {
     std::vector<gram_sum> grams(team.size());
     grams[0].reset(expansion.components());
     real_matrix total = grams[0].total();
-    spread_sampler sampler(expansion.basis);
+    spread_sampler sampler(expansion.basis, reader.inputs.count);
     reader.read(team, [&](std::size_t worker, const event_chunk& chunk) -> commit_step {
       grams[worker].reset(expansion.components());
       auto found = sampler.start();
+      std::vector<column> inputs(reader.inputs.count);
       for (std::size_t b = 0; b < chunk.blocks.size(); ++b) {
         const auto functions = evaluators[worker](chunk.blocks[b]);
         require_finite(functions, expansion, model, chunk, b);
         const event_block& block = chunk.blocks[b];
         grams[worker].add(functions, &block.weight, expansion.basis.states());
         const column identities = identities_of(block);
-        sampler.offer(found, functions, {evaluators[worker].kept(), &block.weight, &block.background, &identities});
+        if (!inputs.empty()) reader.inputs.fill(block, inputs.data());
+        sampler.offer(found, functions,
+                      {evaluators[worker].kept(), &block.weight, &block.background, &identities, inputs});
       }
       found.sizes = {};
       return [&, part = grams[worker].total(), totals = weight_totals(chunk), found = std::move(found)] {

@@ -16,9 +16,10 @@ inline void follow_order(const loaded_events& data, const reaction& process,
   for (event_function* function : functions) {
     if (order.rules.empty() || function == nullptr || !*function || function->is_constant()) continue;
     for (const auto& map : function->maps()) require_clear_order(*map, map_content::values, process, order);
-    *function = event_function::of_blocks([order, given = *function](const reaction& own) -> event_function::bound {
+    const auto bind = [order, given = *function](const reaction& own) -> event_function::bound {
       return [order, bound = given.bind(own)](const event_block& block) { return bound(order.sorted(block)); };
-    });
+    };
+    *function = with_columns(function->columns(), event_function::of_blocks(bind));
   }
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <amp/amplitude/estimate_influence.hpp>
+#include <amp/amplitude/flavour_sums.hpp>
 #include <amp/amplitude/pair_sums.hpp>
 
 namespace amp::detail {
@@ -22,8 +23,8 @@ class pair_term {
   explicit pair_term(const pairs_at& at)
       : sides_{&at.term, at.term.tag.data()}, points_{&at.signal, &at.tag}, summer_(at.summer) {
     const auto& [term, signal, tag, summer] = at;
-    sums_[0] = flavour_sums_of(term, signal);
-    sums_[1] = shares_events() ? sums_[0] : flavour_sums_of(*sides_[1], tag);
+    sums_[0] = flavour_sums_of(term.norm, signal, summer);
+    sums_[1] = shares_events() ? sums_[0] : flavour_sums_of(sides_[1]->norm, tag, summer);
     norm_ = quadratic_form::zero(signal.expansion->floating.size(), signal.shapes.order);
     for (std::size_t k = 0; k < 4; ++k) norm_.add_product(factor(k), sums_[0][k], sums_[1][partner_of(k)]);
     for (const double slope2 : sums_[0][0].slopes2) norm_.slopes2.push_back(slope2 * norm_.value / sums_[0][0].value);
@@ -49,27 +50,9 @@ class pair_term {
   }
 
  private:
-  /// N, N̄, Re X and Im X.
-  using flavour_sums = std::array<quadratic_form, 4>;
-
   [[nodiscard]] bool shares_events() const { return sides_[0]->mc == sides_[1]->mc; }
   [[nodiscard]] double factor(std::size_t k) const { return k < 2 ? 1 : 2.0 * static_cast<int>(sides_[0]->pair_state); }
   static std::size_t partner_of(std::size_t k) { return k < 2 ? 1 - k : k; }
-
-  /// Σw|A + c Ā|² = N + N̄ + 2 Re(c X), so four normalisations of the usual kind give X too.
-  flavour_sums flavour_sums_of(sample_term& side, const model_point& both) const {
-    const auto form = [&](std::complex<double> own, std::complex<double> other) {
-      const model_point point = both.with_flavours_scaled(own, other);
-      return quadratic_form(point, side.norm.sums(request_at(point), point.values, summer_));
-    };
-    const double half = std::sqrt(0.5);
-    flavour_sums sums{form(1, 0), form(0, 1), form(half, half), form(half, {0, -half})};
-    for (std::size_t k = 2; k < 4; ++k) {
-      sums[k].add_scaled(-0.5, sums[0]);
-      sums[k].add_scaled(-0.5, sums[1]);
-    }
-    return sums;
-  }
 
   [[nodiscard]] pair_request request(bool squared_weights) const {
     const weight_totals& first = sides_[0]->norm.totals();

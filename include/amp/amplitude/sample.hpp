@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include <amp/amplitude/background.hpp>
+#include <amp/amplitude/column_density.hpp>
 #include <amp/amplitude/pair_code.hpp>
 #include <amp/core/with_code.hpp>
 #include <amp/model/amplitude_model.hpp>
@@ -18,13 +18,14 @@ namespace detail {
 struct sample_origin {
   /// amp has simulated the Monte Carlo events. Their weights then sum to the mean efficiency over flat phase space.
   bool mc_is_simulated = false;
+  bool has_drawn_columns = false;  ///< It has given them columns at random, so they are no longer even.
   /// Those from which the background's column was estimated. Each has the estimate from the others in that column.
   std::shared_ptr<const loaded_events> kernel_events = {};
   std::shared_ptr<const histogram_noise> histogram = {};  ///< If that column is from a histogram of counts.
+  std::vector<background_estimate> backgrounds = {};      ///< Those that the model has: see column_density.hpp.
+  /// Of a meson that mixes, once its times are integrated over: the tag that would give the same |M|².
+  std::shared_ptr<const resolved_tag> as_tagged = {};
 };
-
-/// The events of the two means in kernel_correction.hpp, or none.
-using correction_events = std::array<event_source, 2>;
 
 /// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at
 /// the peaks of all the model's terms, on or off, and weighted to flat phase space times the efficiency. The weights
@@ -100,8 +101,24 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);
 /// The model that a sample's events follow. For pairs it is only that of either flavour, which has all their peaks.
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model);
 
+/// The model whose basis the likelihood sums over: that one, or both flavours of a meson that mixes.
+AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model& model);
+
+/// Of its Monte Carlo events.
 inline optional_columns columns_of(const sample& group) {
-  return {.weight = true, .background = group.has_background() && is_column(group.background)};
+  const auto* function = group.has_background() ? std::get_if<event_function>(&group.background) : nullptr;
+  return {.weight = true,
+          .background = group.has_background() && is_column(group.background),
+          .named = (group.selection * (function != nullptr ? *function : event_function())).columns()};
+}
+
+/// Of its data.
+inline optional_columns columns_of(const sample& group, const amplitude_model& model) {
+  optional_columns wanted = columns_of(group);
+  for (const auto* names : {&group.efficiency.columns(), &model.column_names()}) {
+    for (const std::string& name : *names) find_or_add(wanted.named, name);
+  }
+  return wanted;
 }
 
 /// The name of sample k's purity, from 0.

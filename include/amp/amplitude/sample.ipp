@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include <boost/random/discrete_distribution.hpp>
 #include <fmt/format.h>
 
 #include <amp/amplitude/flavour_split.hpp>
@@ -37,6 +38,29 @@ inline void follow_region(sample& group) {
   }
 }
 
+/// The accepted events of a sample whose efficiency is a function. Any columns are drawn from the data's, as they were
+/// before the efficiency.
+inline loaded_events simulated_for(const sample& group, const amplitude_model& model, thread_team& team) {
+  const loaded_events& data = *group.data.loaded;
+  const bool has_columns =
+      !data.table.columns.empty() && !(group.efficiency.columns().empty() && columns_of(group).named.empty());
+  loaded_events events = group.efficiency.code()(
+      model, has_columns ? event_function(1) : event_function(group.efficiency), data.processes.sum(data.size()), team);
+  if (!has_columns) return events;
+  if (!data.processes.is_alone())
+    throw input_error(data.name + ": several processes need accepted events (--mc) for a function that reads columns");
+  real_vector chances = values_of(group.efficiency, "efficiency", data, model.process(), team);
+  for (std::size_t e = 0; e < chances.size(); ++e) chances[e] = std::max(data.weight(e), 0.0) / chances[e];
+  const boost::random::discrete_distribution<std::size_t> draw(chances);
+  random_stream random(0, random_purpose::normalisation, 2);
+  std::vector<std::size_t> rows(events.size());
+  std::ranges::generate(rows, [&] { return draw(random); });
+  for (const auto& [name, values] : data.table.columns)
+    events.table.columns.push_back({name, entries_at(values, rows)});
+  const real_vector factors = values_of(group.efficiency, "efficiency", events, model.process(), team);
+  return reweighted(std::move(events), factors);
+}
+
 inline sample loaded(const amplitude_model& model, sample group, thread_team& team) {
   const reaction& process = model.process();
   if (group.mc.open && group.efficiency) {
@@ -44,7 +68,8 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                       ": accepted events carry the efficiency already, and the sample has an efficiency too");
   }
   const optional_columns wanted = columns_of(group);
-  group.data = source_of(loaded_events::of(group.data, process, wanted, team));
+  group.data = source_of(loaded_events::of(group.data, process, columns_of(group, model), team));
+  if (model.columns() != nullptr) group = model.columns()->selected(std::move(group), model);
   follow_region(group);
   follow_order(*group.data.loaded, process,
                {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
@@ -61,10 +86,10 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
                         ": without accepted events the column 'background' cannot be normalised; give the background's "
                         "shape (--background-sample, --background-histogram or --flat-background)");
     }
-    const std::size_t data_events = group.data.processes.sum(group.data.loaded->size());
-    loaded_events simulated = group.efficiency.code()(model, group.efficiency, data_events, team);
+    loaded_events simulated = simulated_for(group, model, team);
     if (group.selection)
       simulated = where_positive(simulated, values_of(group.selection, "selection", simulated, process, team));
+    group.origin.has_drawn_columns = !simulated.table.columns.empty();
     group.mc = source_of(std::move(simulated));
     group.origin.mc_is_simulated = true;
   } else {
@@ -109,8 +134,12 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
 
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model) {
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
-  if (has_pairs(group, model)) return of_either_flavour(own);
+  if (has_pairs(group, model) || model.process().mixes) return of_either_flavour(own);
   return group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state);
+}
+
+AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model& model) {
+  return model.process().mixes ? both_flavours(group.conjugate ? model.conjugate() : model) : seen_in(group, model);
 }
 
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
@@ -130,7 +159,7 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   loaded.background = selected_background(loaded.background, selection, model, team);
   const auto [shape, kernel_events, noise] =
       estimate_background(loaded.background, process, loaded.mc, team, sensitivity);
-  loaded.origin = {loaded.origin.mc_is_simulated, kernel_events, noise};
+  std::tie(loaded.origin.kernel_events, loaded.origin.histogram) = std::tie(kernel_events, noise);
   std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
   if (const auto* histogram = std::get_if<background_histogram>(&loaded.background);
       histogram != nullptr && histogram->counts.variances.empty())
@@ -152,7 +181,10 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
 AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, const std::vector<sample>& samples,
                                                  std::size_t threads) {
   std::vector<sample> all = load(model, samples, threads);
-  for (sample& group : all) group = with_background_column(std::move(group), model, threads);
+  for (sample& group : all) {
+    group = model.columns() != nullptr ? model.columns()->with_backgrounds(std::move(group), model, threads)
+                                       : with_background_column(std::move(group), model, threads);
+  }
   return all;
 }
 
@@ -174,7 +206,10 @@ AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const a
     if (p.is_floating) floating.push_back(p.bounded(std::max(p.low, least_purity), std::min(p.high, 1.0)));
     tags.push_back(samples[k].tag);
   }
-  return model.with_sample_parameters(floating).use_tags(tags);
+  const auto conjugates = static_cast<std::size_t>(std::ranges::count(samples, true, &sample::conjugate));
+  if (model.columns() != nullptr) model.columns()->check(samples);
+  return model.with_sample_parameters(floating).use_tags(tags).split_yields(conjugates > 0 &&
+                                                                            conjugates < samples.size());
 }
 
 }  // namespace detail
@@ -204,13 +239,13 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
   samples = watched_by(watch, std::move(samples));
   for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
     sample twin = samples[k];
-    const auto divide = [&](event_source& own, event_source& conjugate, optional_columns wanted) {
+    const auto divide = [&](event_source& own, event_source& conjugate, const optional_columns& wanted) {
       own = source_of(loaded_events::of(own, model.process(), wanted, team));
       const auto both = flavours_of(*own.loaded, model.process());
       if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());
       return both.has_value();
     };
-    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin));
+    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin, model));
     if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
     if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
       divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});

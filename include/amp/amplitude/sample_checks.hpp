@@ -24,10 +24,12 @@ inline void check_columns(const event_reader& data, const event_reader& mc, bool
 }
 
 inline bool violates_cp(const amplitude_model& model) {
-  return std::ranges::any_of(model.active_parameters(), [&](std::size_t index) {
-    const parameter& p = model.parameters()[index];
-    return p.name.find(".cp_") != std::string::npos && (p.is_floating || p.value != 0);
-  });
+  return std::ranges::any_of(model.active_parameters(),
+                             [&](std::size_t index) {
+                               const parameter& p = model.parameters()[index];
+                               return p.name.find(".cp_") != std::string::npos && (p.is_floating || p.value != 0);
+                             }) ||
+         model.process().mixes;
 }
 
 /// Conjugating some events makes one decay of two, and so would hide what tells them apart. The data have been read.

@@ -32,6 +32,18 @@ namespace amp::detail {
 /// representatives.
 enum class estimate_events : std::uint8_t { observed, drawn, of_bins };
 
+/// What the estimate of one background's shape adds to a sample.
+struct background_term {
+  std::array<std::shared_ptr<const event_cache>, 3> lists = {};  ///< By estimate_events.
+  double share = 0;  ///< Of the data. It gives the N_b of kernel_correction.hpp.
+  std::shared_ptr<const histogram_noise> histogram = {};
+
+  /// Null if it has none.
+  [[nodiscard]] const event_cache* events(estimate_events which) const {
+    return lists[static_cast<std::size_t>(which)].get();
+  }
+};
+
 struct sample_term {
   std::shared_ptr<const event_cache> data;
   normalisation norm;
@@ -45,9 +57,8 @@ struct sample_term {
   c_parity pair_state = c_parity::odd;
   bool is_evenly_simulated = false;  ///< The Monte Carlo events are quasi-random points on a Dalitz plot.
   bool has_conjugate_labels = false;
-  std::array<std::shared_ptr<const event_cache>, 3> estimate = {};  ///< By estimate_events.
-  double correction_purity = 1;                                     ///< It gives the N_b of kernel_correction.hpp.
-  std::shared_ptr<const histogram_noise> histogram = {};
+  std::vector<background_term> backgrounds = std::vector<background_term>(1);  ///< Only `columns` may have several.
+  std::shared_ptr<const column_term> columns = {};                             ///< If there is one, it makes the sums.
   std::shared_ptr<const loaded_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
   double allowed_error = 0;
 
@@ -58,10 +69,12 @@ struct sample_term {
   /// put into the NLL, once through the normalisation and once through the data. With 0 there is none.
   static sample_term read(const sample& group, factor_argument purity, const model_expansion& expansion,
                           const amplitude_model& model, bool of_pairs, double allowed_error, thread_team& team,
-                          std::vector<std::string>& notes) {
+                          std::vector<std::string>& notes, const std::shared_ptr<const column_term>& columns) {
     const optional_columns wanted = columns_of(group);
     event_reader data_reader(group.data, model.process(), wanted);
     event_reader mc_reader(group.mc, model.process(), wanted);
+    if (columns)
+      std::tie(data_reader.inputs, mc_reader.inputs) = std::pair(columns->data_inputs(), columns->mc_inputs());
     check_columns(data_reader, mc_reader, wanted.background);
     occupancy in_data(model.process());
     occupancy in_mc(model.process());
@@ -71,7 +84,8 @@ struct sample_term {
     check_folding(data_reader, model);
     const double leverage = leverage_of(data->totals);
     const grid_needs needs{allowed_error / leverage, allowed_error / std::sqrt(leverage), data->ranges};
-    const bool needs_floor = data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights;
+    const bool needs_floor =
+        data->totals.negative_weight < 0 && !group.has_background() && !group.plain_weights && !columns;
     std::shared_ptr<const event_cache> mc;
     if (needs_floor || of_pairs || expansion.basis.has_floating_shapes())
       mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
@@ -95,6 +109,7 @@ struct sample_term {
     sample_term term{std::move(data),   std::move(norm), purity,
                      wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
     term.allowed_error = allowed_error;
+    term.columns = columns;
     term.has_conjugate_labels = data_reader.has_conjugate_labels();
     return term;
   }
@@ -106,17 +121,19 @@ struct sample_term {
     return data;
   }
 
-  void read_events(estimate_events which, const event_source& source, const model_expansion& expansion,
-                   const amplitude_model& model, thread_team& team) {
+  void read_events(std::size_t background, estimate_events which, const event_source& source,
+                   const model_expansion& expansion, const amplitude_model& model, thread_team& team) {
     event_reader reader(source, model.process(), {.weight = true, .background = has_background_column});
-    estimate[static_cast<std::size_t>(which)] =
+    if (columns) reader.inputs = columns->data_inputs();
+    backgrounds[background].lists[static_cast<std::size_t>(which)] =
         std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
   }
 
-  /// Null if it has none.
-  [[nodiscard]] const event_cache* events(estimate_events which) const {
-    return estimate[static_cast<std::size_t>(which)].get();
-  }
+  /// Of its first background. Null if it has none.
+  [[nodiscard]] const event_cache* events(estimate_events which) const { return backgrounds[0].events(which); }
+
+  /// Whether the data's floating shapes are evaluated at each event, and not interpolated.
+  [[nodiscard]] bool takes_exact_shapes() const { return !tag.empty() || columns; }
 
   /// Whether it is of pairs whose two decays have the same background.
   [[nodiscard]] bool has_estimate_on_both_sides() const { return !tag.empty() && tag[0].has_background_column; }
@@ -124,7 +141,9 @@ struct sample_term {
   /// With each of its caches of events changed.
   [[nodiscard]] sample_term with_caches(const std::invocable<const event_cache&> auto& change) const {
     sample_term other = *this;
-    for (auto* cache : {&other.data, &other.mc, other.estimate.data(), &other.estimate[1]}) {
+    std::vector caches{&other.data, &other.mc};
+    for (background_term& each : other.backgrounds) append(caches, {each.lists.data(), &each.lists[1]});
+    for (auto* cache : caches) {
       if (*cache) *cache = std::make_shared<const event_cache>(change(**cache));
     }
     return other;
@@ -134,7 +153,9 @@ struct sample_term {
   [[nodiscard]] sample_term of_components(const std::vector<std::size_t>& components) const {
     const auto fewer_of = [&](const event_cache& all) { return detail::of_components(all, components); };
     sample_term fewer = with_caches(fewer_of);
-    if (auto& of_bins = fewer.estimate.back()) of_bins = std::make_shared<const event_cache>(fewer_of(*of_bins));
+    for (background_term& each : fewer.backgrounds) {
+      if (auto& of_bins = each.lists.back()) of_bins = std::make_shared<const event_cache>(fewer_of(*of_bins));
+    }
     fewer.norm = norm.of_components(components);
     return fewer;
   }
@@ -157,7 +178,7 @@ struct sample_term {
   /// to find the peaks.
   [[nodiscard]] sample_term subsampled(std::size_t count, std::size_t offset, bool stays_near = false) const {
     sample_term rough = *this;
-    rough.estimate = {};
+    for (background_term& each : rough.backgrounds) each.lists = {};
     rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset, stays_near);
     return rough.with_caches(
         [&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
@@ -165,9 +186,9 @@ struct sample_term {
 
   /// Checks the interpolation against the direct sums. If it is wrong, the answer is false and later sums are made
   /// another way.
-  bool confirm(const model_point& point, bool of_pairs, parallel_summer& summer) {
+  bool confirm(const model_point& point, bool has_exact_shapes, parallel_summer& summer) {
     double error = norm.error_at(request_at(point), summer) * leverage_of(data->totals);
-    if (!of_pairs && data->processes.any(norm.interpolated() != nullptr)) {
+    if (!has_exact_shapes && data->processes.any(norm.interpolated() != nullptr)) {
       sum_request request = data_request(point, norm.sums(request_at(point), point.values, summer), false);
       const long double interpolated = fitted_sums(request, summer).value;
       request.interpolated = nullptr;
@@ -180,6 +201,7 @@ struct sample_term {
 
   /// Adds this sample's part to `total`.
   void add_to(evaluation& total, const model_point& point, parallel_summer& summer) {
+    if (columns) return columns->add_to(total, {*this, point, summer});
     const int by_purity = purity_index(point);
     const auto [simulated, fitted] = sums_at(point, summer, by_purity >= 0);
     total.value -= static_cast<double>(fitted.value);
@@ -226,6 +248,7 @@ struct sample_term {
   /// The covariance of this sample's part of the gradient: Σ w² s sᵀ over the data, with s = ∂ ln p. A floor's part
   /// grows with Σw, which takes their mean out of the scores.
   real_matrix gradient_covariance(const model_point& point, parallel_summer& summer) {
+    if (columns) return columns->gradient_covariance({*this, point, summer});
     const event_sums simulated = norm.sums(request_at(point), point.values, summer);
     sum_request request = data_request(point, simulated, true);
     const real_vector l = quadratic_form(point, simulated).log_gradient();
@@ -243,14 +266,18 @@ struct sample_term {
   [[nodiscard]] double floor_scale() const {
     return floor_share(data->totals) * data->totals.weight / mc->totals.weight;
   }
-  [[nodiscard]] double correction_scale() const { return (1 - correction_purity) * data->totals.weight; }
+  [[nodiscard]] double correction_scale(std::size_t background = 0) const {
+    return backgrounds[background].share * data->totals.weight;
+  }
 
   /// Calls use(events, scale) for each sum of scale · w ln p in the likelihood, the data's first.
   void for_each_fitted(const std::invocable<const event_cache&, double> auto& use) const {
     use(*data, 1.0);
     if (has_floor) use(*mc, floor_scale());
-    for (const estimate_events mean : {estimate_events::observed, estimate_events::drawn}) {
-      if (events(mean) != nullptr) use(*events(mean), correction_scale());
+    for (std::size_t b = 0; b < backgrounds.size(); ++b) {
+      for (const estimate_events mean : {estimate_events::observed, estimate_events::drawn}) {
+        if (backgrounds[b].events(mean) != nullptr) use(*backgrounds[b].events(mean), correction_scale(b));
+      }
     }
   }
 

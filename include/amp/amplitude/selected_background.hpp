@@ -17,6 +17,7 @@ namespace amp::detail {
 /// Without the events at which `selection` is 0, which a note counts. `what` is the function's role.
 inline event_source selected(const event_source& source, const event_function& selection, const char* what,
                              optional_columns wanted, const reaction& process, thread_team& team) {
+  for (const std::string& name : selection.columns()) find_or_add(wanted.named, name);
   const auto all = loaded_events::of(source, process, wanted, team);
   if (!selection) return source_of(all);
   const auto factors = values_of(selection, what, *all, process, team);

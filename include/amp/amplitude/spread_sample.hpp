@@ -40,11 +40,13 @@ class spread_sampler {
     real_vector rows = {};
   };
 
-  explicit spread_sampler(const amplitude_basis& basis)
+  /// Its blocks have so many `inputs`.
+  spread_sampler(const amplitude_basis& basis, std::size_t inputs)
       : sums_(basis.layout().size(derivative_order::value) + 1),
         states_(basis.states()),
         stored_(basis.stored_columns()),
-        kinematic_(basis.kinematic_columns()) {}
+        kinematic_(basis.kinematic_columns()),
+        inputs_(inputs) {}
 
   /// Several threads may call this and `offer`.
   [[nodiscard]] part start() const {
@@ -104,7 +106,7 @@ class spread_sampler {
   // A row holds an event's identity, weight and background, then each |w| |f_k|², and then its columns.
   static constexpr std::size_t leading = 3;
 
-  [[nodiscard]] std::size_t width() const { return leading + sums_.size() + 2 * stored_ + kinematic_; }
+  [[nodiscard]] std::size_t width() const { return leading + sums_.size() + 2 * stored_ + kinematic_ + inputs_; }
   [[nodiscard]] real_span row(std::size_t e) const { return {&rows_[e * width()], width()}; }
   /// c.
   [[nodiscard]] double events_per_function() const { return std::max(8192 / static_cast<double>(sums_.size()), 256.0); }
@@ -124,6 +126,7 @@ class spread_sampler {
       found.rows.insert(found.rows.end(), {values.re.lanes[lane], values.im.lanes[lane]});
     }
     for (std::size_t c = 0; c < kinematic_; ++c) found.rows.push_back(block.kinematics[c].lanes[lane]);
+    for (const column& input : block.inputs) found.rows.push_back(input.lanes[lane]);
   }
 
   /// Drops the events that now fail, and gives the chances of the others.
@@ -143,7 +146,7 @@ class spread_sampler {
   /// Lanes past the last row repeat the block's first, with the weight 0.
   cached_block block_from(std::size_t first, column_arena& arena) const {
     auto* stored = arena.allocate<complex_column>(stored_);
-    auto* real = arena.allocate<column>(leading + kinematic_);
+    auto* real = arena.allocate<column>(leading + kinematic_ + inputs_);
     for (std::size_t lane = 0; lane < block_size; ++lane) {
       const bool is_event = (first + lane) * width() < rows_.size();
       const double* next = row(is_event ? first + lane : first).data();
@@ -152,15 +155,16 @@ class spread_sampler {
       next += sums_.size();
       for (std::size_t c = 0; c < 2 * stored_; ++c)
         (c % 2 == 0 ? stored[c / 2].re : stored[c / 2].im).lanes[lane] = *next++;
-      for (std::size_t c = 0; c < kinematic_; ++c) real[leading + c].lanes[lane] = *next++;
+      for (std::size_t c = 0; c < kinematic_ + inputs_; ++c) real[leading + c].lanes[lane] = *next++;
     }
-    return {{stored, real + leading}, real + 1, real + 2, real};
+    return {{stored, real + leading}, real + 1, real + 2, real, {real + leading + kinematic_, inputs_}};
   }
 
   real_vector sums_;
   std::size_t states_;
   std::size_t stored_;
   std::size_t kinematic_;
+  std::size_t inputs_;
   real_vector rows_;
   mutable std::mutex mutex_;
 };
@@ -190,7 +194,7 @@ inline bool still_serves(const spread_sample& spread, const amplitude_basis& bas
 
 /// Of cached events that have their identities, with the floating shapes as in `shapes`.
 inline spread_sample spread_of(const event_cache& events, const amplitude_basis& basis, const bound_factors& shapes) {
-  spread_sampler sampler(basis);
+  spread_sampler sampler(basis, events.blocks.empty() ? 0 : events.blocks[0].inputs.size());
   amplitude_basis::workspace scratch(basis);
   for (std::size_t first = 0; first < events.blocks.size(); first += blocks_per_chunk) {
     auto found = sampler.start();

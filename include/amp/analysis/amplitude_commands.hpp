@@ -106,7 +106,8 @@ inline void run_read(session& run) {
   event_table events;
   if (!given.out.empty()) {
     thread_team team(given.threads);
-    loaded_events all = loaded_events::read(source, model.process(), {true, true, true}, team);
+    loaded_events all =
+        loaded_events::read(source, model.process(), {true, true, true, model.column_names(), true}, team);
     if (all.is_folded && violates_cp(model))
       throw input_error(all.name +
                         ": it has events of the other flavour, which a converted file would not tell; convert each "

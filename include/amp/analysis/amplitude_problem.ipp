@@ -93,7 +93,7 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
     if (detail::measures_decay_asymmetries(model()))
       all.push_back({f.name + ".decay_asymmetry", f.value, f.slopes, quantity_kind::other, f.total_error, {}, true});
   }
-  if (!toys_ && detail::has_both_flavours(samples_)) {
+  if (!toys_ && detail::has_both_flavours(samples_) && !model_.process().mixes) {
     cp_options assumed = asymmetry_options;
     assumed.integration = integration;
     detail::append(all, detail::asymmetry_quantities(model(), last_fit() != nullptr ? &result() : nullptr, assumed));
@@ -178,6 +178,7 @@ AMP_INLINE void amplitude_problem::adopt(const fit_summary& minimum, fit_functio
 /// A term's coupling and a sample's purity that were given no name.
 AMP_INLINE bool amplitude_problem::is_private(const std::string& name) const {
   const detail::model_structure& structure = model_.structure();
+  if (model_.columns() != nullptr && model_.columns()->is_private(name)) return true;
   const std::size_t dot = name.rfind('.');
   const std::string part = name.substr(dot + 1);
   const bool is_of_a_coupling = part == "magnitude" || part == "phase" || part == "cp_magnitude" || part == "cp_phase";

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <amp/analysis/benchmark.hpp>
+#include <amp/analysis/column_projection.hpp>
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/analysis/goodness.hpp>
 #include <amp/analysis/projections.hpp>
@@ -34,6 +35,7 @@ struct result_parts {
   std::optional<provenance> origin = {};
   std::optional<cp_table> cp_asymmetries = {};
   std::vector<upper_limit_result> limits = {};
+  std::vector<column_projection> columns = {};
 };
 
 /// The result file. docs/command-line.md lists the keys.

@@ -4,6 +4,7 @@
 #include <amp/analysis/amplitude_tables.hpp>
 #include <amp/analysis/argand_plots.hpp>
 #include <amp/analysis/asymmetries_section.hpp>
+#include <amp/analysis/columns_section.hpp>
 #include <amp/analysis/event_census.hpp>
 #include <amp/analysis/model_json.hpp>
 #include <amp/analysis/phases_section.hpp>
@@ -128,6 +129,7 @@ AMP_INLINE document amplitude_document(const amplitude_model& model, const resul
   add(parts.goodness_of_fit, goodness_section);
   add(parts.benchmark, benchmark_section);
   if (parts.projections) all.push_back(projections_section(*parts.projections, model));
+  if (!parts.columns.empty()) all.push_back(columns_section(parts.columns));
   if (parts.fit) {
     all.push_back(
         {.title = "Errors", .tables = {errors_table(*parts.fit, parts.fractions.value_or(fraction_table{}))}});

@@ -185,6 +185,7 @@ inline event_pairs correlated_events(const std::array<amplitude_model, 2>& model
 AMP_INLINE event_table generate(const amplitude_model& model, std::size_t count, const generate_options& options) {
   using namespace detail;
   check_spin_state(model.parameters(), model.structure());
+  if (model.columns() != nullptr && !options.flat) return model.columns()->generate(model, count, options);
   const sample kind{.data = {"the simulated events", {}}, .tag = options.tag, .pair_state = options.pair_state};
   if (has_pairs(kind, model))
     throw input_error("the tag '" + options.tag + "' has events of its own: give --tag-out, or call generate_pairs");

@@ -122,7 +122,7 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   scored_cloud data{{coordinates.size()}, {}};
   scored_cloud model = data;
   thread_team team(threads);
-  const auto loaded = load_with_columns(result.model, samples, threads);
+  const auto loaded = projected_samples(result.model, samples, team);
   double mc_events = 0;
   double data_events = 0;
   for (const sample& group : loaded) {

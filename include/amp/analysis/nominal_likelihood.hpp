@@ -23,7 +23,7 @@ class nominal_likelihood {
                                              std::size_t threads) const {
     const auto has_tag = [](const sample& group) { return !group.tag.empty(); };
     if (refit.active_terms().size() >= model_.active_terms().size() || &refit.structure() != &model_.structure() ||
-        std::ranges::any_of(samples, has_tag) || model_.structure().by_helicities())
+        std::ranges::any_of(samples, has_tag) || model_.structure().by_helicities() || model_.process().mixes)
       return {};
     std::unique_lock lock(mutex_);
     if (!std::exchange(was_asked_, true) &&

@@ -21,8 +21,9 @@ inline double purity_of(const amplitude_model& model, const sample& group, std::
 
 /// The model that the events of a loaded sample follow. That of pairs is summed over their tags.
 inline amplitude_model projected_model(const sample& group, const amplitude_model& model, thread_team& team) {
-  if (!has_pairs(group, model)) return seen_in(group, model);
+  if (!has_pairs(group, model) && !group.origin.as_tagged) return seen_in(group, model);
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
+  if (group.origin.as_tagged) return beside_tag(own, *group.origin.as_tagged, c_parity::even);
   const amplitude_model of_tag = model_of_tag(own, model.tag_named(group.tag).declared);
   return beside_tag(own, summed_tag(of_tag, *tag_side(group, model).mc.loaded, team), group.pair_state);
 }
@@ -86,10 +87,20 @@ struct prediction {
   }
 };
 
+/// Loaded with their columns, and as samples of the momenta alone.
+inline std::vector<sample> projected_samples(const amplitude_model& model, const std::vector<sample>& samples,
+                                             thread_team& team) {
+  std::vector<sample> all = load_with_columns(model, samples, team.size());
+  for (sample& group : all) {
+    if (model.columns() != nullptr) group = model.columns()->integrated(std::move(group), model, team);
+  }
+  return all;
+}
+
 inline std::vector<prediction> predictions(const amplitude_model& model, const std::vector<sample>& samples,
                                            thread_team& team, bool with_terms = false) {
   std::vector<prediction> all;
-  for (const sample& group : load_with_columns(model, samples, team.size()))
+  for (const sample& group : projected_samples(model, samples, team))
     all.emplace_back(model, group, all.size(), team, with_terms);
   return all;
 }

@@ -60,8 +60,10 @@ inline result_parts parts_of_fit(const amplitude_problem& fitted, const analysis
   result_parts parts{fitted.result()};
   const fit_result& result = *parts.fit;
   const std::vector<sample>& samples = fitted.samples();
-  if (given.processes.is_first() && !given.report.empty() && std::isfinite(result.nll))
+  if (given.processes.is_first() && !given.report.empty() && std::isfinite(result.nll)) {
     parts.projections = project(result.model, samples, given.threads);
+    parts.columns = project_columns(result.model, samples, given.threads);
+  }
   if (!result.converged) return parts;
   const std::size_t draws = given.draws == 0 && given.command == "analyse" ? 2000 : given.draws;
   parts.fractions =

@@ -58,6 +58,7 @@ inline void add_scores(scored_events& mc, scored_events& data, const fit_result&
   const real_vector centre = log_densities(result.model, group, k, mc.events, data.events, team);
   for (const auto& name : result.floating) {
     const parameter& p = result.model[name];
+    if (contains(result.model.structure().column_parameters, result.model.index_of(name))) continue;
     if (p.constraint || !(result.error(name) > 0) || std::ranges::count(result.on_bound, name) != 0) continue;
     const real_vector moved =
         log_densities(amplitude_model(result.model).set(name, p.value + step * result.error(name)), group, k, mc.events,

@@ -56,8 +56,18 @@ class toy_maker {
     draws from{random, half, bin_chances(half), event_lottery::drawer(signal_, random, half),
                event_lottery::drawer(background_, random, half)};
     sample_data toy = data_from(from);
-    toy.correction = draw_correction(from);
+    toy.corrections = {draw_correction(from)};
     return toy;
+  }
+
+  /// So many events of the background alone, and the correction of its estimate.
+  [[nodiscard]] std::pair<std::vector<std::size_t>, correction_events> background(std::size_t count,
+                                                                                  random_stream& random,
+                                                                                  std::uint64_t half) const {
+    draws from{random, half, bin_chances(half), {}, event_lottery::drawer(background_, random, half)};
+    std::vector<std::size_t> drawn(count);
+    std::ranges::generate(drawn, [&] { return draw_event(false, from).first; });
+    return {drawn, draw_correction(from)};
   }
 
   /// From all the Monte Carlo events. Shards and checkpoints of format 1 know their model by this toy's NLL, so it must

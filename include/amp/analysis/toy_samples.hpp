@@ -89,8 +89,8 @@ inline std::shared_ptr<const histogram_noise> uncorrected(const std::shared_ptr<
 }
 
 /// Loads the samples, and leaves them as the toys' fits see them, with a first toy as their data.
-inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup& setup, std::vector<sample>& samples,
-                                         const toy_options& options, thread_team& team) {
+inline std::vector<toy_source> toy_sources(const amplitude_model& truth, toy_setup& setup, std::vector<sample>& samples,
+                                           const toy_options& options, thread_team& team) {
   const bool has_data = std::ranges::all_of(samples, [](const sample& group) { return group.data.open != nullptr; });
   for (sample& group : samples) {
     if (!has_data) stand_in_for_data(group, truth, options, team);
@@ -99,7 +99,7 @@ inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup
   const std::vector<sample> given = samples;
   double total = 0;
   for (const sample& group : samples) total += has_data ? static_cast<double>(group.data.loaded->size()) : 1;
-  std::vector<toy_maker> makers;
+  std::vector<toy_source> makers;
   random_stream first(options.fit.seed, random_purpose::toy, 0);
   for (sample& group : samples) {
     const prediction expected(truth, group, makers.size(), team);
@@ -121,12 +121,13 @@ inline std::vector<toy_maker> toy_makers(const amplitude_model& truth, toy_setup
       for (const auto& note : events->notes) find_or_add(setup.notes, note);
     }
     if (options.sideband > 0) group.purity = 1;
-    makers.emplace_back(expected, static_cast<std::size_t>(size), options.sideband,
-                        weighted ? weights : std::vector<double>{},
-                        has_pairs(group, truth) ? std::optional(partner_maker(truth, group, team)) : std::nullopt,
-                        inputs_of(group, given, size, truth.process()));
-    setup.events += makers.back().events();
-    const sample_data toy = makers.back().first_toy(expected, first);
+    const auto maker = std::make_shared<const toy_maker>(
+        expected, static_cast<std::size_t>(size), options.sideband, weighted ? weights : std::vector<double>{},
+        has_pairs(group, truth) ? std::optional(partner_maker(truth, group, team)) : std::nullopt,
+        inputs_of(group, given, size, truth.process()));
+    makers.push_back(
+        {maker->events(), [maker](random_stream& random, std::uint64_t half) { return (*maker)(random, half); }});
+    const sample_data toy = maker->first_toy(expected, first);
     std::tie(group.data, group.tag_data) = std::tie(toy.events, toy.tags);
     group.origin.histogram = uncorrected(group.origin.histogram);
   }
@@ -141,13 +142,17 @@ class amplitude_toys {
       : samples_(samples.empty() ? std::vector<sample>(1) : std::move(samples)), truth_(model_for(samples_, truth)) {
     if (!(options.sideband >= 0 && options.sideband <= 1e3)) throw input_error("toys need a sideband from 0 to 1000");
     thread_team team(options.fit.threads);
-    makers_ = toy_makers(truth_, setup_, samples_, options, team);
+    if (truth.columns() != nullptr && options.sideband > 0)
+      throw input_error("toys with a sideband are for models of the momenta alone");
+    makers_ = truth.columns() != nullptr ? truth.columns()->toys(truth_, samples_, options.events, team)
+                                         : toy_sources(truth_, setup_, samples_, options, team);
+    for (const toy_source& maker : makers_) setup_.events += maker.events;
     likelihood pattern(truth_, samples_, {.threads = team.size()});
     truth_ = pattern.model();
     if (std::string cause = pattern.sparseness(pattern.start(), {}); !cause.empty())
       setup_.notes.push_back(std::move(cause));
     setup_.identity = {pattern(pattern.start())};
-    const auto is_large = [](const toy_maker& maker) { return maker.events() >= 30'000; };
+    const auto is_large = [](const toy_source& maker) { return maker.events >= 30'000; };
     if (std::ranges::all_of(makers_, is_large)) pattern.keep_curvatures();
     patterns_.emplace(key_of(truth_), std::move(pattern));
     // A hundredth of the error of a fraction of ½, were it a count of these events.
@@ -164,7 +169,7 @@ class amplitude_toys {
 
   [[nodiscard]] std::vector<sample_data> draw(random_stream& random) const {
     const std::uint64_t half = random.bits() | 1U;
-    return mapped(makers_, [&](const toy_maker& maker) { return maker(random, half); });
+    return mapped(makers_, [&](const toy_source& maker) { return maker.draw(random, half); });
   }
 
   /// The model may have other terms on than the truth, and other parameters floating.
@@ -184,7 +189,7 @@ class amplitude_toys {
   std::vector<sample> samples_;
   amplitude_model truth_;
   toy_setup setup_;
-  std::vector<toy_maker> makers_;
+  std::vector<toy_source> makers_;
   mutable std::mutex mutex_;
   mutable std::map<key, likelihood> patterns_;
 };

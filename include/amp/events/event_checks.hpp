@@ -107,6 +107,9 @@ inline std::string fault_beside_momenta(const event_block& block, std::size_t la
   if (!std::isfinite(block.weight.lanes[lane])) return "the weight is not a finite number";
   const double background = block.background.lanes[lane];
   if (!(background >= 0 && background < HUGE_VAL)) return fmt::format("the background is {}", background);
+  for (const auto& [name, values] : block.named) {
+    if (!std::isfinite(values.lanes[lane])) return "'" + name + "' is not a finite number";
+  }
   return {};
 }
 
@@ -118,8 +121,9 @@ inline bool all_events_pass(const reaction& process, const event_block& block) {
       if (!all(is_near_its_mass([&](particle_set particles) { return block.total(particles, i); }, state, process)))
         return false;
     }
-    if (!all(has_masses(process, block, i) && abs(block.weight.load(i)) + background < HUGE_VAL && background >= 0.0))
-      return false;
+    pack sizes = abs(block.weight.load(i)) + background;
+    for (const named_column& each : block.named) sizes += abs(each.values.load(i));
+    if (!all(has_masses(process, block, i) && sizes < HUGE_VAL && background >= 0.0)) return false;
   }
   return true;
 }

@@ -50,7 +50,7 @@ class memory_rows final : public row_source {
 
 AMP_INLINE event_source event_columns(const std::vector<event_column>& columns, const event_format& format) {
   constexpr auto name = "events in memory";
-  const auto open = [columns, format](const reaction& process, detail::optional_columns wanted) {
+  const auto open = [columns, format](const reaction& process, const detail::optional_columns& wanted) {
     const auto rows = [=](std::size_t /*table*/) {
       return detail::with_cuts(std::make_unique<detail::memory_rows>(columns), detail::conditions_of(format.cut), name,
                                process, format);

@@ -14,7 +14,7 @@ AMP_INLINE event_source event_file(const std::filesystem::path& path, const even
   using namespace detail;
   const auto alive = std::make_shared<const bool>();
   named_files::add(path.string(), alive);
-  const auto open = [path, format, alive](const reaction& process, optional_columns wanted) {
+  const auto open = [path, format, alive](const reaction& process, const optional_columns& wanted) {
     const auto files = files_in(path.string());
     std::vector<std::string> names;
     for (const auto& file : files) names.push_back(file.path);

@@ -87,6 +87,12 @@ struct constant_column {
   std::string fault;  ///< The message if it does not.
 };
 
+/// A column that the events keep under its name.
+struct named_index {
+  std::string name;
+  std::size_t column;
+};
+
 struct event_layout {
   std::string file;
   reaction process;
@@ -102,6 +108,7 @@ struct event_layout {
   int flag_sign = 0;                  ///< If `sign` is a flag: the flavour where it is positive.
   bool has_conjugate_labels = false;  ///< While no column tells the flavour.
   std::vector<condition> cuts = {};   ///< Those on invariants.
+  std::vector<named_index> named = {};
 
   /// Those that make up an event.
   [[nodiscard]] column_list meaningful_columns() const {
@@ -109,6 +116,7 @@ struct event_layout {
     for (const auto& column : {weight, background, sign, generator_density}) {
       if (column) all.push_back(*column);
     }
+    append(all, mapped(named, &named_index::column));
     if (tracks) std::ranges::copy(tracks->columns(), std::back_inserter(all));
     return all;
   }
@@ -140,6 +148,9 @@ struct event_layout {
       for (std::size_t i = 0; own_weight != 1 && i < packs_per_block; ++i)
         block.weight.store(i, own_weight * block.weight.load(i));
       if (background) std::copy_n(&raw.columns[*background][first], block.size, block.background.lanes.begin());
+      for (const auto& [name, c] : named)
+        std::copy_n(&raw.columns[c][first], block.size,
+                    block.named.emplace_back(named_column{name}).values.lanes.begin());
       for (std::size_t lane = 0; !momenta.dalitz.empty() && lane < block.size; ++lane) {
         if (std::isnan(block.momenta[0].E.lanes[lane]))
           chunk.faults[raw.rows[first + lane]] = point_fault(raw, first + lane);

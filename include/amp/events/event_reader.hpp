@@ -17,14 +17,23 @@
 
 namespace amp::detail {
 
+/// Columns that are made of each block of events, and cached with it.
+struct block_inputs {
+  std::size_t count = 0;
+  std::function<void(const event_block&, column* out)> fill = {};
+};
+
 /// The one way in for events: whatever their source, they are decoded in parallel and checked.
 class event_reader {
  public:
-  event_reader(const event_source& source, reaction process, optional_columns wanted)
+  event_reader(const event_source& source, reaction process, const optional_columns& wanted)
       : name_(source.name), processes_(source.processes), process_(std::move(process)) {
     if (!source.open)
       throw input_error("a sample needs both data and Monte Carlo events, or an efficiency in their place");
     stream_ = source.open(process_, wanted);
+    for (const std::string& name : wanted.may_lack_named ? std::vector<std::string>{} : wanted.named) {
+      if (!contains(stream_.has.named, name)) throw input_error(name_ + ": there is no column '" + name + "'");
+    }
     // Arrays without events do not show their columns.
     stream_.has.weight = processes_.any(stream_.has.weight);
     stream_.has.background = processes_.any(stream_.has.background);
@@ -32,7 +41,7 @@ class event_reader {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const process_group& processes() const { return processes_; }
-  [[nodiscard]] optional_columns has() const { return stream_.has; }
+  [[nodiscard]] const optional_columns& has() const { return stream_.has; }
   [[nodiscard]] const std::vector<std::string>& labels() const { return stream_.labels; }
   [[nodiscard]] const cut_region& region() const { return stream_.region; }
   [[nodiscard]] bool has_conjugate_labels() const { return stream_.has_conjugate_labels; }
@@ -42,6 +51,7 @@ class event_reader {
 
   /// Also sees each chunk, from several threads at once.
   std::function<void(const event_chunk&)> observer;
+  block_inputs inputs;  ///< For whatever caches the events.
 
   /// Calls `use` on each chunk in parallel, and the steps that it returns in order. Gives the number of events,
   /// those of the other processes included.

@@ -11,7 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <amp/core/error.hpp>
+#include <amp/core/data_table.hpp>
+#include <amp/core/indexing.hpp>
 #include <amp/core/process_group.hpp>
 #include <amp/physics/event_block.hpp>
 #include <amp/physics/reaction.hpp>
@@ -23,7 +24,9 @@ namespace detail {
 struct optional_columns {
   bool weight = false;
   bool background = false;
-  bool generator_density = false;  ///< AmpGen's genPdf: see as_monte_carlo.
+  bool generator_density = false;       ///< AmpGen's genPdf: see as_monte_carlo.
+  std::vector<std::string> named = {};  ///< Any others. A source that lacks one is an error, unless it may.
+  bool may_lack_named = false;
 };
 
 /// The part of phase space that a source's cut has left.
@@ -69,6 +72,7 @@ struct event_spans {
   std::span<const std::size_t> rows = {};  ///< If empty, the events are numbered from 1.
   std::span<const double> generator_density = {};
   std::span<const char> is_conjugated = {};
+  std::span<const data_column> named = {};
 
   [[nodiscard]] std::size_t size() const { return momenta.size() / (4 * particles); }
 
@@ -87,11 +91,13 @@ struct event_spans {
       }
       if (!weights.empty()) std::copy_n(&weights[first], block.size, block.weight.lanes.begin());
       if (!background.empty()) std::copy_n(&background[first], block.size, block.background.lanes.begin());
+      for (const auto& [name, values] : named)
+        std::copy_n(&values[first], block.size, block.named.emplace_back(named_column{name}).values.lanes.begin());
       first += block.size;
     }
   }
 
-  [[nodiscard]] event_stream stream(optional_columns wanted) const {
+  [[nodiscard]] event_stream stream(const optional_columns& wanted) const {
     event_spans spans = *this;
     if (!wanted.weight) spans.weights = {};
     if (!wanted.background) spans.background = {};
@@ -100,7 +106,9 @@ struct event_spans {
       if (taken >= spans.size()) return {};
       return [spans, first = std::exchange(taken, taken + chunk_size)](auto& chunk) { spans.fill(first, chunk); };
     };
-    return {.has = {!spans.weights.empty(), !spans.background.empty(), !spans.generator_density.empty()}, .next = next};
+    optional_columns has{!spans.weights.empty(), !spans.background.empty(), !spans.generator_density.empty()};
+    for (const data_column& each : named) has.named.push_back(each.name);
+    return {.has = has, .next = next};
   }
 };
 
@@ -111,7 +119,7 @@ struct loaded_events;
 /// Made by event_file and event_arrays, or from an event_table.
 struct event_source {
   std::string name;
-  std::function<detail::event_stream(const reaction&, detail::optional_columns wanted)> open;
+  std::function<detail::event_stream(const reaction&, const detail::optional_columns& wanted)> open;
   std::shared_ptr<const detail::loaded_events> loaded = {};  ///< Set once the events are read and checked: see `load`.
   process_group processes = {};      ///< With several, each gets only its own share of the events.
   bool refuses_repeats = false;      ///< See repeat_watch.hpp.
@@ -129,7 +137,7 @@ namespace detail {
 inline event_source shared_among(const process_group& processes, const event_source& source) {
   if (processes.is_alone() || !source.open || !source.processes.is_alone()) return source;
   const event_share share{processes.rank(), processes.size()};
-  const auto open = [whole = source.open, share](const reaction& process, optional_columns wanted) {
+  const auto open = [whole = source.open, share](const reaction& process, const optional_columns& wanted) {
     event_stream stream = whole(process, wanted);
     if (stream.keep_to) {
       stream.keep_to(share);
@@ -180,7 +188,7 @@ inline event_source as_monte_carlo(const event_source& source) {
 /// each event in turn. `weights` and `background` are empty, or have one number an event.
 inline event_source event_arrays(std::span<const double> momenta, std::span<const double> weights = {},
                                  std::span<const double> background = {}) {
-  const auto open = [=](const reaction& process, detail::optional_columns wanted) {
+  const auto open = [=](const reaction& process, const detail::optional_columns& wanted) {
     const std::size_t particles = process.size();
     const std::size_t events = momenta.size() / (4 * particles);
     if (momenta.size() % (4 * particles) != 0 || (!weights.empty() && weights.size() != events) ||
@@ -206,6 +214,12 @@ struct event_table {
   std::vector<double> background = {};
   /// If the events were not generated flat, their density, as AmpGen's genPdf. It divides the weights of Monte Carlo.
   std::vector<double> generator_density = {};
+  std::vector<data_column> columns = {};  ///< Any others, such as a decay time.
+
+  /// One of those.
+  [[nodiscard]] const std::vector<double>& operator[](const std::string& name) const {
+    return detail::entry_named(name, "column", {&columns}).values;
+  }
 
   [[nodiscard]] std::size_t size() const { return particles == 0 ? 0 : momenta.size() / (4 * particles); }
 
@@ -217,10 +231,14 @@ struct event_table {
   /// A named table is read in place, and must outlive the source.
   operator event_source() const& {
     event_source arrays = event_arrays(momenta, weights, background);
-    if (generator_density.empty()) return arrays;
-    if (generator_density.size() != size()) throw input_error("events in memory: each needs one generator's density");
-    const detail::event_spans spans{particles, momenta, weights, background, {}, generator_density};
-    return arrays.opened_by([arrays, spans](const reaction& process, detail::optional_columns wanted) {
+    if (generator_density.empty() && columns.empty()) return arrays;
+    for (const auto& [name, values] : columns) {
+      if (values.size() != size()) throw input_error("events in memory: each needs one value of '" + name + "'");
+    }
+    if (!generator_density.empty() && generator_density.size() != size())
+      throw input_error("events in memory: each needs one generator's density");
+    const detail::event_spans spans{particles, momenta, weights, background, {}, generator_density, {}, columns};
+    return arrays.opened_by([arrays, spans](const reaction& process, const detail::optional_columns& wanted) {
       arrays.open(process, wanted);  // for its checks
       return spans.stream(wanted);
     });
@@ -230,7 +248,7 @@ struct event_table {
   operator event_source() && {
     const auto kept = std::make_shared<const event_table>(std::move(*this));
     const event_source view = *kept;
-    return {.name = view.name, .open = [kept, view](const reaction& process, detail::optional_columns wanted) {
+    return {.name = view.name, .open = [kept, view](const reaction& process, const detail::optional_columns& wanted) {
               return view.open(process, wanted);
             }};
   }

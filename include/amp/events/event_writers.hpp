@@ -36,6 +36,7 @@ inline std::vector<std::string> written_names(const event_table& events, const r
     }
     for (const char* component : {"_E", "_px", "_py", "_pz"}) names.push_back(label + component);
   }
+  append(names, mapped(events.columns, &data_column::name));
   if (!events.background.empty()) names.emplace_back("background");
   if (!events.weights.empty()) names.emplace_back("weight");
   if (!events.generator_density.empty()) names.emplace_back("genPdf");
@@ -46,9 +47,10 @@ inline std::vector<std::string> written_names(const event_table& events, const r
 inline std::vector<double> written_rows(const event_table& events, std::size_t first) {
   const std::size_t components = 4 * events.particles;
   std::vector<double> numbers;
-  numbers.reserve(chunk_size * (components + 3));
+  numbers.reserve(chunk_size * (components + events.columns.size() + 3));
   for (std::size_t e = first; e < std::min(first + chunk_size, events.size()); ++e) {
     numbers.insert(numbers.end(), &events.momenta[e * components], &events.momenta[e * components] + components);
+    for (const data_column& each : events.columns) numbers.push_back(each.values.at(e));
     if (!events.background.empty()) numbers.push_back(events.background.at(e));
     if (!events.weights.empty()) numbers.push_back(events.weights.at(e));
     if (!events.generator_density.empty()) numbers.push_back(events.generator_density.at(e));

@@ -42,7 +42,7 @@ inline column_names names_after(const event_format& format, std::vector<std::str
 class layout_search {
  public:
   layout_search(row_source& table, const std::string& file, const reaction& process, const event_format& format,
-                optional_columns wanted)
+                const optional_columns& wanted)
       : table_(table),
         format_(format),
         wanted_(wanted),

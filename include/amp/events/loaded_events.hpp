@@ -26,11 +26,11 @@ struct loaded_events {
 
   /// Reads the source, unless it is loaded already.
   static std::shared_ptr<const loaded_events> of(const event_source& source, const reaction& process,
-                                                 optional_columns wanted, thread_team& team) {
+                                                 const optional_columns& wanted, thread_team& team) {
     return source.loaded ? source.loaded : std::make_shared<const loaded_events>(read(source, process, wanted, team));
   }
 
-  static loaded_events read(const event_source& source, const reaction& process, optional_columns wanted,
+  static loaded_events read(const event_source& source, const reaction& process, const optional_columns& wanted,
                             thread_team& team) {
     event_reader reader(source, process, wanted);
     loaded_events all{source.name,
@@ -57,10 +57,10 @@ struct loaded_events {
   [[nodiscard]] std::size_t row(std::size_t e) const { return rows.empty() ? e + 1 : rows[e]; }
 
   [[nodiscard]] event_spans spans() const {
-    return {table.particles, table.momenta, table.weights, table.background, rows, {}, is_conjugated};
+    return {table.particles, table.momenta, table.weights, table.background, rows, {}, is_conjugated, table.columns};
   }
 
-  void append(const event_chunk& chunk, optional_columns kept) {
+  void append(const event_chunk& chunk, const optional_columns& kept) {
     rows.insert(rows.end(), chunk.rows.begin(), chunk.rows.end());
     if (!chunk.is_conjugated.empty()) is_conjugated.resize(size());
     is_conjugated.insert(is_conjugated.end(), chunk.is_conjugated.begin(), chunk.is_conjugated.end());
@@ -68,14 +68,20 @@ struct loaded_events {
                                    chunk.generator_density.end());
     for (const auto& block : chunk.blocks) {
       // A later file may have a weight as a whole.
-      kept.weight = kept.weight || !table.weights.empty() || block.weight.lanes[0] != 1;
-      if (kept.weight) table.weights.resize(size(), 1);
+      const bool has_weight = kept.weight || !table.weights.empty() || block.weight.lanes[0] != 1;
+      table.columns.resize(block.named.size());
+      for (auto to = table.columns.begin(); const auto& [called, values] : block.named) {
+        to->name = called;
+        to->values.insert(to->values.end(), values.lanes.begin(), values.lanes.begin() + block.size);
+        ++to;
+      }
+      if (has_weight) table.weights.resize(size(), 1);
       for (std::size_t lane = 0; lane < block.size; ++lane) {
         for (const auto& p : block.momenta) {
           table.momenta.insert(table.momenta.end(),
                                {p.E.lanes[lane], p.px.lanes[lane], p.py.lanes[lane], p.pz.lanes[lane]});
         }
-        if (kept.weight) table.weights.push_back(block.weight.lanes[lane]);
+        if (has_weight) table.weights.push_back(block.weight.lanes[lane]);
         if (kept.background) table.background.push_back(block.background.lanes[lane]);
       }
     }
@@ -99,6 +105,8 @@ struct loaded_events {
     gather(table.weights, some.table.weights);
     gather(table.background, some.table.background);
     gather(is_conjugated, some.is_conjugated);
+    for (const auto& [called, values] : table.columns)
+      gather(values, some.table.columns.emplace_back(data_column{called, {}}).values);
     some.rows.resize(events.size());
     std::ranges::transform(events, some.rows.begin(), [&](std::size_t e) { return row(e); });
     return some;
@@ -119,7 +127,7 @@ struct loaded_events {
 };
 
 inline event_source source_of(const std::shared_ptr<const loaded_events>& kept) {
-  const auto open = [kept](const reaction& process, optional_columns wanted) {
+  const auto open = [kept](const reaction& process, const optional_columns& wanted) {
     if (process.size() != kept->table.particles)
       throw input_error(kept->name + ": these events are not of " + process.text());
     event_stream stream = kept->spans().stream(wanted);

@@ -33,11 +33,13 @@ inline bool names_the_weight(const event_format& format) {
 class other_columns {
  public:
   /// What it finds goes into `layout`. It takes the columns that are known by their names alone.
-  other_columns(row_source& table, const column_names& names, optional_columns wanted, event_layout& layout)
+  other_columns(row_source& table, const column_names& names, const optional_columns& wanted, event_layout& layout)
       : table_(table), names_(names), layout_(layout) {
     if (wanted.weight) layout.weight = names.find("weight") ? names.find("weight") : names.find("weights");
     if (wanted.background) layout.background = names.find("background");
     if (wanted.generator_density) layout.generator_density = names.find("genpdf");
+    for (const std::string& name : wanted.named) add_named(name, wanted.may_lack_named);
+    if (layout.process.mixes) return;
     for (const char* name : {"flavour", "flavor", "charge"}) {
       if (!layout.sign && (layout.process.parent.charge != 0 || name[0] == 'f')) layout.sign = names.find(name);
     }
@@ -79,6 +81,7 @@ class other_columns {
 
   void settle_flavour() {
     const particle_properties& parent = layout_.process.parent;
+    if (layout_.process.mixes) return;
     if (layout_.sign && layout_.flag_sign == 0 && is_a_flag(*layout_.sign))
       refuse(possible_flavour_fault(*layout_.sign));
     if (layout_.sign || (parent.charge == 0 && parent.antiparticle.empty())) return;
@@ -125,6 +128,14 @@ class other_columns {
 
  private:
   static constexpr std::size_t surveyed_rows = 256;
+
+  void add_named(const std::string& name, bool may_lack) {
+    auto found = names_.find(lower_case(name));
+    if (!found && name == "flavour") found = names_.find("flavor");
+    if (found) layout_.named.push_back({name, *found});
+    if (!found && !may_lack)
+      throw input_error(fmt::format("there is no column '{0}'; take another for it with --rename NAME={0}", name));
+  }
 
   /// In the first rows. All unused columns are read together, when the first is needed.
   const std::vector<double>& values_in(std::size_t c) {

@@ -29,7 +29,7 @@ class repeat_watch {
   void add(event_source& source, role kind) {
     if (!std::exchange(source.refuses_repeats, false)) return;
     const auto seen = watched_.emplace_back(std::make_shared<watched>(watched{source.name, kind}));
-    source.open = [seen, open = source.open](const reaction& process, optional_columns wanted) {
+    source.open = [seen, open = source.open](const reaction& process, const optional_columns& wanted) {
       event_stream stream = open(process, wanted);
       seen->sketch = std::make_shared<repeat_sketch>();
       stream.observer = [sketch = seen->sketch](const event_chunk& chunk) { sketch->add(chunk); };

@@ -80,7 +80,7 @@ AMP_INLINE void write_table(const std::filesystem::path& path, const data_table&
 AMP_INLINE event_source with_weights(const event_source& events, const table_source& weights,
                                      const std::string& column) {
   using namespace detail;
-  const auto open = [=](const reaction& process, optional_columns wanted) {
+  const auto open = [=](const reaction& process, const optional_columns& wanted) {
     thread_team alone(1);
     const data_table table = weights.read({{column}});
     loaded_events all = loaded_events::read(events, process, {.background = wanted.background}, alone);

@@ -42,7 +42,7 @@ class table_stream {
 
   /// `names` has one for each table.
   static event_stream of(std::vector<std::string> names, opener open, const reaction& process,
-                         const event_format& format, optional_columns wanted) {
+                         const event_format& format, const optional_columns& wanted) {
     const auto all = std::make_shared<table_stream>(std::move(names), std::move(open), process, format, wanted);
     all->advance();
     if (!all->current_ && !all->first_fault_.empty()) throw input_error(all->first_fault_);
@@ -66,7 +66,7 @@ class table_stream {
         open_(std::move(open)),
         process_(std::move(process)),
         format_(std::move(format)),
-        wanted_(wanted) {}
+        wanted_(std::move(wanted)) {}
 
  private:
   struct open_table {
@@ -79,7 +79,7 @@ class table_stream {
 
     [[nodiscard]] optional_columns has() const {
       return {layout.weight || layout.own_weight != 1, layout.background.has_value(),
-              layout.generator_density.has_value()};
+              layout.generator_density.has_value(), mapped(layout.named, &named_index::name)};
     }
   };
 
@@ -126,6 +126,9 @@ class table_stream {
     require(&event_layout::weight, "weight");
     require(&event_layout::background, "background");
     require(&event_layout::generator_density, "genPdf");
+    if (first.has().named != other.has().named)
+      throw input_error(fmt::format("{} and {} differ in their columns, and they are one sample", first.layout.file,
+                                    other.layout.file));
     if (!first.layout.tells_flavours() || !other.layout.tells_flavours()) require(&event_layout::sign, "charge");
   }
 

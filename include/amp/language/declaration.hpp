@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@
 #include <amp/physics/reaction.hpp>
 
 namespace amp::detail {
+
+class column_density;
 
 /// A lineshape's kernel for the width that the state's decays imply.
 struct tabulated_shape {
@@ -106,6 +109,8 @@ struct declared_term {
   std::vector<std::string> groups = {};
   detail::coherence coherence = {};
   bool adds_conjugate = false;
+  bool is_other_flavour = false;  ///< It is part of the Ā of a meson that mixes, which was given as a model of its own.
+  bool is_conjugated = false;     ///< Against its channel.
 };
 
 struct declared_channel {
@@ -125,9 +130,18 @@ struct declared_channel {
   }
 };
 
+/// What a model says of the columns beside the momenta: see amplitude/column_density.hpp.
+struct declared_columns {
+  std::shared_ptr<const column_density> density = {};
+  std::vector<std::string> names = {};
+  std::vector<parameter> parameters = {};
+  std::string description = {};
+};
+
 struct model_declaration {
   declared_channel channel;
   std::vector<declared_term> terms;
+  declared_columns columns = {};
 };
 
 /// Of one term.

@@ -90,6 +90,19 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   [[nodiscard]] AMP_INLINE const detail::resolved_tag& tag_named(const std::string& name) const;
   /// Only these tags' parameters are active. An empty name is no tag.
   AMP_INLINE amplitude_model& use_tags(const std::vector<std::string>& names);
+  /// The density of the columns beside the momenta, or null.
+  [[nodiscard]] const detail::column_density* columns() const { return structure().declaration.columns.density.get(); }
+  [[nodiscard]] const std::vector<std::string>& column_names() const { return structure().declaration.columns.names; }
+  /// Whether its samples are of both flavours. Otherwise the CP asymmetries of its yields are not in use.
+  [[nodiscard]] bool splits_yields() const { return splits_yields_; }
+  amplitude_model& split_yields(bool splits) {
+    splits_yields_ = splits;
+    return *this;
+  }
+  /// With the states of the terms and parameters that stay.
+  [[nodiscard]] amplitude_model declared_anew(const detail::model_declaration& declaration) const {
+    return declared_anew(declaration, declared_tags());
+  }
   /// With a structure that has the same parameters, and perhaps more terms, which are on.
   [[nodiscard]] AMP_INLINE amplitude_model extended_to(detail::model_structure structure) const;
   /// With the shape of each width that decays imply fixed as it is at these values of the parameters.
@@ -104,6 +117,7 @@ class amplitude_model : public editable_parameters<amplitude_model> {
 
   detail::term_states terms_;
   std::vector<std::string> tags_in_use_;
+  bool splits_yields_ = true;
 };
 
 /// A self-conjugate decay other than the signal's, whose own events are part of the sample. Its parameters are fixed.

@@ -109,7 +109,7 @@ AMP_INLINE amplitude_model amplitude_model::with_replaced(const detail::model_de
     all.terms[index].adds_conjugate = term.adds_conjugate;
     if (!term.weight.couplings.empty()) all.terms[index].weight = term.weight;
   }
-  return declared_anew(all, declared_tags());
+  return declared_anew(all);
 }
 
 AMP_INLINE amplitude_model amplitude_model::with_tags(const std::vector<tag>& added) const {
@@ -123,6 +123,7 @@ AMP_INLINE amplitude_model amplitude_model::declared_anew(const detail::model_de
   amplitude_model changed(declaration, tags);
   changed.terms_.groups = terms_.groups;
   changed.tags_in_use_ = tags_in_use_;
+  changed.splits_yields_ = splits_yields_;
   return changed.continue_from(*this);
 }
 
@@ -200,6 +201,9 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
     for (const auto& argument : {used.r, used.coherence, used.delta}) {
       if (argument.parameter) detail::find_or_add(active, *argument.parameter);
     }
+  }
+  for (const std::size_t p : structure().column_parameters) {
+    if (splits_yields_ || !parameters_[p].name.ends_with(".cp_asymmetry")) detail::find_or_add(active, p);
   }
   for (std::size_t p = structure().parameters.size(); p < parameters_.size(); ++p) active.push_back(p);
   std::ranges::sort(active);

@@ -219,7 +219,7 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
     const std::string kind = each.declared.type == tag::kind::cp ? "CP" : "flavour";
     text += fmt::format("  {}: {}\n", each.name, each.declared.model ? each.declared.model->process().text() : kind);
   }
-  return text + "\nParameters\n" + detail::parameters_text(model);
+  return text + structure.declaration.columns.description + "\nParameters\n" + detail::parameters_text(model);
 }
 
 }  // namespace amp

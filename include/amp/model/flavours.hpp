@@ -35,7 +35,8 @@ inline void require_flavoured_amplitude(const amplitude_model& model) {
   const std::size_t sum = structure.terms[model.active_terms().front()].sum;
   for (const auto& component : structure.components) {
     const model_term& term = structure.terms[component.term];
-    if (model.is_on(term.name) && (term.sum != sum || term.is_background || component.helicity != 0)) {
+    if (model.is_on(term.name) &&
+        ((term.sum != sum && !term.is_other_flavour) || term.is_background || component.helicity != 0)) {
       throw input_error("tags and strong phases need one coherent sum, which the term '" + term.name +
                         "' is not in; give a background by the sample's purity");
     }
@@ -57,10 +58,35 @@ inline amplitude_model with_components(const amplitude_model& model, model_struc
   return model.extended_to(std::move(structure));
 }
 
+/// On a Dalitz plot a spin factor has no handedness, and the order of the two daughters gives it only a sign. In one
+/// form, the components that A and Ā have in common share their columns.
+inline void unify_spin_factors(model_structure& structure) {
+  const kernel_pointer three_bodies = make_kernel<momenta_frame>(three_body_formula{});
+  for (model_component& component : structure.components) {
+    for (std::vector<std::size_t>& product : component.event_factors) {
+      model_factor spin = structure.factors[product.front()];
+      if (spin.kernel != three_bodies) continue;
+      spin.mirrored = false;
+      if (component.event_factors.size() == 1 && spin.momenta[0] > spin.momenta[1]) {
+        std::swap(spin.momenta[0], spin.momenta[1]);
+        component.weight.constant *= orbital_parity(spin.setting.wave);
+      }
+      product.front() = find_or_add(structure.factors, spin);
+    }
+  }
+}
+
 /// A + Ā. The components of Ā are marked.
 inline amplitude_model both_flavours(const amplitude_model& model) {
-  require_self_conjugate(model);
   model_structure both = model.structure();
+  if (contains(both.terms, true, &model_term::is_other_flavour)) {
+    require_flavoured_amplitude(model);
+    for (model_component& component : both.components)
+      component.is_other_flavour = both.terms[component.term].is_other_flavour;
+    for (model_term& term : both.terms) term.sum = 0;
+    return model.extended_to(std::move(both));
+  }
+  require_self_conjugate(model);
   model_structure other = model.conjugate().structure();
   for (model_structure* flavour : {&both, &other}) {
     for (model_component& component : flavour->components) {
@@ -79,6 +105,7 @@ inline amplitude_model both_flavours(const amplitude_model& model) {
     component.is_other_flavour = true;
     both.components.push_back(component);
   }
+  if (model.process().mixes) unify_spin_factors(both);
   return with_components(model, std::move(both));
 }
 

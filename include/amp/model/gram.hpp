@@ -22,10 +22,9 @@ class gram_sum {
   }
 
   /// Uses as many of `columns` as `reset` was told. Without `weight`, every lane has weight 1.
-  /// Each is followed by those of its other spin states. With several states, one column may stand for several
-  /// functions.
+  /// Each is followed by those of its other spin states. One column may stand for several functions.
   void add(std::span<const complex_column* const> columns, const column* weight, std::size_t states = 1) {
-    if (distinct_.empty()) start(columns, states > 1);
+    if (distinct_.empty()) start(columns);
     for (std::size_t state = 0; state < states; ++state) add_state(columns, weight, state);
   }
 
@@ -41,9 +40,9 @@ class gram_sum {
   }
 
  private:
-  void start(std::span<const complex_column* const> columns, bool may_repeat) {
+  void start(std::span<const complex_column* const> columns) {
     for (std::size_t c = 0; c < places_.size(); ++c) {
-      const std::size_t first = may_repeat ? std::ranges::find(columns, columns[c]) - columns.begin() : c;
+      const std::size_t first = std::ranges::find(columns, columns[c]) - columns.begin();
       places_[c] = first < c ? places_[first] : distinct_.size();
       if (first == c) distinct_.push_back(c);
     }

@@ -48,6 +48,8 @@ class lowering {
     lowering state(declaration);
     for (const auto& term : declaration.terms) state.add_term(term);
     for (const tag& declared : tags) state.add_tag(declared);
+    for (const parameter& p : declaration.columns.parameters)
+      state.result_.column_parameters.push_back(state.index_of(p));
     return std::move(state.result_);
   }
 
@@ -93,8 +95,11 @@ class lowering {
     if (std::ranges::count(result_.terms, name, &model_term::name) != 0) {
       throw input_error("two terms are called '" + name + "'; tell them apart with .named(\"...\")");
     }
-    result_.terms.push_back(
-        {.name = name, .sum = first_term_of(term.coherence), .is_background = term.coherence.is_background});
+    result_.terms.push_back({.name = name,
+                             .sum = first_term_of(term.coherence),
+                             .is_background = term.coherence.is_background,
+                             .is_other_flavour = term.is_other_flavour});
+    is_conjugated_ = result_.declaration.channel.conjugated != term.is_conjugated;
     if (std::ranges::count(term.weight.couplings, "", &coupling::name) > 1) {
       throw input_error("the term '" + name + "' has several couplings; tell them apart with .named(\"...\")");
     }
@@ -317,7 +322,7 @@ class lowering {
   }
 
   void add(model_factor factor) {
-    factor.mirrored = result_.declaration.channel.conjugated && !factor.momenta.empty();
+    factor.mirrored = is_conjugated_ && !factor.momenta.empty();
     auto& component = result_.components.back();
     auto& list = factor.depends_on_event() ? component.event_factors.back() : component.constant_factors;
     list.push_back(find_or_add(result_.factors, factor));
@@ -338,8 +343,7 @@ class lowering {
       weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
       if (!c.asymmetry()) continue;
       weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"),
-                                    declare_as(c.asymmetry()->second, ".cp_phase"), 1,
-                                    result_.declaration.channel.conjugated ? -1.0 : 1.0});
+                                    declare_as(c.asymmetry()->second, ".cp_phase"), 1, is_conjugated_ ? -1.0 : 1.0});
     }
   }
 
@@ -365,6 +369,7 @@ class lowering {
   }
 
   model_structure result_;
+  bool is_conjugated_ = false;                            // the term in hand
   std::map<kernel_pointer, kernel_pointer> with_masses_;  // so that terms still share their factors
 };
 

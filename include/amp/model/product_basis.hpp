@@ -37,7 +37,7 @@ class product_basis {
     std::vector<column_product> fixed = {};  ///< For each ordering.
     bool is_real = false;  ///< Only for a floating piece, whose fixed factors are often just spin factors and barriers.
     std::size_t column = 0;
-    bool repeats_column = false;  ///< An earlier floating piece has the same fixed factors.
+    bool repeats_column = false;  ///< An earlier piece has the same fixed factors.
 
     [[nodiscard]] complex<pack> load(const stored_block& block, std::size_t i) const {
       return is_real ? block.kinematics[column].load(i) : block.stored[column].load(i);
@@ -97,7 +97,7 @@ class product_basis {
     fixed_ = factor_set(std::move(fixed), {});
     bound_fixed_ = fixed_.bind(values, derivative_order::value);
     shapes_ = factor_set(std::move(shapes), floating);
-    plan_columns();
+    plan_columns(structure.process().mixes);
     plan_functions(components.size());
   }
 
@@ -164,12 +164,14 @@ class product_basis {
     return found != pieces_.end() ? *found : pieces_.emplace_back(piece{component, floating});
   }
 
-  void plan_columns() {
+  /// Fixed pieces have a column each, in their order, unless they may share too.
+  void plan_columns(bool fixed_may_share) {
     kinematic_columns_ = shapes_.kept_columns();
     for (piece& p : pieces_) {
       p.is_real = !p.floating.empty() && p.fixed.front().complex_factors.empty();
       const piece& first = *std::ranges::find_if(pieces_, [&](const piece& other) {
-        return &other == &p || (!p.floating.empty() && !other.floating.empty() && other.fixed == p.fixed);
+        const bool may_share = p.floating.empty() ? fixed_may_share && other.floating.empty() : !other.floating.empty();
+        return &other == &p || (may_share && other.fixed == p.fixed);
       });
       p.repeats_column = &first != &p;
       p.column = p.repeats_column ? first.column : (p.is_real ? kinematic_columns_ : stored_columns_)++;

@@ -131,6 +131,7 @@ struct model_term {
   std::vector<std::size_t> parameters = {};  ///< All that it depends on.
   std::size_t sum = 0;                       ///< The coherent sum that it is in, as the first term of that sum.
   bool is_background = false;
+  bool is_other_flavour = false;
 };
 
 struct term_group {
@@ -169,6 +170,7 @@ struct model_structure {
   std::vector<resolved_width> widths = {};
   std::vector<std::size_t> spin_state =
       {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
+  std::vector<std::size_t> column_parameters = {};
 
   [[nodiscard]] bool by_helicities() const { return declaration.channel.helicity_paths != nullptr; }
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }

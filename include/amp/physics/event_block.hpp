@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <amp/core/column.hpp>
+#include <amp/core/error.hpp>
 #include <amp/physics/four_vector.hpp>
 #include <amp/physics/reaction.hpp>
 
@@ -22,12 +24,27 @@ inline void store(four_vector<column>& p, std::size_t i, const four_vector<pack>
   for (std::size_t mu = 0; mu < 4; ++mu) p[mu].store(i, value[mu]);
 }
 
+/// A column beside the momenta, such as a decay time.
+struct named_column {
+  std::string name;
+  column values = {};
+};
+
 /// Up to block_size events. The lanes past `size` repeat the first event with weight 0, so kernels need no tail loop.
 struct event_block {
   std::vector<four_vector<column>> momenta;
   column weight{};
   column background{};
   std::size_t size = 0;
+  std::vector<named_column> named = {};
+
+  [[nodiscard]] const column& operator[](std::string_view name) const {
+    const auto found = std::ranges::find(named, name, &named_column::name);
+    if (found == named.end())
+      throw error_saying({"a function reads the column '", name,
+                          "', which these events lack; declare it by with_columns, and give events that have it"});
+    return found->values;
+  }
 
   /// The summed momentum of some particles, for pack i.
   [[nodiscard]] four_vector<pack> total(particle_set particles, std::size_t i) const {
@@ -46,6 +63,7 @@ struct event_block {
     for (auto& p : momenta) {
       for (std::size_t mu = 0; mu < 4; ++mu) fill_tail(p[mu], p[mu].lanes[0]);
     }
+    for (named_column& each : named) fill_tail(each.values, each.values.lanes[0]);
     fill_tail(weight, 0);
     fill_tail(background, background.lanes[0]);
   }
@@ -94,6 +112,7 @@ struct event_chunk {
     for (std::size_t b = 0; b < blocks.size(); ++b) {
       blocks[b].momenta.resize(particles);
       blocks[b].size = std::min(block_size, events - b * block_size);
+      blocks[b].named.clear();
       blocks[b].weight.lanes.fill(1);
       blocks[b].background.lanes.fill(1);
     }
@@ -111,6 +130,7 @@ struct event_chunk {
       };
       for (std::size_t c = 0; c < 4 * to.momenta.size(); ++c)
         copy(to.momenta[c / 4][c % 4], from.momenta[c / 4][c % 4]);
+      for (std::size_t c = 0; c < to.named.size(); ++c) copy(to.named[c].values, from.named[c].values);
       copy(to.weight, from.weight);
       copy(to.background, from.background);
       ++count;

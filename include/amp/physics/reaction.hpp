@@ -37,6 +37,7 @@ struct reaction {
   /// If the events have no fixed total mass, its least and greatest value. `parent.mass` is then a nominal one.
   std::optional<std::pair<double, double>> mass_range = {};
   std::vector<long_lived_state> long_lived = {};  ///< One that decays into another comes before it.
+  bool mixes = false;  ///< The parent oscillates, so the column `flavour` is a tag, and conjugates no event.
 
   [[nodiscard]] std::size_t size() const { return final_state.size(); }
   [[nodiscard]] particle_set all() const { return only_particle(size()) - 1; }
