@@ -42,6 +42,7 @@ inline outcome run_one(const study& of, const amp::fraction_table& true_fraction
   outcome found{result.verdict};
   if (!result.converged) return found;
   for (const std::string& name : result.floating) {
+    if (name.find(".tilt.") != std::string::npos) continue;  // they describe a shape that has no such true values
     const amp::parameter& truth = of.truth[name];
     double offset = result.value(name) - truth.value;
     if (truth.role == amp::parameter_role::phase) offset = std::remainder(offset, 2 * std::numbers::pi);

@@ -21,7 +21,7 @@ endfunction()
 # side even from an installed amp, since the vector width must be that of the model: linking them sets -march.
 function(amp_define_compiled source_folder)
   set(parts core events kernels samples likelihood analysis phases
-            inference studies amplitude_studies shapes yields report cli)
+            inference studies amplitude_studies shapes yields report cli columns)
   list(TRANSFORM parts REPLACE ".+" "${source_folder}/\\0.cpp")
   add_library(amp_compiled STATIC EXCLUDE_FROM_ALL ${parts})
   add_library(amp::compiled ALIAS amp_compiled)
@@ -36,7 +36,7 @@ function(amp_define_compiled source_folder)
   file(CONFIGURE OUTPUT amp_headers.cpp CONTENT "")
   add_library(amp_headers OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/amp_headers.cpp)
   target_link_libraries(amp_headers PRIVATE amp_compiled)
-  target_precompile_headers(amp_headers PRIVATE <amp/amp.hpp> <amp/yields.hpp>)
+  target_precompile_headers(amp_headers PRIVATE <amp/columns.hpp> <amp/yields.hpp>)
   amp_optimise(amp_headers PRIVATE "${AMP_ARCH}")
 endfunction()
 

@@ -6,6 +6,9 @@
 //   for data              u = w a/p, where p = a |M|² + b B is the event's density.
 //
 // With several coherent sums, the M beside a function f_c is that of its own sum.
+//
+// The next block is fetched while this one is summed from the first-level cache: its real parts during the first loop
+// over the functions, and its imaginary parts during the second, so that the memory is never idle.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +22,7 @@
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/amplitude/spin_summer.hpp>
+#include <amp/amplitude/tiles.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
 #include <amp/core/shared_passes.hpp>
@@ -150,11 +154,6 @@ class event_summer {
   }
 
  private:
-  /// Packs that stay in registers while the loops run over the functions.
-  static constexpr std::size_t tile = pack::size == 8 ? 8 : 4;
-  using complex_tile = std::array<complex<pack>, tile>;
-  using real_tile = std::array<pack, tile>;
-
   void start(const sum_request& request) {
     const derivative_order order = request.shapes->order;
     const bool interpolates = request.interpolated != nullptr;
@@ -227,7 +226,7 @@ class event_summer {
                                      std::span<const complex_column> next) {
     complex_tile m{};
     for (std::size_t k = 0; k < coefficients.size(); ++k) {
-      if (k < next.size()) prefetch(next[k].re, i);
+      if (k < next.size()) prefetch_tile(next[k].re, i);
       add_to_tile(m, coefficients[k], *functions[k], i);
     }
     return m;
@@ -242,11 +241,11 @@ class event_summer {
     const bool keeps_directions = keeps_directions_;
     const bool value_only = overlaps_.empty();
     const std::size_t stored = request.basis->stored_columns();
-    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+    for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
       complex_tile m = amplitude_tile(terms_.coefficients, functions, i, {next.stored, stored});
       pack intensity = intensity_;
 #pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) {
+      for (std::size_t t = 0; t < tile_size; ++t) {
         const pack background = block.background != nullptr ? b * block.background->load(i + t) : b;
         const pack m2 = norm(m[t]);
         const pack p = multiply_add(pack(mix.signal), m2, background);
@@ -271,10 +270,10 @@ class event_summer {
                                              const cached_block& block, const cached_block& next) {
     const density_mix mix = request.density.value_or(density_mix{1});
     const std::span<const complex_column> ahead{next.stored, request.basis->stored_columns()};
-    for (std::size_t i = 0; i < packs_per_block; i += tile) {
+    for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
       real_tile slopes = incoherent_tile(functions, i, ahead);  // |M|² at first
 #pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) {
+      for (std::size_t t = 0; t < tile_size; ++t) {
         const pack m2 = slopes[t];
         const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i + t);
         density_.store(i + t, p);
@@ -282,7 +281,7 @@ class event_summer {
         u_.store(i + t, slopes[t] * or_one(block.weight, i + t));
         intensity_ += u_.load(i + t) * m2;
       }
-      for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch(ahead[c].im, i);
+      for (std::size_t c = overlaps_.size(); c < ahead.size(); ++c) prefetch_tile(ahead[c].im, i);
       if (!overlaps_.empty()) add_incoherent_overlaps(functions, i, ahead, slopes);
     }
   }
@@ -294,11 +293,11 @@ class event_summer {
       complex_tile m{};
       for (const std::size_t k : terms_.members[s]) {
         if (k >= terms_.coefficients.size()) break;
-        if (k < ahead.size()) prefetch(ahead[k].re, i);
+        if (k < ahead.size()) prefetch_tile(ahead[k].re, i);
         add_to_tile(m, terms_.coefficients[k], *functions[k], i);
       }
 #pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) {
+      for (std::size_t t = 0; t < tile_size; ++t) {
         intensity[t] += norm(m[t]);
         directions_[s].store(i + t, m[t]);
       }
@@ -311,49 +310,28 @@ class event_summer {
     for (std::size_t s = 0; s < directions_.size(); ++s) {
       complex_tile m;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 8
-      for (std::size_t t = 0; t < tile; ++t) {
+      for (std::size_t t = 0; t < tile_size; ++t) {
         const complex<pack> amplitude = conj(directions_[s].load(i + t));
         if (keeps_directions_) directions_[s].store(i + t, amplitude * slopes[t]);
         m[t] = amplitude * u_.load(i + t);
       }
       for (const std::size_t c : terms_.members[s]) {
         if (c >= overlaps_.size()) break;
-        if (c < ahead.size()) prefetch(ahead[c].im, i);
+        if (c < ahead.size()) prefetch_tile(ahead[c].im, i);
         if (c >= terms_.first_overlap) add_overlap(overlaps_[c], m, *functions[c], i);
       }
     }
-  }
-
-  static void add_to_tile(complex_tile& m, const std::complex<double>& coefficient, const complex_column& f,
-                          std::size_t i) {
-    const complex<pack> c = broadcast(coefficient);
-#pragma GCC unroll 8
-    for (std::size_t t = 0; t < tile; ++t) m[t] = multiply_add(c, f.load_once(i + t), m[t]);
-  }
-
-  static void add_overlap(complex<pack>& overlap, const complex_tile& m, const complex_column& f, std::size_t i) {
-    std::array<complex<pack>, 2> sums{overlap, 0.0};  // two chains of additions
-#pragma GCC unroll 8
-    for (std::size_t t = 0; t < tile; ++t) sums[t % 2] = multiply_add(m[t], f.load_once(i + t), sums[t % 2]);
-    overlap = sums[0] + sums[1];
   }
 
   /// `m` is u conj(M).
   void add_overlaps(const complex_tile& m, function_columns functions, std::size_t i, std::size_t first,
                     std::span<const complex_column> next) {
     const std::span<complex<pack>> overlaps = overlaps_;
-    for (std::size_t c = overlaps.size(); c < next.size(); ++c) prefetch(next[c].im, i);
+    for (std::size_t c = overlaps.size(); c < next.size(); ++c) prefetch_tile(next[c].im, i);
     for (std::size_t c = 0; c < overlaps.size(); ++c) {
-      if (c < next.size()) prefetch(next[c].im, i);
+      if (c < next.size()) prefetch_tile(next[c].im, i);
       if (c >= first) add_overlap(overlaps[c], m, *functions[c], i);
     }
-  }
-
-  /// The next block is fetched while this one is summed from the first-level cache: its real parts during the first
-  /// loop over the functions, and its imaginary parts during the second, so that the memory is never idle.
-  static void prefetch(const column& values, std::size_t i) {
-#pragma GCC unroll 8
-    for (std::size_t t = 0; t < tile; ++t) values.prefetch(i + t);
   }
 
   [[nodiscard]] complex_vector overlap_totals() const {

@@ -179,7 +179,7 @@ struct likelihood::state {
     for (std::size_t b = 0; b < term.backgrounds.size(); ++b) {
       auto& histogram = term.backgrounds[b].histogram;
       if (group.has_background()) histogram = group.origin.histogram;
-      if (b < group.origin.backgrounds.size()) histogram = group.origin.backgrounds[b].histogram;
+      if (term.columns && b < group.origin.backgrounds.size()) histogram = group.origin.backgrounds[b].histogram;
       if (!histogram) continue;
       read_estimate(term, b, estimate_events::of_bins,
                     term.columns ? term.columns->representatives(group, b) : source_of(histogram->representatives));

@@ -157,8 +157,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
   const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.loaded->size()));
   const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
   loaded.background = selected_background(loaded.background, selection, model, team);
-  const auto [shape, kernel_events, noise] =
-      estimate_background(loaded.background, process, loaded.mc, team, sensitivity);
+  loaded.origin.backgrounds = {estimate_background(loaded.background, process, loaded.mc, team, sensitivity)};
+  const auto [shape, kernel_events, noise] = loaded.origin.backgrounds[0];
   std::tie(loaded.origin.kernel_events, loaded.origin.histogram) = std::tie(kernel_events, noise);
   std::vector<std::string> notes = kernel_events ? kernel_events->notes : std::vector<std::string>{};
   if (const auto* histogram = std::get_if<background_histogram>(&loaded.background);

@@ -173,6 +173,10 @@ struct event_layout {
       return std::ranges::count(momenta.dalitz, c, &dalitz_column::column) != 0;
     };
     cut_region found{{}, std::ranges::any_of(cut_columns, is_a_variable)};
+    for (const auto& [name, c] : named) {
+      const auto reads_it = [c = c](const condition& each) { return contains(each.columns(), c); };
+      if (contains(cut_columns, c) || std::ranges::any_of(cuts, reads_it)) found.columns.push_back(name);
+    }
     std::vector<condition> own;
     for (const condition& each : cuts) {
       const auto of_all = std::ranges::count(each.invariants(), process.all(), &invariant::particles);

@@ -33,6 +33,7 @@ struct optional_columns {
 struct cut_region {
   std::function<column(const event_block&)> passes = {};  ///< 1 inside and 0 outside. Null for all of it.
   bool depends_on_columns = false;                        ///< The cut also removes a part that this does not tell.
+  std::vector<std::string> columns = {};                  ///< The named ones that it reads.
 };
 
 /// Decodes one chunk. Several may run at once.

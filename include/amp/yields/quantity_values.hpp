@@ -111,6 +111,9 @@ class quantity_values {
     return result;
   }
 
+  /// For one that is known from elsewhere, before anything that depends on it is asked for.
+  void define(const quantity& q, jet value) { known_[&q.node()] = std::move(value); }
+
   [[nodiscard]] derivative_order order() const { return order_; }
 
  private:

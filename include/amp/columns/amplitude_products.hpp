@@ -1,0 +1,145 @@
+// What a density needs of the amplitudes on a block: |M|², or for a meson that mixes |A|², |Ā|² and the two parts of
+// conj(A) Ā. Each is summed over the coherent sums and the spin states.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <amp/amplitude/event_cache.hpp>
+#include <amp/amplitude/tiles.hpp>
+#include <amp/core/log_sum.hpp>
+#include <amp/model/model_point.hpp>
+
+namespace amp::detail {
+
+/// The indices, among those that float, of the parameters that the amplitudes depend on.
+inline std::vector<std::size_t> amplitude_parameters(const model_expansion& expansion) {
+  std::vector<std::size_t> all;
+  for (const auto& link : expansion.first_derivatives) find_or_add<std::size_t>(all, link.by.first);
+  std::ranges::sort(all);
+  return all;
+}
+
+/// One for each thread. The calls are of the block of the last `evaluate`.
+class amplitude_products {
+ public:
+  amplitude_products(const model_point& point, std::size_t count)
+      : point_(&point),
+        basis_(&point.expansion->basis),
+        flavours_(count == 1 ? 1 : 2),
+        scratch_(*basis_),
+        products_(count),
+        members_(flavours_ * basis_->coherent_sums()),
+        amplitudes_(members_.size() * basis_->states()) {
+    const auto& entries = basis_->layout().entries;
+    for (std::size_t c = 0; c < basis_->layout().size(derivative_order::gradient); ++c) {
+      const bool is_other = flavours_ == 2 && point.expansion->is_other_flavour[entries[c].quantity];
+      members_[part_of_.emplace_back(flavours_ * basis_->sum_of(c) + (is_other ? 1 : 0))].push_back(c);
+    }
+  }
+
+  /// It fetches the `next` block meanwhile.
+  [[gnu::flatten]] std::span<const column> evaluate(const cached_block& block, const cached_block& next) {
+    functions_ = basis_->functions(point_->shapes, block, scratch_);
+    basis_->products().prefetch_kinematics(next);
+    ahead_ = {next.stored, basis_->stored_columns()};
+    const complex_span coefficients = point_->plain_coefficients();
+    for (std::size_t a = 0; a < amplitudes_.size(); ++a) {
+      for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
+        complex_tile m{};
+        for (const std::size_t k : members_[a % members_.size()]) {
+          if (k >= coefficients.size()) break;
+          fetch_ahead();
+          add_to_tile(m, coefficients[k], functions_[k][a / members_.size()], i);
+        }
+#pragma GCC unroll 8
+        for (std::size_t t = 0; t < tile_size; ++t) amplitudes_[a].store(i + t, m[t]);
+      }
+    }
+    std::ranges::fill(products_, column{});
+    for (std::size_t a = 0; a < amplitudes_.size(); ++a) add_changes(a, amplitudes_[a], 0.5, products_.data());
+    return products_;
+  }
+
+  /// Adds Σ_events d f_c, where Σ_k adjoint_k δproduct_k = 2 Re(d δM): the overlaps of event_sums.hpp.
+  [[gnu::flatten]] void add_overlaps(std::span<const column* const> adjoints, std::span<complex<pack>> overlaps) {
+    for (std::size_t a = 0; a < amplitudes_.size(); ++a) {
+      for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
+        complex_tile d;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+        for (std::size_t t = 0; t < tile_size; ++t) {
+          d[t] = conj(amplitudes_[a].load(i + t)) * adjoints[a % flavours_]->load(i + t);
+          if (flavours_ == 1) continue;
+          const complex<pack> crossed(0.5 * adjoints[2]->load(i + t),
+                                      (a % 2 == 0 ? 0.5 : -0.5) * adjoints[3]->load(i + t));
+          d[t] = multiply_add(crossed, conj(amplitudes_[a ^ 1U].load(i + t)), d[t]);
+        }
+        for (const std::size_t c : members_[a % members_.size()]) {
+          fetch_ahead();
+          add_overlap(overlaps[c], d, functions_[c][a / members_.size()], i);
+        }
+      }
+    }
+  }
+
+  /// Whatever of the next block has not been fetched yet.
+  void fetch_the_rest() {
+    while (!ahead_.empty()) fetch_ahead();
+  }
+
+  /// The derivative of product k by parameters[j] is at j · products + k.
+  [[gnu::flatten]] std::span<const column> slopes(const std::vector<std::size_t>& parameters) {
+    slopes_.assign(parameters.size() * products_.size(), column{});
+    for (const auto& [by, coefficient, function] : point_->expansion->first_derivatives) {
+      const complex<pack> factor = broadcast(point_->coefficients[coefficient]);
+      column* own = &slopes_[index_in(parameters, static_cast<std::size_t>(by.first)) * products_.size()];
+      for (std::size_t state = 0; state < basis_->states(); ++state) {
+        complex_column change;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        for (std::size_t i = 0; i < packs_per_block; ++i) change.store(i, factor * functions_[function][state].load(i));
+        add_changes(state * members_.size() + part_of_[function], change, 1, own);
+      }
+    }
+    return slopes_;
+  }
+
+ private:
+  /// Adds `share` times what this change of amplitude a does to the products. They are half of what all amplitudes do
+  /// with themselves as the changes.
+  void add_changes(std::size_t a, const complex_column& change, double share, column* products) const {
+    const auto add = [&](std::size_t k, std::size_t i, pack more) {
+      products[k].store(i, products[k].load(i) + share * more);
+    };
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      add(a % flavours_, i, 2.0 * real_overlap(amplitudes_[a].load(i), change.load(i)));
+      if (flavours_ == 1) continue;
+      const complex<pack> crossed = conj(change.load(i)) * amplitudes_[a ^ 1U].load(i);
+      add(2, i, crossed.re);
+      add(3, i, a % 2 == 0 ? crossed.im : -crossed.im);
+    }
+  }
+
+  /// A tile of the next block's columns, so that the memory is never idle for long.
+  void fetch_ahead() {
+    if (ahead_.empty()) return;
+    prefetch_tile(fetched_ < packs_per_block ? ahead_.front().re : ahead_.front().im, fetched_ % packs_per_block);
+    fetched_ = (fetched_ + tile_size) % (2 * packs_per_block);
+    if (fetched_ == 0) ahead_ = ahead_.subspan(1);
+  }
+
+  const model_point* point_;
+  const amplitude_basis* basis_;
+  std::size_t flavours_;
+  amplitude_basis::workspace scratch_;
+  function_columns functions_;
+  std::vector<column> products_;
+  std::vector<std::vector<std::size_t>> members_;  // the functions of each part: a flavour of a coherent sum
+  std::vector<std::size_t> part_of_;               // by function
+  std::vector<complex_column> amplitudes_;         // of each part, for one spin state after another
+  std::vector<column> slopes_;
+  std::span<const complex_column> ahead_;
+  std::size_t fetched_ = 0;  // packs of its first column
+};
+
+}  // namespace amp::detail
