@@ -20,6 +20,7 @@ import four_bodies
 import generation
 import likelihood_kernel
 import memory
+import mixing_fits
 import peer_programs
 import ranks
 import reading
@@ -53,12 +54,14 @@ PARTS: dict[str, Callable[[argparse.Namespace], Report]] = {
     "compile": lambda _: compilation.measure(),
     "w3": lambda _: four_bodies.measure(),
     "yields": lambda _: yield_fits.measure(),
+    "mixing": lambda options: mixing_fits.measure(options.peers),
     "spin": lambda options: spin_fits.measure(options.peers, *options.spin_events),
 }
 PARTS_WITH_PEERS = {
     "peers": list(peer_programs.NAMES),
     "searches": ["jax"],
     "generation": ["laura"],
+    "mixing": ["jax"],
     "spin": list(peer_programs.SPIN_NAMES),
 }
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import peer_programs
 from process import Command, Json, run
@@ -41,12 +42,12 @@ SEARCHES = [
 ]
 
 
-def _rows_file(search: Search, source: Path, terms: Sequence[str]) -> str:
-    """The real and then the imaginary parts of what each coupling multiplies. The peer gets them for nothing."""
+def term_rows(program: Path, source: Path, terms: Sequence[str]) -> Any:
+    """What each coupling multiplies. The peer gets them for nothing."""
     import numpy as np
 
     def evaluated(*options: str) -> Json:
-        run([search.program, "eval", source, *options, "--out", SCRATCH / "terms.npy"])
+        run([program, "eval", source, *options, "--out", SCRATCH / "terms.npy"])
         values = np.load(SCRATCH / "terms.npy")
         return {
             name[:-3]: values[name] + 1j * values[f"{name[:-3]}_im"]
@@ -59,20 +60,27 @@ def _rows_file(search: Search, source: Path, terms: Sequence[str]) -> str:
     for name in inner:  # the K-matrix's production couplings
         settings = [f"{name}.phase=0", *(f"{each}.magnitude={int(each == name)}" for each in inner)]
         columns[name] = evaluated(*(word for each in settings for word in ("--set", each)))["pipi_S"]
-    path = source.with_suffix(".rows.npy")
-    rows = np.stack([columns[name] for name in terms])
+    return np.stack([columns[name] for name in terms])
+
+
+def _rows_file(search: Search, source: Path, terms: Sequence[str]) -> str:
+    """The real and then the imaginary parts."""
+    import numpy as np
+
+    path, rows = source.with_suffix(".rows.npy"), term_rows(search.program, source, terms)
     np.save(path, np.concatenate([rows.real, rows.imag]))
     return str(path)
+
+
+def free_couplings(parameters: Json) -> list[str]:
+    names = [name for name, p in parameters.items() if name.endswith(".magnitude") and not p["fixed"]]
+    return [name.removesuffix(".magnitude") for name in names]
 
 
 def _job(search: Search, starts: int) -> Path:
     run([search.program, "describe", "--out", SCRATCH / "model.json"])
     parameters = json.loads((SCRATCH / "model.json").read_text())["parameters"]
-    free = [
-        name.removesuffix(".magnitude")
-        for name, p in parameters.items()
-        if name.endswith(".magnitude") and not p["fixed"]
-    ]
+    free = free_couplings(parameters)
     job: Json = {
         "starts": starts,
         "momenta": [str(path) for path in search.files()],

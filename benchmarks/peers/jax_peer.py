@@ -116,7 +116,7 @@ def columns_of(momenta: Reals) -> Columns:
     return Columns(*jax.tree.map(lambda *parts: np.concatenate(parts, axis=-1), *blocks))
 
 
-def in_blocks(columns: Columns, size: int) -> Any:
+def in_blocks(columns: Any, size: int) -> Any:
     """Adds a first axis, of blocks. Raises ValueError unless `size` divides the number of events."""
     return jax.tree.map(lambda a: jax.device_put(np.moveaxis(a.reshape(*a.shape[:-1], -1, size), -2, 0)), columns)
 

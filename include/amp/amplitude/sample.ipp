@@ -233,7 +233,8 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
                                           std::size_t threads) {
   using namespace detail;
   const auto is_apart = [](const sample& group) { return group.conjugate || !group.tag.empty() || !group.data.open; };
-  if (!violates_cp(model) || std::ranges::any_of(samples, is_apart)) return samples;
+  const bool has_one_final_state = model.process().mixes && conjugate_indices(model.process());
+  if (!violates_cp(model) || has_one_final_state || std::ranges::any_of(samples, is_apart)) return samples;
   thread_team team(threads);
   repeat_watch watch;
   samples = watched_by(watch, std::move(samples));

@@ -17,10 +17,12 @@ AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event
   const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
   // Beyond three bodies, quasi-random points are not much better than random ones.
   const bool dalitz = model.process().is_dalitz_plot();
-  const std::size_t wanted =
-      std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, 4'000'000);
+  // On a Dalitz plot a million of them are as good as some tens of millions.
+  const std::size_t most = dalitz ? std::clamp<std::size_t>(data_events, 1'000'000, 4'000'000) : 4'000'000;
+  const std::size_t wanted = std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, most);
   const std::size_t points = std::bit_ceil(std::max(wanted / source.events_per_point(), block_size));
   loaded_events events{"the simulated acceptance", {model.process().size()}};
+  events.table.momenta.reserve(4 * model.process().size() * points * source.events_per_point());
   event_chunk one{{event_block{}}, {}};
   source.for_each_block(0, points, [&](const event_block& block) {
     one.blocks[0] = block;
