@@ -29,8 +29,8 @@ def _rows_of_both(source: Path, terms: Sequence[str]) -> Any:
     import numpy as np
 
     events = np.load(source)
-    names = list(events.dtype.names)
-    events.dtype.names = [*names[:4], *names[8:12], *names[4:8], *names[12:]]
+    for first, second in zip(events.dtype.names[4:8], events.dtype.names[8:12], strict=True):
+        events[first], events[second] = events[second], events[first].copy()
     np.save(SCRATCH / "mirrored.npy", events)
     return np.concatenate([term_rows(WITHOUT_TIMES, path, terms) for path in (source, SCRATCH / "mirrored.npy")])
 

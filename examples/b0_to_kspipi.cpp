@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
               .simulated = {.time_error = shapes::gaussian(error, 0.6, 0.25), .categories = {0.4, 0.3, 0.3}}});
   // [times]
 
+  // [extended]
   const observable energy{"delta_E", -0.1, 0.1, "ΔE", "GeV"};
   const auto model = extended(
       oscillating,
@@ -37,5 +38,6 @@ int main(int argc, char** argv) {
         .times = {{.lifetime = param(0.9).floating(),
                    .prompt_share = param(0.7).floating(),
                    .simulated = {{.time_error = shapes::gaussian(error, 0.9, 0.4), .categories = {0.7, 0.2, 0.1}}}}}}});
+  // [extended]
   return run(model, argc, argv);
 }

@@ -50,6 +50,24 @@ amplitude_model on_two_backgrounds(const background_shape& combinatorial = suppo
        {"reflection", free(800), shapes::gaussian(candidate_mass, 2.0, 0.015)}});
 }
 
+const shape exact_tail = shapes::exponential(candidate_mass, -5);
+
+/// Of so many events of exact_tail.
+shape tail_histogram(std::size_t events, std::size_t bins, std::uint64_t seed) {
+  random_stream random(seed, detail::random_purpose::toy, 0);
+  real_vector masses(events);
+  for (double& mass : masses) mass = 1.9 - std::log(1 - random.uniform() * (1 - std::exp(-5 * 0.14))) / 5;
+  return shapes::histogram({candidate_mass}, data_table{{{"mass", masses}}}, {bins});
+}
+
+amplitude_model on_a_template(const shape& background) {
+  amplitude_model decay = support::three_terms();
+  for (const parameter& p : std::vector(decay.parameters())) decay.fix(p.name);
+  return extended(decay, {free(2000), shapes::gaussian(candidate_mass, 1.968, 0.008)},
+                  {{.yield = free(4000), .shape = background, .phase_space = intensity(decay)}})
+      .split_yields(false);
+}
+
 }  // namespace
 
 TEST_CASE("a mixing fit finds its truth from no mixing, with cos phi > 0", "[columns]") {
@@ -69,9 +87,11 @@ TEST_CASE("a mixing fit finds its truth from no mixing, with cos phi > 0", "[col
 }
 
 TEST_CASE("a background with other time errors than the signal's does not bias a fit", "[columns]") {
-  const background_times long_lived{.lifetime = 0.25, .simulated = {{.time_error = support::errors_near(0.25)}}};
+  const background_times short_lived{.lifetime = 0.1, .simulated = {{.time_error = support::errors_near(0.3)}}};
   const amplitude_model mixing = time_dependent(fixed_kspipi(), large_mixing());
-  const amplitude_model truth = extended(mixing, {free(30'000)}, {{.yield = free(30'000), .times = long_lived}});
+  const amplitude_model truth =
+      extended(mixing, {free(30'000)},
+               {{.yield = free(30'000), .phase_space = intensity(fixed_kspipi()), .times = short_lived}});
   const std::vector<sample> samples = load(truth, {{.data = generate(truth, 60'000), .efficiency = 1}});
   const fit_result result = fit(truth, samples, {.starts = 1});
   check_pulls(result, truth);
@@ -82,11 +102,11 @@ TEST_CASE("a background with other time errors than the signal's does not bias a
   }
   const fit_result biased = fit(naive, samples, {.starts = 1});
   const auto pull = [&](const std::string& name) {
-    return std::abs(biased.value(name) - truth.value(name)) / biased.total_error(name);
+    return std::abs(biased.value(name) - truth[name].value) / biased.total_error(name);
   };
-  CHECK(std::ranges::max(biased.floating | std::views::transform(pull)) > 5);
+  CHECK(std::ranges::max(detail::mapped(biased.floating, pull)) > 5);
 
-  const amplitude_model by_probability = with_signal_probability(mixing, "p", {.times = long_lived});
+  const amplitude_model by_probability = with_signal_probability(mixing, "p", {.times = short_lived});
   check_pulls(fit(by_probability, {{.data = generate(by_probability, 40'000), .efficiency = 1}}, {.starts = 1}),
               by_probability);
 }
@@ -148,7 +168,33 @@ TEST_CASE("the errors from the Monte Carlo and from a background's sample are th
                             {.starts = 1, .check_errors = false}));
     }
   }
+  SECTION("of a template") {
+    const event_table data = generate(on_a_template(exact_tail), 6000);
+    for (std::uint64_t seed = 1; seed <= 60; ++seed)
+      results.push_back(fit(on_a_template(tail_histogram(4000, 20, seed)), {{.data = data, .efficiency = 1}},
+                            {.starts = 1, .check_errors = false}));
+    CHECK(results[0].monte_carlo_error("signal.yield") > 0.25 * results[0].error("signal.yield"));
+  }
   support::check_spread_is_monte_carlo_error(results, 0.35);
+}
+
+TEST_CASE("an extended fit on a template of too few events does not converge", "[columns]") {
+  const event_table data = generate(on_a_template(exact_tail), 6000);
+  const fit_result result =
+      fit(on_a_template(tail_histogram(600, 60, 1)), {{.data = data, .efficiency = 1}}, {.starts = 1});
+  CHECK(!result.converged);
+  CHECK_THAT(result.verdict, has_text("the template of 'background'"));
+}
+
+TEST_CASE("a polynomial of an extended fit stays positive where it has no events", "[columns]") {
+  const shape edge = shapes::gaussian(candidate_mass, 1.9, 0.012);
+  const event_table data = generate(on_a_template(edge), 2000);
+  const shape polynomial =
+      shapes::chebyshev(candidate_mass, {param("c1", -0.3).floating(), param("c2", 0.1).floating()});
+  const fit_result result =
+      fit(on_a_template(polynomial), {{.data = data, .efficiency = 1}}, {.starts = 1, .check_errors = false});
+  for (double x = -1; x <= 1; x += 0.1)
+    CHECK(1 + result.value("c1") * x + result.value("c2") * (2 * x * x - 1) > -0.02);
 }
 
 TEST_CASE("columns that cannot be meant are errors that name their row", "[columns]") {

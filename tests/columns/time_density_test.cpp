@@ -148,7 +148,7 @@ TEST_CASE("a time-dependent likelihood has exact derivatives", "[columns]") {
   if (two_sided) model.release("rho.mass").release("rho.width");
   event_table data = generate(model, 600);
   for (std::size_t e = 0; two_sided && e < data.size(); ++e) data.weights.push_back(0.5 + static_cast<double>(e % 3));
-  model.set("signal.tilt.time_error_1", 0.2).set("background.tilt.flavour_1", -0.1);
+  model.set("background.tilt.time_error_1", 0.7).set("background.tilt.flavour_1", -0.1);
   likelihood function(model, {{data, generate(model, 5000, {.flat = true})}}, {.compress = false});
   support::check_derivatives(function);
 }

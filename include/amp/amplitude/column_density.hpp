@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <amp/amplitude/pair_code.hpp>
+#include <amp/core/local_jet.hpp>
 #include <amp/core/random.hpp>
 #include <amp/events/event_reader.hpp>
 
@@ -32,6 +33,7 @@ struct sample_data {
   event_source tags = {};
   /// For each background. Where there are none, those of the earlier data stay.
   std::vector<detail::correction_events> corrections = {};
+  std::shared_ptr<const detail::redrawn_samples> templates = {};  ///< In place of those of the model's shapes.
 };
 
 namespace detail {
@@ -70,6 +72,8 @@ class column_term {
   /// As sample_influence::add_to. The point has the Hessian's order.
   virtual void add_influences(std::vector<influence_list>& lists, const term_at& at, std::size_t size,
                               std::size_t own) const = 0;
+  /// As fit_function::sparseness, of its templates. The point has the gradient's order.
+  [[nodiscard]] virtual std::string sparseness(const term_at& at) const = 0;
   /// Of the signal and then of each background, with the gradients if the point has any.
   [[nodiscard]] virtual std::vector<evaluation> yields(const model_point& point) const = 0;
 };

@@ -465,6 +465,8 @@ AMP_INLINE std::string likelihood::sparseness(const real_vector& x, const std::v
     for (const detail::background_term& each : term.backgrounds) {
       if (cause.empty() && each.histogram) cause = detail::sparseness_of(*each.histogram);
     }
+    if (cause.empty() && term.columns)
+      cause = term.columns->sparseness({term, state_->point(x, derivative_order::gradient)[term], state_->summer});
     if (!cause.empty()) return cause;
   }
   const auto has_bands = [](const detail::sample_term& term) {
@@ -554,7 +556,8 @@ AMP_INLINE likelihood likelihood::with_data(const amplitude_model& model, const 
     side.data = detail::sample_term::read_data(reader, view.expansion, view.model, team);
   };
   for (auto given = data.begin(); auto& term : other.state_->samples) {
-    const auto& [events, tags, corrections] = *given++;
+    const auto& [events, tags, corrections, templates] = *given++;
+    term.redrawn = templates;
     replace(term, events, !term.tag.empty());
     other.state_->read_corrections(term, corrections);
     if (term.tag.empty()) continue;

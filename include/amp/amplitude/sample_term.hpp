@@ -59,6 +59,7 @@ struct sample_term {
   bool has_conjugate_labels = false;
   std::vector<background_term> backgrounds = std::vector<background_term>(1);  ///< Only `columns` may have several.
   std::shared_ptr<const column_term> columns = {};                             ///< If there is one, it makes the sums.
+  std::shared_ptr<const redrawn_samples> redrawn = {};                         ///< A toy's templates in those columns.
   std::shared_ptr<const loaded_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
   double allowed_error = 0;
 

@@ -19,7 +19,8 @@ AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event
   const bool dalitz = model.process().is_dalitz_plot();
   // On a Dalitz plot a million of them are as good as some tens of millions.
   const std::size_t most = dalitz ? std::clamp<std::size_t>(data_events, 1'000'000, 4'000'000) : 4'000'000;
-  const std::size_t wanted = std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, most);
+  const std::size_t wanted =
+      std::clamp<std::size_t>((dalitz ? 10 : 40) * data_events, dalitz ? 100'000 : 400'000, most);
   const std::size_t points = std::bit_ceil(std::max(wanted / source.events_per_point(), block_size));
   loaded_events events{"the simulated acceptance", {model.process().size()}};
   events.table.momenta.reserve(4 * model.process().size() * points * source.events_per_point());

@@ -18,6 +18,7 @@
 #include <amp/columns/estimate_columns.hpp>
 #include <amp/core/fingerprint.hpp>
 #include <amp/events/event_layout.hpp>
+#include <amp/yields/redrawn_samples.hpp>
 
 namespace amp::detail {
 
@@ -213,7 +214,7 @@ class sample_simulator {
   [[nodiscard]] sample_data toy(const std::vector<std::size_t>& counts, random_stream& random,
                                 std::uint64_t half) const {
     drawn_events all;
-    sample_data made;
+    sample_data made{{}, {}, {}, std::make_shared<const redrawn_samples>(half)};
     for (std::size_t k = 0; k < counts.size(); ++k) {
       const drawn_events own = (*this)(k, counts[k], random, half);
       append(all.rows, own.rows);

@@ -13,6 +13,8 @@
 #include <amp/amplitude/estimate_influence.hpp>
 #include <amp/columns/column_sums.hpp>
 #include <amp/columns/estimate_columns.hpp>
+#include <amp/columns/template_influence.hpp>
+#include <amp/yields/shape_walls.hpp>
 
 namespace amp::detail {
 
@@ -22,7 +24,15 @@ class column_likelihood final : public column_term {
       : plan_(std::move(plan)),
         model_(model),
         density_(*plan_, group, model),
-        total_yield_(sum_of(density_.parts.yields)) {}
+        addend_(plan_->is_extended() ? sum_of(density_.parts.yields) : 0) {
+    std::vector<shape_wall> walls;
+    for (const planned_component& each : plan_->components) {
+      if (each.shape)
+        add_walls(walls, spectrum(each.name, quantity(1) * *each.shape),
+                  static_cast<double>(group.data.loaded->size()));
+    }
+    for (const shape_wall& wall : walls) addend_ = addend_ + wall.penalty;
+  }
 
   [[nodiscard]] block_inputs data_inputs() const override { return density_.graph.inputs(); }
 
@@ -49,11 +59,9 @@ class column_likelihood final : public column_term {
     evaluation own = evaluation::zero(request.chain.cols(), request.order());
     at.term.for_each_fitted(
         [&](const event_cache& events, double scale) { add_sum(own, request, events, scale, at.summer.team()); });
-    if (plan_->is_extended()) {
-      const jet& yield = values(total_yield_);
-      own.value += yield.value;
-      yield.add_to(1, yield.indices, own.gradient, own.hessian.data());
-    }
+    const jet& addend = values(addend_);
+    own.value += addend.value;
+    addend.add_to(1, addend.indices, own.gradient, own.hessian.data());
     total.value += own.value;
     add_scaled(total.gradient, 1, own.gradient);
     if (request.order() != derivative_order::hessian) return;
@@ -77,13 +85,20 @@ class column_likelihood final : public column_term {
     constexpr std::size_t enough_events = 50'000;
     const std::vector<quadratic_form> norms = norms_at(at);
     quantity_values values = values_at(at, norms, true);
-    const std::size_t count = at.point.expansion->floating.size() + density_.means.size();
+    const std::size_t count = parameters_with_means(at);
     const column_request_at request(density_.graph, density_.root, values, at.point, count,
                                     second_order::but_amplitudes);
     evaluation by_means = evaluation::zero(count, request.order());
     add_sum(by_means, request, at.term.data->subsampled(enough_events, 0), 1, at.summer.team());
     lists.push_back(of_monte_carlo(at, norms, by_means, size, own));
     for (std::size_t b = 0; b < at.term.backgrounds.size(); ++b) add_estimate(lists, at, request, b, size);
+    for_each_template(at, [&](const template_influence& each) { lists.push_back(each.list(size)); });
+  }
+
+  [[nodiscard]] std::string sparseness(const term_at& at) const override {
+    std::string cause;
+    for_each_template(at, [&](const template_influence& each) { cause = std::max(cause, each.sparseness()); });
+    return cause;
   }
 
   [[nodiscard]] std::vector<evaluation> yields(const model_point& point) const override {
@@ -98,6 +113,24 @@ class column_likelihood final : public column_term {
   }
 
  private:
+  /// The floating ones, the means, and the templates' scales.
+  [[nodiscard]] std::size_t parameters_with_means(const term_at& at) const {
+    return at.point.expansion->floating.size() + density_.means.size() + density_.templates.size();
+  }
+
+  void for_each_template(const term_at& at, const std::invocable<const template_influence&> auto& use) const {
+    if (density_.templates.empty()) return;
+    quantity_values values = values_at(at, norms_at(at), true);
+    const column_request_at request(density_.graph, density_.root, values, at.point, parameters_with_means(at),
+                                    second_order::squared_scores);
+    const std::size_t count = at.point.expansion->floating.size();
+    for (std::size_t own = count + density_.means.size(); const template_term& each : density_.templates) {
+      for (const placed_sample& sample : each.term.kernel->samples(values(each.term.arguments).request))
+        use(template_influence(each, sample, request, *at.term.data, count, own));
+      ++own;
+    }
+  }
+
   /// The products' means.
   [[nodiscard]] std::vector<quadratic_form> norms_at(const term_at& at) const {
     normalisation& norm = at.term.norm;
@@ -115,12 +148,14 @@ class column_likelihood final : public column_term {
     });
   }
 
-  /// With `as_parameters`, mean k also has the slope 1 by a parameter k places past the floating ones.
+  /// With `as_parameters`, mean k also has the slope 1 by a parameter k places past the floating ones, and the
+  /// templates' scales follow.
   [[nodiscard]] quantity_values values_at(const term_at& at, const std::vector<quadratic_form>& norms,
                                           bool as_parameters) const {
     const model_expansion& expansion = *at.point.expansion;
     const derivative_order order = at.point.shapes.order;
-    quantity_values values = plan_->values_at(model_, at.point.values, expansion.floating, order);
+    quantity_values values =
+        plan_->values_at(model_, at.point.values, expansion.floating, order, at.term.redrawn.get());
     for (std::size_t k = 0; k < density_.means.size(); ++k) {
       jet mean{k < norms.size() ? norms[k].value : density_.background_means[k - norms.size()]};
       if (k < norms.size() && order != derivative_order::value) {
@@ -137,6 +172,8 @@ class column_likelihood final : public column_term {
       }
       values.define(density_.means[k], std::move(mean));
     }
+    for (std::size_t t = 0; as_parameters && t < density_.templates.size(); ++t)
+      values.define(density_.templates[t].scale, {1, {expansion.floating.size() + density_.means.size() + t}, {1}});
     return values;
   }
 
@@ -217,13 +254,8 @@ class column_likelihood final : public column_term {
     influence_list list = influence_list::blank(events, {}, size);
     column_summer summer(request);
     for (std::size_t row = 0; const cached_block& block : events.blocks) {
-      const auto scores = summer.scores(block);
-      for (std::size_t p = 0; p < count; ++p) {
-        for (std::size_t r = 0; r < scores.size(); ++r) {
-          if (request.chain(r, p) != 0)
-            add_scaled(list.values.col(p).subspan(row), request.chain(r, p), scores[r]->lanes);
-        }
-      }
+      const std::vector<column> scores = summer.by_parameter(block);
+      for (std::size_t p = 0; p < count; ++p) std::ranges::copy(scores[p].lanes, &list.values(row, p));
       row += block_size;
     }
     return influence_on_mean(std::move(list), count, events, scale);
@@ -232,7 +264,7 @@ class column_likelihood final : public column_term {
   std::shared_ptr<const column_plan> plan_;
   amplitude_model model_;
   event_density density_;
-  quantity total_yield_;
+  quantity addend_;  // to the NLL: the sum of the yields, and the walls of shape_walls.hpp
 };
 
 }  // namespace amp::detail

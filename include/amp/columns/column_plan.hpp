@@ -30,7 +30,7 @@ struct column_request {
 /// A column that the densities take as given, and whose own distribution may differ from component to component.
 struct conditional_column {
   std::string name;
-  std::size_t functions;  ///< That describe such a difference: see composition.hpp.
+  std::size_t functions;  ///< That describe such a difference: see tilts.hpp.
 };
 
 /// Component 0 is the signal, and the backgrounds follow.
@@ -77,14 +77,15 @@ class column_plan {
   /// Its quantities at these values of the model's parameters. `floating` says by which they have derivatives.
   [[nodiscard]] quantity_values values_at(const parameter_table& model, const real_vector& values,
                                           const floating_set& floating = {},
-                                          derivative_order order = derivative_order::value) const {
+                                          derivative_order order = derivative_order::value,
+                                          const redrawn_samples* redrawn = nullptr) const {
     std::unordered_map<std::string, parameter_value> known;
     for (const parameter& p : parameters()) {
       const std::size_t index = model.index_of(p.name);
       const int place = floating.index_of(index);
       known[p.name] = {values[index], place < 0 ? std::nullopt : std::optional<std::size_t>(place)};
     }
-    return {std::move(known), order};
+    return {std::move(known), order, {}, redrawn};
   }
 
   /// Throws for a parameter of the model that has been set beyond what it can mean.
@@ -261,15 +262,15 @@ class column_plan {
 
   /// The tilts are held only loosely, so that one on which no event bears leaves the fit alone.
   void plan_conditionals() {
-    constexpr std::size_t degree = 3;
-    constexpr double loosely = 3;
+    constexpr std::size_t degree = 4;
+    constexpr double loosely = 30;
     for (const std::string& name : times ? columns : std::vector<std::string>{}) {
       if (is_fitted(name)) continue;
       conditionals.push_back({name, name == "flavour" ? 2 : degree});
       if (name == "category")
         conditionals.back().functions = std::get<category_mistags>(times->mistag).mistags.size() - 1;
     }
-    for (std::size_t k = is_extended() ? 0 : 1; k < components.size() && components.size() > 1 && times; ++k) {
+    for (std::size_t k = 1; k < components.size() && times; ++k) {
       const auto add = [&, &own = components[k]](const std::string& name) {
         private_names.push_back(own.name + ".tilt." + name);
         declare(own.tilts.emplace_back(param(0).constrained(0, loosely)), private_names.back());
@@ -277,7 +278,7 @@ class column_plan {
       for (const auto& [name, functions] : conditionals) {
         for (std::size_t j = 1; j <= functions; ++j) add(fmt::format("{}_{}", name, j));
       }
-      if (!is_extended()) add("odds");
+      add("odds");
     }
   }
 

@@ -111,11 +111,17 @@ class column_summer {
     return sums;
   }
 
-  /// ∂ ln p by each row of the request's chain. They last until the next call.
-  std::span<const column* const> scores(const cached_block& block) {
+  /// ∂ ln p by each parameter.
+  std::vector<column> by_parameter(const cached_block& block) {
     graph_.forward(block.inputs, products_.evaluate(block, block));
     find_scores();
-    return score_columns_;
+    std::vector<column> all(request_->chain.cols());
+    for (std::size_t p = 0; p < all.size(); ++p) {
+      for (std::size_t r = 0; r < score_columns_.size(); ++r) {
+        if (request_->chain(r, p) != 0) add_product(all[p], request_->chain(r, p), *score_columns_[r], graph_.value(0));
+      }
+    }
+    return all;
   }
 
  private:

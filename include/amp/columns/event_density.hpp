@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <amp/columns/composition.hpp>
@@ -24,6 +26,14 @@ inline double mean_shape(const loaded_events& mc, std::size_t k) {
   return sums[0] / sums[1];
 }
 
+/// A term of a shape that is made from a simulated sample.
+struct template_term {
+  std::string component;
+  shape_term term;
+  std::map<std::string, std::size_t> inputs;  ///< Of the graph, by observable.
+  quantity scale = 1;                         ///< It multiplies the term, so that its share can be asked for.
+};
+
 class event_density {
  public:
   /// The sample has all its data, and its backgrounds' columns. The plan outlives it.
@@ -38,7 +48,7 @@ class event_density {
       graph_value density =
           k == 0 ? of_signal(times, is_antiparticle(model.process()) != group.conjugate) : of_background(k, group);
       if (times && own.times) density = density * times->of_background(*own.times);
-      if (own.shape) density = density * of_shape(*own.shape);
+      if (own.shape) density = density * of_shape(*own.shape, own.name);
       sum = sum + weight * density;
       ++k;
     }
@@ -53,6 +63,7 @@ class event_density {
   /// the graph defines them.
   std::vector<quantity> means;
   real_vector background_means;
+  std::vector<template_term> templates;
 
  private:
   static error_nodes nodes_for(const column_plan& plan, const loaded_events& data) {
@@ -83,19 +94,24 @@ class event_density {
     return graph.input(shape_column(k)) * graph(1 / means.emplace_back(mean));
   }
 
-  graph_value of_shape(const shape& form) {
+  graph_value of_shape(const shape& form, const std::string& component) {
     graph_value sum;
-    for (const auto& [weight, kernel, arguments] : form.terms()) {
+    quantity_values declared({}, derivative_order::value);
+    for (const shape_term& term : form.terms()) {
+      const auto& [weight, kernel, arguments] = term;
       std::array<std::size_t, most_observables> axes{};
+      template_term noisy{component, term, {}};
       for (std::size_t a = 0; const observable& axis : kernel->axes())
-        axes.at(a++) = graph.node_of(graph.input(axis.name));
+        noisy.inputs[axis.name] = graph.nodes()[axes.at(a++) = graph.node_of(graph.input(axis.name))].index;
+      const bool is_template = !kernel->samples(declared(arguments).request).empty();
+      const graph_value factor = graph(is_template ? weight * templates.emplace_back(noisy).scale : weight);
       const auto bind = [axes, own = kernel](const jet_request& request) -> node_kernel {
         return [axes, bound = own->bind(request)](std::span<const column* const> nodes, column* out) {
           bound.density({nodes[axes[0]], nodes[axes[1]], nodes[axes[2]]}, out);
         };
       };
       const auto scalars = mapped(arguments, [&](const quantity& each) { return graph(each); });
-      sum = sum + graph(weight) * graph.add_function(scalars, 1, bind)[0];
+      sum = sum + factor * graph.add_function(scalars, 1, bind)[0];
     }
     return sum;
   }

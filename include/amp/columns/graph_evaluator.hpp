@@ -37,7 +37,7 @@ struct bound_graph {
       if (type == event_graph::kind::scalar) add_scalar(n, values(of.scalars()[index]));
       ++n;
     }
-    for (const event_graph::step& each : of.steps()) add_step(each, values.order() == derivative_order::hessian);
+    for (const event_graph::step& each : of.steps()) add_step(each, values);
   }
 
   [[nodiscard]] std::size_t variables() const { return leaves.size(); }
@@ -52,7 +52,7 @@ struct bound_graph {
     moving.push_back(&found);
   }
 
-  void add_step(const event_graph::step& step, bool with_second) {
+  void add_step(const event_graph::step& step, const quantity_values& values) {
     std::vector<std::size_t> all;
     for (const graph_term& term : step.terms) {
       for (const std::size_t node : {term.first, term.second}) append(all, variables_of[node]);
@@ -62,7 +62,8 @@ struct bound_graph {
       if (moves(step.arguments[a])) request.moving.push_back(a);
       append(all, variables_of[step.arguments[a]]);
     }
-    request.with_second = with_second && !request.moving.empty();
+    request.with_second = values.order() == derivative_order::hessian && !request.moving.empty();
+    request.redrawn = values.redrawn();
     kernels.push_back(step.bind ? step.bind(request) : node_kernel{});
     std::ranges::sort(all);
     all.erase(std::ranges::unique(all).begin(), all.end());

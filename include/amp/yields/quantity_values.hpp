@@ -115,6 +115,7 @@ class quantity_values {
   void define(const quantity& q, jet value) { known_[&q.node()] = std::move(value); }
 
   [[nodiscard]] derivative_order order() const { return order_; }
+  [[nodiscard]] const redrawn_samples* redrawn() const { return redrawn_; }
 
  private:
   jet evaluate(const quantity_node& node) {

@@ -51,6 +51,37 @@ inline std::vector<placed_sample> samples_in(const spectrum& part, const yield_m
   return all;
 }
 
+/// raw/μ_t − 1 at each cell. A toy's data follow the smooth original, so only what its own events add counts.
+inline real_vector raw_excess(const placed_sample& sample, const sample_spread& raw, const regular_cells& grid) {
+  real_vector excess = raw.excess_over_estimate();
+  if (sample.original != nullptr)
+    add_scaled(excess, -1,
+               sample_spread(sample.original->samples({sample.resolution}).front().raw(), grid).excess_over_estimate());
+  return excess;
+}
+
+/// The gradient's shift for each of a sample's cells. `scores` are Σ μ_t (s − s̄) on the grid, and `factors` multiply
+/// them.
+inline real_matrix cell_shifts(const sample_cells& cells, const sample_spread& of_estimate, const sample_spread& spread,
+                               const real_matrix& scores, const real_vector& factors) {
+  // Weights of both signs may cancel at a cell, whose relative error is then 100 %.
+  real_vector weights = of_estimate.weights();
+  for (std::size_t j = 0; const sample_cell& cell : cells.list) {
+    of_estimate.for_each_cell(j++, [&](std::size_t grid_cell, double share) {
+      weights[grid_cell] = std::max(weights[grid_cell], std::sqrt(cell.variance) * share);
+    });
+  }
+  real_matrix shifts(scores.rows(), cells.list.size());
+  for (std::size_t j = 0; j < shifts.cols(); ++j) {
+    const double error = std::sqrt(cells.list[j].variance);
+    spread.for_each_cell(j, [&](std::size_t grid_cell, double share) {
+      if (weights[grid_cell] > 0)
+        add_scaled(shifts.col(j), factors[grid_cell] * error * share / weights[grid_cell], scores.col(grid_cell));
+    });
+  }
+  return shifts;
+}
+
 /// Of one spectrum on one grid, at the model's parameters. The model outlives it.
 class spectrum_noise {
  public:
@@ -104,7 +135,7 @@ class spectrum_noise {
           term.sample.is_smoothed() ? std::optional(sample_spread(term.sample.raw(), grid_)) : std::nullopt;
       noise.shifts[term.cells->identity] += shifts_of(term, raw ? *raw : term.spread);
       const real_vector rho = raw ? term.spread.relative_covariances(*raw, term.weights) : term.relative_variances;
-      const real_vector excess = raw ? raw_excess(term.sample, *raw) : real_vector(rho.size());
+      const real_vector excess = raw ? raw_excess(term.sample, *raw, grid_) : real_vector(rho.size());
       if (raw) noise.bias_slope += real_matrix(size_, size_);
       for (std::size_t k = 0; k < grid_.size(); ++k) {
         const std::size_t grid_cell = term.spread.index_of(k);
@@ -165,16 +196,6 @@ class spectrum_noise {
     return term;
   }
 
-  /// raw/μ_t − 1 at each cell. A toy's data follow the smooth original, so only what its own events add counts.
-  [[nodiscard]] real_vector raw_excess(const placed_sample& sample, const sample_spread& raw) const {
-    real_vector excess = raw.excess_over_estimate();
-    if (sample.original != nullptr)
-      add_scaled(
-          excess, -1,
-          sample_spread(sample.original->samples({sample.resolution}).front().raw(), grid_).excess_over_estimate());
-    return excess;
-  }
-
   /// μ_t/μ, or 0 in a veto.
   [[nodiscard]] double share_of(const noisy_term& term, std::size_t k) const {
     constexpr double most = 3;  // beside a negative yield, where μ nearly vanishes
@@ -211,23 +232,7 @@ class spectrum_noise {
     }
     for (std::size_t k = 0; events != 0 && k < grid_.size(); ++k)
       add_scaled(scores.col(term.spread.index_of(k)), -term.own.events[k] / events, sum);
-    const real_vector factors = second_order_factors(term);
-    // Weights of both signs may cancel at a cell, whose relative error is then 100 %.
-    real_vector weights = term.weights;
-    for (std::size_t j = 0; const sample_cell& cell : term.cells->list) {
-      term.spread.for_each_cell(j++, [&](std::size_t grid_cell, double share) {
-        weights[grid_cell] = std::max(weights[grid_cell], std::sqrt(cell.variance) * share);
-      });
-    }
-    real_matrix shifts(size_, term.cells->list.size());
-    for (std::size_t j = 0; j < shifts.cols(); ++j) {
-      const double error = std::sqrt(term.cells->list[j].variance);
-      spread.for_each_cell(j, [&](std::size_t grid_cell, double share) {
-        if (weights[grid_cell] > 0)
-          add_scaled(shifts.col(j), factors[grid_cell] * error * share / weights[grid_cell], scores.col(grid_cell));
-      });
-    }
-    return shifts;
+    return cell_shifts(*term.cells, term.spread, spread, scores, second_order_factors(term));
   }
 
   const spectrum* part_;
@@ -237,12 +242,11 @@ class spectrum_noise {
   std::vector<noisy_term> terms_;
 };
 
-/// The bins of a binned spectrum, unless they are very many. Otherwise fine cells that subdivide its finest histogram.
-inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_sample>& samples) {
-  constexpr std::size_t most_cells = 1'000'000;
-  regular_cells bins{part.axes(), part.bins()};
-  if (!part.bins().empty() && bins.size() <= most_cells) return bins;
-  regular_cells grid = fine_cells(part.axes());
+inline constexpr std::size_t most_noise_cells = 1'000'000;
+
+/// Fine cells that subdivide the finest histogram.
+inline regular_cells subdividing_cells(const observables& axes, const std::vector<placed_sample>& samples) {
+  regular_cells grid = fine_cells(axes);
   for (std::size_t a = 0; a < grid.axes.size(); ++a) {
     std::size_t finest = 1;
     for (const placed_sample& sample : samples) {
@@ -251,7 +255,13 @@ inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_s
     }
     grid.counts[a] = (grid.counts[a] + finest - 1) / finest * finest;
   }
-  return grid.size() <= most_cells ? grid : fine_cells(part.axes());
+  return grid.size() <= most_noise_cells ? grid : fine_cells(axes);
+}
+
+/// The bins of a binned spectrum, unless they are very many.
+inline regular_cells noise_grid(const spectrum& part, const std::vector<placed_sample>& samples) {
+  const regular_cells bins{part.axes(), part.bins()};
+  return !part.bins().empty() && bins.size() <= most_noise_cells ? bins : subdividing_cells(part.axes(), samples);
 }
 
 /// Of each spectrum that has templates, at the model's parameters.
