@@ -6,8 +6,10 @@
 #include <numbers>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include <amp/core/blinding.hpp>
 #include <amp/core/error.hpp>
 
 namespace amp {
@@ -36,6 +38,7 @@ struct parameter {
   std::optional<gaussian_constraint> constraint;
   parameter_role role = parameter_role::shape;
   bool is_chosen_reference = false;  ///< A fit fixed it for want of a reference. It floats again once there is another.
+  std::optional<blinding> blind;
 
   parameter() = default;
   /// A plain number stands for a fixed parameter wherever its position gives it a name.
@@ -70,6 +73,17 @@ struct parameter {
   [[nodiscard]] parameter as_yield() const {
     parameter copy = *this;
     copy.role = parameter_role::yield;
+    return copy;
+  }
+
+  /// Every output shows its fitted value moved by an offset of ¼ to 2 times `scale`, which the phrase decides.
+  [[nodiscard]] parameter blinded(std::string_view phrase, double scale) const {
+    if (phrase.empty() || !(scale > 0 && scale < unbounded))
+      throw input_error("blinding needs a phrase and a positive scale");
+    parameter copy = *this;
+    copy.blind = blind.value_or(blinding{.known = value});
+    copy.blind->key = detail::scrambled(0, phrase);
+    copy.blind->scale = scale;
     return copy;
   }
 

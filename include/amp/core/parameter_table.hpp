@@ -65,6 +65,16 @@ class editable_parameters : public parameter_table {
     return replace((*this)[name].constrained(mean, sigma));
   }
 
+  /// As parameter::blinded. It comes before the fit.
+  Model& blind(const std::string& name, const std::string& phrase, double scale) {
+    return replace((*this)[name].blinded(phrase, scale));
+  }
+  /// Lifts the blinding of every parameter.
+  Model& unblind() {
+    for (parameter& p : parameters_) p.blind.reset();
+    return static_cast<Model&>(*this);
+  }
+
   /// Replaces the parameter of the same name.
   Model& replace(const parameter& changed) {
     parameters_[index_of(changed.name)] = detail::checked(changed);

@@ -28,6 +28,8 @@ class checkpoint_file final : public checkpoint {
   [[nodiscard]] std::size_t size() const { return earlier_.size(); }
   /// Deletes the file, once the result is safe.
   AMP_INLINE void discard();
+  /// For a blind fit: no number is then written in decimal.
+  void hide_numbers() { is_blind_ = true; }
 
  private:
   std::filesystem::path path_;
@@ -35,6 +37,7 @@ class checkpoint_file final : public checkpoint {
   std::chrono::steady_clock::time_point written_ = std::chrono::steady_clock::now();
   std::map<std::string, std::vector<double>> earlier_;
   std::string pending_;
+  bool is_blind_ = false;
 };
 
 }  // namespace amp

@@ -5,11 +5,10 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <amp/core/error.hpp>
 #include <amp/core/fields.hpp>
 #include <amp/inference/checkpoint_file.hpp>
+#include <amp/inference/stored_number.hpp>
 
 namespace amp {
 namespace detail {
@@ -33,7 +32,7 @@ AMP_INLINE checkpoint_file::checkpoint_file(std::filesystem::path path, std::chr
     detail::split_fields(line, '\t', fields);
     std::vector<double> numbers;
     for (std::size_t k = 1; k < fields.size(); ++k) {
-      const auto number = detail::parse_number(fields[k]);
+      const auto number = detail::parse_stored_number(fields[k]);
       if (!number) throw damaged();
       numbers.push_back(*number);
     }
@@ -51,7 +50,7 @@ AMP_INLINE std::optional<std::vector<double>> checkpoint_file::recall(const std:
 
 AMP_INLINE void checkpoint_file::keep(const std::string& task, const std::vector<double>& numbers) {
   pending_ += task;
-  for (const double number : numbers) pending_ += fmt::format("\t{}", number);
+  for (const double number : numbers) pending_ += '\t' + detail::stored_number(number, is_blind_);
   pending_ += '\n';
   const auto now = std::chrono::steady_clock::now();
   if (now - written_ < interval_) return;

@@ -60,6 +60,7 @@ class joint_problem final : public problem {
   AMP_INLINE void restrict_ranges() override;
   AMP_INLINE void move_to_minimum(fit_function& own, const fit_options& options) override;
   AMP_INLINE void adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) override;
+  AMP_INLINE void hide_values() override;
   [[nodiscard]] AMP_INLINE bool is_private(const std::string& name) const override;
   [[nodiscard]] AMP_INLINE std::vector<searched_parameter> searched(
       const std::vector<std::string>& names) const override;
@@ -76,6 +77,7 @@ class joint_problem final : public problem {
   [[nodiscard]] AMP_INLINE std::vector<std::string> parted_parameters(const std::vector<problem_mode>& changed,
                                                                       std::size_t m) const;
   AMP_INLINE void gather();
+  AMP_INLINE void name_blind_parameters();
   AMP_INLINE void narrow_to(std::size_t m, const problem& narrowed);
   AMP_INLINE real_vector fit_modes_alone(fit_function& own, const fit_options& options);
 

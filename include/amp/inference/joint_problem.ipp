@@ -12,19 +12,22 @@ namespace amp {
 namespace detail {
 
 inline std::string state_text(const parameter& p) {
-  std::string text = fmt::format("{} {}", p.is_floating ? "floats from" : "is fixed at", p.value);
+  std::string text = fmt::format("{} {}", p.is_floating ? "floats from" : "is fixed at",
+                                 is_secret(p) ? "a blind value" : fmt::to_string(p.value));
+  if (p.blind) text += fmt::format(", blinded on a scale of {},", p.blind->scale);
   if (p.low > -unbounded || p.high < unbounded) text += fmt::format(" within {}:{}", p.low, p.high);
   if (p.constraint) text += fmt::format(" under the constraint {} ± {}", p.constraint->mean, p.constraint->sigma);
   return text;
 }
 
 /// Two declarations of a shared parameter as one. A bound or a role that only one of them has holds for both, since
-/// shapes and lineshapes give those unasked. False if they differ otherwise.
+/// shapes and lineshapes give those unasked. So does a blinding. False if they differ otherwise.
 inline bool merge_declarations(parameter& known, parameter other) {
   for (auto [a, b] : {std::pair{&known, &other}, {&other, &known}}) {
     if (a->low == -unbounded) a->low = b->low;
     if (a->high == unbounded) a->high = b->high;
     if (a->role == parameter_role::shape) a->role = b->role;
+    if (!a->blind) a->blind = b->blind;
   }
   return known == other;
 }
@@ -96,6 +99,21 @@ AMP_INLINE void joint_problem::gather() {
       in_use_[k] = true;
     }
   }
+}
+
+/// So that a parameter has the offset here that it has in its mode alone.
+AMP_INLINE void joint_problem::name_blind_parameters() {
+  for (std::size_t m = 0; m < modes_.size(); ++m) {
+    for (std::size_t k = 0; const parameter& own : modes_[m].model->parameters()) {
+      if (std::optional<blinding>& blind = parameters_[indices_[m][k++]].blind) blind->own_name = own.name;
+    }
+  }
+}
+
+AMP_INLINE void joint_problem::hide_values() {
+  name_blind_parameters();
+  for (std::size_t m = 0; m < modes_.size(); ++m) modes_[m].model = detail::shown_copy(*current(m));
+  problem::hide_values();
 }
 
 AMP_INLINE std::string joint_problem::joint_name(std::size_t m, const std::string& name) const {
@@ -317,6 +335,7 @@ AMP_INLINE std::vector<std::string> joint_problem::missing_references(std::size_
 
 /// A shared coupling carries one mode's reference to another, so the modes that lack the least go first.
 AMP_INLINE std::vector<std::string> joint_problem::choose_reference() {
+  name_blind_parameters();
   std::vector<std::string> notes;
   std::vector<std::string> settled;
   std::vector<std::string> chosen;

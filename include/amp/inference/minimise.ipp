@@ -113,6 +113,9 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
   result.notes.insert(result.notes.begin(), of_data.begin(), of_data.end());
   add_notes_on_starts(result);
   if (result.converged) append(result.notes, of_twins);
+  for (parameter& p : result.parameters) {
+    if (p.blind && result.converged) p.blind->known.reset();  // even where it has not moved, as on a bound
+  }
   return result;
 }
 

@@ -14,6 +14,7 @@
 #include <amp/core/data_table.hpp>
 #include <amp/core/parameter_table.hpp>
 #include <amp/core/random.hpp>
+#include <amp/inference/hidden_values.hpp>
 #include <amp/inference/objective.hpp>
 
 namespace amp {
@@ -175,6 +176,10 @@ class problem : public editable_parameters<problem> {
   /// Whether a joint fit keeps this parameter apart from those of the same name in other modes.
   [[nodiscard]] virtual bool is_private(const std::string& /*name*/) const { return false; }
 
+  /// Moves the blind parameters by their offsets, here and in last_fit(). It is called on the copy that outputs show. A
+  /// problem whose `adopt` keeps more than a fit_summary overrides this too.
+  AMP_INLINE virtual void hide_values();
+
   // For significances, at a minimum.
 
   /// Which of these parameters, that mean nothing without a signal, say where it was sought. By default all of the role
@@ -205,6 +210,13 @@ inline std::pair<double, double> sine_interval(double sine, double error) {
                                full_turn / 4));
   };
   return {sine - at(-1), at(1) - sine};
+}
+
+/// The copy that outputs show.
+inline std::shared_ptr<const problem> shown_copy(const problem& model) {
+  const std::shared_ptr<problem> shown = model.clone();
+  if (has_secrets(model.parameters())) shown->hide_values();
+  return shown;
 }
 
 /// Throws for a name that is no parameter and no derived quantity, and no term either unless `allows_terms`.

@@ -131,6 +131,11 @@ AMP_INLINE void problem::keep(const std::shared_ptr<fit_summary>& minimum) {
   last_fit_ = minimum;
 }
 
+AMP_INLINE void problem::hide_values() {
+  parameters_ = detail::shown_states(parameters_);
+  if (last_fit_) last_fit_ = std::make_shared<const fit_summary>(detail::shown_fit(*last_fit_));
+}
+
 AMP_INLINE std::vector<searched_parameter> problem::searched(const std::vector<std::string>& names) const {
   std::vector<searched_parameter> found;
   for (const std::string& name : names) {

@@ -24,6 +24,7 @@ struct shard {
   std::string program = {};  ///< Its checksum.
   provenance origin = {};
   std::vector<stored_stage> stages = {};  ///< A share of those that were divided, and the whole of those before them.
+  bool is_blind = false;                  ///< See stored_number.hpp.
 
   /// Runs and stores this shard's share of the `divided` stages, after each of which it throws share_done.
   AMP_INLINE task_division recorder(std::vector<std::string> divided);

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <amp/core/fields.hpp>
 #include <amp/core/json_file.hpp>
 #include <amp/inference/shard.hpp>
+#include <amp/inference/stored_number.hpp>
 #include <amp/inference/tasks.hpp>
 
 namespace amp::detail {
@@ -18,12 +18,14 @@ namespace amp::detail {
 inline constexpr int shard_format = 1;
 
 /// JSON's own numbers have no NaN or infinity.
-inline std::string as_words(const task_record& numbers) { return fmt::format("{}", fmt::join(numbers, " ")); }
+inline std::string as_words(const task_record& numbers, bool is_blind) {
+  return joined(mapped(numbers, [&](double number) { return stored_number(number, is_blind); }), " ");
+}
 
 inline task_record numbers_in_words(const std::string& text) {
   task_record numbers;
   std::istringstream words(text);
-  for (std::string word; words >> word;) numbers.push_back(parse_number(word).value());
+  for (std::string word; words >> word;) numbers.push_back(parse_stored_number(word).value());
   return numbers;
 }
 
@@ -88,10 +90,10 @@ AMP_INLINE std::string to_json(const shard& part) {
     out["inputs"].push_back({{"path", path}, {"bytes", bytes}, {"xxh64", xxh64}});
   for (const auto& [list, records] : part.stages) {
     json done = json::array();
-    for (const auto& [task, numbers] : records) done.push_back(json::array({task, as_words(numbers)}));
+    for (const auto& [task, numbers] : records) done.push_back(json::array({task, as_words(numbers, part.is_blind)}));
     out["stages"].push_back({{"name", list.stage},
                              {"tasks", list.count},
-                             {"identity", as_words(list.identity)},
+                             {"identity", as_words(list.identity, part.is_blind)},
                              {"records", std::move(done)}});
   }
   try {
