@@ -59,6 +59,7 @@ class amplitude_problem final : public problem {
   AMP_INLINE std::vector<std::string> choose_reference() override;
   AMP_INLINE void restrict_ranges() override;
   AMP_INLINE void adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) override;
+  AMP_INLINE void hide_values() override;
   [[nodiscard]] AMP_INLINE bool is_private(const std::string& name) const override;
   [[nodiscard]] AMP_INLINE std::vector<searched_parameter> searched(
       const std::vector<std::string>& names) const override;

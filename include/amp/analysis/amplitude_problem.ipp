@@ -6,6 +6,7 @@
 #include <amp/amplitude/flavour_rates.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/analysis/amplitude_problem.hpp>
+#include <amp/analysis/blind_amplitudes.hpp>
 #include <amp/analysis/nominal_likelihood.hpp>
 #include <amp/analysis/toy_samples.hpp>
 #include <amp/model/describe.hpp>
@@ -173,6 +174,10 @@ AMP_INLINE void amplitude_problem::restrict_ranges() {
 
 AMP_INLINE void amplitude_problem::adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) {
   keep(std::make_shared<fit_result>(detail::result_at(minimum, model(), static_cast<likelihood&>(own), options)));
+}
+
+AMP_INLINE void amplitude_problem::hide_values() {
+  last_fit() != nullptr ? keep(std::make_shared<fit_result>(detail::shown_fit(result()))) : problem::hide_values();
 }
 
 /// A term's coupling and a sample's purity that were given no name.
