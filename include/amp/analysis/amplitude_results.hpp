@@ -76,6 +76,11 @@ inline std::string summary(const systematics_table& table, const amplitude_model
 
 namespace detail {
 
+/// Takes out the plots, which are made at the true values, in which a blind parameter would show.
+AMP_INLINE void withhold_plots(result_parts& parts, const amplitude_model& model);
+/// Of a fit that outputs show. None if its blinded values are unphysical.
+AMP_INLINE std::optional<fraction_table> shown_fractions(const fit_result& shown, const integration_options& options);
+
 /// From those of the parts that only an amplitude model has. The first two arguments must outlive it.
 AMP_INLINE document amplitude_document(const amplitude_model& model, const result_parts& parts,
                                        const study_results& studies);

@@ -1,21 +1,29 @@
 #pragma once
 
+#include <amp/analysis/amplitude_problem.hpp>
 #include <amp/analysis/amplitude_results.hpp>
 #include <amp/analysis/amplitude_tables.hpp>
 #include <amp/analysis/argand_plots.hpp>
 #include <amp/analysis/asymmetries_section.hpp>
+#include <amp/analysis/blind_amplitudes.hpp>
 #include <amp/analysis/columns_section.hpp>
 #include <amp/analysis/event_census.hpp>
 #include <amp/analysis/model_json.hpp>
 #include <amp/analysis/phases_section.hpp>
 #include <amp/analysis/projections_section.hpp>
 #include <amp/report/fit_sections.hpp>
+#include <amp/report/veil.hpp>
 
 namespace amp {
 namespace detail {
 
 inline section samples_section(const fit_result& fit) {
   section result{.tables = {samples_table(fit)}};
+  for (std::size_t k = 0; hides_counts(fit.model) && k < fit.samples.size(); ++k) {
+    std::vector<std::string>& row = result.tables[0].rows[k];
+    row[1] = "withheld";
+    if (result.tables[0].heading[2] == "sum of weights") row[2] = row[1];
+  }
   append(result.tables, floating_tables(fit));
   result.write = [&fit](json& out) {
     for (const sample_summary& each : fit.samples) {
@@ -26,6 +34,7 @@ inline section samples_section(const fit_result& fit) {
                  {"mc_events", each.mc_events},
                  {"purity", each.purity.is_floating ? fit.value(each.purity.name) : each.purity.value},
                  {"conjugate", each.conjugate}};
+      if (hides_counts(fit.model)) entry["events"] = entry["weight"] = nullptr;
       if (!each.tag.empty())
         entry.update(json{{"tag", each.tag}, {"pair_state", each.pair_state == c_parity::odd ? "odd" : "even"}});
       out["samples"].push_back(entry);
@@ -139,11 +148,52 @@ AMP_INLINE document amplitude_document(const amplitude_model& model, const resul
   return {reaction_label(model.process()), all};
 }
 
+AMP_INLINE void withhold_plots(result_parts& parts, const amplitude_model& model) {
+  if (hidden_names(model.parameters()).empty()) return;
+  const bool are_allowed = allows_summed_plots(model);
+  std::erase_if(parts.columns, [&](const column_projection& each) { return each.is_asymmetry || !are_allowed; });
+  if (!are_allowed) parts.projections.reset();
+  if (!parts.projections) return;
+  for (auto* list : {&parts.projections->masses, &parts.projections->moments}) {
+    for (mass_projection& each : *list) each.components.clear();
+  }
+}
+
+AMP_INLINE std::optional<fraction_table> shown_fractions(const fit_result& shown, const integration_options& options) {
+  const bool is_blind = !hidden_names(shown.parameters).empty();
+  try {
+    if (is_blind) shown.model.check_masses();
+    return fractions(shown, options);
+  } catch (const std::runtime_error&) {
+    if (!is_blind) throw;
+    return {};
+  }
+}
+
+/// Of parts that were made at the true values. The fractions are made anew, and what else follows the model goes.
+inline result_parts shown_parts(result_parts parts, const amplitude_model& model) {
+  if (!has_secrets(model.parameters())) return parts;
+  withhold_plots(parts, model);
+  if (parts.fit) parts.fit = shown_fit(*parts.fit);
+  if (parts.fractions) parts.fractions = parts.fit ? shown_fractions(*parts.fit, {}) : fractions(shown_model(model));
+  parts.cp_asymmetries.reset();
+  parts.phases.reset();
+  parts.efficiencies.clear();
+  return parts;
+}
+
 /// Gives the whole document to `render`.
-auto rendered(const amplitude_model& model, const result_parts& parts, const auto& render) {
-  study_results studies{parts.fit,  parts.intervals,   parts.significance, parts.search, parts.limits,
+auto rendered(const amplitude_model& truth, const result_parts& found, const auto& render) {
+  const amplitude_model model = shown_model(truth);
+  const result_parts parts = shown_parts(found, found.fit ? found.fit->model : truth);
+  study_results studies{found.fit,  parts.intervals,   parts.significance, parts.search, parts.limits,
                         parts.scan, parts.systematics, parts.toys,         parts.origin};
   if (parts.scan && !parts.fit) studies.fit = parts.scan->fit;
+  if (found.fit && has_secrets(found.fit->parameters)) {
+    studies = veil(amplitude_problem(*found.fit, {}))(studies);
+  } else {
+    studies = (has_secrets(truth.parameters()) ? veil(amplitude_problem(truth)) : veil())(studies);
+  }
   return render(with_studies(amplitude_document(model, parts, studies),
                              entries_at(model.parameters(), model.active_parameters()), studies));
 }
@@ -167,7 +217,9 @@ AMP_INLINE std::vector<std::string> restore(amplitude_model& model, const std::f
 }
 
 AMP_INLINE std::string summary(const fit_result& result) {
-  return detail::terminal_text({detail::verdict_section({}, &result), detail::samples_section(result)});
+  const fit_result shown = detail::shown_fit(result);
+  return detail::terminal_text(
+      {detail::verdict_section({}, &shown), detail::blind_section(shown.parameters), detail::samples_section(shown)});
 }
 
 AMP_INLINE std::string summary(const fraction_table& table) {

@@ -106,7 +106,7 @@ class restoration {
   void restore_purities() {
     std::vector<parameter> purities;
     for (const auto& [name, entry] : saved_.at("parameters").items()) {
-      if (!model_.has_parameter(name) && name.ends_with(".purity"))
+      if (!model_.has_parameter(name) && name.ends_with(".purity") && !entry.contains("blind"))
         purities.push_back(param(name, entry.at("value").get<double>()).floating());
     }
     if (!purities.empty()) model_ = model_.with_sample_parameters(purities);
@@ -117,10 +117,11 @@ class restoration {
     for (const parameter& declared : model_.structure().parameters) {
       const std::string& name = declared.name;
       if (!resolved_["parameters"].contains(name)) continue;
-      const double exact = resolved_["parameters"][name].at("value").get<double>();
+      const json& entry = resolved_["parameters"][name];
+      const double exact = entry.at("value").get<double>();
       if (!saved_["parameters"].contains(name) ||
           (declared.role == parameter_role::phase && wrapped(exact) == model_[name].value))
-        model_.set(name, exact);
+        model_.replace(with_saved_value(model_[name], entry));
     }
   }
 
@@ -128,7 +129,7 @@ class restoration {
     if (!resolved_.contains("probe")) return;
     const bool same_flavour =
         resolved_.at("conjugate").get<bool>() == model_.structure().declaration.channel.conjugated;
-    const amplitude_model as_saved = same_flavour ? model_ : model_.conjugate();
+    const amplitude_model as_saved = shown_model(same_flavour ? model_ : model_.conjugate());
     const auto now = probe_json(as_saved, resolved_["probe"].at("momenta").get<std::vector<double>>());
     if (const auto channel = saved_.value("channel", ""); !now || channel != as_saved.process().text())
       return note("the result is of", {channel + (now ? "" : ", with other masses")});

@@ -2,6 +2,7 @@
 
 #include <amp/amplitude/flavour_rates.hpp>
 #include <amp/analysis/amplitude_commands.hpp>
+#include <amp/analysis/blind_amplitudes.hpp>
 #include <amp/analysis/efficiency.hpp>
 #include <amp/analysis/model_json.hpp>
 #include <amp/analysis/run_amplitudes.hpp>
@@ -54,21 +55,27 @@ inline void add_efficiencies(result_parts& parts, const std::vector<sample>& sam
 
 inline bool wants_phases(const arguments& given) { return given.phases || given.bins > 0 || !given.binning.empty(); }
 
-/// What comes with every fit. Only the first process needs more than the fractions.
+/// What comes with every fit. Only the first process needs more than the fractions. What compares the fit with the data
+/// is of the true values, and all else of the shown ones.
 inline result_parts parts_of_fit(const amplitude_problem& fitted, const analysis_setup& setup, const arguments& given,
                                  const work_monitor& monitor) {
-  result_parts parts{fitted.result()};
+  const fit_result& truth = fitted.result();
+  result_parts parts{shown_fit(truth)};
   const fit_result& result = *parts.fit;
   const std::vector<sample>& samples = fitted.samples();
   if (given.processes.is_first() && !given.report.empty() && std::isfinite(result.nll)) {
-    parts.projections = project(result.model, samples, given.threads);
-    parts.columns = project_columns(result.model, samples, given.threads);
+    parts.projections = project(truth.model, samples, given.threads);
+    parts.columns = project_columns(truth.model, samples, given.threads);
+    withhold_plots(parts, truth.model);
   }
   if (!result.converged) return parts;
   const std::size_t draws = given.draws == 0 && given.command == "analyse" ? 2000 : given.draws;
   parts.fractions =
-      fractions(result, {.seed = given.seed, .threads = given.threads, .draws = draws, .monitor = monitor});
+      shown_fractions(result, {.seed = given.seed, .threads = given.threads, .draws = draws, .monitor = monitor});
   if (!given.processes.is_first()) return parts;
+  if (given.goodness || !given.report.empty() || given.command == "analyse")
+    parts.goodness_of_fit = goodness_of_fit(truth, samples, given.threads);
+  if (!parts.fractions) return parts;
   cp_options asymmetries = fitted.asymmetry_options;
   asymmetries.integration = {.seed = given.seed, .threads = given.threads};
   add_efficiencies(parts, samples, given);
@@ -76,8 +83,6 @@ inline result_parts parts_of_fit(const amplitude_problem& fitted, const analysis
   if (wants_phases(given))
     parts.phases =
         strong_phases(result, {.binning = binning_of(given, setup), .seed = given.seed, .threads = given.threads});
-  if (given.goodness || !given.report.empty() || given.command == "analyse")
-    parts.goodness_of_fit = goodness_of_fit(result, samples, given.threads);
   return parts;
 }
 
@@ -157,7 +162,8 @@ class amplitude_frontend final : public frontend {
   [[nodiscard]] reporter examine(const problem& model, const arguments& given,
                                  const work_monitor& monitor) const override {
     const auto& own = static_cast<const amplitude_problem&>(model);
-    return reporter_of(checked_model(own),
+    const bool is_shown = std::ranges::any_of(own.parameters(), is_moved);  // its values may be unphysical
+    return reporter_of(is_shown ? own.model() : shown_model(checked_model(own)),
                        own.last_fit() != nullptr ? parts_of_fit(own, setup_, given, monitor) : result_parts{});
   }
 

@@ -9,7 +9,7 @@
 namespace amp::detail {
 
 inline void run_describe(session& run) {
-  run.output.say(run.model->description());
+  run.output.say(shown_copy(*run.model)->description());
   run.examine(*run.model);
   run.finish();
 }
@@ -17,6 +17,13 @@ inline void run_describe(session& run) {
 inline void run_fit(session& run) {
   run.find_minimum();
   run.after_fit([] {});
+}
+
+/// Throws for one of these whose significance or limit would give a blind value away.
+inline void refuse_blind(const std::vector<std::string>& names, const char* study,
+                         const std::function<bool(const std::string&)>& is_blind) {
+  if (const auto found = std::ranges::find_if(names, is_blind); found != names.end())
+    throw input_error(fmt::format("{} '{}' would give a blind value away; it needs --unblind", study, *found));
 }
 
 inline void add_significance(session& run, const significance_options& wanted) {
@@ -27,6 +34,10 @@ inline void add_significance(session& run, const significance_options& wanted) {
 inline void run_significance(session& run) {
   require_names(*run.model, run.given.scanned, true);
   run.find_minimum();
+  if (run.best.converged) {
+    refuse_blind(run.given.stepwise ? mapped(run.model->terms(), &term_state::name) : run.given.scanned,
+                 "the significance of", [&](const std::string& name) { return run.blind.hides_significance(name); });
+  }
   if (run.best.converged && run.given.stepwise) {
     const stepwise_result<solution> found = stepwise_search(run.best, run.given.threshold, run.options);
     run.best = found.fit;
@@ -50,10 +61,30 @@ inline void run_limit(session& run) {
   const arguments& given = run.given;
   check_limit_options({given.confidence, given.relative_error});
   run.find_minimum(free_for_profile(*run.model, given.scanned));
+  if (run.best.converged)
+    refuse_blind(given.scanned, "a limit on",
+                 [&](const std::string& name) { return run.blind.map_of(name).has_value(); });
   run.after_fit([&] {
     run.results.limits = upper_limits(run.best, given.scanned, {given.confidence, given.relative_error}, run.options);
     run.show();
   });
+}
+
+/// The range of a blind quantity is given in its shown values. An error about it would have the true ones.
+inline profile_scan scan_as_shown(session& run, std::vector<scan_axis> axes) {
+  std::vector<std::string> moved;
+  for (scan_axis& axis : axes) {
+    const auto map = run.blind.map_of(axis.parameter);
+    if (!map || !axis.range) continue;
+    axis.range = {map->inverse(axis.range->first), map->inverse(axis.range->second)};
+    moved.push_back(axis.parameter);
+  }
+  try {
+    return scan(run.best, axes, run.options);
+  } catch (const input_error& error) {
+    if (!betrays(error.what(), moved)) throw;
+    throw input_error("the blind " + joined(moved, " and ") + " cannot be scanned there; leave the range out");
+  }
 }
 
 inline void run_scan(session& run) {
@@ -65,7 +96,7 @@ inline void run_scan(session& run) {
   }
   run.find_minimum(free_for_profile(*run.model, mapped(axes, &scan_axis::parameter)));
   run.after_fit([&] {
-    run.results.scan = scan(run.best, axes, run.options);
+    run.results.scan = scan_as_shown(run, axes);
     run.show();
   });
 }

@@ -56,7 +56,8 @@ class frontend {
   virtual void add_data(problem& model, const arguments& given) const = 0;
   [[nodiscard]] virtual std::vector<systematic_group> variations(const arguments& given) const = 0;
 
-  /// Works out what comes with every result, such as fractions. `model` may have a last_fit().
+  /// Works out what comes with every result, such as fractions. `model` may have a last_fit(). It has the true
+  /// values, so the sections must be those of its shown_copy. The reporter gets results that are blinded already.
   [[nodiscard]] virtual reporter examine(const problem& model, const arguments& given,
                                          const work_monitor& monitor) const = 0;
 };

@@ -13,6 +13,7 @@
 #include <amp/cli/run.hpp>
 #include <amp/inference/joint_problem.hpp>
 #include <amp/report/mode_sections.hpp>
+#include <amp/report/veil.hpp>
 
 namespace amp::detail {
 
@@ -187,14 +188,16 @@ class joint_frontend final : public frontend {
 
   [[nodiscard]] reporter examine(const problem& model, const arguments& given,
                                  const work_monitor& monitor) const override {
-    const std::shared_ptr<const problem> whole = model.clone();
+    const std::shared_ptr<const problem> whole = shown_copy(model);
     std::vector<std::shared_ptr<const problem>> parts;
     std::vector<reporter> reporters;
-    for (std::size_t m = 0; m < kinds_.size(); ++m)
-      reporters.push_back(kinds_[m]->examine(
-          *parts.emplace_back(static_cast<const joint_problem&>(model).mode(names_[m])), given.modes[m], monitor));
+    for (std::size_t m = 0; m < kinds_.size(); ++m) {
+      const std::unique_ptr<problem> truth = static_cast<const joint_problem&>(model).mode(names_[m]);
+      reporters.push_back(kinds_[m]->examine(*truth, given.modes[m], monitor));
+      parts.push_back(shown_copy(*truth));
+    }
     const bool has_errors = model.last_fit() != nullptr && model.last_fit()->converged;
-    const auto derived = has_errors ? model.quantities_with_errors({.seed = given.seed, .threads = given.threads})
+    const auto derived = has_errors ? shown_quantities(*whole, {.seed = given.seed, .threads = given.threads}, true)
                                     : std::vector<derived_value>{};
     const auto of_modes = std::make_shared<std::vector<study_results>>(parts.size());
     return [=, this](const study_results& results) {

@@ -1,4 +1,4 @@
-// Applies --set, --fix, --float, --constrain, --with and --without.
+// Applies --set, --fix, --float, --constrain, --with, --without and the options of blinding.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <amp/cli/arguments.hpp>
+#include <amp/cli/blind_edits.hpp>
 #include <amp/inference/problem.hpp>
 
 namespace amp::detail {
@@ -29,6 +30,7 @@ inline std::string edit_parameter(problem& model, const model_edit& edit) {
   if (edit.option == "--set" || edit.option == "--fix") {
     const double number = checked(number_in(value, context));
     edit.option == "--set" ? model.set(name, number) : model.fix(name, number);
+    model.replace(with_known_value(model[name]));
     return name;
   }
   if (edit.option == "--constrain") {
@@ -56,15 +58,21 @@ inline std::vector<model_edit> spelt_out(const problem& model, const model_edit&
 inline void apply_edits(problem& model, const std::vector<model_edit>& edits) {
   std::vector<std::string> released;
   for (const auto& edit : edits) {
+    if (edit.option == "--phrase" || edit.option == "--unblind") continue;
     if (edit.option == "--with" || edit.option == "--without") {
       model.switch_term(edit.text, edit.option == "--with");
       continue;
     }
     for (const model_edit& each : spelt_out(model, edit)) {
+      if (edit.option == "--blind") {
+        blind_parameter(model, each, phrase_in(edits));
+        continue;
+      }
       std::string name = edit_parameter(model, each);
       if (edit.option == "--float" || edit.option == "--constrain") released.push_back(std::move(name));
     }
   }
+  conclude_blinding(model, edits);
   for (const auto& name : released) {
     if (!model.in_use()[model.index_of(name)])
       throw input_error(

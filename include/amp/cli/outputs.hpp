@@ -92,9 +92,11 @@ class outputs {
   }
 
   /// With the checkpoint of an interrupted run of the same command, if there is one.
-  work_monitor monitor() {
+  work_monitor monitor(bool is_blind) {
+    if (shard_) shard_->is_blind = is_blind;
     if (const auto path = checkpoint_path()) {
       saved_ = std::make_shared<checkpoint_file>(*path);
+      if (is_blind) saved_->hide_numbers();
       if (saved_->size() > 0)
         say(fmt::format("Resuming with the {} finished tasks in {}\n", saved_->size(), path->string()));
     }

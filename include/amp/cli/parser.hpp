@@ -59,6 +59,14 @@ inline void add_outputs(const option_list& add, bool with_report) {
     add.text("--report", add.to.report, "FILE", "Write an HTML page, and its plots and tables beside it");
 }
 
+inline void add_phrase(const option_list& add) {
+  add.ordered("Model", "--phrase", "TEXT", "Decides the offsets of --blind, and opens a blind result for --from");
+  add.app.add_flag("--unblind")
+      ->description("Show the true values of all blind parameters")
+      ->group("Model")
+      ->disable_flag_override();
+}
+
 /// Those that follow from a command's traits.
 inline void add_common_options(const option_list& add, const command_traits& traits) {
   add_outputs(add, traits.fits);
@@ -70,6 +78,8 @@ inline void add_common_options(const option_list& add, const command_traits& tra
   add.ordered("Model", "--constrain", "NAME=MEAN:SIGMA", "Let a parameter float under a Gaussian constraint");
   add.ordered("Model", "--with", "TERM", "Switch a term or a group on");
   add.ordered("Model", "--without", "TERM", "Switch a term or a group off");
+  add.ordered("Model", "--blind", "NAME=SCALE", "Hide a parameter by an offset of about this size");
+  add_phrase(add);
   if (traits.fits) add.count("--starts", add.to.starts, 1, 1e6, "The number of starts of each fit");
   if (traits.fits && traits.data == data_use::required) {
     add.flag("--asymmetric", add.to.asymmetric,
@@ -86,13 +96,13 @@ inline void add_common_options(const option_list& add, const command_traits& tra
       ->excludes("--report");
 }
 
-/// Those that a result depends on.
+/// Those that a result depends on, without the phrase, which no output holds.
 inline std::vector<std::string> significant_words(const std::vector<std::string>& words) {
   std::vector<std::string> kept;
   for (std::size_t k = 1; k < words.size(); ++k) {
     const std::string option = words[k].substr(0, words[k].find('='));
-    const bool changes_nothing =
-        option == "--threads" || option == "--out" || option == "--report" || option == "--shard";
+    const bool changes_nothing = option == "--threads" || option == "--out" || option == "--report" ||
+                                 option == "--shard" || option == "--phrase";
     if (!changes_nothing) kept.push_back(words[k]);
     if (changes_nothing && option == words[k]) ++k;
   }
@@ -121,6 +131,7 @@ inline std::optional<arguments> parse_command_line(const frontend& kind, const s
   const option_list merge{*app.add_subcommand("merge", "Make the result of one run from all its shards"), given};
   merge.app.add_option("SHARDS", given.shard_files, "The files that --shard has written")->required();
   add_outputs(merge, true);
+  add_phrase(merge);
   if (words.size() < 2) throw input_error("a command is needed\n\n" + app.help());
   if (chosen == nullptr && words[1] != "merge" && !words[1].starts_with('-'))
     throw unknown_name("command", words[1], mapped(commands, &command::name));

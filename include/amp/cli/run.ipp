@@ -41,6 +41,7 @@ inline arguments merge_arguments(const frontend& kind, const std::vector<command
   arguments given = parse_command_line(kind, commands, words, out).value();
   given.shard_files = merge.shard_files;
   given.merged = all;
+  append(given.edits, merge.edits);
   std::tie(given.out, given.report, given.threads) = std::tie(merge.out, merge.report, merge.threads);
   return given;
 }
@@ -82,16 +83,24 @@ inline bool run_command(const frontend& kind, const std::vector<std::string>& wo
 
   std::unique_ptr<problem> model = kind.declared(*given);
   const auto restore = [&](const json& saved) {
-    out << notes_text(kind.restore(*model, !mode.empty() && saved.contains("modes") ? saved["modes"].at(mode) : saved));
+    const json& own = !mode.empty() && saved.contains("modes") ? saved["modes"].at(mode) : saved;
+    blind_as_saved(*model, own, phrase_in(given->edits));
+    out << notes_text(kind.restore(*model, own));
   };
   if (!given->from.empty()) read_result(given->from, restore);
   apply_edits(*model, given->edits);
+  const std::vector<std::string> secrets = hidden_names(model->parameters());
   outputs output(*given, out, errors);
-  return output.of([&] {
-    session run(kind, *given, output, std::move(model));
-    entry_named(given->command, "command", {&commands}).run(run);
-    return run.results.converged();
-  });
+  try {
+    return output.of([&] {
+      session run(kind, *given, output, std::move(model));
+      entry_named(given->command, "command", {&commands}).run(run);
+      return run.results.converged();
+    });
+  } catch (const input_error& error) {
+    if (!betrays(error.what(), secrets)) throw;
+    throw input_error("the blind value of " + joined(secrets, " or ") + " does not suit this command or these bounds");
+  }
 }
 
 AMP_INLINE int run_frontend(const frontend_maker& make, int argc, const char* const* argv, std::ostream& out,

@@ -10,6 +10,7 @@
 
 #include <amp/cli/frontend.hpp>
 #include <amp/cli/outputs.hpp>
+#include <amp/report/veil.hpp>
 
 namespace amp::detail {
 
@@ -22,7 +23,10 @@ class session {
         model(std::move(edited)),
         options{.starts = given.starts, .seed = given.seed, .threads = given.threads} {
     if (given.traits.data != data_use::none) kind.add_data(*model, given);
-    if (given.traits.fits) options.monitor = output.monitor();
+    const auto is_blind = [](const parameter& p) { return p.blind.has_value(); };
+    if (given.traits.fits) options.monitor = output.monitor(std::ranges::any_of(model->parameters(), is_blind));
+    // Events that were simulated at the blinded values would show the offset in their own fit.
+    if (!given.traits.fits && given.command != "generate" && has_secrets(model->parameters())) model->hide_values();
   }
 
   const frontend& kind;
@@ -31,7 +35,8 @@ class session {
   std::unique_ptr<problem> model;
   fit_options options;
   solution best;
-  study_results results;
+  study_results results;  ///< With the true values.
+  veil blind;             ///< Of the problem that the results are of.
 
   /// The nominal fit. A plain one streams its events, and its processes share them. For any other the processes divide
   /// the starts, and each keeps all events.
@@ -43,6 +48,7 @@ class session {
     if (is_plain) own.processes = given.processes;
     best = fit(*model, own);
     best.notes.insert(best.notes.begin(), earlier_notes.begin(), earlier_notes.end());
+    blind = veil(*best.fitted, {.seed = given.seed, .threads = given.threads});
   }
 
   /// Shows the nominal fit and, if it has converged, goes on with `studies`. Then it writes the outputs.
@@ -71,7 +77,8 @@ class session {
 
   void report(reporter own, const problem& reported) {
     own_sections_ = std::move(own);
-    used_ = reported.used_parameters();
+    blind = veil(reported, {.seed = given.seed, .threads = given.threads});
+    used_ = shown_copy(reported)->used_parameters();
     show();
   }
 
@@ -93,12 +100,14 @@ class session {
   }
 
  private:
-  [[nodiscard]] document whole() const {
-    return with_studies(own_sections_ ? own_sections_(results) : document{}, used_, results);
+  [[nodiscard]] document whole() {
+    shown_ = blind(results);
+    return with_studies(own_sections_ ? own_sections_(shown_) : document{}, used_, shown_);
   }
 
   bool awaits_systematics_ = kind.has_systematics && contains(given.traits.divided_stages, "variations");
   reporter own_sections_;
+  study_results shown_;
   std::vector<parameter> used_;
   std::set<std::string> printed_;
 };

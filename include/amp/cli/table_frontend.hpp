@@ -86,8 +86,8 @@ class table_frontend : public frontend {
 
   [[nodiscard]] reporter examine(const problem& model, const arguments& given,
                                  const work_monitor& /*monitor*/) const override {
-    const std::shared_ptr<const problem> kept = model.clone();
-    return [kept, this, derived = model.quantities_with_errors({.seed = given.seed, .threads = given.threads})](
+    const std::shared_ptr<const problem> kept = shown_copy(model);
+    return [kept, this, derived = shown_quantities(*kept, {.seed = given.seed, .threads = given.threads}, true)](
                const study_results& results) {
       document own = plain_document(*kept, derived, results);
       own.title = title;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <amp/report/measurement_tables.hpp>
+#include <amp/report/parameter_json.hpp>
 #include <amp/report/parameter_plots.hpp>
 #include <amp/report/study_plots.hpp>
 
@@ -16,6 +17,7 @@ inline void write_parameter(json& all, const parameter& p, const fit_summary* fi
   entry["error"] = fit != nullptr ? fit->error(p.name) : 0.0;
   entry["total_error"] = fit != nullptr ? fit->total_error(p.name) : 0.0;
   entry["fixed"] = !p.is_floating;
+  mark_if_blind(entry, p);
   if (fit == nullptr) return;
   if (p.is_floating && fit->monte_carlo_covariance.rows() > 0) entry["mc_error"] = fit->monte_carlo_error(p.name);
   if (std::ranges::count(fit->on_bound, p.name) != 0) entry["on_bound"] = true;
@@ -64,6 +66,17 @@ inline section verdict_section(const std::vector<parameter>& used, const fit_sum
   if (fit == nullptr) return {.write = write};
   return {
       .title = "Fit", .write = write, .notes = fit->notes, .lead = verdict_text(*fit), .is_failure = !fit->converged};
+}
+
+/// Empty if no value is blind.
+inline section blind_section(const std::vector<parameter>& used) {
+  const std::vector<std::string> names = hidden_names(used);
+  if (names.empty()) return {};
+  return {
+      .write = [names](json& out) { out["blind"] = names; },
+      .lead = "BLIND: a hidden offset is added to " + joined(names, ", ") +
+              ".\nWhat is derived follows the blinded values. Plots, counts and notes that would give them away are "
+              "withheld.\n"};
 }
 
 inline table minima_table(const fit_summary& fit) {

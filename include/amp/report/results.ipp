@@ -7,6 +7,7 @@
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/results.hpp>
 #include <amp/report/study_sections.hpp>
+#include <amp/report/veil.hpp>
 
 namespace amp {
 namespace detail {
@@ -14,13 +15,14 @@ namespace detail {
 AMP_INLINE document with_studies(const document& own, const std::vector<parameter>& used,
                                  const study_results& results) {
   const fit_summary* fit = results.fit ? &*results.fit : nullptr;
-  std::vector<section> all{verdict_section(used, fit)};
+  std::vector<section> all{verdict_section(used, fit), blind_section(used)};
   append(all, own.sections);
   if (fit != nullptr) append(all, {parameters_section(*fit), intervals_section(results.intervals, *fit)});
   if (results.significance) all.push_back(significance_section(*results.significance, results.search));
   if (results.hypotheses) all.push_back(hypotheses_section(*results.hypotheses));
   if (!results.limits.empty()) all.push_back(limits_section(results.limits));
   if (results.scan && fit != nullptr && !results.scan->values.empty()) all.push_back(scan_section(*results.scan, *fit));
+  if (results.scan && results.scan->values.empty()) all.push_back({.notes = results.scan->notes});
   if (results.systematics) all.push_back(systematics_section(*results.systematics, fit != nullptr ? fit->nll : NAN));
   if (results.toys) all.push_back(toys_section(*results.toys));
   if (results.origin) all.push_back(origin_section(*results.origin));
@@ -54,12 +56,13 @@ AMP_INLINE document document_of(const measurement_sheet& sheet) {
   return all;
 }
 
-inline document whole_document(const problem& model, const study_results& results) {
-  const bool has_errors = results.fit && results.fit->converged;
-  return with_studies(
-      plain_document(
-          model, has_errors ? model.quantities_with_errors({.threads = 0}) : model.quantities({.threads = 0}), results),
-      model.used_parameters(), results);
+/// Gives the whole document to `render`.
+auto rendered(const problem& truth, const study_results& found, const auto& render) {
+  const std::shared_ptr<const problem> model = shown_copy(truth);
+  const study_results results = veil(truth)(found);
+  const std::vector<derived_value> derived =
+      shown_quantities(*model, {.threads = 0}, results.fit && results.fit->converged);
+  return render(with_studies(plain_document(*model, derived, results), model->used_parameters(), results));
 }
 
 }  // namespace detail
@@ -72,19 +75,21 @@ AMP_INLINE bool study_results::converged() const {
 }
 
 AMP_INLINE std::string to_json(const problem& model, const study_results& results) {
-  return detail::json_text(detail::whole_document(model, results));
+  return detail::rendered(model, results, detail::json_text);
 }
 
 AMP_INLINE report_files make_report(const problem& model, const study_results& results) {
-  return detail::page_of(detail::whole_document(model, results));
+  return detail::rendered(model, results, detail::page_of);
 }
 
 AMP_INLINE std::string summary(const problem& model, const study_results& results) {
-  return detail::terminal_text(detail::whole_document(model, results).sections);
+  return detail::rendered(model, results,
+                          [](const detail::document& all) { return detail::terminal_text(all.sections); });
 }
 
 AMP_INLINE std::string summary(const std::vector<interval>& intervals, const fit_summary& result) {
-  return detail::intervals_table(intervals, result).text();
+  const study_results shown = detail::veil(result.parameters)({.intervals = intervals});
+  return detail::intervals_table(shown.intervals, result).text();
 }
 
 AMP_INLINE std::string summary(const significance_table& table) {
@@ -100,7 +105,9 @@ AMP_INLINE std::string summary(const std::vector<upper_limit_result>& limits) {
 }
 
 AMP_INLINE std::string summary(const profile_scan& scanned, const fit_summary& fit) {
-  return detail::terminal_text({detail::scan_section(scanned, fit)});
+  const profile_scan shown = detail::veil(fit.parameters)({.scan = scanned}).scan.value_or(profile_scan{});
+  return shown.values.empty() ? detail::notes_text(shown.notes)
+                              : detail::terminal_text({detail::scan_section(shown, fit)});
 }
 
 AMP_INLINE std::string summary(const systematics_table& table) {

@@ -62,8 +62,13 @@ inline void refuse_shared_events(const yield_model& model, const arguments& give
 
 inline yield_model model_in(const problem& edited) { return static_cast<const yield_problem&>(edited).model(); }
 
+/// Each column sums to its true yield.
 inline void run_sweights(session& run) {
   run.find_minimum();
+  for (const std::string& name : run.best.fitted->yields()) {
+    if (is_secret(run.best.parameter_named(name)))
+      throw input_error("sWeights would give the blind '" + name + "' away; they need --unblind");
+  }
   run.after_fit([&] {
     write_table(run.given.out, sweights(static_cast<const yield_problem&>(*run.best.fitted).result(), run.given.part));
     run.output.say("\nWrote the sWeights to " + run.given.out + '\n');
@@ -128,8 +133,8 @@ class yield_frontend final : public table_frontend {
   [[nodiscard]] reporter examine(const problem& model, const arguments& /*given*/,
                                  const work_monitor& /*monitor*/) const override {
     const auto& own = static_cast<const yield_problem&>(model);
-    const auto kept = std::make_shared<yield_results>(yield_results{own.model()});
-    if (own.last_fit() != nullptr) kept->fit = completed(own.result());
+    const auto kept = std::make_shared<yield_results>(yield_results{shown_model(own.model())});
+    if (own.last_fit() != nullptr) kept->fit = shown_fit(completed(own.result()));
     return [kept](const study_results& studies) {
       return yield_document(kept->model, kept->fit ? &*kept->fit : nullptr, studies);
     };

@@ -44,6 +44,8 @@ AMP_INLINE void add_derived(yield_fit& result);
 /// Adds what toys and variations go without: the goodness of fit, and the errors of the inputs. Throws for data that
 /// the model cannot have.
 AMP_INLINE yield_fit completed(yield_fit plain);
+/// As outputs show it: at the blinded values, with the derived quantities of those.
+AMP_INLINE yield_fit shown_fit(const yield_fit& truth);
 
 }  // namespace detail
 }  // namespace amp

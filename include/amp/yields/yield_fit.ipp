@@ -45,6 +45,18 @@ AMP_INLINE yield_fit completed(yield_fit plain) {
   return plain;
 }
 
+AMP_INLINE yield_fit shown_fit(const yield_fit& truth) {
+  if (!has_secrets(truth.parameters)) return truth;
+  yield_fit shown = truth;
+  static_cast<fit_summary&>(shown) = shown_fit(static_cast<const fit_summary&>(truth));
+  shown.likelihood = truth.likelihood.with(shown_model(truth.model()));
+  if (shown.values.empty()) return shown;
+  shown.values.resize(shown.floating.size());
+  for (named_measurement& each : shown.values) each.value.value = shown.value(each.name);
+  add_derived(shown);
+  return shown;
+}
+
 }  // namespace detail
 
 AMP_INLINE measurement yield_fit::operator[](const std::string& name) const {

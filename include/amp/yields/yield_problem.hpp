@@ -43,6 +43,7 @@ class yield_problem final : public problem {
   void restrict_ranges() override {}  // the search brings the values inside
   AMP_INLINE void move_to_minimum(fit_function& own, const fit_options& options) override;
   AMP_INLINE void adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) override;
+  AMP_INLINE void hide_values() override;
   [[nodiscard]] AMP_INLINE std::vector<searched_parameter> searched(
       const std::vector<std::string>& names) const override;
   [[nodiscard]] AMP_INLINE sideband_factors sideband(const std::string& yield) const override;

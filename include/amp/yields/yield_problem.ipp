@@ -126,6 +126,10 @@ AMP_INLINE void yield_problem::adopt(const fit_summary& minimum, fit_function& o
   take(found);
 }
 
+AMP_INLINE void yield_problem::hide_values() {
+  last_fit() != nullptr ? take(detail::shown_fit(result())) : problem::hide_values();
+}
+
 AMP_INLINE std::vector<searched_parameter> yield_problem::searched(const std::vector<std::string>& names) const {
   const auto index_of_floating = [&](const std::string& name) { return detail::index_in(result().floating, name); };
   return detail::searched_among(result(), detail::mapped(names, index_of_floating));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <amp/report/measurement_tables.hpp>
+#include <amp/report/veil.hpp>
 #include <amp/yields/yield_json.hpp>
 #include <amp/yields/yield_plots.hpp>
 #include <amp/yields/yield_results.hpp>
@@ -11,11 +12,15 @@
 namespace amp {
 namespace detail {
 
+/// The numbers of events are sums of the true yields.
+inline bool hides_counts(const yield_fit& fit) { return !hidden_names(fit.parameters).empty(); }
+
 inline table parts_table(const yield_fit& fit) {
   table result{"data", "Data", {"part", "source", "events or rows", "sum of weights", "outside the range"}, 2};
   for (const auto& [name, source, events, weight, left_out] : fit.likelihood.summaries()) {
     result.rows.push_back({name, source, fixed_point(events, 0), weight != events ? fmt::format("{:.6g}", weight) : "",
                            left_out > 0 ? fixed_point(left_out, 0) : ""});
+    if (hides_counts(fit)) result.rows.back() = {name, source, "withheld", "", ""};
   }
   result.drop_empty_columns();
   if (fit.degrees_of_freedom > 0)
@@ -26,8 +31,11 @@ inline table parts_table(const yield_fit& fit) {
 
 inline section data_section(const yield_fit& fit) {
   const auto write = [&fit](json& out) {
-    for (const auto& [name, source, events, weight, left_out] : fit.likelihood.summaries())
-      out["parts"][name] = {{"data", source}, {"events", events}, {"weight", weight}, {"left_out", left_out}};
+    for (const auto& [name, source, events, weight, left_out] : fit.likelihood.summaries()) {
+      json& entry =
+          out["parts"][name] = {{"data", source}, {"events", events}, {"weight", weight}, {"left_out", left_out}};
+      if (hides_counts(fit)) entry["events"] = entry["weight"] = nullptr;
+    }
     out["goodness"] = {
         {"chi2", fit.chi2}, {"degrees_of_freedom", fit.degrees_of_freedom}, {"chi2_p_value", fit.p_value}};
   };
@@ -71,7 +79,7 @@ AMP_INLINE document yield_document(const yield_model& model, const yield_fit* fi
   std::vector<named_measurement> values = fit->values;
   if (studies.systematics) studies.systematics->add_to(values);
   append(all.sections, {data_section(*fit), values_section(*fit, values, yield_problem(model).quantities({}))});
-  if (std::isfinite(fit->nll)) all.sections.push_back(projections_section(*fit));
+  if (std::isfinite(fit->nll) && !hides_counts(*fit)) all.sections.push_back(projections_section(*fit));
   return all;
 }
 
@@ -80,9 +88,10 @@ auto rendered(const yield_results& results, const auto& render) {
   study_results studies{results.fit,  results.intervals, {}, {}, results.limits, results.scan, {},
                         results.toys, results.origin};
   if (!results.significances.empty()) studies.significance = {results.significances, {}};
-  const yield_model& model = results.final_model();
-  return render(
-      with_studies(yield_document(model, results.fit ? &*results.fit : nullptr, studies), model.parameters(), studies));
+  studies = veil(results.fit ? yield_problem(*results.fit) : yield_problem(results.model))(studies);
+  const yield_model model = shown_model(results.final_model());
+  const std::optional<yield_fit> fit = results.fit ? std::optional(shown_fit(*results.fit)) : std::nullopt;
+  return render(with_studies(yield_document(model, fit ? &*fit : nullptr, studies), model.parameters(), studies));
 }
 
 }  // namespace detail
