@@ -275,3 +275,11 @@ TEST_CASE("a joint fit is blind in every mode, with the offsets of the modes alo
   CHECK_THAT(value_in(program.result_of("describe --from @shared.json --phrase sesame --unblind"), "tau"),
              WithinRel(value_in(open, "tau"), 1e-12));
 }
+
+TEST_CASE("a value is moved only once it has left the one that the user gave", "[blinding]") {
+  lifetime model;
+  model.blind("tau", "sesame", 1);
+  const auto shown = [&](double tau) { return value_in(json::parse(to_json(model.set("tau", tau))), "tau"); };
+  CHECK(shown(1 + 1e-12) == 1 + 1e-12);
+  CHECK(std::abs(shown(1.001) - 1.001) >= 0.25);
+}
