@@ -104,7 +104,7 @@ class column_plan {
   void declare(parameter& p, const std::string& name, double low = -unbounded, double high = unbounded) {
     if (p.name.empty()) p.name = name;
     limited_.push_back(param(p.name, p.value).bounded(low, high));
-    p.role = parameter_role::shape;
+    p.role = name.ends_with(".yield") ? parameter_role::yield : parameter_role::shape;
     leaves_.add_parameter(p = narrowed(p, low, high));
   }
 
