@@ -136,7 +136,8 @@ inline std::string variable_label(const std::string& variable, const reaction& p
                            (sets[1] == process.all() ? "" : " in " + particles_label(process, sets[1]));
     return variable.starts_with("cos") ? "cos θ(" + of + ")" : "φ(" + of + ") [rad]";
   }
-  const auto [particles, squared] = invariant::named(variable, process);
+  const auto [particles, squared, plot, is_angle] = invariant::named(variable, process);
+  if (plot) return (is_angle ? "θ′(" : "m′(") + particles_label(process, particles) + ")";
   return (squared ? "m²(" : "m(") + particles_label(process, particles) + (squared ? ") [GeV²/c⁴]" : ") [GeV/c²]");
 }
 
