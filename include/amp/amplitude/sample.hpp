@@ -25,6 +25,7 @@ struct sample_origin {
   std::vector<background_estimate> backgrounds = {};      ///< Those that the model has: see column_density.hpp.
   /// Of a meson that mixes, once its times are integrated over: the tag that would give the same |M|².
   std::shared_ptr<const resolved_tag> as_tagged = {};
+  event_function efficiency = {};  ///< That which the simulated events were weighted by.
 };
 
 /// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at

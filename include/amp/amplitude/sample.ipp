@@ -12,6 +12,7 @@
 #include <amp/amplitude/flavour_split.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
+#include <amp/amplitude/map_range.hpp>
 #include <amp/amplitude/ordered_functions.hpp>
 #include <amp/amplitude/pair_loading.hpp>
 #include <amp/amplitude/sample.hpp>
@@ -71,12 +72,13 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   group.data = source_of(loaded_events::of(group.data, process, columns_of(group, model), team));
   if (model.columns() != nullptr) group = model.columns()->selected(std::move(group), model);
   follow_region(group);
-  follow_order(*group.data.loaded, process,
-               {&group.efficiency, &group.selection, std::get_if<event_function>(&group.background)});
+  follow_order(*group.data.loaded, process, {&group.efficiency, &group.selection}, group.background);
   const auto select = [&](const event_source& source) {
     return selected(source, group.selection, "selection", wanted, process, team);
   };
-  group.data = selected(select(group.data), group.efficiency, "efficiency", wanted, process, team);
+  group.data = select(group.data);
+  require_within(group.efficiency, "efficiency", *group.data.loaded, process);
+  group.data = selected(group.data, group.efficiency, "efficiency", wanted, process, team);
   if (group.efficiency) {
     if (process.mass_range)
       throw input_error(group.data.name +
@@ -92,6 +94,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
     group.origin.has_drawn_columns = !simulated.table.columns.empty();
     group.mc = source_of(std::move(simulated));
     group.origin.mc_is_simulated = true;
+    group.origin.efficiency = group.efficiency;
   } else {
     group.mc = select(group.mc);
   }
@@ -154,6 +157,7 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     require_clear_order(as_counts(histogram->counts).value_or(histogram->counts), map_content::counts, process,
                         order_of(*loaded.data.loaded, process), loaded.mc.loaded.get());
   }
+  require_within(loaded.background, *loaded.data.loaded, loaded.mc.loaded.get(), process);
   const auto data_events = static_cast<double>(loaded.data.processes.sum(loaded.data.loaded->size()));
   const double sensitivity = background_events_in(data_events, loaded.purity) / std::sqrt(data_events);
   loaded.background = selected_background(loaded.background, selection, model, team);
