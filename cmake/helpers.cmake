@@ -21,7 +21,7 @@ function(amp_root_executable name source)
   target_include_directories(${name} SYSTEM PRIVATE ${incdir})
 
   target_link_directories(${name} PRIVATE ${libdir})
-  target_link_libraries(${name} PRIVATE -lCore -lRIO -lTree -lTreePlayer -lPhysics -lGenVector)
+  target_link_libraries(${name} PRIVATE -lCore -lRIO -lHist -lTree -lTreePlayer -lPhysics -lGenVector)
   target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
   if(EXISTS ${libdir}/libROOTNTuple.so)
     target_link_libraries(${name} PRIVATE -lROOTNTuple)

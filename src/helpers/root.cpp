@@ -1,6 +1,7 @@
-// amp-root: reads ROOT's trees and RNTuples for amp, and writes trees.
+// amp-root: reads ROOT's trees, RNTuples and histograms for amp, and writes trees.
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include <TSystem.h>
 
 #include "ntuple_table.hpp"
+#include "root_histogram.hpp"
 #include "tree_table.hpp"
 
 namespace {
@@ -18,16 +20,25 @@ using namespace amp::helpers;
 /// Whether each is an RNTuple, by its path.
 using table_kinds = std::map<std::string, bool>;
 
-void find_tables(TDirectory& directory, const std::string& prefix, table_kinds& found) {
+/// Calls use(path, class) for each object, in any folder.
+void for_each_key(TDirectory& directory, const std::string& prefix,
+                  const std::function<void(const std::string&, const std::string&)>& use) {
   for (TObject* each : *directory.GetListOfKeys()) {
     const auto& key = dynamic_cast<TKey&>(*each);
     const std::string type = key.GetClassName();
-    const bool is_ntuple = type.ends_with("::RNTuple");
-    if (is_ntuple || type == "TTree" || type == "TNtuple" || type == "TNtupleD")
-      found[prefix + key.GetName()] = is_ntuple;
+    use(prefix + key.GetName(), type);
     if (type == "TDirectoryFile")
-      find_tables(*directory.GetDirectory(key.GetName()), prefix + key.GetName() + "/", found);
+      for_each_key(*directory.GetDirectory(key.GetName()), prefix + key.GetName() + "/", use);
   }
+}
+
+table_kinds tables_in(TFile& file) {
+  table_kinds found;
+  for_each_key(file, "", [&](const std::string& path, const std::string& type) {
+    const bool is_ntuple = type.ends_with("::RNTuple");
+    if (is_ntuple || type == "TTree" || type == "TNtuple" || type == "TNtupleD") found[path] = is_ntuple;
+  });
+  return found;
 }
 
 /// The tree of which all the others are friends, or nothing.
@@ -50,8 +61,7 @@ void open_table(const std::string& path, const std::string& wanted, const std::f
   if (file.IsZombie()) throw fault("ROOT cannot open it: " + take_error());
   if (file.TestBit(TFile::kRecovered) || !first_error.empty())
     throw fault("it was cut short or not closed, so events may be missing");
-  table_kinds all;
-  find_tables(file, "", all);
+  const table_kinds all = tables_in(file);
   if (all.empty()) throw no_table("it holds no TTree and no RNTuple");
   std::string list;
   for (const auto& [name, is_ntuple] : all) list += (list.empty() ? "" : ", ") + name;
@@ -67,6 +77,25 @@ void open_table(const std::string& path, const std::string& wanted, const std::f
   if (tree == nullptr) throw no_table("it has no tree '" + name + "', but " + list);
   tree_table columns(*tree);
   use(columns);
+}
+
+void open_histogram(const std::string& path, const std::string& wanted) {
+  TFile file(path.c_str(), "READ");
+  if (file.IsZombie()) throw fault("ROOT cannot open it: " + take_error());
+  std::set<std::string> all;
+  for_each_key(file, "", [&](const std::string& name, const std::string& type) {
+    if (type.starts_with("TH1") || type.starts_with("TH3") || type.starts_with("TProfile") ||
+        (type.starts_with("TH2") && type != "TH2Poly"))
+      all.insert(name);
+  });
+  if (all.empty()) throw fault("it holds no TH1, TH2 or TH3");
+  std::string list;
+  for (const std::string& name : all) list += (list.empty() ? "" : ", ") + name;
+  const std::string name = wanted.empty() ? list : wanted;
+  if (!all.contains(name)) throw fault("it holds the histograms " + list + "; choose one as FILE.root:NAME");
+  const auto* histogram = file.Get<TH1>(name.c_str());
+  if (histogram == nullptr) throw fault("the histogram '" + name + "' is damaged: " + take_error());
+  send_histogram(*histogram);
 }
 
 void write_tree(const std::string& path, const std::vector<std::string>& names, const row_feed& next) {
@@ -95,5 +124,5 @@ int main(int argc, char** argv) {
          1);  // NOLINT(concurrency-mt-unsafe)
   gSystem->ResetSignals();
   SetErrorHandler(keep_error);
-  return run({"ROOT", open_table, write_tree}, {argv + 1, argv + argc});
+  return run({"ROOT", open_table, write_tree, open_histogram}, {argv + 1, argv + argc});
 }

@@ -203,10 +203,13 @@ struct file_format {
   /// It calls `use` with the table of this name, or with the file's only one.
   void (*open)(const std::string& path, const std::string& table_name, const std::function<void(table&)>& use);
   void (*write)(const std::string& path, const std::vector<std::string>& names, const row_feed& next);
+  /// It sends the histogram of this name, or the file's only one.
+  void (*histogram)(const std::string& path, const std::string& name) = nullptr;
 };
 
 inline int run(const file_format& format, const std::vector<std::string>& words) {
-  const bool reads = words.size() >= 3 && words[0] == "read";
+  const bool wants_histogram = words.size() == 3 && words[0] == "histogram" && format.histogram != nullptr;
+  const bool reads = wants_histogram || (words.size() >= 3 && words[0] == "read");
   if (!reads && (words.size() != 2 || words[0] != "write")) {
     std::cerr << "This program is started by amp, to read and write " << format.name << " files.\n";
     return 2;
@@ -219,7 +222,9 @@ inline int run(const file_format& format, const std::vector<std::string>& words)
     std::_Exit(0);
   };
   try {
-    if (reads) {
+    if (wants_histogram) {
+      format.histogram(words[1], words[2]);
+    } else if (reads) {
       format.open(words[1], words[2],
                   [&](table& source) { table_server(source).serve({words.begin() + 3, words.end()}); });
     } else {

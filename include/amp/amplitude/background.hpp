@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <amp/amplitude/event_function.hpp>
+#include <amp/amplitude/square_dalitz.hpp>
 #include <amp/core/thread_team.hpp>
 #include <amp/events/event_source.hpp>
 
@@ -64,12 +65,16 @@ struct background_histogram {
 };
 
 /// By default the events' column `background`. A function is B itself, so 1 is a flat background.
-using background_shape = std::variant<std::monostate, event_function, kernel_estimate, background_histogram>;
+using background_shape =
+    std::variant<std::monostate, event_function, kernel_estimate, background_histogram, square_dalitz>;
 
 namespace detail {
 
 /// Whether it is the default.
 inline bool is_column(const background_shape& shape) { return std::holds_alternative<std::monostate>(shape); }
+
+/// The pair of a square Dalitz plot that it is written in, or nothing.
+AMP_INLINE std::string square_pair_of(const background_shape& shape);
 
 /// A histogram is taken as exact, unless it is given a `sensitivity`: see histogram_shape::with_noise.
 AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,

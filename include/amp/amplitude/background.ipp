@@ -7,6 +7,7 @@
 #include <amp/amplitude/histogram_counts.hpp>
 #include <amp/amplitude/histogram_shape.hpp>
 #include <amp/amplitude/kernel_product.hpp>
+#include <amp/amplitude/square_density.hpp>
 
 namespace amp {
 namespace detail {
@@ -29,6 +30,24 @@ AMP_INLINE background_estimate estimate_by_kernels(const kernel_estimate& estima
   return {function, std::make_shared<const loaded_events>(std::move(observed))};
 }
 
+AMP_INLINE event_function estimate_in_square(const square_dalitz& density, const reaction& process,
+                                             const loaded_events& mc, thread_team& team) {
+  return as_function([shape = std::make_shared<const square_density>(density, process, mc, team)](
+                         const event_block& block) { return (*shape)(block); });
+}
+
+AMP_INLINE std::string square_pair_of(const background_shape& shape) {
+  if (const auto* density = std::get_if<square_dalitz>(&shape)) return density->pair;
+  if (const auto* function = std::get_if<event_function>(&shape)) return function->square_pair();
+  std::vector<std::string> variables;
+  if (const auto* estimate = std::get_if<kernel_estimate>(&shape)) variables = estimate->variables;
+  if (const auto* histogram = std::get_if<background_histogram>(&shape))
+    variables = mapped(histogram->counts.axes, &map_axis::variable);
+  std::string pair;
+  for (const std::string& name : variables) pair = square_pair_in(name).empty() ? pair : square_pair_in(name);
+  return pair;
+}
+
 AMP_INLINE background_estimate estimate_background(const background_shape& shape, const reaction& process,
                                                    const event_source& accepted, thread_team& team,
                                                    double sensitivity) {
@@ -37,6 +56,7 @@ AMP_INLINE background_estimate estimate_background(const background_shape& shape
   const auto mc = loaded_events::of(as_monte_carlo(accepted), process, {.weight = true}, team);
   if (const auto* histogram = std::get_if<background_histogram>(&shape))
     return histogram->code.estimate(*histogram, process, *mc, sensitivity);
+  if (const auto* density = std::get_if<square_dalitz>(&shape)) return {density->code(*density, process, *mc, team)};
   const auto& estimate = std::get<kernel_estimate>(shape);
   return estimate.code(estimate, process, *mc, team);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -27,8 +28,16 @@ inline bool covers(const map_axis& axis, double low, double high, const reaction
          axis.edges.back() - axis.edges.front() <= 20 * range;
 }
 
-/// For each axis of a map, the axis that it becomes.
-using axis_images = std::vector<std::size_t>;
+/// The axis of a map that another becomes. An exchange of its own pair reverses θ′.
+struct axis_image {
+  std::size_t axis;
+  bool is_reversed = false;
+
+  auto operator<=>(const axis_image&) const = default;
+};
+
+/// One for each axis.
+using axis_images = std::vector<axis_image>;
 
 /// Checks the form of a map, and finds the indices of events among its values. An event has one for each of its images
 /// that keep the order in which the map was filled.
@@ -56,6 +65,7 @@ class bin_finder {
       throw input_error("a map has a variance that is negative or not finite");
   }
 
+  [[nodiscard]] const particle_order& order() const { return order_; }
   [[nodiscard]] bool is_folded() const { return !order_.rules.empty(); }
 
   [[nodiscard]] std::size_t index_on(std::size_t axis, std::size_t bin) const {
@@ -70,7 +80,10 @@ class bin_finder {
 
   [[nodiscard]] std::size_t image_of(std::size_t bin, const axis_images& images) const {
     std::size_t image = 0;
-    for (std::size_t a = 0; a < images.size(); ++a) image += index_on(a, bin) * strides_[images[a]];
+    for (std::size_t a = 0; a < images.size(); ++a) {
+      const std::size_t index = index_on(a, bin);
+      image += (images[a].is_reversed ? axes_[a].edges.size() - 2 - index : index) * strides_[images[a].axis];
+    }
     return image;
   }
 

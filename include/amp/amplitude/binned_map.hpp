@@ -10,18 +10,19 @@ namespace amp {
 
 /// One direction of a map: an invariant, and the edges of its bins.
 struct map_axis {
-  std::string variable;  ///< "m23", "s12" and so on: see events/invariant.hpp.
+  std::string variable;  ///< "m23", "s12", "mprime" and so on: see events/invariant.hpp.
   std::vector<double> edges;
 };
 
-/// A histogram in invariants. An event belongs to its bin, or to the nearest one. Using it throws if an axis does not
-/// cover its variable's range, as when it is in MeV or of the mass's square.
+/// A histogram in invariants. As a function it is interpolated: see map_interpolation.hpp. Using it throws if an axis
+/// does not cover its variable's range, as when it is in MeV or of the mass's square.
 struct binned_map {
   std::vector<map_axis> axes;
   std::vector<double> values;          ///< The last axis runs fastest, as in NumPy.
-  std::vector<double> variances = {};  ///< Of a background's weighted counts: each bin's sum of squared weights.
+  std::vector<double> variances = {};  ///< Of the values. For weighted counts, each bin's sum of squared weights.
   /// How identical particles were ordered when it was filled, as "s12 < s23" or "none". By default the map shows it.
   std::string order = {};
+  bool interpolate = true;  ///< Otherwise, as a function, it has one value in each bin.
 
   /// From a Boost.Histogram, with a variable for each of its axes.
   template <class Histogram>

@@ -40,6 +40,16 @@ class event_momenta {
   std::size_t lane_;
 };
 
+namespace detail {
+
+/// How the maps of a function are taken.
+struct map_use {
+  bool as_labels = false;
+  std::uint64_t draw = 0;  ///< Unless it is 0, their bins are redrawn within their errors.
+};
+
+}  // namespace detail
+
 /// A number, a map or a lambda converts to it: `[](auto p) { return 1 - 0.1 * mass2(p[1] + p[2]); }`. The lambda works
 /// on plain doubles, and several threads call it at once. Functions add and multiply.
 class event_function {
@@ -55,7 +65,7 @@ class event_function {
   template <class Function>
     requires std::is_invocable_r_v<double, const Function&, event_momenta>
   event_function(Function function)
-      : bind_([function = std::move(function)](const reaction& /*process*/, bool /*as_labels*/) -> bound {
+      : bind_([function = std::move(function)](const reaction& /*process*/, detail::map_use /*use*/) -> bound {
           return [function](const detail::event_block& block) {
             detail::column values{};
             for (std::size_t lane = 0; lane < block.size; ++lane)
@@ -64,11 +74,13 @@ class event_function {
           };
         }) {}
 
-  /// From a function of blocks that has to know the channel.
-  static event_function of_blocks(std::function<bound(const reaction&)> bind, std::uint64_t key = 0) {
+  /// From a function of blocks that has to know the channel, and perhaps is one of the square Dalitz plot of a pair.
+  static event_function of_blocks(std::function<bound(const reaction&)> bind, std::uint64_t key = 0,
+                                  std::string square_pair = {}) {
     event_function result;
-    result.bind_ = [bind = std::move(bind)](const reaction& process, bool /*as_labels*/) { return bind(process); };
+    result.bind_ = [bind = std::move(bind)](const reaction& process, detail::map_use /*use*/) { return bind(process); };
     result.key_ = key;
+    result.square_pair_ = std::move(square_pair);
     return result;
   }
 
@@ -80,9 +92,16 @@ class event_function {
   [[nodiscard]] const std::vector<std::shared_ptr<const binned_map>>& maps() const { return maps_; }
   /// Those that it reads beside the momenta.
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  /// Of a square Dalitz plot that it is written in, or empty.
+  [[nodiscard]] const std::string& square_pair() const { return square_pair_; }
+  /// With the bins of its maps redrawn within their errors. A map has the same values for the same `draw`, from 1.
+  [[nodiscard]] AMP_INLINE event_function redrawn(std::uint64_t draw) const;
+  /// The same function of events that are changed first.
+  [[nodiscard]] AMP_INLINE event_function
+  after(std::function<detail::event_block(const detail::event_block&)> change) const;
   /// None counts as 1. A map is the same for every order of identical particles, unless its numbers are labels.
   [[nodiscard]] bound bind(const reaction& process, bool as_labels = false) const {
-    return (bind_ ? *this : event_function(1)).bind_(process, as_labels);
+    return (bind_ ? *this : event_function(1)).bind_(process, {as_labels});
   }
 
   friend event_function with_columns(std::vector<std::string> names, event_function function);
@@ -94,9 +113,10 @@ class event_function {
  private:
   AMP_INLINE static event_function combined(const event_function& a, const event_function& b, bool product);
 
-  std::function<bound(const reaction&, bool as_labels)> bind_;
+  std::function<bound(const reaction&, detail::map_use)> bind_;
   std::vector<std::shared_ptr<const binned_map>> maps_;
   std::vector<std::string> columns_;
+  std::string square_pair_;
   std::uint64_t key_ = 0;
   bool is_constant_ = false;
 };
@@ -107,7 +127,15 @@ inline event_function with_columns(std::vector<std::string> names, event_functio
   return function;
 }
 
-/// 0 where the invariant ("m23", "s12", …) lies between `low` and `high`, and 1 elsewhere. It holds for every
+namespace detail {
+
+inline event_function as_function(event_function::bound function) {
+  return event_function::of_blocks([function = std::move(function)](const reaction& /*process*/) { return function; });
+}
+
+}  // namespace detail
+
+/// 0 where the invariant ("m23", "s12", "mprime", …) lies between `low` and `high`, and 1 elsewhere. It holds for every
 /// combination of identical particles.
 AMP_INLINE event_function veto(const std::string& invariant, double low, double high);
 

@@ -47,9 +47,20 @@ inline loaded_events where_positive(const loaded_events& events, const std::vect
 
 /// Those events, with their weights multiplied by their factors.
 inline loaded_events reweighted(loaded_events events, const std::vector<double>& factors) {
+  events.efficiency = {};
   events.table.weights.resize(events.size(), 1);
   for (std::size_t e = 0; e < factors.size(); ++e) events.table.weights[e] *= factors[e];
   return events.processes.any(std::ranges::count(factors, 0) != 0) ? where_positive(events, factors) : events;
+}
+
+/// The same for accepted events and a further factor of their efficiency. If that was known, it still is.
+inline loaded_events reweighted(loaded_events accepted, const event_function& factor, const std::string& what,
+                                const reaction& process, thread_team& team) {
+  const std::vector<double> factors = values_of(factor, what, accepted, process, team);
+  const event_function::bound before = accepted.efficiency;
+  accepted = reweighted(std::move(accepted), factors);
+  if (before && factor.columns().empty()) accepted.efficiency = (as_function(before) * factor).bind(process);
+  return accepted;
 }
 
 }  // namespace amp::detail

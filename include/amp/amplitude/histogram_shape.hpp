@@ -14,19 +14,17 @@
 #include <amp/amplitude/histogram_noise.hpp>
 #include <amp/amplitude/map_order.hpp>
 #include <amp/amplitude/map_symmetries.hpp>
+#include <amp/amplitude/square_reference.hpp>
 
 namespace amp::detail {
 
 class histogram_shape {
  public:
   histogram_shape(const binned_map& map, const reaction& process, const loaded_events& accepted)
-      : process_(process),
-        bins_(map, finder_for(map, map_content::counts, process, &accepted), accepted),
-        whole_plot_(unfolded(bins_, process)),
-        interpolation_(whole_plot_) {}
+      : histogram_shape(map, finder_for(map, map_content::counts, process, &accepted), process, accepted) {}
 
   /// With the counts taken as exact.
-  [[nodiscard]] event_function exact() const { return steps(0) + interpolation_.departure(true); }
+  [[nodiscard]] event_function exact() const { return reference_ * (steps(0) + interpolation_.departure(true)); }
 
   /// The map is from `counts_or_shape`. `sensitivity` is the data's background events over the root of
   /// all their events. The bias from the counts' noise, in standard deviations, is below that over the mean count.
@@ -42,9 +40,9 @@ class histogram_shape {
     if (sensitivity * filled_an_event > 0.1) {
       // The fit's own shape has steps, so that a count can be left out of it. The correction makes up for them. A
       // quarter of a count in a typical bin keeps it positive.
-      shape = steps(0.25 * filled_an_event);
-      noise.of_counts = steps(0) + interpolation_.departure(false);
-      noise.left_out = shape + -1 * own_part();
+      shape = reference_ * steps(0.25 * filled_an_event);
+      noise.of_counts = reference_ * (steps(0) + interpolation_.departure(false));
+      noise.left_out = shape + -1 * reference_ * own_part();
     }
     thread_team alone(1);
     noise.representatives.table.background = values_of(shape, "background", noise.representatives, process_, alone);
@@ -52,6 +50,19 @@ class histogram_shape {
   }
 
  private:
+  histogram_shape(const binned_map& map, const bin_finder& find, const reaction& process, const loaded_events& accepted)
+      : process_(process),
+        reference_(square_reference(map, find, accepted, process)),
+        with_reference_(reference_ ? weighted_by(reference_, accepted, process) : loaded_events{}),
+        bins_(map, find, reference_ ? with_reference_ : accepted),
+        whole_plot_(unfolded(bins_, process)),
+        interpolation_(whole_plot_) {}
+
+  static loaded_events weighted_by(const event_function& factor, const loaded_events& events, const reaction& process) {
+    thread_team alone(1);
+    return reweighted(events, values_of(factor, "Jacobian", events, process, alone));
+  }
+
   /// Where every exchange of identical particles turns bins into bins, each gets the mean of its images' counts. A
   /// bin then has the same neighbours, in whatever order the histogram was filled.
   static histogram_bins unfolded(const histogram_bins& bins, const reaction& process) {
@@ -77,9 +88,18 @@ class histogram_shape {
     std::vector<narrow_band> bands;
     for (std::size_t a = 0; a < bins_.map.axes.size(); ++a) {
       std::vector<std::size_t> same{a};
-      for (const axis_images& images : symmetries) find_or_add(same, whole_plot_.find.is_folded() ? a : images[a]);
-      if (std::ranges::min(same) == a)
-        append(bands, narrow_bands_along(a, whole_plot_, static_cast<double>(same.size())));
+      bool is_reversed = false;
+      for (const axis_images& images : whole_plot_.find.is_folded() ? std::vector<axis_images>{} : symmetries) {
+        find_or_add(same, images[a].axis);
+        is_reversed = is_reversed || images[a].is_reversed;
+      }
+      if (std::ranges::min(same) != a) continue;
+      const std::size_t last = bins_.map.axes[a].edges.size() - 2;
+      for (narrow_band band : narrow_bands_along(a, whole_plot_, static_cast<double>(same.size()))) {
+        // A band in θ′ and its mirror image are one.
+        if (is_reversed && 2 * band.row < last) band.excess *= 2;
+        if (!is_reversed || 2 * band.row <= last) bands.push_back(band);
+      }
     }
     return bands;
   }
@@ -112,6 +132,8 @@ class histogram_shape {
   }
 
   const reaction& process_;
+  event_function reference_;      ///< A factor of the shape, or none: see square_reference.hpp.
+  loaded_events with_reference_;  ///< The accepted events, weighted by it.
   histogram_bins bins_;
   histogram_bins whole_plot_;
   bin_interpolation interpolation_;

@@ -8,7 +8,7 @@
 namespace amp {
 
 /// Reads JSON: {"axes": [{"variable": "s13", "edges": […]}, …], "values": [[…], …]}, with a level of `values` for each
-/// axis.
+/// axis. Or a ROOT histogram, as "FILE.root:NAME" or "FILE.root:NAME:s13:s23".
 AMP_INLINE binned_map map_file(const std::filesystem::path& path);
 
 }  // namespace amp

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <amp/amplitude/map_file.hpp>
+#include <amp/amplitude/root_map.hpp>
 #include <amp/core/json_file.hpp>
 #include <amp/core/named_files.hpp>
 
@@ -28,6 +29,11 @@ inline void append_entries(std::vector<double>& entries, const json& lists, cons
 
 AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
   detail::named_files::add(path.string());
+  if (path.extension() == ".root" || path.string().find(".root:") != std::string::npos) {
+    const std::vector<detail::listed_file> files = detail::files_in(path.string());
+    if (files.size() > 1) throw input_error(path.string() + ": a map is one histogram of one file");
+    return detail::root_map(files[0]);
+  }
   binned_map map;
   detail::read_json(path, "a map with 'axes' and 'values'", [&](const detail::json& saved) {
     for (const auto& axis : saved.at("axes"))
@@ -35,6 +41,7 @@ AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
     detail::append_entries(map.values, saved.at("values"), "values", map);
     if (saved.contains("variances")) detail::append_entries(map.variances, saved["variances"], "variances", map);
     map.order = saved.value("order", "");
+    map.interpolate = saved.value("interpolate", true);
   });
   return map;
 }

@@ -181,8 +181,14 @@ class order_search {
   /// That an axis is below one of its equivalents, or below them all; and the same for above.
   [[nodiscard]] std::vector<std::vector<order_rule>> candidates() const {
     std::vector<std::vector<order_rule>> all;
+    std::vector<invariant> masses;
     for (const map_axis& axis : map_.axes) {
-      const invariant own{invariant::named(axis.variable, process_).particles, true};
+      const invariant variable = invariant::named(axis.variable, process_);
+      // Any order folds a square plot: θ′ < 1/2 is s13 < s23.
+      append(masses,
+             variable.plot ? invariant::all_of(process_, true) : std::vector{invariant{variable.particles, true}});
+    }
+    for (const invariant& own : masses) {
       for (const auto side : {&order_rule::lower, &order_rule::higher}) {
         std::vector<order_rule> rules = order_rule::all_of(process_);
         std::erase_if(rules, [&](const order_rule& rule) { return rule.*side != own; });
@@ -252,9 +258,10 @@ inline bin_finder finder_for(const binned_map& map, map_content content, const r
     const auto [low, high] =
         is_folded ? search->range_of(variable) : std::pair(variable.low(process), variable.high(process));
     if (covers(axis, low, high, process)) continue;
-    throw input_error(fmt::format(
-        "the axis {0} of a map runs from {1} to {2}, and {0} itself from {3:.4f} to {4:.4f}, in GeV{5}", axis.variable,
-        axis.edges.front(), axis.edges.back(), low, high, is_folded ? ", with the identical particles ordered" : ""));
+    throw input_error(
+        fmt::format("the axis {0} of a map runs from {1} to {2}, and {0} itself from {3:.4f} to {4:.4f}{5}{6}",
+                    axis.variable, axis.edges.front(), axis.edges.back(), low, high, variable.unit_text(),
+                    is_folded ? ", with the identical particles ordered" : ""));
   }
   return is_folded ? bin_finder(map, process, search->order()) : find;
 }

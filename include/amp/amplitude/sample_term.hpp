@@ -19,6 +19,7 @@
 
 #include <amp/amplitude/coverage.hpp>
 #include <amp/amplitude/histogram_noise.hpp>
+#include <amp/amplitude/jacobian_check.hpp>
 #include <amp/amplitude/normalisation.hpp>
 #include <amp/amplitude/quadratic_form.hpp>
 #include <amp/amplitude/sample.hpp>
@@ -78,8 +79,12 @@ struct sample_term {
     check_columns(data_reader, mc_reader, wanted.background);
     occupancy in_data(model.process());
     occupancy in_mc(model.process());
+    jacobian_check jacobians(model.process(), !group.origin.mc_is_simulated);
     data_reader.observer = [&](const event_chunk& chunk) { in_data.add(chunk); };
-    mc_reader.observer = [&](const event_chunk& chunk) { in_mc.add(chunk); };
+    mc_reader.observer = [&](const event_chunk& chunk) {
+      in_mc.add(chunk);
+      jacobians.add(chunk);
+    };
     auto data = read_data(data_reader, expansion, model, team);
     check_folding(data_reader, model);
     const double leverage = leverage_of(data->totals);
@@ -91,6 +96,7 @@ struct sample_term {
       mc = std::make_shared<const event_cache>(cache_events(mc_reader, expansion, model, team, true));
     normalisation norm =
         mc ? normalisation(mc, expansion.basis, model, needs, team) : normalisation(mc_reader, expansion, model, team);
+    jacobians.require_once(mc_reader.name(), mc_reader.processes());
     for (auto& note : check_totals(data_reader, data->totals, mc_reader, norm.totals())) find_or_add(notes, note);
     in_data.add_over(data_reader.processes());
     in_mc.add_over(mc_reader.processes());

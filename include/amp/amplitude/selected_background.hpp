@@ -36,6 +36,7 @@ inline background_shape selected_background(background_shape shape, const event_
     estimate->events = selected(estimate->events, selection, "selection", {.weight = true}, model.process(), team);
   if (auto* histogram = std::get_if<background_histogram>(&shape))
     histogram->counts = histogram->code.selected(histogram->counts, selection, model, team);
+  if (auto* density = std::get_if<square_dalitz>(&shape)) density->selection *= selection;
   return shape;
 }
 

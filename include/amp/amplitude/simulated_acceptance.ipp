@@ -7,6 +7,7 @@
 
 #include <amp/amplitude/function_values.hpp>
 #include <amp/amplitude/sample.hpp>
+#include <amp/amplitude/square_mixture.hpp>
 #include <amp/model/quasi_random_events.hpp>
 
 namespace amp::detail {
@@ -14,7 +15,9 @@ namespace amp::detail {
 AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
                                               std::size_t data_events, thread_team& team) {
   for (const auto& term : model.term_names()) model.switch_on(term);
-  const quasi_random_events source(phase_space_mixture(model), random_stream(0, random_purpose::normalisation, 0));
+  phase_space_mixture mixture(model);
+  if (square_plot::is_usual_for(model.process())) mixture = with_square_maps(mixture, model.process());
+  const quasi_random_events source(mixture, random_stream(0, random_purpose::normalisation, 0));
   // Beyond three bodies, quasi-random points are not much better than random ones.
   const bool dalitz = model.process().is_dalitz_plot();
   const std::size_t wanted =
@@ -33,8 +36,8 @@ AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event
   events = events.chosen(order);
   const double volume = std::accumulate(events.table.weights.begin(), events.table.weights.end(), 0.0);
   for (double& weight : events.table.weights) weight /= volume;
-  const auto factors = values_of(efficiency, "efficiency", events, model.process(), team);
-  return reweighted(std::move(events), factors);
+  events.efficiency = event_function(1).bind(model.process());
+  return reweighted(std::move(events), efficiency, "efficiency", model.process(), team);
 }
 
 }  // namespace amp::detail

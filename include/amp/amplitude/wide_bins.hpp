@@ -40,8 +40,11 @@ inline std::string too_wide_bins(std::vector<influence_list> lists, const real_m
       bands, {}, [&](const influence_list& each) { return of_parameters({each})(worst, worst); });
   return fmt::format(
       "the bins of the background's histogram are too wide for its band in {}: where in them it lies could move {} by "
-      "{:.1f} errors. Give finer bins there, or the events themselves for a kernel estimate",
-      cause->band, floating[worst].name, ratios[worst]);
+      "{:.1f} errors. Give finer bins there, or the events themselves for a kernel estimate{}",
+      cause->band, floating[worst].name, ratios[worst],
+      cause->band.find("prime") == std::string::npos
+          ? ". At the edges of a Dalitz plot, bins in the square plot (mprime, thetaprime) are the finer ones"
+          : "");
 }
 
 }  // namespace amp::detail

@@ -147,7 +147,7 @@ inline void run_generate(session& run, const analysis_setup& setup) {
 
   const generate_options options{given.flat,     given.seed,        given.threads,   kind.efficiency,
                                  kind.selection, kind.purity.value, kind.background, run.output.on_progress(),
-                                 kind.tag,       kind.pair_state};
+                                 kind.tag,       kind.pair_state,   given.square};
   const auto [events, tags] = given.tag_out.empty() ? event_pairs{generate(model, given.count, options), {}}
                                                     : generate_pairs(model, given.count, options);
   if (!given.tag_out.empty()) {
@@ -157,10 +157,11 @@ inline void run_generate(session& run, const analysis_setup& setup) {
     run.output.say("Wrote the tags to " + given.tag_out + '\n');
   }
   write_events(given.out, events, model.process(), given.threads);
-  run.output.say(fmt::format(
-      "Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
-      given.flat ? "flat phase space" : "the model", kind.has_background() ? " and its background" : "",
-      kind.efficiency || kind.selection ? ", after the efficiency and vetoes," : "", given.out, given.seed));
+  const char* flat = given.square.empty() ? "flat phase space" : "a flat square Dalitz plot";
+  run.output.say(fmt::format("Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
+                             given.flat ? flat : "the model", kind.has_background() ? " and its background" : "",
+                             kind.efficiency || kind.selection ? ", after the efficiency and vetoes," : "", given.out,
+                             given.seed));
 }
 
 /// `setup` must outlive them.
@@ -175,6 +176,7 @@ inline std::vector<command> amplitude_commands(const analysis_setup& setup) {
   const auto of_generate = [](const option_list& add) {
     add.count("N", add.to.count, 1, 1e10, "The number of events")->required();
     add.flag("--flat", add.to.flat, "From flat phase space");
+    add_square(add, "--square", add.to.square, "With --flat: flat in the square Dalitz plot of this pair");
     add.text("--tag-out", add.to.tag_out, "FILE", "Where the events of a self-conjugate tag go");
     add_simulation(add);
     needs_out(add);

@@ -32,8 +32,14 @@ inline void add_event_file(const option_list& add) {
   add_general_reading(add);
 }
 
+/// An option whose value, the pair of a square Dalitz plot, may be left out.
+inline CLI::Option* add_square(const option_list& add, const char* name, std::string& pair, const char* help) {
+  return add.text(name, pair, "[PAIR]", help)->expected(0, 1)->default_str("12");
+}
+
 inline void add_acceptance(const option_list& add) {
-  add.text("--efficiency", add.to.efficiency, "FILE|flat", "In place of --mc: a JSON map, or 'flat'");
+  add.text("--efficiency", add.to.efficiency, "FILE|flat",
+           "In place of --mc: a map, in JSON or as FILE.root:NAME, or 'flat'");
   add.texts("--veto", add.to.vetoes, "m23=LOW:HIGH",
             "Leave out a range of a mass (m) or its square (s); particles count from 1");
 }
@@ -47,7 +53,7 @@ inline void add_binning(const option_list& add) {
 inline void add_simulation(const option_list& add) {
   add.ordered("Samples", "--purity", "P[:ERROR]|free", "The signal's share: fixed, constrained or free; by default 1");
   add.ordered("Samples", "--background-sample", "FILE", "Background events, for a kernel estimate of their shape");
-  add.ordered("Samples", "--background-histogram", "FILE", "Observed counts of the background, as a JSON map");
+  add.ordered("Samples", "--background-histogram", "FILE", "Observed counts of the background, as a map");
   add.flag("--flat-background", add.to.flat_background, "The background is flat, but for the efficiency");
   add.texts("--kernel-variables", add.to.kernel_variables, "s13,s23",
             "The invariants of the kernel estimate; by default all masses")
@@ -73,6 +79,9 @@ inline void add_sample_options(const option_list& add, bool needs_data) {
       ->take_all();
   add.flag("--plain-weights", add.to.plain_weights, "Give the likelihood of data with negative weights no floor");
   add_simulation(add);
+  add_square(add, "--mc-square", add.to.mc_reading.flat_in_square,
+             "The events of --mc were generated flat in the square Dalitz plot of this pair")
+      ->group("Reading");
   add_reading(add, "--mc-", add.to.mc_reading, "The same for --mc");
   add_reading(add, "--tag-", add.to.tag_reading, "The same for --tag-data and --tag-mc");
 }

@@ -23,6 +23,8 @@ struct generate_options {
   std::function<void(const progress&)> on_progress = {};
   std::string tag = {};  ///< As in a `sample`.
   c_parity pair_state = c_parity::odd;
+  /// With `flat`: flat in the square Dalitz plot of this pair, as "12". The events get their generator's density.
+  std::string square = {};
 };
 
 /// Independent, unweighted events distributed as ε |M|² dΦ, and ε B dΦ for the background, in the parent's rest frame.

@@ -11,6 +11,7 @@
 
 #include <amp/amplitude/sample.hpp>
 #include <amp/amplitude/selected_background.hpp>
+#include <amp/amplitude/square_mixture.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/trials.hpp>
 #include <amp/analysis/unweighting.hpp>
@@ -23,6 +24,11 @@ namespace amp {
 namespace detail {
 
 inline phase_space_mixture mixture_for(const target_density& target, const amplitude_model& model) {
+  if (target.plot) {
+    // Identical particles put the same density into the plots of the other pairs.
+    phase_space_mixture mixture = square_mixture(*target.plot, model.process());
+    return exchanges_of(model.process()).size() > 1 ? with_square_maps(mixture, model.process()) : mixture;
+  }
   return target.model ? phase_space_mixture(model) : phase_space_mixture(model.process());
 }
 
@@ -60,6 +66,7 @@ class event_generator {
     if (options.purity < 1 && options.flat) throw input_error("flat events have no background, so their purity is 1");
     if (!options.flat) signal_.model.emplace(model_);
     if (efficiency_) signal_.factor = efficiency_.bind(process);
+    if (!options.square.empty()) aim_at_square();
     if (is_column(options.background)) {
       if (options.purity == 1) return;
       throw input_error(
@@ -93,7 +100,13 @@ class event_generator {
   }
 
   [[nodiscard]] event_table signal(std::size_t count, std::uint64_t seed) const {
-    return events(count, signal_, options_.flat ? random_purpose::flat_generation : random_purpose::generation, seed);
+    loaded_events all{
+        "the simulated events",
+        events(count, signal_, options_.flat ? random_purpose::flat_generation : random_purpose::generation, seed)};
+    if (!generator_density_) return std::move(all.table);
+    thread_team team(options_.threads);
+    all.table.generator_density = values_of(generator_density_, "generator's density", all, model_.process(), team);
+    return std::move(all.table);
   }
 
   /// The signal and this many background events in the given order, with the column `background` if there is a shape.
@@ -112,7 +125,21 @@ class event_generator {
   }
 
  private:
-  [[nodiscard]] target_density background() const { return {.factor = (efficiency_ * shape_).bind(model_.process())}; }
+  void aim_at_square() {
+    if (!options_.flat) throw input_error("--square needs --flat");
+    const square_plot plot = square_plot::named(options_.square, model_.process());
+    generator_density_ =
+        square_dalitz([plot](double m, double theta) { return 1 / plot.jacobian(m, theta); }, plot.name());
+    signal_ = {.factor = (efficiency_ * generator_density_).bind(model_.process()), .plot = plot};
+  }
+
+  [[nodiscard]] target_density background() const {
+    target_density target{.factor = (efficiency_ * shape_).bind(model_.process())};
+    const std::string pair = square_pair_of(options_.background);
+    if (!pair.empty() && !std::holds_alternative<event_function>(options_.background))
+      target.plot = square_plot::named(pair, model_.process());
+    return target;
+  }
 
   [[nodiscard]] event_table events(std::size_t count, const target_density& target, random_purpose purpose,
                                    std::uint64_t seed) const {
@@ -125,6 +152,7 @@ class event_generator {
   generate_options options_;
   event_function efficiency_;
   event_function shape_;
+  event_function generator_density_;
   target_density signal_;
 };
 

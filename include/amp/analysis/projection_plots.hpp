@@ -16,6 +16,8 @@ inline std::string count_title(const mass_projection& mass, const reaction& proc
   if (mass.degree > 0)
     return fmt::format("Σ P{}({}) / ({:.3g} MeV/c²)", mass.degree, variable_label(mass.angle, process),
                        1000 * (mass.edges[1] - mass.edges[0]));
+  if (!square_pair_in(mass.variable).empty())
+    return fmt::format("{} / {:.3g}", mass.entries_per_event > 1 ? "Entries" : "Events", mass.edges[1] - mass.edges[0]);
   if (!mass.variable.starts_with('m')) return fmt::format("Events / {:.2g}", mass.edges[1] - mass.edges[0]);
   return fmt::format("{} / ({:.3g} MeV/c²)", mass.entries_per_event > 1 ? "Entries" : "Events",
                      1000 * (mass.edges[1] - mass.edges[0]));
@@ -86,7 +88,8 @@ class dalitz_sheet {
       sheet_.path(drawing::path_through(panel_.pixels(plot_.boundary)) + "Z", {.width = 1.2});
     sheet_.text({area.right() - 18, area.top + 26}, title, {19, "end"});
     panel_.frame();
-    return sheet_.finish(file_name_, "Dalitz plot: " + title, area.right() + margin, 502);
+    const char* kind = square_pair_in(plot_.variables[0]).empty() ? "Dalitz plot: " : "Square Dalitz plot: ";
+    return sheet_.finish(file_name_, kind + title, area.right() + margin, 502);
   }
 
   const dalitz_plot& plot_;
@@ -95,12 +98,12 @@ class dalitz_sheet {
   panel panel_;
 };
 
-inline std::vector<figure> dalitz_figures(const dalitz_plot& plot, const reaction& process) {
+inline std::vector<figure> dalitz_figures(const dalitz_plot& plot, const reaction& process, const std::string& stem) {
   const double highest = std::max(std::ranges::max(plot.fit), plot.events.empty() ? std::ranges::max(plot.data) : 0);
-  dalitz_sheet data(plot, process, "dalitz_data");
+  dalitz_sheet data(plot, process, stem + "_data");
   return {plot.events.empty() ? data.counts(plot.data, highest, "data") : data.dots("data"),
-          dalitz_sheet(plot, process, "dalitz_fit").counts(plot.fit, highest, "fit"),
-          dalitz_sheet(plot, process, "dalitz_pulls").pulls("pulls")};
+          dalitz_sheet(plot, process, stem + "_fit").counts(plot.fit, highest, "fit"),
+          dalitz_sheet(plot, process, stem + "_pulls").pulls("pulls")};
 }
 
 }  // namespace amp::detail

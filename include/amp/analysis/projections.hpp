@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,8 @@ struct fit_projections {
   std::vector<mass_projection> masses;        ///< Of every set of final particles, and then any angles.
   dalitz_plot plane;                          ///< In the two squared masses that hold most of the model's resonances.
   std::vector<mass_projection> moments = {};  ///< Of each helicity angle, against the mass of the state that decays.
+  /// For a beauty hadron's three bodies, or where a sample uses it. `masses` then has its m′ and θ′ too.
+  std::optional<dalitz_plot> square = {};
 };
 
 /// Of all samples together. The model is drawn by weighting their Monte Carlo events.
@@ -62,7 +65,7 @@ namespace detail {
 
 struct prediction;
 AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::vector<prediction> samples,
-                                          thread_team& team);
+                                          const std::string& square_pair, thread_team& team);
 
 }  // namespace detail
 

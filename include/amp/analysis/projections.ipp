@@ -154,11 +154,10 @@ class projector {
     return result;
   }
 
-  [[nodiscard]] dalitz_plot plane() const {
+  [[nodiscard]] dalitz_plot plane(const std::array<invariant, 2>& axes) const {
     constexpr std::size_t most_dots = 5000;
     const reaction& process = model_.process();
-    const auto axes = dalitz_axes(model_);
-    const bool has_outline = process.size() == 3 && !process.mass_range && process.long_lived.empty();
+    const bool has_outline = square_plot::exists_for(process);
     point_cloud data{2};
     point_cloud fit{2};
     std::vector<std::array<invariant, 2>> combinations;
@@ -197,7 +196,7 @@ class projector {
     }
     const bool as_dots = data.size() <= most_dots && std::ranges::count(data.weights, 1) == std::ssize(data.weights);
     for (std::size_t e = 0; as_dots && e < data.size(); ++e) result.events.push_back({data[e][0], data[e][1]});
-    if (has_outline) result.boundary = dalitz_boundary(process, axes);
+    if (has_outline && !axes[0].plot) result.boundary = dalitz_boundary(process, axes);
     return result;
   }
 
@@ -256,8 +255,21 @@ class projector {
   double weight_ratio_ = 1;
 };
 
+/// The pair of the square plot that the samples use, or else the usual one, or nothing.
+inline std::string shown_square(const reaction& process, const std::vector<sample>& samples) {
+  const auto of_events = [](const event_source& source) { return source.loaded ? source.loaded->square_pair : ""; };
+  for (const sample& group : samples) {
+    for (const std::string& pair :
+         {square_pair_of(group.background), group.efficiency.square_pair(), group.origin.efficiency.square_pair(),
+          of_events(group.mc), of_events(group.data), group.selection.square_pair()}) {
+      if (!pair.empty()) return pair;
+    }
+  }
+  return square_plot::is_usual_for(process) && !decay_angles::of(process) ? "12" : "";
+}
+
 AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::vector<prediction> samples,
-                                          thread_team& team) {
+                                          const std::string& square_pair, thread_team& team) {
   const projector source(fitted, std::move(samples));
   const auto angles = decay_angles::of(fitted.process());
   auto variables = invariant::all_of(fitted.process(), false);
@@ -268,6 +280,13 @@ AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::ve
     return (v.particles & ~shown) != 0 ||
            std::ranges::min(v.equivalents(fitted.process()), {}, &invariant::particles) != v;
   });
+  std::optional<dalitz_plot> square;
+  if (!square_pair.empty()) {
+    const square_plot plot = square_plot::named(square_pair, fitted.process());
+    const std::array axes{invariant::of_square(plot, false), invariant::of_square(plot, true)};
+    variables.insert(variables.end(), axes.begin(), axes.end());
+    square = source.plane(axes);
+  }
   std::vector<std::function<mass_projection()>> wanted;
   for (const invariant& variable : variables) wanted.emplace_back([&, variable] { return source.mass(variable); });
   for (const shown_vertex& vertex : shown_vertices(fitted)) {
@@ -280,7 +299,7 @@ AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::ve
   }
   std::vector<mass_projection> found(wanted.size());
   for_each_index(team, wanted.size(), [&](std::size_t /*worker*/, std::size_t k) { found[k] = wanted[k](); });
-  fit_projections result{{}, source.plane()};
+  fit_projections result{{}, source.plane(dalitz_axes(fitted)), {}, std::move(square)};
   for (mass_projection& each : found) (each.degree > 0 ? result.moments : result.masses).push_back(std::move(each));
   if (angles) std::ranges::move(source.semileptonic(*angles), std::back_inserter(result.masses));
   return result;
@@ -291,7 +310,8 @@ AMP_INLINE fit_projections projections_of(const amplitude_model& fitted, std::ve
 AMP_INLINE fit_projections project(const amplitude_model& fitted, const std::vector<sample>& samples,
                                    std::size_t threads) {
   detail::thread_team team(threads);
-  return detail::projections_of(fitted, detail::predictions(fitted, samples, team, true), team);
+  return detail::projections_of(fitted, detail::predictions(fitted, samples, team, true),
+                                detail::shown_square(fitted.process(), samples), team);
 }
 
 }  // namespace amp

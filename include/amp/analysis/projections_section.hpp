@@ -49,7 +49,8 @@ inline section projections_section(const fit_projections& found, const amplitude
   result.figures = [&] {
     std::vector<figure> all =
         mapped(found.masses, [&](const mass_projection& mass) { return mass_figure(mass, model); });
-    append(all, dalitz_figures(found.plane, model.process()));
+    append(all, dalitz_figures(found.plane, model.process(), "dalitz"));
+    if (found.square) append(all, dalitz_figures(*found.square, model.process(), "square_dalitz"));
     for (const mass_projection& moment : found.moments) all.push_back(mass_figure(moment, model));
     return all;
   };
@@ -60,6 +61,7 @@ inline section projections_section(const fit_projections& found, const amplitude
     for (const auto& mass : found.masses) out["masses"].push_back(mass_json(mass, model));
     for (const auto& moment : found.moments) out["moments"].push_back(mass_json(moment, model));
     out["dalitz"] = dalitz_json(found.plane, model.process());
+    if (found.square) out["square_dalitz"] = dalitz_json(*found.square, model.process());
   };
   return result;
 }

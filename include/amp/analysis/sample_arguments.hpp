@@ -150,6 +150,7 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   }
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);
+    if (!given.mc_reading.flat_in_square.empty()) throw input_error("--mc-square needs --mc");
     if (!files.data.empty() && !group.efficiency)
       throw input_error("each --data needs one --mc, or else an --efficiency (a map, or 'flat')");
   } else {

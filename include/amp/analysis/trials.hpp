@@ -22,6 +22,7 @@ namespace amp::detail {
 struct target_density {
   std::optional<fixed_model> model = {};
   event_function::bound factor = {};
+  std::optional<square_plot> plot = {};  ///< Without a model: one in which the factor is more even than in phase space.
 };
 
 /// The trials of some layers, as equal batches that each cover all of them.

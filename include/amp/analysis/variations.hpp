@@ -26,6 +26,7 @@ struct alternative {
 struct variation {
   std::vector<alternative> alternatives;
   std::size_t toys = 0;
+  bool are_draws = false;  ///< The alternatives are random, and the error is the spread of their shifts.
 
   /// For the `systematics` of any problem.
   AMP_INLINE operator systematic_source() const;
@@ -78,6 +79,10 @@ AMP_INLINE variation kernel_variables(const std::vector<std::string>& variables)
 
 /// The Monte Carlo weights, times 1 − error and times 1 + error. The error is relative, and may have either sign.
 AMP_INLINE variation monte_carlo_weights(const std::string& name, const event_function& error);
+
+/// The maps of each sample's efficiency, redrawn this many times within their `variances`. The error is the standard
+/// deviation of the refits. Samples that share a map get the same draws.
+AMP_INLINE variation efficiency_maps(std::size_t count = 50);
 
 /// The mean shift in this many toys of the nominal fit.
 AMP_INLINE variation toy_bias(std::size_t count);

@@ -69,6 +69,25 @@ inline alternative of_kernels(std::string name, const std::function<void(kernel_
           }};
 }
 
+/// False if no map of its efficiency has errors.
+inline bool redraw_efficiency(sample& group, std::uint64_t draw, const reaction& process) {
+  event_function& efficiency = group.origin.efficiency;
+  if (std::ranges::all_of(efficiency.maps(), [](const auto& map) { return map->variances.empty(); })) return false;
+  const event_function redrawn = efficiency.redrawn(draw);
+  const auto ratio = [before = efficiency.bind(process), after = redrawn.bind(process)](const event_block& block) {
+    column values = after(block);
+    const column old = before(block);
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      values.store(i, select(old.load(i) > 0.0, values.load(i) / old.load(i), 0.0));
+    return values;
+  };
+  thread_team alone(1);
+  group.mc = source_of(reweighted(*group.mc.loaded, with_columns(efficiency.columns(), as_function(ratio)),
+                                  "efficiency", process, alone));
+  efficiency = redrawn;
+  return true;
+}
+
 }  // namespace detail
 
 AMP_INLINE variation::operator systematic_source() const {
@@ -76,7 +95,7 @@ AMP_INLINE variation::operator systematic_source() const {
     return problem_change{each.name, [each](problem& whole) { return detail::apply_alternative(whole, each); },
                           each.parameter};
   };
-  return {detail::mapped(alternatives, as_change), toys};
+  return {detail::mapped(alternatives, as_change), toys, are_draws};
 }
 
 namespace vary {
@@ -157,12 +176,24 @@ AMP_INLINE variation monte_carlo_weights(const std::string& name, const event_fu
         {.name = name + (sign < 0 ? " down" : " up"),
          .change_sample = [factor = 1 + sign * error](sample& group, std::size_t /*number*/, const reaction& process) {
            detail::thread_team alone(1);
-           const detail::loaded_events& mc = *group.mc.loaded;
-           group.mc = source_of(reweighted(mc, values_of(factor, "factor of the weight", mc, process, alone)));
+           group.mc = source_of(reweighted(*group.mc.loaded, factor, "factor of the weight", process, alone));
            return true;
          }});
   }
   return both;
+}
+
+AMP_INLINE variation efficiency_maps(std::size_t count) {
+  if (count < 2) throw input_error("the spread of redrawn efficiencies needs at least two of them");
+  variation all{.alternatives = {}, .are_draws = true};
+  for (std::size_t draw = 1; draw <= count; ++draw) {
+    all.alternatives.push_back(
+        {.name = fmt::format("efficiency map {}", draw),
+         .change_sample = [draw](sample& group, std::size_t /*number*/, const reaction& process) {
+           return detail::redraw_efficiency(group, draw, process);
+         }});
+  }
+  return all;
 }
 
 AMP_INLINE variation toy_bias(std::size_t count) { return {{}, count}; }
@@ -172,12 +203,13 @@ AMP_INLINE variation only_in(const std::string& mode, const variation& source) {
     const problem_change own = detail::within_mode(mode, each);
     return alternative{.name = own.name, .change_problem = own.apply};
   };
-  return {detail::mapped(systematic_source(source).changes, restricted), source.toys};
+  return {detail::mapped(systematic_source(source).changes, restricted), source.toys, source.are_draws};
 }
 
 AMP_INLINE variation largest_of(const std::vector<variation>& variations) {
   variation all;
   for (const auto& each : variations) {
+    if (each.are_draws) throw input_error("a variation whose error is a spread cannot be part of largest_of");
     all.alternatives.insert(all.alternatives.end(), each.alternatives.begin(), each.alternatives.end());
     all.toys = std::max(all.toys, each.toys);
   }

@@ -51,6 +51,7 @@ struct reading_options {
   std::vector<std::string> renamed;
   std::string tree;
   std::vector<std::string> cuts;  ///< One for all samples, or one for each.
+  std::string flat_in_square;     ///< Of Monte Carlo.
 };
 
 enum class data_use { none, optional, required };
@@ -90,6 +91,7 @@ struct arguments {
   bool allow_repeats = false;
   std::size_t count = 0;  ///< Of events or of toys.
   bool flat = false;
+  std::string square;  ///< The pair of a square Dalitz plot that generated events are flat in.
   bool conjugate = false;
 
   std::vector<model_edit> sample_options;  ///< In the order given.
@@ -129,17 +131,17 @@ struct arguments {
   std::vector<arguments> modes;  ///< Of a joint fit: for each mode, these with its own options added.
 
   [[nodiscard]] std::vector<std::string> input_files() const {
-    std::vector<std::string> files{from, binning, efficiency == "flat" ? "" : efficiency};
+    std::vector<std::string> files{from};
     const auto add_events = [&](const std::string& list) {
       for (const auto& file : list.empty() ? std::vector<listed_file>{} : files_in(list)) files.push_back(file.path);
     };
-    add_events(events);
+    for (const std::string& list : {binning, efficiency == "flat" ? "" : efficiency, events}) add_events(list);
     for (const auto* lists : {&tables, &model_files}) std::ranges::for_each(*lists, add_events);
     for (const auto& own : samples) {
       for (const auto* list :
            {&own.data, &own.mc, &own.background_sample, &own.weights, &own.generated, &own.tag_data, &own.tag_mc})
         add_events(*list);
-      files.push_back(own.background_histogram);
+      add_events(own.background_histogram);
     }
     for (const arguments& mode : modes) append(files, mode.input_files());
     std::set<std::string> seen{""};

@@ -27,6 +27,9 @@ inline event_format format_of(const arguments& given, const reading_options& own
                       .mass_constraint = given.mass_constraint,
                       .drop_bad_events = given.drop_bad_events,
                       .allow_repeats = given.allow_repeats};
+  // The accepted events are among the generated ones.
+  if (&own == &given.mc_reading || &own == &given.generated_reading)
+    format.flat_in_square = given.mc_reading.flat_in_square;
   for (const std::string& text : either(&reading_options::renamed)) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) throw input_error("--rename " + text + ": write it as OLD=NEW");

@@ -63,6 +63,7 @@ inline bool may_name_invariants(const std::string& cut) {
   bool found = false;
   for_each_word(cut, [&](std::size_t /*position*/, std::string_view word) {
     found |= word.size() > 2 && word.find_first_of("sm") == 0 && word.find_first_not_of("0123456789", 1) > 2;
+    found |= word.starts_with("mprime") || word.starts_with("thetaprime");
   });
   return found;
 }

@@ -40,8 +40,10 @@ struct event_format {
   detail::with_code<std::string, detail::rows_passing> cut = {};
   /// Scales each event's momenta onto the parent's mass: see physics/mass_constraint.hpp.
   bool mass_constraint = false;
-  bool drop_bad_events = false;                ///< Those that fail the checks of their masses or charges are no error.
-  bool allow_repeats = false;                  ///< For a deliberate bootstrap.
+  bool drop_bad_events = false;  ///< Those that fail the checks of their masses or charges are no error.
+  bool allow_repeats = false;    ///< For a deliberate bootstrap.
+  /// For Monte Carlo that was generated flat in a square Dalitz plot: its pair, as "12". amp applies the Jacobian.
+  std::string flat_in_square = {};
   std::vector<std::string> header_names = {};  ///< Set by amp: a table's header is the line that has one of them.
 };
 

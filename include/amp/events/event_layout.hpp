@@ -48,15 +48,27 @@ struct momentum_layout {
     for (std::size_t k = 0; k < particles.size(); ++k)
       fill_momentum(raw, first, block.size, particles[k], process.final_state[k].mass, block.momenta[k]);
     for (std::size_t lane = 0; !dalitz.empty() && lane < block.size; ++lane) {
-      const auto s = [&](const dalitz_column& each) {
-        const double value = raw.columns[each.column][first + lane];
-        return unit * unit * value * (each.variable.squared ? 1 : std::abs(value));
-      };
-      const auto found = dalitz_momenta(process, {dalitz[0].variable.particles, dalitz[1].variable.particles},
-                                        {s(dalitz[0]), s(dalitz[1])});
+      const auto found =
+          momenta_at(raw.columns[dalitz[0].column][first + lane], raw.columns[dalitz[1].column][first + lane], process);
       for (std::size_t c = 0; c < 12; ++c)
         block.momenta[c / 4][c % 4].lanes[lane] = found ? (*found)[c / 4][c % 4] : NAN;
     }
+  }
+
+  /// From the values of the two Dalitz variables.
+  [[nodiscard]] std::optional<std::array<four_vector<double>, 3>> momenta_at(double x, double y,
+                                                                             const reaction& process) const {
+    if (const auto& plot = dalitz[1].variable.plot) {
+      constexpr double rounding = 1e-6;
+      if (!(std::abs(x - 0.5) <= 0.5 + rounding && std::abs(y - 0.5) <= 0.5 + rounding)) return {};
+      return dalitz_momenta(process, {plot->pair(), process.all() & ~only_particle(plot->particles[1])},
+                            plot->squared_masses(x, y));
+    }
+    const auto s = [&](const dalitz_column& each, double value) {
+      return unit * unit * value * (each.variable.squared ? 1 : std::abs(value));
+    };
+    return dalitz_momenta(process, {dalitz[0].variable.particles, dalitz[1].variable.particles},
+                          {s(dalitz[0], x), s(dalitz[1], y)});
   }
 
   void fill_momentum(const raw_rows& raw, std::size_t first, std::size_t count, const momentum_group& group,
@@ -129,6 +141,15 @@ struct event_layout {
     std::ranges::sort(all);
     all.erase(std::ranges::unique(all).begin(), all.end());
     return all;
+  }
+
+  /// The pair of a square plot that the columns or a cut are in, or nothing.
+  [[nodiscard]] std::string square_pair() const {
+    std::vector<invariant> used = mapped(momenta.dalitz, &dalitz_column::variable);
+    for (const condition& each : cuts) append(used, each.invariants());
+    std::string pair;
+    for (const invariant& each : used) pair = each.plot ? each.plot->name() : pair;
+    return pair;
   }
 
   [[nodiscard]] bool tells_flavours() const { return sign || (tracks && tracks->gives_flavour()); }

@@ -45,6 +45,7 @@ class event_reader {
   [[nodiscard]] const std::vector<std::string>& labels() const { return stream_.labels; }
   [[nodiscard]] const cut_region& region() const { return stream_.region; }
   [[nodiscard]] bool has_conjugate_labels() const { return stream_.has_conjugate_labels; }
+  [[nodiscard]] const std::string& square_pair() const { return stream_.square_pair; }
   /// These two are complete once the events are read.
   [[nodiscard]] bool is_folded() const { return stream_.is_folded; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return stream_.notes; }

@@ -61,6 +61,7 @@ struct event_stream {
   std::string cut = {};                                   ///< For the message if no event is left.
   bool has_conjugate_labels = false;                      ///< Its particles are called as those of the conjugate decay.
   std::function<void(const event_chunk&)> observer = {};  ///< Sees each checked chunk, from several threads at once.
+  std::string square_pair = {};                           ///< Of a square Dalitz plot that its source is given in.
 };
 
 /// Events as arrays: see event_arrays. An optional column that is not wanted is empty.

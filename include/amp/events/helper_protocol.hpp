@@ -10,6 +10,8 @@
 //                                   the columns) with `rows` until an empty one. Those hold the entries' numbers, and
 //                                   then each column. A share is one run of entries, so that it needs few baskets.
 //       `labels`                    (a column) with the `names` that a column of text holds.
+//   HELPER histogram FILE NAME      sends the `names` of the axes, and as `rows` the edges of each, the values, and any
+//                                   variances. The last axis runs fastest.
 //   HELPER write FILE               takes `names`, and `rows` (row by row) until an empty one, which it answers.
 //
 // At a fault it sends `fault` with the cause, or `no_table` if the file merely lacks the table, and ends.

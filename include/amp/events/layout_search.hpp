@@ -294,7 +294,7 @@ class layout_search {
     auto squares = pairs;
     for (auto& each : squares) each.variable.squared = true;
     layout_trials tried = trials();
-    for (const double unit : units) {
+    for (const double unit : std::span(units).first(pairs[0].variable.plot ? 0 : units.size())) {
       tried.add({{}, pairs, unit});
       tried.add({{}, squares, unit});
     }

@@ -22,7 +22,10 @@ struct loaded_events {
   process_group processes = {};  ///< With several, these are the share of one.
   cut_region region = {};
   bool has_conjugate_labels = false;
-  row_mask is_conjugated = {};  ///< As read from a source that tells the flavours.
+  row_mask is_conjugated = {};   ///< As read from a source that tells the flavours.
+  std::string square_pair = {};  ///< As in their stream.
+  /// Of accepted events that amp has simulated: the factor of their weights that is not phase space.
+  std::function<column(const event_block&)> efficiency = {};
 
   /// Reads the source, unless it is loaded already.
   static std::shared_ptr<const loaded_events> of(const event_source& source, const reaction& process,
@@ -46,6 +49,7 @@ struct loaded_events {
       return [&all, &reader, chunk] { all.append(chunk, reader.has()); };
     });
     all.notes = reader.notes();
+    all.square_pair = reader.square_pair();
     all.is_folded = reader.is_folded();
     if (!all.is_conjugated.empty()) all.is_conjugated.resize(all.size());
     return all;
@@ -90,6 +94,8 @@ struct loaded_events {
   /// These of the events, in this order.
   [[nodiscard]] loaded_events chosen(const std::vector<std::size_t>& events) const {
     loaded_events some{name, {table.particles}, {}, labels, notes, is_folded, processes, region, has_conjugate_labels};
+    some.square_pair = square_pair;
+    some.efficiency = efficiency;
     const std::size_t width = 4 * table.particles;
     some.table.momenta.reserve(width * events.size());
     for (const std::size_t& e : events) {
@@ -136,6 +142,7 @@ inline event_source source_of(const std::shared_ptr<const loaded_events>& kept) 
     stream.is_folded = kept->is_folded;
     stream.region = kept->region;
     stream.has_conjugate_labels = kept->has_conjugate_labels;
+    stream.square_pair = kept->square_pair;
     stream.was_checked = true;
     return stream;
   };

@@ -58,9 +58,41 @@ inline std::vector<std::string> pair_names(const reaction& process, std::size_t 
   return all;
 }
 
+/// "mprime13" for m'13, m13prime and the like, in lower case and without separators. Empty for any other word.
+inline std::string square_variable_spelt(std::string word) {
+  std::string pair;
+  for (std::size_t at = 0; (at = word.find_first_of("123")) != std::string::npos; word.erase(at, 1)) pair += word[at];
+  if (pair.size() != 2 && !pair.empty()) return {};
+  for (const std::string stem : {"m", "theta", "th", "t"}) {
+    for (const char* mark : {"prime", "pr", "p", "'", "′"}) {
+      if (word == stem + mark) return (stem == "m" ? "mprime" : "thetaprime") + pair;
+    }
+  }
+  return {};
+}
+
+/// m′ and then θ′ of one pair, or none.
+inline std::vector<dalitz_column> square_columns(const column_names& names, const reaction& process) {
+  std::vector<dalitz_column> all;
+  for (std::size_t c = 0; c < names.size() && process.is_dalitz_plot() && square_plot::exists_for(process); ++c) {
+    std::string word = names.folded(c);
+    std::erase_if(word, [](char each) { return each == '_' || each == ' ' || each == '-'; });
+    const std::string name = square_variable_spelt(word);
+    const std::string pair = square_pair_in(name);
+    if (!pair.empty() && pair[0] != pair[1]) all.push_back({invariant::named(name, process), c});
+  }
+  for (const dalitz_column& angle : all) {
+    for (const dalitz_column& mass : all) {
+      if (angle.variable.is_angle && !mass.variable.is_angle && mass.variable.particles == angle.variable.particles)
+        return {mass, angle};
+    }
+  }
+  return {};
+}
+
 /// If there are two or more: the columns called s13, m13, m13Sq, m2_13, m2_K_pim and the like, each pair once.
 /// Particles are numbered from 1, unless a column is called s01 or s02.
-inline std::vector<dalitz_column> dalitz_columns(const column_names& names, const reaction& process) {
+inline std::vector<dalitz_column> mass_columns(const column_names& names, const reaction& process) {
   struct form {
     const char* before;
     const char* after;
@@ -98,6 +130,12 @@ inline std::vector<dalitz_column> dalitz_columns(const column_names& names, cons
       found.push_back({first->second, column});
   }
   return found;
+}
+
+/// The masses if there are two, and else the coordinates of a square plot.
+inline std::vector<dalitz_column> dalitz_columns(const column_names& names, const reaction& process) {
+  std::vector<dalitz_column> masses = mass_columns(names, process);
+  return masses.size() >= 2 ? masses : square_columns(names, process);
 }
 
 }  // namespace amp::detail

@@ -12,6 +12,7 @@
 #include <amp/events/gzip_stream.hpp>
 #include <amp/events/layout_search.hpp>
 #include <amp/events/npy_rows.hpp>
+#include <amp/events/square_monte_carlo.hpp>
 #include <amp/events/text_rows.hpp>
 
 namespace amp::detail {
@@ -50,14 +51,18 @@ class table_stream {
       throw input_error(all->names_[0] +
                         (format.cut.empty() ? ": there are no events" : ": no event passes the cut " + format.cut));
     all->first_ = all->current_;
-    return {.has = all->first_->has(),
-            .next = [all] { return all->next(); },
-            .labels = all->first_->labels,
-            .keep_to = [all](event_share share) { all->share_ = share; },
-            .drops_bad_events = format.drop_bad_events,
-            .region = all->first_->layout.region(all->first_->rows->cut_columns),
-            .cut = format.cut,
-            .has_conjugate_labels = all->first_->layout.has_conjugate_labels && !all->first_->layout.tells_flavours()};
+    event_stream stream{
+        .has = all->first_->has(),
+        .next = [all] { return all->next(); },
+        .labels = all->first_->labels,
+        .keep_to = [all](event_share share) { all->share_ = share; },
+        .drops_bad_events = format.drop_bad_events,
+        .region = all->first_->layout.region(all->first_->rows->cut_columns),
+        .cut = format.cut,
+        .has_conjugate_labels = all->first_->layout.has_conjugate_labels && !all->first_->layout.tells_flavours(),
+        .square_pair = format.flat_in_square.empty() ? all->first_->layout.square_pair() : format.flat_in_square};
+    if (format.flat_in_square.empty() || !wanted.generator_density) return stream;
+    return with_square_density(std::move(stream), square_plot::named(format.flat_in_square, process));
   }
 
   table_stream(std::vector<std::string> names, opener open, reaction process, event_format format,

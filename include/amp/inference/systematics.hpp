@@ -22,6 +22,7 @@ struct problem_change {
 struct systematic_source {
   std::vector<problem_change> changes;
   std::size_t toys = 0;
+  bool are_draws = false;  ///< The changes are random, and the error is the standard deviation of their shifts.
 };
 
 /// A column of the table. Its sources add in quadrature.
@@ -49,6 +50,7 @@ struct refit_outcome {
   double nll = 0;
   real_vector shifts = {};  ///< In the order of systematics_table::rows. NaN for one that the refit does not have.
   std::size_t source = 0;   ///< Its index in its group.
+  bool is_draw = false;     ///< As in its source.
 };
 
 /// The systematic errors of a fit, and the refits behind them.
@@ -66,7 +68,7 @@ struct systematics_table {
   [[nodiscard]] AMP_INLINE const systematic_row& operator[](const std::string& name) const;
   /// False if a refit did not converge. Its shifts are then missing from the errors.
   [[nodiscard]] AMP_INLINE bool converged() const;
-  /// Gives each of these that has a row the largest shift of each source, as a systematic error of its group's name.
+  /// Gives each of these that has a row the shifts of each source, as a systematic error of its group's name.
   AMP_INLINE void add_to(std::vector<named_measurement>& values) const;
 };
 

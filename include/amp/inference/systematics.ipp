@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -13,14 +14,21 @@
 namespace amp {
 namespace detail {
 
-/// The shift of one row that is largest in size among the refits of one source, with its sign.
-inline double largest_shift(const systematics_table& table, std::size_t group, std::size_t source, std::size_t row) {
+/// The independent shifts that one source gives a row: that of its refits which is largest in size, with its sign. Of
+/// draws, each one's departure from their mean, in the scale in which their squares sum to the variance.
+inline real_vector shifts_from(const systematics_table& table, std::size_t group, std::size_t source, std::size_t row) {
   double largest = 0;
+  real_vector draws;
   for (const refit_outcome& each : table.refits) {
     const bool counts = each.converged && each.group == group && each.source == source;
     if (counts && std::abs(each.shifts.at(row)) > std::abs(largest)) largest = each.shifts[row];
+    if (counts && each.is_draw && !std::isnan(each.shifts[row])) draws.push_back(each.shifts[row]);
   }
-  return largest;
+  if (draws.size() < 2) return {largest};
+  const auto count = static_cast<double>(draws.size());
+  const double mean = std::accumulate(draws.begin(), draws.end(), 0.0) / count;
+  for (double& shift : draws) shift = (shift - mean) / std::sqrt(count - 1);
+  return draws;
 }
 
 class systematics_study {
@@ -58,7 +66,10 @@ class systematics_study {
     run_independent({run_refits, [&] { run_toys(groups); }});
     for (auto record = records.begin(); const systematic_group& group : groups) {
       for (std::size_t s = 0; s < group.sources.size(); ++s) {
-        for (const problem_change& each : group.sources[s].changes) add_outcome(each.name, s, *record++);
+        for (const problem_change& each : group.sources[s].changes) {
+          add_outcome(each.name, s, *record++);
+          table_.refits.back().is_draw = group.sources[s].are_draws;
+        }
         if (group.sources[s].toys > 0) add_toy_bias(group.sources[s].toys, s);
       }
       table_.groups.push_back(group.name);
@@ -156,7 +167,7 @@ class systematics_study {
         row.groups.resize(groups.size());
         for (std::size_t g = 0; g < groups.size(); ++g) {
           for (std::size_t s = 0; s < groups[g].sources.size(); ++s)
-            row.groups[g] = std::hypot(row.groups[g], largest_shift(table_, g, s, r));
+            row.groups[g] = std::hypot(row.groups[g], length(shifts_from(table_, g, s, r)));
         }
         row.total = length(row.groups);
         ++r;
@@ -221,9 +232,14 @@ AMP_INLINE void systematics_table::add_to(std::vector<named_measurement>& values
   const std::vector<systematic_row> all = rows();
   for (auto& [name, value] : values) {
     const std::size_t row = detail::index_in(all, name, &systematic_row::name);
+    if (row >= all.size()) continue;
     for (const refit_outcome& each : refits) {
-      const double shift = row < all.size() ? detail::largest_shift(*this, each.group, each.source, row) : 0;
-      if (shift != 0) value.shifts[{groups[each.group], each.source}] = shift;
+      constexpr std::size_t most_sources = 1000;
+      for (std::size_t index = each.source;
+           const double shift : detail::shifts_from(*this, each.group, each.source, row)) {
+        if (shift != 0) value.shifts[{groups[each.group], index}] = shift;
+        index += most_sources;
+      }
     }
   }
 }

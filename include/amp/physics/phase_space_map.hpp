@@ -60,14 +60,16 @@ class phase_space_map {
     const auto draw = [&](const mass_distribution& masses) {
       return sqrt(masses.draw(at.uniform(at.mass_coordinate++)));
     };
-    const pack first = process_.has_fixed_mass(split.first) ? vertex.first_threshold() : draw(vertex.first_mass(mass));
+    const pack first = process_.has_fixed_mass(split.first)
+                           ? vertex.first_threshold()
+                           : vertex.draw_first_mass(mass, at.uniform(at.mass_coordinate++));
     const pack second =
         process_.has_fixed_mass(split.second) ? vertex.second_threshold() : draw(vertex.second_mass(mass, first));
     split_state(split.first, first, at);
     split_state(split.second, second, at);
 
     const std::size_t inner = vertices_.size() - 1;
-    const pack cos_theta = 2.0 * at.uniform(index == 0 ? 3 * inner : inner + index - 1) - 1.0;
+    const pack cos_theta = vertex.draw_cosine(at.uniform(index == 0 ? 3 * inner : inner + index - 1));
     const pack phi = 2 * std::numbers::pi * at.uniform(index == 0 ? 3 * inner + 1 : 3 * inner - index);
     const complex<pack> polar_turn(cos_theta, sqrt(1.0 - square(cos_theta)));
     const complex<pack> azimuth = polar(1.0, phi);
