@@ -33,14 +33,15 @@ TEST_CASE("a veto holds for every combination of identical particles", "[density
   }
 }
 
-TEST_CASE("a map gives each event the value of its bin", "[density]") {
+TEST_CASE("a map with steps gives each event the value of its bin", "[density]") {
   namespace bh = boost::histogram;
   const amplitude_model model = support::three_terms();
   auto histogram = bh::make_histogram(bh::axis::regular<>(7, 0.4, 3.4), bh::axis::variable<>({0.25, 0.5, 1.0, 1.5}));
   for (int i = 0; i < 7; ++i) {
     for (int j = 0; j < 3; ++j) histogram.at(i, j) = 10 * i + j;
   }
-  const binned_map map = binned_map::from(histogram, {"s13", "m23"});
+  binned_map map = binned_map::from(histogram, {"s13", "m23"});
+  map.interpolate = false;
   const event_table events = generate(model, 500, {.flat = true});
   const auto values = function_at(2 * event_function(map) + 1, events, model.process());
   for (std::size_t e = 0; e < events.size(); ++e) {

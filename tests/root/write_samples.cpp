@@ -1,5 +1,5 @@
 // write_samples EVENTS.csv OUT.root: saves three-body events (E px py pz of each, then the weight) as physicists do, in
-// a tree for each way.
+// a tree for each way. With just OUT.root it saves histograms.
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -9,6 +9,7 @@
 #include <Math/Vector4D.h>
 #include <TClonesArray.h>
 #include <TFile.h>
+#include <TH2.h>
 #include <TLorentzVector.h>
 #include <TTree.h>
 
@@ -174,9 +175,24 @@ void write_objects(const std::vector<event>& events) {
       });
 }
 
+void write_histograms(const char* path) {
+  TFile file(path, "RECREATE");
+  TH2D square("square", "", 2, 0, 1, 3, 0, 1);
+  square.Fill(0.25, 0.9, 3);
+  square.Write();
+  TH2F("turned", ";#theta'_{13};m'_{13}", 2, 0, 1, 2, 0, 1).Write();
+  file.mkdir("maps")->cd();
+  TH2D("titled", ";m^{2}_{13} [GeV^{2}/c^{4}];m_{23} (GeV/c^{2})", 2, 0, 28, 2, 0, 5).Write();
+  TH1D("plain", ";mass", 2, 0, 5).Write();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc == 2) {
+    write_histograms(argv[1]);
+    return 0;
+  }
   if (argc != 3) return 2;
   std::ifstream text(argv[1]);
   std::string header;
