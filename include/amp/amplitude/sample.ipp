@@ -147,6 +147,7 @@ AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model&
 
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
   const reaction& process = model.process();
+  keep_square_pair(loaded);
   const event_function selection = std::exchange(loaded.selection, {});
   const auto* function = std::get_if<event_function>(&loaded.background);
   if (!loaded.has_background() || is_column(loaded.background) || (function != nullptr && function->is_constant()))

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,17 @@ inline event_source selected(const event_source& source, const event_function& s
   kept.notes.push_back(fmt::format("{} of the {} events of {} are left out, since the {} is 0 there", left_out,
                                    all->processes.sum(all->size()), all->name, what));
   return source_of(std::move(kept));
+}
+
+/// Before a loaded sample loses its background's shape and its vetoes: its data keep the square plot that those are
+/// in, for the report.
+inline void keep_square_pair(sample& loaded) {
+  std::string pair = square_pair_of(loaded.background);
+  if (pair.empty()) pair = loaded.selection.square_pair();
+  if (pair.empty() || !loaded.data.loaded || loaded.data.loaded->square_pair == pair) return;
+  loaded_events events = *loaded.data.loaded;
+  events.square_pair = pair;
+  loaded.data = source_of(std::move(events));
 }
 
 /// A histogram comes back as `counts_or_shape` gives it.
