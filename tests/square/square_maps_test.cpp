@@ -53,7 +53,7 @@ TEST_CASE("a map is interpolated, keeps its bins' means, and stays positive", "[
   for (std::size_t e = 0; e < 1000; ++e)
     REQUIRE_THAT(on_plane[e], WithinAbs(std::apply(plane, square_point(process, events, e)), 1e-6));
 
-  binned_map map = square_map_of([](double m, double theta) { return 1.5 + std::sin(9 * m) * std::cos(7 * theta); }, 5);
+  binned_map map = square_map_of([](double m, double theta) { return 2.5 + std::sin(9 * m) * std::cos(7 * theta); }, 5);
   map.values[12] = 0;
   const auto values = values_at(map, events, process);
   const binned_map sums = support::square_counts(process, events, 5, values);
@@ -140,8 +140,11 @@ TEST_CASE("a lambda and a histogram in the square plot give one fit, which finds
   const fit_result expected = fitted(square_dalitz([&](double m, double theta) {
     return is_folded && theta > 0.5 + 1e-9 ? NAN : support::sideband_density(m, theta);
   }));
-  for (const auto& name : expected.floating)
-    CHECK_THAT(expected.value(name), WithinAbs(model[name].value, 3.5 * expected.error(name)));
+  for (const auto& name : expected.floating) {
+    const double shift = expected.value(name) - model[name].value;
+    CHECK_THAT(name.ends_with(".phase") ? std::remainder(shift, 2 * std::numbers::pi) : shift,
+               WithinAbs(0, 3.5 * expected.error(name)));
+  }
   const event_table sideband = ordered(support::square_events(process, 200'000, 4, support::sideband_density));
   check_same_fit(fitted(background_histogram{support::square_counts(process, sideband, 20)}), expected, 0.4);
 }

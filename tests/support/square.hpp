@@ -19,14 +19,14 @@ inline amplitude_model b_to_kpipi() {
   constexpr auto B = channel(B_plus).to(K_plus, pi_plus, pi_minus);
   return coupling(1, 0).fixed() * B(Kstar0_892(K_plus, pi_minus).named("Kstar"), pi_plus) +
          coupling(0.8, 1.0) * B(rho0_770(pi_plus, pi_minus).named("rho"), K_plus) +
-         coupling(3, -2.0) * B(f0_1370(pi_plus, pi_minus).named("f0"), K_plus) +
+         coupling(3, 4.3) * B(f0_1370(pi_plus, pi_minus).named("f0"), K_plus) +
          coupling(2, 0.5) * B(nonresonant<0>(K_plus, pi_minus).named("flat"), pi_plus);
 }
 
 inline amplitude_model b_to_three_pions() {
   constexpr auto B = channel(B_plus).to(pi_plus, pi_plus, pi_minus);
   return coupling(1, 0).fixed() * B(rho0_770(pi_plus, pi_minus).named("rho"), pi_plus) +
-         coupling(4, -2.0) * B(f0_1370(pi_plus, pi_minus).named("f0"), pi_plus);
+         coupling(4, 4.3) * B(f0_1370(pi_plus, pi_minus).named("f0"), pi_plus);
 }
 
 /// m′ and θ′ of the particles i and j, from 0.

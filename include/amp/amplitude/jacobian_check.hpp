@@ -49,14 +49,23 @@ class jacobian_check {
   void require_once(const std::string& name, const process_group& processes) const {
     if (plots_.empty()) return;
     const std::vector<cell> all = processes.added(cells_);
+    std::vector<std::vector<logarithms>> filled;
+    for (std::size_t p = 0; p < plots_.size(); ++p) filled.push_back(filled_cells(plots_[p], &all[p * side * side]));
     for (std::size_t p = 0; p < plots_.size(); ++p) {
-      const std::string fault = fault_in(filled_cells(plots_[p], &all[p * side * side]), plots_[p].name());
+      const std::string pair = plots_[p].name();
+      const std::string fault = fault_in(filled[p], pair);
       if (!fault.empty()) throw input_error(fmt::format("{}: {}", name, fault));
+      if (std::ranges::any_of(filled, [&](const auto& other) { return has_jacobian_of(other, filled[p]); }))
+        throw input_error(
+            fmt::format("{0}: its events are flat in the square Dalitz plot {1}, and have the Jacobian of another "
+                        "pair; give --mc-square {1}",
+                        name, pair));
     }
   }
 
  private:
   static constexpr std::size_t side = 16;
+  static constexpr std::size_t fewest_cells = 90;
   static constexpr std::size_t surveyed_chunks = 8;
 
   struct cell {
@@ -97,8 +106,14 @@ class jacobian_check {
     return sum / static_cast<double>(values.size());
   }
 
+  /// Whether the weights are the J of one plot, while the events are far flatter in another.
+  static bool has_jacobian_of(const std::vector<logarithms>& weighted, const std::vector<logarithms>& flat) {
+    return std::min(weighted.size(), flat.size()) >= fewest_cells &&
+           scatter_of(weighted, {0, 1, -1}) < 0.15 * scatter_of(weighted, {0, 0, 1}) &&
+           scatter_of(flat, {1, 0, 0}) < 0.5 * std::min(scatter_of(weighted, {1, 0, 0}), scatter_of(flat, {1, 0, -1}));
+  }
+
   static std::string fault_in(const std::vector<logarithms>& cells, const std::string& pair) {
-    constexpr std::size_t fewest_cells = 90;
     if (cells.size() < fewest_cells) return {};
     const auto scatter = [&](double events, double weight, double jacobian) {
       return scatter_of(cells, {events, weight, jacobian});

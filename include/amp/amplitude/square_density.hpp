@@ -14,7 +14,7 @@
 
 #include <amp/amplitude/background.hpp>
 #include <amp/amplitude/function_values.hpp>
-#include <amp/amplitude/kernel_product.hpp>
+#include <amp/amplitude/histogram_shape.hpp>
 #include <amp/amplitude/particle_order.hpp>
 #include <amp/amplitude/square_mixture.hpp>
 #include <amp/amplitude/square_reference.hpp>
@@ -47,7 +47,7 @@ class square_density {
       even = where_positive(even, values_of(given.selection, "selection", even, process, team));
     if (accepted.region.passes)
       even = where_positive(even, values_of(as_function(accepted.region.passes), "cut", even, process, team));
-    efficiency_ = accepted.efficiency ? accepted.efficiency : estimated_efficiency(accepted, even, process, team);
+    efficiency_ = accepted.efficiency ? accepted.efficiency : estimated_efficiency(accepted, even, process);
     const auto values = [&](const event_function::bound& function, const loaded_events& events) {
       return values_of(as_function(function), "background", events, process, team);
     };
@@ -76,12 +76,39 @@ class square_density {
   }
 
  private:
-  /// The kernel estimate of the accepted events against even ones.
+  /// The area of each bin that the `even` events cover in the data's order. A bin has about a thousand accepted events.
+  [[nodiscard]] binned_map areas_of(const loaded_events& even, std::size_t accepted_events) const {
+    const auto side =
+        2 * static_cast<std::size_t>(std::clamp(std::sqrt(static_cast<double>(accepted_events) / 4000), 2.0, 16.0));
+    std::vector<double> edges;
+    for (std::size_t k = 0; k <= side; ++k) edges.push_back(static_cast<double>(k) / static_cast<double>(side));
+    binned_map areas{.axes = {{"mprime" + plot_.name(), edges}, {"thetaprime" + plot_.name(), edges}},
+                     .values = std::vector<double>(side * side),
+                     .order = order_.rules.empty() ? "none" : order_.name()};
+    const auto index_of = [&](double x) { return std::min(static_cast<std::size_t>(x / edges[1]), side - 1); };
+    thread_team alone(1);
+    even.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t /*first*/) {
+      const column shares = order_.shares(block).front();
+      const column masses = plot_.coordinate(false, block);
+      const column angles = plot_.coordinate(true, block);
+      for (std::size_t lane = 0; lane < block.size; ++lane)
+        areas.values[side * index_of(masses.lanes[lane]) + index_of(angles.lanes[lane])] += shares.lanes[lane];
+    });
+    return areas;
+  }
+
+  /// A histogram that is flat in the square plot has the shape 1/(J ε).
   [[nodiscard]] event_function::bound estimated_efficiency(const loaded_events& accepted, const loaded_events& even,
-                                                           const reaction& process, thread_team& team) const {
-    const kernel_estimate options{{}, {"mprime" + plot_.name(), "thetaprime" + plot_.name()}};
-    return [product = std::make_shared<const kernel_product>(options, process, accepted, even, team)](
-               const event_block& block) { return (*product)(block); };
+                                                           const reaction& process) const {
+    const binned_map areas = areas_of(even, accepted.size());
+    return [shape = histogram_shape(areas, process, accepted).exact().bind(process),
+            inverse = inverse_jacobian(plot_, order_, 1, 0).bind(process)](const event_block& block) {
+      column values = inverse(block);
+      const column flat = shape(block);
+      for (std::size_t i = 0; i < packs_per_block; ++i)
+        values.store(i, select(flat.load(i) > 0.0, values.load(i) / flat.load(i), 0.0));
+      return values;
+    };
   }
 
   /// J ε.
