@@ -50,7 +50,8 @@ TEST_CASE("each study writes its keys and its report", "[cli]") {
 
 TEST_CASE("backgrounds, efficiencies and vetoes from the command line are those of the model's file", "[cli]") {
   support::program model;
-  model.folder.write("map.json", R"({"axes": [{"variable": "m23", "edges": [0, 1, 2]}], "values": [1, 0.5]})");
+  model.folder.write(
+      "map.json", R"({"axes": [{"variable": "m23", "edges": [0, 1, 2]}], "values": [1, 0.5], "interpolate": false})");
   const std::string detector = " --efficiency @map.json --veto m23=0.45:0.55 ";
   REQUIRE(model("generate 3000 --flat --seed 2 --out @side.csv" + detector) == 0);
   REQUIRE(model("generate 3000 --purity 0.7 --background-sample @side.csv --out @data.csv" + detector) == 0);

@@ -72,7 +72,8 @@ inline double power_at_boundary(const histogram_bins& bins, const real_vector& d
 /// J^(−α). None for another kind of histogram, or if α is 0 within its error.
 inline event_function square_reference(const binned_map& map, const bin_finder& find, const loaded_events& accepted,
                                        const reaction& process) {
-  constexpr std::ptrdiff_t rim_events = 10;  // each bin keeps its count, so a few will do
+  constexpr std::ptrdiff_t rim_events =
+      100;  // whose J counts as the same, so that the accepted events show all values of B
   const invariant first = invariant::named(map.axes.front().variable, process);
   const invariant last = invariant::named(map.axes.back().variable, process);
   if (map.axes.size() != 2 || !first.plot || !last.plot || first.particles != last.particles) return {};
