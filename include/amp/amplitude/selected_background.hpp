@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,17 @@ inline event_source selected(const event_source& source, const event_function& s
   return source_of(std::move(kept));
 }
 
+/// Before a loaded sample loses its background's shape and its vetoes: its data keep the square plot that those are
+/// in, for the report.
+inline void keep_square_pair(sample& loaded) {
+  std::string pair = square_pair_of(loaded.background);
+  if (pair.empty()) pair = loaded.selection.square_pair();
+  if (pair.empty() || !loaded.data.loaded || loaded.data.loaded->square_pair == pair) return;
+  loaded_events events = *loaded.data.loaded;
+  events.square_pair = pair;
+  loaded.data = source_of(std::move(events));
+}
+
 /// A histogram comes back as `counts_or_shape` gives it.
 inline background_shape selected_background(background_shape shape, const event_function& selection,
                                             const amplitude_model& model, thread_team& team) {
@@ -36,6 +48,7 @@ inline background_shape selected_background(background_shape shape, const event_
     estimate->events = selected(estimate->events, selection, "selection", {.weight = true}, model.process(), team);
   if (auto* histogram = std::get_if<background_histogram>(&shape))
     histogram->counts = histogram->code.selected(histogram->counts, selection, model, team);
+  if (auto* density = std::get_if<square_dalitz>(&shape)) density->selection *= selection;
   return shape;
 }
 
