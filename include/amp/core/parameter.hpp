@@ -23,8 +23,9 @@ struct gaussian_constraint {
   bool operator==(const gaussian_constraint&) const = default;
 };
 
-/// What a parameter is to a fit, which decides its random starts and how it is quoted.
-enum class parameter_role { shape, magnitude, phase, yield };
+/// What a parameter is to a fit, which decides its random starts and how it is quoted. A coordinate is the x or y of a
+/// Cartesian coupling, and a shift its Δx or Δy.
+enum class parameter_role { shape, magnitude, phase, yield, coordinate, shift };
 
 /// A named number of a model. The modifiers return a changed copy, so that they chain.
 struct parameter {
@@ -120,7 +121,12 @@ inline double wrapped(double phase, double from = 0) {
 
 /// One of the two that `cp_violating()` adds to a coupling.
 inline bool is_cp_parameter(const parameter& p) {
-  return p.name.ends_with(".cp_magnitude") || p.name.ends_with(".cp_phase");
+  return p.role == parameter_role::shift || p.name.ends_with(".cp_magnitude") || p.name.ends_with(".cp_phase");
+}
+
+/// Whether its term is linear in it, so that it has the unit of that term.
+inline bool scales_a_term(parameter_role role) {
+  return role == parameter_role::magnitude || role == parameter_role::coordinate || role == parameter_role::shift;
 }
 
 /// One of the parent's polarisation, or of its density matrix.

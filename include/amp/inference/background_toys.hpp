@@ -101,7 +101,7 @@ class background_toys {
         const double share = searched == 0 ? (s + random.uniform()) / starts_ : random.uniform();
         if (searched < entry_->searched.size()) return std::lerp(p.low, p.high, share);
         if (contains(before, p.name, &parameter::name)) return p.value;
-        if (p.role == parameter_role::magnitude) return std::clamp(0.1 * p.value, p.low, p.high);
+        if (scales_a_term(p.role)) return std::clamp(0.1 * p.value, p.low, p.high);
         return p.role == parameter_role::phase && !std::isfinite(p.high - p.low) ? full_turn * share : p.value;
       });
       lowest = std::fmin(lowest, minimiser(*function, floating).from(x).at.value);

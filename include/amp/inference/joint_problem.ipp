@@ -371,7 +371,7 @@ AMP_INLINE real_vector joint_problem::fit_modes_alone(fit_function& own, const f
     model->move_to_minimum(*term.function->clone(term.function->threads()), alone);
     for (std::size_t k = 0; const parameter& p : term.function->parameters()) {
       const std::size_t i = term.indices[k++];
-      if (!detail::contains(common, floating[i].name) || p.role == parameter_role::magnitude ||
+      if (!detail::contains(common, floating[i].name) || detail::scales_a_term(p.role) ||
           p.role == parameter_role::phase)
         x[i] = std::clamp((*model)[p.name].value, p.low, p.high);
     }
