@@ -58,6 +58,8 @@ class start_points {
       const double u = random.uniform();
       if (p.role == parameter_role::magnitude) {
         x[i] = strength * sizes_[i] * (0.1 + u);
+      } else if (p.role == parameter_role::coordinate) {
+        x[i] = strength * sizes_[i] * 1.6 * (u - 0.5);
       } else if (p.role == parameter_role::phase) {
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
       } else if (shapes_of(k) == start_shapes::random) {
@@ -77,7 +79,7 @@ class start_points {
     real_vector x = declared_;
     const auto set_magnitudes = [&](const auto& value) {
       for (std::size_t i = 0; i < x.size(); ++i) {
-        if (parameters_[i].role == parameter_role::magnitude) x[i] = value(i);
+        if (scales_a_term(parameters_[i].role)) x[i] = parameters_[i].role == parameter_role::shift ? 0 : value(i);
       }
     };
     set_magnitudes([](std::size_t) { return 0.0; });

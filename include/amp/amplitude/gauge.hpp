@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <functional>
 #include <numbers>
 #include <ranges>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -19,21 +21,33 @@ namespace amp::detail {
 /// The couplings of each of some components.
 using coupling_lists = std::vector<std::vector<coupling_slots>>;
 
+inline std::vector<coupling_slots> couplings_in(const resolved_weight& weight) { return weight.couplings; }
+
+/// The pairs of parameters in which the flavours differ.
+inline std::vector<coupling_slots> asymmetries_in(const resolved_weight& weight) {
+  std::vector<coupling_slots> all = weight.asymmetries;
+  for (const coupling_slots& c : weight.couplings) {
+    if (c.shift) all.push_back({(*c.shift)[0], (*c.shift)[1]});
+  }
+  return all;
+}
+
 /// Of the components that are on and not 0, by coherent sum. Sums that share a phase cannot turn apart, and count as
 /// one.
 inline std::vector<coupling_lists> couplings_by_sum(
-    const amplitude_model& model, std::vector<coupling_slots> resolved_weight::* kind = &resolved_weight::couplings) {
+    const amplitude_model& model, std::vector<coupling_slots> (*kind)(const resolved_weight&) = couplings_in) {
+  const std::vector<double> values = model.values();
   std::vector<std::size_t> sums;
   std::vector<coupling_lists> lists;
   for (const auto& component : model.structure().components) {
     const model_term& term = model.structure().terms[component.term];
-    const auto all_of = [&](auto member) {
-      auto slots = term.weight.*member;
-      slots.insert(slots.end(), (component.weight.*member).begin(), (component.weight.*member).end());
+    const auto all_of = [&](auto in) {
+      auto slots = in(term.weight);
+      append(slots, in(component.weight));
       return slots;
     };
-    const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
-    if (!model.is_on(term.name) || std::ranges::any_of(all_of(&resolved_weight::couplings), is_zero)) continue;
+    const auto is_zero = [&](const coupling_slots& c) { return c.without_shift().at(values) == 0.0; };
+    if (!model.is_on(term.name) || std::ranges::any_of(all_of(couplings_in), is_zero)) continue;
     const std::size_t index = find_or_add(sums, term.is_other_flavour ? 0 : term.sum);
     lists.resize(sums.size());
     lists[index].push_back(all_of(kind));
@@ -54,10 +68,61 @@ inline std::vector<coupling_lists> couplings_by_sum(
   return lists;
 }
 
+inline bool is_unhindered(const parameter& p) {
+  return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded;
+}
+
+/// Multiplies it by e^{i angle}, in both flavours.
+inline void turn_coupling(amplitude_model& model, const coupling_slots& c, double angle) {
+  const auto& all = model.parameters();
+  if (!c.is_cartesian) {
+    model.set(all[c.phase].name, all[c.phase].value + angle);
+    return;
+  }
+  const std::vector<std::size_t> parts = c.parameters();
+  for (std::size_t k = 0; k < parts.size(); k += 2) {
+    const auto z = std::complex(all[parts[k]].value, all[parts[k + 1]].value) * std::polar(1.0, angle);
+    model.set(all[parts[k]].name, z.real()).set(all[parts[k + 1]].name, z.imag());
+  }
+}
+
+/// Turns a coherent sum as a whole, until this coupling of it is real.
+inline void make_real(amplitude_model& model, const coupling_lists& sum, const coupling_slots& reference) {
+  const auto& all = model.parameters();
+  const auto can_turn = [&](const coupling_slots& c) {
+    return c.phase == reference.phase ||
+           (is_unhindered(all[c.phase]) && (!c.is_cartesian || is_unhindered(all[c.magnitude])));
+  };
+  std::vector<coupling_slots> turning{reference};
+  const auto turns = [&](const coupling_slots& c) { return contains(turning, c.phase, &coupling_slots::phase); };
+  for (const auto& couplings : sum) {
+    const auto first = std::ranges::find_if(couplings, can_turn);
+    if (first != couplings.end() && std::ranges::none_of(couplings, turns)) turning.push_back(*first);
+  }
+  if (!std::ranges::all_of(sum, [&](const auto& couplings) { return std::ranges::count_if(couplings, turns) == 1; }))
+    throw input_error("'" + all[reference.phase].name + "' has to be fixed to set a phase, so start it at 0");
+  const double angle = -std::arg(reference.without_shift().at(model.values()));
+  for (const coupling_slots& c : turning) turn_coupling(model, c, angle);
+  model.set(all[reference.phase].name, 0);
+}
+
+/// Beside a floating x, a fixed y stands for a fixed phase only if it is 0. Any other keeps the coupling away from 0.
+inline void align_cartesian_references(amplitude_model& model) {
+  const auto& all = model.parameters();
+  for (const coupling_lists& sum : couplings_by_sum(model)) {
+    for (const coupling_slots& c : sum | std::views::join) {
+      const parameter& x = all[c.magnitude];
+      const parameter& y = all[c.phase];
+      if (c.is_cartesian && y.is_chosen_reference && x.is_floating && std::abs(y.value) > 1e-12 * std::abs(x.value))
+        make_real(model, sum, c);
+    }
+  }
+}
+
 /// If no term that is on sets the scale, or none the phase of its coherent sum, fixes those of the first term that can.
 /// Returns a note for the user for each parameter that it fixed.
 inline std::vector<std::string> ensure_reference(amplitude_model& model) {
-  std::vector<std::string> notes;
+  std::vector<std::pair<std::size_t, const char*>> reasons;
   const auto& all = model.parameters();
   std::vector<std::size_t> chosen_before;
   for (std::size_t p = 0; p < all.size(); ++p) {
@@ -69,7 +134,7 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   const auto was_chosen = [&](std::size_t p) { return std::ranges::count(chosen_before, p) != 0; };
   const auto fix = [&](std::size_t p, const char* reason) {
     model.fix_as_reference(all[p].name);
-    if (!was_chosen(p)) notes.push_back(fmt::format("{}, so {} is fixed at {}", reason, all[p].name, all[p].value));
+    if (!was_chosen(p)) reasons.emplace_back(p, reason);
   };
   const auto ensure = [&](const coupling_lists& candidates, std::size_t coupling_slots::* part, const char* reason) {
     // An earlier choice stands while it is needed, so that refits can be compared.
@@ -101,14 +166,12 @@ inline std::vector<std::string> ensure_reference(amplitude_model& model) {
   } else {
     ensure_all(couplings_by_sum(model));
   }
+  align_cartesian_references(model);
   // Each flavour has a size and a phase of its own, so a stand-in for the reference must not violate CP either.
-  if (std::ranges::any_of(all, &parameter::is_chosen_reference))
-    ensure_all(couplings_by_sum(model, &resolved_weight::asymmetries));
-  return notes;
-}
-
-inline bool is_unhindered(const parameter& p) {
-  return p.is_floating && !p.constraint && p.low == -unbounded && p.high == unbounded;
+  if (std::ranges::any_of(all, &parameter::is_chosen_reference)) ensure_all(couplings_by_sum(model, asymmetries_in));
+  return mapped(reasons, [&](const auto& each) {
+    return fmt::format("{}, so {} is fixed at {}", each.second, all[each.first].name, all[each.first].value);
+  });
 }
 
 /// Makes floating magnitudes positive where their phases can take the sign, and brings phases into [0, 2π).
@@ -125,6 +188,7 @@ inline void to_standard_form(amplitude_model& model) {
     return is_unhindered(all[c.*part]) && std::ranges::count(couplings, c.*part, part) == 1;
   };
   for (const auto& c : couplings) {
+    if (c.is_cartesian) continue;
     const bool flip = all[c.magnitude].value < 0 && unhindered(c, &coupling_slots::magnitude) &&
                       unhindered(c, &coupling_slots::phase);
     if (flip) model.set(all[c.magnitude].name, -all[c.magnitude].value);
@@ -148,7 +212,7 @@ inline void to_standard_asymmetries(amplitude_model& model) {
                       std::ranges::count(w->asymmetries, cp.*part, part);
              });
     };
-    if (!can_trade(&coupling_slots::phase)) return;
+    if (c.is_cartesian || !can_trade(&coupling_slots::phase)) return;
     const auto turn = [&](double angle) {
       model.set(all[c.phase].name, all[c.phase].value + angle).set(all[cp.phase].name, all[cp.phase].value - angle);
     };
@@ -174,7 +238,7 @@ inline void protect_fixed_phases(amplitude_model& model) {
       const parameter& phase = model.parameters()[c.phase];
       const bool is_pinned = model.structure().parameters[c.phase].is_floating &&
                              (!phase.is_floating || phase.constraint) && !phase.is_chosen_reference;
-      if (is_pinned && magnitude.is_floating && magnitude.value > 0 && magnitude.low < 0)
+      if (is_pinned && !c.is_cartesian && magnitude.is_floating && magnitude.value > 0 && magnitude.low < 0)
         model.release(magnitude.name, 0, magnitude.high);
     }
   }

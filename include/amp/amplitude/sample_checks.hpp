@@ -27,7 +27,8 @@ inline bool violates_cp(const amplitude_model& model) {
   return std::ranges::any_of(model.active_parameters(),
                              [&](std::size_t index) {
                                const parameter& p = model.parameters()[index];
-                               return p.name.find(".cp_") != std::string::npos && (p.is_floating || p.value != 0);
+                               const bool differs = is_cp_parameter(p) || p.name.find(".cp_") != std::string::npos;
+                               return differs && (p.is_floating || p.value != 0);
                              }) ||
          model.process().mixes;
 }

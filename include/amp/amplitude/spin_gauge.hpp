@@ -26,7 +26,9 @@ class spin_gauge {
  public:
   /// Of the components that are on and not 0. The model outlives it.
   explicit spin_gauge(amplitude_model& model) : model_(model), structure_(model.structure()) {
-    const auto is_zero = [&](const coupling_slots& c) { return model.parameters()[c.magnitude].value == 0; };
+    const auto is_zero = [values = model.values()](const coupling_slots& c) {
+      return c.without_shift().at(values) == 0.0;
+    };
     for (const model_component* component : components_of(structure_, model.active_terms())) {
       if (std::ranges::none_of(couplings_of(*component), is_zero)) components_.push_back(component);
     }
@@ -73,9 +75,7 @@ class spin_gauge {
               (is_gauge ? model_.parameters()[each.own.phase].is_chosen_reference : is_free(each.own.phase)));
     };
     if (!std::ranges::all_of(images, can_turn)) return {};
-    const auto value = [values = model_.values()](const coupling_slots& c) {
-      return values[c.magnitude] * std::polar(1.0, values[c.phase]);
-    };
+    const auto value = [values = model_.values()](const coupling_slots& c) { return c.without_shift().at(values); };
     const std::complex<double> ratio = pinned->sign * value(pinned->image) / value(pinned->own);
     const double angle = -std::arg((1.0 + ratio) * std::conj(1.0 - ratio)) / 2;
     const auto turned = [&](const mirror_image& each) {
@@ -84,9 +84,7 @@ class spin_gauge {
     for (const mirror_image& each : images) {
       if (&each == &*pinned || (is_fixed && std::abs(angle) < 1e-9)) continue;
       const std::complex<double> z = turned(each) * value(pinned->own) / turned(*pinned);
-      const double phase = each.own == pinned->image ? model_.parameters()[pinned->own.phase].value : std::arg(z);
-      model_.set(model_.parameters()[each.own.magnitude].name, (z * std::polar(1.0, -phase)).real())
-          .set(model_.parameters()[each.own.phase].name, phase);
+      set(each.own, z, each.own == pinned->image ? phase_of(pinned->own) : std::arg(z));
     }
     return pinned->image.phase;
   }
@@ -108,6 +106,17 @@ class spin_gauge {
 
     bool operator==(const mirror_image&) const = default;
   };
+
+  [[nodiscard]] double phase_of(const coupling_slots& c) const {
+    return c.is_cartesian ? std::arg(c.without_shift().at(model_.values())) : model_.parameters()[c.phase].value;
+  }
+
+  /// To the part of z along this phase.
+  void set(const coupling_slots& c, std::complex<double> z, double phase) {
+    const double size = (z * std::polar(1.0, -phase)).real();
+    model_.set(model_.parameters()[c.magnitude].name, c.is_cartesian ? size * std::cos(phase) : size)
+        .set(model_.parameters()[c.phase].name, c.is_cartesian ? size * std::sin(phase) : phase);
+  }
 
   /// Those of the term first, then of its vertices from the parent down.
   [[nodiscard]] std::vector<coupling_slots> couplings_of(const model_component& component) const {

@@ -181,7 +181,9 @@ AMP_INLINE bool amplitude_problem::is_private(const std::string& name) const {
   if (model_.columns() != nullptr && model_.columns()->is_private(name)) return true;
   const std::size_t dot = name.rfind('.');
   const std::string part = name.substr(dot + 1);
-  const bool is_of_a_coupling = part == "magnitude" || part == "phase" || part == "cp_magnitude" || part == "cp_phase";
+  const bool is_of_a_coupling = std::ranges::count(coupling(0, 0).suffixes(), '.' + part) +
+                                    std::ranges::count(cartesian(0, 0).suffixes(), '.' + part) >
+                                0;
   for (std::size_t t = 0; is_of_a_coupling && t < structure.terms.size(); ++t) {
     for (const coupling& c : structure.declaration.terms[t].weight.couplings) {
       if ((c.name().empty() || c.name().starts_with('_')) && name.substr(0, dot) == structure.terms[t].name + c.name())

@@ -35,7 +35,8 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
                          const study_results& studies) {
   table result{"terms",
                "Terms",
-               {"term", "decay", "magnitude", "phase [rad]", "fraction [%]", "significance [σ]", "decay asymmetry [%]"},
+               {"term", "decay", "magnitude", "phase [rad]", "x", "y", "Δx", "Δy", "fraction [%]", "significance [σ]",
+                "decay asymmetry [%]"},
                2};
   result.caption = studies.systematics ? "The first error is statistical, and the second systematic."
                                        : "The errors are statistical.";
@@ -49,9 +50,10 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
   const auto add = [&](const fraction& f, const std::string& decay, bool is_studied) -> std::vector<std::string>& {
     const bool is_tested =
         is_studied && studies.significance && contains(studies.significance->terms, f.name, &term_significance::name);
-    return result.rows.emplace_back(std::vector<std::string>{
-        f.name, decay, "", "", per_cent(f, 2) + (is_studied ? systematic_part(studies, f.name, 100, 2) : ""),
-        is_tested ? significance_text((*studies.significance)[f.name]) : "", ""});
+    return result.rows.emplace_back(
+        std::vector<std::string>{f.name, decay, "", "", "", "", "", "",
+                                 per_cent(f, 2) + (is_studied ? systematic_part(studies, f.name, 100, 2) : ""),
+                                 is_tested ? significance_text((*studies.significance)[f.name]) : "", ""});
   };
   for (const fraction& f : fractions.terms) {
     auto& row = add(f, term_decay_label(model, f.name), true);
@@ -60,7 +62,8 @@ inline table terms_table(const amplitude_model& model, const fit_summary& fit, c
       row.back() = per_cent(*alpha, 2) + systematic_part(studies, f.name + ".decay_asymmetry", 100, 2);
     const auto& couplings = model.structure().terms[model.term_index(f.name)].weight.couplings;
     if (couplings.size() == 1)
-      std::tie(row[2], row[3]) = std::pair{parameter_cell(couplings[0].magnitude), parameter_cell(couplings[0].phase)};
+      std::ranges::transform(couplings[0].parameters(), row.begin() + (couplings[0].is_cartesian ? 4 : 2),
+                             parameter_cell);
   }
   add(fractions.total, "", false);
   for (const fraction& f : fractions.groups) add(f, "group", true);
@@ -150,20 +153,31 @@ inline std::vector<table> floating_tables(const fit_result& result) {
     return quoted(result, name) + beside(result.monte_carlo_error(name), result.total_error(name));
   };
   table couplings{.title = "Couplings", .heading = {"", "magnitude", "phase"}, .where = shown::on_the_terminal};
+  table cartesians{
+      .title = "Cartesian couplings", .heading = {"", "x", "y", "dx", "dy"}, .where = shown::on_the_terminal};
   table others{.title = "Other parameters", .heading = {"", ""}, .where = shown::on_the_terminal};
   for (const auto& name : result.floating) {
     const std::string owner = name.substr(0, name.rfind('.'));
     const auto has = [&](const char* part) { return result.model.has_parameter(owner + part); };
     if (result.model[name].role != parameter_role::shape && has(".magnitude") && has(".phase")) {
       find_or_add(couplings.rows, {owner, cell(owner + ".magnitude"), cell(owner + ".phase")});
+    } else if (scales_a_term(result.model[name].role) && has(".x") && has(".y")) {
+      std::vector row{owner};
+      for (const char* part : cartesian(0, 0).suffixes()) row.push_back(has(part) ? cell(owner + part) : "");
+      find_or_add(cartesians.rows, row);
     } else {
       others.rows.push_back({name, cell(name)});
     }
   }
+  std::vector all{couplings, others};
+  if (!cartesians.rows.empty()) {
+    cartesians.drop_empty_columns();
+    all.insert(all.begin() + 1, cartesians);
+  }
   if (result.converged && result.monte_carlo_covariance.rows() > 0)
-    (others.rows.empty() ? couplings : others).caption =
+    all[all.size() - (others.rows.empty() ? 2 : 1)].caption =
         "The errors include that from the size of the Monte Carlo and background samples, which is in brackets.";
-  return {couplings, others};
+  return all;
 }
 
 /// For a terminal: a table for each list of fractions.

@@ -26,21 +26,25 @@ inline knot_value knot_value_of(const coupling& knot, const fit_result& fit) {
   const auto full_name = [&](const parameter& p, const char* suffix) {
     return p.name.find('.') == std::string::npos ? knot.name() + suffix : p.name;
   };
-  const std::array names{full_name(knot.magnitude(), ".magnitude"), full_name(knot.phase(), ".phase")};
-  const double magnitude = fit.value(names[0]);
-  const std::complex<double> turn = std::polar(1.0, fit.value(names[1]));
+  const std::array names{full_name(knot.magnitude(), knot.suffixes()[0]), full_name(knot.phase(), knot.suffixes()[1])};
+  const xy values{fit.value(names[0]), fit.value(names[1])};
+  const std::complex<double> turn = std::polar(1.0, values[1]);
+  const auto moved_by = [&](double first, double second) -> xy {
+    if (knot.is_cartesian()) return {values[0] + first, values[1] + second};
+    const std::complex<double> z = turn * std::complex(values[0] + first, values[0] * second);
+    return {z.real(), z.imag()};
+  };
   const auto index = [&](std::size_t k) -> std::size_t {
     return std::ranges::find(fit.floating, names[k]) - fit.floating.begin();
   };
   const xy errors{fit.total_error(names[0]), fit.total_error(names[1])};
   const double correlation =
       errors[0] * errors[1] > 0 ? fit.total_covariance()(index(0), index(1)) / (errors[0] * errors[1]) : 0;
-  knot_value result{{magnitude * turn.real(), magnitude * turn.imag()}, {}};
+  knot_value result{moved_by(0, 0), {}};
   for (int k = 0; k <= 36; ++k) {
     const double angle = k * std::numbers::pi / 18;
-    const auto point = turn * std::complex(magnitude + errors[0] * std::cos(angle),
-                                           magnitude * errors[1] * std::cos(angle - std::acos(correlation)));
-    result.ellipse.push_back({point.real(), point.imag()});
+    result.ellipse.push_back(
+        moved_by(errors[0] * std::cos(angle), errors[1] * std::cos(angle - std::acos(correlation))));
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <iterator>
 #include <optional>
@@ -15,6 +16,7 @@ namespace amp {
 
 /// magnitude · e^{i phase}, with the parameters "NAME.magnitude" and "NAME.phase". NAME is that of the term that it
 /// multiplies, unless it has its own. A name that starts with "_" is appended to that of the resonance that holds it.
+/// `cartesian` makes one whose parameters are its real and imaginary parts.
 class coupling {
  public:
   /// Both float.
@@ -29,6 +31,15 @@ class coupling {
     magnitude_.role = parameter_role::magnitude;
     phase_.role = parameter_role::phase;
     detail::require_radians(phase_.value, "a coupling's phase");
+  }
+
+  /// What `cartesian` returns.
+  [[nodiscard]] static coupling of_parts(parameter x, parameter y) {
+    coupling made(0, 0);
+    made.magnitude_ = std::move(x);
+    made.phase_ = std::move(y);
+    made.magnitude_.role = made.phase_.role = parameter_role::coordinate;
+    return made;
   }
 
   [[nodiscard]] coupling fixed() const {
@@ -49,13 +60,24 @@ class coupling {
   }
 
   /// Multiplies it by (1 ± Δ) e^{±iδ}, with the lower signs in the conjugate model. Δ and δ are "NAME.cp_magnitude" and
-  /// "NAME.cp_phase", and by default float from 0.
+  /// "NAME.cp_phase", and by default float from 0. A Cartesian one becomes (x ± Δx) + i (y ± Δy) instead, with
+  /// "NAME.dx" and "NAME.dy".
   [[nodiscard]] coupling cp_violating(parameter magnitude = param(0).floating(),
                                       parameter phase = param(0).floating()) const {
     coupling copy = *this;
-    detail::require_radians(phase.value, "a CP-violating phase");
+    if (is_cartesian()) {
+      magnitude.role = phase.role = parameter_role::shift;
+    } else {
+      detail::require_radians(phase.value, "a CP-violating phase");
+    }
     copy.asymmetry_ = {std::move(magnitude), std::move(phase)};
     return copy;
+  }
+
+  /// Δx and Δy float from these numbers. Δ and δ are fixed at them.
+  [[nodiscard]] coupling cp_violating(double first, double second) const {
+    return is_cartesian() ? cp_violating(param(first).floating(), param(second).floating())
+                          : cp_violating(param(first), param(second));
   }
 
   /// Marks it as a spline wave's value at this mass, for the Argand plot.
@@ -68,8 +90,16 @@ class coupling {
   [[nodiscard]] const auto& knot() const { return knot_; }
   [[nodiscard]] const auto& asymmetry() const { return asymmetry_; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Or x.
   [[nodiscard]] const parameter& magnitude() const { return magnitude_; }
+  /// Or y.
   [[nodiscard]] const parameter& phase() const { return phase_; }
+  [[nodiscard]] bool is_cartesian() const { return magnitude_.role == parameter_role::coordinate; }
+  /// What follows NAME in its two parameters, and in those of its CP violation.
+  [[nodiscard]] std::array<const char*, 4> suffixes() const {
+    if (is_cartesian()) return {".x", ".y", ".dx", ".dy"};
+    return {".magnitude", ".phase", ".cp_magnitude", ".cp_phase"};
+  }
 
  private:
   std::string name_;
@@ -78,6 +108,15 @@ class coupling {
   std::optional<std::pair<parameter, parameter>> asymmetry_;
   std::optional<double> knot_;
 };
+
+/// x + i y, with the parameters "NAME.x" and "NAME.y", each as it is given.
+template <std::same_as<parameter> Parameter>
+coupling cartesian(Parameter x, Parameter y) {
+  return coupling::of_parts(std::move(x), std::move(y));
+}
+
+/// The same with both floating.
+inline coupling cartesian(double x, double y) { return cartesian(param(x).floating(), param(y).floating()); }
 
 /// A constant times couplings: `-std::sqrt(0.5) * c`, for terms that isospin ties together.
 struct coupling_product {

@@ -9,6 +9,7 @@
 // is no obstacle, and a coupling passes through 0 like through any other point.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -24,6 +25,7 @@ namespace amp::detail {
 struct coupling_pair {
   std::size_t magnitude;
   std::size_t phase;
+  bool is_cartesian = false;  ///< They are x and y, or Δx and Δy.
 };
 
 /// Those of which both float without bounds.
@@ -32,9 +34,12 @@ inline std::vector<coupling_pair> free_couplings(const std::vector<parameter>& f
   std::vector<coupling_pair> pairs;
   for (std::size_t i = 0; i < floating.size(); ++i) {
     const std::string& name = floating[i].name;
-    if (floating[i].role != parameter_role::magnitude || !name.ends_with(".magnitude")) continue;
-    const std::size_t phase = index_in(floating, name.substr(0, name.rfind('.')) + ".phase", &parameter::name);
-    if (phase < floating.size() && is_free(i) && is_free(phase)) pairs.push_back({i, phase});
+    const bool is_cartesian = floating[i].role != parameter_role::magnitude;
+    if (!scales_a_term(floating[i].role) || !name.ends_with(is_cartesian ? "x" : ".magnitude")) continue;
+    const std::string partner =
+        is_cartesian ? name.substr(0, name.size() - 1) + 'y' : name.substr(0, name.rfind('.')) + ".phase";
+    const std::size_t phase = index_in(floating, partner, &parameter::name);
+    if (phase < floating.size() && is_free(i) && is_free(phase)) pairs.push_back({i, phase, is_cartesian});
   }
   return pairs;
 }
@@ -46,24 +51,29 @@ class coupling_chart {
   coupling_chart(const std::vector<coupling_pair>& couplings, real_vector origin, const evaluation& there)
       : origin_(std::move(origin)), overlaps_(origin_.size()) {
     const real_vector& slopes = there.log_norm_gradient;
-    for (const auto& [m, phase] : couplings) {
-      if (slopes.empty() || !(std::abs(origin_[m]) > 1e-9 * std::fmin(there.scales[m], 1e9))) continue;
-      pairs_.push_back({m, phase});
-      overlaps_[m] = 0.5 * std::complex(slopes[m], -slopes[phase] / origin_[m]);
-      overlaps_[phase] = overlaps_[m] * std::complex(0.0, origin_[m]);
+    for (const coupling_pair& pair : couplings) {
+      const auto& [m, phase, is_cartesian] = pair;
+      if (slopes.empty() || !(is_cartesian || std::abs(origin_[m]) > 1e-9 * std::fmin(there.scales[m], 1e9))) continue;
+      pairs_.push_back(pair);
+      overlaps_[m] = 0.5 * std::complex(slopes[m], -slopes[phase] / unit_of(pair));
+      overlaps_[phase] = overlaps_[m] * std::complex(0.0, unit_of(pair));
     }
   }
 
-  [[nodiscard]] bool has_phase(std::size_t i) const { return contains(pairs_, i, &coupling_pair::phase); }
+  [[nodiscard]] bool has_phase(std::size_t i) const {
+    return std::ranges::any_of(pairs_,
+                               [&](const coupling_pair& pair) { return pair.phase == i && !pair.is_cartesian; });
+  }
 
   [[nodiscard]] real_vector after(const real_vector& step) const {
     real_vector x = origin_;
     for (std::size_t i = 0; i < x.size(); ++i) x[i] += step[i];
     const std::complex<double> gain = gain_of(step);
     for (const coupling_pair& pair : pairs_) {
-      const std::complex<double> ratio = 1.0 + relative(pair, step) * gain;
-      x[pair.magnitude] = origin_[pair.magnitude] * std::sqrt(std::norm(ratio));
-      x[pair.phase] = origin_[pair.phase] + std::arg(ratio);
+      const std::complex<double> change = relative(pair, step) * gain;
+      const double origin = origin_[pair.magnitude];
+      x[pair.magnitude] = pair.is_cartesian ? origin + change.real() : origin * std::sqrt(std::norm(1.0 + change));
+      x[pair.phase] = origin_[pair.phase] + (pair.is_cartesian ? change.imag() : std::arg(1.0 + change));
     }
     return x;
   }
@@ -71,7 +81,8 @@ class coupling_chart {
   /// To first order.
   [[nodiscard]] real_vector step_to(real_vector x) const {
     for (std::size_t i = 0; i < x.size(); ++i) x[i] -= origin_[i];
-    for (const auto& [m, phase] : pairs_) {
+    for (const auto& [m, phase, is_cartesian] : pairs_) {
+      if (is_cartesian) continue;
       const double ratio = 1 + x[m] / origin_[m];
       x[m] = origin_[m] * (ratio * std::cos(x[phase]) - 1);
       x[phase] = ratio * std::sin(x[phase]);
@@ -88,23 +99,23 @@ class coupling_chart {
     step = straight;
     for (const coupling_pair& pair : pairs_) {
       const std::complex<double> own = relative(pair, straight) * shrink;
-      step[pair.magnitude] = origin_[pair.magnitude] * own.real();
+      step[pair.magnitude] = unit_of(pair) * own.real();
       step[pair.phase] = own.imag();
     }
     evaluation result{0, times(hessian, step)};
     real_vector& slopes = result.gradient;
     result.value = 0.5 * inner(step, slopes);
     const auto by_relative = [&](const coupling_pair& pair) {
-      return std::complex(slopes[pair.magnitude] * origin_[pair.magnitude], -slopes[pair.phase]);
+      return std::complex(slopes[pair.magnitude] * unit_of(pair), -slopes[pair.phase]);
     };
     std::complex<double> by_shrink = 0;
     for (const coupling_pair& pair : pairs_) by_shrink += by_relative(pair) * relative(pair, step);
     for (const coupling_pair& pair : pairs_) {
-      const auto& [m, phase] = pair;
-      const std::complex<double> by_logarithm =
-          shrink * (by_relative(pair) - overlaps_[m] * origin_[m] * by_shrink) * (1.0 + relative(pair, straight));
-      slopes[m] = by_logarithm.real() / x[m];
-      slopes[phase] = -by_logarithm.imag();
+      const auto& [m, phase, is_cartesian] = pair;
+      std::complex<double> slope = shrink * (by_relative(pair) - overlaps_[m] * unit_of(pair) * by_shrink);
+      if (!is_cartesian) slope *= 1.0 + relative(pair, straight);  // by the logarithm
+      slopes[m] = slope.real() / (is_cartesian ? 1 : x[m]);
+      slopes[phase] = -slope.imag();
     }
     return result;
   }
@@ -114,12 +125,14 @@ class coupling_chart {
     const std::complex<double> gain = gain_of(step);
     std::complex<double> by_overlap = 0;
     for (const coupling_pair& pair : pairs_) {
-      const auto& [m, phase] = pair;
-      const std::complex<double> ratio = 1.0 + relative(pair, step) * gain;
-      const std::complex<double> by_logarithm(gradient[m] * origin_[m] * std::sqrt(std::norm(ratio)), -gradient[phase]);
+      const auto& [m, phase, is_cartesian] = pair;
+      const std::complex<double> change = relative(pair, step) * gain;
+      const std::complex<double> ratio = is_cartesian ? 1.0 : 1.0 + change;
+      const std::complex<double> by_logarithm(gradient[m] * unit_of(pair) * std::sqrt(std::norm(ratio)),
+                                              -gradient[phase]);
       const std::complex<double> by_relative = by_logarithm * gain * std::conj(ratio) / std::norm(ratio);
-      by_overlap += by_relative * (ratio - 1.0);
-      gradient[m] = by_relative.real() / origin_[m];
+      by_overlap += by_relative * change;
+      gradient[m] = by_relative.real() / unit_of(pair);
       gradient[phase] = -by_relative.imag();
     }
     for (std::size_t i = 0; i < gradient.size() && !pairs_.empty(); ++i)
@@ -133,21 +146,28 @@ class coupling_chart {
       hessian(i, j) += product;
       hessian(j, i) += product;
     };
-    for (const auto& [m, phase] : pairs_) {
-      const std::complex<double> by_logarithm(gradient[m] * origin_[m], -gradient[phase]);
-      hessian(phase, phase) += by_logarithm.real();
-      add(m, phase, -gradient[phase] / origin_[m]);
+    for (const coupling_pair& pair : pairs_) {
+      const auto& [m, phase, is_cartesian] = pair;
+      const std::complex<double> by_logarithm(gradient[m] * unit_of(pair), -gradient[phase]);
+      if (!is_cartesian) {
+        hessian(phase, phase) += by_logarithm.real();
+        add(m, phase, -gradient[phase] / origin_[m]);
+      }
       for (std::size_t j = 0; j < overlaps_.size(); ++j) {
-        add(m, j, (by_logarithm * overlaps_[j]).real() / origin_[m]);
+        add(m, j, (by_logarithm * overlaps_[j]).real() / unit_of(pair));
         add(phase, j, -(by_logarithm * overlaps_[j]).imag());
       }
     }
   }
 
  private:
-  /// δc/c.
+  [[nodiscard]] double unit_of(const coupling_pair& pair) const {
+    return pair.is_cartesian ? 1 : origin_[pair.magnitude];
+  }
+
+  /// δc/c, or δc itself for a Cartesian coupling.
   [[nodiscard]] std::complex<double> relative(const coupling_pair& pair, const real_vector& step) const {
-    return {step[pair.magnitude] / origin_[pair.magnitude], step[pair.phase]};
+    return {step[pair.magnitude] / unit_of(pair), step[pair.phase]};
   }
 
   /// 1/(1 − μ).

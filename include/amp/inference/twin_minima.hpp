@@ -48,14 +48,14 @@ class twin_minima {
 
   /// In errors. A full turn changes nothing, and nor does a magnitude's sign with half a turn.
   [[nodiscard]] real_vector distances(real_vector a, real_vector b) const {
-    for (const auto& [magnitude, phase] : couplings_)
-      a[phase] += a[magnitude] * b[magnitude] < 0 ? std::numbers::pi : 0;
+    for (const auto& [magnitude, phase, is_cartesian] : couplings_)
+      a[phase] += !is_cartesian && a[magnitude] * b[magnitude] < 0 ? std::numbers::pi : 0;
     for (std::size_t i = 0; i < a.size(); ++i) {
       const parameter_role role = floating_[i].role;
       const double difference = role == parameter_role::magnitude ? std::abs(a[i]) - std::abs(b[i]) : a[i] - b[i];
       const bool is_paired = role != parameter_role::phase || contains(couplings_, i, &coupling_pair::phase);
       const double period = is_paired ? full_turn : std::numbers::pi;
-      a[i] = std::abs(role == parameter_role::magnitude ? difference : std::remainder(difference, period));
+      a[i] = std::abs(scales_a_term(role) ? difference : std::remainder(difference, period));
       a[i] = covariance_(i, i) > 0 ? a[i] / std::sqrt(covariance_(i, i)) : 0;
     }
     return a;

@@ -97,8 +97,7 @@ class parameter_values {
   [[nodiscard]] complex<Parameter> of(const resolved_weight& weight) const {
     complex<Parameter> result = weight.constant;
     for (const auto* list : {&weight.couplings, &weight.asymmetries}) {
-      for (const coupling_slots& c : *list)
-        result = result * polar(c.offset + c.sign * (*this)[c.magnitude], c.sign * (*this)[c.phase]);
+      for (const coupling_slots& c : *list) result = result * c.value([&](std::size_t p) { return (*this)[p]; });
     }
     return result;
   }

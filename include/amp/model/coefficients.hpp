@@ -78,6 +78,14 @@ class coefficient_set {
     return scalars;
   }
 
+  [[nodiscard]] std::complex<double> cartesian_jet(const coupling_slots& c, derivative by,
+                                                   std::span<const double> values) const {
+    if (by.order() != 1) return by.order() == 0 ? c.at(values) : 0;
+    const std::size_t moved = floating_.parameters()[by.first];
+    const complex<double> slope = c.value([&](std::size_t p) { return p == moved ? 1.0 : 0.0; });  // it is linear
+    return {slope.re, slope.im};
+  }
+
   /// Of m e^{iφ}: a derivative by φ brings i, and one by m removes m.
   [[nodiscard]] complex_vector coupling_jets(std::span<const double> values, derivative_order order) const {
     complex_vector turns(couplings_.size());
@@ -86,6 +94,10 @@ class coefficient_set {
     complex_vector jets(coupling_layout_.entries.size());
     for (std::size_t e = 0; e < coupling_layout_.size(order); ++e) {
       const auto& [c, by] = coupling_layout_.entries[e];
+      if (couplings_[c].is_cartesian) {
+        jets[e] = cartesian_jet(couplings_[c], by, values);
+        continue;
+      }
       std::complex<double> result = turns[c];
       double magnitude = couplings_[c].offset + couplings_[c].sign * values[couplings_[c].magnitude];
       double slope = 1;
@@ -108,8 +120,7 @@ class coefficient_set {
             const std::vector<std::vector<std::size_t>>& factors) {
     std::vector<dependencies> of_couplings(couplings_.size());
     for (std::size_t c = 0; c < couplings_.size(); ++c) {
-      add_dependency(of_couplings[c], floating_.index_of(couplings_[c].magnitude));
-      add_dependency(of_couplings[c], floating_.index_of(couplings_[c].phase));
+      for (const std::size_t p : couplings_[c].parameters()) add_dependency(of_couplings[c], floating_.index_of(p));
     }
     coupling_layout_ = jet_layout(of_couplings);
     std::vector<jet_indices> shifted = factors_.layout().jets;

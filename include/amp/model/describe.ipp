@@ -129,14 +129,19 @@ inline std::string component_text(const model_component& component, const amplit
   return text + '\n';
 }
 
+inline std::string coupling_text(const coupling_slots& c, const amplitude_model& model) {
+  const auto names = mapped(c.parameters(), [&](std::size_t p) { return model.parameters()[p].name; });
+  if (!c.is_cartesian) return fmt::format("{} exp(i {})", names[0], names[1]);
+  if (!c.shift) return fmt::format("({} + i {})", names[0], names[1]);
+  return fmt::format("(({1} {0} {3}) + i ({2} {0} {4}))", c.sign > 0 ? '+' : '-', names[0], names[1], names[2],
+                     names[3]);
+}
+
 inline std::string term_heading(const model_term& term, const amplitude_model& model) {
   std::vector<std::string> parts;
   const auto constant = term.weight.constant;
   if (constant != 1.0) parts.push_back(fmt::format("({:.6g}{:+.6g}i)", constant.real(), constant.imag()));
-  for (const auto& c : term.weight.couplings) {
-    parts.push_back(
-        fmt::format("{} exp(i {})", model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));
-  }
+  for (const auto& c : term.weight.couplings) parts.push_back(coupling_text(c, model));
   for (const auto& c : term.weight.asymmetries) {
     parts.push_back(fmt::format("(1 {0} {1}) exp({0}i {2})", c.sign > 0 ? '+' : '-',
                                 model.parameters()[c.magnitude].name, model.parameters()[c.phase].name));

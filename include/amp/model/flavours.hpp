@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -76,6 +77,20 @@ inline void unify_spin_factors(model_structure& structure) {
   }
 }
 
+/// What is left to the terms is the same for both flavours.
+inline void move_cp_violation_to_components(model_structure& structure) {
+  const auto has_shift = [](const coupling_slots& c) { return c.shift.has_value(); };
+  for (model_component& component : structure.components) {
+    const resolved_weight& of_term = structure.terms[component.term].weight;
+    append(component.weight.asymmetries, of_term.asymmetries);
+    std::ranges::copy_if(of_term.couplings, std::back_inserter(component.weight.couplings), has_shift);
+  }
+  for (model_term& term : structure.terms) {
+    term.weight.asymmetries.clear();
+    std::erase_if(term.weight.couplings, has_shift);
+  }
+}
+
 /// A + Ā. The components of Ā are marked.
 inline amplitude_model both_flavours(const amplitude_model& model) {
   model_structure both = model.structure();
@@ -88,13 +103,8 @@ inline amplitude_model both_flavours(const amplitude_model& model) {
   }
   require_self_conjugate(model);
   model_structure other = model.conjugate().structure();
-  for (model_structure* flavour : {&both, &other}) {
-    for (model_component& component : flavour->components) {
-      for (const auto& asymmetry : flavour->terms[component.term].weight.asymmetries)
-        component.weight.asymmetries.push_back(asymmetry);
-    }
-  }
-  for (model_term& term : both.terms) term.weight.asymmetries.clear();
+  move_cp_violation_to_components(both);
+  move_cp_violation_to_components(other);
   for (model_component& component : other.components) {
     const auto move_over = [&](std::vector<std::size_t>& factors) {
       for (std::size_t& f : factors) f = find_or_add(both.factors, other.factors[f]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -336,14 +337,20 @@ class lowering {
   void multiply(resolved_weight& weight, const coupling_product& by) {
     weight.constant *= std::complex(by.constant.re, by.constant.im);
     for (const auto& c : by.couplings) {
-      const auto declare_as = [&](parameter p, const char* suffix) {
-        if (!has_owner(p)) p.name = c.name() + suffix;
+      const auto declare_as = [&](parameter p, std::size_t part) {
+        if (!has_owner(p)) p.name = c.name() + c.suffixes()[part];
         return declare(p);
       };
-      weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
+      weight.couplings.push_back({declare_as(c.magnitude(), 0), declare_as(c.phase(), 1), 0, 1, c.is_cartesian()});
       if (!c.asymmetry()) continue;
-      weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"),
-                                    declare_as(c.asymmetry()->second, ".cp_phase"), 1, is_conjugated_ ? -1.0 : 1.0});
+      const std::array cp{declare_as(c.asymmetry()->first, 2), declare_as(c.asymmetry()->second, 3)};
+      const double sign = is_conjugated_ ? -1 : 1;
+      if (c.is_cartesian()) {
+        weight.couplings.back().shift = cp;
+        weight.couplings.back().sign = sign;
+      } else {
+        weight.asymmetries.push_back({cp[0], cp[1], 1, sign});
+      }
     }
   }
 

@@ -109,6 +109,7 @@ inline std::vector<production> productions_of(const std::string& resonance, cons
       resolved_weight weight{1.0 * sign * term.weight.constant * component.weight.constant, term.weight.couplings};
       weight.couplings.insert(weight.couplings.end(), component.weight.couplings.begin(),
                               component.weight.couplings.end());
+      weight.couplings = mapped(weight.couplings, &coupling_slots::without_shift);
       all.resize(keys.size());
       all[index].push_back({&node, std::move(weight), component.term});
     });

@@ -7,12 +7,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -72,13 +74,39 @@ struct model_factor {
 };
 
 /// (offset + sign · magnitude) e^{i sign · phase}. The offset is 0 for a coupling, and 1 for its CP asymmetry.
+/// A Cartesian coupling has x in place of the magnitude and y in place of the phase, and is x + i y + sign · shift.
 struct coupling_slots {
   std::size_t magnitude;
   std::size_t phase;
   double offset = 0;
   double sign = 1;
+  bool is_cartesian = false;
+  std::optional<std::array<std::size_t, 2>> shift = {};  ///< Δx and Δy.
 
   bool operator==(const coupling_slots&) const = default;
+
+  /// `of(index)` gives a parameter's value, as any real number.
+  template <std::invocable<std::size_t> Values>
+  [[nodiscard]] auto value(const Values& of) const {
+    using result = complex<std::remove_cvref_t<decltype(of(magnitude))>>;
+    if (!is_cartesian) return result(polar(offset + sign * of(magnitude), sign * of(phase)));
+    if (!shift) return result(of(magnitude), of(phase));
+    return result(of(magnitude) + sign * of((*shift)[0]), of(phase) + sign * of((*shift)[1]));
+  }
+
+  [[nodiscard]] std::complex<double> at(std::span<const double> values) const {
+    const complex<double> z = value([&](std::size_t p) { return values[p]; });
+    return {z.re, z.im};
+  }
+
+  [[nodiscard]] std::vector<std::size_t> parameters() const {
+    if (shift) return {magnitude, phase, (*shift)[0], (*shift)[1]};
+    return {magnitude, phase};
+  }
+
+  [[nodiscard]] coupling_slots without_shift() const {
+    return shift ? coupling_slots{.magnitude = magnitude, .phase = phase, .is_cartesian = true} : *this;
+  }
 };
 
 struct resolved_weight {
