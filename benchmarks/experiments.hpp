@@ -25,6 +25,7 @@ struct study {
   amp::amplitude_model truth;
   std::function<std::vector<amp::sample>(std::uint64_t seed)> samples;
   std::map<std::string, double> asymmetries = {};  ///< The true ones, by term and as "total".
+  bool has_fractions = true;                       ///< False if no floating parameter moves them.
 };
 
 struct outcome {
@@ -48,6 +49,7 @@ inline outcome run_one(const study& of, const amp::fraction_table& true_fraction
     const amp::interval sides = result.interval_of(name) != nullptr ? *result.interval_of(name) : amp::interval{};
     found.pulls[name] = pull_of(offset, result.total_error(name), sides.lower, sides.upper);
   }
+  if (!of.has_fractions) return found;
   const amp::integration_options quickly{.precision = 3e-4, .threads = 1};
   for (const amp::fraction& f : amp::fractions(result, quickly).terms) {
     found.pulls["fraction of " + f.name] =

@@ -196,6 +196,39 @@ inline void to_standard_form(amplitude_model& model) {
   }
 }
 
+/// (r_B, δ_B) is the same as (−r_B, δ_B + π), and (δ_B, γ) as (δ_B + π, γ + π). This takes r_B ≥ 0 and γ in [0, π),
+/// where the parameters are free to.
+inline void to_standard_b_decays(amplitude_model& model) {
+  constexpr double pi = std::numbers::pi;
+  const std::vector<resolved_tag> decays = model.b_decays_in_use();
+  const auto& all = model.parameters();
+  // The phases δ_B that make up for a change of this parameter. None unless all are free, and serve nothing else.
+  const auto partners_of = [&](std::size_t p, factor_argument resolved_tag::* part) {
+    std::vector<std::size_t> phases;
+    for (const resolved_tag& each : decays) {
+      if ((each.*part).parameter == p) find_or_add(phases, each.delta.parameter.value());
+    }
+    const bool can_trade = std::ranges::all_of(decays, [&](const resolved_tag& each) {
+      const std::size_t delta = each.delta.parameter.value();
+      return !contains(phases, delta) || ((each.*part).parameter == p && is_unhindered(all[delta]));
+    });
+    return can_trade && all[p].is_floating && !all[p].constraint ? phases : std::vector<std::size_t>{};
+  };
+  const auto trade = [&](std::size_t p, factor_argument resolved_tag::* part, double value, double angle) {
+    const std::vector<std::size_t> phases = partners_of(p, part);
+    if (phases.empty() || value < all[p].low || value > all[p].high) return;
+    model.set(all[p].name, value);
+    for (const std::size_t delta : phases) model.set(all[delta].name, wrapped(all[delta].value + angle));
+  };
+  for (const resolved_tag& each : decays) {
+    const std::size_t r = each.r.parameter.value();
+    const std::size_t gamma = each.gamma.parameter.value();
+    trade(r, &resolved_tag::r, std::abs(all[r].value), all[r].value < 0 ? pi : 0);
+    const double turns = pi * std::floor(all[gamma].value / pi);
+    trade(gamma, &resolved_tag::gamma, all[gamma].value - turns, turns);
+  }
+}
+
 /// The two flavours' couplings c (1 ± Δ) e^{±iδ} are the same for several c, Δ and δ. This takes |Δ| ≤ 1 and |δ| ≤ π/2,
 /// where the parameters are free to.
 inline void to_standard_asymmetries(amplitude_model& model) {
@@ -227,6 +260,7 @@ inline void to_standard_asymmetries(amplitude_model& model) {
       for (const coupling_slots& c : weight->couplings) standardise(c, cp);
     }
   }
+  to_standard_b_decays(model);
 }
 
 /// A phase that was fixed or constrained against the model's file is a hypothesis, and a negative magnitude would turn

@@ -53,8 +53,8 @@ struct sample {
 
   bool plain_weights = false;  ///< Negative weights get no floor: see weight_floor.hpp.
 
-  /// The other D of a correlated pair, by name: see amplitude_model::with_tags. A flavour tag that makes the events
-  /// decays of the antiparticle needs `conjugate` too.
+  /// The other D of a correlated pair, or the decay of a B, by name: see amplitude_model::with_tags. A flavour tag that
+  /// makes the events decays of the antiparticle needs `conjugate` too, and so does a B⁺ with a model of D⁰.
   std::string tag = {};
   c_parity pair_state = c_parity::odd;
   /// The events of a self-conjugate tag, row for row with `data`.
@@ -71,8 +71,8 @@ struct sample {
 AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sample> samples, std::size_t threads = 0);
 
 /// For a model with CP violation: each sample whose data tell both flavours apart becomes two, and the conjugate ones
-/// come last. Its other events are divided too if they have both, and are otherwise shared. Any other model, and any
-/// list with a conjugate sample, keeps its samples.
+/// come last. Its other events are divided too if they have both, and are otherwise shared. So does a sample of B
+/// decays with any model, also one that toys are to fill. Any list with a conjugate sample stays as it is.
 AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
                                           std::size_t threads = 0);
 
@@ -94,6 +94,10 @@ AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, c
 
 /// With the purities that float among its parameters, and with the samples' tags in use.
 AMP_INLINE amplitude_model model_for(const std::vector<sample>& samples, const amplitude_model& model);
+
+inline bool is_b_decay(const std::string& tag_name, const amplitude_model& model) {
+  return !tag_name.empty() && model.tag_named(tag_name).declared.type == tag::kind::b_decay;
+}
 
 /// Whether its tag's own events are part of it.
 AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);

@@ -127,8 +127,8 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
   const bool paired = !group.tag.empty() && model.tag_named(group.tag).declared.type == tag::kind::self_conjugate;
   if (!paired && (group.tag_data.open || group.tag_mc.open))
     throw input_error(group.data.name + ": the tags' own events need a self-conjugate tag, such as --tag self");
-  if (group.tag.empty() && group.pair_state == c_parity::even)
-    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag)");
+  if ((group.tag.empty() || is_b_decay(group.tag, model)) && group.pair_state == c_parity::even)
+    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag) that is the other D");
   return paired;
 }
 
@@ -232,12 +232,16 @@ AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sa
 AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
                                           std::size_t threads) {
   using namespace detail;
-  const auto is_apart = [](const sample& group) { return group.conjugate || !group.tag.empty() || !group.data.open; };
-  if (!violates_cp(model) || std::ranges::any_of(samples, is_apart)) return samples;
+  const bool differs = violates_cp(amplitude_model(model).use_tags({}));
+  const auto may_have_both = [&](const sample& group) {
+    return group.tag.empty() ? differs && group.data.open : is_b_decay(group.tag, model);
+  };
+  if (contains(samples, true, &sample::conjugate) || std::ranges::none_of(samples, may_have_both)) return samples;
   thread_team team(threads);
   repeat_watch watch;
   samples = watched_by(watch, std::move(samples));
   for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
+    if (!may_have_both(samples[k])) continue;
     sample twin = samples[k];
     const auto divide = [&](event_source& own, event_source& conjugate, const optional_columns& wanted) {
       own = source_of(loaded_events::of(own, model.process(), wanted, team));
@@ -245,7 +249,7 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
       if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());
       return both.has_value();
     };
-    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin, model));
+    twin.conjugate = !twin.data.open || divide(samples[k].data, twin.data, columns_of(twin, model));
     if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
     if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
       divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});

@@ -30,7 +30,7 @@ inline bool violates_cp(const amplitude_model& model) {
                                const bool differs = is_cp_parameter(p) || p.name.find(".cp_") != std::string::npos;
                                return differs && (p.is_floating || p.value != 0);
                              }) ||
-         model.process().mixes;
+         model.process().mixes || !model.b_decays_in_use().empty();
 }
 
 /// Conjugating some events makes one decay of two, and so would hide what tells them apart. The data have been read.

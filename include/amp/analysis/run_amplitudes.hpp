@@ -20,6 +20,7 @@ struct analysis_setup {
   std::vector<tag> tags = {};        ///< For --tag.
   phase_binning binning = {};        ///< Of the strong phases.
   std::string default_command = {};  ///< What the program does when it is given none.
+  std::string default_tag = {};      ///< Of each sample without --tag.
 };
 
 namespace detail {

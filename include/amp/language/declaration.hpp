@@ -11,6 +11,7 @@
 #include <amp/core/coupling.hpp>
 #include <amp/language/conventions.hpp>
 #include <amp/language/factor_kernel.hpp>
+#include <amp/language/tag.hpp>
 #include <amp/physics/helicity_couplings.hpp>
 #include <amp/physics/reaction.hpp>
 
@@ -142,6 +143,7 @@ struct model_declaration {
   declared_channel channel;
   std::vector<declared_term> terms;
   declared_columns columns = {};
+  std::optional<pair_mixing> mixing_of_pairs = {};
 };
 
 /// Of one term.

@@ -55,6 +55,9 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   /// "cp_even", "cp_odd" and "self", which is its own decay.
   [[nodiscard]] AMP_INLINE amplitude_model with_tags(const std::vector<tag>& added) const;
 
+  /// With mixing in its correlated pairs, integrated over both decay times.
+  [[nodiscard]] AMP_INLINE amplitude_model with_pair_mixing(const pair_mixing& mixing) const;
+
   /// Takes from `other` the state of each term of the same name, and that of each parameter that both declare alike.
   AMP_INLINE amplitude_model& continue_from(const amplitude_model& other);
 
@@ -90,6 +93,8 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   [[nodiscard]] AMP_INLINE const detail::resolved_tag& tag_named(const std::string& name) const;
   /// Only these tags' parameters are active. An empty name is no tag.
   AMP_INLINE amplitude_model& use_tags(const std::vector<std::string>& names);
+  /// Those of them that are decays of a B.
+  [[nodiscard]] AMP_INLINE std::vector<detail::resolved_tag> b_decays_in_use() const;
   /// The density of the columns beside the momenta, or null.
   [[nodiscard]] const detail::column_density* columns() const { return structure().declaration.columns.density.get(); }
   [[nodiscard]] const std::vector<std::string>& column_names() const { return structure().declaration.columns.names; }

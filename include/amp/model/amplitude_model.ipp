@@ -118,6 +118,13 @@ AMP_INLINE amplitude_model amplitude_model::with_tags(const std::vector<tag>& ad
   return added.empty() ? *this : declared_anew(structure().declaration, all);
 }
 
+AMP_INLINE amplitude_model amplitude_model::with_pair_mixing(const pair_mixing& mixing) const {
+  if (process().mixes) throw input_error("a model with decay times has its mixing already");
+  detail::model_declaration all = structure().declaration;
+  all.mixing_of_pairs = detail::completed(mixing);
+  return declared_anew(all);
+}
+
 AMP_INLINE amplitude_model amplitude_model::declared_anew(const detail::model_declaration& declaration,
                                                           const std::vector<tag>& tags) const {
   amplitude_model changed(declaration, tags);
@@ -143,6 +150,14 @@ AMP_INLINE amplitude_model& amplitude_model::use_tags(const std::vector<std::str
     if (!name.empty()) detail::find_or_add(tags_in_use_, tag_named(name).name);
   }
   return *this;
+}
+
+AMP_INLINE std::vector<detail::resolved_tag> amplitude_model::b_decays_in_use() const {
+  std::vector<detail::resolved_tag> all;
+  for (const auto& name : tags_in_use_) {
+    if (tag_named(name).declared.type == tag::kind::b_decay) all.push_back(tag_named(name));
+  }
+  return all;
 }
 
 AMP_INLINE amplitude_model& amplitude_model::continue_from(const amplitude_model& other) {
@@ -198,7 +213,8 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
   std::vector<std::size_t> active = terms_.parameters_of_active_terms();
   for (const auto& name : tags_in_use_) {
     const detail::resolved_tag& used = tag_named(name);
-    for (const auto& argument : {used.r, used.coherence, used.delta}) {
+    const auto [x, y] = structure().mixing_beside(used);
+    for (const auto& argument : {used.r, used.coherence, used.delta, used.gamma, x, y}) {
       if (argument.parameter) detail::find_or_add(active, *argument.parameter);
     }
   }

@@ -221,7 +221,8 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   }
   for (const auto& each : structure.tags) {
     text += &each == structure.tags.data() ? "\nTags\n" : "";
-    const std::string kind = each.declared.type == tag::kind::cp ? "CP" : "flavour";
+    std::string kind = each.declared.type == tag::kind::cp ? "CP" : "flavour";
+    if (each.declared.type == tag::kind::b_decay) kind = "a decay of B- to the particle, and of B+ to its antiparticle";
     text += fmt::format("  {}: {}\n", each.name, each.declared.model ? each.declared.model->process().text() : kind);
   }
   return text + structure.declaration.columns.description + "\nParameters\n" + detail::parameters_text(model);

@@ -4,14 +4,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include <amp/events/event_layout.hpp>
 #include <amp/events/invariant.hpp>
 #include <amp/language/block_code.hpp>
 #include <amp/model/amplitude_model.hpp>
+#include <amp/physics/pair_rates.hpp>
 
 namespace amp::detail {
 
@@ -119,43 +122,77 @@ inline amplitude_model both_flavours(const amplitude_model& model) {
   return with_components(model, std::move(both));
 }
 
-/// r R e^{−iδ}, or r √(1 − R²). Its parameters are r, x, δ, a and b, with R = a x + b.
+/// The rate beside a tag is proportional to |A + h Ā|² + k² |Ā|². This is h, or else k.
 template <bool Coherent>
 struct tag_formula : basic_formula {
   static constexpr bool uses_daughters = false;
 
+  /// The tag has R = slope · coherence + offset, and the phase delta_sign · δ + gamma_sign · γ.
+  enum argument { r, coherence, slope, offset, delta, delta_sign, gamma, gamma_sign, x, y, parity };
+
   static auto bind(const auto& /*vertex*/, auto values) {
+    using number = std::remove_cvref_t<decltype(values[0])>;
+    const number size = values[r] * (values[slope] * values[coherence] + values[offset]);
+    const number phase = values[delta_sign] * values[delta] + values[gamma_sign] * values[gamma];
+    const flavour_form<number> form =
+        pair_rates<number>(values[x], values[y], value_of(values[parity]))
+            .beside({values[r] * values[r], number(1.0), size * cos(phase), size * sin(phase)});
+    const complex<number> h(form.re / form.own, form.im / form.own);
     const auto value = [&] {
-      const auto coherence = values[3] * values[1] + values[4];
       if constexpr (Coherent) {
-        return polar(values[0] * coherence, -values[2]);
+        return h;
       } else {
-        return values[0] * sqrt(1 + 1e-9 - coherence * coherence);  // its derivatives stay finite at R = 1
+        return sqrt(form.other / form.own - norm(h) + 1e-9);  // its derivatives stay finite at R = 1
       }
     }();
     return [value](const auto& /*x*/, any_cache auto /*cache*/) { return value; };
   }
 };
 
-/// What is seen beside a tag whose phase space is summed over: |A + C r R e^{−iδ} Ā|² + r² (1 − R²) |Ā|².
+/// Whether it is, or can become, other than this.
+inline bool may_differ(const factor_argument& argument, double value, const amplitude_model& model) {
+  return argument.value(model.values()) != value ||
+         (argument.parameter && model.parameters()[*argument.parameter].is_floating);
+}
+
+inline bool pairs_mix(const amplitude_model& model, const resolved_tag& seen) {
+  return std::ranges::any_of(model.structure().mixing_beside(seen),
+                             [&](const factor_argument& each) { return may_differ(each, 0, model); });
+}
+
+/// What is seen beside a tag whose phase space is summed over. Without mixing that is
+/// |A + C r R e^{−iδ} Ā|² + r² (1 − R²) |Ā|². A decay of a B has e^{i(δ ∓ γ)} in place of C e^{−iδ}.
 inline amplitude_model beside_tag(const amplitude_model& model, const resolved_tag& seen, c_parity state) {
   const auto values = model.values();
-  const double x = seen.coherence.value(values);
-  if (!(seen.r.value(values) >= 0 && x >= 0 && x <= 1)) {
+  const bool is_of_b = seen.declared.type == tag::kind::b_decay;
+  const double coherence = seen.coherence.value(values);
+  if (!((is_of_b || seen.r.value(values) >= 0) && coherence >= 0 && coherence <= 1)) {
     throw input_error(
         fmt::format("the tag '{}' needs a ratio of at least 0, and a coherence or fraction from 0 to 1", seen.name));
   }
-  const double a = seen.declared.type == tag::kind::cp ? 2 : 1;
-  const double b = 1 - a;
-  const bool floats = seen.coherence.parameter && model.parameters()[*seen.coherence.parameter].is_floating;
-  const bool is_pure = !floats && std::abs(a * x + b) == 1;
+  const double slope = seen.declared.type == tag::kind::cp ? 2 : 1;
+  const bool is_pure = !pairs_mix(model, seen) &&
+                       (!may_differ(seen.coherence, 1, model) || (slope == 2 && !may_differ(seen.coherence, 0, model)));
 
   model_structure structure = both_flavours(model).structure();
+  const auto constant = [](double value) { return factor_argument{.constant = value}; };
+  const auto [x, y] = structure.mixing_beside(seen);
+  const std::vector arguments{constant(0),
+                              seen.r,
+                              seen.coherence,
+                              constant(slope),
+                              constant(1 - slope),
+                              seen.delta,
+                              constant(is_of_b ? 1 : -1),
+                              seen.gamma,
+                              constant(-own_sign(model.process().parent)),
+                              x,
+                              y,
+                              constant(is_of_b ? 1 : static_cast<int>(state))};
   const auto factor = [&](auto formula) {
-    return find_or_add(structure.factors,
-                       model_factor{.kernel = make_block_kernel<pair_frame>(formula),
-                                    .arguments = {{}, seen.r, seen.coherence, seen.delta, {{}, a}, {{}, b}},
-                                    .masses = {mass_input{.constant = 1}}});
+    return find_or_add(structure.factors, model_factor{.kernel = make_block_kernel<pair_frame>(formula),
+                                                       .arguments = arguments,
+                                                       .masses = {mass_input{.constant = 1}}});
   };
   const std::size_t coherent = factor(tag_formula<true>{});
   const std::size_t incoherent = factor(tag_formula<false>{});
@@ -163,7 +200,6 @@ inline amplitude_model beside_tag(const amplitude_model& model, const resolved_t
     if (!structure.components[k].is_other_flavour) continue;
     model_component apart = structure.components[k];
     structure.components[k].constant_factors.push_back(coherent);
-    structure.components[k].weight.constant *= static_cast<int>(state);
     apart.constant_factors.push_back(incoherent);
     apart.helicity = 1;
     if (!is_pure) structure.components.push_back(apart);
@@ -180,6 +216,10 @@ inline amplitude_model of_either_flavour(const amplitude_model& model) {
 
 /// The model of a self-conjugate tag, for the same flavour as the signal's.
 inline amplitude_model model_of_tag(const amplitude_model& signal, const tag& declared) {
+  if (pairs_mix(signal, {.name = declared.name, .declared = declared})) {
+    throw input_error("pairs whose two decays are both resolved, as with the tag '" + declared.name +
+                      "', cannot have mixing; fit their counts in bins, or fix mixing.x and mixing.y at 0");
+  }
   if (!declared.model) return signal;
   const particle_properties& parent = declared.model->process().parent;
   if (parent.name == signal.process().parent.name) return *declared.model;

@@ -51,6 +51,8 @@ class lowering {
     for (const tag& declared : tags) state.add_tag(declared);
     for (const parameter& p : declaration.columns.parameters)
       state.result_.column_parameters.push_back(state.index_of(p));
+    if (const auto& mixing = declaration.mixing_of_pairs)
+      state.result_.mixing_of_pairs = {{{state.index_of(mixing->x)}, {state.index_of(mixing->y)}}};
     return std::move(state.result_);
   }
 
@@ -131,8 +133,8 @@ class lowering {
     const auto argument = [&](const parameter& p) {
       return p.name.empty() ? factor_argument{.constant = p.value} : factor_argument{.parameter = index_of(p)};
     };
-    result_.tags.push_back(
-        {declared.name, declared, argument(declared.r), argument(declared.coherence), argument(declared.delta)});
+    result_.tags.push_back({declared.name, declared, argument(declared.r), argument(declared.coherence),
+                            argument(declared.delta), argument(declared.gamma)});
   }
 
   /// For the term that is about to be added.

@@ -173,6 +173,7 @@ struct resolved_tag {
   factor_argument r = {.constant = 1};
   factor_argument coherence = {.constant = 1};
   factor_argument delta = {};
+  factor_argument gamma = {};
 };
 
 /// One decay of a resonance, as it stands in a term.
@@ -199,7 +200,12 @@ struct model_structure {
   std::vector<std::size_t> spin_state =
       {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
   std::vector<std::size_t> column_parameters = {};
+  std::array<factor_argument, 2> mixing_of_pairs = {};  ///< x and y.
 
+  /// A D from a B is in no pair.
+  [[nodiscard]] std::array<factor_argument, 2> mixing_beside(const resolved_tag& seen) const {
+    return seen.declared.type == tag::kind::b_decay ? std::array<factor_argument, 2>{} : mixing_of_pairs;
+  }
   [[nodiscard]] bool by_helicities() const { return declaration.channel.helicity_paths != nullptr; }
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };
