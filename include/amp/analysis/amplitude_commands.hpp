@@ -13,6 +13,7 @@
 #include <amp/amplitude/sample_checks.hpp>
 #include <amp/analysis/amplitude_options.hpp>
 #include <amp/analysis/amplitude_results.hpp>
+#include <amp/analysis/both_charges.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/event_census.hpp>
 #include <amp/analysis/generate.hpp>
@@ -148,7 +149,8 @@ inline void run_generate(session& run, const analysis_setup& setup) {
   const generate_options options{given.flat,     given.seed,        given.threads,   kind.efficiency,
                                  kind.selection, kind.purity.value, kind.background, run.output.on_progress(),
                                  kind.tag,       kind.pair_state};
-  const auto [events, tags] = given.tag_out.empty() ? event_pairs{generate(model, given.count, options), {}}
+  const auto simulate = is_b_decay(kind.tag, model) && !given.flat ? generate_both_charges : generate;
+  const auto [events, tags] = given.tag_out.empty() ? event_pairs{simulate(model, given.count, options), {}}
                                                     : generate_pairs(model, given.count, options);
   if (!given.tag_out.empty()) {
     const reaction process =

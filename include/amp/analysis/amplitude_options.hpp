@@ -53,7 +53,7 @@ inline void add_simulation(const option_list& add) {
             "The invariants of the kernel estimate; by default all masses")
       ->delimiter(',');
   add.number("--smoothing", add.to.smoothing, "Multiplies the kernels' widths");
-  add.ordered("Samples", "--tag", "NAME", "The other D of a correlated pair: cp_even, cp_odd, self, or the model's");
+  add.ordered("Samples", "--tag", "NAME", "The other D of a pair, or a B decay: cp_even, cp_odd, self, or the model's");
   add.ordered("Samples", "--pair-state", "odd|even", "The charge parity of those pairs; by default odd");
   add_acceptance(add);
   add_general_reading(add);

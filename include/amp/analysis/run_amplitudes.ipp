@@ -106,6 +106,9 @@ class amplitude_frontend final : public frontend {
 
   void complete(arguments& given, const std::vector<std::string>& /*words*/, const command& /*chosen*/) const override {
     given.samples = pair_samples(given.sample_options);
+    for (sample_files& files : given.samples) {
+      if (files.tag.empty()) files.tag = setup_.default_tag;
+    }
     for (const model_edit& edit : given.edits) {
       if (const std::string name = edit.text.substr(0, edit.text.rfind('='));
           name.ends_with(".purity") && !model_.has_parameter(name))
