@@ -582,7 +582,7 @@ AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitud
   for (std::size_t k = 0; const sample_term& term : state_->samples) {
     auto& view = other->views[term.view];
     if (!view)
-      view = std::make_shared<const model_view>(state_->summaries[k].conjugate ? fewer.conjugate() : fewer, false);
+      view = std::make_shared<const model_view>(seen_in({.conjugate = state_->summaries[k].conjugate}, fewer), false);
     const model_expansion& all = state_->views[term.view]->expansion;
     if (all.basis.has_floating_shapes() || view->expansion.basis.has_floating_shapes()) return {};
     std::vector<std::size_t> components;

@@ -102,6 +102,9 @@ inline bool is_b_decay(const std::string& tag_name, const amplitude_model& model
 /// Whether its tag's own events are part of it.
 AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model);
 
+/// With its mass resolutions applied, as further coherent sums. It is the last step, after any that joins the flavours.
+AMP_INLINE amplitude_model as_measured(const amplitude_model& model);
+
 /// The model that a sample's events follow. For pairs it is only that of either flavour, which has all their peaks.
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model);
 

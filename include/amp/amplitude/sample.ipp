@@ -21,6 +21,7 @@
 #include <amp/amplitude/simulated_acceptance.ipp>
 #include <amp/events/repeat_watch.hpp>
 #include <amp/model/flavours.hpp>
+#include <amp/model/mass_resolution.hpp>
 
 namespace amp {
 namespace detail {
@@ -132,14 +133,17 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
   return paired;
 }
 
+AMP_INLINE amplitude_model as_measured(const amplitude_model& model) { return mass_smearing::of(model); }
+
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model) {
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
-  if (has_pairs(group, model) || model.process().mixes) return of_either_flavour(own);
-  return group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state);
+  if (has_pairs(group, model) || model.process().mixes) return as_measured(of_either_flavour(own));
+  return as_measured(group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state));
 }
 
 AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model& model) {
-  return model.process().mixes ? both_flavours(group.conjugate ? model.conjugate() : model) : seen_in(group, model);
+  if (!model.process().mixes) return seen_in(group, model);
+  return as_measured(both_flavours(group.conjugate ? model.conjugate() : model));
 }
 
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {

@@ -23,7 +23,7 @@ inline double purity_of(const amplitude_model& model, const sample& group, std::
 inline amplitude_model projected_model(const sample& group, const amplitude_model& model, thread_team& team) {
   if (!has_pairs(group, model) && !group.origin.as_tagged) return seen_in(group, model);
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
-  if (group.origin.as_tagged) return beside_tag(own, *group.origin.as_tagged, c_parity::even);
+  if (group.origin.as_tagged) return as_measured(beside_tag(own, *group.origin.as_tagged, c_parity::even));
   const amplitude_model of_tag = model_of_tag(own, model.tag_named(group.tag).declared);
   return beside_tag(own, summed_tag(of_tag, *tag_side(group, model).mc.loaded, team), group.pair_state);
 }

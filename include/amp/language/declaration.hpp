@@ -139,11 +139,18 @@ struct declared_columns {
   std::string description = {};
 };
 
+/// A Gaussian resolution of the mass of any of these sets, which differ by an exchange of identical particles.
+struct declared_resolution {
+  std::vector<particle_set> masses;
+  parameter sigma;
+};
+
 struct model_declaration {
   declared_channel channel;
   std::vector<declared_term> terms;
   declared_columns columns = {};
   std::optional<pair_mixing> mixing_of_pairs = {};
+  std::vector<declared_resolution> resolutions = {};
 };
 
 /// Of one term.

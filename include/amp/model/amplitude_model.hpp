@@ -55,6 +55,11 @@ class amplitude_model : public editable_parameters<amplitude_model> {
   /// "cp_even", "cp_odd" and "self", which is its own decay.
   [[nodiscard]] AMP_INLINE amplitude_model with_tags(const std::vector<tag>& added) const;
 
+  /// With a Gaussian resolution of a mass such as "m23", and of those that identical particles exchange it with. σ is
+  /// in GeV, and is called "resolution.m23" unless it has a name. Fits, generated events and projections have it.
+  /// Fractions and the amplitude itself stay the true ones.
+  [[nodiscard]] AMP_INLINE amplitude_model with_mass_resolution(const std::string& mass, parameter sigma) const;
+
   /// With mixing in its correlated pairs, integrated over both decay times.
   [[nodiscard]] AMP_INLINE amplitude_model with_pair_mixing(const pair_mixing& mixing) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <amp/events/invariant.hpp>
 #include <amp/model/amplitude_model.hpp>
 #include <amp/model/basis.hpp>
 #include <amp/model/conjugation.hpp>
@@ -118,6 +119,30 @@ AMP_INLINE amplitude_model amplitude_model::with_tags(const std::vector<tag>& ad
   return added.empty() ? *this : declared_anew(structure().declaration, all);
 }
 
+AMP_INLINE amplitude_model amplitude_model::with_mass_resolution(const std::string& mass, parameter sigma) const {
+  using namespace detail;
+  const invariant named = invariant::named(mass, process());
+  if (named.squared) throw input_error("a resolution is that of a mass, such as m23, and not of '" + mass + "'");
+  model_declaration all = structure().declaration;
+  for (const declared_resolution& earlier : all.resolutions) {
+    if (contains(earlier.masses, named.particles)) throw input_error(mass + " has a resolution already");
+  }
+  if (sigma.name.empty()) sigma.name = mass;
+  add_prefix(sigma, "resolution.");
+  declared_resolution& added =
+      all.resolutions.emplace_back(declared_resolution{{}, checked(narrowed(sigma, 0, unbounded))});
+  for (const exchange& indices : exchanges_of(process()))
+    find_or_add(added.masses, after_exchange(named.particles, indices));
+  const auto has_it = [&](const model_factor& factor) {
+    if (factor.masses.empty()) return false;
+    const particle_set own = factor.masses[0].particles;
+    return contains(added.masses, own) || contains(added.masses, after_exchange(own, mirror_indices(process())));
+  };
+  if (std::ranges::none_of(structure().factors, has_it))
+    throw input_error("no resonance has the mass " + mass + ", so its resolution would change nothing");
+  return declared_anew(all);
+}
+
 AMP_INLINE amplitude_model amplitude_model::with_pair_mixing(const pair_mixing& mixing) const {
   if (process().mixes) throw input_error("a model with decay times has its mixing already");
   detail::model_declaration all = structure().declaration;
@@ -218,6 +243,7 @@ AMP_INLINE std::vector<std::size_t> amplitude_model::active_parameters() const {
       if (argument.parameter) detail::find_or_add(active, *argument.parameter);
     }
   }
+  for (const std::size_t p : structure().resolutions) detail::find_or_add(active, p);
   for (const std::size_t p : structure().column_parameters) {
     if (splits_yields_ || !parameters_[p].name.ends_with(".cp_asymmetry")) detail::find_or_add(active, p);
   }

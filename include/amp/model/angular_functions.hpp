@@ -11,6 +11,19 @@
 
 namespace amp::detail {
 
+/// −1 for an odd exchange of fermions.
+inline double exchange_sign(const reaction& process, const ordering& first, const ordering& other) {
+  double sign = 1;
+  for (std::size_t j = 0; j < first.size(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) {
+      const particle_properties& particle = process.final_state[first[i]];
+      const bool are_alike = !is_whole(particle.spin) && particle.name == process.final_state[first[j]].name;
+      if (are_alike && (first[i] < first[j]) != (other[i] < other[j])) sign = -sign;
+    }
+  }
+  return sign;
+}
+
 class angular_functions {
  public:
   /// One ordering of a component has this function, with this sign.
@@ -61,19 +74,6 @@ class angular_functions {
   }
 
  private:
-  /// −1 for an odd exchange of fermions.
-  static double exchange_sign(const reaction& process, const ordering& first, const ordering& other) {
-    double sign = 1;
-    for (std::size_t j = 0; j < first.size(); ++j) {
-      for (std::size_t i = 0; i < j; ++i) {
-        const particle_properties& particle = process.final_state[first[i]];
-        const bool are_alike = !is_whole(particle.spin) && particle.name == process.final_state[first[j]].name;
-        if (are_alike && (first[i] < first[j]) != (other[i] < other[j])) sign = -sign;
-      }
-    }
-    return sign;
-  }
-
   std::vector<scaled_slot> by_state(const model_component& component, const ordering& indices) {
     const chain_algebra::chain own = algebra_.chain_of(component.tree, indices, true);
     const std::size_t finals = algebra_.final_states();

@@ -220,6 +220,10 @@ inline amplitude_model model_of_tag(const amplitude_model& signal, const tag& de
     throw input_error("pairs whose two decays are both resolved, as with the tag '" + declared.name +
                       "', cannot have mixing; fit their counts in bins, or fix mixing.x and mixing.y at 0");
   }
+  if (!signal.structure().resolutions.empty() || (declared.model && !declared.model->structure().resolutions.empty())) {
+    throw input_error("pairs whose two decays are both resolved, as with the tag '" + declared.name +
+                      "', cannot have a mass resolution");
+  }
   if (!declared.model) return signal;
   const particle_properties& parent = declared.model->process().parent;
   if (parent.name == signal.process().parent.name) return *declared.model;

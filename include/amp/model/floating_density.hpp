@@ -54,7 +54,7 @@ inline amplitude_model with_density_in_coefficients(const amplitude_model& model
       for (const std::size_t p : structure.spin_state) entry.arguments.push_back({.parameter = p});
       model_component& component = structure.components.emplace_back(plain);
       component.projection = place / size;
-      component.helicity = place % size;
+      component.helicity = plain.helicity * size + place % size;
       component.constant_factors.push_back(find_or_add(structure.factors, entry));
     }
   }

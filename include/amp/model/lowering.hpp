@@ -51,6 +51,7 @@ class lowering {
     for (const tag& declared : tags) state.add_tag(declared);
     for (const parameter& p : declaration.columns.parameters)
       state.result_.column_parameters.push_back(state.index_of(p));
+    for (const auto& each : declaration.resolutions) state.result_.resolutions.push_back(state.index_of(each.sigma));
     if (const auto& mixing = declaration.mixing_of_pairs)
       state.result_.mixing_of_pairs = {{{state.index_of(mixing->x)}, {state.index_of(mixing->y)}}};
     return std::move(state.result_);

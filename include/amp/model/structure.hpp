@@ -201,6 +201,7 @@ struct model_structure {
       {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
   std::vector<std::size_t> column_parameters = {};
   std::array<factor_argument, 2> mixing_of_pairs = {};  ///< x and y.
+  std::vector<std::size_t> resolutions = {};            ///< The σ of each that is declared.
 
   /// A D from a B is in no pair.
   [[nodiscard]] std::array<factor_argument, 2> mixing_beside(const resolved_tag& seen) const {
