@@ -3,6 +3,7 @@
 #include <amp/yields/global_fit.ipp>
 #include <amp/yields/parts.ipp>
 #include <amp/yields/simulation.ipp>
+#include <amp/yields/y_cp.ipp>
 #include <amp/yields/yield_fit.ipp>
 #include <amp/yields/yield_likelihood.ipp>
 #include <amp/yields/yield_model.ipp>

@@ -13,4 +13,5 @@
 #include <amp/yields/leptonic_rates.hpp>
 #include <amp/yields/run_yields.hpp>
 #include <amp/yields/simulated_shapes.hpp>
+#include <amp/yields/y_cp.hpp>
 #include <amp/yields/yield_projections.hpp>

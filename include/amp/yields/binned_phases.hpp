@@ -4,13 +4,16 @@
 //   beside a tag    h [Fᵢ + r² F₋ᵢ + 2 C r R √(Fᵢ F₋ᵢ) (cᵢ cos δ − sᵢ sin δ)]
 //   of pairs        h [Fᵢ F′₋ⱼ + F₋ᵢ F′ⱼ + 2 C √(Fᵢ F₋ᵢ F′ⱼ F′₋ⱼ) (cᵢ c′ⱼ + sᵢ s′ⱼ)].
 //
-// Pairs and CP tags leave the common sign of the sᵢ open. The fit keeps that of its start.
+// With mixing they are those of physics/pair_rates.hpp. Pairs and CP tags leave the common sign of the sᵢ open. The fit
+// keeps that of its start.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <amp/language/tag.hpp>
+#include <amp/physics/pair_rates.hpp>
 #include <amp/yields/parts.hpp>
 
 namespace amp {
@@ -23,6 +26,7 @@ struct binned_sample {
   real_matrix efficiency = {};
   real_matrix tag_efficiency = {};           ///< The same for the second decay of a pair, if that is another.
   std::vector<measurement> background = {};  ///< Expected in each row.
+  std::optional<pair_mixing> mixing = {};
 };
 
 /// Makes the parts of a fit of F_i, c_i and s_i to the counts of tagged events in bins.
@@ -56,16 +60,13 @@ class binned_phases {
 
  private:
   /// F, √(F F_mirror) c and √(F F_mirror) s of a signed bin.
-  struct row {
-    quantity share;
-    quantity mirror_share;
-    quantity cosine;
-    quantity sine;
-  };
+  using row = detail::flavour_moments<quantity>;
+  using form = detail::flavour_form<quantity>;
 
   /// As they are seen: each is linear in the true ones.
   [[nodiscard]] AMP_INLINE std::vector<row> seen_rows(const real_matrix& efficiency) const;
-  AMP_INLINE static quantity of_pair(const row& a, const row& b, c_parity state);
+  /// What is expected beside each of these rows of the other decay.
+  AMP_INLINE static std::vector<form> forms_beside(const std::vector<row>& others, const binned_sample& sample);
 
   std::string prefix_;
   std::vector<row> rows_;

@@ -71,15 +71,20 @@ AMP_INLINE std::vector<binned_phases::row> binned_phases::seen_rows(const real_m
   return seen;
 }
 
-AMP_INLINE quantity binned_phases::of_pair(const row& a, const row& b, c_parity state) {
-  return a.share * b.mirror_share + a.mirror_share * b.share +
-         2.0 * static_cast<int>(state) * (a.cosine * b.cosine + a.sine * b.sine);
+AMP_INLINE std::vector<binned_phases::form> binned_phases::forms_beside(const std::vector<row>& others,
+                                                                        const binned_sample& sample) {
+  const double parity = static_cast<int>(sample.pair_state);
+  if (!sample.mixing) return detail::mapped(others, [&](const row& each) { return form_beside(each, parity); });
+  const auto [x, y] = detail::completed(*sample.mixing);
+  const detail::pair_rates<quantity> rates(x, y, parity);
+  return detail::mapped(others, [&](const row& each) { return rates.beside(each); });
 }
 
 AMP_INLINE counts binned_phases::beside(const std::string& name, const quantity& h, const tag& seen,
                                         const binned_sample& sample) const {
   using detail::quantity_of;
   if (seen.type == tag::kind::self_conjugate) throw input_error("the tag '" + seen.name + "' has bins of its own");
+  if (seen.type == tag::kind::b_decay) throw input_error("the tag '" + seen.name + "' is a B decay, and makes no pair");
   const quantity r = quantity_of(seen.r);
   const quantity size =
       r * (seen.type == tag::kind::cp ? 2 * quantity_of(seen.coherence) - 1 : quantity_of(seen.coherence));
@@ -87,10 +92,10 @@ AMP_INLINE counts binned_phases::beside(const std::string& name, const quantity&
   // The whole tag is like one bin, in which the other flavour's amplitude is the favoured one.
   const row whole{r * r, 1, size * function_of([](auto x) { return cos(x); }, delta),
                   size * function_of([](auto x) { return -sin(x); }, delta)};
+  const form beside_tag = forms_beside({whole}, sample).front();
   counts part{name, {}};
   for (const row& each : seen_rows(sample.efficiency))
-    part.expected.push_back(
-        {detail::row_name(part.expected.size()), h.as_yield() * of_pair(each, whole, sample.pair_state)});
+    part.expected.push_back({detail::row_name(part.expected.size()), h.as_yield() * beside_tag.rate(each)});
   return detail::with_background(part, sample);
 }
 
@@ -98,11 +103,11 @@ AMP_INLINE counts binned_phases::pairs(const std::string& name, const quantity& 
   if (!sample.tag_efficiency.entries().empty())
     throw input_error("'" + name + "' has one decay, and so one efficiency");
   const std::vector<row> seen = seen_rows(sample.efficiency);
+  const std::vector<form> forms = forms_beside(seen, sample);
   counts part{name, {}};
   for (std::size_t i = 0; i < seen.size(); ++i) {
     for (std::size_t j = i; j < seen.size(); ++j) {
-      part.expected.push_back(
-          {detail::row_name(i, j), (i == j ? 1 : 2) * h.as_yield() * of_pair(seen[i], seen[j], sample.pair_state)});
+      part.expected.push_back({detail::row_name(i, j), (i == j ? 1 : 2) * h.as_yield() * forms[j].rate(seen[i])});
     }
   }
   return detail::with_background(part, sample);
@@ -112,11 +117,11 @@ AMP_INLINE counts binned_phases::pairs_with(const binned_phases& other, const st
                                             const binned_sample& sample) const {
   if (other.prefix_ == prefix_) throw input_error("the two decays of '" + name + "' need different prefixes");
   const std::vector<row> first = seen_rows(sample.efficiency);
-  const std::vector<row> second = other.seen_rows(sample.tag_efficiency);
+  const std::vector<form> second = forms_beside(other.seen_rows(sample.tag_efficiency), sample);
   counts part{name, {}};
   for (std::size_t i = 0; i < first.size(); ++i) {
     for (std::size_t j = 0; j < second.size(); ++j)
-      part.expected.push_back({detail::row_name(i, j), h.as_yield() * of_pair(first[i], second[j], sample.pair_state)});
+      part.expected.push_back({detail::row_name(i, j), h.as_yield() * second[j].rate(first[i])});
   }
   return detail::with_background(part, sample);
 }
