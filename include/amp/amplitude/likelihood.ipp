@@ -268,7 +268,7 @@ struct likelihood::state {
   }
 
   detail::pairs_at as_pairs(detail::sample_term& term, const points& at) {
-    return {term, at[term], at[term.tag[0]], summer};
+    return {term, at[term], at[term.tag[0]], summer, model.structure().mixing_of_pairs};
   }
 
   /// Of the Monte Carlo and background samples on the gradient, and then, if asked, on each sample's ln ⟨|M|²⟩.

@@ -18,6 +18,7 @@ namespace detail {
 
 class parallel_summer;
 class thread_team;
+struct factor_argument;
 struct influence_list;
 struct loaded_events;
 struct model_point;
@@ -29,6 +30,7 @@ struct pairs_at {
   const model_point& signal;
   const model_point& tag;
   parallel_summer& summer;
+  const std::array<factor_argument, 2>& mixing;  ///< x and y.
 };
 
 /// See pair_term.hpp and paired_means.hpp.

@@ -1,13 +1,15 @@
 // The loop over correlated pairs whose two decays are both resolved (language/tag.hpp). It is that of event_sums.hpp
 // with Ψ = A B̄ + C Ā B for M. Ψ is not linear in one basis, so the derivatives are taken event by event.
+// With mixing, the rate of pair_weights.hpp stands for |Ψ|².
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <vector>
 
-#include <amp/amplitude/quadratic_form.hpp>
+#include <amp/amplitude/pair_weights.hpp>
 
 namespace amp::detail {
 
@@ -77,6 +79,7 @@ class outer_sum {
 struct pair_request {
   const model_point* signal;
   const model_point* tag;
+  const pair_weights* weights;
   double parity;  ///< C
   density_mix density;
   real_vector log_norm_gradient;  ///< It is empty for the value alone.
@@ -141,20 +144,34 @@ class pair_summer {
   }
 
  private:
+  /// A first + C Ā second: Ψ or Φ.
+  [[nodiscard]] complex<pack> product(const amplitude_jet& first, const amplitude_jet& second) const {
+    return a_.own.value * first.value + a_.other.value * second.value * pack(request_.parity);
+  }
+
+  [[nodiscard]] complex<pack> product_slope(const amplitude_jet& first, const amplitude_jet& second,
+                                            std::size_t k) const {
+    return a_.own.slope(k) * first.value + a_.own.value * first.slope(k) +
+           (a_.other.slope(k) * second.value + a_.other.value * second.slope(k)) * pack(request_.parity);
+  }
+
   /// Returns the density.
   pack add_pack(const pack& weight, const pack& background) {
     const density_mix& mix = request_.density;
-    const pack parity = request_.parity;
-    const complex<pack> psi = a_.own.value * b_.other.value + a_.other.value * b_.own.value * parity;
-    const pack m2 = norm(psi);
+    const pair_weights& weights = *request_.weights;
+    const pair_amplitudes both{product(b_.other, b_.own), product(b_.own, b_.other)};
+    const pair_amplitudes weighted = weights.times(both);
+    const pack m2 = real_overlap(both, weighted);
     const pack p = mix.signal * m2 + mix.background() * background;
     const pack slope = mix.signal / p;
     const pack of_background = mix.background_norm * background / p;
     intensity_ += weight * slope * m2;
     for (std::size_t k = 0; k < size_; ++k) {
-      slopes_[k] = a_.own.slope(k) * b_.other.value + a_.own.value * b_.other.slope(k) +
-                   (a_.other.slope(k) * b_.own.value + a_.other.value * b_.own.slope(k)) * parity;
-      const pack rise = 2.0 * slope * real_overlap(psi, slopes_[k]);
+      slopes_[k] = {product_slope(b_.other, b_.own, k), weights.mixes ? product_slope(b_.own, b_.other, k) : 0.0};
+      pack rise = 2.0 * slope * real_overlap(weighted, slopes_[k]);
+      for (const auto& [d, i] : weights.moving) {
+        if (i == k) rise += slope * real_overlap(both, weights.slope_times(d, both));
+      }
       gradient_[k] += weight * rise;
       scores_[k] = rise - slope * m2 * request_.log_norm_gradient[k];
       by_log_norm_[k] += weight * (1 - mix.purity) * of_background * scores_[k];
@@ -166,30 +183,60 @@ class pair_summer {
     }
     if (hessian_) {
       score_products_.add(request_.squared_weights ? weight * weight : weight, scores_);
-      add_curvature(weight * slope, conj(psi) * (weight * slope));
+      add_slope_products(weight * slope);
+      add_curvature(conj(weighted.psi) * (weight * slope), true);
+      if (weights.mixes) add_curvature(conj(weighted.phi) * (weight * slope), false);
+      add_mixing_curvature(weight * slope, both);
     }
     return p;
   }
 
-  /// u Re(conj(∂_i Ψ) ∂_j Ψ + conj(Ψ) ∂_i∂_j Ψ). `direction` is u conj(Ψ).
-  void add_curvature(const pack& u, const complex<pack>& direction) {
-    const complex<pack> crossed = direction * pack(request_.parity);
-    a_.add_curvatures(direction * b_.other.value, crossed * b_.own.value, curvature_.entries);
-    b_.add_curvatures(crossed * a_.other.value, direction * a_.own.value, curvature_.entries);
-    const bool tag_moves = !b_.own.slopes.empty();
+  /// u Re(∂_i v† W ∂_j v), for v = (Ψ, Φ).
+  void add_slope_products(const pack& u) {
     for (std::size_t j = 0; j < size_; ++j) {
       pack* sums = &curvature_.entries[j * size_];
-      const complex<pack> weighted = slopes_[j] * u;
-      for (std::size_t i = 0; i <= j; ++i) sums[i] += real_overlap(slopes_[i], weighted);
+      const pair_amplitudes weighted = request_.weights->times({slopes_[j].psi * u, slopes_[j].phi * u});
+      for (std::size_t i = 0; i <= j; ++i) sums[i] += real_overlap(slopes_[i].psi, weighted.psi);
+      for (std::size_t i = 0; i <= j && request_.weights->mixes; ++i)
+        sums[i] += real_overlap(slopes_[i].phi, weighted.phi);
+    }
+  }
+
+  /// Re(direction ∂_i∂_j Ψ), or else the same of Φ.
+  void add_curvature(const complex<pack>& direction, bool of_psi) {
+    const amplitude_jet& first = of_psi ? b_.other : b_.own;
+    const amplitude_jet& second = of_psi ? b_.own : b_.other;
+    const complex<pack> crossed = direction * pack(request_.parity);
+    const complex<pack> of_first = direction * a_.own.value;
+    const complex<pack> of_second = crossed * a_.other.value;
+    a_.add_curvatures(direction * first.value, crossed * second.value, curvature_.entries);
+    b_.add_curvatures(of_psi ? of_second : of_first, of_psi ? of_first : of_second, curvature_.entries);
+    const bool tag_moves = !b_.own.slopes.empty();
+    for (std::size_t j = 0; tag_moves && j < size_; ++j) {
+      pack* sums = &curvature_.entries[j * size_];
       const auto add_products = [&](const amplitude_jet& by_i, const amplitude_jet& by_j, const complex<pack>& factor) {
         const complex<pack> partner = conj(factor * by_j.slopes[j]);
         for (std::size_t i = 0; i <= j; ++i) sums[i] += real_overlap(partner, by_i.slopes[i]);
       };
-      if (!tag_moves) continue;
-      add_products(a_.own, b_.other, direction);
-      add_products(b_.other, a_.own, direction);
-      add_products(a_.other, b_.own, crossed);
-      add_products(b_.own, a_.other, crossed);
+      add_products(a_.own, first, direction);
+      add_products(first, a_.own, direction);
+      add_products(a_.other, second, crossed);
+      add_products(second, a_.other, crossed);
+    }
+  }
+
+  /// The terms that have a derivative of W.
+  void add_mixing_curvature(const pack& u, const pair_amplitudes& both) {
+    const pair_weights& weights = *request_.weights;
+    for (const auto& [d, i] : weights.moving) {
+      const pair_amplitudes moved = weights.slope_times(d, both);
+      for (std::size_t j = 0; j < size_; ++j)
+        curvature_.entries[std::max(i, j) * size_ + std::min(i, j)] +=
+            (i == j ? 2.0 : 1.0) * u * real_overlap(moved, slopes_[j]);
+      for (const auto& [e, j] : weights.moving) {
+        if (i <= j)
+          curvature_.entries[j * size_ + i] += 0.5 * u * real_overlap(both, weights.curvature_times(d, e, both));
+      }
     }
   }
 
@@ -198,7 +245,7 @@ class pair_summer {
   decay_jets b_;
   std::size_t size_;
   bool hessian_;
-  std::vector<complex<pack>> slopes_;
+  std::vector<pair_amplitudes> slopes_;
   std::vector<pack> scores_;
   log_sum logs_;
   pack intensity_ = 0.0;

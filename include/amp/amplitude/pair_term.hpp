@@ -2,6 +2,7 @@
 //
 // The efficiency is the product of the two decays' own, so the normalisation needs no Monte Carlo pairs. With
 // N = Σw|A|², N̄ = Σw|Ā|² and X = Σw conj(A) Ā over the events of each side, it is N₁ N̄₂ + N̄₁ N₂ + 2 C Re(X₁ conj(X₂)).
+// Mixing makes it another bilinear form of the same sums.
 #pragma once
 
 #include <algorithm>
@@ -21,13 +22,17 @@ namespace amp::detail {
 class pair_term {
  public:
   explicit pair_term(const pairs_at& at)
-      : sides_{&at.term, at.term.tag.data()}, points_{&at.signal, &at.tag}, summer_(at.summer) {
-    const auto& [term, signal, tag, summer] = at;
-    sums_[0] = flavour_sums_of(term.norm, signal, summer);
-    sums_[1] = shares_events() ? sums_[0] : flavour_sums_of(sides_[1]->norm, tag, summer);
-    norm_ = quadratic_form::zero(signal.expansion->floating.size(), signal.shapes.order);
-    for (std::size_t k = 0; k < 4; ++k) norm_.add_product(factor(k), sums_[0][k], sums_[1][partner_of(k)]);
-    for (const double slope2 : sums_[0][0].slopes2) norm_.slopes2.push_back(slope2 * norm_.value / sums_[0][0].value);
+      : sides_{&at.term, at.term.tag.data()},
+        points_{&at.signal, &at.tag},
+        summer_(at.summer),
+        weights_(at.mixing, at.signal, at.term.pair_state) {
+    const flavour_sums sums = flavour_sums_of(at.term.norm, at.signal, summer_);
+    partners_[1] = weights_.partners_of(sums);
+    partners_[0] =
+        shares_events() ? partners_[1] : weights_.partners_of(flavour_sums_of(sides_[1]->norm, at.tag, summer_));
+    norm_ = quadratic_form::zero(at.signal.expansion->floating.size(), at.signal.shapes.order);
+    for (std::size_t k = 0; k < 4; ++k) norm_.add_product(1, sums[k], partners_[0][k]);
+    for (const double slope2 : sums[0].slopes2) norm_.slopes2.push_back(slope2 * norm_.value / sums[0].value);
   }
 
   void add_to(evaluation& total) const {
@@ -51,8 +56,6 @@ class pair_term {
 
  private:
   [[nodiscard]] bool shares_events() const { return sides_[0]->mc == sides_[1]->mc; }
-  [[nodiscard]] double factor(std::size_t k) const { return k < 2 ? 1 : 2.0 * static_cast<int>(sides_[0]->pair_state); }
-  static std::size_t partner_of(std::size_t k) { return k < 2 ? 1 - k : k; }
 
   [[nodiscard]] pair_request request(bool squared_weights) const {
     const weight_totals& first = sides_[0]->norm.totals();
@@ -60,6 +63,7 @@ class pair_term {
     const double omega = sides_[0]->purity.value(points_[0]->values);
     return {points_[0],
             points_[1],
+            &weights_,
             static_cast<double>(sides_[0]->pair_state),
             {.signal = norm_.value > 0 ? omega * first.weight * second.weight / norm_.value : NAN,
              .purity = omega,
@@ -100,7 +104,7 @@ class pair_term {
 
   [[nodiscard]] influence_list influence_of(std::size_t side, const pair_sums& data, std::size_t size) const {
     const real_vector l = norm_.log_gradient();
-    const flavour_sums& others = sums_[1 - side];
+    const flavour_sums& others = partners_[side];
     const auto products = [](const complex<pack>& a, const complex<pack>& b, const complex<pack>& c,
                              const complex<pack>& d) {
       const complex<pack> crossed = conj(a) * d;
@@ -116,16 +120,14 @@ class pair_term {
         jets.go_to_pack(i);
         const auto parts = products(jets.own.value, jets.other.value, jets.own.value, jets.other.value);
         pack share = 0.0;  // of the normalisation
-        for (std::size_t k = 0; k < 4; ++k) share += factor(k) * others[partner_of(k)].value / norm_.value * parts[k];
+        for (std::size_t k = 0; k < 4; ++k) share += others[k].value / norm_.value * parts[k];
         const pack excess = share - or_one(block.background, i) / sides_[side]->norm.totals().background;
         for (std::size_t p = 0; p < l.size(); ++p) {
           const auto left = products(jets.own.slope(p), jets.other.slope(p), jets.own.value, jets.other.value);
           const auto right = products(jets.own.value, jets.other.value, jets.own.slope(p), jets.other.slope(p));
           pack rise = 0.0;
-          for (std::size_t k = 0; k < 4; ++k) {
-            const quadratic_form& other = others[partner_of(k)];
-            rise += factor(k) * (other.value * (left[k] + right[k]) + other.slope(p) * parts[k]);
-          }
+          for (std::size_t k = 0; k < 4; ++k)
+            rise += others[k].value * (left[k] + right[k]) + others[k].slope(p) * parts[k];
           const pack influence = data.form.value * (rise / norm_.value - l[p] * share) + data.by_log_norm[p] * excess;
           list.store(row, p, evenness * or_one(block.weight, i) * influence);
         }
@@ -137,7 +139,8 @@ class pair_term {
   std::array<sample_term*, 2> sides_;
   std::array<const model_point*, 2> points_;
   parallel_summer& summer_;
-  std::array<flavour_sums, 2> sums_;
+  pair_weights weights_;
+  std::array<flavour_sums, 2> partners_;  // of each side's sums
   quadratic_form norm_;
 };
 

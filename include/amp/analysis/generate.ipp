@@ -153,6 +153,7 @@ inline event_pairs correlated_events(const std::array<amplitude_model, 2>& model
                                      const std::array<event_generator, 2>& sides, std::size_t count,
                                      const generate_options& options) {
   constexpr std::size_t largest_batch = 1'000'000;
+  const pair_acceptance acceptance(models[0], options.pair_state);
   thread_team team(options.threads);
   std::array<event_table, 2> kept{event_table{models[0].process().size()}, event_table{models[1].process().size()}};
   for (std::size_t round = 0, tried = 0; kept[0].size() < count; ++round) {
@@ -168,7 +169,7 @@ inline event_pairs correlated_events(const std::array<amplitude_model, 2>& model
     const auto second = flavour_amplitudes_at(trials[1], models[1], team);
     std::vector<std::size_t> passed;
     for (std::size_t e = 0; e < batch && kept[0].size() + passed.size() < count; ++e) {
-      if (random.uniform() < pair_acceptance(first[e], second[e], options.pair_state)) passed.push_back(e);
+      if (random.uniform() < acceptance(first[e], second[e])) passed.push_back(e);
     }
     for (const std::size_t side : {0, 1}) {
       const auto more = trials[side].chosen(passed).table.momenta;

@@ -26,7 +26,7 @@ class partner_maker {
  public:
   /// The sample is loaded with its columns.
   partner_maker(const amplitude_model& model, const sample& group, thread_team& team)
-      : state_(group.pair_state), mc_(drawable(tag_side(group, model).mc.loaded)) {
+      : acceptance_(model, group.pair_state), mc_(drawable(tag_side(group, model).mc.loaded)) {
     const amplitude_model own = group.conjugate ? model.conjugate() : model;
     of_signal_ = flavour_amplitudes_at(*group.mc.loaded, own, team);
     of_tags_ = flavour_amplitudes_at(*mc_, model_of_tag(own, model.tag_named(group.tag).declared), team);
@@ -44,7 +44,7 @@ class partner_maker {
   [[nodiscard]] std::size_t beside_signal(std::size_t event, random_stream& random) const {
     while (true) {
       const std::size_t e = either_(random);
-      if (random.uniform() < pair_acceptance(of_signal_[event], of_tags_[e], state_)) return e;
+      if (random.uniform() < acceptance_(of_signal_[event], of_tags_[e])) return e;
     }
   }
 
@@ -60,7 +60,7 @@ class partner_maker {
   }
 
  private:
-  c_parity state_;
+  pair_acceptance acceptance_;
   std::shared_ptr<const loaded_events> mc_;
   std::vector<flavour_amplitudes> of_signal_;
   std::vector<flavour_amplitudes> of_tags_;

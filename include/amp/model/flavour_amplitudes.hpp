@@ -30,6 +30,10 @@ struct flavour_amplitudes {
   std::complex<double> other;
 
   [[nodiscard]] double either() const { return std::norm(own) + std::norm(other); }
+  [[nodiscard]] flavour_moments<double> moments() const {
+    const std::complex<double> crossed = own * std::conj(other);
+    return {std::norm(own), std::norm(other), crossed.real(), crossed.imag()};
+  }
 };
 
 inline std::vector<flavour_amplitudes> flavour_amplitudes_at(const loaded_events& events, const amplitude_model& model,
@@ -45,11 +49,25 @@ inline std::vector<flavour_amplitudes> flavour_amplitudes_at(const loaded_events
   return all;
 }
 
-/// |Ψ|² / ((|A|² + |Ā|²)(|B|² + |B̄|²)), which is at most 1. Pairs of independent events that are kept with this
-/// probability are correlated pairs.
-inline double pair_acceptance(const flavour_amplitudes& a, const flavour_amplitudes& b, c_parity state) {
-  return std::norm(a.own * b.other + static_cast<double>(state) * a.other * b.own) / (a.either() * b.either());
-}
+/// The rate of a pair over (|A|² + |Ā|²)(|B|² + |B̄|²), scaled to be at most 1. Pairs of independent events that are
+/// kept with this probability are correlated pairs.
+class pair_acceptance {
+ public:
+  pair_acceptance(const amplitude_model& model, c_parity state)
+      : pair_acceptance(model.structure().mixing_of_pairs[0].value(model.values()),
+                        model.structure().mixing_of_pairs[1].value(model.values()), state) {}
+
+  double operator()(const flavour_amplitudes& a, const flavour_amplitudes& b) const {
+    return scale_ * rates_.beside(b.moments()).rate(a.moments()) / (a.either() * b.either());
+  }
+
+ private:
+  pair_acceptance(double x, double y, c_parity state)
+      : rates_(x, y, static_cast<int>(state)), scale_(square(1 - std::abs(y))) {}
+
+  pair_rates<double> rates_;
+  double scale_;  // no state lives longer than 1/(1 − |y|)
+};
 
 /// A self-conjugate tag after the sum over these Monte Carlo events of it.
 inline resolved_tag summed_tag(const amplitude_model& model_of_tag, const loaded_events& mc, thread_team& team) {

@@ -216,10 +216,6 @@ inline amplitude_model of_either_flavour(const amplitude_model& model) {
 
 /// The model of a self-conjugate tag, for the same flavour as the signal's.
 inline amplitude_model model_of_tag(const amplitude_model& signal, const tag& declared) {
-  if (pairs_mix(signal, {.name = declared.name, .declared = declared})) {
-    throw input_error("pairs whose two decays are both resolved, as with the tag '" + declared.name +
-                      "', cannot have mixing; fit their counts in bins, or fix mixing.x and mixing.y at 0");
-  }
   if (!signal.structure().resolutions.empty() || (declared.model && !declared.model->structure().resolutions.empty())) {
     throw input_error("pairs whose two decays are both resolved, as with the tag '" + declared.name +
                       "', cannot have a mass resolution");

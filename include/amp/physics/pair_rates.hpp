@@ -41,16 +41,21 @@ flavour_form<Number> form_beside(const flavour_moments<Number>& b, double parity
 template <class Number>
 class pair_rates {
  public:
+  Number alpha;
+  Number beta;
+  Number zeta_re;
+  Number zeta_im;
+
   pair_rates(const Number& x, const Number& y, double parity)
       : pair_rates(parity > 0 ? of_even(x, y) : of_odd(x, y), parity) {}
 
   [[nodiscard]] flavour_form<Number> beside(const flavour_moments<Number>& b) const {
-    const Number even_part = 2.0 * zeta_re_ * b.cosine;
-    const Number odd_part = 2.0 * zeta_im_ * b.sine;
-    return {alpha_ * b.mirror_share + beta_ * b.share + even_part - odd_part,
-            alpha_ * b.share + beta_ * b.mirror_share + even_part + odd_part,
-            parity_ * ((alpha_ + beta_) * b.cosine + zeta_re_ * (b.mirror_share + b.share)),
-            parity_ * ((alpha_ - beta_) * b.sine + zeta_im_ * (b.mirror_share - b.share))};
+    const Number even_part = 2.0 * zeta_re * b.cosine;
+    const Number odd_part = 2.0 * zeta_im * b.sine;
+    return {alpha * b.mirror_share + beta * b.share + even_part - odd_part,
+            alpha * b.share + beta * b.mirror_share + even_part + odd_part,
+            parity_ * ((alpha + beta) * b.cosine + zeta_re * (b.mirror_share + b.share)),
+            parity_ * ((alpha - beta) * b.sine + zeta_im * (b.mirror_share - b.share))};
   }
 
  private:
@@ -73,16 +78,12 @@ class pair_rates {
   }
 
   pair_rates(const integrals& of, double parity)
-      : alpha_(0.25 * (of.first + of.second) + 0.5 * of.re),
-        beta_(0.25 * (of.first + of.second) - 0.5 * of.re),
-        zeta_re_(0.25 * (of.first - of.second)),
-        zeta_im_(0.5 * of.im),
+      : alpha(0.25 * (of.first + of.second) + 0.5 * of.re),
+        beta(0.25 * (of.first + of.second) - 0.5 * of.re),
+        zeta_re(0.25 * (of.first - of.second)),
+        zeta_im(0.5 * of.im),
         parity_(parity) {}
 
-  Number alpha_;
-  Number beta_;
-  Number zeta_re_;
-  Number zeta_im_;
   double parity_;
 };
 
