@@ -103,6 +103,12 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   return group;
 }
 
+/// With the two charges exchanged, a fit would give π − γ and show no sign of it.
+inline event_source with_note_on_charges(loaded_events events) {
+  events.notes.emplace_back("the flavour +1 is taken as a B- and -1 as a B+, which is the opposite of the B's charge");
+  return source_of(std::move(events));
+}
+
 AMP_INLINE sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
   const tag& declared = model.tag_named(group.tag).declared;
   const amplitude_model of_tag = of_either_flavour(model_of_tag(model, declared));
@@ -257,6 +263,7 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
     if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
     if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
       divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});
+    if (twin.conjugate && twin.data.open && !twin.tag.empty()) twin.data = with_note_on_charges(*twin.data.loaded);
     if (twin.conjugate) samples.push_back(std::move(twin));
   }
   watch.require_none();
