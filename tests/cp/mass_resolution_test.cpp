@@ -88,8 +88,9 @@ TEST_CASE("a resolution holds for each combination of identical particles", "[cp
   const auto pole = [](const auto& m) { return 1.0 / (1.2 - m - 0.003_i); };
   const amplitude_model model =
       coupling(1, 0) * D(f0_1370[lineshape([=](auto x) { return pole(x.m); })](pi_plus, pi_minus), pi_plus);
-  const event_table event = support::dalitz_event(model.process(), 1.203, 0.03);
+  const event_table event = support::dalitz_event(model.process(), 1.203, 0.168);
   const double other = std::sqrt(support::mass2_of(event, 0, {0, 2}));
+  REQUIRE(std::abs(other - 1.2) < 0.004);  // the two bands cross here
   double sum = 0;
   double weights = 0;
   for (int i = -60; i <= 60; ++i) {
