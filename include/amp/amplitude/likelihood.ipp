@@ -268,7 +268,7 @@ struct likelihood::state {
   }
 
   detail::pairs_at as_pairs(detail::sample_term& term, const points& at) {
-    return {term, at[term], at[term.tag[0]], summer};
+    return {term, at[term], at[term.tag[0]], summer, model.structure().mixing_of_pairs};
   }
 
   /// Of the Monte Carlo and background samples on the gradient, and then, if asked, on each sample's ln ⟨|M|²⟩.
@@ -585,7 +585,7 @@ AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitud
   for (std::size_t k = 0; const sample_term& term : state_->samples) {
     auto& view = other->views[term.view];
     if (!view)
-      view = std::make_shared<const model_view>(state_->summaries[k].conjugate ? fewer.conjugate() : fewer, false);
+      view = std::make_shared<const model_view>(seen_in({.conjugate = state_->summaries[k].conjugate}, fewer), false);
     const model_expansion& all = state_->views[term.view]->expansion;
     if (all.basis.has_floating_shapes() || view->expansion.basis.has_floating_shapes()) return {};
     std::vector<std::size_t> components;

@@ -22,6 +22,7 @@
 #include <amp/amplitude/simulated_acceptance.ipp>
 #include <amp/events/repeat_watch.hpp>
 #include <amp/model/flavours.hpp>
+#include <amp/model/mass_resolution.hpp>
 
 namespace amp {
 namespace detail {
@@ -105,6 +106,12 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
   return group;
 }
 
+/// With the two charges exchanged, a fit would give π − γ and show no sign of it.
+inline event_source with_note_on_charges(loaded_events events) {
+  events.notes.emplace_back("the flavour +1 is taken as a B- and -1 as a B+, which is the opposite of the B's charge");
+  return source_of(std::move(events));
+}
+
 AMP_INLINE sample loaded_pairs(const amplitude_model& model, sample group, thread_team& team) {
   const tag& declared = model.tag_named(group.tag).declared;
   const amplitude_model of_tag = of_either_flavour(model_of_tag(model, declared));
@@ -130,19 +137,22 @@ AMP_INLINE bool has_pairs(const sample& group, const amplitude_model& model) {
   const bool paired = !group.tag.empty() && model.tag_named(group.tag).declared.type == tag::kind::self_conjugate;
   if (!paired && (group.tag_data.open || group.tag_mc.open))
     throw input_error(group.data.name + ": the tags' own events need a self-conjugate tag, such as --tag self");
-  if (group.tag.empty() && group.pair_state == c_parity::even)
-    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag)");
+  if ((group.tag.empty() || is_b_decay(group.tag, model)) && group.pair_state == c_parity::even)
+    throw input_error(group.data.name + ": the state of the pairs matters only with a tag (--tag) that is the other D");
   return paired;
 }
 
+AMP_INLINE amplitude_model as_measured(const amplitude_model& model) { return mass_smearing::of(model); }
+
 AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& model) {
   const amplitude_model own = group.conjugate ? model.conjugate() : model;
-  if (has_pairs(group, model) || model.process().mixes) return of_either_flavour(own);
-  return group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state);
+  if (has_pairs(group, model) || model.process().mixes) return as_measured(of_either_flavour(own));
+  return as_measured(group.tag.empty() ? own : beside_tag(own, own.tag_named(group.tag), group.pair_state));
 }
 
 AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model& model) {
-  return model.process().mixes ? both_flavours(group.conjugate ? model.conjugate() : model) : seen_in(group, model);
+  if (!model.process().mixes) return seen_in(group, model);
+  return as_measured(both_flavours(group.conjugate ? model.conjugate() : model));
 }
 
 AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& model, std::size_t threads) {
@@ -237,13 +247,17 @@ AMP_INLINE std::vector<sample> load(const amplitude_model& model, std::vector<sa
 AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vector<sample> samples,
                                           std::size_t threads) {
   using namespace detail;
-  const auto is_apart = [](const sample& group) { return group.conjugate || !group.tag.empty() || !group.data.open; };
   const bool has_one_final_state = model.process().mixes && conjugate_indices(model.process());
-  if (!violates_cp(model) || has_one_final_state || std::ranges::any_of(samples, is_apart)) return samples;
+  const bool differs = !has_one_final_state && violates_cp(amplitude_model(model).use_tags({}));
+  const auto may_have_both = [&](const sample& group) {
+    return group.tag.empty() ? differs && group.data.open : is_b_decay(group.tag, model);
+  };
+  if (contains(samples, true, &sample::conjugate) || std::ranges::none_of(samples, may_have_both)) return samples;
   thread_team team(threads);
   repeat_watch watch;
   samples = watched_by(watch, std::move(samples));
   for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
+    if (!may_have_both(samples[k])) continue;
     sample twin = samples[k];
     const auto divide = [&](event_source& own, event_source& conjugate, const optional_columns& wanted) {
       own = source_of(loaded_events::of(own, model.process(), wanted, team));
@@ -251,10 +265,11 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
       if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());
       return both.has_value();
     };
-    twin.conjugate = divide(samples[k].data, twin.data, columns_of(twin, model));
+    twin.conjugate = !twin.data.open || divide(samples[k].data, twin.data, columns_of(twin, model));
     if (twin.mc.open) divide(samples[k].mc, twin.mc, columns_of(twin));
     if (auto* estimate = std::get_if<kernel_estimate>(&twin.background))
       divide(std::get<kernel_estimate>(samples[k].background).events, estimate->events, {.weight = true});
+    if (twin.conjugate && twin.data.open && !twin.tag.empty()) twin.data = with_note_on_charges(*twin.data.loaded);
     if (twin.conjugate) samples.push_back(std::move(twin));
   }
   watch.require_none();

@@ -160,7 +160,7 @@ inline sample with_shape_columns(const column_plan& plan, sample group, const am
     sample alone = given;
     alone.purity = purity_beside(plan, given, model, k);
     alone.background = plan.components[k].phase_space;
-    follow_order(*given.data.loaded, own.process(), {std::get_if<event_function>(&alone.background)});
+    follow_order(*given.data.loaded, own.process(), {}, alone.background);
     alone = with_background_column(std::move(alone), own, threads);
     const bool is_flat = alone.origin.backgrounds.empty();
     group.origin.backgrounds.push_back(is_flat ? background_estimate{1} : alone.origin.backgrounds[0]);

@@ -102,7 +102,8 @@ inline std::string description_of(const column_plan& plan) {
             : fmt::format(" and an acceptance with the knots {}", fmt::join(times->acceptance.knots, ", ")));
   }
   for (const planned_component& each : plan.components) {
-    constexpr std::array kinds{"the model", "a function of the momenta", "a kernel estimate", "a histogram"};
+    constexpr std::array kinds{"the model", "a function of the momenta", "a kernel estimate", "a histogram",
+                               "a density in the square plot"};
     const auto* function = std::get_if<event_function>(&each.phase_space);
     text += fmt::format(
         "  {}: {}{}{}\n", each.name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -50,6 +51,9 @@ class lowering {
     for (const tag& declared : tags) state.add_tag(declared);
     for (const parameter& p : declaration.columns.parameters)
       state.result_.column_parameters.push_back(state.index_of(p));
+    for (const auto& each : declaration.resolutions) state.result_.resolutions.push_back(state.index_of(each.sigma));
+    if (const auto& mixing = declaration.mixing_of_pairs)
+      state.result_.mixing_of_pairs = {{{state.index_of(mixing->x)}, {state.index_of(mixing->y)}}};
     return std::move(state.result_);
   }
 
@@ -130,8 +134,8 @@ class lowering {
     const auto argument = [&](const parameter& p) {
       return p.name.empty() ? factor_argument{.constant = p.value} : factor_argument{.parameter = index_of(p)};
     };
-    result_.tags.push_back(
-        {declared.name, declared, argument(declared.r), argument(declared.coherence), argument(declared.delta)});
+    result_.tags.push_back({declared.name, declared, argument(declared.r), argument(declared.coherence),
+                            argument(declared.delta), argument(declared.gamma)});
   }
 
   /// For the term that is about to be added.
@@ -336,14 +340,20 @@ class lowering {
   void multiply(resolved_weight& weight, const coupling_product& by) {
     weight.constant *= std::complex(by.constant.re, by.constant.im);
     for (const auto& c : by.couplings) {
-      const auto declare_as = [&](parameter p, const char* suffix) {
-        if (!has_owner(p)) p.name = c.name() + suffix;
+      const auto declare_as = [&](parameter p, std::size_t part) {
+        if (!has_owner(p)) p.name = c.name() + c.suffixes()[part];
         return declare(p);
       };
-      weight.couplings.push_back({declare_as(c.magnitude(), ".magnitude"), declare_as(c.phase(), ".phase")});
+      weight.couplings.push_back({declare_as(c.magnitude(), 0), declare_as(c.phase(), 1), 0, 1, c.is_cartesian()});
       if (!c.asymmetry()) continue;
-      weight.asymmetries.push_back({declare_as(c.asymmetry()->first, ".cp_magnitude"),
-                                    declare_as(c.asymmetry()->second, ".cp_phase"), 1, is_conjugated_ ? -1.0 : 1.0});
+      const std::array cp{declare_as(c.asymmetry()->first, 2), declare_as(c.asymmetry()->second, 3)};
+      const double sign = is_conjugated_ ? -1 : 1;
+      if (c.is_cartesian()) {
+        weight.couplings.back().shift = cp;
+        weight.couplings.back().sign = sign;
+      } else {
+        weight.asymmetries.push_back({cp[0], cp[1], 1, sign});
+      }
     }
   }
 

@@ -7,12 +7,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -72,13 +74,39 @@ struct model_factor {
 };
 
 /// (offset + sign · magnitude) e^{i sign · phase}. The offset is 0 for a coupling, and 1 for its CP asymmetry.
+/// A Cartesian coupling has x in place of the magnitude and y in place of the phase, and is x + i y + sign · shift.
 struct coupling_slots {
   std::size_t magnitude;
   std::size_t phase;
   double offset = 0;
   double sign = 1;
+  bool is_cartesian = false;
+  std::optional<std::array<std::size_t, 2>> shift = {};  ///< Δx and Δy.
 
   bool operator==(const coupling_slots&) const = default;
+
+  /// `of(index)` gives a parameter's value, as any real number.
+  template <std::invocable<std::size_t> Values>
+  [[nodiscard]] auto value(const Values& of) const {
+    using result = complex<std::remove_cvref_t<decltype(of(magnitude))>>;
+    if (!is_cartesian) return result(polar(offset + sign * of(magnitude), sign * of(phase)));
+    if (!shift) return result(of(magnitude), of(phase));
+    return result(of(magnitude) + sign * of((*shift)[0]), of(phase) + sign * of((*shift)[1]));
+  }
+
+  [[nodiscard]] std::complex<double> at(std::span<const double> values) const {
+    const complex<double> z = value([&](std::size_t p) { return values[p]; });
+    return {z.re, z.im};
+  }
+
+  [[nodiscard]] std::vector<std::size_t> parameters() const {
+    if (shift) return {magnitude, phase, (*shift)[0], (*shift)[1]};
+    return {magnitude, phase};
+  }
+
+  [[nodiscard]] coupling_slots without_shift() const {
+    return shift ? coupling_slots{.magnitude = magnitude, .phase = phase, .is_cartesian = true} : *this;
+  }
 };
 
 struct resolved_weight {
@@ -145,6 +173,7 @@ struct resolved_tag {
   factor_argument r = {.constant = 1};
   factor_argument coherence = {.constant = 1};
   factor_argument delta = {};
+  factor_argument gamma = {};
 };
 
 /// One decay of a resonance, as it stands in a term.
@@ -171,7 +200,13 @@ struct model_structure {
   std::vector<std::size_t> spin_state =
       {};  ///< The parameters of the parent's density matrix. None stands for no polarisation.
   std::vector<std::size_t> column_parameters = {};
+  std::array<factor_argument, 2> mixing_of_pairs = {};  ///< x and y.
+  std::vector<std::size_t> resolutions = {};            ///< The σ of each that is declared.
 
+  /// A D from a B is in no pair.
+  [[nodiscard]] std::array<factor_argument, 2> mixing_beside(const resolved_tag& seen) const {
+    return seen.declared.type == tag::kind::b_decay ? std::array<factor_argument, 2>{} : mixing_of_pairs;
+  }
   [[nodiscard]] bool by_helicities() const { return declaration.channel.helicity_paths != nullptr; }
   [[nodiscard]] const reaction& process() const { return declaration.channel.process; }
 };
