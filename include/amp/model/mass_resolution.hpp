@@ -78,12 +78,16 @@ class mass_smearing {
 
   void add_parts(std::size_t f, std::size_t sigma) {
     const model_factor& plain = model_.structure().factors[f];
-    const smeared_kernel::widths widths = widths_of(plain);
+    std::vector<factor_argument> arguments = plain.arguments;
+    arguments.push_back({.parameter = sigma});
+    smeared_kernel::widths widths = widths_of(plain);
+    const auto value = [values = model_.values()](const factor_argument& each) { return each.value(values); };
+    widths.usual_step = 0.7 * widths.longest_step(mapped(arguments, value));
     for (std::size_t part = 0; part < smeared_kernel::parts; ++part) {
       parts_[f][part] = result_.factors.size();
       model_factor& smeared = result_.factors.emplace_back(plain);
       smeared.kernel = owned(new smeared_kernel(plain.kernel, static_cast<smeared_part>(part), widths));
-      smeared.arguments.push_back({.parameter = sigma});
+      smeared.arguments = arguments;
     }
   }
 

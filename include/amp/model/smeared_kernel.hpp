@@ -2,13 +2,15 @@
 //
 //   the mean f₀ = E f(m + σz),   the slope f₁ = E z f(m + σz),   and the rest √E|f − f₀ − z f₁|².
 //
-// The means are trapezoid sums. For a pole of width Γ and a step h their error is about exp(−π Γ/h).
+// The means are trapezoid sums. For a pole of width Γ and a step h their error is about exp(−π Γ/h). The nodes are the
+// multiples of h, the same for all events, so the parts are smooth in m and σ even where f has a cusp.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 #include <span>
 #include <typeinfo>
 #include <utility>
@@ -29,6 +31,15 @@ class smeared_kernel final : public factor_kernel {
   struct widths {
     std::vector<std::size_t> arguments;  ///< Those that are widths.
     double narrowest = HUGE_VAL;         ///< Of any other peak.
+    double usual_step = 1;               ///< The step is this times a power of 2, so it seldom changes in a fit.
+
+    /// At these arguments of the kernel.
+    [[nodiscard]] double longest_step(const std::vector<double>& values) const {
+      const double sigma = std::hypot(values.back(), least_sigma);
+      double width = narrowest;
+      for (const std::size_t k : arguments) width = std::fmin(width, std::abs(values[k]));
+      return std::max(std::min(0.8 * sigma, width / 5), sigma / 2000);
+    }
   };
 
   smeared_kernel(kernel_pointer lineshape, smeared_part part, widths to_resolve)
@@ -42,27 +53,23 @@ class smeared_kernel final : public factor_kernel {
   }
 
  private:
-  /// The weights are such that E 1 = E z² = 1 exactly.
-  template <class Parameter>
-  struct node {
-    double offset;
-    Parameter weight;
-    Parameter weighted_z;
-  };
+  static constexpr double least_sigma = 1e-7;
+  static constexpr double reach = 6.5;  // in σ
 
   template <class Parameter>
   class bound {
    public:
     bound(const smeared_kernel& kernel, const vertex_setting& setting, kernel_arguments arguments)
         : lineshape_(kernel.lineshape_.get()), setting_(setting), inputs_(arguments.inputs) {
+      const double usual = kernel.widths_.usual_step;
+      step_ = usual * std::exp2(std::floor(std::log2(kernel.widths_.longest_step(arguments.values) / usual)));
       Parameter sigma = arguments.values.back();
       if constexpr (is_dual<Parameter>) std::ranges::copy(arguments.seeds.back(), sigma.d.begin());
       arguments.values.pop_back();
       arguments.seeds.pop_back();
-      double narrowest = kernel.widths_.narrowest;
-      for (const std::size_t k : kernel.widths_.arguments)
-        narrowest = std::fmin(narrowest, std::abs(arguments.values[k]));
-      place_nodes(sigma * sigma + 1e-16, narrowest);
+      inverse_sigma_ = 1.0 / sqrt(sigma * sigma + least_sigma * least_sigma);
+      const double wanted = std::ceil(reach / (value_of(inverse_sigma_) * step_));
+      steps_ = std::isfinite(wanted) ? static_cast<int>(wanted) : 0;
       at_true_mass_ = lineshape_->bind(setting, arguments);
     }
 
@@ -79,18 +86,34 @@ class smeared_kernel final : public factor_kernel {
       for (std::size_t i = 0; i < packs; ++i) masses.store(i, sqrt(at_least(columns[0].load(i), 0.0)));
       const pack low = std::max(setting_.own.low, 1e-6);
       const pack high = setting_.own.high;
-      for (const node<Parameter>& each : nodes_) {
-        for (std::size_t i = 0; i < packs; ++i)
-          moved[0].store(i, square(min(max(masses.load(i) + each.offset, low), high)));
+      column nearest{};
+      std::ranges::transform(masses.lanes, nearest.lanes.begin(),
+                             [&](double mass) { return std::round(mass / step_); });
+      const number inverse_sigma = inverse_sigma_;
+      const number density = inverse_sigma * (step_ / std::sqrt(2 * std::numbers::pi));
+      std::array<node, packs_per_block> nodes{};
+      for (int k = -steps_; k <= steps_; ++k) {
+        for (std::size_t i = 0; i < packs; ++i) {
+          const pack mass = (nearest.load(i) + static_cast<double>(k)) * step_;
+          moved[0].store(i, square(min(max(mass, low), high)));
+          const number z = inverse_sigma * (mass - masses.load(i));
+          nodes[i].weight = density * exp(-0.5 * z * z);
+          nodes[i].weighted_z = nodes[i].weight * z;
+        }
         lineshape_->fill_cache(setting_, moved.data(), inputs_, packs);
         at_true_mass_(moved.data(), outputs);
-        for (member_sums& own : sums) own.add(each, packs);
+        for (member_sums& own : sums) own.add(std::span(nodes).first(packs));
       }
       for (const kernel_outputs& each : wanted) sums[index_in(members, each.member / parts)].store(each);
     }
 
    private:
     using number = common_number<Parameter, pack>;
+
+    struct node {
+      number weight;
+      number weighted_z;
+    };
 
     /// Of one member of the lineshape's family. It starts as all zeros.
     struct member_sums {
@@ -113,10 +136,9 @@ class smeared_kernel final : public factor_kernel {
         }
       }
 
-      [[gnu::flatten]] void add(const node<Parameter>& at, std::size_t packs) {
-        const number weight = at.weight;
-        const number weighted_z = at.weighted_z;
-        for (std::size_t i = 0; i < packs; ++i) {
+      [[gnu::flatten]] void add(std::span<const node> nodes) {
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+          const auto& [weight, weighted_z] = nodes[i];
           const complex<number> f(load(&complex_column::re, i), load(&complex_column::im, i));
           mean[i] = mean[i] + f * weight;
           slope[i] = slope[i] + f * weighted_z;
@@ -136,33 +158,13 @@ class smeared_kernel final : public factor_kernel {
       }
     };
 
-    /// The nodes stay where they are under a derivative by σ, which is all in the weights.
-    void place_nodes(const Parameter& variance, double narrowest) {
-      constexpr double reach = 6;  // in σ
-      constexpr double most_steps = 20'000;
-      const double sigma = std::sqrt(value_of(variance));
-      const double step = std::max(std::min(0.8 * sigma, narrowest / 5), reach * sigma / most_steps);
-      const int steps = std::isfinite(sigma) ? static_cast<int>(std::ceil(reach * sigma / step)) : 0;
-      Parameter total = 0.0;
-      Parameter spread = 0.0;
-      for (int k = -steps; k <= steps; ++k) {
-        const double offset = k * step;
-        const Parameter weight = exp(-0.5 * offset * offset / variance);
-        nodes_.push_back({offset, weight, weight * offset});
-        total = total + weight;
-        spread = spread + weight * (offset * offset);
-      }
-      for (node<Parameter>& each : nodes_) {
-        each.weight = each.weight / total;
-        each.weighted_z = each.weighted_z / sqrt(total * spread);
-      }
-    }
-
     const factor_kernel* lineshape_;
     vertex_setting setting_;
     std::size_t inputs_;
     bound_kernel at_true_mass_;
-    std::vector<node<Parameter>> nodes_;
+    Parameter inverse_sigma_{};
+    double step_ = 0;
+    int steps_ = 0;  // to each side
   };
 
   static bound_kernel bound_to(const factor_kernel& kernel, const vertex_setting& setting,
