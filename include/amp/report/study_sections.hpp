@@ -150,8 +150,7 @@ inline void for_each_quoted_row(
     const std::function<void(const std::string&, const systematic_row&, std::size_t)>& use) {
   std::vector<bool> done(found.parameters.size());
   const auto use_parameter = [&](std::size_t p) {
-    if (!done[p] && !scales_a_term(found.parameters[p].role))
-      use(found.parameters[p].name, found.parameters[p], p);
+    if (!done[p] && !scales_a_term(found.parameters[p].role)) use(found.parameters[p].name, found.parameters[p], p);
     done[p] = true;
   };
   for (std::size_t f = 0; f < found.fractions.size(); ++f) {
