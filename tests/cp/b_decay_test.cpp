@@ -116,6 +116,7 @@ TEST_CASE("toys of a B decay have both charges, and a truth in the preferred for
   const toy_study study = toys(truth, by_flavour(truth, {{.efficiency = 1, .tag = "DK"}}), 20, {.events = 4000});
   CHECK_THAT(study["gamma"].truth, WithinAbs(1.2, 1e-12));
   CHECK(study["gamma"].values.size() == 20);
+  CHECK(study.fractions.empty());
   CHECK_THAT(study["gamma"].mean, WithinAbs(0, 0.8));
   CHECK_THAT(study["gamma"].width, WithinAbs(1, 0.5));
 }

@@ -87,8 +87,11 @@ AMP_INLINE std::vector<derived_value> amplitude_problem::quantities(const derive
         all.push_back({f.name + suffix, f.value, f.slopes, kind, f.total_error});
     }
   };
-  if (!toys_ || table.terms.size() > 1) add(table.terms, quantity_kind::fraction);  // a single term has no pull
-  add(table.groups, quantity_kind::group);
+  // A single term has no pull, and nor have the terms of a fixed model.
+  const bool is_listed = !toys_ || std::ranges::any_of(model_.state().parameters_of_active_terms(),
+                                                       [&](std::size_t p) { return parameters_[p].is_floating; });
+  if (is_listed && (!toys_ || table.terms.size() > 1)) add(table.terms, quantity_kind::fraction);
+  if (is_listed) add(table.groups, quantity_kind::group);
   for (const fraction& f : table.decay_asymmetries) {
     if (detail::measures_decay_asymmetries(model()))
       all.push_back({f.name + ".decay_asymmetry", f.value, f.slopes, quantity_kind::other, f.total_error, {}, true});
