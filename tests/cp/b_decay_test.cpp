@@ -104,6 +104,14 @@ TEST_CASE("a program with a default B decay writes both charges, and fits them a
   REQUIRE(std::abs(share - 0.5) > 0.03);
   CHECK_THAT(fitted["samples"][1]["events"].get<double>() / 2e4, WithinAbs(share, 0.012));
 
+  // With the charges exchanged, gamma is pi - gamma.
+  const auto of_charges = result_of("fit --data @data.csv --rename flavour=B_charge --efficiency flat");
+  CHECK_THAT(
+      of_charges["parameters"]["gamma"]["value"].get<double>() + fitted["parameters"]["gamma"]["value"].get<double>(),
+      WithinAbs(std::numbers::pi, 0.01));
+  CHECK(line.execute("fit --data @data.csv --rename flavour=K_q --efficiency flat", with_b_decays(), setup) == 2);
+  CHECK_THAT(line.errors, has_text("K_q=charge"));
+
   const sample folded{.data = event_file(line.folder / "data.csv"), .efficiency = 1, .tag = "DK"};
   CHECK_THROWS_WITH(likelihood(with_b_decays(), {folded}), has_text("events of the other flavour"));
   CHECK(by_flavour(with_b_decays(), {folded}).size() == 2);

@@ -108,7 +108,7 @@ inline sample loaded(const amplitude_model& model, sample group, thread_team& te
 
 /// With the two charges exchanged, a fit would give π − γ and show no sign of it.
 inline event_source with_note_on_charges(loaded_events events) {
-  events.notes.emplace_back("the flavour +1 is taken as a B- and -1 as a B+, which is the opposite of the B's charge");
+  events.notes.emplace_back("a B- has the flavour +1 or the charge -1, and a B+ the opposite");
   return source_of(std::move(events));
 }
 
@@ -259,7 +259,8 @@ AMP_INLINE std::vector<sample> by_flavour(const amplitude_model& model, std::vec
   for (std::size_t k = 0, given = samples.size(); k < given; ++k) {
     if (!may_have_both(samples[k])) continue;
     sample twin = samples[k];
-    const auto divide = [&](event_source& own, event_source& conjugate, const optional_columns& wanted) {
+    const auto divide = [&](event_source& own, event_source& conjugate, optional_columns wanted) {
+      wanted.is_from_b = !twin.tag.empty();
       own = source_of(loaded_events::of(own, model.process(), wanted, team));
       const auto both = flavours_of(*own.loaded, model.process());
       if (both) std::tie(own, conjugate) = std::tie(both->front(), both->back());

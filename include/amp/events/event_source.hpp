@@ -27,6 +27,7 @@ struct optional_columns {
   bool generator_density = false;       ///< AmpGen's genPdf: see as_monte_carlo.
   std::vector<std::string> named = {};  ///< Any others. A source that lacks one is an error, unless it may.
   bool may_lack_named = false;
+  bool is_from_b = false;  ///< The parent is the D of a B± decay, so the B's charge tells its flavour.
 };
 
 /// The part of phase space that a source's cut has left.

@@ -34,7 +34,7 @@ class other_columns {
  public:
   /// What it finds goes into `layout`. It takes the columns that are known by their names alone.
   other_columns(row_source& table, const column_names& names, const optional_columns& wanted, event_layout& layout)
-      : table_(table), names_(names), layout_(layout) {
+      : table_(table), names_(names), layout_(layout), is_from_b_(wanted.is_from_b) {
     if (wanted.weight) layout.weight = names.find("weight") ? names.find("weight") : names.find("weights");
     if (wanted.background) layout.background = names.find("background");
     if (wanted.generator_density) layout.generator_density = names.find("genpdf");
@@ -42,6 +42,10 @@ class other_columns {
     if (layout.process.mixes) return;
     for (const char* name : {"flavour", "flavor", "charge"}) {
       if (!layout.sign && (layout.process.parent.charge != 0 || name[0] == 'f')) layout.sign = names.find(name);
+    }
+    for (const char* name : {"charge", "b_charge", "bu_charge", "b_id", "bu_id"}) {
+      if (is_from_b_ && !layout.sign && names.find(name))
+        std::tie(layout.sign, layout.flag_sign) = std::pair(names.find(name), -1);
     }
     for (const auto& [name, if_positive] : {std::pair{"is_particle", 1}, {"is_antiparticle", -1}}) {
       if (const auto found = names.find(name)) std::tie(layout.sign, layout.flag_sign) = std::pair(found, if_positive);
@@ -289,6 +293,11 @@ class other_columns {
   }
 
   [[nodiscard]] std::string possible_flavour_fault(std::size_t c) const {
+    if (is_from_b_)
+      return fmt::format(
+          "the column '{0}' could tell the B's charge; take it with --rename {0}=charge if it is positive for a B+, "
+          "with --rename {0}=flavour if it is positive for a B-, or leave it out with --rename {0}=_",
+          names_[c]);
     return fmt::format(
         "the column '{0}' could be the charge or the flavour of {1}; take it with --rename {0}=flavour if it is "
         "positive for a "
@@ -300,6 +309,7 @@ class other_columns {
   row_source& table_;
   const column_names& names_;
   event_layout& layout_;
+  bool is_from_b_;
   std::optional<raw_rows> survey_;
   std::set<std::size_t> of_tracks_;  // the columns of any family that holds their charges
 };
