@@ -9,6 +9,8 @@ endif()
 amp_add_model(kernels kernels.cpp)
 amp_add_model(experiments experiments.cpp)
 amp_add_model(limits limits.cpp)
+amp_add_model(b_to_kpipi b_to_kpipi.cpp)
+add_dependencies(benchmarks b_to_kpipi)
 
 add_executable(one_event one_event.cpp)
 target_include_directories(one_event PRIVATE ${PROJECT_SOURCE_DIR}/tests)

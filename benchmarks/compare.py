@@ -16,6 +16,7 @@ from pathlib import Path
 
 import cliffs
 import compilation
+import cp_fits
 import four_bodies
 import generation
 import likelihood_kernel
@@ -55,6 +56,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Report]] = {
     "w3": lambda _: four_bodies.measure(),
     "yields": lambda _: yield_fits.measure(),
     "mixing": lambda options: mixing_fits.measure(options.peers),
+    "laura": lambda options: cp_fits.measure(options.peers, options.laura_starts),
     "spin": lambda options: spin_fits.measure(options.peers, *options.spin_events),
 }
 PARTS_WITH_PEERS = {
@@ -62,6 +64,7 @@ PARTS_WITH_PEERS = {
     "searches": ["jax"],
     "generation": ["laura"],
     "mixing": ["jax"],
+    "laura": ["laura"],
     "spin": list(peer_programs.SPIN_NAMES),
 }
 
@@ -83,6 +86,9 @@ def _options() -> argparse.Namespace:
     _add_list_option(parser, "--peers", peer_programs.NAMES | peer_programs.SPIN_NAMES)
     sizes = "the sizes of the samples of the part spin; by default %(default)s"
     parser.add_argument("--spin-events", type=int, nargs=2, default=spin_fits.SIZES, metavar=("DATA", "MC"), help=sizes)
+    starts = f"how many of the {cp_fits.STARTS} starts of the part laura Laura++ runs; by default %(default)s"
+    counts = range(1, cp_fits.STARTS + 1)
+    parser.add_argument("--laura-starts", type=int, choices=counts, default=10, metavar="N", help=starts)
     parser.add_argument("--list-peers", action="store_true", help="name the peers that this run needs, and stop")
     return parser.parse_args()
 

@@ -24,10 +24,12 @@ def is_installed(peer: str) -> bool:
     return (_LAURA if peer == "laura" else _PYTHON).exists()
 
 
-def _run_laura(options: Command) -> Json:
+def run_laura(name: str, options: Command) -> Finished:
+    """Runs the program of peers/NAME.cc in the scratch folder."""
     # ROOT's interpreter asks its environment's compiler for the standard headers.
     path = f"{_LAURA_PREFIX / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    return run([_LAURA, *options], folder=SCRATCH, environment={**_ONE_THREAD, "PATH": path}).json()
+    program = _LAURA.with_name(f"{name}_peer")
+    return run([program, *options], folder=SCRATCH, environment={**_ONE_THREAD, "PATH": path})
 
 
 def run_python(script: str, options: Command) -> Finished:
@@ -39,9 +41,9 @@ def fit(peer: str, workload: Workload) -> Json:
     fits = 1 if workload.shapes and peer != "jax" else workload.fits
     options: Command = [*workload.file_options(), *(["--shapes"] if workload.shapes else []), "--fits", fits]
     if peer == "laura":
-        return _run_laura(options)
+        return run_laura("laura", options).json()
     return run_python(f"{peer}_peer.py", options).json()
 
 
 def laura_events_per_second() -> float:
-    return float(_run_laura(["--generate", 200_000])["generated_per_second"])
+    return float(run_laura("laura", ["--generate", 200_000]).json()["generated_per_second"])

@@ -3,16 +3,12 @@
 //   laura --data FILE [--shapes] [--fits N]    fits the events of a CSV file of ds_to_kpipi generate
 //   laura --generate N                         simulates N events
 //
-// Either prints one JSON object, sends Laura++'s log to laura.log, and leaves ROOT files in the working folder.
 // Laura++ normalises on its own grid and takes no Monte Carlo sample, so its NLL is not comparable with amp's.
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
-#include <cstdio>
 #include <format>
 #include <fstream>
-#include <iostream>
 #include <limits>
 #include <numbers>
 #include <stdexcept>
@@ -21,7 +17,6 @@
 
 #include <LauDaughters.hh>
 #include <LauEffModel.hh>
-#include <LauFitter.hh>
 #include <LauIsobarDynamics.hh>
 #include <LauMagPhaseCoeffSet.hh>
 #include <LauResonanceMaker.hh>
@@ -29,15 +24,13 @@
 #include <LauVetoes.hh>
 #include <TFile.h>
 #include <TTree.h>
-#include <TVirtualFitter.h>
 #include <sys/resource.h>
-#include <unistd.h>
+
+#include "laura_tools.hpp"
 
 namespace {
 
-// Laura++ names a pair by the daughter that is not in it: 1 is the K+, 2 the pi+ and 3 the pi-.
-constexpr int pipi = 1, kpi = 2;
-constexpr double unchanged = -1;
+using namespace laura_tools;
 
 struct term {
   const char* name;
@@ -68,48 +61,10 @@ struct free_parameter {
   double truth, spread, step;
 };
 
-double seconds_of(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
-
-/// Opens up the steps of LauAbsFitModel::run, so that set-up and fit are timed apart.
-class stepwise_model : public LauSimpleFitModel {
- public:
-  using LauSimpleFitModel::cacheInputFitVars;
-  using LauSimpleFitModel::initialise;
-  using LauSimpleFitModel::LauSimpleFitModel;
-
-  void read(const char* file, const char* tree) {
-    if (!verifyFitData(file, tree)) throw std::runtime_error("Laura++ cannot read its events");
-    setCurrentExperiment(0);
-    readExperimentData();
-  }
-
-  /// MIGRAD at strategy 0, and then HESSE.
-  LauAbsFitter::FitStatus minimise() {
-    auto& fitter = LauFitter::fitter();
-    fitter.initialise(this, const_cast<LauParameterPList&>(fitPars()));
-    startNewFit(fitter.nParameters(), fitter.nFreeParameters());
-    double strategy = 0;
-    TVirtualFitter::GetFitter()->ExecuteCommand("SET STRATEGY", &strategy, 1);
-    evaluations = 0;
-    return fitter.minimise();
-  }
-
-  double getTotNegLogLikelihood() override {
-    ++evaluations;
-    return LauSimpleFitModel::getTotNegLogLikelihood();
-  }
-
-  int evaluations = 0;
-};
 
 /// The model at the truth. What is made with new belongs to Laura++ or lives until the program ends.
 struct analysis {
@@ -117,7 +72,7 @@ struct analysis {
   LauVetoes vetoes;
   LauEffModel efficiency{&daughters, &vetoes};
   LauIsobarDynamics dynamics{&daughters, &efficiency};
-  stepwise_model* model = nullptr;
+  stepwise<LauSimpleFitModel>* model = nullptr;
   std::vector<free_parameter> parameters;
 
   analysis(double events, bool shapes) {
@@ -136,7 +91,7 @@ struct analysis {
       poles.push_back({resonance->getMassPar(), t.mass, 0.05 * t.width, 0.001});
       poles.push_back({resonance->getWidthPar(), t.width, 0.1 * t.width, 0.001});
     }
-    model = new stepwise_model(&dynamics);
+    model = new stepwise<LauSimpleFitModel>(&dynamics);
     for (const term& t : terms) {
       const bool fixed = &t == &terms.front();
       const double magnitude = std::sqrt(t.fraction / terms.front().fraction);
@@ -199,14 +154,13 @@ std::string fit(const std::string& csv, bool shapes, int fits) {
   setup += seconds_of([&] { ds.model->cacheInputFitVars(); });
   const double at_truth = ds.model->getTotNegLogLikelihood();
 
-  constexpr int accurate_covariance = 3;
   std::vector<double> seconds, evaluations;
   double minimum = std::numeric_limits<double>::infinity();
   bool converged = true;
   for (int index = 0; index < fits; ++index) {
     ds.start_at(index);
     LauAbsFitter::FitStatus status{};
-    seconds.push_back(seconds_of([&] { status = ds.model->minimise(); }));
+    seconds.push_back(seconds_of([&] { status = ds.model->new_fit().minimise(); }));  // MIGRAD and HESSE
     evaluations.push_back(ds.model->evaluations);
     minimum = std::min(minimum, status.NLL);
     converged = converged && status.status == accurate_covariance;
@@ -230,24 +184,12 @@ std::string generate(int events) {
   return std::format(R"({{"generated_per_second": {}}})", events / seconds);
 }
 
-std::string run(const std::vector<std::string>& arguments) {
-  const auto has = [&](const char* option) { return std::ranges::find(arguments, option) != arguments.end(); };
-  const auto value_of = [&](const char* option) {
-    const auto place = std::ranges::find(arguments, option);
-    if (arguments.end() - place < 2) throw std::runtime_error(std::format("{} needs a value", option));
-    return place[1];
-  };
-  if (has("--generate")) return generate(std::stoi(value_of("--generate")));
-  return fit(value_of("--data"), has("--shapes"), has("--fits") ? std::max(1, std::stoi(value_of("--fits"))) : 1);
+std::string run(const arguments& given) {
+  if (given.has("--generate")) return generate(std::stoi(given.value_of("--generate")));
+  const int fits = given.has("--fits") ? std::max(1, std::stoi(given.value_of("--fits"))) : 1;
+  return fit(given.value_of("--data"), given.has("--shapes"), fits);
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  const int result = dup(STDOUT_FILENO);
-  if (std::freopen("laura.log", "w", stdout) == nullptr) throw std::runtime_error("Cannot write laura.log");
-  dprintf(result, "%s\n", run({argv + 1, argv + argc}).c_str());
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
-}
+int main(int argc, char** argv) { return print_result(run, argc, argv); }
