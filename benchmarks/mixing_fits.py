@@ -16,7 +16,11 @@ PROGRAM = BUILD / "examples" / "d0_mixing"
 WITHOUT_TIMES = BUILD / "examples" / "d0_to_kspipi"
 SIZES = 10**6, 2 * 10**6
 TRUTH = {"mixing.x": 0.02, "mixing.y": 0.03, "resolution.scale": 1.1}
-OTHERS = (*(f"mixing.{name}" for name in ("x", "y", "lifetime", "q_over_p", "phi")), "resolution.scale", "resolution.bias")
+OTHERS = (
+    *(f"mixing.{name}" for name in ("x", "y", "lifetime", "q_over_p", "phi")),
+    "resolution.scale",
+    "resolution.bias",
+)
 PARTS = "magnitude", "phase"
 
 
@@ -25,14 +29,15 @@ def _settings(values: dict[str, float]) -> Command:
 
 
 def _rows_of_both(source: Path, terms: Sequence[str]) -> Any:
-    """The terms of A, and then those at the mirrored point."""
+    """The terms of A, and then those at the mirrored point. They get the momenta alone, so no tag conjugates them."""
     import numpy as np
 
-    events = np.load(source)
-    for first, second in zip(events.dtype.names[4:8], events.dtype.names[8:12], strict=True):
-        events[first], events[second] = events[second], events[first].copy()
-    np.save(SCRATCH / "mirrored.npy", events)
-    return np.concatenate([term_rows(WITHOUT_TIMES, path, terms) for path in (source, SCRATCH / "mirrored.npy")])
+    events, rows = np.load(source), []
+    names = events.dtype.names
+    for order in (names[:12], names[:4] + names[8:12] + names[4:8]):
+        np.save(SCRATCH / "momenta.npy", np.rec.fromarrays([events[name] for name in order], names=names[:12]))
+        rows.append(term_rows(WITHOUT_TIMES, SCRATCH / "momenta.npy", terms))
+    return np.concatenate(rows)
 
 
 def _job(files: Sequence[Path], terms: Sequence[str], start: Sequence[float]) -> Path:
@@ -90,7 +95,10 @@ def measure(peers: Sequence[str]) -> Report:
     if not found["converged"] or abs(found["nll"] - nll) > NLL_TOLERANCE:
         report.errors.append(f"the NLL is {nll:.3f}, and JAX ends with {found}")
     gain = peer.cpu_seconds / own.cpu_seconds
-    report.targets += [Target("mixing fit", gain, "at least", 20, "times faster"), Target("mixing fit", peak, "at most", 1000, "MB")]
+    report.targets += [
+        Target("mixing fit", gain, "at least", 20, "times faster"),
+        Target("mixing fit", peak, "at most", 1000, "MB"),
+    ]
     rows: list[list[str | float]] = [[name, duration(each.cpu_seconds), each.peak_mb] for name, each in runs.items()]
     report.paragraphs.append(table(["", "time", "peak MB"], rows))
     return report

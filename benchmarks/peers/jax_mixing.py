@@ -55,8 +55,7 @@ def _erfcx(z: Number) -> Number:
     return _times(inverse, _plus(_times(total, inverse), 1 / np.sqrt(np.pi)))
 
 
-@jax.custom_jvp
-def _smeared(rate: Number, u: Number, s: Number) -> Number:
+def _smeared_value(rate: Number, u: Number, s: Number) -> Number:
     """exp(-rate t) for t > 0, seen at u through a Gaussian of width s."""
     z = _scaled(_plus(_scaled(rate, s), -u / s), np.sqrt(0.5))
     late = z[0] < 0
@@ -68,16 +67,19 @@ def _smeared(rate: Number, u: Number, s: Number) -> Number:
     return tuple(a + b for a, b in zip(sharp, rest, strict=True))
 
 
-@_smeared.defjvp
 def _smeared_slopes(at: Number, steps: Number) -> tuple[Number, Number]:
     rate, u, s = at
-    value = _smeared(rate, u, s)
+    value = _smeared_value(rate, u, s)
     bell = jnp.exp(-0.5 * (u / s) ** 2) / (np.sqrt(2 * np.pi) * s)
     by_u = _plus(_scaled(_times(rate, value), -1), bell)
     by_s = _scaled(_plus(_times(rate, by_u), bell * u / (s * s)), -s)
     by_rate = tuple(-u * f - s * s * slope for f, slope in zip(value, by_u, strict=True))
     parts = zip(_times(by_rate, steps[0]), by_u, by_s, strict=True)
     return value, tuple(a + b * steps[1] + c * steps[2] for a, b, c in parts)
+
+
+_smeared = jax.custom_jvp(_smeared_value)
+_smeared.defjvp(_smeared_slopes)
 
 
 class Scalars(NamedTuple):

@@ -141,7 +141,7 @@ def intensity_of(scalars: Scalars, block: Columns, dot: Dot) -> Number:
     return real * real + imaginary * imaginary
 
 
-def over_blocks(function: Callable[[Scalars, Columns], Any], scalars: Scalars, blocks: Columns, zero: Any) -> Any:
+def over_blocks(function: Callable[[Any, Any], Any], scalars: Any, blocks: Any, zero: Any) -> Any:
     def add(total: Any, block: Columns) -> tuple[Any, None]:
         return jax.tree.map(jnp.add, total, function(scalars, block)), None
 

@@ -121,12 +121,13 @@ inline table samples_table(const fit_result& fit) {
   for (const sample_summary& each : fit.samples) {
     const parameter& purity = each.purity.is_floating ? fit.model[each.purity.name] : each.purity;
     const std::string shape = each.has_background_shape ? "with a shape" : "flat";
+    const std::string fixed = fit.model.columns() != nullptr ? "" : fmt::format("{:.6g}", purity.value);
     const std::string tagged =
         each.tag.empty() ? "" : ", tag " + each.tag + (each.pair_state == c_parity::even ? ", C even" : "");
     result.rows.push_back({each.data + (each.conjugate ? " (conjugate)" : "") + tagged, std::to_string(each.events),
                            each.weight != static_cast<double>(each.events) ? fmt::format("{:.6g}", each.weight) : "",
                            std::to_string(each.mc_events),
-                           purity.is_floating ? quoted(fit, purity.name) : fmt::format("{:.6g}", purity.value),
+                           purity.is_floating ? quoted(fit, purity.name) : fixed,
                            each.purity.is_floating || purity.value < 1 ? shape : ""});
   }
   result.drop_empty_columns();

@@ -52,13 +52,12 @@ class column_levels {
   void append_functions(real_vector& all, std::size_t level) const {
     const auto place = static_cast<double>(level);
     for (std::size_t j = 1; j <= column_.functions; ++j) {
-      const auto degree = static_cast<int>(j);
-      if (name() == "category") {
+      if (name() == "flavour") {
+        all.push_back(j == 1 ? place - 1 : 1 - square(place - 1));  // the tag, and whether there is none
+      } else if (name() == "category") {
         all.push_back(level == j ? 1 : 0);
       } else {
-        all.push_back(name() == "flavour"
-                          ? integer_power(place - 1, degree)
-                          : boost::math::legendre_p(degree, (2 * place + 1) / static_cast<double>(count()) - 1));
+        all.push_back(boost::math::legendre_p(static_cast<int>(j), (2 * place + 1) / static_cast<double>(count()) - 1));
       }
     }
   }
