@@ -215,7 +215,8 @@ class error_check {
     const bool is_well_known = proofs_wanted_ && is_known_to(0.15, p, error);
     const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
     bool converged = true;
-    const auto deviations = [&](double side, double distance, double precision, bool estimates) {
+    const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
+      const bool estimates = may_estimate || trusts_parabola;
       const profile_point found =
           curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
@@ -232,8 +233,8 @@ class error_check {
         return std::abs(deviations(side, errors * error, 0.0125 * square(errors), estimates) / errors - 1) * 2 / errors;
       };
       return side == -facing ||
-             (room_of(p, side) > 2 * error && ((estimate_ && !proofs_wanted_ && misfit(true) < 0.7 * tolerance) ||
-                                               misfit(trusts_parabola) < tolerance));
+             (room_of(p, side) > 2 * error &&
+              ((estimate_ && !proofs_wanted_ && misfit(true) < 0.7 * tolerance) || misfit(false) < tolerance));
     };
     const bool keeps_its_error = error > 0 && is_parabolic(-1) && is_parabolic(1);
     if (is_well_known) judge_parabola(curves, scale);
@@ -242,8 +243,7 @@ class error_check {
     converged = true;
     const auto side_of = [&](double side) {
       const auto excess = [&](double distance) {
-        const double found =
-            is_over() ? 0 : deviations(side, distance, 0.002, trusts_parabola && is_known_to(0.1, p, error)) - 1;
+        const double found = is_over() ? 0 : deviations(side, distance, 0.002) - 1;
         if (!converged && !lower_point && gives_up_) has_given_up_ = std::exchange(gives_up_, {})();
         return found;
       };
