@@ -46,17 +46,18 @@ class near_profile {
     sample_point best{z, {}};
     // What remains is estimated from the gradient, and that estimate is itself good to a fraction.
     const auto is_near = [&] { return std::isfinite(best.value) && best.edm < 3 * tolerance; };
-    const auto descend_on = [&](objective& function) {
+    const auto descend_on = [&](objective& function, double goal) {
       best = evaluate(function, is_near() ? best.z : z, offset);
-      if (std::isfinite(best.value) && !is_near()) descend_from(best, function, offset, std::sqrt(6 * tolerance));
+      if (std::isfinite(best.value) && !(best.edm < goal)) descend_from(best, function, offset, std::sqrt(2 * goal));
     };
-    if (estimate != nullptr) descend_on(*estimate);
+    // A valley that has turned is much softer than H says, and hides its depth from the gradient.
+    if (estimate != nullptr) descend_on(*estimate, tolerance / 10);
     // Its error grows as the cube of the offset, since it is exact to second order.
     const double error = estimate_error_ * integer_power(std::abs(offset) / checked_offset_, 3);
     const bool has_proved = std::abs(offset) < 1.3 * checked_offset_ && error < 3 * tolerance && best.value > least_;
     if (!(is_trusted || has_proved) || !is_near()) {
       const double estimated = is_near() ? best.value - best.edm : NAN;
-      descend_on(*function_);
+      descend_on(*function_, 3 * tolerance);
       estimate_error_ = std::abs(best.value - best.edm - estimated);
       checked_offset_ = std::abs(offset);
     }
