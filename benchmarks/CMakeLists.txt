@@ -1,6 +1,7 @@
 add_custom_target(benchmarks)
 add_dependencies(benchmarks kernels tutorial amptools_tutorial ds_to_kpipi ds_to_kkpi ds_to_pipipi d0_to_kspipi
-                 d0_to_kpipipi d0_to_four_pions ds_to_kkpipipi ds_to_omegapieta dp_to_kpienu d0_to_k1enu lc_to_pkpi)
+                 d0_to_kpipipi d0_to_four_pions ds_to_kkpipipi ds_to_omegapieta dp_to_kpienu d0_to_k1enu lc_to_pkpi
+                 d0_mixing)
 
 if(TARGET amp::mpi)
   add_dependencies(benchmarks ds_to_kpipi_mpi)
