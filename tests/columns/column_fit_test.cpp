@@ -111,6 +111,51 @@ TEST_CASE("a background with other time errors than the signal's does not bias a
               by_probability);
 }
 
+TEST_CASE("a mixing fit of subtracted data has a minimum, and errors that hold", "[columns]") {
+  const amplitude_model truth = time_dependent(support::kspipi_terms(), large_mixing());
+  const amplitude_model noise =
+      time_dependent(support::kspipi_terms(), large_mixing()).set("mixing.lifetime", 0.1).set("resolution.scale", 2);
+  std::vector<double> pulls;
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    event_table data = generate(truth, 3000, {.seed = seed});
+    data.weights.assign(data.size(), 1);
+    for (const double weight : {0.5, -0.5}) {
+      event_table more = generate(noise, 2000, {.seed = seed + (weight > 0 ? 100 : 200)});
+      detail::append(data.momenta,
+                     generate(truth, 2000, {.flat = true, .seed = seed + (weight > 0 ? 100 : 200)}).momenta);
+      for (std::size_t c = 0; c < more.columns.size(); ++c)
+        detail::append(data.columns[c].values, more.columns[c].values);
+      data.weights.resize(data.size(), weight);
+    }
+    const fit_result result = fit(truth, {{.data = data, .efficiency = 1}}, {.starts = 2, .check_errors = false});
+    INFO(result.verdict);
+    REQUIRE(result.converged);
+    for (const std::string& name : result.floating) {
+      const double offset = result.value(name) - truth[name].value;
+      pulls.push_back((name.ends_with("phase") ? std::remainder(offset, 2 * std::numbers::pi) : offset) /
+                      result.total_error(name));
+    }
+    if (seed > 1) continue;
+    likelihood function(truth, {{.data = data, .efficiency = 1}}, {.compress = false});
+    support::check_derivatives(function);
+  }
+  CHECK_THAT(support::mean_of(pulls), WithinAbs(0, 0.3));
+  CHECK_THAT(support::spread_of(pulls), WithinAbs(1, 0.22));
+}
+
+TEST_CASE("the goodness of fit sees a wrong lifetime and a wrong frequency", "[columns]") {
+  const amplitude_model truth = time_dependent(fixed_kspipi(), large_mixing());
+  const std::vector<sample> samples = load(truth, {{.data = generate(truth, 30'000), .efficiency = 1}});
+  const auto p_value_of = [&](const std::string& variable, const amplitude_model& model) {
+    const goodness found = goodness_of_fit(fit_result{{}, model}, samples);
+    return found.columns.at(detail::index_in(found.columns, variable, &column_goodness::variable)).p_value;
+  };
+  CHECK(p_value_of("time", truth) > 1e-3);
+  CHECK(p_value_of("signed_asymmetry", truth) > 1e-3);
+  CHECK(p_value_of("time", amplitude_model(truth).set("mixing.lifetime", 0.46)) < 1e-6);
+  CHECK(p_value_of("signed_asymmetry", amplitude_model(truth).set("mixing.x", -0.5)) < 1e-6);
+}
+
 TEST_CASE("an extended fit finds the yields and asymmetries of both flavours", "[columns]") {
   const amplitude_model truth = on_two_backgrounds();
   const event_table data = generate(truth, 6800, {.efficiency = support::sloping_efficiency()});
@@ -218,6 +263,7 @@ TEST_CASE("columns that cannot be meant are errors that name their row", "[colum
   CHECK_THROWS_WITH(read("time_error", in_row_7(0)), has_text("row 7: 'time_error' is 0, and must be positive"));
   CHECK_THROWS_WITH(read("mistag", in_row_7(1.2)), has_text("row 7: 'mistag' is 1.2"));
   CHECK_THROWS_WITH(read("mistag", in_row_7(-0.1)), has_text("row 7: 'mistag' is -0.1"));
+  CHECK_THROWS_WITH(read("mistag", [](std::size_t /*row*/, double x) { return 1 - x; }), has_text("a right tag"));
   CHECK_THROWS_WITH(read("time", in_row_7(NAN)), has_text("row 7: 'time' is not a finite number"));
   CHECK_THROWS_WITH(read("flavour", in_row_7(-999)), has_text("row 7: 'flavour' is -999"));
   CHECK_THROWS_WITH(read("flavour", [](std::size_t /*row*/, double x) { return std::max(x, 0.0); }),

@@ -66,6 +66,8 @@ class column_term {
   /// The lists of each background's estimate, with all the columns that the data have.
   [[nodiscard]] virtual std::vector<correction_events> corrections(const sample& group) const = 0;
   [[nodiscard]] virtual event_source representatives(const sample& group, std::size_t background) const = 0;
+  /// Those that stand for its floor, if it has one.
+  [[nodiscard]] virtual event_source floor_events(const sample& group) const = 0;
 
   virtual void add_to(evaluation& total, const term_at& at) const = 0;
   [[nodiscard]] virtual real_matrix gradient_covariance(const term_at& at) const = 0;

@@ -60,6 +60,7 @@ struct ready_sample {
   sample group;
   std::vector<correction_events> corrections;
   std::shared_ptr<const column_term> columns = {};
+  event_source floor = {};  ///< Of those columns.
 };
 
 /// Every process reads all the data first. The Monte Carlo is streamed unless a function needs it.
@@ -70,11 +71,15 @@ inline ready_sample ready_with_columns(sample group, const amplitude_model& mode
   } else {
     thread_team team(options.threads);
     group.data = source_of(loaded_events::of(group.data, model.process(), columns_of(group, model), team));
-    group = density.selected(std::move(group), model);
+    group = wants_floor(group) ? load_with_columns(model, {group}, options.threads)[0]
+                               : density.selected(std::move(group), model);
   }
   ready_sample ready{group, {}, density.term(group, model)};
   ready.corrections = ready.columns->corrections(group);
-  for (event_source* events : {&ready.group.data, &ready.group.mc}) *events = shared_among(options.processes, *events);
+  ready.floor = ready.columns->floor_events(group);
+  for (event_source* events : {&ready.group.data, &ready.group.mc, &ready.floor}) {
+    if (events->open) *events = shared_among(options.processes, *events);
+  }
   return ready;
 }
 
@@ -152,8 +157,7 @@ struct likelihood::state {
       return term;
     };
     sample_term term = read(group, false);
-    term.is_evenly_simulated =
-        group.origin.mc_is_simulated && model.process().is_dalitz_plot() && !group.origin.has_drawn_columns;
+    term.is_evenly_simulated = is_evenly_simulated(group, model);
     const parameter& share = purity.parameter ? model.parameters()[*purity.parameter] : group.purity;
     term.backgrounds[0].share = 1 - (share.constraint ? std::min(share.constraint->mean, 1.0) : share.value);
     if (paired) {
@@ -166,6 +170,10 @@ struct likelihood::state {
     term.backgrounds.resize(std::max<std::size_t>(group.origin.backgrounds.size(), 1));
     read_corrections(term, ready.corrections);
     read_histograms(term, group);
+    if (ready.floor.open) {
+      term.read_floor(ready.floor, views[term.view]->expansion, views[term.view]->model, summer.team());
+      notes.push_back(floor_note(group.data.name, term.data->totals));
+    }
     if (term.columns) follow_yields(term, {views[term.view]->expansion, model.values(), derivative_order::value});
     summaries.push_back({group.data.name, group.mc.name, 0, 0, term.norm.totals().events, share,
                          term.has_background_column, group.conjugate, group.tag, group.pair_state});

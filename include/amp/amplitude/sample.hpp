@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -111,6 +113,18 @@ AMP_INLINE amplitude_model seen_in(const sample& group, const amplitude_model& m
 
 /// The model whose basis the likelihood sums over: that one, or both flavours of a meson that mixes.
 AMP_INLINE amplitude_model fitted_in(const sample& group, const amplitude_model& model);
+
+/// Whether its Monte Carlo events are quasi-random points on a Dalitz plot.
+inline bool is_evenly_simulated(const sample& group, const amplitude_model& model) {
+  return group.origin.mc_is_simulated && model.process().is_dalitz_plot() && !group.origin.has_drawn_columns;
+}
+
+/// The variance of a sum over n such points, over that of random ones. On a plane they gain about √n, even where the
+/// function has steps.
+inline double even_variance_share(double n) { return std::min(3 / std::sqrt(n), 1.0); }
+
+/// Whether its data, which are loaded, have negative weights and may get a floor for them.
+AMP_INLINE bool wants_floor(const sample& group);
 
 /// Of its Monte Carlo events.
 inline optional_columns columns_of(const sample& group) {

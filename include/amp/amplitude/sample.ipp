@@ -203,6 +203,10 @@ AMP_INLINE std::vector<sample> load_with_columns(const amplitude_model& model, c
   return all;
 }
 
+AMP_INLINE bool wants_floor(const sample& group) {
+  return !group.plain_weights && std::ranges::any_of(group.data.loaded->table.weights, [](double w) { return w < 0; });
+}
+
 AMP_INLINE std::string purity_name(const sample& group, std::size_t k) {
   return group.purity.name.empty() ? fmt::format("sample{}.purity", k + 1) : group.purity.name;
 }

@@ -51,7 +51,7 @@ struct sample_term {
   factor_argument purity;
   bool has_background_column;
   bool has_floor;
-  std::shared_ptr<const event_cache> mc;  ///< Kept for a floor, and for pairs.
+  std::shared_ptr<const event_cache> mc;  ///< Kept for pairs, and for a floor: with `columns` its own events.
   std::size_t view = 0;                   ///< Which of the likelihood's models it has.
   std::vector<sample_term> tag = {};  ///< The other side, if the events are one of resolved pairs: see pair_term.hpp.
   const pair_code* pairs = nullptr;   ///< Set with a tag.
@@ -107,12 +107,7 @@ struct sample_term {
                       " has negative weights and a purity below 1; if the weights subtract the background, it is now "
                       "taken away twice");
     }
-    if (needs_floor) {
-      notes.push_back(
-          fmt::format("{} has negative weights, so its likelihood has a flat floor of {:.2g}, which keeps it bounded "
-                      "and does not bias it",
-                      data_reader.name(), floor_share(data->totals)));
-    }
+    if (needs_floor) notes.push_back(floor_note(data_reader.name(), data->totals));
     sample_term term{std::move(data),   std::move(norm), purity,
                      wanted.background, needs_floor,     needs_floor || of_pairs ? mc : nullptr};
     term.allowed_error = allowed_error;
@@ -134,6 +129,14 @@ struct sample_term {
     if (columns) reader.inputs = columns->data_inputs();
     backgrounds[background].lists[static_cast<std::size_t>(which)] =
         std::make_shared<const event_cache>(cache_events(reader, expansion, model, team, true));
+  }
+
+  void read_floor(const event_source& source, const model_expansion& expansion, const amplitude_model& model,
+                  thread_team& team) {
+    event_reader reader(source, model.process(), {.weight = true});
+    reader.inputs = columns->data_inputs();
+    mc = read_data(reader, expansion, model, team);
+    has_floor = true;
   }
 
   /// Of its first background. Null if it has none.
@@ -288,12 +291,11 @@ struct sample_term {
     }
   }
 
-  /// The variance of the Monte Carlo's sums over that of random events. On a plane, n even points gain about √n, even
-  /// where the function has steps.
+  /// The variance of the Monte Carlo's sums over that of random events.
   [[nodiscard]] double variance_share(const spread_sample& spread) const {
     double least = HUGE_VAL;
     for (const double count : spread.effective_events) least = count > 0 ? std::min(least, count) : least;
-    return is_evenly_simulated ? std::min(3 / std::sqrt(least), 1.0) : 1;
+    return is_evenly_simulated ? even_variance_share(least) : 1;
   }
 
   [[nodiscard]] density_mix mix_at(const model_point& point, const event_sums& simulated) const {

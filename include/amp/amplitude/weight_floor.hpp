@@ -9,6 +9,9 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
+
+#include <fmt/format.h>
 
 #include <amp/amplitude/event_cache.hpp>
 
@@ -17,6 +20,13 @@ namespace amp::detail {
 inline double floor_share(const weight_totals& data) {
   constexpr double largest = 0.2;
   return std::min(-2 * data.negative_weight / data.weight, largest);
+}
+
+inline std::string floor_note(const std::string& name, const weight_totals& data) {
+  return fmt::format(
+      "{} has negative weights, so its likelihood has a flat floor of {:.2g}, which keeps it bounded "
+      "and does not bias it",
+      name, floor_share(data));
 }
 
 }  // namespace amp::detail

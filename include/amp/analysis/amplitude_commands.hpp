@@ -149,9 +149,12 @@ inline void run_generate(session& run, const analysis_setup& setup) {
   const generate_options options{given.flat,     given.seed,        given.threads,   kind.efficiency,
                                  kind.selection, kind.purity.value, kind.background, run.output.on_progress(),
                                  kind.tag,       kind.pair_state,   given.square};
-  const auto simulate = is_b_decay(kind.tag, model) && !given.flat ? generate_both_charges : generate;
-  const auto [events, tags] = given.tag_out.empty() ? event_pairs{simulate(model, given.count, options), {}}
-                                                    : generate_pairs(model, given.count, options);
+  const auto simulate = [&] {
+    const bool has_both = is_b_decay(kind.tag, model) && !given.flat;
+    return has_both ? generate_both_charges(model, given.count, options) : generate(model, given.count, options);
+  };
+  const auto [events, tags] =
+      given.tag_out.empty() ? event_pairs{simulate(), {}} : generate_pairs(model, given.count, options);
   if (!given.tag_out.empty()) {
     const reaction process =
         model_of_tag(model, model.tag_named(kind.tag.empty() ? "self" : kind.tag).declared).process();

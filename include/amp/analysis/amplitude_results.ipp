@@ -73,6 +73,8 @@ inline section goodness_section(const goodness& found) {
                        {"chi2_p_value", found.chi2_p_value},
                        {"energy", found.energy},
                        {"energy_p_value", found.energy_p_value}};
+    for (const auto& [variable, chi2, bins, p_value] : found.columns)
+      out["goodness"]["columns"][variable] = {{"chi2", chi2}, {"bins", bins}, {"p_value", p_value}};
   };
   return {"", write, {goodness_table(found)}};
 }

@@ -126,8 +126,7 @@ inline table samples_table(const fit_result& fit) {
         each.tag.empty() ? "" : ", tag " + each.tag + (each.pair_state == c_parity::even ? ", C even" : "");
     result.rows.push_back({each.data + (each.conjugate ? " (conjugate)" : "") + tagged, std::to_string(each.events),
                            each.weight != static_cast<double>(each.events) ? fmt::format("{:.6g}", each.weight) : "",
-                           std::to_string(each.mc_events),
-                           purity.is_floating ? quoted(fit, purity.name) : fixed,
+                           std::to_string(each.mc_events), purity.is_floating ? quoted(fit, purity.name) : fixed,
                            each.purity.is_floating || purity.value < 1 ? shape : ""});
   }
   result.drop_empty_columns();
@@ -140,6 +139,10 @@ inline table goodness_table(const goodness& found) {
   result.rows = {{fmt::format("χ² in {} adaptive bins", found.bins),
                   fmt::format("{:.1f} / {:.1f}", found.chi2, found.degrees_of_freedom), p_value(found.chi2_p_value)},
                  {"unbinned energy test", fmt::format("{:.2e}", found.energy), p_value(found.energy_p_value)}};
+  for (std::size_t k = 0; k < 2 && !found.columns.empty(); ++k) result.rows[k][0].insert(0, "momenta: ");
+  for (const column_goodness& each : found.columns)
+    result.rows.push_back({fmt::format("{}: χ² in {} bins", each.variable, each.bins), fmt::format("{:.1f}", each.chi2),
+                           p_value(each.p_value)});
   return result;
 }
 
@@ -166,7 +169,7 @@ inline std::vector<table> floating_tables(const fit_result& result) {
       std::vector row{owner};
       for (const char* part : cartesian(0, 0).suffixes()) row.push_back(has(part) ? cell(owner + part) : "");
       find_or_add(cartesians.rows, row);
-    } else {
+    } else if (name.find(".tilt.") == std::string::npos) {  // those are in the report and the JSON
       others.rows.push_back({name, cell(name)});
     }
   }

@@ -3,11 +3,20 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include <amp/amplitude/fit.hpp>
 
 namespace amp {
+
+/// The χ² of one of the projections on further columns. Its p-value takes no account of the fitted parameters.
+struct column_goodness {
+  std::string variable;
+  double chi2 = 0;
+  std::size_t bins = 0;
+  double p_value = 0;
+};
 
 /// The results of the χ² test and of the energy test.
 struct goodness {
@@ -22,6 +31,8 @@ struct goodness {
   /// The unbinned energy test. Its p-value allows for the parameters that were fitted.
   double energy = 0;
   double energy_p_value = 0;
+
+  std::vector<column_goodness> columns = {};  ///< Those tests see only the momenta, and these what else is fitted.
 };
 
 /// Compares the data with the fitted model, in all dimensions of phase space.

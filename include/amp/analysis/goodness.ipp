@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <amp/analysis/column_projection.hpp>
 #include <amp/analysis/energy_test.hpp>
 #include <amp/analysis/goodness.hpp>
 #include <amp/analysis/scored_events.hpp>
@@ -142,6 +143,8 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
     add_events(data, *group.data, some_data, group.conjugate, coordinates,
                [&](std::size_t e) { return group.data->weight(e); });
   }
+  model.all.is_even =
+      std::ranges::all_of(loaded, [&](const sample& group) { return is_evenly_simulated(group, result.model); });
   standardise(model.all, {&data.all, &data.scored, &model.scored, &model.all});
 
   goodness found;
@@ -154,6 +157,15 @@ AMP_INLINE goodness goodness_of_fit(const fit_result& result, const std::vector<
   const energy_test unbinned(data, model, coordinates.dimensions());
   found.energy = unbinned.statistic;
   found.energy_p_value = unbinned.p_value;
+  for (const column_projection& each : project_columns(result.model, samples, threads)) {
+    column_goodness& own = found.columns.emplace_back(column_goodness{each.variable});
+    for (const auto& bin : each.pulls) {
+      if (!std::isfinite(bin.pull)) continue;
+      own.chi2 += square(bin.pull);
+      ++own.bins;
+    }
+    own.p_value = chi2_probability(own.chi2, static_cast<double>(own.bins) - (each.is_asymmetry ? 0 : 1));
+  }
   return found;
 }
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/amplitude/sample.hpp>
 #include <amp/core/complex.hpp>
 
 namespace amp::detail {
@@ -17,6 +18,7 @@ struct point_cloud {
   std::size_t dimensions = 0;
   std::vector<float> coordinates = {};
   std::vector<double> weights = {};
+  bool is_even = false;  ///< See is_evenly_simulated.
 
   [[nodiscard]] std::size_t size() const { return weights.size(); }
   std::span<const float> operator[](std::size_t e) const { return {&coordinates[e * dimensions], dimensions}; }
@@ -71,7 +73,11 @@ class adaptive_bins {
       own.expected_variance += square(model.weights[e]);
     }
     const double weight_ratio = data.total_of_squares() / data.total();
-    for (bin& each : bins_) each.pull = pull_of(each.observed, each.expected, each.expected_variance, weight_ratio);
+    for (bin& each : bins_) {
+      if (model.is_even && each.expected_variance > 0)
+        each.expected_variance *= even_variance_share(square(each.expected) / each.expected_variance);
+      each.pull = pull_of(each.observed, each.expected, each.expected_variance, weight_ratio);
+    }
   }
 
   [[nodiscard]] const std::vector<bin>& bins() const { return bins_; }

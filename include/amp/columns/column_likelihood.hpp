@@ -24,7 +24,7 @@ class column_likelihood final : public column_term {
       : plan_(std::move(plan)),
         model_(model),
         density_(*plan_, group, model),
-        addend_(plan_->is_extended() ? sum_of(density_.parts.yields) : 0) {
+        addend_(plan_->is_extended() ? (1 + density_.floor_share) * sum_of(density_.parts.yields) : 0) {
     std::vector<shape_wall> walls;
     for (const planned_component& each : plan_->components) {
       if (each.shape)
@@ -51,14 +51,19 @@ class column_likelihood final : public column_term {
     return representatives_of(*plan_, group, model_, background + 1);
   }
 
+  [[nodiscard]] event_source floor_events(const sample& group) const override {
+    return density_.floor ? density_.floor->companions(group) : event_source{};
+  }
+
   void add_to(evaluation& total, const term_at& at) const override {
     const std::vector<quadratic_form> norms = norms_at(at);
     quantity_values values = values_at(at, norms, false);
     const column_request_at request(density_.graph, density_.root, values, at.point,
                                     at.point.expansion->floating.size());
     evaluation own = evaluation::zero(request.chain.cols(), request.order());
-    at.term.for_each_fitted(
-        [&](const event_cache& events, double scale) { add_sum(own, request, events, scale, at.summer.team()); });
+    at.term.for_each_fitted([&](const event_cache& events, double scale) {
+      if (scale != 0) add_sum(own, request, events, scale, at.summer.team());
+    });
     const jet& addend = values(addend_);
     own.value += addend.value;
     addend.add_to(1, addend.indices, own.gradient, own.hessian.data());
@@ -74,6 +79,7 @@ class column_likelihood final : public column_term {
     quantity_values values = values_at(at, norms_at(at), false);
     const column_request_at request(density_.graph, density_.root, values, at.point,
                                     at.point.expansion->floating.size(), second_order::squared_scores);
+    if (has_floor(at.term)) return with_companions(request, at.term);
     evaluation own = evaluation::zero(request.chain.cols(), request.order());
     add_sum(own, request, *at.term.data, 1, at.summer.team());
     return own.information;
@@ -90,6 +96,8 @@ class column_likelihood final : public column_term {
                                     second_order::but_amplitudes);
     evaluation by_means = evaluation::zero(count, request.order());
     add_sum(by_means, request, at.term.data->subsampled(enough_events, 0), 1, at.summer.team());
+    if (has_floor(at.term))
+      add_sum(by_means, request, at.term.mc->subsampled(enough_events, 0), at.term.floor_scale(), at.summer.team());
     lists.push_back(of_monte_carlo(at, norms, by_means, size, own));
     for (std::size_t b = 0; b < at.term.backgrounds.size(); ++b) add_estimate(lists, at, request, b, size);
     for_each_template(at, [&](const template_influence& each) { lists.push_back(each.list(size)); });
@@ -113,6 +121,30 @@ class column_likelihood final : public column_term {
   }
 
  private:
+  /// A toy has no weights, and so no floor.
+  static bool has_floor(const sample_term& term) { return term.has_floor && term.floor_scale() > 0; }
+
+  /// Σ w² s sᵀ, where s is an event's score plus δ times that of its companion in the floor.
+  static real_matrix with_companions(const column_request_at& request, const sample_term& term) {
+    const std::size_t count = request.chain.cols();
+    column_summer summer(request);
+    real_matrix sum(count, count);
+    real_matrix scores(block_size, count);
+    for (std::size_t b = 0; b < term.data->blocks.size(); ++b) {
+      const cached_block& block = term.data->blocks[b];
+      const std::vector<column> own = summer.by_parameter(block);
+      const std::vector<column> other = summer.by_parameter(term.mc->blocks.at(b));
+      for (std::size_t p = 0; p < count; ++p) {
+        for (std::size_t lane = 0; lane < block_size; ++lane)
+          scores(lane, p) = (block.weight != nullptr ? block.weight->lanes[lane] : 1) *
+                            (own[p].lanes[lane] + term.floor_scale() * other[p].lanes[lane]);
+      }
+      sum += product(transposed(scores), scores);
+    }
+    std::ranges::copy(term.data->processes.added(real_vector(sum.entries().begin(), sum.entries().end())), sum.data());
+    return sum;
+  }
+
   /// The floating ones, the means, and the templates' scales.
   [[nodiscard]] std::size_t parameters_with_means(const term_at& at) const {
     return at.point.expansion->floating.size() + density_.means.size() + density_.templates.size();
@@ -156,6 +188,7 @@ class column_likelihood final : public column_term {
     const derivative_order order = at.point.shapes.order;
     quantity_values values =
         plan_->values_at(model_, at.point.values, expansion.floating, order, at.term.redrawn.get());
+    if (at.term.has_floor) values.define(density_.floor_share, {floor_share(at.term.data->totals)});
     for (std::size_t k = 0; k < density_.means.size(); ++k) {
       jet mean{k < norms.size() ? norms[k].value : density_.background_means[k - norms.size()]};
       if (k < norms.size() && order != derivative_order::value) {

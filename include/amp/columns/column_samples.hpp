@@ -43,8 +43,7 @@ class column_checks {
       require("time_error", [](double x) { return x > 0; }, "must be positive");
       require_unit("time_error", 20 * lifetime, lifetime / 1000, lifetime);
     }
-    if (contains(plan_.columns, "mistag"))
-      require("mistag", [](double x) { return x >= 0 && x <= 1; }, "must lie between 0 and 1");
+    if (contains(plan_.columns, "mistag")) of_mistags();
     if (contains(plan_.columns, "category")) {
       const auto count = static_cast<double>(std::get<category_mistags>(plan_.times->mistag).mistags.size());
       require(
@@ -61,6 +60,16 @@ class column_checks {
   }
 
  private:
+  void of_mistags() const {
+    require("mistag", [](double x) { return x >= 0 && x <= 1; }, "must lie between 0 and 1");
+    const real_vector& values = data_.table["mistag"];
+    const auto count = [&](auto holds) { return std::ranges::count_if(values, holds); };
+    if (count([](double x) { return x > 0.5; }) > 4 * count([](double x) { return x < 0.5; }) + 10)
+      require(
+          "mistag", [](double x) { return x <= 0.5; },
+          "most are above 0.5, as the chances of a right tag would be; give 1 less those");
+  }
+
   [[noreturn]] void refuse(std::size_t e, const std::string& cause) const {
     throw error_at_row(data_.name, data_.row(e), cause);
   }
@@ -102,6 +111,21 @@ inline void require_whole_ranges(const column_plan& plan, const sample& group) {
   }
 }
 
+/// Whatever stands for no tag in the columns of the tagger, it becomes the mistag 0.5 and the category 0.
+inline event_source with_plain_untagged(const column_plan& plan, const event_source& data) {
+  const bool has_tagger = contains(plan.columns, "mistag") || contains(plan.columns, "category");
+  if (!has_tagger || !contains(data.loaded->table["flavour"], 0.0)) return data;
+  loaded_events events = *data.loaded;
+  const real_vector& tags = data.loaded->table["flavour"];
+  for (auto& [name, values] : events.table.columns) {
+    if (name != "mistag" && name != "category") continue;
+    for (std::size_t e = 0; e < values.size(); ++e) {
+      if (tags[e] == 0) values[e] = name == "mistag" ? 0.5 : 0;
+    }
+  }
+  return source_of(std::move(events));
+}
+
 /// See column_density::selected. The tags become ±1 or 0.
 inline sample within_ranges(const column_plan& plan, sample group, const amplitude_model& model) {
   plan.check_values(model);
@@ -128,6 +152,7 @@ inline sample within_ranges(const column_plan& plan, sample group, const amplitu
                                      outside, before.size(), before.name, axis.name, axis.low, axis.high));
     group.data = source_of(std::move(kept));
   }
+  if (plan.times) group.data = with_plain_untagged(plan, group.data);
   column_checks(plan, *group.data.loaded).of_values(lifetime);
   if (plan.times &&
       std::ranges::any_of(group.data.loaded->table["flavour"], [](double x) { return std::abs(x) > 1; })) {

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/columns/column_floor.hpp>
 #include <amp/columns/composition.hpp>
 #include <amp/columns/time_density.hpp>
 
@@ -52,6 +53,10 @@ class event_density {
       sum = sum + weight * density;
       ++k;
     }
+    if (plan.components.size() == 1 && wants_floor(group)) {
+      const graph_value q = graph.add_inputs(floor.emplace(plan, *group.data.loaded).density())[0];
+      sum = sum + graph(plan.is_extended() ? floor_share * parts.yields[0] : floor_share) * q;
+    }
     root = graph.node_of(sum);
   }
 
@@ -64,6 +69,8 @@ class event_density {
   std::vector<quantity> means;
   real_vector background_means;
   std::vector<template_term> templates;
+  std::optional<column_floor> floor;
+  quantity floor_share = 0;  ///< δ. Whoever evaluates the graph may define it.
 
  private:
   static error_nodes nodes_for(const column_plan& plan, const loaded_events& data) {
