@@ -21,6 +21,8 @@ OTHERS = (
     "resolution.scale",
     "resolution.bias",
 )
+START = {"mixing.x": 0.01, "mixing.y": 0.015}
+"""Without any mixing q/p has no effect, and MIGRAD fails."""
 PARTS = "magnitude", "phase"
 
 
@@ -73,7 +75,7 @@ def measure(peers: Sequence[str]) -> Report:
     parameters, free = _described(PROGRAM), free_couplings(_described(WITHOUT_TIMES))
     couplings = [f"{name}.{part}" for name in free for part in PARTS]
     # Each magnitude starts a tenth from its truth, and each phase 0.1 from its own.
-    start = {name: parameters[name]["value"] for name in [*couplings, *OTHERS]}
+    start = {name: parameters[name]["value"] for name in [*couplings, *OTHERS]} | START
     for k, name in enumerate(couplings):
         start[name] += (-1) ** (k // 2) * 0.1 * (start[name] if name.endswith("magnitude") else 1)
 
@@ -94,11 +96,14 @@ def measure(peers: Sequence[str]) -> Report:
     report.figures["jax"] = found = peer.json()
     if not found["converged"] or abs(found["nll"] - nll) > NLL_TOLERANCE:
         report.errors.append(f"the NLL is {nll:.3f}, and JAX ends with {found}")
-    gain = peer.cpu_seconds / own.cpu_seconds
+    # A start far from the truth would take JAX longer than this one.
+    of_search = peer.cpu_seconds + 19 * found["start_seconds"]
     report.targets += [
-        Target("mixing fit", gain, "at least", 20, "times faster"),
+        Target("mixing fit, one start", peer.cpu_seconds / own.cpu_seconds, "at least", 20, "times faster"),
+        Target("mixing fit, 20 starts", of_search / runs["amp, 20 starts"].cpu_seconds, "at least", 20, "times faster"),
         Target("mixing fit", peak, "at most", 1000, "MB"),
     ]
     rows: list[list[str | float]] = [[name, duration(each.cpu_seconds), each.peak_mb] for name, each in runs.items()]
+    rows.append(["JAX, scaled to 20 starts", duration(of_search), ""])
     report.paragraphs.append(table(["", "time", "peak MB"], rows))
     return report

@@ -8,6 +8,7 @@ its derivative written out.
 import json
 import sys
 from pathlib import Path
+from time import process_time
 from typing import Any, NamedTuple
 
 import jax
@@ -151,7 +152,10 @@ class MixingLikelihood:
 
     def fit(self, start: Reals) -> protocol.Minimum:
         """The errors come from differences of the gradient, which takes far fewer passes than MINUIT's HESSE."""
+        self.value(start), self.gradient(start)  # The first calls compile.
+        began = process_time()
         minuit = protocol.descend(self, start, len(start) - 7)
+        self.start_seconds = process_time() - began
         end, steps = np.array(minuit.values), 1e-3 * np.array(minuit.errors)
         at_end = self.gradient(end)
         hessian = np.array([self.gradient(end + step) - at_end for step in np.diag(steps)]) / steps[:, None]
@@ -162,7 +166,9 @@ class MixingLikelihood:
 def main() -> None:
     job = json.loads(Path(sys.argv[1]).read_text())
     jax_peer.configure()
-    print(json.dumps(MixingLikelihood(job).fit(np.array(job["start"]))._asdict()))
+    likelihood = MixingLikelihood(job)
+    minimum = likelihood.fit(np.array(job["start"]))
+    print(json.dumps({**minimum._asdict(), "start_seconds": likelihood.start_seconds}))
 
 
 if __name__ == "__main__":
