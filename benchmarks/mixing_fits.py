@@ -8,7 +8,7 @@ from typing import Any
 import peer_programs
 from process import Command, Finished, Json, run
 from report import Report, Target, duration, table
-from whole_commands import NLL_TOLERANCE, floating
+from whole_commands import NLL_TOLERANCE, floating, settings
 from whole_searches import free_couplings, term_rows
 from workloads import BUILD, SCRATCH
 
@@ -24,10 +24,6 @@ OTHERS = (
 START = {"mixing.x": 0.01, "mixing.y": 0.015}
 """Without any mixing q/p has no effect, and MIGRAD fails."""
 PARTS = "magnitude", "phase"
-
-
-def _settings(values: dict[str, float]) -> Command:
-    return [word for name, value in values.items() for word in ("--set", f"{name}={value}")]
 
 
 def _rows_of_both(source: Path, terms: Sequence[str]) -> Any:
@@ -70,7 +66,7 @@ def measure(peers: Sequence[str]) -> Report:
     if "jax" not in peers:
         return report
     data, mc = SCRATCH / "mixing.npy", SCRATCH / "mixing_mc.npy"
-    run([PROGRAM, "generate", SIZES[0], *_settings(TRUTH), "--out", data])
+    run([PROGRAM, "generate", SIZES[0], *settings(TRUTH), "--out", data])
     run([PROGRAM, "generate", SIZES[1], "--flat", "--out", mc])
     parameters, free = _described(PROGRAM), free_couplings(_described(WITHOUT_TIMES))
     couplings = [f"{name}.{part}" for name in free for part in PARTS]
@@ -80,7 +76,7 @@ def measure(peers: Sequence[str]) -> Report:
         start[name] += (-1) ** (k // 2) * 0.1 * (start[name] if name.endswith("magnitude") else 1)
 
     def fit(*options: str | int | Path) -> Finished:
-        common: Command = ["--data", data, *floating(couplings), *_settings(start), "--threads", 1]
+        common: Command = ["--data", data, *floating(couplings), *settings(start), "--threads", 1]
         return run([PROGRAM, "fit", *common, *options, "--out", SCRATCH / "result.json"])
 
     runs = {

@@ -6,14 +6,14 @@ since part of the cost of a step does not grow with the events.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import sin
 from pathlib import Path
 
 import peer_programs
 from process import Command, Finished, Json, ProgramError, run
 from report import Report, Target, duration, number, table
-from whole_commands import NLL_TOLERANCE, floating
+from whole_commands import NLL_TOLERANCE, floating, settings
 from workloads import BUILD, SCRATCH, SOURCE
 
 SIZES = (400_000, 2_000_000)
@@ -26,10 +26,6 @@ PROGRAM = BUILD / "examples" / "lc_to_pkpi"
 POINTS = SOURCE.parent / "tests" / "data" / "lc_to_pkpi" / "points.csv"
 POLARISATION = {"polarisation.x": 0.3, "polarisation.y": -0.5, "polarisation.z": 0.6}
 """That of the data, and of the reference points."""
-
-
-def _settings(values: Mapping[str, float]) -> Command:
-    return [word for name, value in values.items() for word in ("--set", f"{name}={value!r}")]
 
 
 def _run_amp(*command: str | int | Path) -> tuple[Finished, Json]:
@@ -117,14 +113,14 @@ def _table(sides: dict[str, Json]) -> str:
 def measure(peers: Sequence[str], data_events: int, mc_events: int) -> Report:
     report = Report("A fit with spin, on one thread")
     data, mc, job = SCRATCH / "spin_data.npy", SCRATCH / "spin_mc.npy", SCRATCH / "spin_job.json"
-    run([PROGRAM, "generate", data_events, *_settings(POLARISATION), "--out", data])
+    run([PROGRAM, "generate", data_events, *settings(POLARISATION), "--out", data])
     run([PROGRAM, "generate", mc_events, "--flat", "--out", mc])
     parameters = _run_amp("describe")[1]["parameters"]
     truth, start = {name: p["value"] for name, p in parameters.items()} | POLARISATION, _start(parameters)
     files = {"data": str(data), "mc": str(mc), "points": str(POINTS)}
     job.write_text(json.dumps(files | {"truth": truth, "start": truth | start}))
 
-    options: Command = ["--data", data, "--mc", mc, *_settings(start), *floating(POLARISATION)]
+    options: Command = ["--data", data, "--mc", mc, *settings(start), *floating(POLARISATION)]
     setup_seconds = _run_amp("bench", *options)[1]["setup_seconds"]
     amp, search = _amp_fit([*options, "--starts", 1], setup_seconds), _amp_fit(options, setup_seconds)
     others: dict[str, Json] = {}

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,10 @@ def samples(example: str, data: int, mc: int) -> Command:
 
 def floating(names: Iterable[str]) -> Command:
     return [word for name in names for word in ("--float", name)]
+
+
+def settings(values: Mapping[str, float]) -> Command:
+    return [word for name, value in values.items() for word in ("--set", f"{name}={value!r}")]
 
 
 def _with_kernel_estimate() -> Command:

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include <amp/analysis/joint_fit.hpp>
 #include <amp/analysis/studies.hpp>
 
@@ -104,11 +106,13 @@ TEST_CASE("a program with a default B decay writes both charges, and fits them a
   REQUIRE(std::abs(share - 0.5) > 0.03);
   CHECK_THAT(fitted["samples"][1]["events"].get<double>() / 2e4, WithinAbs(share, 0.012));
 
-  // With the charges exchanged, gamma is pi - gamma.
-  const auto of_charges = result_of("fit --data @data.csv --rename flavour=B_charge --efficiency flat");
-  CHECK_THAT(
-      of_charges["parameters"]["gamma"]["value"].get<double>() + fitted["parameters"]["gamma"]["value"].get<double>(),
-      WithinAbs(std::numbers::pi, 0.01));
+  // The flavour is the last column, and the B's charge is its opposite.
+  std::string text = std::regex_replace(support::read_text(line.folder / "data.csv"), std::regex(",1\n"), ",minus\n");
+  for (const auto& [from, to] : {std::pair{",-1\n", ",1\n"}, {"minus\n", "-1\n"}, {"flavour\n", "B_charge\n"}})
+    text = std::regex_replace(text, std::regex(from), to);
+  line.folder.write("charges.csv", text);
+  CHECK_THAT(result_of("fit --data @charges.csv --efficiency flat")["parameters"]["gamma"]["value"].get<double>(),
+             WithinAbs(fitted["parameters"]["gamma"]["value"].get<double>(), 0.01));
   CHECK(line.execute("fit --data @data.csv --rename flavour=K_q --efficiency flat", with_b_decays(), setup) == 2);
   CHECK_THAT(line.errors, has_text("K_q=charge"));
 

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <numeric>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <boost/random/poisson_distribution.hpp>
 
-#include <amp/amplitude/selected_background.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/analysis/toy_samples.hpp>
 #include <amp/columns/estimate_columns.hpp>
@@ -80,17 +81,9 @@ class column_generator {
   [[nodiscard]] event_table momenta_of(std::size_t k, std::size_t count, std::uint64_t seed) const {
     generate_options own = options_;
     own.seed = seed;
-    if (k == 0) return generate(plain_, count, own);
-    thread_team team(own.threads);
-    const background_shape& shape = plan_.components[k].phase_space;
-    const event_source accepted =
-        std::holds_alternative<event_function>(shape)
-            ? event_source{}
-            : source_of(simulated_acceptance(plain_, own.efficiency * own.selection, 0, team));
-    own.efficiency *=
-        estimate_background(selected_background(shape, own.selection, plain_, team), plain_.process(), accepted, team)
-            .shape;
-    own.flat = true;
+    if (k > 0)
+      std::tie(own.purity, own.background) =
+          std::pair(std::numeric_limits<double>::min(), plan_.components[k].phase_space);
     return generate(plain_, count, own);
   }
 
