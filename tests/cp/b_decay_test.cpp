@@ -107,8 +107,9 @@ TEST_CASE("a program with a default B decay writes both charges, and fits them a
   CHECK_THAT(fitted["samples"][1]["events"].get<double>() / 2e4, WithinAbs(share, 0.012));
 
   // The flavour is the last column, and the B's charge is its opposite.
-  std::string text = std::regex_replace(support::read_text(line.folder / "data.csv"), std::regex(",1\n"), ",minus\n");
-  for (const auto& [from, to] : {std::pair{",-1\n", ",1\n"}, {"minus\n", "-1\n"}, {"flavour\n", "B_charge\n"}})
+  std::string text =
+      std::regex_replace(support::read_text(line.folder / "data.csv"), std::regex(",1[.0]*\n"), ",minus\n");
+  for (const auto& [from, to] : {std::pair{",-1[.0]*\n", ",1\n"}, {"minus\n", "-1\n"}, {"flavour\n", "B_charge\n"}})
     text = std::regex_replace(text, std::regex(from), to);
   line.folder.write("charges.csv", text);
   CHECK_THAT(result_of("fit --data @charges.csv --efficiency flat")["parameters"]["gamma"]["value"].get<double>(),
