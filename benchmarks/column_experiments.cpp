@@ -58,7 +58,9 @@ int run_benchmark(const amp::amplitude_model& model, int argc, char** argv) {
   for (const auto& [name, value] : true_values) truth.set(name, value);
   amp::amplitude_model declared = model;
   double yields = 0;
+  bool has_fractions = false;
   for (const amp::parameter& p : model.parameters()) {
+    has_fractions |= p.is_floating && amp::detail::scales_a_term(p.role);
     if (p.name.ends_with(".yield")) yields += p.value;
     const bool is_angle = p.role == amp::parameter_role::phase || p.name == "mixing.phi";
     if (p.is_floating && p.name != "peak")
@@ -79,7 +81,8 @@ int run_benchmark(const amp::amplitude_model& model, int argc, char** argv) {
     return amp::by_flavour(declared, {group}, 1);
   };
   fmt::print("{}", experiments::heading);
-  return experiments::run({model.process().text(), declared, truth, samples, asymmetries_of(truth)}, count, threads)
+  return experiments::run({model.process().text(), declared, truth, samples, asymmetries_of(truth), has_fractions},
+                          count, threads)
              ? 0
              : 1;
 }

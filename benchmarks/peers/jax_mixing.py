@@ -151,7 +151,7 @@ class MixingLikelihood:
         return np.asarray(self._gradient(parameters, self._blocks))
 
     def fit(self, start: Reals) -> protocol.Minimum:
-        """The errors come from differences of the gradient, which takes far fewer passes than MINUIT's HESSE."""
+        """The Hessian is from differences of the gradient, in far fewer passes than HESSE, and gives one last step."""
         self.value(start), self.gradient(start)  # The first calls compile.
         began = process_time()
         minuit = protocol.descend(self, start, len(start) - 7)
@@ -160,7 +160,8 @@ class MixingLikelihood:
         at_end = self.gradient(end)
         hessian = np.array([self.gradient(end + step) - at_end for step in np.diag(steps)]) / steps[:, None]
         is_minimum = bool(np.all(np.linalg.eigvalsh((hessian + hessian.T) * np.outer(steps, steps)) > 0))
-        return protocol.Minimum(minuit.fval, minuit.nfcn + minuit.ngrad + len(end) + 1, minuit.valid and is_minimum)
+        nll = self.value(end - np.linalg.solve((hessian + hessian.T) / 2, at_end))
+        return protocol.Minimum(nll, minuit.nfcn + minuit.ngrad + len(end) + 2, minuit.valid and is_minimum)
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/analysis/amplitude_results.hpp>
 #include <amp/report/table.hpp>
 
 #include "support/lifetime.hpp"

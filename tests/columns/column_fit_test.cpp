@@ -164,6 +164,10 @@ TEST_CASE("an extended fit finds the yields and asymmetries of both flavours", "
   const auto samples =
       by_flavour(truth, {{.data = event_file(folder / "data.csv"), .efficiency = support::sloping_efficiency()}});
   REQUIRE(samples.size() == 2);
+  const std::vector<sample> in_memory{{.data = data, .efficiency = support::sloping_efficiency()}};
+  CHECK_THROWS_WITH(fit(truth, in_memory), has_text("by_flavour"));
+  CHECK_THAT(fit(truth, by_flavour(truth, in_memory), {.starts = 1}).nll,
+             WithinAbs(fit(truth, samples, {.starts = 1}).nll, 1e-3));
   const fit_result result = fit(amplitude_model(truth).set("signal.yield", 500).set("signal.cp_asymmetry", 0), samples);
   check_pulls(result, truth);
   CHECK_THAT(result.value("signal.yield") + result.value("combinatorial.yield") + result.value("reflection.yield"),

@@ -211,8 +211,8 @@ class column_likelihood final : public column_term {
   }
 
   /// Any parameter but an amplitude's changes the model by its own size where it changes one event's density by half.
-  void add_scales(evaluation& total, const real_matrix& information, const std::vector<quadratic_form>& norms,
-                  const term_at& at) const {
+  static void add_scales(evaluation& total, const real_matrix& information, const std::vector<quadratic_form>& norms,
+                         const term_at& at) {
     const double weight = at.term.data->totals.weight;
     const quadratic_form& other = norms[norms.size() > 1 ? 1 : 0];
     const double norm = norms[0].value + other.value;

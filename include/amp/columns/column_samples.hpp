@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/amplitude/flavour_split.hpp>
 #include <amp/amplitude/function_values.hpp>
 #include <amp/amplitude/ordered_functions.hpp>
 #include <amp/amplitude/sample.hpp>
@@ -131,6 +132,8 @@ inline sample within_ranges(const column_plan& plan, sample group, const amplitu
   plan.check_values(model);
   require_whole_ranges(plan, group);
   const loaded_events& all = *group.data.loaded;
+  if (!plan.times && !all.is_folded && flavours_of(all, model.process()))
+    throw input_error(all.name + ": its column 'flavour' has both flavours; divide the samples with by_flavour");
   const double lifetime = plan.times ? model[plan.times->mixing.lifetime.name].value : 0;
   observables ranges = plan.axes;
   if (plan.times) {

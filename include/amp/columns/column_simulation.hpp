@@ -134,7 +134,8 @@ class time_sampler {
   std::optional<double> measured(double t, const time_conditions& given, random_stream& random) const {
     double left = random.uniform();
     for (const auto& [share, scale, width, bias] : gaussians_) {
-      if ((left -= share) > 0) continue;
+      left -= share;
+      if (left > 0) continue;
       t = boost::random::normal_distribution<>(t + bias, width + scale * given.error)(random);
       break;
     }

@@ -29,7 +29,7 @@ inline real_vector quantiles_of(const real_vector& values, std::size_t count) {
 /// Legendre polynomials in the bin's number. The bins of an error are even in its logarithm.
 class column_levels {
  public:
-  column_levels(const conditional_column& column, const loaded_events& data) : column_(column) {
+  column_levels(conditional_column column, const loaded_events& data) : column_(std::move(column)) {
     if (is_discrete()) return;
     const real_vector ranks = quantiles_of(data.table[column_.name], 250);
     const bool is_error = column_.name == "time_error";
@@ -116,10 +116,7 @@ class tilt_functions {
     real_vector g(owner.size());
     for (std::size_t cell = 0; cell < shares_.size(); ++cell) {
       if (shares_[cell] == 0) continue;
-      for (std::size_t j = 0; j < count; ++j)
-        u[j] = j == 0 ? 1 : std::exp(inner(given.subspan(count + (j - 1) * size, size), functions_[cell]));
-      const double total = inner(u, given.first(count));
-      for (double& each : u) each /= total;
+      fill_odds(u, request.values, cell);
       const double value = shares_[cell] * u[k];
       jet[0] += value;
       for (std::size_t i = 0; i < owner.size(); ++i) {
@@ -137,6 +134,15 @@ class tilt_functions {
   }
 
  private:
+  /// Each component's u in a cell.
+  void fill_odds(real_vector& u, real_span arguments, std::size_t cell) const {
+    const real_vector& phi = functions_[cell];
+    for (std::size_t j = 0; j < u.size(); ++j)
+      u[j] = j == 0 ? 1 : std::exp(inner(arguments.subspan(u.size() + (j - 1) * phi.size(), phi.size()), phi));
+    const double total = inner(u, arguments.first(u.size()));
+    for (double& each : u) each /= total;
+  }
+
   /// `value(c)` is that of column c.
   [[nodiscard]] std::size_t cell_of(const std::invocable<std::size_t> auto& value) const {
     std::size_t cell = 0;

@@ -154,6 +154,16 @@ struct event_layout {
 
   [[nodiscard]] bool tells_flavours() const { return sign || (tracks && tracks->gives_flavour()); }
 
+  void fill_other_columns(const raw_rows& raw, std::size_t first, event_block& block) const {
+    if (weight) std::copy_n(&raw.columns[*weight][first], block.size, block.weight.lanes.begin());
+    for (std::size_t i = 0; own_weight != 1 && i < packs_per_block; ++i)
+      block.weight.store(i, own_weight * block.weight.load(i));
+    if (background) std::copy_n(&raw.columns[*background][first], block.size, block.background.lanes.begin());
+    for (const auto& [name, c] : named)
+      std::copy_n(&raw.columns[c][first], block.size,
+                  block.named.emplace_back(named_column{name}).values.lanes.begin());
+  }
+
   void fill(raw_rows raw, event_chunk& chunk) const {
     check_constants(raw);
     chunk.resize(raw.size(), process.size());
@@ -165,13 +175,7 @@ struct event_layout {
     const exchange indices = tells_flavours() ? mirror_indices(process) : exchange{};
     for (std::size_t first = 0; event_block & block : chunk.blocks) {
       momenta.fill(raw, first, process, block);
-      if (weight) std::copy_n(&raw.columns[*weight][first], block.size, block.weight.lanes.begin());
-      for (std::size_t i = 0; own_weight != 1 && i < packs_per_block; ++i)
-        block.weight.store(i, own_weight * block.weight.load(i));
-      if (background) std::copy_n(&raw.columns[*background][first], block.size, block.background.lanes.begin());
-      for (const auto& [name, c] : named)
-        std::copy_n(&raw.columns[c][first], block.size,
-                    block.named.emplace_back(named_column{name}).values.lanes.begin());
+      fill_other_columns(raw, first, block);
       for (std::size_t lane = 0; !momenta.dalitz.empty() && lane < block.size; ++lane) {
         if (std::isnan(block.momenta[0].E.lanes[lane]))
           chunk.faults[raw.rows[first + lane]] = point_fault(raw, first + lane);

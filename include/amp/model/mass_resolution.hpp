@@ -81,7 +81,8 @@ class mass_smearing {
     std::vector<factor_argument> arguments = plain.arguments;
     arguments.push_back({.parameter = sigma});
     smeared_kernel::widths widths = widths_of(plain);
-    const auto value = [values = model_.values()](const factor_argument& each) { return each.value(values); };
+    const std::vector<double> values = model_.values();
+    const auto value = [&](const factor_argument& each) { return each.value(values); };
     widths.usual_step = 0.7 * widths.longest_step(mapped(arguments, value));
     for (std::size_t part = 0; part < smeared_kernel::parts; ++part) {
       parts_[f][part] = result_.factors.size();
