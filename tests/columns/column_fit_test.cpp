@@ -50,6 +50,11 @@ amplitude_model on_two_backgrounds(const background_shape& combinatorial = suppo
        {"reflection", free(800), shapes::gaussian(candidate_mass, 2.0, 0.015)}});
 }
 
+event_table as_one_flavour(event_table events) {
+  std::erase_if(events.columns, [](const data_column& each) { return each.name == "flavour"; });
+  return events;
+}
+
 const shape exact_tail = shapes::exponential(candidate_mass, -5);
 
 /// Of so many events of exact_tail.
@@ -208,7 +213,7 @@ TEST_CASE("the errors from the Monte Carlo and from a background's sample are th
   }
   SECTION("of a kernel estimate") {
     const amplitude_model plain = support::three_terms();
-    const event_table data = generate(on_two_backgrounds().split_yields(false), 4000);
+    const event_table data = as_one_flavour(generate(on_two_backgrounds().split_yields(false), 4000));
     for (std::uint64_t seed = 1; seed <= 40; ++seed) {
       const event_source sideband =
           generate(plain, 600, {.flat = true, .seed = seed, .efficiency = support::bumpy_background()});
@@ -218,7 +223,7 @@ TEST_CASE("the errors from the Monte Carlo and from a background's sample are th
     }
   }
   SECTION("of a template") {
-    const event_table data = generate(on_a_template(exact_tail), 6000);
+    const event_table data = as_one_flavour(generate(on_a_template(exact_tail), 6000));
     for (std::uint64_t seed = 1; seed <= 60; ++seed)
       results.push_back(fit(on_a_template(tail_histogram(4000, 20, seed)), {{.data = data, .efficiency = 1}},
                             {.starts = 1, .check_errors = false}));
@@ -228,7 +233,7 @@ TEST_CASE("the errors from the Monte Carlo and from a background's sample are th
 }
 
 TEST_CASE("an extended fit on a template of too few events does not converge", "[columns]") {
-  const event_table data = generate(on_a_template(exact_tail), 6000);
+  const event_table data = as_one_flavour(generate(on_a_template(exact_tail), 6000));
   const fit_result result =
       fit(on_a_template(tail_histogram(600, 60, 1)), {{.data = data, .efficiency = 1}}, {.starts = 1});
   CHECK(!result.converged);
@@ -237,7 +242,7 @@ TEST_CASE("an extended fit on a template of too few events does not converge", "
 
 TEST_CASE("a polynomial of an extended fit stays positive where it has no events", "[columns]") {
   const shape edge = shapes::gaussian(candidate_mass, 1.9, 0.012);
-  const event_table data = generate(on_a_template(edge), 2000);
+  const event_table data = as_one_flavour(generate(on_a_template(edge), 2000));
   const shape polynomial =
       shapes::chebyshev(candidate_mass, {param("c1", -0.3).floating(), param("c2", 0.1).floating()});
   const fit_result result =
