@@ -135,7 +135,7 @@ struct basic_pack {
   }
 };
 
-using pack = basic_pack<double>;
+using pack = basic_pack<double>;  ///< As many events as one vector instruction takes.
 /// Twice as many events, in single precision.
 using float_pack = basic_pack<float>;
 
