@@ -25,6 +25,20 @@ inline void append_entries(std::vector<double>& entries, const json& lists, cons
   for (const json& inner : lists) append_entries(entries, inner, key, map, level + 1);
 }
 
+AMP_INLINE binned_map json_map(const std::filesystem::path& path, const std::string* text) {
+  binned_map map;
+  const auto take = [&](const json& saved) {
+    for (const auto& axis : saved.at("axes"))
+      map.axes.push_back({axis.at("variable").get<std::string>(), axis.at("edges").get<std::vector<double>>()});
+    append_entries(map.values, saved.at("values"), "values", map);
+    if (saved.contains("variances")) append_entries(map.variances, saved["variances"], "variances", map);
+    map.order = saved.value("order", "");
+    map.interpolate = saved.value("interpolate", true);
+  };
+  read_json(path, "a map with 'axes' and 'values'", take, text);
+  return map;
+}
+
 }  // namespace detail
 
 AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
@@ -34,16 +48,7 @@ AMP_INLINE binned_map map_file(const std::filesystem::path& path) {
     if (files.size() > 1) throw input_error(path.string() + ": a map is one histogram of one file");
     return detail::root_map(files[0]);
   }
-  binned_map map;
-  detail::read_json(path, "a map with 'axes' and 'values'", [&](const detail::json& saved) {
-    for (const auto& axis : saved.at("axes"))
-      map.axes.push_back({axis.at("variable").get<std::string>(), axis.at("edges").get<std::vector<double>>()});
-    detail::append_entries(map.values, saved.at("values"), "values", map);
-    if (saved.contains("variances")) detail::append_entries(map.variances, saved["variances"], "variances", map);
-    map.order = saved.value("order", "");
-    map.interpolate = saved.value("interpolate", true);
-  });
-  return map;
+  return detail::json_map(path, nullptr);
 }
 
 }  // namespace amp

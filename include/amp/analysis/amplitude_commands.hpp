@@ -74,7 +74,7 @@ inline void run_eval(session& run) {
   names.emplace_back("intensity");
   const output_format format = output_format::of(given.out);
   std::optional<output_file> text;
-  if (format.type == output_format::kind::text && !format.is_gzipped)
+  if (format.type == output_format::kind::text && !format.is_gzipped && !run.output.is_held(given.out))
     text.emplace(given.out).write(csv_header(names, format.delimiter));
   std::vector<double> rows;
   std::size_t events = 0;
@@ -93,7 +93,7 @@ inline void run_eval(session& run) {
   const auto from = [&](std::size_t first) {
     return std::vector(&rows[first * names.size()], rows.data() + std::min(first + chunk_size, events) * names.size());
   };
-  text ? text->commit() : write_by_extension(given.out, {names, events, from}, given.threads);
+  text ? text->commit() : run.output.write(given.out, {names, events, from});
   run.output.say(fmt::format("Wrote {} terms at {} events to {}\n", model.term_names().size(), events, given.out));
 }
 
@@ -121,7 +121,7 @@ inline void run_read(session& run) {
   watch.require_none();
   run.output.say(notes_text(given.out.empty() ? census.notes : notes) + census.text());
   if (given.out.empty()) return;
-  write_events(given.out, events, model.process(), given.threads);
+  run.output.write(given.out, written(events, model.process()));
   run.output.say("Wrote them to " + given.out + '\n');
 }
 
@@ -134,7 +134,7 @@ inline void run_count(session& run, const analysis_setup& setup) {
   const data_table table =
       tags.empty() ? count_in_bins(model, events, binning, given.threads)
                    : count_in_bins(model, events, events_in(tags, given, given.tag_reading), binning, given.threads);
-  write_table(given.out, table);
+  run.output.write(given.out, written(table));
   run.output.say(fmt::format("Wrote the counts of {:.0f} {} in {} rows to {}\n",
                              std::accumulate(table["count"].begin(), table["count"].end(), 0.0),
                              tags.empty() ? "events" : "pairs", table.size(), given.out));
@@ -158,10 +158,10 @@ inline void run_generate(session& run, const analysis_setup& setup) {
   if (!given.tag_out.empty()) {
     const reaction process =
         model_of_tag(model, model.tag_named(kind.tag.empty() ? "self" : kind.tag).declared).process();
-    write_events(given.tag_out, tags, process, given.threads);
+    run.output.write(given.tag_out, written(tags, process));
     run.output.say("Wrote the tags to " + given.tag_out + '\n');
   }
-  write_events(given.out, events, model.process(), given.threads);
+  run.output.write(given.out, written(events, model.process()));
   const char* flat = given.square.empty() ? "flat phase space" : "a flat square Dalitz plot";
   run.output.say(fmt::format("Wrote {} simulated events of {}{}{} to {} (seed {})\n", events.size(),
                              given.flat ? flat : "the model", kind.has_background() ? " and its background" : "",

@@ -84,8 +84,10 @@ class dalitz_sheet {
   }
 
   figure finish(const std::string& title, double margin) {
-    if (!plot_.boundary.empty())
-      sheet_.path(drawing::path_through(panel_.pixels(plot_.boundary)) + "Z", {.width = 1.2});
+    if (std::vector<xy> closed = plot_.boundary; !closed.empty()) {
+      closed.push_back(closed.front());
+      panel_.curve(closed, {.width = 1.2});
+    }
     sheet_.text({area.right() - 18, area.top + 26}, title, {19, "end"});
     panel_.frame();
     const char* kind = square_pair_in(plot_.variables[0]).empty() ? "Dalitz plot: " : "Square Dalitz plot: ";

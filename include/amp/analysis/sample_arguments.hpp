@@ -101,16 +101,21 @@ inline event_function selection_of(const arguments& given, const analysis_setup&
   return selection;
 }
 
+inline binned_map map_in(const std::string& file, const arguments& given) {
+  const std::string* text = given.held_text(file);
+  return text != nullptr ? json_map(file, text) : map_file(file);
+}
+
 inline event_function efficiency_of(const arguments& given, const analysis_setup& setup) {
   if (given.efficiency.empty()) return setup.efficiency;
-  return given.efficiency == "flat" ? event_function(1) : map_file(given.efficiency);
+  return given.efficiency == "flat" ? event_function(1) : map_in(given.efficiency, given);
 }
 
 /// A sample's own option comes first, then --flat-background, then the model's file.
 inline background_shape background_of(const sample_files& files, const arguments& given, const analysis_setup& setup) {
   if (!files.background_sample.empty() && !files.background_histogram.empty())
     throw input_error("a sample takes --background-sample or --background-histogram, not both");
-  if (!files.background_histogram.empty()) return background_histogram{map_file(files.background_histogram)};
+  if (!files.background_histogram.empty()) return background_histogram{map_in(files.background_histogram, given)};
   background_shape shape = given.flat_background ? event_function(1) : setup.background;
   if (!files.background_sample.empty())
     shape = kernel_estimate{events_in(files.background_sample, given, given.background_reading, files)};
@@ -129,7 +134,7 @@ inline c_parity pair_state_in(const std::string& text) {
 /// The command line overrides the model's file.
 inline phase_binning binning_of(const arguments& given, const analysis_setup& setup) {
   if (given.binning.empty()) return given.bins > 0 ? phase_binning{given.bins} : setup.binning;
-  const binned_map numbers = map_file(given.binning);
+  const binned_map numbers = map_in(given.binning, given);
   return {static_cast<std::size_t>(std::clamp(std::ranges::max(numbers.values), 0.0, 1e6)), numbers};
 }
 
@@ -146,7 +151,7 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   if (!files.data.empty()) group.data = events_in(files.data, given, given.reading, files);
   if (!files.weights.empty()) {
     if (files.data.empty()) throw input_error("--weights needs --data");
-    group.data = with_weights(group.data, table_file(files.weights), given.weights_column);
+    group.data = with_weights(group.data, table_file(files.weights, {.held = format_of(given, given.reading).held}), given.weights_column);
   }
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/cli/host.hpp>
 #include <amp/core/error.hpp>
 #include <amp/core/fields.hpp>
 #include <amp/core/limits.hpp>
@@ -66,6 +67,7 @@ struct command_traits {
 };
 
 struct arguments {
+  host* caller = nullptr;  ///< Null for a program of its own.
   std::string command;
   command_traits traits;
   std::vector<std::string> words;  ///< Those that a result depends on.
@@ -129,6 +131,11 @@ struct arguments {
   bool fits_before_toys = false;  ///< Toys are of the model as it is fitted to the data, and not as it stands.
 
   std::vector<arguments> modes;  ///< Of a joint fit: for each mode, these with its own options added.
+
+  /// The JSON that the caller holds under this name, or null.
+  [[nodiscard]] const std::string* held_text(const std::string& name) const {
+    return caller != nullptr && caller->documents.contains(name) ? &caller->documents.at(name) : nullptr;
+  }
 
   [[nodiscard]] std::vector<std::string> input_files() const {
     std::vector<std::string> files{from};

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/cli/option_list.hpp>
@@ -37,6 +38,18 @@ class frontend {
   std::vector<command> own_commands;
   std::string default_command;   ///< What the program does when it is given none.
   bool has_systematics = false;  ///< It has variations, or inputs with errors.
+
+  /// A command that another frontend runs, with the words that it gets.
+  struct delegation {
+    const frontend* kind;
+    std::string mode;  ///< The part of a joint result that --from takes.
+    std::vector<std::string> words;
+  };
+
+  /// Those of a joint fit, with their names.
+  [[nodiscard]] virtual std::vector<std::pair<std::string, const frontend*>> modes() const { return {}; }
+  /// Who runs this command line: by default this frontend.
+  [[nodiscard]] virtual delegation delegated(const std::vector<std::string>& words) const { return {this, "", words}; }
 
   /// Those of its data and its model, for one command.
   virtual void add_options(const option_list& options, const command& chosen) const = 0;

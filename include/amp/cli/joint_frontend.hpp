@@ -68,18 +68,17 @@ class joint_frontend final : public frontend {
     title = "Joint fit of " + joined(names_, ", ");
   }
 
-  /// A command of one mode's own, with the words that it gets.
-  struct delegation {
-    const frontend* kind;
-    std::string mode;
-    std::vector<std::string> words;
-  };
+  [[nodiscard]] std::vector<std::pair<std::string, const frontend*>> modes() const override {
+    std::vector<std::pair<std::string, const frontend*>> all;
+    for (const auto& kind : kinds_) all.emplace_back(names_[all.size()], kind.get());
+    return all;
+  }
 
-  /// None for a command of the whole fit.
-  [[nodiscard]] std::optional<delegation> delegated(const std::vector<std::string>& words) const {
+  /// A mode runs the commands of its own.
+  [[nodiscard]] delegation delegated(const std::vector<std::string>& words) const override {
     const mode_words split(words, names_);
     const std::string chosen = words.size() > 1 ? words[1] : "";
-    if (!contains(own_commands, chosen, &command::name) && (chosen != "describe" || split.named.empty())) return {};
+    if (!contains(own_commands, chosen, &command::name) && (chosen != "describe" || split.named.empty())) return {this, "", words};
     if (split.named.size() != 1) throw input_error(chosen + " takes one --mode: " + joined(names_, " or "));
     delegation result{kinds_[split.named[0]].get(), names_[split.named[0]], split.before};
     append(result.words, split.of_modes[split.named[0]]);

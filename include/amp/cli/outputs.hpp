@@ -19,7 +19,7 @@
 #include <amp/cli/progress_bar.hpp>
 #include <amp/core/named_files.hpp>
 #include <amp/core/output_file.hpp>
-#include <amp/events/output_format.hpp>
+#include <amp/events/event_writers.hpp>
 #include <amp/inference/checkpoint_file.hpp>
 #include <amp/inference/tasks.hpp>
 #include <amp/report/section.hpp>
@@ -37,19 +37,16 @@ class outputs {
       static_cast<void>(to_json(shard{.origin = {.arguments = given.words}}));
     }
     check(given.out, "--out");
-    check(given.report, "--report");
+    check_report();
     check(given.tag_out, "--tag-out");
     check_formats();
-    if (const auto folder = report_folder(given.report);
-        !given.report.empty() && exists(folder) && !is_directory(folder)) {
-      throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
-    }
     for (const auto& [other, option] : {std::pair{&given.report, "--report"}, {&given.tag_out, "--tag-out"}}) {
       if (!given.out.empty() && !other->empty() &&
           std::filesystem::weakly_canonical(given.out) == std::filesystem::weakly_canonical(*other))
         throw input_error(fmt::format("--out and {} are the same file", option));
     }
-    if (given.merged || !given.report.empty() || (!given.traits.writes_table && !given.out.empty())) {
+    const bool gives_json = !given.traits.writes_table && (!given.out.empty() || given.caller != nullptr);
+    if (given.merged || !given.report.empty() || gives_json || (given.caller != nullptr && given.traits.fits)) {
       inputs_ = std::async(given.threads == 1 ? std::launch::deferred : std::launch::async,
                            [files = given.input_files()] { return mapped(files, record_of); });
     }
@@ -66,6 +63,7 @@ class outputs {
   }
 
   [[nodiscard]] std::function<void(const progress&)> on_progress() {
+    if (given_.caller != nullptr) return given_.caller->on_progress;
     if (!bar_) return {};
     return [this](const progress& state) { bar_->show(state); };
   }
@@ -80,7 +78,7 @@ class outputs {
       converged = true;
     }
     if (shard_ && given_.processes.is_first()) {
-      shard_->program = record_of(own_program).xxh64;
+      shard_->program = record_of(own_program()).xxh64;
       shard_->origin = origin();
       write_whole(given_.out, to_json(*shard_));
       say(fmt::format("Wrote shard {}/{} to {}\n", shard_->index, shard_->count, given_.out));
@@ -112,6 +110,18 @@ class outputs {
     out_ << text << std::flush;
   }
 
+  /// Whether an output of this name goes to the caller's memory.
+  [[nodiscard]] bool is_held(const std::string& output) const { return given_.caller != nullptr && host::holds(output); }
+
+  /// In the format of its name.
+  void write(const std::string& output, const written_table& table) const {
+    if (!is_held(output)) return write_by_extension(output, table, given_.threads);
+    held_output held{output, table.names, {}, {table.labels.begin(), table.labels.end()}};
+    held.numbers.reserve(table.size * table.names.size());
+    for (std::size_t first = 0; first < table.size; first += chunk_size) append(held.numbers, table.rows(first));
+    given_.caller->written.push_back(std::move(held));
+  }
+
   /// Writes --out and --report. `make` is told how the result came about.
   void finish(const std::function<document(const std::optional<provenance>&)>& make) {
     if (shard_ || !given_.processes.is_first()) return;
@@ -120,21 +130,25 @@ class outputs {
       throw input_error("the summary cannot be written to the standard output");
     if (!inputs_.valid()) return;
     const document content = make(origin());
+    if (given_.caller != nullptr) given_.caller->result = json_text(content);
     if (!given_.out.empty() && !given_.traits.writes_table) write_whole(given_.out, json_text(content));
-    if (!given_.report.empty()) {
-      write_report(given_.report, page_of(content));
-      say(fmt::format("\nWrote the report {}, with its plots and tables in {}\n", given_.report,
-                      report_folder(given_.report).string()));
-    }
+    if (!given_.report.empty()) report(content);
+  }
+
+  /// Writes --report.
+  void report(const document& content) {
+    write_report(given_.report, page_of(content));
+    say(fmt::format("\nWrote the report {}, with its plots and tables in {}\n", given_.report,
+                    report_folder(given_.report).string()));
   }
 
   /// Throws unless it can be written, and is no input.
   void check(const std::string& output, const char* option) const {
-    if (output.empty()) return;
+    if (output.empty() || is_held(output)) return;
     std::error_code absent;
     auto inputs = given_.input_files();
     inputs.insert(inputs.end(), given_.shard_files.begin(), given_.shard_files.end());
-    inputs.emplace_back(own_program);
+    inputs.emplace_back(own_program());
     for (const auto& input : inputs) {
       if (std::filesystem::equivalent(input, output, absent))
         throw input_error(fmt::format("{} would overwrite the input {}", option, input));
@@ -146,14 +160,24 @@ class outputs {
     if (!std::filesystem::is_other(output, absent)) const output_file trial(output);
   }
 
+  void check_report() const {
+    check(given_.report, "--report");
+    require_format(given_.report, {".html", ".htm"}, "an HTML page");
+    if (const auto folder = report_folder(given_.report);
+        !given_.report.empty() && exists(folder) && !is_directory(folder)) {
+      throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
+    }
+  }
+
  private:
-  static constexpr const char* own_program = "/proc/self/exe";
+  [[nodiscard]] std::string own_program() const {
+    return given_.caller != nullptr ? given_.caller->program : "/proc/self/exe";
+  }
 
   void check_formats() const {
     given_.traits.writes_table ? static_cast<void>(output_format::of(given_.out))
                                : require_format(given_.out, {".json"}, "JSON");
     output_format::of(given_.tag_out);
-    require_format(given_.report, {".html", ".htm"}, "an HTML page");
   }
 
   [[nodiscard]] provenance origin() const { return {given_.seed, inputs_.get(), given_.words}; }
@@ -167,20 +191,19 @@ class outputs {
       identity += fmt::format("\n{}/{}", given_.processes.rank(), given_.processes.size());
     if (shard_) identity += fmt::format("\nshard {}/{}", shard_->index, shard_->count);
     auto files = given_.input_files();
-    files.emplace_back(own_program);
+    files.emplace_back(own_program());
     for (const std::filesystem::path file : files) {
       if (!is_regular_file(file, fault)) return {};
       identity += fmt::format("\n{} {}", file_size(file), last_write_time(file).time_since_epoch().count());
     }
     std::filesystem::path beside = given_.out.empty() ? given_.report : given_.out;
-    if (beside.empty() || is_other(beside, fault)) {
+    if (beside.empty() || is_held(beside) || is_other(beside, fault)) {
       beside = std::filesystem::temp_directory_path(fault) / fmt::format("amp-{}-{}", getuid(), given_.command);
       if (fault || access(beside.parent_path().c_str(), W_OK) != 0) return {};
     }
     return beside += fmt::format(".{:016x}.checkpoint", std::hash<std::string>{}(identity));
   }
 
-  named_files::pause pause_;
   const arguments& given_;
   std::ostream& out_;
   std::optional<shard> shard_;

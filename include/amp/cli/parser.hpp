@@ -96,6 +96,14 @@ inline void add_common_options(const option_list& add, const command_traits& tra
       ->excludes("--report");
 }
 
+inline CLI::App* add_merge(CLI::App& app, arguments& given) {
+  const option_list merge{*app.add_subcommand("merge", "Make the result of one run from all its shards"), given};
+  merge.app.add_option("SHARDS", given.shard_files, "The files that --shard has written")->required();
+  add_outputs(merge, true);
+  add_phrase(merge);
+  return &merge.app;
+}
+
 /// Those that a result depends on, without the phrase, which no output holds.
 inline std::vector<std::string> significant_words(const std::vector<std::string>& words) {
   std::vector<std::string> kept;
@@ -128,10 +136,7 @@ inline std::optional<arguments> parse_command_line(const frontend& kind, const s
     kind.add_options(add, each);
     if (each.add_options) each.add_options(add);
   }
-  const option_list merge{*app.add_subcommand("merge", "Make the result of one run from all its shards"), given};
-  merge.app.add_option("SHARDS", given.shard_files, "The files that --shard has written")->required();
-  add_outputs(merge, true);
-  add_phrase(merge);
+  add_merge(app, given);
   if (words.size() < 2) throw input_error("a command is needed\n\n" + app.help());
   if (chosen == nullptr && words[1] != "merge" && !words[1].starts_with('-'))
     throw unknown_name("command", words[1], mapped(commands, &command::name));

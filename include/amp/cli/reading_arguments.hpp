@@ -27,6 +27,7 @@ inline event_format format_of(const arguments& given, const reading_options& own
                       .mass_constraint = given.mass_constraint,
                       .drop_bad_events = given.drop_bad_events,
                       .allow_repeats = given.allow_repeats};
+  if (given.caller != nullptr) format.held = given.caller->tables;
   // The accepted events are among the generated ones.
   if (&own == &given.mc_reading || &own == &given.generated_reading)
     format.flat_in_square = given.mc_reading.flat_in_square;

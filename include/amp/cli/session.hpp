@@ -99,12 +99,13 @@ class session {
     });
   }
 
- private:
+  /// It refers to this session, until the next call.
   [[nodiscard]] document whole() {
     shown_ = blind(results);
     return with_studies(own_sections_ ? own_sections_(shown_) : document{}, used_, shown_);
   }
 
+ private:
   bool awaits_systematics_ = kind.has_systematics && contains(given.traits.divided_stages, "variations");
   reporter own_sections_;
   study_results shown_;

@@ -22,6 +22,10 @@ inline void write_simulated(session& run, const std::vector<data_table>& tables,
   for (std::size_t k = 0; k < tables.size(); ++k) {
     std::filesystem::path path = run.given.out;
     std::string name = k < names.size() ? names[k] : std::to_string(k + 1);
+    if (tables.size() > 1 && run.output.is_held(run.given.out)) {
+      paths.push_back(run.given.out + '-' + name);
+      continue;
+    }
     std::ranges::replace(name, '/', '_');
     const std::filesystem::path inner = path.extension() == ".gz" ? path.stem() : path.filename();
     if (tables.size() > 1)
@@ -29,7 +33,7 @@ inline void write_simulated(session& run, const std::vector<data_table>& tables,
     run.output.check(paths.emplace_back(path.string()), "--out");
   }
   for (std::size_t k = 0; k < tables.size(); ++k) {
-    write_table(paths[k], tables[k]);
+    run.output.write(paths[k], written(tables[k]));
     run.output.say(fmt::format("Wrote {} rows of {} to {} (seed {})\n", tables[k].size(),
                                names.empty() ? "simulated data" : tables[k].source, paths[k], run.given.seed));
   }

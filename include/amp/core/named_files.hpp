@@ -2,7 +2,6 @@
 // or a table has become plain numbers by then, which is why the names are kept here.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -14,23 +13,30 @@ namespace amp::detail {
 
 class named_files {
  public:
-  /// While one lives, files are those of a command line, and are not kept.
+  /// While one lives, the files of its thread are those of a command line, and are not kept.
   class pause {
    public:
-    pause() { ++instance().pauses_; }
+    pause() { ++pauses; }
     pause(const pause&) = delete;
     pause& operator=(const pause&) = delete;
-    ~pause() { --instance().pauses_; }
+    ~pause() { --pauses; }
   };
 
   /// False during a pause. With a `holder` the name counts only as long as that lives.
   static bool add(const std::string& list, const std::shared_ptr<const void>& holder = {}) {
     named_files& all = instance();
     const std::scoped_lock lock(all.mutex_);
-    if (all.pauses_ > 0) return false;
+    if (pauses > 0) return false;
     std::erase_if(all.held_, [](const auto& entry) { return entry.second.expired(); });
     holder ? static_cast<void>(all.held_.emplace_back(list, holder)) : static_cast<void>(all.lasting_.insert(list));
     return true;
+  }
+
+  /// For a process that starts one program after another.
+  static void forget() {
+    const std::scoped_lock lock(instance().mutex_);
+    instance().lasting_.clear();
+    instance().held_.clear();
   }
 
   /// Each is a file, a list or a pattern.
@@ -62,8 +68,9 @@ class named_files {
     return all;
   }
 
+  static inline thread_local int pauses = 0;
+
   std::mutex mutex_;
-  std::atomic<int> pauses_ = 0;
   std::set<std::string> lasting_;
   std::vector<std::pair<std::string, std::weak_ptr<const void>>> held_;
   std::set<std::string> notes_;

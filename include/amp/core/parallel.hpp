@@ -10,6 +10,7 @@
 #include <mutex>
 #include <utility>
 
+#include <amp/core/interruption.hpp>
 #include <amp/core/thread_team.hpp>
 
 namespace amp::detail {
@@ -17,13 +18,17 @@ namespace amp::detail {
 /// Calls body(worker, i) for each i below `count`. If some throw, the error of the lowest i is rethrown.
 inline void for_each_index(thread_team& team, std::size_t count,
                            const std::function<void(std::size_t worker, std::size_t i)>& body) {
+  heeded_flag::stop_if_set();
   if (count == 1) return body(0, 0);
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::map<std::size_t, std::exception_ptr> errors;
+  const std::atomic<bool>* const stop = heeded_flag::current();
   team.share([&](std::size_t worker) {
+    const heeded_flag heeded(stop);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
+        heeded_flag::stop_if_set();
         body(worker, i);
       } catch (...) {
         const std::scoped_lock lock(mutex);
@@ -45,7 +50,9 @@ class pipeline {
  public:
   static void run(thread_team& team, const std::function<parallel_step()>& issue) {
     pipeline state(4 * team.size());
+    const std::atomic<bool>* const stop = heeded_flag::current();
     team.share([&](std::size_t worker) {
+      const heeded_flag heeded(stop);
       while (state.run_one(issue, worker)) {
       }
     });
@@ -61,6 +68,7 @@ class pipeline {
     const std::size_t index = issued_++;
     commit_step commit = [] {};
     try {
+      heeded_flag::stop_if_set();
       const parallel_step task = issue();
       if (!task) ended_ = true;
       issuing.unlock();

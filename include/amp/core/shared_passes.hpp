@@ -61,7 +61,8 @@ class shared_passes {
     if (last - first == 1) return task(first);
     std::vector<std::exception_ptr> errors(last - first);
     std::vector<std::thread> threads;
-    const auto take_turns = [&](std::size_t t) {
+    const auto take_turns = [&, stop = heeded_flag::current()](std::size_t t) {
+      const heeded_flag heeded(stop);
       const std::scoped_lock lock(turn_);
       current = this;
       try {

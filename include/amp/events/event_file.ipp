@@ -37,12 +37,7 @@ AMP_INLINE event_table read_events(const event_source& source, const reaction& p
 
 AMP_INLINE void write_events(const std::filesystem::path& path, const event_table& events, const reaction& process,
                              std::size_t threads) {
-  using namespace detail;
-  if (events.particles != process.size()) throw input_error("these events are not of " + process.text());
-  write_by_extension(
-      path,
-      {written_names(events, process), events.size(), [&](std::size_t first) { return written_rows(events, first); }},
-      threads);
+  detail::write_by_extension(path, detail::written(events, process), threads);
 }
 
 }  // namespace amp

@@ -16,6 +16,7 @@ struct reaction;
 namespace detail {
 
 class row_source;
+struct held_tables;
 
 /// Those that pass all these conditions, which may use a column's own name, or the one that the user gives it.
 AMP_INLINE std::unique_ptr<row_source> rows_passing(std::unique_ptr<row_source> rows,
@@ -45,6 +46,8 @@ struct event_format {
   /// For Monte Carlo that was generated flat in a square Dalitz plot: its pair, as "12". amp applies the Jacobian.
   std::string flat_in_square = {};
   std::vector<std::string> header_names = {};  ///< Set by amp: a table's header is the line that has one of them.
+  /// Set by amp: tables in memory that take the place of the files of their names.
+  std::shared_ptr<const detail::held_tables> held = {};
 };
 
 }  // namespace amp

@@ -66,6 +66,25 @@ struct written_table {
   std::span<const std::string> labels = {};
 };
 
+/// It refers to the events.
+inline written_table written(const event_table& events, const reaction& process) {
+  if (events.particles != process.size()) throw input_error("these events are not of " + process.text());
+  return {written_names(events, process), events.size(),
+          [&events](std::size_t first) { return written_rows(events, first); }};
+}
+
+/// It refers to the table.
+inline written_table written(const data_table& table) {
+  const auto rows = [&table](std::size_t first) {
+    real_vector numbers;
+    for (std::size_t r = first; r < std::min(first + chunk_size, table.size()); ++r) {
+      for (const data_column& each : table.columns) numbers.push_back(each.values.at(r));
+    }
+    return numbers;
+  };
+  return {mapped(table.columns, &data_column::name), table.size(), rows, table.labels};
+}
+
 inline std::string csv_lines(const std::vector<double>& numbers, std::size_t width, char delimiter) {
   std::string text(numbers.size() * (longest_field + 1), ' ');
   char* end = text.data();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <amp/events/file_list.hpp>
+#include <amp/events/held_tables.hpp>
 #include <amp/events/helper_rows.hpp>
 #include <amp/events/npz_rows.hpp>
 #include <amp/events/table_stream.hpp>
@@ -35,6 +36,10 @@ inline file_kind kind_of(const std::filesystem::path& path) {
 inline std::unique_ptr<row_source> rows_of(const listed_file& file, const reaction& process,
                                            const event_format& format) {
   if (file.path.empty()) throw input_error("a file's name is empty");
+  std::vector<std::string> cuts = conditions_of(format.cut);
+  if (format.held && format.held->by_name.contains(file.path))
+    return with_cuts(std::make_unique<held_rows>(format.held->by_name.at(file.path), file.path, 0), cuts, file.path,
+                     process, format);
   const auto open = [path = file.path] {
     auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
     if (!*stream) throw input_error(path + ": " + std::generic_category().message(errno));
@@ -45,7 +50,6 @@ inline std::unique_ptr<row_source> rows_of(const listed_file& file, const reacti
   const bool is_regular = std::filesystem::is_regular_file(file.path, ignored);
   if (is_regular && std::filesystem::file_size(file.path) == 0) throw empty_file(file.path + ": the file is empty");
   const std::string& table = file.tree.empty() ? format.tree : file.tree;
-  std::vector<std::string> cuts = conditions_of(format.cut);
   std::unique_ptr<row_source> rows;
   if (const file_kind kind = kind_of(file.path); kind == file_kind::zip) {
     rows = npz_rows(file.path, file.tree, process, format);

@@ -31,15 +31,15 @@ struct npy_field {
   std::size_t offset;
 
   /// Fills `values` from every `step`-th byte on.
-  void read(const char* first, std::size_t step, std::span<double> values) const {
+  void read(const char* first, std::ptrdiff_t step, std::span<double> values) const {
     const auto copy = [&](auto number) {
-      for (std::size_t e = 0; e < values.size(); ++e) {
+      for (std::ptrdiff_t e = 0; e < std::ssize(values); ++e) {
         std::memcpy(&number, first + e * step, sizeof number);
         values[e] = number;
       }
     };
     if (kind == 'f' && !is_swapped) return bytes == sizeof(double) ? copy(double{}) : copy(float{});
-    for (std::size_t e = 0; e < values.size(); ++e) values[e] = value_at(first + e * step);
+    for (std::ptrdiff_t e = 0; e < std::ssize(values); ++e) values[e] = value_at(first + e * step);
   }
 
   [[nodiscard]] double value_at(const char* index) const {

@@ -125,7 +125,7 @@ class npy_rows final : public row_source {
       const std::size_t step = header_.by_columns ? field.bytes : header_.row_bytes;
       const std::size_t start =
           (header_.by_columns ? field.offset * count : field.offset) + c / header_.fields.size() * step;
-      field.read(bytes.data() + start, lines_ * step, raw.columns[c]);
+      field.read(bytes.data() + start, static_cast<std::ptrdiff_t>(lines_ * step), raw.columns[c]);
     }
     return raw;
   }

@@ -62,19 +62,7 @@ AMP_INLINE table_source table_file(const std::filesystem::path& path, const even
 }
 
 AMP_INLINE void write_table(const std::filesystem::path& path, const data_table& table) {
-  detail::written_table written{{},
-                                table.size(),
-                                [&](std::size_t first) {
-                                  real_vector numbers;
-                                  for (std::size_t r = first; r < std::min(first + detail::chunk_size, table.size());
-                                       ++r) {
-                                    for (const data_column& each : table.columns) numbers.push_back(each.values.at(r));
-                                  }
-                                  return numbers;
-                                },
-                                table.labels};
-  for (const data_column& each : table.columns) written.names.push_back(each.name);
-  detail::write_by_extension(path, written, 1);
+  detail::write_by_extension(path, detail::written(table), 1);
 }
 
 AMP_INLINE event_source with_weights(const event_source& events, const table_source& weights,

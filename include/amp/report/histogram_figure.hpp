@@ -75,8 +75,10 @@ inline figure histogram_figure(const histogram_view& view) {
   }
   const panel main(sheet, {100, 16, 540, 360}, {view.edges.front(), view.edges.back(), "", 7, false},
                    {1.1 * bottom, 1.08 * top, view.y_title});
-  for (std::size_t c = 1; c <= view.curves.size(); ++c)
-    main.curve(view.curves[c % view.curves.size()].points, view.curves[c % view.curves.size()].line);
+  for (std::size_t c = 1; c <= view.curves.size(); ++c) {
+    const labelled_curve& each = view.curves[c % view.curves.size()];
+    main.curve(each.points, each.line, each.label);
+  }
   std::vector<xy> points;
   std::vector<xy> bars;
   for (std::size_t k = 0; k < view.data.size(); ++k) {

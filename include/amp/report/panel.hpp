@@ -66,8 +66,8 @@ class panel {
     return all;
   }
 
-  void curve(std::span<const xy> points, const pen& style) const {
-    sheet_->path(drawing::path_through(pixels(points)), style);
+  void curve(std::span<const xy> points, const pen& style, std::string_view label = {}) const {
+    sheet_->curve(pixels(points), style, label);
   }
   void line(xy from, xy to, const pen& style = {}) const { sheet_->line(pixel(from), pixel(to), style); }
   void level(double y, const pen& style) const { line({x_.low, y}, {x_.high, y}, style); }
@@ -85,6 +85,12 @@ class panel {
 
   /// Last, so that nothing covers it.
   void frame() const {
+    const auto framed = [](const plot_axis& a) { return framed_axis{a.low, a.high, a.title, a.ticks > 0, a.numbered}; };
+    sheet_->frame({area_, framed(x_), framed(y_)}, [&] { draw_frame(); });
+  }
+
+ private:
+  void draw_frame() const {
     const double tick = 0.45 * size_;
     std::string commands =
         fmt::format("M{} {}H{}V{}H{}Z", area_.left, area_.top, area_.right(), area_.bottom(), area_.left);
@@ -109,7 +115,6 @@ class panel {
                    {large, "middle", -90});
   }
 
- private:
   drawing* sheet_;
   box area_;
   plot_axis x_;

@@ -19,12 +19,13 @@
 
 namespace amp::detail {
 
-inline void read_result(const std::filesystem::path& path, const std::function<void(const json&)>& use) {
-  read_json(path, "a result file of amp", [&](const json& saved) {
+inline void read_result(const std::filesystem::path& path, const std::function<void(const json&)>& use, const std::string* text = nullptr) {
+  const auto use_known = [&](const json& saved) {
     if (saved.value("format", result_format) > result_format)
       throw input_error("it was written by a later version of amp");
     use(saved);
-  });
+  };
+  read_json(path, "a result file of amp", use_known, text);
 }
 
 /// Marks the entry of a value that is moved by an offset.

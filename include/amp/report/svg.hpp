@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,38 +12,15 @@
 
 #include <amp/core/text_table.hpp>
 #include <amp/report/escaping.hpp>
+#include <amp/report/marks.hpp>
 
 namespace amp::detail {
-
-using xy = std::array<double, 2>;
-
-struct box {
-  double left;
-  double top;
-  double width;
-  double height;
-
-  [[nodiscard]] double right() const { return left + width; }
-  [[nodiscard]] double bottom() const { return top + height; }
-};
-
-struct pen {
-  std::string_view colour = "#000";
-  double width = 1.5;
-  std::string_view dashes = "none";
-  std::string_view fill = "none";
-};
-
-struct lettering {
-  double size = 17;
-  std::string_view anchor = "middle";
-  double angle = 0;  ///< In degrees, clockwise.
-};
 
 struct figure {
   std::string file_name;  ///< Without an extension.
   std::string title;
   std::string svg;
+  sketch parts = {};
 };
 
 class drawing {
@@ -53,6 +31,7 @@ class drawing {
   }
 
   void text(xy at, std::string_view words, const lettering& style = {}) {
+    sketch_.marks.push_back({.kind = mark::shape::text, .points = {at}, .size = style.size, .words = std::string(words), .anchor = std::string(style.anchor), .angle = style.angle});
     const std::string turn =
         style.angle == 0 ? "" : fmt::format(R"~( transform="rotate({} {:.1f} {:.1f})")~", style.angle, at[0], at[1]);
     body_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" dy="0.35em" font-size="{:.3g}" text-anchor="{}"{}>{}</text>)"
@@ -78,9 +57,15 @@ class drawing {
         commands, style.colour, style.width, style.dashes, style.fill);
   }
 
-  void line(xy from, xy to, const pen& style = {}) { path(path_through(std::array{from, to}), style); }
+  void curve(std::span<const xy> points, const pen& style, std::string_view label = {}) {
+    sketch_.marks.push_back({mark::shape::curve, {points.begin(), points.end()}, std::string(style.colour), style.width, std::string(style.dashes), std::string(style.fill), std::string(label)});
+    path(path_through(points), style);
+  }
+
+  void line(xy from, xy to, const pen& style = {}) { curve(std::array{from, to}, style); }
 
   void dots(std::span<const xy> points, double diameter, std::string_view colour = "#000") {
+    sketch_.marks.push_back({mark::shape::dots, {points.begin(), points.end()}, std::string(colour), diameter});
     std::string commands;
     for (const auto& [x, y] : points) commands += std::isfinite(x + y) ? fmt::format("M{:.1f} {:.1f}h0", x, y) : "";
     if (!commands.empty())
@@ -93,6 +78,7 @@ class drawing {
 
   /// Its own colour outlines it, so that no seam shows between neighbours.
   void cell(const box& area, std::string_view colour) {
+    sketch_.marks.push_back({.kind = mark::shape::cell, .points = {{area.left, area.top}, {area.right(), area.bottom()}}, .colour = std::string(colour), .is_clipped = is_clipping_});
     body_ += fmt::format(
         R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{3:.1f}" fill="{4}" stroke="{4}" stroke-width="0.6"/>)"
         "\n",
@@ -101,11 +87,24 @@ class drawing {
 
   /// Until `end_clip`, only what lies inside the outline shows. `id` is unique among the drawings of a page.
   void begin_clip(std::string_view id, std::span<const xy> outline) {
+    sketch_.outline.assign(outline.begin(), outline.end());
+    is_clipping_ = true;
     body_ += fmt::format(R"~(<clipPath id="{0}"><path d="{1}Z"/></clipPath><g clip-path="url(#{0})">)~"
                          "\n",
                          id, path_through(outline));
   }
-  void end_clip() { body_ += "</g>\n"; }
+  void end_clip() {
+    body_ += "</g>\n";
+    is_clipping_ = false;
+  }
+
+  /// `draw` makes its lines and letters, which another plotting program would make in its own way.
+  void frame(const framed_area& axes, const std::invocable auto& draw) {
+    const std::size_t known = sketch_.marks.size();
+    draw();
+    sketch_.marks.resize(known);
+    sketch_.frames.push_back(axes);
+  }
 
   [[nodiscard]] figure finish(const std::string& file_name, const std::string& title, double width,
                               double height) const {
@@ -117,11 +116,14 @@ class drawing {
             "\n<title>{2}</title>\n"
             R"(<rect width="100%" height="100%" fill="#fff"/>)"
             "\n{3}</svg>\n",
-            width, height, markup_text(title), body_)};
+            width, height, markup_text(title), body_),
+ {width, height, sketch_.frames, sketch_.marks, sketch_.outline}};
   }
 
  private:
   std::string body_;
+  sketch sketch_;
+  bool is_clipping_ = false;
 };
 
 }  // namespace amp::detail

@@ -70,7 +70,8 @@ inline void run_sweights(session& run) {
       throw input_error("sWeights would give the blind '" + name + "' away; they need --unblind");
   }
   run.after_fit([&] {
-    write_table(run.given.out, sweights(static_cast<const yield_problem&>(*run.best.fitted).result(), run.given.part));
+    const auto& fitted = static_cast<const yield_problem&>(*run.best.fitted).result();
+    run.output.write(run.given.out, written(sweights(fitted, run.given.part)));
     run.output.say("\nWrote the sWeights to " + run.given.out + '\n');
   });
 }
