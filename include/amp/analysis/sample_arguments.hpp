@@ -151,7 +151,8 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   if (!files.data.empty()) group.data = events_in(files.data, given, given.reading, files);
   if (!files.weights.empty()) {
     if (files.data.empty()) throw input_error("--weights needs --data");
-    group.data = with_weights(group.data, table_file(files.weights, {.held = format_of(given, given.reading).held}), given.weights_column);
+    group.data = with_weights(group.data, table_file(files.weights, {.held = format_of(given, given.reading).held}),
+                              given.weights_column);
   }
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);

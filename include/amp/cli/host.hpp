@@ -26,7 +26,7 @@ struct host {
   std::shared_ptr<const held_tables> tables;
   std::map<std::string, std::string> documents;  ///< The JSON of maps and results, by the names that they stand under.
   std::string program;                           ///< The file that holds the model's code.
-  std::set<std::string> model_files;  ///< Those that the model's source has named.
+  std::set<std::string> model_files;             ///< Those that the model's source has named.
   std::function<void(const progress&)> on_progress;
 
   std::vector<held_output> written;

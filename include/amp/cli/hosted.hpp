@@ -53,8 +53,9 @@ class hosted_program {
 };
 
 /// The program of a `main` that calls `run`, started with these words. `file` holds its code.
-AMP_INLINE std::shared_ptr<const hosted_program> host_main(int (*start)(int, char**), const std::vector<std::string>& words,
-                                                const std::string& file);
+AMP_INLINE std::shared_ptr<const hosted_program> host_main(int (*start)(int, char**),
+                                                           const std::vector<std::string>& words,
+                                                           const std::string& file);
 
 /// What a model's library has under the name "amp_start_model": host_main of its own `main`.
 using model_starter = void (*)(const std::vector<std::string>& words, const std::string& file,

@@ -38,7 +38,8 @@ class started_program final : public hosted_program, public std::enable_shared_f
   }
 
   [[nodiscard]] std::string description() const override {
-    if (!kind_) return text_of({{"title", "A calculation"}, {"modes", json::array()}, {"commands", calculation_json()}});
+    if (!kind_)
+      return text_of({{"title", "A calculation"}, {"modes", json::array()}, {"commands", calculation_json()}});
     std::vector<command> commands = commands_of(*kind_);
     commands.push_back(likelihood_command(nullptr));
     return text_of({{"title", kind_->title},

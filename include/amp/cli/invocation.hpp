@@ -77,7 +77,8 @@ class invocation {
       });
     } catch (const input_error& error) {
       if (!betrays(error.what(), secrets)) throw;
-      throw input_error("the blind value of " + joined(secrets, " or ") + " does not suit this command or these bounds");
+      throw input_error("the blind value of " + joined(secrets, " or ") +
+                        " does not suit this command or these bounds");
     }
   }
 

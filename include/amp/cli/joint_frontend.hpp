@@ -78,7 +78,8 @@ class joint_frontend final : public frontend {
   [[nodiscard]] delegation delegated(const std::vector<std::string>& words) const override {
     const mode_words split(words, names_);
     const std::string chosen = words.size() > 1 ? words[1] : "";
-    if (!contains(own_commands, chosen, &command::name) && (chosen != "describe" || split.named.empty())) return {this, "", words};
+    if (!contains(own_commands, chosen, &command::name) && (chosen != "describe" || split.named.empty()))
+      return {this, "", words};
     if (split.named.size() != 1) throw input_error(chosen + " takes one --mode: " + joined(names_, " or "));
     delegation result{kinds_[split.named[0]].get(), names_[split.named[0]], split.before};
     append(result.words, split.of_modes[split.named[0]]);

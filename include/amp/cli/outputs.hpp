@@ -111,7 +111,9 @@ class outputs {
   }
 
   /// Whether an output of this name goes to the caller's memory.
-  [[nodiscard]] bool is_held(const std::string& output) const { return given_.caller != nullptr && host::holds(output); }
+  [[nodiscard]] bool is_held(const std::string& output) const {
+    return given_.caller != nullptr && host::holds(output);
+  }
 
   /// In the format of its name.
   void write(const std::string& output, const written_table& table) const {

@@ -48,7 +48,8 @@ AMP_INLINE frontend_maker frontend_of(const problem& model, std::vector<systemat
 
 AMP_INLINE int run(const joint_model& model, const std::vector<systematic_group>& systematics, int argc,
                    const char* const* argv, std::ostream& out, std::ostream& errors) {
-  return detail::run_frontend([&] { return std::make_shared<const detail::joint_frontend>(model, systematics); }, argc, argv, out, errors);
+  return detail::run_frontend([&] { return std::make_shared<const detail::joint_frontend>(model, systematics); }, argc,
+                              argv, out, errors);
 }
 
 AMP_INLINE int run(const std::function<measurement_sheet()>& calculate, int argc, const char* const* argv,

@@ -25,8 +25,8 @@ AMP_INLINE event_source event_columns(const std::vector<event_column>& columns, 
   static constexpr auto name = "events in memory";
   const auto open = [columns, format](const reaction& process, const detail::optional_columns& wanted) {
     const auto rows = [=](std::size_t /*table*/) {
-      return detail::with_cuts(std::make_unique<detail::held_rows>(detail::mapped(columns, detail::held_of), name, 1), detail::conditions_of(format.cut), name,
-                               process, format);
+      return detail::with_cuts(std::make_unique<detail::held_rows>(detail::mapped(columns, detail::held_of), name, 1),
+                               detail::conditions_of(format.cut), name, process, format);
     };
     return detail::table_stream::of({name}, rows, process, format, wanted);
   };

@@ -19,7 +19,8 @@
 
 namespace amp::detail {
 
-inline void read_result(const std::filesystem::path& path, const std::function<void(const json&)>& use, const std::string* text = nullptr) {
+inline void read_result(const std::filesystem::path& path, const std::function<void(const json&)>& use,
+                        const std::string* text = nullptr) {
   const auto use_known = [&](const json& saved) {
     if (saved.value("format", result_format) > result_format)
       throw input_error("it was written by a later version of amp");

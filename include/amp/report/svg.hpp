@@ -31,7 +31,12 @@ class drawing {
   }
 
   void text(xy at, std::string_view words, const lettering& style = {}) {
-    sketch_.marks.push_back({.kind = mark::shape::text, .points = {at}, .size = style.size, .words = std::string(words), .anchor = std::string(style.anchor), .angle = style.angle});
+    sketch_.marks.push_back({.kind = mark::shape::text,
+                             .points = {at},
+                             .size = style.size,
+                             .words = std::string(words),
+                             .anchor = std::string(style.anchor),
+                             .angle = style.angle});
     const std::string turn =
         style.angle == 0 ? "" : fmt::format(R"~( transform="rotate({} {:.1f} {:.1f})")~", style.angle, at[0], at[1]);
     body_ += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" dy="0.35em" font-size="{:.3g}" text-anchor="{}"{}>{}</text>)"
@@ -58,7 +63,13 @@ class drawing {
   }
 
   void curve(std::span<const xy> points, const pen& style, std::string_view label = {}) {
-    sketch_.marks.push_back({mark::shape::curve, {points.begin(), points.end()}, std::string(style.colour), style.width, std::string(style.dashes), std::string(style.fill), std::string(label)});
+    sketch_.marks.push_back({mark::shape::curve,
+                             {points.begin(), points.end()},
+                             std::string(style.colour),
+                             style.width,
+                             std::string(style.dashes),
+                             std::string(style.fill),
+                             std::string(label)});
     path(path_through(points), style);
   }
 
@@ -78,7 +89,10 @@ class drawing {
 
   /// Its own colour outlines it, so that no seam shows between neighbours.
   void cell(const box& area, std::string_view colour) {
-    sketch_.marks.push_back({.kind = mark::shape::cell, .points = {{area.left, area.top}, {area.right(), area.bottom()}}, .colour = std::string(colour), .is_clipped = is_clipping_});
+    sketch_.marks.push_back({.kind = mark::shape::cell,
+                             .points = {{area.left, area.top}, {area.right(), area.bottom()}},
+                             .colour = std::string(colour),
+                             .is_clipped = is_clipping_});
     body_ += fmt::format(
         R"(<rect x="{0:.1f}" y="{1:.1f}" width="{2:.1f}" height="{3:.1f}" fill="{4}" stroke="{4}" stroke-width="0.6"/>)"
         "\n",
@@ -109,7 +123,8 @@ class drawing {
   [[nodiscard]] figure finish(const std::string& file_name, const std::string& title, double width,
                               double height) const {
     return {
-        file_name, title,
+        file_name,
+        title,
         fmt::format(
             R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" viewBox="0 0 {0:.0f} {1:.0f}" role="img" )"
             R"(font-family="Helvetica, Arial, 'DejaVu Sans', sans-serif">)"
@@ -117,7 +132,7 @@ class drawing {
             R"(<rect width="100%" height="100%" fill="#fff"/>)"
             "\n{3}</svg>\n",
             width, height, markup_text(title), body_),
- {width, height, sketch_.frames, sketch_.marks, sketch_.outline}};
+        {width, height, sketch_.frames, sketch_.marks, sketch_.outline}};
   }
 
  private:
