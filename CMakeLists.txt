@@ -4,6 +4,7 @@ project(amp VERSION 0.1.0 DESCRIPTION "Amplitude analysis of particle decays" LA
 option(AMP_BUILD_EXAMPLES "Build the example models" ${PROJECT_IS_TOP_LEVEL})
 option(AMP_BUILD_TESTS "Build the tests" OFF)
 option(AMP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(AMP_BUILD_PYTHON "Build the Python package, as pip does" OFF)
 option(AMP_WARNINGS_AS_ERRORS "Fail on any warning in amp's own targets" OFF)
 
 include(GNUInstallDirs)
@@ -43,6 +44,9 @@ amp_define_mpi(${PROJECT_SOURCE_DIR}/src)
 include(cmake/models.cmake)
 amp_define_compiled(${PROJECT_SOURCE_DIR}/src)
 include(cmake/install.cmake)
+if(AMP_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(AMP_BUILD_EXAMPLES OR AMP_BUILD_TESTS)
   add_subdirectory(examples)

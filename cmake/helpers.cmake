@@ -34,7 +34,9 @@ function(amp_define_component component include_folder)
   target_include_directories(amp-${component} PRIVATE ${include_folder})
   add_library(amp_${component} INTERFACE)
   add_library(amp::${component} ALIAS amp_${component})
-  target_compile_definitions(amp_${component} INTERFACE AMP_${upper}_PROGRAM="$<TARGET_FILE:amp-${component}>")
+  if(NOT SKBUILD)  # pip builds in a temporary folder, whose name anyone may take afterwards
+    target_compile_definitions(amp_${component} INTERFACE AMP_${upper}_PROGRAM="$<TARGET_FILE:amp-${component}>")
+  endif()
   add_dependencies(amp_${component} amp-${component})
 endfunction()
 

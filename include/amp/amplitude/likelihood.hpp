@@ -96,6 +96,7 @@ class likelihood final : public fit_function {
   AMP_INLINE std::string sparseness(const real_vector& x, const std::vector<std::string>& rough) override;
   /// A kernel estimate's correction follows a free purity.
   AMP_INLINE bool settle(const real_vector& x, bool is_final) override;
+  AMP_INLINE bool settles() override;
   AMP_INLINE std::unique_ptr<detail::start_plan> starts(const fit_options& options) override;
   /// With CP asymmetries of at most 1 in size, and their phases within π/2.
   [[nodiscard]] AMP_INLINE real_vector preferred_point(const real_vector& x) const override;

@@ -194,6 +194,12 @@ struct likelihood::state {
     }
   }
 
+  /// The index in x of a free purity that the correction of a kernel estimate follows, or −1.
+  [[nodiscard]] int followed_purity(const detail::sample_term& term, const std::vector<parameter>& in_x) const {
+    const int index = views[term.view]->expansion.floating.index_of(term.purity.parameter);
+    return term.events(detail::estimate_events::observed) == nullptr || index < 0 || in_x[index].constraint ? -1 : index;
+  }
+
   /// Gives each background its share of the yields. True if that of a corrected estimate has moved.
   static bool follow_yields(detail::sample_term& term, const detail::model_point& point) {
     const real_vector yields = detail::mapped(term.columns->yields(point), &evaluation::value);
@@ -492,12 +498,20 @@ AMP_INLINE bool likelihood::settle(const real_vector& x, bool is_final) {
   bool moved = false;
   for (auto& term : state_->samples) {
     if (term.columns) moved |= state::follow_yields(term, state_->point(x, derivative_order::value)[term]);
-    const int index = state_->views[term.view]->expansion.floating.index_of(term.purity.parameter);
-    if (term.events(detail::estimate_events::observed) == nullptr || index < 0 || parameters()[index].constraint)
-      continue;
-    moved |= std::abs(std::exchange(term.backgrounds[0].share, 1 - x[index]) - (1 - x[index])) > 1e-5;
+    if (const int index = state_->followed_purity(term, parameters()); index >= 0)
+      moved |= std::abs(std::exchange(term.backgrounds[0].share, 1 - x[index]) - (1 - x[index])) > 1e-5;
   }
   return moved;
+}
+
+AMP_INLINE bool likelihood::settles() {
+  const auto is_corrected = [](const detail::background_term& each) {
+    return each.events(detail::estimate_events::observed) != nullptr;
+  };
+  return std::ranges::any_of(state_->samples, [&](const detail::sample_term& term) {
+    return (term.columns && std::ranges::any_of(term.backgrounds, is_corrected)) ||
+           state_->followed_purity(term, parameters()) >= 0;
+  });
 }
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {

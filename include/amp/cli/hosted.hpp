@@ -35,7 +35,9 @@ class hosted_call {
   virtual void write_json(const std::string& path) = 0;
   virtual void write_report(const std::string& page) = 0;
   /// After the command "likelihood", and otherwise null.
-  virtual fit_function* likelihood() = 0;
+  virtual objective* likelihood() = 0;
+  /// Its parameters, in the order of x.
+  [[nodiscard]] virtual std::vector<parameter> floating() const = 0;
 };
 
 class hosted_program {

@@ -7,19 +7,20 @@
 #include <amp/cli/hosted.hpp>
 #include <amp/cli/invocation.hpp>
 #include <amp/cli/paused_main.hpp>
+#include <amp/inference/outside_objective.hpp>
 #include <amp/report/result_json.hpp>
 #include <amp/report/sketch_json.hpp>
 
 namespace amp::detail {
 
 /// The command that only a host has. It leaves the function in `made`.
-inline command likelihood_command(std::unique_ptr<fit_function>* made) {
+inline command likelihood_command(std::unique_ptr<outside_objective>* made) {
   const auto make = [made](session& run) {
     for (const parameter& p : run.model->used_parameters()) {
       if (p.blind) throw input_error("the likelihood would give the blind '" + p.name + "' away; it needs --unblind");
     }
     run.output.say(notes_text(run.model->prepare()));
-    *made = run.model->function(run.options);
+    *made = std::make_unique<outside_objective>(*run.model, run.options);
     run.output.say(notes_text((*made)->notes()));
   };
   return {"likelihood",
@@ -86,13 +87,14 @@ class started_program final : public hosted_program, public std::enable_shared_f
       invocation_.write_report(page);
     }
 
-    fit_function* likelihood() override { return likelihood_.get(); }
+    objective* likelihood() override { return likelihood_.get(); }
+    [[nodiscard]] std::vector<parameter> floating() const override { return likelihood_->parameters(); }
 
    private:
     std::shared_ptr<const started_program> program_;
     std::ostringstream heard_;
     invocation invocation_{heard_, heard_, &caller};
-    std::unique_ptr<fit_function> likelihood_;
+    std::unique_ptr<outside_objective> likelihood_;
   };
 
   std::string file_;

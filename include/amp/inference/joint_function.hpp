@@ -181,6 +181,10 @@ class joint_function final : public fit_function {
     return moved;
   }
 
+  bool settles() override {
+    return std::ranges::any_of(terms, [](joint_term& term) { return term.function->settles(); });
+  }
+
   bool confirm(const real_vector& x) override {
     bool holds = true;
     for (joint_term& term : terms) holds &= term.function->confirm(term.own(x));

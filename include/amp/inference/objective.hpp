@@ -184,6 +184,8 @@ class fit_function : public objective {
   /// Moves to x any constant that should follow the fitted values. True if one has moved, so that later values differ.
   /// Unless `is_final`, the errors are not wanted.
   virtual bool settle(const real_vector& /*x*/, bool /*is_final*/) { return false; }
+  /// Whether it has such a constant.
+  virtual bool settles() { return false; }
   /// Where a symmetry gives several points one likelihood: the one to quote. The fit goes on from there.
   [[nodiscard]] virtual real_vector preferred_point(const real_vector& x) const { return x; }
   /// The same for a symmetry that only shifts parameters or changes their signs, such as a full turn of a phase.

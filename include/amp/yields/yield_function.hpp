@@ -55,6 +55,8 @@ class yield_function final : public yield_likelihood {
     return true;
   }
 
+  bool settles() override { return !noise_at(start()).shifts.empty(); }
+
  private:
   class plan final : public yield_starts {
    public:

@@ -1,0 +1,103 @@
+"""One run of a command, with its progress, its notes, and its errors in Python's terms."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from .columns import fingerprint
+from .errors import InputError
+from .options import Wording
+
+if TYPE_CHECKING:
+    from .request import Request
+
+Progress = bool | Callable[[str, int, int], None]
+"""Whether long work shows a bar, or a function of the stage, the tasks done, and all its tasks."""
+
+logger = logging.getLogger("amp")
+
+
+class _Bar:
+    """It appears after half a second, and goes at the end."""
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+        self._start = monotonic()
+        self._bar: Any = None
+        self._stage: tuple[str, int] | None = None
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if monotonic() < self._start + 0.5:
+            return
+        if (stage, total) != self._stage:
+            from tqdm.autonotebook import tqdm
+
+            self.close()
+            self._stage = (stage, total)
+            form = None if total else "{desc}: {elapsed}"
+            self._bar = tqdm(desc=stage or self._command, total=total or None, initial=done, leave=False, miniters=0, bar_format=form)
+        self._bar.update(done - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _state_of(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class Call:
+    def __init__(self, program: _core.Program, request: "Request", wording: Wording, progress: Progress) -> None:
+        self.native = _core.Call(program)
+        self.wording = wording
+        self._request = request
+        self._progress = progress
+        self._files: dict[str, object] = {}
+        self._prints = self._table_prints()
+        for name, columns in request.tables.items():
+            self.native.add_table(name, columns)
+        for name, text in request.documents.items():
+            self.native.add_document(name, text)
+
+    def run(self) -> bool:
+        """Says whether every fit converged."""
+        if any("\0" in word for word in self._request.words):
+            raise InputError("a name or a path has a null character")
+        with self.watched() as tick:
+            converged = self.native.run(self._request.words, tick)
+        for line in self.native.text().splitlines():
+            if line.startswith("Note: "):
+                logger.warning("%s", self.wording(line))
+        return converged
+
+    @contextmanager
+    def watched(self) -> Iterator[Callable[[str, int, int], None]]:
+        bar = _Bar(self._request.words[0])
+        try:
+            yield self._progress if callable(self._progress) else bar if self._progress else lambda *_: None
+        except InputError as error:
+            raise InputError(self.wording(str(error))) from None
+        finally:
+            bar.close()
+
+    def remember(self, files: list[str]) -> None:
+        self._files = {path: _state_of(path) for path in files}
+
+    def require_same_inputs(self) -> None:
+        """Plots read the events again."""
+        changed = [name for name, now in self._table_prints().items() if now != self._prints[name]]
+        changed += [path for path, state in self._files.items() if _state_of(path) != state]
+        if changed:
+            raise InputError(f"{changed[0]} has changed since the fit, so its plots would show other events; fit again")
+
+    def _table_prints(self) -> dict[str, int]:
+        return {name: fingerprint(columns) for name, columns in self._request.tables.items()}

@@ -1,0 +1,130 @@
+"""A model, whose methods are the commands of its program."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from . import _core, toolchain
+from .call import Call, Progress
+from .errors import ConvergenceWarning, InputError
+from .likelihood import Likelihood
+from .options import Command, Wording, suggestion
+from .request import Request
+from .result import Result
+from .source import Source
+from .tables import Table, tables_in
+
+Outcome_co = TypeVar("Outcome_co", covariant=True)
+
+
+class Method(Protocol[Outcome_co]):
+    def __call__(self, *arguments: Any, progress: Progress = True, **options: Any) -> Outcome_co: ...
+
+
+class Model:
+    """What `compile` and `load` give. It never changes: options such as `fix` and `from_` hold for one call.
+
+    Each command of the model's program is a method, with the command's options as keywords. `help(model.fit)` lists them.
+    """
+
+    describe: Method[Result]
+    fractions: Method[Result]
+    fit: Method[Result]
+    significance: Method[Result]
+    compare: Method[Result]
+    limit: Method[Result]
+    scan: Method[Result]
+    toys: Method[Result]
+    systematics: Method[Result]
+    analyse: Method[Result]
+    evaluate: Method[Table]
+    generate: Method[Any]
+    likelihood: Method[Likelihood]
+
+    def __init__(self, start: Callable[..., _core.Program], *recipe: Any) -> None:
+        self._recipe = (start, *recipe)
+        self._program = start(*recipe)
+        described = json.loads(self._program.description())
+        self.title: str = described["title"]
+        self.modes: list[str] = described["modes"]
+        """Those of a joint fit."""
+        self._commands = {
+            "evaluate" if name == "eval" else name: Command.described(name, entry)
+            for name, entry in described["commands"].items()
+        }
+        self._wording = Wording(self._commands.values())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, self._recipe
+
+    def __repr__(self) -> str:
+        return f"<amp.Model: {self.title}>"
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._commands]
+
+    def __getattr__(self, name: str) -> Method[Any]:
+        commands = vars(self).get("_commands", {})
+        if name not in commands:
+            raise AttributeError(f"this model has no command {name!r}{suggestion(name, commands)}")
+        command = commands[name]
+
+        def method(*arguments: Any, progress: Progress = True, **options: Any) -> Any:
+            return self._run(command, arguments, options, progress)
+
+        method.__name__ = method.__qualname__ = name
+        method.__doc__ = self._wording.manual(command)
+        vars(self)[name] = method
+        return method
+
+    def _run(self, command: Command, arguments: Sequence[Any], options: dict[str, Any], progress: Progress) -> Any:
+        gives_tables = command.writes_table and options.get("out") is None
+        if gives_tables:
+            options["out"] = "<out>"
+            if options.get("tag_out") is True:
+                options["tag_out"] = "<tags>"
+        call = Call(self._program, Request(command, self.modes, arguments, options), self._wording, progress)
+        converged = call.run()
+        if command.name == "likelihood":
+            return Likelihood(call.native)
+        written = call.native.take_written()
+        if written:
+            return tables_in(written)
+        result = Result(call.native.json() or "{}", call)
+        if not converged:
+            reason = result.get("verdict") or "a refit has not converged; the result says which"
+            if gives_tables:
+                raise InputError(f"{command.name}() needs a fit that converges: {self._wording(reason)}")
+            warnings.warn(self._wording(reason), ConvergenceWarning, stacklevel=3)
+        return result
+
+
+def _start_compiled(source: Source, arguments: tuple[str, ...]) -> _core.Program:
+    toolchain.offer_helpers()
+    library = source.library()
+    try:
+        return _core.start(str(library), [source.name, *arguments])
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+
+
+def _words(words: Sequence[str], name: str) -> tuple[str, ...]:
+    if isinstance(words, str):
+        raise TypeError(f"`{name}` takes a list of words")
+    return tuple(os.fspath(word) for word in words)
+
+
+def compile(source: str | os.PathLike[str], *, flags: Sequence[str] = (), arguments: Sequence[str] = ()) -> Model:
+    """The model of a C++ file, or of C++ text, whose `main` calls `run`. It is compiled unless the cache has it.
+
+    `flags` go to the compiler and the linker, and `arguments` to `main`.
+    """
+    if isinstance(source, str) and ("\n" in source or (";" in source and not os.path.exists(source))):  # noqa: PTH110
+        code = Source(source.encode(), "<model>", Path.cwd(), _words(flags, "flags"))
+    else:
+        path = Path(source).absolute()
+        code = Source(path.read_bytes(), str(path), path.parent, _words(flags, "flags"))
+    return Model(_start_compiled, code, _words(arguments, "arguments"))
