@@ -152,3 +152,14 @@ amp_add_optional_test(parquet ${PROJECT_BINARY_DIR}/amp-parquet)
 amp_add_optional_test(foreign ${python})
 amp_add_optional_test(foreign_parquet ${python} ${PROJECT_BINARY_DIR}/amp-parquet)
 amp_add_optional_test(foreign_root ${python} ${PROJECT_BINARY_DIR}/amp-root)
+
+# The Python package, as pip would lay it out, with a cache of its own.
+if(AMP_BUILD_PYTHON)
+  set(site ${PROJECT_BINARY_DIR}/python-site)
+  add_test(NAME install_python COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
+  add_test(NAME python COMMAND ${AMP_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(install_python PROPERTIES FIXTURES_SETUP python_site)
+  set(environment PYTHONPATH=${site} AMP_CACHE=${PROJECT_BINARY_DIR}/python-cache MPLBACKEND=agg
+                  AMP_SHARED_DIR=${AMP_SHARED_DIR} AMP_DS_PROGRAM=$<TARGET_FILE:ds_to_kpipi>)
+  set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_site ENVIRONMENT "${environment}" COST 100)
+endif()

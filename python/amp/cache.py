@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-KEPT_SECONDS = 30 * 24 * 3600
+KEPT_DAYS = {"model": 30, "headers": 1}
+"""Precompiled headers take 500 MB, and each installation has its own."""
 
 
 def digest(*parts: str | bytes) -> str:
@@ -48,8 +49,9 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def prune() -> None:
-    """Deletes the entries that have not been used for 30 days."""
-    for path in folder().glob("amp-*-" + "[0-9a-f]" * 32):
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - KEPT_SECONDS:
-                shutil.rmtree(path)
+    """Deletes the entries that have long been unused."""
+    for kind, days in KEPT_DAYS.items():
+        for path in folder().glob(f"amp-{kind}-" + "[0-9a-f]" * 32):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - days * 24 * 3600:
+                    shutil.rmtree(path)

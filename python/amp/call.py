@@ -39,7 +39,9 @@ class _Bar:
             self.close()
             self._stage = (stage, total)
             form = None if total else "{desc}: {elapsed}"
-            self._bar = tqdm(desc=stage or self._command, total=total or None, initial=done, leave=False, miniters=0, bar_format=form)
+            self._bar = tqdm(
+                desc=stage or self._command, total=total or None, initial=done, leave=False, miniters=0, bar_format=form
+            )
         self._bar.update(done - self._bar.n)
 
     def close(self) -> None:
@@ -77,6 +79,8 @@ class Call:
         for line in self.native.text().splitlines():
             if line.startswith("Note: "):
                 logger.warning("%s", self.wording(line))
+            elif logger.isEnabledFor(logging.INFO):
+                logger.info("%s", self.wording(line))
         return converged
 
     @contextmanager

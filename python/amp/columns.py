@@ -4,6 +4,7 @@ They are named as amp names the columns of a file: RECORD.MEMBER, and NAME_0, NA
 A missing value is NaN, which amp refuses in any column that it needs.
 """
 
+import math
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -44,6 +45,13 @@ def _no_numbers(name: str, size: int, words: list[str]) -> Column:
     return Column(name, [np.broadcast_to(np.nan, size)], words)
 
 
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
 def _of_objects(name: str, array: NDArray[Any]) -> Iterator[Column]:
     if any(isinstance(each, list | tuple | np.ndarray) for each in array[:100]):
         lists = [each if isinstance(each, list | tuple | np.ndarray) else () for each in array]
@@ -51,13 +59,14 @@ def _of_objects(name: str, array: NDArray[Any]) -> Iterator[Column]:
             elements = np.fromiter((each[k] if k < len(each) else None for each in lists), object, len(lists))
             yield from _of_objects(_element(name, k), elements)
         return
-    try:
-        numbers = array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
-        numbers = None
-    is_text = numbers is None or any(isinstance(each, str | bytes) for each in array[:100])
-    words = [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in array] if is_text else []
-    yield _no_numbers(name, len(array), words) if numbers is None else Column(name, [numbers], words)
+    first = [each for each in array[:100] if each is not None]
+    words = []
+    if any(isinstance(each, str | bytes) for each in first):
+        words = [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in array]
+    if words and all(math.isnan(_number(each)) for each in first):
+        yield _no_numbers(name, len(array), words)
+    else:
+        yield Column(name, [np.fromiter(map(_number, array), np.float64, len(array))], words)
 
 
 def _of_numpy(name: str, array: NDArray[Any]) -> Iterator[Column]:
@@ -109,15 +118,15 @@ def _of_arrow(name: str, array: Any) -> Iterator[Column]:
 def _of_awkward(name: str, array: Any) -> Iterator[Column]:
     import awkward as ak
 
-    if array.ndim > 1:
+    if array.fields:
+        for field in array.fields:
+            yield from _of_awkward(_member(name, field), array[field])
+    elif array.ndim > 1:
         lengths = ak.to_numpy(ak.fill_none(ak.num(array, axis=1), 0))
         size = min(int(lengths.max(initial=0)), MOST_ELEMENTS)
         even = ak.to_regular(array, axis=1) if np.all(lengths == size) else ak.pad_none(array, size, clip=True)
         for k in range(size):
             yield from _of_awkward(_element(name, k), even[:, k])
-    elif array.fields:
-        for field in array.fields:
-            yield from _of_awkward(_member(name, field), array[field])
     else:
         yield from _of_numpy(name, ak.to_numpy(array))
 
@@ -158,9 +167,13 @@ def _of(name: str, value: Any) -> Iterator[Column]:
     elif hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__"):
         import pyarrow as pa
 
-        yield from _of_arrow(name, pa.chunked_array(value if hasattr(value, "__arrow_c_stream__") else [pa.array(value)]))
+        yield from _of_arrow(
+            name, pa.chunked_array(value if hasattr(value, "__arrow_c_stream__") else [pa.array(value)])
+        )
     elif isinstance(value, list | tuple) and not name and value and all(hasattr(each, "ndim") for each in value):
-        if any(_is_a(each, "pandas", "DataFrame") or getattr(getattr(each, "dtype", None), "names", None) for each in value):
+        if any(
+            _is_a(each, "pandas", "DataFrame") or getattr(getattr(each, "dtype", None), "names", None) for each in value
+        ):
             raise InputError("it is a list of tables; concatenate them, or give a Sample for each")
         _require_one_index(dict(enumerate(value)))
         for array in value:
@@ -175,6 +188,17 @@ def _require_one_index(members: Mapping[Any, Any]) -> None:
     for key, index in indexed[1:]:
         if not index.equals(indexed[0][1]):
             raise InputError(f"{indexed[0][0]!r} and {key!r} have different indices; put them into one data frame")
+
+
+def require_same_order(data: Any, beside: Any, name: str) -> None:
+    """For a table whose rows go with those of the data by position."""
+    if not all(_is_a(each, "pandas", "Series", "DataFrame") for each in (data, beside)):
+        return
+    if not data.index.equals(beside.index) and data.index.sort_values().equals(beside.index.sort_values()):
+        raise InputError(
+            f"`data` and `{name}` have one index in two orders; take {name}.loc[data.index] to match them by it, "
+            f"or {name}.set_axis(data.index) by position"
+        )
 
 
 def columns_of(table: object, name: str) -> list[Column]:

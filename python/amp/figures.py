@@ -50,7 +50,9 @@ def _draw_mark(axes: Axes, mark: Json, points: NDArray[np.float64]) -> None:
             axes.fill(*points.T, facecolor=mark["fill"], linewidth=0, label=label)
             label = None
         dashes = [] if mark["dashes"] == "none" else [float(each) / mark["size"] for each in mark["dashes"].split()]
-        axes.plot(*points.T, color=mark["colour"], linewidth=size, linestyle=(0, dashes) if dashes else "-", label=label)
+        axes.plot(
+            *points.T, color=mark["colour"], linewidth=size, linestyle=(0, dashes) if dashes else "-", label=label
+        )
 
 
 def _draw_marks(axes: Axes, frame: Json, marks: list[Json], outline: list[list[float | None]]) -> None:
@@ -97,7 +99,9 @@ def draw(sketch: Json, into: Axes | FigureBase | None) -> FigureBase:
     figure = into or plt.figure(figsize=(width / PIXELS_PER_INCH, height / PIXELS_PER_INCH))
     for frame in sketch["frames"]:
         left, top, across, down = frame["area"]
-        _draw_frame(figure.add_axes((left / width, 1 - (top + down) / height, across / width, down / height)), frame, sketch)
+        _draw_frame(
+            figure.add_axes((left / width, 1 - (top + down) / height, across / width, down / height)), frame, sketch
+        )
     # Legends and scales of colour lie outside every frame.
     sheet = {"area": [0, 0, width, height], "x": {"low": 0, "high": width}, "y": {"low": 0, "high": height}}
     others = [mark for mark in sketch["marks"] if not any(_holds(frame, mark) for frame in sketch["frames"])]

@@ -18,7 +18,9 @@ def frame_of(name: str, part: Any) -> "pd.DataFrame":
         axes = part["axes"]
         grid = pd.MultiIndex.from_product([axis["values"] for axis in axes], names=[axis["parameter"] for axis in axes])
         rises = np.array(part["delta_nll"], float).ravel()
-        return pd.DataFrame({"delta_nll": rises, "failed": np.isin(np.arange(len(rises)), part["failed"])}, grid).reset_index()
+        return pd.DataFrame(
+            {"delta_nll": rises, "failed": np.isin(np.arange(len(rises)), part["failed"])}, grid
+        ).reset_index()
     if isinstance(part, list):
         return pd.json_normalize([each if isinstance(each, dict) else {name: each} for each in part])
     if not isinstance(part, dict):

@@ -29,6 +29,10 @@ class Option:
         return not self.flag.startswith("--")
 
     @property
+    def is_output(self) -> bool:
+        return self.name in ("out", "report", "tag_out")
+
+    @property
     def belongs_to_a_sample(self) -> bool:
         return self.is_of_sample or self.name in ("data", "cut", "mc_cut")
 
@@ -72,7 +76,9 @@ class Wording:
     """Rewrites what the library says of the command line's options in Python's terms."""
 
     # A word after an option is its value if it is quoted, or looks like no word of a sentence.
-    _OPTION = re.compile(r"(?<![\w/'-])(--[a-z][a-z-]*)(?: ('[^']*'|[^\s(]*?[=,:_A-Z0-9][^\s]*?(?<![,;.:)])|self)(?=[,;.:)]*(?:\s|$)))?")
+    _OPTION = re.compile(
+        r"(?<![\w/'-])(--[a-z][a-z-]*)(?: ('[^']*'|[^\s(]*?[=,:_A-Z0-9][^\s]*?(?<![,;.:)])|self)(?=[,;.:)]*(?:\s|$)))?"
+    )
 
     def __init__(self, commands: Iterable[Command]) -> None:
         self._options = {option.flag: option for command in commands for option in command.options.values()}
@@ -95,7 +101,8 @@ class Wording:
         """The docstring of its method."""
         lines = [self(command.help) + ".", ""]
         for option in sorted(command.options.values(), key=lambda each: not each.is_positional):
-            form = "True" if option.is_flag else option.form.replace("FILE", "path or object")
+            file = "path" if option.is_output else "path or object"
+            form = "True" if option.is_flag else option.form.replace("FILE", file)
             head = option.flag if option.is_positional else f"{option.name}= {form}"
             lines += [head, textwrap.indent(textwrap.fill(self(option.help), 100), "    ")]
         return "\n".join(lines)

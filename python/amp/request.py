@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Column, columns_of, is_table
+from .columns import Column, columns_of, is_table, require_same_order
 from .errors import InputError
 from .options import Command, Option
 from .result import Result
@@ -68,11 +68,13 @@ class Request:
         self.documents: dict[str, str] = {}
         self._command = command
         self._names: dict[int, str] = {}
-        self._weights_column = options.get("weights_column") or "signal"
+        self._weights_column = "signal"
 
         options = {name: value for name, value in options.items() if value is not None}
         mode = options.pop("mode", "") if modes else ""
-        groups = self._take_positional([*arguments, *([options.pop("samples")] if "samples" in options else [])], options, mode)
+        groups = self._take_positional(
+            [*arguments, *([options.pop("samples")] if "samples" in options else [])], options, mode
+        )
         if not modes and any(groups):
             raise TypeError("a dict of samples is for the modes of a joint fit; this model takes a list")
         if modes and "" in groups:
@@ -98,7 +100,9 @@ class Request:
             elif isinstance(value, Mapping) and value and all(map(_samples_in, value.values())):
                 groups |= {name: _samples_in(each) for name, each in value.items()}
             elif own is None or (own.form != "FILE" and not isinstance(value, Mapping) and is_table(value)):
-                raise TypeError(f"{self._command.name}() takes events as amp.Sample(data=..., mc=...), or a list of those, and got {type(value).__name__}")
+                raise TypeError(
+                    f"{self._command.name}() takes events as amp.Sample(data=..., mc=...), or a list of those, and got {type(value).__name__}"
+                )
             else:
                 self.words += [self._input(value, own, "")] if own.form == "FILE" else _values(value, own)
         return groups
@@ -113,16 +117,20 @@ class Request:
             if not self._command.option(name).belongs_to_a_sample:
                 words = [self._words_of(name, own.get(name), mode) for own in merged]
                 if any(each != words[0] for each in words):
-                    raise InputError(f"`{name}` holds for all samples; give the same to each, or give it to {self._command.name}()")
+                    raise InputError(
+                        f"`{name}` holds for all samples; give the same to each, or give it to {self._command.name}()"
+                    )
                 self.words += words[0]
         for k, own in enumerate(merged):
             self._weights_column = own.get("weights_column", general.get("weights_column", "signal"))
+            for name in ("weights", "tag_data"):
+                require_same_order(own.get("data"), own.get(name), name)
             if len(samples) > 1 and "cut" in self._command.options:
                 # A single cut would hold for all samples.
                 own.setdefault("cut", "")
                 if any("mc_cut" in each for each in merged):
                     own.setdefault("mc_cut", own["cut"])
-            place = " ".join(filter(None, [mode, f"samples {k}" * (len(samples) > 1)])).replace("samples", "sample")
+            place = " ".join(filter(None, [mode, f"sample {k + 1}" * (len(samples) > 1)]))
             for name in sorted(own, key=lambda each: (each != "data", each != "mc")):
                 if self._command.option(name).belongs_to_a_sample:
                     self.words += self._words_of(name, own[name], place)
@@ -134,7 +142,12 @@ class Request:
             return [option.flag] if value else []
         if option.is_flag:
             raise TypeError(f"`{name}` takes True or False, and got {value!r:.60}")
-        if name == "data" and isinstance(value, Mapping) and all(_is_path(each) or is_table(each) for each in value.values()) and "PART" in option.form:
+        if (
+            name == "data"
+            and isinstance(value, Mapping)
+            and all(_is_path(each) or is_table(each) for each in value.values())
+            and "PART" in option.form
+        ):
             values = [f"{part}={self._input(each, option, f'{place} {part}'.strip())}" for part, each in value.items()]
         elif "FILE" in option.form:
             values = [self._input(value, option, place)]
@@ -150,7 +163,7 @@ class Request:
             return _word(value, option)
         if isinstance(value, list | tuple) and value and all(map(_is_path, value)):
             return ",".join(_word(each, option) for each in value)
-        if option.name in ("out", "report", "tag_out"):
+        if option.is_output:
             raise TypeError(f"`{option.name}` takes a path, and got {type(value).__name__}")
         if id(value) in self._names:
             return self._names[id(value)]

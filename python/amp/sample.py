@@ -10,7 +10,9 @@ class Sample:
     """
 
     def __init__(self, data: Any = None, mc: Any = None, **options: Any) -> None:
-        self.options = {name: value for name, value in ({"data": data, "mc": mc} | options).items() if value is not None}
+        self.options = {
+            name: value for name, value in ({"data": data, "mc": mc} | options).items() if value is not None
+        }
 
     def __repr__(self) -> str:
         def brief(value: object) -> str:

@@ -22,7 +22,7 @@ class Source:
 
     def library(self) -> Path:
         """It is compiled unless the cache has one of the same code, headers, flags and toolchain."""
-        is_placed = self.flags or re.search(rb'#\s*include\s*[^<\s]|__FILE__|__has_include', self.code)
+        is_placed = self.flags or re.search(rb"#\s*include\s*[^<\s]|__FILE__|__has_include", self.code)
         place = (self.name, str(self.folder), str(Path.cwd()) if self.flags else "") if is_placed else ()
         entry = cache.entry("model", cache.digest(toolchain.identity(), self.code, *place, *self.flags))
         if library := _found_in(entry):

@@ -33,4 +33,6 @@ def tables_in(written: list[tuple[str, list[str], NDArray[np.float64], list[str]
     tables = {name: structured(*content) for name, *content in written}  # type: ignore[arg-type]
     if "<tags>" in tables:
         return tables["<out>"], tables["<tags>"]
-    return tables["<out>"] if "<out>" in tables else {name.removeprefix("<out>-"): each for name, each in tables.items()}
+    return (
+        tables["<out>"] if "<out>" in tables else {name.removeprefix("<out>-"): each for name, each in tables.items()}
+    )

@@ -34,7 +34,8 @@ def offer_helpers() -> None:
 def command(step: str) -> tuple[str, ...]:
     """That of "compile" or "link", without its inputs and outputs."""
     words = [
-        word.replace("{toolkit}", str(TOOLKIT)) for word in json.loads((TOOLKIT / f"{step}.json").read_text())["command"]
+        word.replace("{toolkit}", str(TOOLKIT))
+        for word in json.loads((TOOLKIT / f"{step}.json").read_text())["command"]
     ]
     if step == "compile" and platform.machine() == "x86_64":
         # A newer node of a cluster must keep to the vectors of the compiled parts.
@@ -60,7 +61,9 @@ def one_line(log: str, name: str) -> str:
     """The first error, with the line of the model that led to it."""
     if re.search(r"undefined (reference to|symbol:) .?main\b", log):
         return f"{name}: there is no main function; a model's file ends in `return run(model, argc, argv);`"
-    error = re.search(r"^(.*?)(?:error: (?!ld returned|linker command)|(?=undefined reference|cannot find))(.*)", log, re.M)
+    error = re.search(
+        r"^(.*?)(?:error: (?!ld returned|linker command)|(?=undefined reference|cannot find))(.*)", log, re.M
+    )
     if error is None:
         return f"{name}: {log.strip().splitlines()[-1] if log.strip() else 'the compiler has ended without a word'}"
     place = re.compile(rf"{re.escape(name)}:\d+")

@@ -42,7 +42,8 @@ nb::list take_written(call& from) {
   for (detail::held_output& table : std::exchange(from.hosted().caller.written, {})) {
     const std::size_t width = table.columns.size();
     const std::size_t rows = width == 0 ? table.labels.size() : table.numbers.size() / width;
-    all.append(nb::make_tuple(table.name, table.columns, array_of(std::move(table.numbers), {rows, width}), table.labels));
+    all.append(
+        nb::make_tuple(table.name, table.columns, array_of(std::move(table.numbers), {rows, width}), table.labels));
   }
   return all;
 }
@@ -59,10 +60,12 @@ void bind_call(nb::module_& module) {
       .def("json", [](call& self) { return text_of(self.hosted().caller.result); })
       .def("take_written", take_written)
       .def("tables", [](call& self) { return text_of(self.briefly([&] { return self.hosted().tables(); })); })
-      .def("figures", [](call& self, const nb::callable& tick) {
+      .def("figures",
+           [](call& self, const nb::callable& tick) {
              return text_of(self.watched(tick, [&] { return self.hosted().figures(); }));
            })
-      .def("write_json", [](call& self, const std::string& path) { self.briefly([&] { self.hosted().write_json(path); }); })
+      .def("write_json",
+           [](call& self, const std::string& path) { self.briefly([&] { self.hosted().write_json(path); }); })
       .def("write_report", [](call& self, const std::string& page, const nb::callable& tick) {
         self.watched(tick, [&] { self.hosted().write_report(page); });
       });
@@ -74,7 +77,7 @@ void bind_function(nb::module_& module) {
       .def(nb::init<call&>(), nb::keep_alive<1, 2>())
       .def("__call__", [](const function& self, const nb::args& x) { return self.at(x, value).value; })
       .def("grad", [](const function& self, const nb::args& x) { return self.gradient_of(self.at(x, gradient)); })
-      .def("hessian", [](const function& self, const nb::args& x) { return self.hessian_of(self.at(x, hessian)); })
+      .def("hess", [](const function& self, const nb::args& x) { return self.hessian_of(self.at(x, hessian)); })
       .def("value_and_grad",
            [](const function& self, const nb::args& x) {
              evaluation found = self.at(x, gradient);
@@ -83,7 +86,8 @@ void bind_function(nb::module_& module) {
            })
       .def("_unit", &function::unit)
       .def("_floating", [](const function& self) {
-        return detail::mapped(self.floating, [](const parameter& p) { return std::tuple(p.name, p.value, p.low, p.high); });
+        return detail::mapped(self.floating,
+                              [](const parameter& p) { return std::tuple(p.name, p.value, p.low, p.high); });
       });
 }
 

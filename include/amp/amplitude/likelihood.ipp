@@ -197,7 +197,8 @@ struct likelihood::state {
   /// The index in x of a free purity that the correction of a kernel estimate follows, or −1.
   [[nodiscard]] int followed_purity(const detail::sample_term& term, const std::vector<parameter>& in_x) const {
     const int index = views[term.view]->expansion.floating.index_of(term.purity.parameter);
-    return term.events(detail::estimate_events::observed) == nullptr || index < 0 || in_x[index].constraint ? -1 : index;
+    return term.events(detail::estimate_events::observed) == nullptr || index < 0 || in_x[index].constraint ? -1
+                                                                                                            : index;
   }
 
   /// Gives each background its share of the yields. True if that of a corrected estimate has moved.

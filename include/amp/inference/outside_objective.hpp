@@ -17,9 +17,7 @@ class outside_objective final : public objective {
   /// Corrections of a bias that follow the minimum are set at that of amp's own fit.
   outside_objective(const problem& model, const fit_options& options) : function_(model.function(options)) {
     if (!function_->settles()) return;
-    fit_options quick = options;
-    quick.check_errors = false;
-    const solution best = fit(model, quick);
+    const solution best = fit(model, options);
     if (!best.converged)
       throw input_error("this likelihood has a correction that is set at its minimum, and the fit found none: " +
                         best.verdict);
@@ -32,7 +30,8 @@ class outside_objective final : public objective {
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> all = function_->notes();
     if (function_->has_weighted_data())
-      all.emplace_back("the data are weighted, so this function's Hessian does not give the errors; those of `fit` hold");
+      all.emplace_back(
+          "the data are weighted, so this function's Hessian does not give the errors; those of `fit` hold");
     return all;
   }
 
