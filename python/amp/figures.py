@@ -33,7 +33,7 @@ def _in_units(frame: Json, points: list[list[float | None]]) -> NDArray[np.float
     left, top, width, height = frame["area"]
     shares = (_points(points) - [left, top + height]) / [width, -height]
     low, high = (np.array([frame["x"][end], frame["y"][end]], float) for end in ("low", "high"))
-    return low + shares * (high - low)
+    return np.asarray(low + shares * (high - low))
 
 
 def _draw_mark(axes: Axes, mark: Json, points: NDArray[np.float64]) -> None:

@@ -27,7 +27,7 @@ class Method(Protocol[Outcome_co]):
 class Model:
     """What `compile` and `load` give. It never changes: options such as `fix` and `from_` hold for one call.
 
-    Each command of the model's program is a method, with the command's options as keywords. `help(model.fit)` lists them.
+    Each command of the model's program is a method, and its options are keywords: see `help(model.fit)`.
     """
 
     describe: Method[Result]

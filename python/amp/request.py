@@ -21,7 +21,7 @@ def _is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _samples_in(value: object) -> Samples:
+def _samples_in(value: Any) -> Samples:
     """Empty unless it is a sample, or a list of them."""
     listed = value if isinstance(value, list | tuple) else [value]
     return list(listed) if all(isinstance(each, Sample) for each in listed) else []
@@ -29,7 +29,7 @@ def _samples_in(value: object) -> Samples:
 
 def _word(value: object, option: Option) -> str:
     if isinstance(value, str | os.PathLike):
-        return os.fspath(value)  # type: ignore[no-any-return]
+        return os.fspath(value)
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return str(int(value)) if isinstance(value, numbers.Integral) else repr(float(value))
     raise TypeError(f"`{option.name}` takes {option.form or 'names'}, and got {type(value).__name__} {value!r:.60}")
@@ -62,7 +62,9 @@ def _plain(value: Any) -> Any:
 
 
 class Request:
-    def __init__(self, command: Command, modes: Sequence[str], arguments: Sequence[Any], options: dict[str, Any]):
+    def __init__(
+        self, command: Command, modes: Sequence[str], arguments: Sequence[Any], options: dict[str, Any]
+    ) -> None:
         self.words = [command.name]
         self.tables: dict[str, list[Column]] = {}
         self.documents: dict[str, str] = {}
@@ -101,7 +103,8 @@ class Request:
                 groups |= {name: _samples_in(each) for name, each in value.items()}
             elif own is None or (own.form != "FILE" and not isinstance(value, Mapping) and is_table(value)):
                 raise TypeError(
-                    f"{self._command.name}() takes events as amp.Sample(data=..., mc=...), or a list of those, and got {type(value).__name__}"
+                    f"{self._command.name}() takes events as amp.Sample(data=..., mc=...), or a list of those, "
+                    f"and got {type(value).__name__}"
                 )
             else:
                 self.words += [self._input(value, own, "")] if own.form == "FILE" else _values(value, own)

@@ -40,7 +40,7 @@ class Source:
         copy, compiled, rule, linked = (scratch / name for name in ("amp_model.cpp", "model.o", "model.d", "model.so"))
         quoted = "".join(f"\\{byte:03o}" for byte in os.fsencode(self.name))
         copy.write_bytes(f'#line 1 "{quoted}"\n'.encode() + self.code.removeprefix(codecs.BOM_UTF8))
-        options = ["-include", prelude, "-iquote", self.folder, "-MD", "-MT", "model", "-MF", rule]
+        options: list[str | Path] = ["-include", prelude, "-iquote", self.folder, "-MD", "-MT", "model", "-MF", rule]
         toolchain.run([*toolchain.command("compile"), *self.flags, *options, "-c", copy, "-o", compiled], self.name)
         linker, *libraries = toolchain.command("link")
         toolchain.run([linker, compiled, *self.flags, *libraries, "-o", linked], self.name)

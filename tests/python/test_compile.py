@@ -12,8 +12,8 @@ import amp
 CALCULATION = """#include <amp/yields.hpp>
 #include "value.hpp"
 int main(int argc, char** argv) {
-  return amp::run([] { return amp::measurement_sheet{"Twice", {{"measurements", "", {{"x", 2 * amp::measured(value, 0.5)}}}}}; },
-                  argc, argv);
+  const amp::measurement_section twice{"measurements", "", {{"x", 2 * amp::measured(value, 0.5)}}};
+  return amp::run([&] { return amp::measurement_sheet{"Twice", {twice}}; }, argc, argv);
 }
 """
 

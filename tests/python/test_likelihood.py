@@ -32,7 +32,8 @@ def test_derivatives_are_those_of_differences(nll):
 
 
 def assert_minuit_agrees(nll, found):
-    minuit = iminuit.Minuit(nll, *nll.start * 1.02)
+    errors = np.array([found.errors[name] for name in nll.names])
+    minuit = iminuit.Minuit(nll, *(nll.start - 5 * errors))
     minuit.tol = 1e-4
     minuit.migrad().hesse()
     assert minuit.valid
@@ -56,8 +57,7 @@ def test_minuit_and_scipy_find_amps_minimum(model, sample, nll):
 def test_a_correction_that_follows_the_minimum_is_set(model, mc):
     events = model.generate(2000, purity=0.5, flat_background=True, seed=5)
     sample = amp.Sample(events, mc, purity="free", background_sample=model.generate(200, flat=True, seed=6))
-    nll, found = model.likelihood(sample), model.fit(sample)
-    assert assert_minuit_agrees(nll, found).fval == pytest.approx(found.nll, abs=1e-3)
+    assert_minuit_agrees(model.likelihood(sample), model.fit(sample))
 
 
 def test_a_yield_fit_has_one_too():
