@@ -23,6 +23,7 @@ import likelihood_kernel
 import memory
 import mixing_fits
 import peer_programs
+import python_calls
 import ranks
 import reading
 import scaling
@@ -53,6 +54,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Report]] = {
     "terms": lambda _: term_kernels.measure(),
     "event": lambda _: single_events.measure(),
     "compile": lambda _: compilation.measure(),
+    "python": lambda _: python_calls.measure(),
     "w3": lambda _: four_bodies.measure(),
     "yields": lambda _: yield_fits.measure(),
     "mixing": lambda options: mixing_fits.measure(options.peers),

@@ -59,7 +59,7 @@ int main(int argc, char** argv) {{
 """
 
 
-def _example_compiler() -> list[str]:
+def example_compiler() -> list[str]:
     """The compiler and the flags of the example, without its launcher and its files."""
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     commands = [shlex.split(entry["command"]) for entry in entries]
@@ -77,7 +77,7 @@ def _cost(compiler: list[str], text: str) -> dict[str, float]:
 
 def measure() -> Report:
     report = Report("Compiling a model")
-    compiler = _example_compiler()
+    compiler = example_compiler()
     for count in TERM_COUNTS:
         report.figures[f"after an edit, {count} terms"] = _cost(compiler, model_source(count, *_RUN))
     alone = [word for word in compiler if word not in ("-DAMP_COMPILED", "-include") and "cmake_pch" not in word]

@@ -25,10 +25,17 @@ target_link_libraries(amp_empty_model PRIVATE amp_entry)
 target_link_options(amp_empty_model PRIVATE LINKER:--undefined=amp_start_model,--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/model.map)
 amp_optimise(amp_empty_model PRIVATE "${AMP_ARCH}")
+target_compile_options(amp_empty_model PRIVATE -pipe -fno-semantic-interposition)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=gold AMP_HAS_GOLD)  # it takes a third of the default linker's time
+target_link_options(amp_empty_model PRIVATE $<$<BOOL:${AMP_HAS_GOLD}>:-fuse-ld=gold>)
 set(record ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/record_command.py ${PROJECT_SOURCE_DIR}/include
            ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(amp_empty_model PROPERTIES CXX_COMPILER_LAUNCHER "${record}" CXX_LINKER_LAUNCHER "${record}"
                                                  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_custom_target(amp_python ALL)
+add_dependencies(amp_python _core amp_empty_model)
 
 set(only_for_python COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY amp DESTINATION . ${only_for_python} PATTERN __pycache__ EXCLUDE)
@@ -44,7 +51,8 @@ foreach(program amp-root amp-parquet amp_program)
   if(NOT TARGET ${program})
     continue()
   endif()
-  set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON EXCLUDE_FROM_ALL OFF)
+  set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(amp_python ${program})
   if(NOT program STREQUAL amp_program)
     install(TARGETS ${program} DESTINATION amp/toolkit ${only_for_python})
   endif()
