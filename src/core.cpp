@@ -1,4 +1,5 @@
 // Part of amp::compiled.
+#include <amp/core/compute_device.ipp>
 #include <amp/core/input_record.ipp>
 #include <amp/core/measurement.ipp>
 #include <amp/core/parameter_table.ipp>

@@ -69,6 +69,7 @@ class column_term {
   /// Those that stand for its floor, if it has one.
   [[nodiscard]] virtual event_source floor_events(const sample& group) const = 0;
 
+  [[nodiscard]] virtual bool suits_a_device() const = 0;
   virtual void add_to(evaluation& total, const term_at& at) const = 0;
   [[nodiscard]] virtual real_matrix gradient_covariance(const term_at& at) const = 0;
   /// As sample_influence::add_to. The point has the Hessian's order.

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -103,6 +105,34 @@ struct mass_ranges {
   }
 };
 
+class device_queue;
+struct resident_columns;
+
+/// A cache's columns on a device. A copy of the cache is made to be changed, and so starts without them.
+class device_copy {
+ public:
+  device_copy() = default;
+  device_copy(const device_copy& /*other*/) {}
+  device_copy& operator=(const device_copy& other) {
+    if (&other != this) queue_ = nullptr;
+    return *this;
+  }
+  ~device_copy() = default;
+
+  /// Several threads may call it.
+  std::shared_ptr<const resident_columns> of(const std::shared_ptr<device_queue>& queue,
+                                             const std::invocable auto& upload) const {
+    const std::scoped_lock lock(mutex_);
+    if (queue_ != queue) std::tie(columns_, queue_) = std::pair(upload(), queue);
+    return columns_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<device_queue> queue_;
+  mutable std::shared_ptr<const resident_columns> columns_;
+};
+
 struct event_cache {
   std::vector<cached_block> blocks;
   weight_totals totals;  ///< Of all the processes' blocks.
@@ -110,6 +140,7 @@ struct event_cache {
   process_group processes = {};  ///< With several, the blocks are the share of one.
   double scale = 1;              ///< The events that each cached one stands for.
   mass_ranges ranges = {};
+  device_copy on_device = {};
 
   /// About so many events, in evenly spaced blocks that stand for all. `offset` chooses which.
   [[nodiscard]] event_cache subsampled(std::size_t events, std::size_t offset) const {

@@ -1,11 +1,4 @@
-// The loop over events. It knows nothing of parameters: it sums over the functions f_c of a basis, and the chain rule
-// is applied to the sums afterwards (quadratic_form.hpp).
-//
-// With the event's weight w, each event has a number u:
-//   for a normalisation   u = w;
-//   for data              u = w a/p, where p = a |M|² + b B is the event's density.
-//
-// With several coherent sums, the M beside a function f_c is that of its own sum.
+// The loop over events on the CPU, for the sums of sum_request.hpp.
 //
 // The next block is fetched while this one is summed from the first-level cache: its real parts during the first loop
 // over the functions, and its imaginary parts during the second, so that the memory is never idle.
@@ -19,9 +12,11 @@
 #include <span>
 #include <vector>
 
+#include <amp/amplitude/device_summer.hpp>
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/interpolated_shapes.hpp>
 #include <amp/amplitude/spin_summer.hpp>
+#include <amp/amplitude/sum_request.hpp>
 #include <amp/amplitude/tiles.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
@@ -30,77 +25,6 @@
 #include <amp/model/model_point.hpp>
 
 namespace amp::detail {
-
-struct event_sums {
-  long double value = 0;     ///< Σ w |M|², or Σ w ln p.
-  double intensity = 0;      ///< From the gradient on: Σ u |M|².
-  complex_vector overlaps;   ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
-  complex_matrix hermitian;  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
-  real_matrix scores;        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c. See sum_request.
-  double purity_score = 0;   ///< With `by_purity`: Σ w t, where t = ∂ ln p/∂ω.
-
-  event_sums& operator+=(const event_sums& other) {
-    value += other.value;
-    intensity += other.intensity;
-    add_scaled(overlaps, 1.0, other.overlaps);
-    hermitian += other.hermitian;
-    scores += other.scores;
-    purity_score += other.purity_score;
-    return *this;
-  }
-
-  /// Makes them the sums over all the processes' events.
-  void add_over(const process_group& processes) {
-    if (processes.is_alone()) return;
-    const auto parts_of = [](std::complex<double>* first, std::size_t count) {
-      return std::span(reinterpret_cast<double*>(first), 2 * count);
-    };
-    const std::array<std::span<double>, 5> parts{
-        std::span(&intensity, 1), std::span(&purity_score, 1), parts_of(overlaps.data(), overlaps.size()),
-        parts_of(hermitian.data(), hermitian.entries().size()), std::span(scores.data(), scores.entries().size())};
-    std::vector<long double> all{value};
-    for (const auto part : parts) all.insert(all.end(), part.begin(), part.end());
-    processes.sum(all);
-    auto next = all.begin();
-    value = *next++;
-    for (const auto part : parts) std::ranges::generate(part, [&] { return static_cast<double>(*next++); });
-  }
-
-  event_sums& operator*=(double factor) {
-    if (factor == 1) return *this;
-    value *= factor;
-    intensity *= factor;
-    purity_score *= factor;
-    for (auto& overlap : overlaps) overlap *= factor;
-    for (auto& entry : std::span(hermitian.data(), hermitian.entries().size())) entry *= factor;
-    for (auto& entry : std::span(scores.data(), scores.entries().size())) entry *= factor;
-    return *this;
-  }
-};
-
-struct density_mix {
-  double signal;               ///< a = ω/⟨|M|²⟩
-  double purity = 1;           ///< ω
-  double background_norm = 1;  ///< 1/⟨B⟩
-
-  [[nodiscard]] double background() const { return (1 - purity) * background_norm; }  ///< b
-};
-
-struct sum_request {
-  const amplitude_basis* basis;
-  const bound_factors* shapes;                         ///< Their order is that of the sums.
-  std::span<const std::complex<double>> coefficients;  ///< The values C_k.
-  std::size_t first_overlap = 0;  ///< No derivative holds the functions before it, such as the reference term.
-  std::optional<density_mix> density = {};  ///< Set for data.
-  bool squared_weights = false;             ///< Weighs the scores by w², for the errors of a weighted fit.
-  /// The scores get one more complex column. Its real part is t = ∂ ln p/∂ω, and its imaginary part is 1.
-  bool by_purity = false;
-  const node_functions* interpolated = nullptr;  ///< It stands in for `shapes` wherever its grid covers the events.
-};
-
-inline sum_request request_at(const model_point& point) {
-  return {&point.expansion->basis, &point.shapes, point.plain_coefficients(), point.expansion->first_differentiated};
-}
 
 /// One thread's share of the loop.
 class event_summer {
@@ -119,9 +43,8 @@ class event_summer {
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
     const bool data = request.density.has_value();
-    const bool coherent = directions_.size() == 1 && !spin_;
     const bool with_scores = hessian && data;
-    const bool own_hermitian = hessian && !(coherent && scores_give_hermitian(request));
+    const bool own_hermitian = hessian && !scores_give_hermitian(request);
     start(request);
     if (own_hermitian) hermitian_.reset(first_order_);
     if (with_scores) score_products_.reset(first_order_ + (request.by_purity ? 1 : 0));
@@ -189,13 +112,16 @@ class event_summer {
     const density_mix mix = request.density.value_or(density_mix{1});
     basis.prepare(block, scratch_);
     const function_columns radial = basis.products().prepared_functions(*request.shapes, block, scratch_.products);
-    spin_summer& chains = spin_.value();
+    spin_summer<pack>& chains = spin_.value();
+    const complex_column* const rotations = basis.spin()->rotation_columns(block).data();
+    const auto coefficient = [&](std::size_t k, double factor) { return broadcast(request.coefficients[k] * factor); };
     for (std::size_t i = 0; i < packs_per_block; ++i) {
       for (const complex_column& ahead : std::span(next.stored, basis.stored_columns())) {
         ahead.re.prefetch(i);
         ahead.im.prefetch(i);
       }
-      const pack m2 = chains.intensity(request.coefficients, radial, block, i);
+      const auto radial_at = [=](std::size_t r) { return radial[r]->load(i); };
+      const pack m2 = chains.intensity(coefficient, radial_at, [=](std::size_t c) { return rotations[c].load(i); });
       const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i);
       density_.store(i, p);
       if (overlaps_.empty()) continue;
@@ -204,22 +130,17 @@ class event_summer {
       u_.store(i, slope * weight);
       intensity_ += slope * weight * m2;
       if (!hessian) {
-        chains.pass_back(slope * weight, order, radial, i,
+        chains.pass_back(slope * weight, order, radial_at,
                          [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
         continue;
       }
       for (std::size_t c = 0; c < first_order_; ++c) scores_[c].store(i, 0.0);
-      chains.pass_back(slope, order, radial, i, [&](std::size_t c, const complex<pack>& z) {
+      chains.pass_back(slope, order, radial_at, [&](std::size_t c, const complex<pack>& z) {
         overlaps_[c] += z * weight;
         if (c < first_order_) scores_[c].store(i, scores_[c].load(i) + z);
       });
     }
     return hessian ? basis.expanded(order, radial, block, scratch_) : function_columns{};
-  }
-
-  /// Without background, |M|² a/p = 1, and the Hermitian sum follows from the scores.
-  static bool scores_give_hermitian(const sum_request& request) {
-    return request.density && request.density->purity == 1 && !request.squared_weights && !request.by_purity;
   }
 
   static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,
@@ -376,7 +297,7 @@ class event_summer {
   std::vector<complex_column> directions_;  // (a/p) conj(M) of each coherent sum
   amplitude_basis::workspace scratch_;
   shape_interpolator interpolator_;
-  std::optional<spin_summer> spin_;
+  std::optional<spin_summer<pack>> spin_;
   amplitude_terms terms_;
   bool keeps_directions_ = false;
   std::size_t first_order_;
@@ -400,10 +321,12 @@ inline std::vector<std::span<const cached_block>> runs_of(const event_cache& cac
   return runs;
 }
 
-/// The loop on a team of threads. The bases of its requests must outlive it.
+/// The loop on a team of threads, or on a device. The bases of its requests must outlive it.
 class parallel_summer {
  public:
   explicit parallel_summer(std::size_t threads) : team_(threads) {}
+
+  device_summer on_device;
 
   [[nodiscard]] thread_team& team() { return team_; }
 
@@ -417,6 +340,7 @@ class parallel_summer {
   event_sums own_sum(sum_request request, const event_cache& cache) {
     if (request.interpolated != nullptr && !request.interpolated->grid->covers(cache.ranges))
       request.interpolated = nullptr;
+    if (on_device.takes(request, cache)) return std::move(on_device.sum(request, cache, team_) *= cache.scale);
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);

@@ -22,6 +22,7 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
 }
 
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options) {
+  if (options.device && !function.is_on_device()) function.use(options.device);
   return detail::result_at(detail::minimise(function, options), function.model(), function, options);
 }
 
@@ -29,7 +30,8 @@ AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samp
   model.check_masses();
   const std::vector<std::string> notes = detail::ensure_reference(model);
   detail::restrict_ranges(model);
-  likelihood function(model, samples, {.threads = options.threads, .processes = options.processes});
+  likelihood function(model, samples,
+                      {.threads = options.threads, .processes = options.processes, .device = options.device});
   fit_result result = fit(function, options);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   return result;

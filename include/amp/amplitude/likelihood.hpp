@@ -43,6 +43,7 @@ struct likelihood_options {
   bool compress = true;     ///< False evaluates floating shapes at every event of every step.
   /// Each keeps a share of the events. They must then make the same calls in the same order, from one thread each.
   process_group processes = {};
+  compute_device device = {};  ///< Where the sums over events are made.
 };
 
 /// A function of the model's floating parameters; the others keep their values. `copy` gives another that shares its
@@ -68,6 +69,11 @@ class likelihood final : public fit_function {
   [[nodiscard]] AMP_INLINE bool has_weighted_data() const override;
   /// Whether the floating shapes of any sample are interpolated.
   [[nodiscard]] AMP_INLINE bool is_compressed() const;
+
+  /// From now on the sums over events are made there, in copies too. They are compared with the CPU's now, and in each
+  /// `confirm`. Throws an input_error if they differ, or if a device cannot make them.
+  AMP_INLINE void use(const compute_device& device);
+  [[nodiscard]] AMP_INLINE bool is_on_device() const override;
 
   /// How each sample is normalised now, in words.
   [[nodiscard]] AMP_INLINE std::vector<std::string> normalisations() const;
@@ -126,6 +132,7 @@ class likelihood final : public fit_function {
  private:
   struct state;
   AMP_INLINE explicit likelihood(std::unique_ptr<state> ready);
+  AMP_INLINE void check_device(const real_vector& x) const;
 
   std::unique_ptr<state> state_;
 };

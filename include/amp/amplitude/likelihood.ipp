@@ -9,6 +9,7 @@
 
 #include <amp/amplitude/amplitude_starts.hpp>
 #include <amp/amplitude/density_wall.hpp>
+#include <amp/amplitude/device_check.hpp>
 #include <amp/amplitude/gauge.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
@@ -341,6 +342,33 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
   state_->refuse_exchanged_flavours();
   while (!likelihood::confirm(start())) {
   }
+  use(options.device);
+}
+
+AMP_INLINE void likelihood::use(const compute_device& device) {
+  for (const detail::sample_term& term : state_->samples) {
+    if (const char* what = device ? term.beyond_a_device(state_->views[term.view]->expansion.basis) : nullptr)
+      throw input_error(fmt::format("a device cannot sum {}; leave --device out", what));
+  }
+  state_->summer.on_device.device = device;
+  check_device(start());
+}
+
+AMP_INLINE bool likelihood::is_on_device() const { return static_cast<bool>(state_->summer.on_device.device); }
+
+/// Each evaluation has a copy of its own, since one may adapt a grid.
+AMP_INLINE void likelihood::check_device(const real_vector& x) const {
+  using enum derivative_order;
+  if (!likelihood::is_on_device()) return;
+  likelihood on_cpu = copy(likelihood::threads());
+  on_cpu.state_->summer.on_device.device = {};
+  const evaluation expected = on_cpu.evaluate(x, hessian);
+  for (const derivative_order order : {value, gradient, hessian}) {
+    const std::string fault = detail::disagreement(copy(1).evaluate(x, order), expected, likelihood::data_weight());
+    if (!fault.empty())
+      throw input_error(fmt::format("the device {} gives wrong sums: {}; leave --device out",
+                                    state_->summer.on_device.device.queue()->name(), fault));
+  }
 }
 
 AMP_INLINE likelihood::likelihood(std::unique_ptr<state> ready) : state_(std::move(ready)) {}
@@ -350,7 +378,12 @@ AMP_INLINE likelihood::~likelihood() = default;
 
 AMP_INLINE const amplitude_model& likelihood::model() const { return state_->model; }
 
-AMP_INLINE std::vector<std::string> likelihood::notes() const { return state_->notes; }
+AMP_INLINE std::vector<std::string> likelihood::notes() const {
+  std::vector<std::string> all = state_->notes;
+  if (const auto& queue = state_->summer.on_device.device.queue())
+    all.push_back("the sums over events are made on " + queue->name() + ", and checked against the CPU's");
+  return all;
+}
 
 AMP_INLINE std::vector<sample_summary> likelihood::samples() const {
   std::vector<sample_summary> all = state_->summaries;
@@ -516,6 +549,7 @@ AMP_INLINE bool likelihood::settles() {
 }
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
+  check_device(x);
   if (!processes().any(is_compressed())) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
@@ -557,6 +591,7 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   other->summaries = state_->summaries;
   other->kept = state_->kept;
   other->held = state_->held;
+  other->summer.on_device = state_->summer.on_device;
   return likelihood(std::move(other));
 }
 
@@ -604,6 +639,7 @@ AMP_INLINE std::optional<likelihood> likelihood::with_fewer_terms(const amplitud
   auto other = std::make_unique<state>(fewer, threads, processes());
   other->views.resize(state_->views.size());
   other->notes = state_->notes;
+  other->summer.on_device.device = state_->summer.on_device.device;
   other->summaries = state_->summaries;
   for (std::size_t k = 0; const sample_term& term : state_->samples) {
     auto& view = other->views[term.view];
@@ -630,6 +666,8 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
   likelihood rough = copy(1);
   rough.state_->samples = std::move(fewer);
   rough.state_->held = model().values();
+  constexpr std::size_t worth_a_launch = 100'000;
+  if (events < worth_a_launch) rough.state_->summer.on_device.device = {};
   return std::make_unique<likelihood>(std::move(rough));
 }
 
@@ -663,6 +701,7 @@ AMP_INLINE likelihood likelihood::with_shapes_fixed(const real_vector& x) const 
     other->views.push_back(view->is_fixed ? view
                                           : std::make_shared<const detail::model_view>(fixed_at_x(view->model), false));
   other->samples = state_->samples;
+  other->summer.on_device.device = state_->summer.on_device.device;
   const auto fix_shapes = [&](detail::sample_term& side) {
     const detail::model_point& point = at[side];
     const detail::amplitude_basis& basis = point.expansion->basis;

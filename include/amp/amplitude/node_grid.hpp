@@ -27,6 +27,8 @@ struct grid_vector {
 
 class node_grid {
  public:
+  static constexpr std::size_t most_panels = 400;  ///< Of one mass.
+
   /// The floating pieces that have one K, one mass and one coherent sum, as the shares of a K-matrix do.
   struct group {
     const amplitude_basis::piece* piece;  ///< The first of them.
@@ -136,7 +138,6 @@ class node_grid {
 
  private:
   static constexpr int most_halvings = 44;  // at a cusp each gains only a factor 2
-  static constexpr std::size_t most_panels = 400;
 
   explicit node_grid(const amplitude_basis& basis) : basis_(&basis) {}
 

@@ -54,6 +54,7 @@ class normalisation {
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
   [[nodiscard]] bool is_compressed() const { return grid_ || snapshots_; }
+  [[nodiscard]] bool has_grid() const { return grid_ != nullptr; }
   /// Whether a table of snapshots gives at least an estimate near the shapes of the last sums.
   [[nodiscard]] bool is_near_snapshots() const { return snapshots_ && snapshot_error_ < snapshot_table::roughest; }
 

@@ -145,6 +145,11 @@ class panel_set {
 
   [[nodiscard]] std::size_t size() const { return edges_.size() - 1; }
   [[nodiscard]] std::size_t nodes() const { return size() * panel_nodes; }
+  [[nodiscard]] double s_min() const { return s_min_; }
+  /// t² over s − s_min, just so small that t < 1.
+  [[nodiscard]] double scale() const { return (1 - 1e-15) / (s_max_ - s_min_); }
+  /// In t.
+  [[nodiscard]] const std::vector<double>& edges() const { return edges_; }
   [[nodiscard]] bool covers(double low, double high) const { return low >= s_min_ && high <= s_max_; }
 
   [[nodiscard]] double s_of_node(std::size_t node) const {
@@ -155,9 +160,9 @@ class panel_set {
 
   /// It must cover them.
   void locate(const column& s, panel_positions& positions) const {
-    column t;                                            // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const pack scale = (1 - 1e-15) / (s_max_ - s_min_);  // so that t < 1
-    for (std::size_t i = 0; i < packs_per_block; ++i) t.store(i, sqrt((s.load(i) - s_min_) * scale));
+    column t;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const pack stretch = scale();
+    for (std::size_t i = 0; i < packs_per_block; ++i) t.store(i, sqrt((s.load(i) - s_min_) * stretch));
     const std::uint16_t* first = first_in_bin_.data();
     const panel_map* maps = maps_.data();
     const Eigen::Array4d odd(0, 1, 0, 1);

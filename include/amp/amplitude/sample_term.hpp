@@ -145,6 +145,19 @@ struct sample_term {
   /// Whether the data's floating shapes are evaluated at each event, and not interpolated.
   [[nodiscard]] bool takes_exact_shapes() const { return !tag.empty() || columns; }
 
+  /// What it has that no device sums, or null.
+  [[nodiscard]] const char* beyond_a_device(const amplitude_basis& basis) const {
+    if (!tag.empty()) return "pairs whose two decays are both resolved";
+    if (columns && !columns->suits_a_device()) return "a shape in a further column, such as a mass peak";
+    if (!basis.has_floating_shapes()) return nullptr;
+    if (basis.spin() != nullptr) return "floating lineshapes of a model with helicities";
+    if (columns) return "floating lineshapes beside decay times or yields";
+    // A process without events has no grid, and needs none.
+    return norm.has_grid() || data->blocks.empty()
+               ? nullptr
+               : "floating shapes that are not interpolated, such as those that depend on more than one mass";
+  }
+
   /// Whether it is of pairs whose two decays have the same background.
   [[nodiscard]] bool has_estimate_on_both_sides() const { return !tag.empty() && tag[0].has_background_column; }
 

@@ -1,5 +1,5 @@
-// The amplitudes of a helicity model on a pack of events, and the way back to its functions. Lineshapes are summed
-// first within each angular function, and spin_circuit.hpp does the rest:
+// The amplitudes of a helicity model on a pack of events or on symbols, and the way back to its functions. Lineshapes
+// are summed first within each angular function, and spin_circuit.hpp does the rest:
 //
 //   G_u = Σ C_k R_k,   and back   Σ_s conj(M_s) f_c(s) = Σ B_u R_c.
 #pragma once
@@ -17,6 +17,7 @@
 namespace amp::detail {
 
 /// One for each thread. The basis outlives it.
+template <real_number Real>
 class spin_summer {
  public:
   explicit spin_summer(const amplitude_basis& basis)
@@ -35,34 +36,34 @@ class spin_summer {
     std::ranges::sort(forward_, {}, [](const link& each) { return std::tuple(each.slot, each.function, each.radial); });
   }
 
-  /// |M|² for pack i.
-  pack intensity(complex_span coefficients, function_columns radial, const stored_block& block, std::size_t i) {
-    complex<pack>* const slots = slots_.data();
-    const complex_column* const rotations = basis_->rotation_columns(block).data();
-    circuit_->algebra.fill_inputs([=](std::size_t c) { return rotations[c].load(i); }, slots);
+  /// |M|². coefficient(k, factor) gives factor · C_k, and the others an event's radial functions and rotation columns.
+  Real intensity(const std::invocable<std::size_t, double> auto& coefficient,
+                 const std::invocable<std::size_t> auto& radial, const std::invocable<std::size_t> auto& rotation) {
+    complex<Real>* const slots = slots_.data();
+    circuit_->algebra.fill_inputs(rotation, slots);
     for (auto next = forward_.cbegin(), end = forward_.cend(); next != end;) {
       const std::uint32_t slot = next->slot;
-      complex<pack> sum = 0.0;
+      complex<Real> sum = 0.0;
       for (; next != end && next->slot == slot; ++next)
-        sum = multiply_add(broadcast(coefficients[next->function] * next->factor), radial[next->radial]->load(i), sum);
+        sum = multiply_add(coefficient(next->function, next->factor), radial(next->radial), sum);
       slots[slot] = sum;
     }
     circuit_->algebra.program.run(slots, 0, turn_);
-    pack total = 0.0;
+    Real total = 0.0;
     for (const auto& [given, returned] : circuit_->amplitudes)
       total += norm(slots[returned.slot]) * square(returned.factor);
     return total;
   }
 
   /// After that, calls add(c, z) with parts of scale · Σ_s conj(M_s) f_c(s), for the functions up to this order.
-  void pass_back(const pack& scale, derivative_order order, function_columns radial, std::size_t i,
-                 const std::invocable<std::size_t, complex<pack>> auto& add) {
-    complex<pack>* const slots = slots_.data();
+  void pass_back(const Real& scale, derivative_order order, const std::invocable<std::size_t> auto& radial,
+                 const std::invocable<std::size_t, complex<Real>> auto& add) {
+    complex<Real>* const slots = slots_.data();
     for (const auto& [given, returned] : circuit_->amplitudes)
       slots[given.slot] = conj(slots[returned.slot]) * (scale * returned.factor);
     circuit_->algebra.program.run(slots, turn_);
     for (const link& each : std::span(backward_).first(basis_->summands(order).size()))
-      add(each.function, slots[each.slot] * each.factor * radial[each.radial]->load(i));
+      add(each.function, slots[each.slot] * each.factor * radial(each.radial));
   }
 
  private:
@@ -77,7 +78,7 @@ class spin_summer {
   const spin_basis* basis_;
   const spin_circuit* circuit_;
   std::size_t turn_;  // the first step of the way back
-  std::vector<complex<pack>> slots_;
+  std::vector<complex<Real>> slots_;
   std::vector<link> forward_;  // by rising slot
   std::vector<link> backward_;
 };

@@ -61,8 +61,10 @@ inline void run_phases(session& run, const analysis_setup& setup) {
 
 inline void run_bench(session& run) {
   const auto& own = static_cast<const amplitude_problem&>(*run.model);
-  finish_with(run, {.benchmark = benchmark(own.model(), own.samples(),
-                                           {.threads = run.given.threads, .processes = run.given.processes})});
+  finish_with(run,
+              {.benchmark = benchmark(
+                   own.model(), own.samples(),
+                   {.threads = run.given.threads, .processes = run.given.processes, .device = run.options.device})});
 }
 
 /// Plain text is written as the events go by.

@@ -61,13 +61,15 @@ AMP_INLINE void amplitude_problem::load(std::size_t threads) {
 }
 
 AMP_INLINE std::unique_ptr<fit_function> amplitude_problem::function(const fit_options& options) const {
-  if (!toy_data_.empty()) return std::make_unique<likelihood>(toys_->likelihood_of(model(), toy_data_));
+  const auto on_device = [&](likelihood made) {
+    made.use(options.device);
+    return std::make_unique<likelihood>(std::move(made));
+  };
+  if (!toy_data_.empty()) return on_device(toys_->likelihood_of(model(), toy_data_));
   if (nominal_ && options.processes.is_alone()) {
-    if (auto known = nominal_->of(model(), ready_, options.threads))
-      return std::make_unique<likelihood>(*std::move(known));
+    if (auto known = nominal_->of(model(), ready_, options.threads)) return on_device(*std::move(known));
   }
-  return std::make_unique<likelihood>(model(), ready_,
-                                      likelihood_options{.threads = options.threads, .processes = options.processes});
+  return on_device({model(), ready_, {.threads = options.threads, .processes = options.processes}});
 }
 
 AMP_INLINE std::string amplitude_problem::description() const { return describe(model()); }

@@ -215,7 +215,10 @@ inline std::vector<command> commands_of(const frontend& kind) {
            {},
            run_systematics},
           {"analyse", "The fit, its goodness, significances, systematic errors and toys",
-           study({"significance", "further significances", "variations", "toys"}), analyse_options_of, run_analyse}});
+           study({"significance", "further significances", "variations", "toys"}), analyse_options_of, run_analyse},
+          {"devices", "List the devices that can make the sums over events", {}, {}, [](session& run) {
+             run.output.say(devices_text());
+           }}});
   return all;
 }
 

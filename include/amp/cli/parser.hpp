@@ -80,6 +80,8 @@ inline void add_common_options(const option_list& add, const command_traits& tra
   add.ordered("Model", "--without", "TERM", "Switch a term or a group off");
   add.ordered("Model", "--blind", "NAME=SCALE", "Hide a parameter by an offset of about this size");
   add_phrase(add);
+  if (traits.data != data_use::none)
+    add.text("--device", add.to.device, "cpu|opencl[:N]", "Where the sums over events are made; see `devices`");
   if (traits.fits) add.count("--starts", add.to.starts, 1, 1e6, "The number of starts of each fit");
   if (traits.fits && traits.data == data_use::required) {
     add.flag("--asymmetric", add.to.asymmetric,

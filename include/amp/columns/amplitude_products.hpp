@@ -22,23 +22,53 @@ inline std::vector<std::size_t> amplitude_parameters(const model_expansion& expa
   return all;
 }
 
+/// A part is one flavour of a coherent sum. Amplitude a is that of part a % parts, in spin state a / parts.
+struct flavour_parts {
+  std::size_t flavours;
+  std::vector<std::vector<std::size_t>> members;  ///< The functions of each part, up to the first order.
+  std::vector<std::size_t> part_of;               ///< By function.
+
+  flavour_parts(const model_expansion& expansion, std::size_t products)
+      : flavours(products == 1 ? 1 : 2), members(flavours * expansion.basis.coherent_sums()) {
+    const amplitude_basis& basis = expansion.basis;
+    for (std::size_t c = 0; c < basis.layout().size(derivative_order::gradient); ++c) {
+      const bool is_other = flavours == 2 && expansion.is_other_flavour[basis.layout().entries[c].quantity];
+      members[part_of.emplace_back(flavours * basis.sum_of(c) + (is_other ? 1 : 0))].push_back(c);
+    }
+  }
+
+  /// The d for which Σ_k adjoint(k) δproduct_k = 2 Re(d δM), where amplitude a changes by δM.
+  [[nodiscard]] auto direction(std::size_t a, const std::invocable<std::size_t> auto& amplitude,
+                               const std::invocable<std::size_t> auto& adjoint) const {
+    const auto own = conj(amplitude(a)) * adjoint(a % flavours);
+    if (flavours == 1) return own;
+    return multiply_add(complex(0.5 * adjoint(2), (a % 2 == 0 ? 0.5 : -0.5) * adjoint(3)), conj(amplitude(a ^ 1U)),
+                        own);
+  }
+
+  /// Calls add(k, δproduct_k) for this change of amplitude a. The products are half of what all amplitudes do with
+  /// themselves as the changes.
+  template <real_number Real>
+  void for_each_change(std::size_t a, const std::invocable<std::size_t> auto& amplitude, const complex<Real>& change,
+                       const std::invocable<std::size_t, Real> auto& add) const {
+    add(a % flavours, 2.0 * (conj(change) * amplitude(a)).re);
+    if (flavours == 1) return;
+    const complex<Real> crossed = conj(change) * amplitude(a ^ 1U);
+    add(2, crossed.re);
+    add(3, a % 2 == 0 ? crossed.im : -crossed.im);
+  }
+};
+
 /// One for each thread. The calls are of the block of the last `evaluate`.
 class amplitude_products {
  public:
   amplitude_products(const model_point& point, std::size_t count)
       : point_(&point),
         basis_(&point.expansion->basis),
-        flavours_(count == 1 ? 1 : 2),
+        parts_(*point.expansion, count),
         scratch_(*basis_),
         products_(count),
-        members_(flavours_ * basis_->coherent_sums()),
-        amplitudes_(members_.size() * basis_->states()) {
-    const auto& entries = basis_->layout().entries;
-    for (std::size_t c = 0; c < basis_->layout().size(derivative_order::gradient); ++c) {
-      const bool is_other = flavours_ == 2 && point.expansion->is_other_flavour[entries[c].quantity];
-      members_[part_of_.emplace_back(flavours_ * basis_->sum_of(c) + (is_other ? 1 : 0))].push_back(c);
-    }
-  }
+        amplitudes_(parts_.members.size() * basis_->states()) {}
 
   /// It fetches the `next` block meanwhile.
   [[gnu::flatten]] std::span<const column> evaluate(const cached_block& block, const cached_block& next) {
@@ -49,10 +79,10 @@ class amplitude_products {
     for (std::size_t a = 0; a < amplitudes_.size(); ++a) {
       for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
         complex_tile m{};
-        for (const std::size_t k : members_[a % members_.size()]) {
+        for (const std::size_t k : parts_.members[a % parts_.members.size()]) {
           if (k >= coefficients.size()) break;
           fetch_ahead();
-          add_to_tile(m, coefficients[k], functions_[k][a / members_.size()], i);
+          add_to_tile(m, coefficients[k], functions_[k][a / parts_.members.size()], i);
         }
 #pragma GCC unroll 8
         for (std::size_t t = 0; t < tile_size; ++t) amplitudes_[a].store(i + t, m[t]);
@@ -63,22 +93,20 @@ class amplitude_products {
     return products_;
   }
 
-  /// Adds Σ_events d f_c, where Σ_k adjoint_k δproduct_k = 2 Re(d δM): the overlaps of event_sums.hpp.
+  /// Adds Σ_events d f_c, with the directions d: the overlaps of sum_request.hpp.
   [[gnu::flatten]] void add_overlaps(std::span<const column* const> adjoints, std::span<complex<pack>> overlaps) {
     for (std::size_t a = 0; a < amplitudes_.size(); ++a) {
       for (std::size_t i = 0; i < packs_per_block; i += tile_size) {
         complex_tile d;  // NOLINT(cppcoreguidelines-pro-type-member-init)
 #pragma GCC unroll 8
         for (std::size_t t = 0; t < tile_size; ++t) {
-          d[t] = conj(amplitudes_[a].load(i + t)) * adjoints[a % flavours_]->load(i + t);
-          if (flavours_ == 1) continue;
-          const complex<pack> crossed(0.5 * adjoints[2]->load(i + t),
-                                      (a % 2 == 0 ? 0.5 : -0.5) * adjoints[3]->load(i + t));
-          d[t] = multiply_add(crossed, conj(amplitudes_[a ^ 1U].load(i + t)), d[t]);
+          d[t] = parts_.direction(
+              a, [&](std::size_t b) { return amplitudes_[b].load(i + t); },
+              [&](std::size_t k) { return adjoints[k]->load(i + t); });
         }
-        for (const std::size_t c : members_[a % members_.size()]) {
+        for (const std::size_t c : parts_.members[a % parts_.members.size()]) {
           fetch_ahead();
-          add_overlap(overlaps[c], d, functions_[c][a / members_.size()], i);
+          add_overlap(overlaps[c], d, functions_[c][a / parts_.members.size()], i);
         }
       }
     }
@@ -98,25 +126,19 @@ class amplitude_products {
       for (std::size_t state = 0; state < basis_->states(); ++state) {
         complex_column change;  // NOLINT(cppcoreguidelines-pro-type-member-init)
         for (std::size_t i = 0; i < packs_per_block; ++i) change.store(i, factor * functions_[function][state].load(i));
-        add_changes(state * members_.size() + part_of_[function], change, 1, own);
+        add_changes(state * parts_.members.size() + parts_.part_of[function], change, 1, own);
       }
     }
     return slopes_;
   }
 
  private:
-  /// Adds `share` times what this change of amplitude a does to the products. They are half of what all amplitudes do
-  /// with themselves as the changes.
+  /// Adds `share` times what this change of amplitude a does to the products.
   void add_changes(std::size_t a, const complex_column& change, double share, column* products) const {
-    const auto add = [&](std::size_t k, std::size_t i, pack more) {
-      products[k].store(i, products[k].load(i) + share * more);
-    };
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      add(a % flavours_, i, 2.0 * real_overlap(amplitudes_[a].load(i), change.load(i)));
-      if (flavours_ == 1) continue;
-      const complex<pack> crossed = conj(change.load(i)) * amplitudes_[a ^ 1U].load(i);
-      add(2, i, crossed.re);
-      add(3, i, a % 2 == 0 ? crossed.im : -crossed.im);
+      parts_.for_each_change(
+          a, [&](std::size_t b) { return amplitudes_[b].load(i); }, change.load(i),
+          [&](std::size_t k, pack more) { products[k].store(i, products[k].load(i) + share * more); });
     }
   }
 
@@ -130,13 +152,11 @@ class amplitude_products {
 
   const model_point* point_;
   const amplitude_basis* basis_;
-  std::size_t flavours_;
+  flavour_parts parts_;
   amplitude_basis::workspace scratch_;
   function_columns functions_;
   std::vector<column> products_;
-  std::vector<std::vector<std::size_t>> members_;  // the functions of each part: a flavour of a coherent sum
-  std::vector<std::size_t> part_of_;               // by function
-  std::vector<complex_column> amplitudes_;         // of each part, for one spin state after another
+  std::vector<complex_column> amplitudes_;
   std::vector<column> slopes_;
   std::span<const complex_column> ahead_;
   std::size_t fetched_ = 0;  // packs of its first column

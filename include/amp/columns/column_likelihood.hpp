@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <amp/amplitude/estimate_influence.hpp>
-#include <amp/columns/column_sums.hpp>
+#include <amp/columns/column_pass.hpp>
 #include <amp/columns/estimate_columns.hpp>
 #include <amp/columns/template_influence.hpp>
 #include <amp/yields/shape_walls.hpp>
@@ -55,6 +55,8 @@ class column_likelihood final : public column_term {
     return density_.floor ? density_.floor->companions(group) : event_source{};
   }
 
+  [[nodiscard]] bool suits_a_device() const override { return density_.graph.suits_a_device(); }
+
   void add_to(evaluation& total, const term_at& at) const override {
     const std::vector<quadratic_form> norms = norms_at(at);
     quantity_values values = values_at(at, norms, false);
@@ -62,7 +64,7 @@ class column_likelihood final : public column_term {
                                     at.point.expansion->floating.size());
     evaluation own = evaluation::zero(request.chain.cols(), request.order());
     at.term.for_each_fitted([&](const event_cache& events, double scale) {
-      if (scale != 0) add_sum(own, request, events, scale, at.summer.team());
+      if (scale != 0) add_sum(own, request, events, scale, at.summer.team(), &at.summer.on_device);
     });
     const jet& addend = values(addend_);
     own.value += addend.value;
@@ -81,7 +83,7 @@ class column_likelihood final : public column_term {
                                     at.point.expansion->floating.size(), second_order::squared_scores);
     if (has_floor(at.term)) return with_companions(request, at.term);
     evaluation own = evaluation::zero(request.chain.cols(), request.order());
-    add_sum(own, request, *at.term.data, 1, at.summer.team());
+    add_sum(own, request, *at.term.data, 1, at.summer.team(), &at.summer.on_device);
     return own.information;
   }
 

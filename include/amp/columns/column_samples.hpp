@@ -230,7 +230,7 @@ inline resolved_tag summed_over_times(const column_plan& plan, const sample& gro
   quantity_values values = plan.values_at(model, model.values(), {}, derivative_order::gradient);
   for (std::size_t k = 0; k < 4; ++k) values.define(density.means[k], {sums[k], {k}, {1}});
   const bound_graph bound(density.graph, values, false);
-  graph_evaluator evaluator(bound);
+  graph_evaluator<> evaluator(bound);
   for_each_evaluated(bound, *group.data.loaded, evaluator, [&](const event_block& block, std::size_t first) {
     column seed{};
     for (std::size_t lane = 0; lane < block.size; ++lane)

@@ -80,6 +80,65 @@ struct column_sums {
   }
 };
 
+/// What the Hessian needs of a graph beside the scores' products. `slopes` are those of amplitude_products.
+template <column_or_symbol Column>
+class density_derivatives {
+ public:
+  explicit density_derivatives(const column_request_at& request)
+      : request_(&request),
+        bound_(&request.bound),
+        curvatures_(bound_->variables() * bound_->variables()),
+        crossed_(request.scalars() * request.amplitude_indices.size()) {}
+
+  /// Adds s to score(r), for each row of the request's chain. `inverse` is 1/p.
+  void fill_scores(graph_evaluator<Column>& graph, const Column& inverse, std::span<const Column> slopes,
+                   const std::invocable<std::size_t> auto& score) const {
+    const std::size_t products = bound_->products;
+    graph.find_slopes();
+    for (const std::size_t v : bound_->variables_of[request_->root]) {
+      Column own{};
+      add_product(v < products ? own : score(v - products), 1, inverse, graph.slope(request_->root, v));
+      for (std::size_t j = 0; v < products && j < request_->amplitude_indices.size(); ++j)
+        add_product(score(request_->scalars() + j), 1, own, slopes[j * products + v]);
+    }
+  }
+
+  /// After that, and the sweep backwards.
+  void add_curvatures(const graph_evaluator<Column>& graph, std::span<const Column> slopes) {
+    const std::size_t products = bound_->products;
+    mixed_.assign(products * bound_->variables(), Column{});
+    graph.add_curvatures(curvatures_, mixed_);
+    for (std::size_t j = 0, entry = 0; j < request_->amplitude_indices.size(); ++j) {
+      for (std::size_t v = products; v < bound_->variables(); ++v, ++entry) {
+        for (std::size_t k = 0; k < products; ++k)
+          crossed_[entry] += pack_product(mixed_[k * bound_->variables() + v], slopes[j * products + k]);
+      }
+    }
+  }
+
+  /// Of column_sums, in the row of a scalar.
+  [[nodiscard]] const sum_over_events<Column>& curvature(std::size_t r, std::size_t c) const {
+    const std::size_t scalars = request_->scalars();
+    return c < scalars ? curvatures_[(bound_->products + r) * bound_->variables() + bound_->products + c]
+                       : crossed_[(c - scalars) * scalars + r];
+  }
+
+  /// Σ adjoint_k product_k is a sum over the flavour_mixtures, with these weights.
+  [[nodiscard]] Column mixture_weight(const graph_evaluator<Column>& graph, std::size_t k) const {
+    Column weight = graph.adjoint(bound_->leaves[k]);
+    for (std::size_t other = 2; k < 2 && other < bound_->products; ++other)
+      add_product(weight, -0.5, graph.adjoint(bound_->leaves[other]), graph.value(0));
+    return weight;
+  }
+
+ private:
+  const column_request_at* request_;
+  const bound_graph* bound_;
+  std::vector<sum_over_events<Column>> curvatures_;
+  std::vector<sum_over_events<Column>> crossed_;  // by an amplitude's parameter and a scalar
+  std::vector<Column> mixed_;
+};
+
 /// One for each thread.
 class column_summer {
  public:
@@ -113,6 +172,7 @@ class column_summer {
 
   /// ∂ ln p by each parameter.
   std::vector<column> by_parameter(const cached_block& block) {
+    if (!second_) second_.emplace(*request_);
     graph_.forward(block.inputs, products_.evaluate(block, block));
     find_scores();
     std::vector<column> all(request_->chain.cols());
@@ -134,8 +194,7 @@ class column_summer {
                      0.0);
     if (request_->order() != derivative_order::hessian) return;
     gram_.reset((request_->chain.rows() + 1) / 2);
-    curvatures_.assign(bound.variables() * bound.variables(), 0.0);
-    crossed_.assign(request_->scalars() * request_->amplitude_indices.size(), 0.0);
+    second_.emplace(*request_);
     weights_.resize(request_->mixtures.size() * blocks.size());
   }
 
@@ -148,7 +207,6 @@ class column_summer {
 
   /// Two real columns share a complex one, for the gram_sum.
   void find_scores() {
-    const bound_graph& bound = request_->bound;
     const std::size_t count = request_->chain.rows();
     scores_.assign((count + 1) / 2, complex_column{});
     const auto score = [&](std::size_t r) -> column& { return r % 2 == 0 ? scores_[r / 2].re : scores_[r / 2].im; };
@@ -156,18 +214,11 @@ class column_summer {
     for (std::size_t r = 0; r < count; ++r) score_columns_[r] = &score(r);
     column inverse;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (std::size_t i = 0; i < packs_per_block; ++i) inverse.store(i, 1.0 / graph_.value(request_->root).load(i));
-    graph_.find_slopes();
     slopes_ = products_.slopes(request_->amplitude_indices);
-    for (const std::size_t v : bound.variables_of[request_->root]) {
-      column own{};
-      add_product(v < bound.products ? own : score(v - bound.products), 1, inverse, graph_.slope(request_->root, v));
-      for (std::size_t j = 0; v < bound.products && j < request_->amplitude_indices.size(); ++j)
-        add_product(score(request_->scalars() + j), 1, own, slopes_[j * bound.products + v]);
-    }
+    second_.value().fill_scores(graph_, inverse, slopes_, score);
   }
 
   [[gnu::flatten]] void add_second_order(const cached_block& block, std::size_t place) {
-    const bound_graph& bound = request_->bound;
     find_scores();
     const bool is_squared = request_->wanted == second_order::squared_scores;
     column squares{};
@@ -175,35 +226,19 @@ class column_summer {
     const auto pairs = mapped(scores_, [](const complex_column& each) { return &each; });
     if (!pairs.empty()) gram_.add(pairs, is_squared && block.weight != nullptr ? &squares : block.weight);
     if (is_squared) return;
-    mixed_.assign(bound.products * bound.variables(), column{});
-    graph_.add_curvatures(curvatures_, mixed_);
-    for (std::size_t j = 0, entry = 0; j < request_->amplitude_indices.size(); ++j) {
-      for (std::size_t v = bound.products; v < bound.variables(); ++v, ++entry) {
-        for (std::size_t k = 0; k < bound.products; ++k)
-          crossed_[entry] += pack_product(mixed_[k * bound.variables() + v], slopes_[j * bound.products + k]);
-      }
-    }
-    // Σ u_k product_k, as a sum over the flavour_mixtures.
-    for (std::size_t k = 0; k < request_->mixtures.size(); ++k) {
-      column& weight = weights_[place * request_->mixtures.size() + k] = *adjoints_[k];
-      for (std::size_t other = 2; k < 2 && other < adjoints_.size(); ++other)
-        add_product(weight, -0.5, *adjoints_[other], graph_.value(0));
-    }
+    second_.value().add_curvatures(graph_, slopes_);
+    for (std::size_t k = 0; k < request_->mixtures.size(); ++k)
+      weights_[place * request_->mixtures.size() + k] = second_.value().mixture_weight(graph_, k);
   }
 
   void finish_second_order(column_sums& sums, std::span<const cached_block> blocks) {
-    const bound_graph& bound = request_->bound;
     const std::size_t count = request_->chain.rows();
-    const std::size_t scalars = request_->scalars();
     const real_matrix gram = gram_.total();
     sums.scores = sums.curvature = real_matrix(count, count);
     for (std::size_t c = 0; c < count; ++c) {
       std::ranges::copy(gram.col(c).first(count), sums.scores.col(c).begin());
-      for (std::size_t r = 0; r < scalars; ++r) {
-        sums.curvature(r, c) =
-            lane_sum(c < scalars ? curvatures_[(bound.products + r) * bound.variables() + bound.products + c]
-                                 : crossed_[(c - scalars) * scalars + r]);
-      }
+      for (std::size_t r = 0; r < request_->scalars(); ++r)
+        sums.curvature(r, c) = lane_sum(second_.value().curvature(r, c));
     }
     std::vector<cached_block> weighted(blocks.begin(), blocks.end());
     for (std::size_t k = 0; const model_point& mixture : request_->mixtures) {
@@ -217,69 +252,16 @@ class column_summer {
 
   const column_request_at* request_;
   amplitude_products products_;
-  graph_evaluator graph_;
+  graph_evaluator<> graph_;
   std::vector<const column*> adjoints_;  // of the products, if they move
   std::vector<complex<pack>> overlaps_;
   std::span<const column> slopes_;
   std::vector<complex_column> scores_;
   std::vector<const column*> score_columns_;
   gram_sum gram_;
-  std::vector<pack> curvatures_;
-  std::vector<column> mixed_;
-  std::vector<pack> crossed_;  // by an amplitude's parameter and a scalar
+  std::optional<density_derivatives<column>> second_;
   std::vector<column> weights_;
   std::optional<event_summer> of_mixtures_;
 };
-
-/// −Σ w ln p over this process's share, by all parameters.
-inline evaluation chained(const column_sums& sums, const column_request_at& request) {
-  const std::size_t size = request.chain.cols();
-  const bool with_hessian = request.order() == derivative_order::hessian;
-  evaluation total = evaluation::zero(size, request.order());
-  total.value = -static_cast<double>(sums.value);
-  if (with_hessian) {
-    real_matrix local = sums.scores;
-    as_eigen(local) -= as_eigen(sums.curvature) + as_eigen(sums.curvature).transpose();
-    total.hessian = congruence(local, request.chain);
-    total.information = congruence(sums.scores, request.chain);
-  }
-  for (std::size_t v = 0; const jet* scalar : request.bound.moving)
-    scalar->add_to(-sums.by_scalar[v++], scalar->indices, total.gradient, total.hessian.data());
-  for (std::size_t k = 0; k < sums.forms.size(); ++k) {
-    const quadratic_form form(with_hessian ? request.mixtures[k] : *request.point, sums.forms[k]);
-    add_scaled(total.gradient, -1, form.gradient);
-    for (std::size_t c = 0; c < form.hessian.cols(); ++c) add_scaled(total.hessian.col(c), -1, form.hessian.col(c));
-  }
-  return total;
-}
-
-/// Adds `scale` times −Σ w ln p over the events of all processes.
-inline void add_sum(evaluation& total, const column_request_at& request, const event_cache& events, double scale,
-                    thread_team& team) {
-  const auto runs = runs_of(events, 256);
-  std::vector<column_sums> parts(runs.size());
-  std::vector<std::optional<column_summer>> summers(team.size());
-  const std::size_t bytes =
-      events.blocks.size() * request.point->expansion->basis.stored_columns() * sizeof(complex_column);
-  (bytes > shared_passes::least_bytes ? shared_passes::pass : for_each_index)(
-      team, runs.size(), [&](std::size_t worker, std::size_t r) {
-        parts[r] = (summers[worker] ? *summers[worker] : summers[worker].emplace(request)).sum(runs[r]);
-      });
-  for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
-  evaluation own = chained(parts[0], request);
-  const auto spans_of = [](evaluation& at) {
-    return std::array{std::span(&at.value, 1), std::span(at.gradient),
-                      std::span(at.hessian.data(), at.hessian.entries().size()),
-                      std::span(at.information.data(), at.information.entries().size())};
-  };
-  std::vector<long double> all;
-  for (const std::span<double> part : spans_of(own)) {
-    for (const double entry : part) all.push_back(entry * events.scale);
-  }
-  events.processes.sum(all);
-  for (auto next = all.begin(); const std::span<double> part : spans_of(total)) {
-    for (double& entry : part) entry += scale * static_cast<double>(*next++);
-  }
-}
 
 }  // namespace amp::detail

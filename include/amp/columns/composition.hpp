@@ -38,7 +38,7 @@ inline int flavour_of(const sample& group, const amplitude_model& model) {
 }
 
 /// Calls use(evaluator, block, first event) for a graph without products, or with products of 1.
-void for_each_evaluated(const bound_graph& bound, const loaded_events& events, graph_evaluator& evaluator,
+void for_each_evaluated(const bound_graph& bound, const loaded_events& events, graph_evaluator<>& evaluator,
                         const std::invocable<const event_block&, std::size_t> auto& use) {
   const block_inputs inputs = bound.graph->inputs();
   std::vector<column> filled(inputs.count);
@@ -103,7 +103,7 @@ class composition {
     const auto nodes = mapped(weights(graph), [&](const graph_value& each) { return graph.node_of(each); });
     quantity_values values = plan_->values_at(model, model.values());
     const bound_graph bound(graph, values, false);
-    graph_evaluator evaluator(bound);
+    graph_evaluator<> evaluator(bound);
     std::vector<real_vector> rows(nodes.size(), real_vector(data.size()));
     for_each_evaluated(bound, data, evaluator, [&](const event_block& block, std::size_t first) {
       for (std::size_t k = 0; k < nodes.size(); ++k) {

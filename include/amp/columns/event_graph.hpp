@@ -2,6 +2,7 @@
 // products of its amplitudes. graph_evaluator.hpp gives its value and its exact derivatives, a block at a time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include <amp/core/indexing.hpp>
+#include <amp/core/symbol.hpp>
 #include <amp/events/event_reader.hpp>
 #include <amp/yields/quantity.hpp>
 
@@ -40,6 +42,9 @@ struct graph_value {
 /// Writes the local jet of each output in turn, from the values of all nodes.
 using node_kernel = std::function<void(std::span<const column* const> nodes, column* out)>;
 
+/// The same for a device, from the symbols of all nodes.
+using node_writer = std::function<void(const jet_request&, std::span<const symbol* const> nodes, symbol* out)>;
+
 class event_graph {
  public:
   enum class kind : std::uint8_t { one, input, scalar, product, computed };
@@ -57,6 +62,7 @@ class event_graph {
     std::size_t outputs = 1;
     /// The request has the values of those arguments that are scalars.
     std::function<node_kernel(const jet_request&)> bind = {};
+    node_writer write = {};  ///< A function without one is for the CPU alone.
   };
 
   event_graph() = default;
@@ -68,6 +74,10 @@ class event_graph {
   [[nodiscard]] const std::vector<step>& steps() const { return steps_; }
   [[nodiscard]] const std::vector<quantity>& scalars() const { return scalars_; }
   [[nodiscard]] std::size_t products() const { return products_; }
+
+  [[nodiscard]] bool suits_a_device() const {
+    return std::ranges::all_of(steps_, [](const step& each) { return !each.bind || each.write; });
+  }
 
   /// All its inputs. They are valid while the graph lives.
   [[nodiscard]] block_inputs inputs() const {
@@ -108,17 +118,21 @@ class event_graph {
   graph_value add_product() { return add({kind::product, products_++}); }
 
   std::vector<graph_value> add_function(const std::vector<graph_value>& arguments, std::size_t outputs,
-                                        std::function<node_kernel(const jet_request&)> bind) {
+                                        std::function<node_kernel(const jet_request&)> bind, node_writer write = {}) {
     const std::vector<std::size_t> indices = mapped(arguments, [&](const graph_value& each) { return node_of(each); });
-    steps_.push_back({nodes_.size(), {}, indices, outputs, std::move(bind)});
+    steps_.push_back({nodes_.size(), {}, indices, outputs, std::move(bind), std::move(write)});
     std::vector<graph_value> added;
     while (added.size() < outputs) added.push_back(add({kind::computed}));
     return added;
   }
 
-  /// `local` gives {f, f′, f″} of a pack.
+  /// `local` gives {f, f′, f″} of a pack or a symbol.
   graph_value apply(const graph_value& x, const std::invocable<pack> auto& local) {
-    const auto bind = [local, argument = node_of(x)](const jet_request& request) -> node_kernel {
+    const std::size_t argument = node_of(x);
+    const auto write = [=](const jet_request& request, std::span<const symbol* const> values, symbol* out) {
+      std::copy_n(local(*values[argument]).begin(), request.size(), out);
+    };
+    const auto bind = [=](const jet_request& request) -> node_kernel {
       return [=, size = request.size()](std::span<const column* const> values, column* out) {
         for (std::size_t i = 0; i < packs_per_block; ++i) {
           const std::array<pack, 3> jet = local(values[argument]->load(i));
@@ -126,7 +140,7 @@ class event_graph {
         }
       };
     };
-    return add_function({x}, 1, bind)[0];
+    return add_function({x}, 1, bind, write)[0];
   }
 
   /// Equal sums share one.
@@ -183,15 +197,15 @@ inline graph_value operator*(graph_value a, graph_value b) {
 inline graph_value operator-(const graph_value& a, const graph_value& b) { return a + graph_value(-1) * b; }
 
 inline graph_value reciprocal(const graph_value& x) {
-  return x.graph->apply(x, [](pack value) {
-    const pack inverse = 1.0 / value;
+  return x.graph->apply(x, []<plain_number Real>(Real value) {
+    const Real inverse = 1.0 / value;
     return std::array{inverse, -inverse * inverse, 2.0 * inverse * inverse * inverse};
   });
 }
 
 inline graph_value exponential_of(const graph_value& x) {
-  return x.graph->apply(x, [](pack value) {
-    const pack e = exp(value);
+  return x.graph->apply(x, []<plain_number Real>(Real value) {
+    const Real e = exp(value);
     return std::array{e, e, e};
   });
 }

@@ -1,4 +1,4 @@
-// An event_graph on blocks of events.
+// An event_graph on blocks of events, or on the symbols of one.
 //
 // The gradient takes one sweep backwards, which gives each node its adjoint. The Hessian takes a sweep forwards too,
 // for each node's slopes by the variables, and is then Σ_steps adjoint · ∂²step/∂a∂b · slopes(a) slopes(b)ᵀ.
@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/columns/column_arithmetic.hpp>
 #include <amp/columns/event_graph.hpp>
 #include <amp/yields/quantity_values.hpp>
 
@@ -71,33 +72,16 @@ struct bound_graph {
   }
 };
 
-/// y += factor · a · b.
-inline void add_product(column& y, double factor, const column& a, const column& b) {
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < packs_per_block; ++i) y.store(i, multiply_add(factor * a.load(i), b.load(i), y.load(i)));
-}
-
-/// Lane by lane, the sum of a · b over a block's packs.
-inline pack pack_product(const column& a, const column& b) {
-  std::array<pack, 2> sums{0.0, 0.0};
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < packs_per_block; ++i) sums[i % 2] = multiply_add(a.load(i), b.load(i), sums[i % 2]);
-  return sums[0] + sums[1];
-}
-
 /// One for each thread. The calls are of the block of the last `forward`.
+template <column_or_symbol Column = column>
 class graph_evaluator {
  public:
-  explicit graph_evaluator(const bound_graph& bound)
-      : bound_(&bound),
-        graph_(bound.graph),
-        values_(bound.constants.size()),
-        own_(values_.size()),
-        adjoints_(values_.size()) {
-    for (std::size_t n = 0; n < values_.size(); ++n) {
-      own_[n].lanes.fill(bound.constants[n]);
-      values_[n] = &own_[n];
-    }
+  explicit graph_evaluator(const bound_graph& bound) : graph_evaluator(bound, filled(bound.constants)) {}
+
+  /// `constants` are the bound graph's.
+  graph_evaluator(const bound_graph& bound, std::vector<Column> constants)
+      : bound_(&bound), graph_(bound.graph), own_(std::move(constants)), adjoints_(own_.size()) {
+    for (const Column& each : own_) values_.push_back(&each);
     for (std::size_t s = 0; const event_graph::step& step : graph_->steps()) {
       const std::size_t size = bound.requests[s++].size();
       const auto& jets = local_jets_.emplace_back(step.bind ? step.outputs * size : 0);
@@ -105,52 +89,57 @@ class graph_evaluator {
     }
   }
 
-  [[nodiscard]] const column& value(std::size_t node) const { return *values_[node]; }
+  [[nodiscard]] const Column& value(std::size_t node) const { return *values_[node]; }
   /// That of a scalar is summed over all blocks since the last `take_scalar_slopes`.
-  [[nodiscard]] const column& adjoint(std::size_t node) const { return adjoints_[node]; }
+  [[nodiscard]] const Column& adjoint(std::size_t node) const { return adjoints_[node]; }
   /// For a node that depends on that variable, after `find_slopes`.
-  [[nodiscard]] const column& slope(std::size_t node, std::size_t variable) const {
+  [[nodiscard]] const Column& slope(std::size_t node, std::size_t variable) const {
     return slopes_[places_[node * bound_->variables() + variable]];
   }
 
-  [[gnu::flatten]] void forward(std::span<const column> inputs, std::span<const column> products) {
+  [[gnu::flatten]] void forward(std::span<const Column> inputs, std::span<const Column> products) {
     for (std::size_t n = 0; const auto& [type, index] : graph_->nodes()) {
       if (type == event_graph::kind::input) values_[n] = &inputs[index];
       if (type == event_graph::kind::product) values_[n] = &products[index];
       ++n;
     }
     for (std::size_t s = 0; const event_graph::step& step : graph_->steps()) {
-      step.bind ? bound_->kernels[s](values_, local_jets_[s].data()) : add_up(step);
+      step.bind ? run_function(s) : add_up(step.terms, values_, own_[step.first_output]);
       ++s;
     }
   }
 
   /// `seed` is the adjoint of `root`.
-  [[gnu::flatten]] void backward(std::size_t root, const column& seed) {
+  [[gnu::flatten]] void backward(std::size_t root, const Column& seed) {
     for (std::size_t n = 0; n < values_.size(); ++n) {
       if (bound_->moves(n) && graph_->nodes()[n].type != event_graph::kind::scalar) adjoints_[n] = {};
     }
     add_product(adjoints_[root], 1, seed, own_[0]);
     for (std::size_t s = graph_->steps().size(); s-- > 0;) {
-      for_each_partial(s, [&](std::size_t output, std::size_t argument, double factor, const column& partial) {
+      for_each_partial(s, [&](std::size_t output, std::size_t argument, double factor, const Column& partial) {
         add_product(adjoints_[argument], factor, adjoints_[output], partial);
       });
     }
   }
 
-  /// The sums of their adjoints, by variable from the first scalar on.
-  real_vector take_scalar_slopes() {
-    real_vector sums;
+  /// By variable, from the first scalar on.
+  std::vector<Column> take_scalar_adjoints() {
+    std::vector<Column> all;
     for (const std::size_t node : std::span(bound_->leaves).subspan(bound_->products))
-      sums.push_back(lane_sum(pack_product(std::exchange(adjoints_[node], {}), own_[0])));
-    return sums;
+      all.push_back(std::exchange(adjoints_[node], {}));
+    return all;
+  }
+
+  /// Their sums over the events.
+  real_vector take_scalar_slopes() {
+    return mapped(take_scalar_adjoints(), [&](const Column& each) { return lane_sum(pack_product(each, own_[0])); });
   }
 
   [[gnu::flatten]] void find_slopes() {
     if (places_.empty()) make_room_for_slopes();
-    std::fill(slopes_.begin() + 1, slopes_.end(), column{});
+    std::fill(slopes_.begin() + 1, slopes_.end(), Column{});
     for (std::size_t s = 0; s < graph_->steps().size(); ++s) {
-      for_each_partial(s, [&](std::size_t output, std::size_t argument, double factor, const column& partial) {
+      for_each_partial(s, [&](std::size_t output, std::size_t argument, double factor, const Column& partial) {
         for (const std::size_t v : bound_->variables_of[argument])
           add_product(slopes_[places_[output * bound_->variables() + v]], factor, partial, slope(argument, v));
       });
@@ -160,15 +149,14 @@ class graph_evaluator {
   /// Adds the seed times the root's second derivatives to C, so that C + Cᵀ is whole. Those by two scalars u and v are
   /// summed over the block, into `sums` at u · variables + v. Those by a product u and a scalar v are kept for each
   /// event, in `mixed` at the same place. It follows `backward` and `find_slopes`.
-  [[gnu::flatten]] void add_curvatures(std::vector<pack>& sums, std::vector<column>& mixed) const {
+  [[gnu::flatten]] void add_curvatures(std::vector<sum_over_events<Column>>& sums, std::vector<Column>& mixed) const {
     const std::size_t count = bound_->variables();
-    const auto add = [&](std::size_t a, std::size_t b, double factor, const column& adjoint, const column& partial) {
+    const auto add = [&](std::size_t a, std::size_t b, double factor, const Column& adjoint, const Column& partial) {
       if (!bound_->moves(a) || !bound_->moves(b)) return;
-      column weight{};
+      Column weight{};
       add_product(weight, factor, adjoint, partial);
       for (const std::size_t u : bound_->variables_of[a]) {
-        column left{};
-        add_product(left, 1, weight, slope(a, u));
+        const auto left = weighted_by(weight, slope(a, u));
         for (const std::size_t v : bound_->variables_of[b]) {
           if (std::min(u, v) < bound_->products) {
             add_product(mixed[std::min(u, v) * count + std::max(u, v)], 1, left, slope(b, v));
@@ -194,22 +182,23 @@ class graph_evaluator {
   }
 
  private:
-  void add_up(const event_graph::step& step) {
-    std::array<pack, packs_per_block> sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    sums.fill(0.0);
-    for (const auto& [factor, first, second] : step.terms) {
-      const column& a = *values_[first];
-      const column& b = *values_[second];
-#pragma GCC unroll 32
-      for (std::size_t i = 0; i < packs_per_block; ++i) sums[i] = multiply_add(factor * a.load(i), b.load(i), sums[i]);
+  static std::vector<column> filled(const real_vector& constants) {
+    std::vector<column> all(constants.size());
+    for (std::size_t n = 0; n < all.size(); ++n) all[n].lanes.fill(constants[n]);
+    return all;
+  }
+
+  void run_function(std::size_t s) {
+    if constexpr (std::same_as<Column, symbol>) {
+      graph_->steps()[s].write(bound_->requests[s], values_, local_jets_[s].data());
+    } else {
+      bound_->kernels[s](values_, local_jets_[s].data());
     }
-#pragma GCC unroll 32
-    for (std::size_t i = 0; i < packs_per_block; ++i) own_[step.first_output].store(i, sums[i]);
   }
 
   /// Calls use(output, argument, factor, partial) with ∂output/∂argument = factor · partial, where the argument moves.
   void for_each_partial(std::size_t s,
-                        const std::invocable<std::size_t, std::size_t, double, const column&> auto& use) const {
+                        const std::invocable<std::size_t, std::size_t, double, const Column&> auto& use) const {
     const event_graph::step& step = graph_->steps()[s];
     for (const auto& [factor, first, second] : step.terms) {
       if (bound_->moves(first)) use(step.first_output, first, factor, *values_[second]);
@@ -238,11 +227,11 @@ class graph_evaluator {
 
   const bound_graph* bound_;
   const event_graph* graph_;
-  std::vector<const column*> values_;
-  std::vector<column> own_;
-  std::vector<column> adjoints_;
-  std::vector<std::vector<column>> local_jets_;  // by step
-  std::vector<column> slopes_;
+  std::vector<const Column*> values_;
+  std::vector<Column> own_;
+  std::vector<Column> adjoints_;
+  std::vector<std::vector<Column>> local_jets_;  // by step
+  std::vector<Column> slopes_;
   std::vector<std::size_t> places_;  // in those, by node and variable
 };
 

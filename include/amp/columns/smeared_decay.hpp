@@ -11,16 +11,23 @@
 #include <concepts>
 #include <cstddef>
 #include <numbers>
+#include <utility>
 
 #include <amp/core/functions.hpp>
 
 namespace amp::detail {
 
 template <class T>
-concept real_or_complex_pack = std::same_as<T, pack> || std::same_as<T, complex<pack>>;
+concept plain_or_complex = plain_number<T> || (is_complex<T> && plain_number<decltype(T::re)>);
 
-inline pack real_part(pack x) { return x; }
-inline pack real_part(const complex<pack>& z) { return z.re; }
+template <plain_number Real>
+Real real_part(const Real& x) {
+  return x;
+}
+template <plain_number Real>
+Real real_part(const complex<Real>& z) {
+  return z.re;
+}
 
 /// e^{z²} erfc(z) for Re z ≥ 0, to 1e-13, by Weideman's rational series (SIAM J. Numer. Anal. 31 (1994) 1497).
 /// Boost.Math has it neither for complex numbers nor for packs.
@@ -36,7 +43,7 @@ class scaled_erfc {
     }
   }
 
-  template <real_or_complex_pack T>
+  template <plain_or_complex T>
   T operator()(const T& z) const {
     const T inverse = 1.0 / (length_ + z);
     const T ratio = (length_ - z) * inverse;
@@ -63,28 +70,30 @@ auto unit_step(const real_number auto& u) { return select(u > 0.0, 1.0, select(u
 inline constexpr double gaussian_height = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 
 /// f with its derivatives by r, u and s, in that order.
-template <real_or_complex_pack T>
+template <plain_or_complex T>
 struct decay_jet {
+  using Real = decltype(real_part(std::declval<T>()));
+
   T value;
   std::array<T, 3> first;
   std::array<std::array<T, 3>, 3> second;  ///< The lower triangle, if it was asked for.
 
   /// Without a resolution s is 0.
-  decay_jet(const T& r, pack u, pack s, bool is_sharp, bool with_second) {  // NOLINT(*-pro-type-member-init)
+  decay_jet(const T& r, Real u, Real s, bool is_sharp, bool with_second) {  // NOLINT(*-pro-type-member-init)
     static const scaled_erfc erfcx;
-    const pack inverse = is_sharp ? 0.0 : 1.0 / s;
-    const pack pull = u * inverse;
-    const pack bell = is_sharp ? 0.0 : exp(-0.5 * pull * pull);
+    const Real inverse = is_sharp ? 0.0 : 1.0 / s;
+    const Real pull = u * inverse;
+    const Real bell = is_sharp ? 0.0 : exp(-0.5 * pull * pull);
     if (is_sharp) {
       value = unit_step(u) * exp(-r * max(u, 0.0));
     } else {
       const T z = (r * s - pull) * (0.5 * std::numbers::sqrt2);
       const auto is_late = real_part(z) < 0.0;
-      const pack side = select(is_late, -1.0, 1.0);
-      const pack late = select(is_late, 1.0, 0.0);
+      const Real side = select(is_late, -1.0, 1.0);
+      const Real late = select(is_late, 1.0, 0.0);
       value = late * exp(late * r * (0.5 * s * s * r - u)) + (0.5 * side * bell) * erfcx(T(side * z));
     }
-    const pack g = gaussian_height * inverse * bell;
+    const Real g = gaussian_height * inverse * bell;
     const T by_u = g - r * value;
     const T by_uu = -g * pull * inverse - r * by_u;
     const T by_r = -u * value - s * s * by_u;

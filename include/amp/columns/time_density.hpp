@@ -205,40 +205,53 @@ class time_density {
     const bool is_sharp = width.terms.empty();
     const std::vector<graph_value> arguments{graph_(*law.rate), law.frequency ? graph_(*law.frequency) : 1, offset,
                                              is_sharp ? 1 : width};
-    const auto bind = [is_sharp, oscillates = law.frequency.has_value(), u = graph_.node_of(offset),
-                       s = graph_.node_of(arguments[3])](const jet_request& request) -> node_kernel {
-      return [=](std::span<const column* const> nodes, column* out) {
-        const double rate = request.values[0];
-        oscillates
-            ? fill_jets(complex<pack>(rate, request.values[1]), *nodes[u], is_sharp ? nullptr : nodes[s], request, out)
-            : fill_jets(pack(rate), *nodes[u], is_sharp ? nullptr : nodes[s], request, out);
+    const bool oscillates = law.frequency.has_value();
+    const auto nodes = mapped(arguments, [&](const graph_value& each) { return graph_.node_of(each); });
+    const auto bind = [=](const jet_request& request) -> node_kernel {
+      return [=](std::span<const column* const> values, column* out) {
+        const column& u = *values[nodes[2]];
+        const column* s = is_sharp ? nullptr : values[nodes[3]];
+        oscillates ? fill_jets(complex<pack>(request.values[0], request.values[1]), u, s, request, out)
+                   : fill_jets(pack(request.values[0]), u, s, request, out);
       };
     };
-    return graph_.add_function(arguments, law.frequency ? 2 : 1, bind);
+    const auto write = [=](const jet_request& request, std::span<const symbol* const> values, symbol* out) {
+      const auto with_rate = [&]<class T>(const T& r) {
+        const decay_jet<T> jet(r, *values[nodes[2]], is_sharp ? 0.0 : *values[nodes[3]], is_sharp, request.with_second);
+        for_each_entry(jet, request, [&](std::size_t entry, const symbol& value) { out[entry] = value; });
+      };
+      oscillates ? with_rate(complex(*values[nodes[0]], *values[nodes[1]])) : with_rate(*values[nodes[0]]);
+    };
+    return graph_.add_function(arguments, oscillates ? 2 : 1, bind, write);
   }
 
-  /// The arguments are Re r, Im r, u and s. A derivative by Im r is i times that by r.
-  template <real_or_complex_pack T>
+  template <plain_or_complex T>
   [[gnu::flatten]] static void fill_jets(const T& r, const column& u, const column* s, const jet_request& request,
                                          column* out) {
-    const std::size_t size = request.size();
-    const auto place = [&](std::size_t k) { return std::max<std::size_t>(request.moving[k], 1) - 1; };
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      const auto store = [&](std::size_t entry, T value, int turns) {
-        if constexpr (is_complex<T>) {
-          for (; turns > 0; --turns) value = {-value.im, value.re};
-          out[size + entry].store(i, value.im);
-        }
-        out[entry].store(i, real_part(value));
-      };
       const decay_jet<T> jet(r, u.load(i), s != nullptr ? s->load(i) : 0.0, s == nullptr, request.with_second);
-      store(0, jet.value, 0);
-      for (std::size_t a = 0; a < request.moving.size(); ++a) {
-        const int turns = request.moving[a] == 1 ? 1 : 0;
-        store(jet_request::first(a), jet.first[place(a)], turns);
-        for (std::size_t b = 0; request.with_second && b <= a; ++b)
-          store(request.second(a, b), jet.second[place(a)][place(b)], turns + (request.moving[b] == 1 ? 1 : 0));
+      for_each_entry(jet, request, [&](std::size_t entry, pack value) { out[entry].store(i, value); });
+    }
+  }
+
+  /// Of the local jets by Re r, Im r, u and s. A derivative by Im r is i times that by r.
+  template <plain_or_complex T>
+  static void for_each_entry(const decay_jet<T>& jet, const jet_request& request,
+                             const std::invocable<std::size_t, typename decay_jet<T>::Real> auto& take) {
+    const auto place = [&](std::size_t k) { return std::max<std::size_t>(request.moving[k], 1) - 1; };
+    const auto store = [&](std::size_t entry, T value, int turns) {
+      if constexpr (is_complex<T>) {
+        for (; turns > 0; --turns) value = {-value.im, value.re};
+        take(request.size() + entry, value.im);
       }
+      take(entry, real_part(value));
+    };
+    store(0, jet.value, 0);
+    for (std::size_t a = 0; a < request.moving.size(); ++a) {
+      const int turns = request.moving[a] == 1 ? 1 : 0;
+      store(jet_request::first(a), jet.first[place(a)], turns);
+      for (std::size_t b = 0; request.with_second && b <= a; ++b)
+        store(request.second(a, b), jet.second[place(a)][place(b)], turns + (request.moving[b] == 1 ? 1 : 0));
     }
   }
 

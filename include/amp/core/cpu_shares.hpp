@@ -45,6 +45,14 @@ struct cpu_claim {
   }
 };
 
+/// How many processes of a lower rank are on this machine.
+inline std::size_t local_rank(const process_group& processes) {
+  const cpu_claim own = cpu_claim::own();
+  const auto all = processes.gather(std::vector{own});
+  const auto is_here = [&](const std::vector<cpu_claim>& other) { return other.front().machine == own.machine; };
+  return std::ranges::count_if(std::span(all).first(processes.rank()), is_here);
+}
+
 /// The threads for this process. A quota of CPU time is that of all the processes on its machine.
 inline std::size_t share_of_cpus(const process_group& processes) {
   const cpu_claim own = cpu_claim::own();

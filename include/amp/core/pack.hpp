@@ -145,9 +145,13 @@ concept any_pack = std::same_as<T, pack> || std::same_as<T, float_pack>;
 template <class T>
 concept builtin_number = std::is_arithmetic_v<T>;
 
+namespace detail {
+struct symbol;
+}
+
 /// A real number without derivatives.
 template <class T>
-concept plain_number = builtin_number<T> || any_pack<T>;
+concept plain_number = builtin_number<T> || any_pack<T> || std::same_as<T, detail::symbol>;
 
 /// As for a mask.
 constexpr bool all(bool condition) { return condition; }

@@ -92,7 +92,7 @@ class background_toys {
       if (!contains(before, p.name, &parameter::name)) model->replace(p);
     }
     model->prepare();
-    const auto function = model->function({.threads = 1});
+    const auto function = model->function({.threads = 1, .device = options_.device});
     const std::vector<parameter> floating = function->parameters();
     double lowest = HUGE_VAL;
     for (std::size_t s = 0; s < starts_; ++s) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/core/compute_device.hpp>
 #include <amp/core/config.hpp>
 #include <amp/core/matrix.hpp>
 #include <amp/core/measurement.hpp>
@@ -32,6 +33,7 @@ struct fit_options {
   /// For a toy, the parameters that it was drawn with. A pull needs only that side of an interval which faces the
   /// truth.
   std::vector<parameter> truth = {};
+  compute_device device = {};  ///< Where an amplitude fit makes its sums over events, such as "opencl".
 };
 
 /// A minimum, and how many starts ended in it.

@@ -181,6 +181,10 @@ class joint_function final : public fit_function {
     return moved;
   }
 
+  [[nodiscard]] bool is_on_device() const override {
+    return std::ranges::any_of(terms, [](const joint_term& term) { return term.function->is_on_device(); });
+  }
+
   bool settles() override {
     return std::ranges::any_of(terms, [](joint_term& term) { return term.function->settles(); });
   }

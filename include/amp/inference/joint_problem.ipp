@@ -387,6 +387,7 @@ AMP_INLINE real_vector joint_problem::fit_modes_alone(fit_function& own, const f
   for (std::size_t m = 0; const detail::joint_term& term : static_cast<detail::joint_function&>(own).terms) {
     const std::unique_ptr<problem> model = current(m++);
     if (term.indices.empty()) continue;
+    alone.device = term.function->is_on_device() ? options.device : compute_device();
     model->move_to_minimum(*term.function->clone(term.function->threads()), alone);
     for (std::size_t k = 0; const parameter& p : term.function->parameters()) {
       const std::size_t i = term.indices[k++];

@@ -96,6 +96,7 @@ inline searched_function search_within_bounds(fit_function& given, added_bounds&
 }
 
 AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options, const yield_bounding& bounding) {
+  given.require_device_of(options);
   added_bounds bounds(given.parameters(), bounding.yields);
   auto [last, plan, found] = search_within_bounds(given, bounds, bounding, options);
   fit_function& function = *last;

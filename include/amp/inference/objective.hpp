@@ -176,6 +176,13 @@ class fit_function : public objective {
   /// The sum of their weights.
   [[nodiscard]] virtual double data_weight() const { return static_cast<double>(data_events()); }
   [[nodiscard]] virtual std::size_t threads() const { return 1; }
+  /// Whether any of its sums are made elsewhere than on the CPU.
+  [[nodiscard]] virtual bool is_on_device() const { return false; }
+  /// Throws if these options name a device, and this function has not taken it.
+  void require_device_of(const fit_options& options) const {
+    if (options.device && !is_on_device())
+      throw input_error("a device sums amplitudes, and this fit has none; leave --device out");
+  }
   /// Those that share its events, and so must all make the same calls.
   [[nodiscard]] virtual process_group processes() const { return {}; }
 

@@ -16,6 +16,7 @@ class outside_objective final : public objective {
  public:
   /// Corrections of a bias that follow the minimum are set at that of amp's own fit.
   outside_objective(const problem& model, const fit_options& options) : function_(model.function(options)) {
+    function_->require_device_of(options);
     if (!function_->settles()) return;
     const solution best = fit(model, options);
     if (!best.converged)

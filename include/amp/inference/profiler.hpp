@@ -31,7 +31,7 @@ class profiler {
     const problem& model = *nominal.fitted;
     const derived_options wanted{.with_minor = true, .seed = options.seed, .threads = options.threads};
     derived_ = quantities_named(names, model, wanted);
-    function_ = own_ = model.function({.threads = options.threads});
+    function_ = own_ = model.function({.threads = options.threads, .device = options.device});
     const std::size_t floating = best_.floating.size();
     for (const derived_value& each : derived_) {
       for (const parameter& p : each.nuisances) add_nuisance(p);

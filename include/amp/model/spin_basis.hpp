@@ -68,6 +68,11 @@ class spin_basis {
     return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
   }
 
+  /// Its angular function, for each state.
+  [[nodiscard]] std::span<const scaled_slot> angular_values(const summand& part) const {
+    return angular_.values(uses_[part.use].first);
+  }
+
   /// Up to the first order, the first function that is equal to this one. Those of a floating density repeat.
   [[nodiscard]] std::size_t first_equal(std::size_t function) const { return first_equal_[function]; }
 
@@ -107,7 +112,7 @@ class spin_basis {
         const bool adds = &part != all.data() && (&part - 1)->function == part.function;
         const complex<pack> value = radial[part.radial]->load(i);
         complex_column* target = &results[part.function * angular_.states()];
-        for (const auto& [slot, factor] : angular_.values(uses_[part.use].first)) {
+        for (const auto& [slot, factor] : angular_values(part)) {
           const complex<pack> product = value * slots[slot] * (part.sign * factor);
           target->store(i, adds ? target->load(i) + product : product);
           ++target;
