@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(g++ cmake ninja-build ccache libboost-dev libeigen3-dev libceres-dev libfmt-dev libxsimd-dev
   nlohmann-json3-dev libcli11-dev libxxhash-dev zlib1g-dev libminizip-dev libmuparser-dev)
 # shellcheck disable=SC2034
-test_packages=(catch2 git libopenmpi-dev openmpi-bin qemu-user)
+test_packages=(catch2 git libopenmpi-dev openmpi-bin qemu-user ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd)
 
 # need PACKAGE...: installs those that are missing on Debian and Ubuntu, and names them on other systems.
 need() {

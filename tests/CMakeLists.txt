@@ -41,6 +41,9 @@ add_test(NAME mpi COMMAND sh -c [[test -x "$2" || exit 77; "$1" "[mpi]"]] sh $<T
                           ${PROJECT_BINARY_DIR}/examples/ds_to_kpipi_mpi)
 add_test(NAME mpi_reference COMMAND sh -c [[test -x "$2" -a -d "$3/reference" || exit 77; "$1" "[mpi_reference]"]] sh
                                     $<TARGET_FILE:unit_tests> ${PROJECT_BINARY_DIR}/examples/ds_to_kpipi_mpi ${AMP_SHARED_DIR})
+add_test(NAME opencl COMMAND sh -c [["$2" devices | grep -q '^opencl:' || exit 77; "$1" "[opencl]"]] sh $<TARGET_FILE:unit_tests>
+                             $<TARGET_FILE:ds_to_kpipi>)
+set_tests_properties(opencl PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache)
 # An emulator stands in for an older node.
 add_test(NAME older_processor COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vector_widths/older_processor.sh $<TARGET_FILE:ds_to_kpipi> "${AMP_ARCH}")
 set_tests_properties(mpi mpi_reference older_processor PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT AMP_MPIEXEC=${MPIEXEC_EXECUTABLE})

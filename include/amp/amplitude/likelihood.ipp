@@ -360,11 +360,14 @@ AMP_INLINE bool likelihood::is_on_device() const { return static_cast<bool>(stat
 AMP_INLINE void likelihood::check_device(const real_vector& x) const {
   using enum derivative_order;
   if (!likelihood::is_on_device()) return;
-  likelihood on_cpu = copy(likelihood::threads());
-  on_cpu.state_->summer.on_device.device = {};
-  const evaluation expected = on_cpu.evaluate(x, hessian);
+  const auto on_cpu = [&](const real_vector& at) {
+    likelihood own = copy(likelihood::threads());
+    own.state_->summer.on_device.device = {};
+    return own.evaluate(at, hessian);
+  };
+  detail::device_check check(on_cpu, x, likelihood::data_weight());
   for (const derivative_order order : {value, gradient, hessian}) {
-    const std::string fault = detail::disagreement(copy(1).evaluate(x, order), expected, likelihood::data_weight());
+    const std::string fault = check.fault_in(copy(1).evaluate(x, order));
     if (!fault.empty())
       throw input_error(fmt::format("the device {} gives wrong sums: {}; leave --device out",
                                     state_->summer.on_device.device.queue()->name(), fault));

@@ -14,8 +14,8 @@ namespace amp {
 
 /// One OpenCL device.
 struct device_description {
-  std::string name;
-  std::string platform;
+  std::string name = {};
+  std::string platform = {};
   std::size_t memory = 0;  ///< In bytes, as is the next.
   std::size_t largest_buffer = 0;
   std::size_t compute_units = 0;
