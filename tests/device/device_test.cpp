@@ -165,13 +165,15 @@ TEST_CASE("a device sums four bodies with an incoherent term", "[.opencl]") {
   check_against_cpu(model.fix("Kpi.phase"), {simulated_for(model, 333)});
 }
 
-TEST_CASE("a device sums a polarised baryon", "[.opencl]") {
-  const amplitude_model model = support::polarised_chains();
+TEST_CASE("a device sums a polarised baryon, with fixed or floating shapes", "[.opencl]") {
+  amplitude_model model = support::polarised_chains();
+  if (GENERATE(false, true)) model.release("D.mass").release("D.width").release("K.mass");
   check_against_cpu(model, {simulated_for(model, 555)});
 }
 
-TEST_CASE("a device sums a meson that mixes", "[.opencl]") {
-  const amplitude_model model = time_dependent(support::kspipi_terms(), device_mixing());
+TEST_CASE("a device sums a meson that mixes, with fixed or floating shapes", "[.opencl]") {
+  amplitude_model model = time_dependent(support::kspipi_terms(), device_mixing());
+  if (GENERATE(false, true)) model.release("rho.width").release("Kstar_892_minus.mass");
   check_against_cpu(model, {simulated_for(model, 700)});
 }
 
@@ -257,9 +259,11 @@ TEST_CASE("what a device cannot sum is an error that names it", "[.opencl]") {
   const observable mass{"mass", 1.9, 2.04};
   CHECK_THROWS_WITH(refusal(amplitude_model(support::three_terms()).release("rho.mass"), false),
                     has_text("not interpolated"));
-  CHECK_THROWS_WITH(refusal(amplitude_model(support::polarised_chains()).release("D.mass")), has_text("helicities"));
-  CHECK_THROWS_WITH(refusal(time_dependent(support::kspipi_terms(), device_mixing()).release("rho.mass")),
-                    has_text("decay times"));
+  const auto slope =
+      factor([](auto p, auto a) { return exp(-a * mass2(p[0] + p[2])); }, param("slope", 0.5).floating());
+  CHECK_THROWS_WITH(
+      refusal(support::three_terms() + coupling(1, 0) * slope * support::Ds(f0_500(pi_plus, pi_minus), K_plus)),
+      has_text("more than one mass"));
   CHECK_THROWS_WITH(refusal(extended(support::three_terms(), {support::free(100), shapes::gaussian(mass, 1.97, 0.01)})),
                     has_text("a mass peak"));
 }

@@ -340,7 +340,8 @@ class parallel_summer {
   event_sums own_sum(sum_request request, const event_cache& cache) {
     if (request.interpolated != nullptr && !request.interpolated->grid->covers(cache.ranges))
       request.interpolated = nullptr;
-    if (on_device.takes(request, cache)) return std::move(on_device.sum(request, cache, team_) *= cache.scale);
+    if (const auto taken = on_device.taken(request, cache))
+      return std::move(on_device.sum(*taken, cache, team_) *= cache.scale);
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
     const auto runs = runs_of(cache, 256);

@@ -1,5 +1,5 @@
-// The sums of sum_request.hpp for a device: what one event adds to each, in symbols. Each write_ has a give_ that lists
-// the numbers which it was promised, and a read_ that takes its results, in the same order.
+// The sums of sum_request.hpp for a device: what one event adds to each, in symbols. Beside each `write`, a `give`
+// lists the numbers that it was promised, and a `read` takes its results, in the same order.
 #pragma once
 
 #include <algorithm>
@@ -46,18 +46,21 @@ struct device_layout {
 /// One event's columns, and the functions of its basis.
 class event_symbols {
  public:
-  event_symbols(kernel_writer& to, const amplitude_basis& of, const device_layout& layout, derivative_order order)
+  /// Any floating shapes are interpolated, and take the first of the given numbers: see with_shapes.
+  event_symbols(kernel_writer& to, const sum_request& request, const device_layout& layout)
       : writer(&to),
-        basis(&of),
+        basis(request.basis),
         weight(to.column(layout.weight)),
         background(layout.has_background ? to.column(layout.weight + 1) : 1.0),
-        radial(of.products().layout().size(order), 0.0),
-        layout_(layout) {
-    for (const amplitude_basis::piece& piece : of.products().pieces()) {
+        radial(basis->products().layout().size(request.shapes->order), 0.0),
+        layout_(layout),
+        first_order_(std::min(request.shapes->order, derivative_order::gradient)) {
+    for (const amplitude_basis::piece& piece : basis->products().pieces()) {
       if (piece.floating.empty()) radial[piece.component] = fixed_part(piece);
     }
-    for (std::size_t c = 2 * of.products().stored_columns(); c < layout.kinematics; c += 2)
+    for (std::size_t c = 2 * basis->products().stored_columns(); c < layout.kinematics; c += 2)
       rotations.push_back(to.complex_column(c));
+    if (request.interpolated != nullptr) add_shapes(*request.interpolated);
   }
 
   kernel_writer* writer;
@@ -67,8 +70,46 @@ class event_symbols {
   complex_symbols radial;  ///< Without spin, the functions themselves.
   complex_symbols rotations;
 
-  /// Adds the floating pieces, by the polynomials of node_grid.hpp. It takes the last of the given numbers.
-  void write_shapes(const node_functions& shapes) {
+  /// All the given numbers: where the tables are, then the `others`, and then the tables, whose size varies.
+  static real_vector with_shapes(const node_functions& shapes, const real_vector& others) {
+    real_vector given;
+    const std::vector<panel_set>& sets = shapes.grid->panel_sets();
+    const std::size_t first = 4 * sets.size() + shapes.segments.size() + others.size();
+    real_vector tables;
+    const auto next_place = [&] { return static_cast<double>(first + tables.size()); };
+    for (const panel_set& set : sets) {
+      given.insert(given.end(), {set.s_min(), set.scale(), static_cast<double>(set.size() - 1), next_place()});
+      append(tables, set.edges());
+    }
+    for (const node_grid::segment& part : shapes.segments) {
+      given.push_back(next_place());
+      for (const auto& [re, im] : shapes.of(part)) {
+        tables.insert(tables.end(), re.begin(), re.end());
+        tables.insert(tables.end(), im.begin(), im.end());
+      }
+    }
+    append(given, others);
+    append(given, tables);
+    return given;
+  }
+
+  /// Those up to the first order, for each spin state.
+  [[nodiscard]] std::vector<complex_symbols> by_state() const {
+    const spin_basis* spin = basis->spin();
+    if (spin == nullptr) return {radial};
+    std::vector all(basis->states(), complex_symbols(basis->layout().size(first_order_), 0.0));
+    complex_symbols slots(spin->angular().slots());
+    spin->angular().fill_slots([&](std::size_t c) { return rotations[c]; }, slots.data());
+    for (const spin_basis::summand& part : spin->summands(first_order_)) {
+      for (std::size_t state = 0; const auto& [slot, factor] : spin->angular_values(part))
+        all[state++][part.function] += radial[part.radial] * slots[slot] * (part.sign * factor);
+    }
+    return all;
+  }
+
+ private:
+  /// Adds the floating pieces, by the polynomials of node_grid.hpp.
+  void add_shapes(const node_functions& shapes) {
     const node_grid& grid = *shapes.grid;
     std::vector<std::array<symbol, 2>> places;
     while (places.size() < grid.panel_sets().size())
@@ -85,40 +126,6 @@ class event_symbols {
     }
   }
 
-  static void give_shapes(real_vector& given, const node_functions& shapes) {
-    const std::vector<panel_set>& sets = shapes.grid->panel_sets();
-    const std::size_t first = given.size() + 4 * sets.size() + shapes.segments.size();
-    real_vector tables;
-    const auto next_place = [&] { return static_cast<double>(first + tables.size()); };
-    for (const panel_set& set : sets) {
-      given.insert(given.end(), {set.s_min(), set.scale(), static_cast<double>(set.size() - 1), next_place()});
-      append(tables, set.edges());
-    }
-    for (const node_grid::segment& part : shapes.segments) {
-      given.push_back(next_place());
-      for (const auto& [re, im] : shapes.of(part)) {
-        tables.insert(tables.end(), re.begin(), re.end());
-        tables.insert(tables.end(), im.begin(), im.end());
-      }
-    }
-    append(given, tables);
-  }
-
-  /// Those up to the first order, for each spin state.
-  [[nodiscard]] std::vector<complex_symbols> by_state() const {
-    const spin_basis* spin = basis->spin();
-    if (spin == nullptr) return {radial};
-    std::vector all(basis->states(), complex_symbols(basis->layout().size(derivative_order::gradient), 0.0));
-    complex_symbols slots(spin->angular().slots());
-    spin->angular().fill_slots([&](std::size_t c) { return rotations[c]; }, slots.data());
-    for (const spin_basis::summand& part : spin->summands(derivative_order::gradient)) {
-      for (std::size_t state = 0; const auto& [slot, factor] : spin->angular_values(part))
-        all[state++][part.function] += radial[part.radial] * slots[slot] * (part.sign * factor);
-    }
-    return all;
-  }
-
- private:
   [[nodiscard]] complex<symbol> fixed_part(const amplitude_basis::piece& piece) const {
     return piece.is_real ? writer->column(layout_.kinematics + piece.column) : writer->complex_column(2 * piece.column);
   }
@@ -139,6 +146,7 @@ class event_symbols {
   }
 
   device_layout layout_;
+  derivative_order first_order_;
 };
 
 /// The event_sums of one request.

@@ -346,11 +346,14 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
 }
 
 AMP_INLINE void likelihood::use(const compute_device& device) {
-  for (const detail::sample_term& term : state_->samples) {
-    if (const char* what = device ? term.beyond_a_device(state_->views[term.view]->expansion.basis) : nullptr)
+  detail::device_summer summer = state_->summer.on_device;
+  summer.device = device;
+  for (std::size_t k = 0; device && k < state_->samples.size(); ++k) {
+    const detail::sample_term& term = state_->samples[k];
+    if (const char* what = term.beyond_a_device(state_->point(start(), derivative_order::value)[term], summer))
       throw input_error(fmt::format("a device cannot sum {}; leave --device out", what));
   }
-  state_->summer.on_device.device = device;
+  state_->summer.on_device = summer;
   check_device(start());
 }
 

@@ -2,7 +2,7 @@
 //
 // A piece whose floating factors depend on one invariant mass is K(event) G(s). With G(s) ≈ Σ_a G_a x^a on each panel,
 // M is a linear combination of functions that no parameter changes: the fixed pieces, and the K x^a. The lineshapes
-// stay black boxes, so this serves users' own as well.
+// stay black boxes, so this serves users' own as well. With spin the functions are the radial ones.
 #pragma once
 
 #include <algorithm>
@@ -89,13 +89,16 @@ class node_grid {
   /// depends on more than one mass, or no affordable panels can follow it.
   static std::optional<node_grid> adapt(const amplitude_basis& basis, const mass_ranges& ranges,
                                         std::span<const double> values, double tolerance) {
+    return adapt(basis, ranges, basis.shapes().bind(values, derivative_order::value), tolerance);
+  }
+  static std::optional<node_grid> adapt(const amplitude_basis& basis, const mass_ranges& ranges,
+                                        const bound_factors& shapes, double tolerance) {
     node_grid grid(basis);
     if (!grid.find_groups() || ranges.each.empty()) return {};
     for (const auto& [low, high] : ranges.each) {
       if (!(low < high)) return {};
       grid.panel_sets_.emplace_back(low, high);
     }
-    const auto shapes = basis.shapes().bind(values, derivative_order::value);
     for (int level = 0; level < most_halvings; ++level) {
       grid.lay_out();
       const node_functions at_nodes = grid.at_nodes(shapes);
@@ -157,7 +160,8 @@ class node_grid {
         group_of_piece_.push_back(0);
         continue;
       }
-      const group own{&piece, index_in(shapes.masses(), masses[0]), basis_->sum_of(piece.component)};
+      const group own{&piece, index_in(shapes.masses(), masses[0]),
+                      basis_->spin() != nullptr ? 0 : basis_->sum_of(piece.component)};
       const auto known = std::ranges::find_if(groups_, [&](const group& other) {
         return other.mass == own.mass && other.sum == own.sum && other.piece->fixed == piece.fixed;
       });
@@ -197,7 +201,8 @@ class node_grid {
   /// With the values at the nodes in place of the coefficients.
   [[nodiscard]] node_functions at_nodes(const bound_factors& shapes) const {
     constexpr std::size_t panels_per_block = block_size / panel_nodes;
-    const auto end = std::ranges::lower_bound(segments_, basis_->layout().size(shapes.order), {}, &segment::function);
+    const auto end =
+        std::ranges::lower_bound(segments_, basis_->products().layout().size(shapes.order), {}, &segment::function);
     node_functions result{this, {segments_.begin(), end}, {}};
     result.polynomials.resize(end[-1].first_panel + panels(groups_[end[-1].group]).size());
     std::vector<complex_column> jets(basis_->shapes().jet_columns());
@@ -227,7 +232,7 @@ class node_grid {
   }
 
   [[nodiscard]] std::span<const segment> components_among(const node_functions& all) const {
-    const std::size_t components = basis_->layout().size(derivative_order::value);
+    const std::size_t components = basis_->products().layout().size(derivative_order::value);
     return {all.segments.begin(), std::ranges::lower_bound(all.segments, components, {}, &segment::function)};
   }
 

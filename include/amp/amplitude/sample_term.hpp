@@ -146,14 +146,13 @@ struct sample_term {
   [[nodiscard]] bool takes_exact_shapes() const { return !tag.empty() || columns; }
 
   /// What it has that no device sums, or null.
-  [[nodiscard]] const char* beyond_a_device(const amplitude_basis& basis) const {
+  [[nodiscard]] const char* beyond_a_device(const model_point& point, device_summer summer) const {
     if (!tag.empty()) return "pairs whose two decays are both resolved";
     if (columns && !columns->suits_a_device()) return "a shape in a further column, such as a mass peak";
-    if (!basis.has_floating_shapes()) return nullptr;
-    if (basis.spin() != nullptr) return "floating lineshapes of a model with helicities";
-    if (columns) return "floating lineshapes beside decay times or yields";
-    // A process without events has no grid, and needs none.
-    return norm.has_grid() || data->blocks.empty()
+    const amplitude_basis& basis = point.expansion->basis;
+    if (!basis.has_floating_shapes() || data->blocks.empty()) return nullptr;
+    const bool is_exact = columns || basis.spin() != nullptr;
+    return (is_exact ? summer.taken(request_at(point), *data, true).has_value() : norm.has_grid())
                ? nullptr
                : "floating shapes that are not interpolated, such as those that depend on more than one mass";
   }

@@ -50,10 +50,10 @@ inline column_sums thread_sums(const column_request_at& request, const event_cac
 
 /// Adds `scale` times −Σ w ln p over the events of all processes.
 inline void add_sum(evaluation& total, const column_request_at& request, const event_cache& events, double scale,
-                    thread_team& team, const device_summer* summer = nullptr) {
-  const bool is_on_device = summer != nullptr && summer->takes(request_at(*request.point), events);
-  evaluation own =
-      chained(is_on_device ? device_sums(request, events, *summer, team) : thread_sums(request, events, team), request);
+                    thread_team& team, device_summer* summer = nullptr) {
+  const auto taken = summer != nullptr ? summer->taken(request_at(*request.point), events, true) : std::nullopt;
+  evaluation own = chained(
+      taken ? device_sums(request, *taken, events, *summer, team) : thread_sums(request, events, team), request);
   const auto spans_of = [](evaluation& at) {
     return std::array{std::span(&at.value, 1), std::span(at.gradient),
                       std::span(at.hessian.data(), at.hessian.entries().size()),

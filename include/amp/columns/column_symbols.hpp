@@ -76,9 +76,10 @@ class symbolic_products {
 /// As column_summer, for one event.
 class symbolic_column_sums {
  public:
-  symbolic_column_sums(kernel_writer& writer, const device_layout& layout, const column_request_at& request)
+  symbolic_column_sums(kernel_writer& writer, const device_layout& layout, const column_request_at& request,
+                       const sum_request& amplitudes)
       : request_(&request),
-        event_(writer, request.point->expansion->basis, layout, request.order()),
+        event_(writer, amplitudes, layout),
         products_(event_, *request.point, request.bound.graph->products()),
         graph_(request.bound, given_scalars(writer, request.bound)) {
     for (std::size_t c = layout.inputs; c < layout.width; ++c) inputs_.push_back(writer.column(c));
@@ -169,18 +170,18 @@ class symbolic_column_sums {
   std::vector<symbol> inputs_;
 };
 
-/// Over some blocks. No shape floats, and every step of the graph can be written.
-inline column_sums device_sums(const column_request_at& request, const event_cache& events, const device_summer& summer,
-                               thread_team& team) {
+/// Over some blocks. The summer has taken the request of the `amplitudes`, and the graph suits a device.
+inline column_sums device_sums(const column_request_at& request, const sum_request& amplitudes,
+                               const event_cache& events, const device_summer& summer, thread_team& team) {
   std::vector<std::size_t> choices{static_cast<std::size_t>(request.order()), static_cast<std::size_t>(request.wanted),
                                    request.root};
   append(choices, request.bound.leaves);
   const auto write = [&](kernel_writer& writer, const device_layout& layout) {
-    symbolic_column_sums(writer, layout, request).write();
+    symbolic_column_sums(writer, layout, request, amplitudes).write();
   };
-  return symbolic_column_sums::read(summer.run(request.point->expansion->basis, {request.bound.graph, choices}, write,
-                                               events, symbolic_column_sums::given(request), team),
-                                    request);
+  return symbolic_column_sums::read(
+      summer.run(amplitudes, {request.bound.graph, choices}, write, events, symbolic_column_sums::given(request), team),
+      request);
 }
 
 }  // namespace amp::detail
