@@ -52,4 +52,6 @@ endforeach()
 add_benchmark(experiments_b_to_dk b_to_dk_experiments.cpp b_to_dk)
 add_benchmark(searches_ds_to_kpipi searches.cpp ds_to_kpipi)
 add_benchmark(searches_d0_to_kpipipi searches.cpp d0_to_kpipipi)
-add_benchmark(device_d0_to_kspipi device.cpp d0_to_kspipi)
+
+amp_add_model(device_d0_to_kspipi device.cpp)
+add_dependencies(benchmarks device_d0_to_kspipi)

@@ -13,6 +13,7 @@
 #include <amp/core/shared_passes.hpp>
 #include <amp/model/expansion.hpp>
 
+#include "../examples/d0_to_kspipi.hpp"
 #include "timing.hpp"
 
 using namespace amp;
@@ -114,7 +115,7 @@ bool compare_and_time(const amplitude_model& truth, const std::string& name, std
 
 }  // namespace
 
-int run_benchmark(const amplitude_model& declared, int argc, char** argv) {
+int main(int argc, char** argv) {
   std::string name = "opencl";
   double events = 1e7;
   double mc = 1e7;
@@ -127,7 +128,7 @@ int run_benchmark(const amplitude_model& declared, int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   try {
     fmt::print("{}\n", detail::devices_text());
-    amplitude_model model = declared;
+    amplitude_model model = d0_to_kspipi();
     for (const std::string& each : shapes) model.release(each);
     const bool agrees = compare_and_time(model, name, static_cast<std::size_t>(events), static_cast<std::size_t>(mc));
     fmt::print("{}\n", agrees ? "The device agrees with the CPU." : "THE DEVICE DISAGREES WITH THE CPU.");
