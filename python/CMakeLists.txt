@@ -22,7 +22,7 @@ amp_optimise(amp_entry PRIVATE "${AMP_ARCH}")
 file(CONFIGURE OUTPUT empty_model.cpp CONTENT "int main() {}\n")
 add_library(amp_empty_model MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty_model.cpp)
 target_link_libraries(amp_empty_model PRIVATE amp_entry)
-target_link_options(amp_empty_model PRIVATE LINKER:--undefined=amp_start_model,--no-undefined
+target_link_options(amp_empty_model PRIVATE LINKER:--undefined=amp_start_model,--wrap=exit,--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/model.map)
 amp_optimise(amp_empty_model PRIVATE "${AMP_ARCH}")
 target_compile_options(amp_empty_model PRIVATE -pipe -fno-semantic-interposition)

@@ -44,7 +44,11 @@ def entry(kind: str, key: str) -> Path:
 def locked(path: Path) -> Iterator[None]:
     """The lock of an entry ends with its process, however that ends."""
     with (path / "lock").open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        while True:  # in short waits, for Ctrl-C
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.05)
         yield
 
 

@@ -1,7 +1,7 @@
 """One run of a command, with its progress, its notes, and its errors in Python's terms."""
 
 import logging
-import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from .columns import fingerprint
-from .errors import InputError
+from .errors import InputError, logger
+from .files import FileStates
 from .options import Wording
 
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 Progress = bool | Callable[[str, int, int], None]
 """Whether long work shows a bar, or a function of the stage, the tasks done, and all its tasks."""
-
-logger = logging.getLogger("amp")
 
 
 class _Bar:
@@ -34,7 +33,8 @@ class _Bar:
         if monotonic() < self._start + 0.5:
             return
         if (stage, total) != self._stage:
-            from tqdm.autonotebook import tqdm
+            with warnings.catch_warnings(action="ignore"):  # that a notebook without widgets gets a plain bar
+                from tqdm.auto import tqdm
 
             self.close()
             self._stage = (stage, total)
@@ -49,24 +49,16 @@ class _Bar:
             self._bar.close()
 
 
-def _state_of(path: str) -> tuple[int, int, int] | None:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
 class Call:
     def __init__(self, program: _core.Program, request: "Request", wording: Wording, progress: Progress) -> None:
         self.native = _core.Call(program)
         self.wording = wording
         self._request = request
         self._progress = progress
-        self._files: dict[str, object] = {}
+        self._files = FileStates([])
         self._prints = self._table_prints()
         for name, columns in request.tables.items():
-            self.native.add_table(name, columns)
+            self.native.add_table(name, [(each.name, each.pieces, each.words) for each in columns])
         for name, text in request.documents.items():
             self.native.add_document(name, text)
 
@@ -94,14 +86,14 @@ class Call:
             bar.close()
 
     def remember(self, files: list[str]) -> None:
-        self._files = {path: _state_of(path) for path in files}
+        self._files = FileStates(files)
 
     def require_same_inputs(self) -> None:
-        """Plots read the events again."""
-        changed = [name for name, now in self._table_prints().items() if now != self._prints[name]]
-        changed += [path for path, state in self._files.items() if _state_of(path) != state]
-        if changed:
-            raise InputError(f"{changed[0]} has changed since the fit, so its plots would show other events; fit again")
+        """For work that reads the events again."""
+        for name, now in self._table_prints().items():
+            if now != self._prints[name]:
+                raise InputError(f"{name} has changed since it was first read, and would give other events")
+        self._files.require_same()
 
     def _table_prints(self) -> dict[str, int]:
         return {name: fingerprint(columns) for name, columns in self._request.tables.items()}

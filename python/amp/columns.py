@@ -5,6 +5,7 @@ A missing value is NaN, which amp refuses in any column that it needs.
 """
 
 import math
+import numbers
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
+from .errors import InputError, logger
 
 MOST_ELEMENTS = 64
 """Of a list whose length varies, the further ones are left out."""
@@ -25,6 +26,8 @@ class Column(NamedTuple):
     """One after another."""
     words: list[str]
     """Of a column of text."""
+    is_further: bool = False
+    """It is past the end of some rows' lists."""
 
 
 def _is_a(value: object, module: str, *classes: str) -> bool:
@@ -52,12 +55,16 @@ def _number(value: Any) -> float:
         return math.nan
 
 
+def _marked(columns: Iterator[Column], is_further: bool) -> Iterator[Column]:
+    return (each._replace(is_further=True) if is_further else each for each in columns)
+
+
 def _of_objects(name: str, array: NDArray[Any]) -> Iterator[Column]:
     if any(isinstance(each, list | tuple | np.ndarray) for each in array[:100]):
         lists = [each if isinstance(each, list | tuple | np.ndarray) else () for each in array]
         for k in range(min(max(map(len, lists)), MOST_ELEMENTS)):
             elements = np.fromiter((each[k] if k < len(each) else None for each in lists), object, len(lists))
-            yield from _of_objects(_element(name, k), elements)
+            yield from _marked(_of_objects(_element(name, k), elements), k >= min(map(len, lists)))
         return
     first = [each for each in array[:100] if each is not None]
     words = []
@@ -107,7 +114,8 @@ def _of_arrow(name: str, array: Any) -> Iterator[Column]:
         lengths = pc.list_value_length(array).fill_null(0).to_numpy().astype(np.int64)
         elements, starts = pc.list_flatten(array), np.cumsum(lengths) - lengths
         for k in range(min(lengths.max(initial=0), MOST_ELEMENTS)):
-            yield from _of_arrow(_element(name, k), elements.take(pa.array(starts + k, mask=lengths <= k)))
+            own = elements.take(pa.array(starts + k, mask=lengths <= k))
+            yield from _marked(_of_arrow(_element(name, k), own), k >= lengths.min())
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         chunks = [each.to_numpy(zero_copy_only=False) for each in array.chunks]
         yield Column(name, [next(_of_numpy(name, each)).pieces[0] for each in chunks], [])
@@ -126,7 +134,7 @@ def _of_awkward(name: str, array: Any) -> Iterator[Column]:
         size = min(int(lengths.max(initial=0)), MOST_ELEMENTS)
         even = ak.to_regular(array, axis=1) if np.all(lengths == size) else ak.pad_none(array, size, clip=True)
         for k in range(size):
-            yield from _of_awkward(_element(name, k), even[:, k])
+            yield from _marked(_of_awkward(_element(name, k), even[:, k]), k >= lengths.min())
     else:
         yield from _of_numpy(name, ak.to_numpy(array))
 
@@ -176,8 +184,15 @@ def _of(name: str, value: Any) -> Iterator[Column]:
         ):
             raise InputError("it is a list of tables; concatenate them, or give a Sample for each")
         _require_one_index(dict(enumerate(value)))
+        if len(sizes := {len(each) for each in value if each.ndim}) > 1:
+            raise InputError(
+                f"its arrays have {' and '.join(map(str, sorted(sizes)))} rows; a histogram is a dict of its bins' "
+                "centres, under the observable's name, and of 'count'"
+            )
         for array in value:
             yield from _of("", array)
+    elif not (name or hasattr(value, "__len__") or isinstance(value, numbers.Number)):
+        raise InputError(f"a {type(value).__name__} is no table or array{'; collect it' * hasattr(value, 'collect')}")
     else:
         yield from _of_numpy(name, np.asanyarray(value))
 
@@ -194,9 +209,12 @@ def require_same_order(data: Any, beside: Any, name: str) -> None:
     """For a table whose rows go with those of the data by position."""
     if not all(_is_a(each, "pandas", "Series", "DataFrame") for each in (data, beside)):
         return
-    if not data.index.equals(beside.index) and data.index.sort_values().equals(beside.index.sort_values()):
+    if data.index.equals(beside.index) or len(data) != len(beside):
+        return
+    is_unlabelled = np.array_equal(beside.index, np.arange(len(beside)))
+    if not is_unlabelled or data.index.sort_values().equals(beside.index):
         raise InputError(
-            f"`data` and `{name}` have one index in two orders; take {name}.loc[data.index] to match them by it, "
+            f"`data` and `{name}` have different indices; take {name}.loc[data.index] to match them by those, "
             f"or {name}.set_axis(data.index) by position"
         )
 
@@ -204,9 +222,17 @@ def require_same_order(data: Any, beside: Any, name: str) -> None:
 def columns_of(table: object, name: str) -> list[Column]:
     """`name` is the table's, for messages."""
     try:
-        return list(_of("", table))
+        columns = list(_of("", table))
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: {error}") from None
+    if uneven := list(dict.fromkeys(each.name.rpartition("_")[0] for each in columns if each.is_further)):
+        logger.warning(
+            "Note: %s has lists whose length varies, such as %s. A row is one event: if they hold its candidates, "
+            "only the first is taken, so flatten them.",
+            name,
+            ", ".join(uneven[:3]),
+        )
+    return columns
 
 
 def is_table(value: object) -> bool:

@@ -1,5 +1,9 @@
 """What amp raises, and warns of."""
 
+import logging
+
+logger = logging.getLogger("amp")
+
 
 class InputError(ValueError):
     """A fault in a model, a sample or an option."""

@@ -89,12 +89,12 @@ def _draw_main_panel(axes: Axes, sketch: Json) -> None:
         axes.legend(fontsize="x-small", frameon=False)
 
 
-def draw(sketch: Json, into: Axes | FigureBase | None) -> FigureBase:
+def draw(sketch: Json, into: Axes | FigureBase | None) -> Axes:
     if isinstance(into, Axes):
         if not sketch["frames"]:
             raise TypeError(f"{sketch['name']!r} has no axes; draw it into a figure")
         _draw_main_panel(into, sketch)
-        return into.figure
+        return into
     width, height = sketch["width"], sketch["height"]
     figure = into or plt.figure(figsize=(width / PIXELS_PER_INCH, height / PIXELS_PER_INCH))
     for frame in sketch["frames"]:
@@ -108,6 +108,6 @@ def draw(sketch: Json, into: Axes | FigureBase | None) -> FigureBase:
     around = figure.add_axes((0, 0, 1, 1), zorder=-1, navigate=False)
     around.set_axis_off()
     _draw_marks(around, sheet, others, sketch["outline"])
-    if sketch["frames"]:
-        figure.sca(figure.axes[-1 - len(sketch["frames"])])
-    return figure
+    main = figure.axes[-1 - len(sketch["frames"])]
+    figure.sca(main)
+    return main

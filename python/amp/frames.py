@@ -8,11 +8,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def frame_of(name: str, part: Any) -> "pd.DataFrame":
+def frame_of(content: Any, keys: list[str]) -> "pd.DataFrame":
     import pandas as pd
 
-    if name == "covariance":
+    name, part = keys[-1], content
+    for key in keys:
+        holder, part = part, part["covariance" if key == "correlation" else key]
+    if name in ("covariance", "correlation"):
         total = np.array(part["matrix"], float) + np.array(part.get("mc_matrix") or 0, float)
+        if name == "correlation":
+            total /= np.sqrt(np.outer(total.diagonal(), total.diagonal()))
         return pd.DataFrame(total, index=part["names"], columns=part["names"])
     if name == "scan":
         axes = part["axes"]
@@ -30,4 +35,6 @@ def frame_of(name: str, part: Any) -> "pd.DataFrame":
         tables = [key for key, each in part.items() if isinstance(each, dict | list) and each]
         raise KeyError(f"{name!r} has several tables; name one after it: {', '.join(tables)}")
     rows = [each if isinstance(each, dict) else {name: each} for each in part.values()]
+    if keys[-2:-1] == ["systematics"]:
+        rows = [row | {"groups": dict(zip(holder["groups"], row["groups"], strict=True))} for row in rows]
     return pd.json_normalize(rows).set_axis(pd.Index(list(part), name="name"))

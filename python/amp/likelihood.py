@@ -1,13 +1,19 @@
 """The negative log-likelihood for other minimisers and samplers."""
 
+import os
+import uuid
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from .call import Call
 
 
 class Likelihood(_core.Function):
-    """A function of the floating parameters, as one sequence or one by one, in the order of `names`.
+    """A function of the floating parameters, by name, or as one sequence or one by one in the order of `names`.
 
     It has `grad`, `hess` and `value_and_grad`, which take the same. For example:
 
@@ -15,8 +21,11 @@ class Likelihood(_core.Function):
         scipy.optimize.minimize(nll, nll.start, jac=nll.grad, bounds=nll.bounds)
     """
 
-    def __init__(self, call: _core.Call) -> None:
-        super().__init__(call)
+    def __init__(self, call: Call, remake: Callable[[], "Likelihood"]) -> None:
+        super().__init__(call.native)
+        self._call = call
+        self._remake = remake
+        self._identity = uuid.uuid4()
         floating = self._floating()
         self.names = [name for name, *_ in floating]
         self.start = np.array([value for _, value, *_ in floating])
@@ -30,5 +39,21 @@ class Likelihood(_core.Function):
         """The Hessian's diagonal, for iminuit. That would take a `hessian` too, and fail at a negative curvature."""
         return self.hess(*x).diagonal().copy()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._call.require_same_inputs()
+        return _unpickled, (self._identity, self._remake)
+
     def __repr__(self) -> str:
         return f"<amp.Likelihood of {len(self.names)} parameters>"
+
+
+_latest: dict[tuple[int, uuid.UUID], Likelihood] = {}
+
+
+def _unpickled(identity: uuid.UUID, remake: Callable[[], Likelihood]) -> Likelihood:
+    """A pool sends its function with every task, so each process keeps the last that it has made."""
+    key = (os.getpid(), identity)
+    if key not in _latest:
+        _latest.clear()
+        _latest[key] = remake()
+    return _latest[key]

@@ -1,17 +1,19 @@
 """A model, whose methods are the commands of its program."""
 
+import functools
 import json
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from . import _core, toolchain
 from .call import Call, Progress
 from .errors import ConvergenceWarning, InputError
+from .files import FileStates
 from .likelihood import Likelihood
 from .options import Command, Wording, suggestion
+from .origins import Compiled, Origin
 from .request import Request
 from .result import Result
 from .source import Source
@@ -44,10 +46,10 @@ class Model:
     generate: Method[Any]
     likelihood: Method[Likelihood]
 
-    def __init__(self, start: Callable[..., _core.Program], *recipe: Any) -> None:
-        self._recipe = (start, *recipe)
-        self._program = start(*recipe)
+    def __init__(self, origin: Origin) -> None:
+        self._program, self._origin = origin.start()
         described = json.loads(self._program.description())
+        self._files = FileStates(described["files"])
         self.title: str = described["title"]
         self.modes: list[str] = described["modes"]
         """Those of a joint fit."""
@@ -58,7 +60,12 @@ class Model:
         self._wording = Wording(self._commands.values())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, self._recipe
+        return _unpickled, (self._origin, self._files.checksums())
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Their values as the model declares them."""
+        return self.describe().values
 
     def __repr__(self) -> str:
         return f"<amp.Model: {self.title}>"
@@ -81,6 +88,7 @@ class Model:
         return method
 
     def _run(self, command: Command, arguments: Sequence[Any], options: dict[str, Any], progress: Progress) -> Any:
+        options = dict(options)
         gives_tables = command.writes_table and options.get("out") is None
         if gives_tables:
             options["out"] = "<out>"
@@ -89,11 +97,11 @@ class Model:
         call = Call(self._program, Request(command, self.modes, arguments, options), self._wording, progress)
         converged = call.run()
         if command.name == "likelihood":
-            return Likelihood(call.native)
+            return Likelihood(call, functools.partial(_likelihood_of, self, arguments, options))
         written = call.native.take_written()
         if written:
             return tables_in(written)
-        result = Result(call.native.json() or "{}", call)
+        result = Result.of(call)
         if not converged:
             reason = result.get("verdict") or "a refit has not converged; the result says which"
             if gives_tables:
@@ -102,13 +110,15 @@ class Model:
         return result
 
 
-def _start_compiled(source: Source, arguments: tuple[str, ...]) -> _core.Program:
-    toolchain.offer_helpers()
-    library = source.library()
-    try:
-        return _core.start(str(library), [source.name, *arguments])
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+def _likelihood_of(model: Model, arguments: Sequence[Any], options: dict[str, Any]) -> Likelihood:
+    return model.likelihood(*arguments, progress=False, **options)
+
+
+def _unpickled(origin: Origin, checksums: dict[str, str]) -> Model:
+    model = Model(origin)
+    if differing := sorted(model._files.checksums().items() ^ checksums.items()):
+        raise InputError(f"{differing[0][0]} is not the file that this model was made from")
+    return model
 
 
 def _words(words: Sequence[str], name: str) -> tuple[str, ...]:
@@ -127,4 +137,4 @@ def compile(source: str | os.PathLike[str], *, flags: Sequence[str] = (), argume
     else:
         path = Path(source).absolute()
         code = Source(path.read_bytes(), str(path), path.parent, _words(flags, "flags"))
-    return Model(_start_compiled, code, _words(arguments, "arguments"))
+    return Model(Compiled(code, _words(arguments, "arguments")))

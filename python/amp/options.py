@@ -36,6 +36,17 @@ class Option:
     def belongs_to_a_sample(self) -> bool:
         return self.is_of_sample or self.name in ("data", "cut", "mc_cut")
 
+    def form_in_python(self) -> str:
+        """Such as {NAME: (LOW, HIGH)} for NAME[=LOW:HIGH]."""
+        if self.is_flag:
+            return "True"
+        form = re.sub(r"(\w+)\[:(\w+)\]", r"\1|\1:\2", self.form.replace("[PART=]", "").replace("opencl[:N]", "opencl"))
+        form = re.sub(r"(\w+)\[=(.*)\]", r"\1|\1=\2", form).replace("[PAIR]", "True|PAIR")
+        form = re.sub(r"([A-Z]+)[:/]([A-Z]+)", r"(\1, \2)", form)
+        form = re.sub(r"(\w+(?:,[\w.]+)+)", lambda names: f"[{names[1].replace(',', ', ')}]", form)
+        form = re.sub(r"(\w+)=(.+)", r"{\1: \2}", form)
+        return form.replace("FILE", "PATH" if self.is_output else "PATH|OBJECT").replace("|", " | ")
+
     def as_written(self, value: str | None) -> str:
         """With a value as the command line has it."""
         if self.is_flag:
@@ -64,7 +75,10 @@ class Command:
 
     def option(self, name: str) -> Option:
         if name not in self.options:
-            raise TypeError(f"{self.name}() has no option {name!r}{suggestion(name, self.options)}")
+            hint = suggestion(name, self.options)
+            if name.endswith(("weight", "weights")):
+                hint = "; a column is the weight by its name 'weight', or by rename={NAME: 'weight'}"
+            raise TypeError(f"{self.name}() has no option {name!r}{hint}")
         return self.options[name]
 
 
@@ -86,6 +100,8 @@ class Wording:
 
     def __call__(self, text: str) -> str:
         text = text.replace(" (--help lists the options)", "")
+        text = text.replace("two numbers must follow, with ':' between them", "it takes a pair of numbers")
+        text = re.sub(r"The following arguments? (?:was|were) not expected: .*?(--[a-z-]+).*", r"it takes no \1", text)
         text = re.sub(r"^--mode (\w+): ", r"mode '\1': ", text)
         return self._OPTION.sub(self._rewritten, text)
 
@@ -101,8 +117,6 @@ class Wording:
         """The docstring of its method."""
         lines = [self(command.help) + ".", ""]
         for option in sorted(command.options.values(), key=lambda each: not each.is_positional):
-            file = "path" if option.is_output else "path or object"
-            form = "True" if option.is_flag else option.form.replace("FILE", file)
-            head = option.flag if option.is_positional else f"{option.name}= {form}"
+            head = option.flag if option.is_positional else f"{option.name}={option.form_in_python()}"
             lines += [head, textwrap.indent(textwrap.fill(self(option.help), 100), "    ")]
         return "\n".join(lines)

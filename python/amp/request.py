@@ -4,6 +4,7 @@ import json
 import numbers
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,11 +49,36 @@ def _values(value: object, option: Option) -> list[str]:
     if isinstance(value, Mapping) or (hasattr(value, "items") and hasattr(value, "index")):
         if "=" not in option.form and not option.is_positional:
             raise TypeError(f"`{option.name}` takes {option.form}, and no dict")
-        return [str(key) if each is None else f"{key}={_joined(each, option)}" for key, each in value.items()]
+        return [
+            str(key) if one is None else f"{key}={_joined(one, option)}"
+            for key, each in value.items()
+            for one in (each if np.ndim(each) == 2 else [each])  # several ranges of one name
+        ]
     is_listed = option.is_positional or "=" in option.form or option.form in ("TERM", "EXPRESSION")
     if is_listed and isinstance(value, list | tuple | set | np.ndarray):
         return [word for each in (sorted(value) if isinstance(value, set) else value) for word in _values(each, option)]
     return [_joined(value, option)]
+
+
+def _refuse_name_of_a_column(weights: object) -> None:
+    if isinstance(weights, str) and weights.isidentifier() and not Path(weights).exists():
+        raise InputError(f"there is no file {weights!r}; a column is the weight by rename={{{weights!r}: 'weight'}}")
+
+
+def _document(value: Any, option: Option) -> str:
+    """The JSON of a result or a map."""
+    if option.name == "from_":
+        if not isinstance(value, Result):
+            raise TypeError(f"`from_` takes a path or a Result, and got {type(value).__name__}; `set` takes values")
+        return value.json
+    if not isinstance(value, Mapping):
+        raise TypeError(
+            f"`{option.name}` takes a path or a dict with 'axes' and 'values', and got {type(value).__name__}"
+        )
+    try:
+        return json.dumps(dict(value), default=_plain, allow_nan=False)
+    except ValueError:
+        raise InputError(f"`{option.name}` has a NaN or an infinity, as from an empty bin; give such bins 0") from None
 
 
 def _plain(value: Any) -> Any:
@@ -75,7 +101,7 @@ class Request:
         options = {name: value for name, value in options.items() if value is not None}
         mode = options.pop("mode", "") if modes else ""
         groups = self._take_positional(
-            [*arguments, *([options.pop("samples")] if "samples" in options else [])], options, mode
+            [*arguments, *([options.pop("samples")] if "samples" in options else [])], options, modes, mode
         )
         if not modes and any(groups):
             raise TypeError("a dict of samples is for the modes of a joint fit; this model takes a list")
@@ -90,7 +116,9 @@ class Request:
         if "shard" in options and (self.tables or self.documents):
             raise InputError("`merge` reads the inputs of shards again, so they must be paths")
 
-    def _take_positional(self, arguments: list[Any], options: dict[str, Any], mode: str) -> dict[str, Samples]:
+    def _take_positional(
+        self, arguments: list[Any], options: dict[str, Any], modes: Sequence[str], mode: str
+    ) -> dict[str, Samples]:
         """Adds the words of those that are no samples, and gives the samples of each mode."""
         groups: dict[str, Samples] = {}
         own = next((each for each in self._command.options.values() if each.is_positional), None)
@@ -101,6 +129,10 @@ class Request:
                 groups.setdefault(mode, []).extend(samples)
             elif isinstance(value, Mapping) and value and all(map(_samples_in, value.values())):
                 groups |= {name: _samples_in(each) for name, each in value.items()}
+            elif isinstance(value, Mapping) and (
+                lacking := [name for name in modes if name in value and not _samples_in(value[name])]
+            ):
+                raise TypeError(f"the mode {lacking[0]!r} takes amp.Sample(data=...), or a list of those")
             elif own is None or (own.form != "FILE" and not isinstance(value, Mapping) and is_table(value)):
                 raise TypeError(
                     f"{self._command.name}() takes events as amp.Sample(data=..., mc=...), or a list of those, "
@@ -126,6 +158,7 @@ class Request:
                 self.words += words[0]
         for k, own in enumerate(merged):
             self._weights_column = own.get("weights_column", general.get("weights_column", "signal"))
+            _refuse_name_of_a_column(own.get("weights"))
             for name in ("weights", "tag_data"):
                 require_same_order(own.get("data"), own.get(name), name)
             if len(samples) > 1 and "cut" in self._command.options:
@@ -173,13 +206,8 @@ class Request:
         name = f"<{option.name}{' of ' * bool(place)}{''.join(c if c.isalnum() or c in ' _' else '_' for c in place)}>"
         while name in self._names.values():
             name = name[:-1] + "_>"
-        if isinstance(value, Result):
-            self.documents[name] = value.json
-        elif option.name in ("from_", "efficiency", "binning", "background_histogram"):
-            if not isinstance(value, Mapping):
-                kind = "a Result" if option.name == "from_" else "a dict with 'axes' and 'values'"
-                raise TypeError(f"`{option.name}` takes a path or {kind}, and got {type(value).__name__}")
-            self.documents[name] = json.dumps(dict(value), default=_plain)
+        if option.name in ("from_", "efficiency", "binning", "background_histogram"):
+            self.documents[name] = _document(value, option)
         else:
             columns = columns_of(value, name)
             if option.name == "weights" and len(columns) == 1 and not is_table(value):

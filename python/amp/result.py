@@ -23,16 +23,24 @@ FORMAT = 1
 class Result:
     """The command line's JSON, by key or by attribute: `result["fractions"]`, `result.converged`.
 
-    One that was loaded or unpickled has its numbers, and no plots.
+    It keeps its events for its plots. One that was loaded, unpickled or made `without_events` has none.
     """
 
-    def __init__(self, text: str, call: Call | None = None) -> None:
+    def __init__(self, text: str, summary: str = "", tables: str | None = None) -> None:
         self.json = text
         """As `save` writes it."""
         self._content: dict[str, Any] = json.loads(text)
-        self._call = call
-        if call is not None:
-            call.remember([each["path"] for each in self._content.get("inputs", [])])
+        self._summary = summary
+        self._tables = tables
+        self._call: Call | None = None
+
+    @classmethod
+    def of(cls, call: Call) -> "Result":
+        """That of a call which has run."""
+        result = cls(call.native.json() or "{}", call.wording(call.native.text()).rstrip())
+        result._call = call
+        call.remember([each["path"] for each in result.get("inputs", [])])
+        return result
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Result":
@@ -46,7 +54,11 @@ class Result:
         return result
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (self.json,)
+        return Result, (self.json, self._summary, self._repr_html_())
+
+    def without_events(self) -> "Result":
+        """A copy that lets the events' memory go, and has no plots."""
+        return Result(self.json, self._summary, self._repr_html_())
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._content:
@@ -82,11 +94,8 @@ class Result:
         return {name: entry.get("total_error") for name, entry in self["parameters"].items() if not entry["fixed"]}
 
     def to_frame(self, key: str = "parameters", *further: str) -> "pd.DataFrame":
-        """A part as a data frame, such as "fractions", "covariance", "scan", or "toys", "parameters"."""
-        part = self[key]
-        for each in further:
-            part = part[each]
-        return frame_of([key, *further][-1], part)
+        """A part as a data frame, such as "fractions", "correlation", "scan", or "toys", "parameters"."""
+        return frame_of(self, [key, *further])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the command line's JSON, whole or not at all."""
@@ -111,8 +120,8 @@ class Result:
         """The titles of the plots, by name."""
         return {name: sketch["title"] for name, sketch in self._sketches.items()}
 
-    def plot(self, name: str, into: "Axes | FigureBase | None" = None) -> "FigureBase":
-        """Draws one of `figures` with matplotlib. Axes take its main panel alone."""
+    def plot(self, name: str, into: "Axes | FigureBase | None" = None) -> "Axes":
+        """Draws one of `figures` with matplotlib, and gives its main panel. Axes take that panel alone."""
         from .figures import draw
 
         if name not in self._sketches:
@@ -127,18 +136,20 @@ class Result:
 
     def _call_with_events(self) -> Call:
         if self._call is None:
-            raise InputError("a result that was loaded has no events to plot; fit again with from_=result, starts=1")
+            raise InputError("this result has no events to plot; fit again with from_=result, starts=1")
         self._call.require_same_inputs()
         return self._call
 
     def __repr__(self) -> str:
-        if self._call is None:
-            return f"<amp.Result with {', '.join(self._content)}>"
-        return self._call.wording(self._call.native.text()).rstrip()
+        if self._summary:
+            return self._summary
+        errors = self.errors if "parameters" in self else {}
+        lines = [f"  {name} = {self.values[name]} ± {error}" for name, error in errors.items()]
+        return "\n".join([f"<amp.Result with {', '.join(self._content)}>", *lines])
 
     def _repr_html_(self) -> str | None:
         if self._call is None:
-            return self.to_frame().to_html() if "parameters" in self else None
+            return self._tables
         if self.get("arguments", [""])[:1] == ["describe"]:
             return None
         parts = []

@@ -20,11 +20,13 @@ class Source:
     """Where its own headers are."""
     flags: tuple[str, ...]
 
-    def library(self) -> Path:
-        """It is compiled unless the cache has one of the same code, headers, flags and toolchain."""
+    def library(self, earlier: str | None = None) -> Path:
+        """It is compiled unless the cache has one of the same code, headers, flags and toolchain, or of this name."""
         is_placed = self.flags or re.search(rb"#\s*include\s*[^<\s]|__FILE__|__has_include", self.code)
         place = (self.name, str(self.folder), str(Path.cwd()) if self.flags else "") if is_placed else ()
         entry = cache.entry("model", cache.digest(toolchain.identity(), self.code, *place, *self.flags))
+        if earlier and (entry / earlier).exists():
+            return entry / earlier
         if library := _found_in(entry):
             return library
         with cache.locked(entry):

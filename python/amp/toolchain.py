@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from . import _core, cache
@@ -72,6 +73,13 @@ def one_line(log: str, name: str) -> str:
     return f"{lines[0]}: {error[2].rpartition('amp: ')[2] if 'amp: ' in error[2] else error[2]}"
 
 
+def _output_of(process: "subprocess.Popen[str]") -> str:
+    """In short waits, since some libraries make a long one deaf to Ctrl-C."""
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=0.1)[0]
+
+
 def run(words: Sequence[str | Path], name: str) -> None:
     """Runs the compiler for the model `name`. An interrupt ends the compiler's own children too."""
     with subprocess.Popen(
@@ -85,7 +93,7 @@ def run(words: Sequence[str | Path], name: str) -> None:
         process_group=0,
     ) as process:
         try:
-            log = process.communicate()[0]
+            log = _output_of(process)
         except BaseException:
             os.killpg(process.pid, signal.SIGTERM)
             raise

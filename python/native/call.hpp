@@ -92,6 +92,7 @@ class call {
   /// Runs long work on another thread, while this one heeds signals and calls tick(stage, done, total).
   auto watched(const nb::callable& tick, const std::invocable auto& work) {
     refuse_inherited();
+    hosted_->caller.on_progress({"", 0, 0});
     auto outcome = std::async(std::launch::async, [&] {
       const std::scoped_lock lock(turn_);
       return work();

@@ -79,9 +79,19 @@ class function {
     return suits;
   }
 
+  /// For a dict or a Series whose keys are text. It may have other names too.
+  bool copy_by_name(nb::handle values, real_vector& x) const {
+    if (!nb::hasattr(values, "keys")) return false;
+    const nb::list keys(values.attr("keys")());
+    if (keys.size() == 0 || !nb::isinstance<nb::str>(keys[0])) return false;
+    for (const parameter& p : floating) x.push_back(nb::cast<double>(nb::float_(values[p.name.c_str()])));
+    return true;
+  }
+
   [[nodiscard]] real_vector point_in(const nb::args& given) const {
     real_vector x;
-    const bool is_one_sequence = given.size() == 1 && (copy_doubles(given[0], x) || nb::try_cast(given[0], x));
+    const bool is_one_sequence =
+        given.size() == 1 && (copy_doubles(given[0], x) || copy_by_name(given[0], x) || nb::try_cast(given[0], x));
     if (!is_one_sequence && !nb::try_cast(given, x))
       throw nb::type_error("the likelihood takes real numbers, as one sequence or one by one, in the order of `names`");
     if (x.size() != floating.size())

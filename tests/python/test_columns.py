@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from conftest import model_of
 
 import amp
 
@@ -132,10 +133,13 @@ FAULTS = {
     "no columns": (lambda f: {}, "no columns"),
     "transposed": (lambda f: f.to_numpy().T, "<events>"),
     "one number": (lambda f: 3.0, "single value"),
-    "an object": (lambda f: object(), "single value"),
+    "an object": (lambda f: object(), "no table"),
     "ragged rows": (lambda f: [[1.0, 2.0], [1.0]], "<events>"),
     "list of frames": (lambda f: [f, f], "concatenate"),
     "series in two orders": (lambda f: dict(f.items()) | {"K_plus_px": f["K_plus_px"][::-1]}, "different indices"),
+    "a histogram": (lambda f: np.histogram(f.K_plus_E), "10 and 11 rows"),
+    "charges as text": (lambda f: f.assign(charge=["+", "-"] * 100), "is text"),
+    "perhaps an efficiency": (lambda f: f.assign(PIDCalibEff=np.linspace(0.5, 1, len(f))), "could be the weight"),
     "perhaps a weight": (lambda f: f.assign(sw_sig=np.linspace(0, 1, len(f))), "rename={'sw_sig': 'weight'}"),
 }
 
@@ -157,3 +161,19 @@ def test_random_arrays_never_crash(model):
         array = np.frombuffer(random.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
         with pytest.raises(amp.InputError):
             model.evaluate(array)
+
+
+def test_candidates_in_lists_get_a_note(model, data, caplog):
+    rows = ak.unflatten(ak.Array(data[:30].to_dict("list")), [1, 2] * 10)
+    assert len(model.evaluate(rows)) == 20
+    assert "candidates" in caplog.text
+
+
+def test_each_flavour_has_its_own_intensity(data):
+    """Mirrored, an event of a Dalitz plot has the same terms, so only the coupling tells the flavours apart."""
+    signs = np.where(np.arange(len(data)) % 3 == 0, -1, 1)
+    asymmetry = {"Kstar.cp_magnitude": 0.1, "Kstar.cp_phase": 0.15}
+    found = model_of("asymmetric").evaluate(data.assign(charge=signs), set=asymmetry)
+    terms = model_of("decay").evaluate(data)
+    coupling = 0.8 * (1 + 0.1 * signs) * np.exp(2j + 0.15j * signs)
+    np.testing.assert_allclose(found["intensity"], abs(terms["rho"] + coupling * terms["Kstar"]) ** 2, rtol=1e-9)

@@ -63,6 +63,7 @@ def test_a_fit_finds_the_truth_from_afar(model, sample):
         ({"goodness": True, "asymmetric": False, "draws": None}, "--goodness"),
         ({"purity": (0.9, 0.1), "flat_background": True}, "--purity 0.9:0.1"),
         ({"veto": {"m23": (0.48, 0.51)}}, "--veto m23=0.48:0.51"),
+        ({"veto": {"m23": [(0.4, 0.5), (0.6, 0.7)]}}, "--veto m23=0.4:0.5 --veto m23=0.6:0.7"),
         ({"cut": "-m23 < -0.4"}, "--cut -m23 < -0.4"),
     ],
 )
@@ -85,8 +86,20 @@ def test_weights_go_by_position(model, data, mc):
     expected = model.fit(data=data.assign(weight=weights), mc=mc).nll
     assert model.fit(data=data, mc=mc, weights=weights).nll == expected
     assert model.fit(amp.Sample(data, mc, weights=weights.to_numpy())).nll == expected
-    with pytest.raises(amp.InputError, match="two orders"):
-        model.fit(data=data, mc=mc, weights=weights.sort_values(ascending=False))
+    for rows, others in ((data, weights[::-1]), (data[::-1], weights), (data[:-1], weights[1:])):
+        with pytest.raises(amp.InputError, match="different indices"):
+            model.fit(data=rows, mc=mc, weights=others)
+
+
+def test_weights_follow_a_cut(model, data, mc, tmp_path):
+    weights = np.linspace(0.5, 1.5, len(data))
+    expected = model.fit(data=data.assign(weight=weights), mc=mc, cut="K_plus_pz > 0").nll
+    (tmp_path / "data.csv").write_text("# simulated\n" + data.to_csv(index=False))
+    for events in (data, tmp_path / "data.csv"):
+        for own in (weights, weights[data.K_plus_pz > 0]):
+            assert model.fit(data=events, mc=mc, weights=own, cut="K_plus_pz > 0").nll == expected
+    with pytest.raises(amp.InputError, match="same cuts"):
+        model.fit(data=data, mc=mc, weights=weights[1:], cut="K_plus_pz > 0")
 
 
 def test_a_map_may_be_a_dict(model, data, tmp_path):
@@ -109,7 +122,14 @@ def test_a_map_may_be_a_dict(model, data, tmp_path):
         (lambda m, d, mc: m.fit(data=d, mc=mc, cut=d.K_plus_E > 1), TypeError, "as text"),
         (lambda m, d, mc: m.fit(data=d, mc=mc, starts=0), amp.InputError, "starts"),
         (lambda m, d, mc: m.fit(data=d, mc=mc, fix="f0.phaze"), amp.InputError, "f0.phase"),
-        (lambda m, d, mc: m.fit(data=d, mc=mc, from_={"format": 1}), amp.InputError, "<from_>"),
+        (lambda m, d, mc: m.fit(data=d, mc=mc, from_={"f0.phase": 1}), TypeError, "`set` takes values"),
+        (lambda m, d, mc: m.fit(data=d, mc=mc, weights_column="s"), amp.InputError, "rename={'s': 'weight'}"),
+        (lambda m, d, mc: m.fit(data=d, mc=mc, weights="s"), amp.InputError, "rename={'s': 'weight'}"),
+        (lambda m, d, mc: m.fit(data=d, mc=mc, mc_weights=1), TypeError, "rename="),
+        (lambda m, d, mc: m.fit(data=d, mc=mc, float={"rho.mass": 0.7}), amp.InputError, "a pair"),
+        (lambda m, d, mc: m.fit(data=d, efficiency={"values": np.array([np.nan])}), amp.InputError, "empty bin"),
+        (lambda m, d, mc: m.evaluate(d.assign(n=2**60 + 1), cut="n % 2 == 0"), amp.InputError, "2^53"),
+        (lambda m, d, mc: m.evaluate(d.assign(n=True), cut="~n"), amp.InputError, "write !"),
         (lambda m, d, mc: m.fit(data=d, efficiency={"axes": 3}), amp.InputError, "<efficiency>"),
         (lambda m, d, mc: m.fit(data=d, mc=d), amp.InputError, "<data>"),
         (lambda m, d, mc: m.fit([amp.Sample(d, mc), amp.Sample(d, mc)]), amp.InputError, "allow_repeats=True"),
@@ -124,6 +144,12 @@ def test_a_mistake_is_named_in_pythons_terms(model, data, mc, call, kind, words)
         call(model, data, mc)
     assert words in str(raised.value)
     assert "--" not in str(raised.value)
+
+
+def test_help_is_in_pythons_terms(model):
+    for line in ("float=NAME | {NAME: (LOW, HIGH)}", "purity=P | (P, ERROR) | free", "group={NAME: [TERM, TERM]}"):
+        assert line in model.fit.__doc__
+    assert "--" not in model.fit.__doc__
 
 
 def test_notes_are_logged(model, data, caplog):
@@ -197,6 +223,10 @@ def test_a_joint_fit_is_the_sum_of_its_modes(sample, result):
     )
     with pytest.raises(TypeError, match="dalitz, mass"):
         joint.fit(sample)
+    with pytest.raises(TypeError, match="the mode 'mass'"):
+        joint.fit({"dalitz": sample, "mass": masses})
+    with pytest.raises(amp.InputError, match="takes no `mc`"):
+        joint.fit({"dalitz": sample, "mass": amp.Sample(masses, masses)})
 
 
 def test_an_interrupt_stops_long_work_while_python_goes_on(model, sample, result):

@@ -1,9 +1,11 @@
 import os
+import pickle
 import subprocess
 import sys
 
 import nbclient
 import nbformat
+import numpy as np
 import pytest
 from conftest import CHECKOUT, model_of
 
@@ -40,7 +42,26 @@ def test_the_cache_follows_headers_and_is_shared_by_processes(tmp_path, monkeypa
         first = amp.compile(folder / "model.cpp")
     (folder / "value.hpp").write_text("constexpr double value = 4;")
     assert amp.compile(folder / "model.cpp").calculate()["measurements"]["x"]["value"] == 8
-    assert first.calculate()["measurements"]["x"]["value"] == 6
+    for earlier in (first, pickle.loads(pickle.dumps(first))):
+        assert earlier.calculate()["measurements"]["x"]["value"] == 6
+    for library in libraries() - before:
+        if library.name == first._origin.headers:
+            library.unlink()
+    with pytest.raises(amp.InputError, match="a header has changed"):
+        pickle.loads(pickle.dumps(first))
+
+
+def test_a_pickled_model_needs_its_own_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    masses = np.random.default_rng(1).normal(1.97, 0.01, 500)
+    np.savetxt("template.csv", masses, header="m", comments="")
+    model = model_of("template")
+    pickled = pickle.dumps(model)
+    assert pickle.loads(pickled).parameters == model.parameters
+    np.savetxt("template.csv", masses + 0.01, header="m", comments="")
+    for attempt in (lambda: pickle.loads(pickled), lambda: pickle.dumps(model)):
+        with pytest.raises(amp.InputError, match=r"template\.csv"):
+            attempt()
 
 
 def test_a_compile_error_is_amps_one_line():
@@ -61,6 +82,8 @@ def test_programs_that_are_no_models():
         model_of("nothing")
     with pytest.raises(amp.InputError, match="own complaint"):
         model_of("fault")
+    with pytest.raises(amp.InputError, match=r"exit\(3\)"):
+        model_of("exit")
     with pytest.raises(FileNotFoundError):
         amp.compile("absent.cpp")
 

@@ -1,8 +1,10 @@
 import gc
+import multiprocessing
 import os
 
 import iminuit
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.optimize
 from conftest import model_of
@@ -21,6 +23,24 @@ def test_it_is_the_sum_over_events(model, data, mc, nll):
     mean = model.evaluate(mc, set=at)["intensity"].mean()
     assert nll(x) == pytest.approx(-np.log(model.evaluate(data, set=at)["intensity"] / mean).sum(), abs=1e-4)
     assert nll(x) == nll(*x) == nll(list(x)) == nll(np.repeat(x, 2)[::2]) == nll.value_and_grad(x)[0]
+
+
+def test_it_takes_values_by_name(nll):
+    named = pd.Series(nll.start, nll.names)
+    assert (
+        nll(named.sort_index())
+        == nll(named.to_dict() | {"other": 1})
+        == nll(named.reset_index(drop=True))
+        == nll(nll.start)
+    )
+    with pytest.raises(KeyError):
+        nll(named[1:])
+
+
+def test_it_goes_to_a_pool(nll):
+    points = [nll.start * (1 + 0.001 * k) for k in range(6)]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map(nll, points) == pytest.approx([nll(x) for x in points], abs=1e-3)
 
 
 def test_derivatives_are_those_of_differences(nll):

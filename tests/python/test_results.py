@@ -13,6 +13,7 @@ def test_frames_hold_the_numbers_of_the_json(result):
     assert result.to_frame("fractions").value.sum() + result.to_frame("interference").value.sum() == pytest.approx(1)
     covariance = result.to_frame("covariance")
     assert np.sqrt(np.diag(covariance)) == pytest.approx([result.errors[name] for name in covariance])
+    assert np.diag(result.to_frame("correlation")) == pytest.approx(1)
 
 
 def test_it_is_saved_loaded_and_pickled(model, result, tmp_path):
@@ -23,6 +24,7 @@ def test_it_is_saved_loaded_and_pickled(model, result, tmp_path):
         assert model.fractions(from_=again).values == result.values
         again.save(tmp_path / "again.json")
         assert (tmp_path / "again.json").read_text() == result.json
+    assert repr(result.without_events()) == repr(pickle.loads(pickle.dumps(result))) == repr(result)
     assert pickle.loads(pickle.dumps(model)).describe().json == model.describe().json
 
 
@@ -43,7 +45,7 @@ def test_text_stays_text_in_a_notebook_and_a_plot(model, sample):
     found = model.fit(sample, group={"<b>$\\x$": ["rho", "f0"]})
     assert "<table" in found._repr_html_()
     assert "<b>" not in found._repr_html_()
-    found.plot("m23").canvas.draw()
+    found.plot("m23").figure.canvas.draw()
 
 
 def test_a_projection_has_the_datas_counts_in_its_own_units(data, result):
@@ -60,10 +62,11 @@ def test_a_projection_has_the_datas_counts_in_its_own_units(data, result):
 def test_every_figure_is_drawn_and_the_report_written(result, tmp_path):
     assert {"m12", "dalitz_pulls", "correlations"} <= set(result.figures)
     for name in result.figures:
-        result.plot(name).canvas.draw()
+        result.plot(name).figure.canvas.draw()
     plt.close("all")
     result.report(tmp_path / "fit.html")
     assert "<svg" in (tmp_path / "fit.html").read_text()
+    assert "Goodness" in (tmp_path / "fit.html").read_text()
 
 
 def test_events_that_have_changed_are_not_plotted(model, data, mc):

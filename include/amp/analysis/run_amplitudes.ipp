@@ -73,8 +73,7 @@ inline result_parts parts_of_fit(const amplitude_problem& fitted, const analysis
   parts.fractions =
       shown_fractions(result, {.seed = given.seed, .threads = given.threads, .draws = draws, .monitor = monitor});
   if (!given.processes.is_first()) return parts;
-  if (given.goodness || !given.report.empty() || given.command == "analyse")
-    parts.goodness_of_fit = goodness_of_fit(truth, samples, given.threads);
+  if (given.wants_goodness()) parts.goodness_of_fit = goodness_of_fit(truth, samples, given.threads);
   if (!parts.fractions) return parts;
   cp_options asymmetries = fitted.asymmetry_options;
   asymmetries.integration = {.seed = given.seed, .threads = given.threads};

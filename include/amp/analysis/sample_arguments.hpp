@@ -151,8 +151,11 @@ inline sample sample_of(const sample_files& files, const arguments& given, const
   if (!files.data.empty()) group.data = events_in(files.data, given, given.reading, files);
   if (!files.weights.empty()) {
     if (files.data.empty()) throw input_error("--weights needs --data");
-    group.data = with_weights(group.data, table_file(files.weights, {.held = format_of(given, given.reading).held}),
-                              given.weights_column);
+    const event_format format = format_of(given, given.reading, files);
+    group.data = with_weights(
+        group.data, table_file(files.weights, {.held = format.held}),
+        given.weights_column.empty() ? "signal" : given.weights_column,
+        [format, list = files.data](const reaction& process) { return uncut_rows(list, process, format); });
   }
   if (files.mc.empty()) {
     group.efficiency = efficiency_of(given, setup);
@@ -176,6 +179,11 @@ inline std::vector<sample> samples_of(const arguments& given, const analysis_set
   if (given.flat_background && !given.flat &&
       std::ranges::all_of(given.samples, [](const sample_files& files) { return files.purity.empty(); }))
     throw input_error("--flat-background needs a --purity");
+  if (!given.weights_column.empty() &&
+      std::ranges::all_of(given.samples, [](const sample_files& files) { return files.weights.empty(); }))
+    throw input_error(
+        fmt::format("--weights-column needs --weights; a column of the events is taken with --rename {}=weight",
+                    given.weights_column));
   const auto has_kernels = [](const sample& group) {
     return std::holds_alternative<kernel_estimate>(group.background);
   };

@@ -101,7 +101,7 @@ struct arguments {
   std::vector<std::string> groups;
   bool flat_background = false;
   bool plain_weights = false;
-  std::string weights_column = "signal";
+  std::string weights_column;
   std::vector<std::string> kernel_variables;
   double smoothing = 1;
   std::string efficiency;
@@ -131,6 +131,11 @@ struct arguments {
   bool fits_before_toys = false;  ///< Toys are of the model as it is fitted to the data, and not as it stands.
 
   std::vector<arguments> modes;  ///< Of a joint fit: for each mode, these with its own options added.
+
+  /// Whether the goodness of fit is to be tested. A caller that holds the report wants just its plots.
+  [[nodiscard]] bool wants_goodness() const {
+    return goodness || command == "analyse" || (!report.empty() && !(caller != nullptr && host::holds(report)));
+  }
 
   /// The JSON that the caller holds under this name, or null.
   [[nodiscard]] const std::string* held_text(const std::string& name) const {

@@ -47,7 +47,7 @@ class hosted_program {
   hosted_program& operator=(const hosted_program&) = delete;
   virtual ~hosted_program() = default;
 
-  /// JSON: {title, modes, commands: {NAME: {help, writes_table, options: {NAME: {form, help, is_flag,
+  /// JSON: {title, modes, files, commands: {NAME: {help, writes_table, options: {NAME: {form, help, is_flag,
   /// is_required, is_of_sample}}}}}.
   [[nodiscard]] virtual std::string description() const = 0;
   /// It keeps the program alive.
@@ -58,6 +58,9 @@ class hosted_program {
 AMP_INLINE std::shared_ptr<const hosted_program> host_main(int (*start)(int, char**),
                                                            const std::vector<std::string>& words,
                                                            const std::string& file);
+
+/// In place of std::exit, which would end the caller too: host_main then throws. It returns if no `main` is starting.
+AMP_INLINE void leave_hosted_main(int status);
 
 /// What a model's library has under the name "amp_start_model": host_main of its own `main`.
 using model_starter = void (*)(const std::vector<std::string>& words, const std::string& file,

@@ -39,14 +39,20 @@ class started_program final : public hosted_program, public std::enable_shared_f
   }
 
   [[nodiscard]] std::string description() const override {
-    if (!kind_)
-      return text_of({{"title", "A calculation"}, {"modes", json::array()}, {"commands", calculation_json()}});
+    json all{{"title", "A calculation"}, {"modes", json::array()}, {"files", json::array()}};
+    for (const std::string& list : model_files_) {
+      for (const listed_file& file : files_in(list)) all["files"].push_back(file.path);
+    }
+    if (!kind_) {
+      all["commands"] = calculation_json();
+      return text_of(all, -1);
+    }
     std::vector<command> commands = commands_of(*kind_);
     commands.push_back(likelihood_command(nullptr));
-    return text_of({{"title", kind_->title},
-                    {"modes", mapped(kind_->modes(), [](const auto& mode) { return mode.first; })},
-                    {"commands", commands_json(*kind_, commands)}},
-                   -1);
+    all["title"] = kind_->title;
+    all["modes"] = mapped(kind_->modes(), [](const auto& mode) { return mode.first; });
+    all["commands"] = commands_json(*kind_, commands);
+    return text_of(all, -1);
   }
 
   [[nodiscard]] std::unique_ptr<hosted_call> call() const override {
@@ -102,6 +108,8 @@ class started_program final : public hosted_program, public std::enable_shared_f
   std::shared_ptr<const frontend> kind_;  // null for a calculation
   std::set<std::string> model_files_;
 };
+
+AMP_INLINE void leave_hosted_main(int status) { paused_main::leave(status); }
 
 AMP_INLINE std::shared_ptr<const hosted_program> host_main(main_function start, const std::vector<std::string>& words,
                                                            const std::string& file) {

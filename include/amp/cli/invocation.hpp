@@ -106,22 +106,16 @@ class invocation {
   [[nodiscard]] document results(bool with_plots) {
     if (sheet_) return document_of(*sheet_);
     if (!session_) return {};
-    if (with_plots && !has_plots_ && session_->best.fitted) {
-      const named_files::pause pause;
-      report_to("<report>");
-      session_->examine(*session_->best.fitted);
-      has_plots_ = true;
-    }
+    if (with_plots && given_.report.empty()) examine_for("<report>");
     return session_->whole();
   }
 
   /// As --report would have.
   void write_report(const std::string& page) {
-    const document content = results(true);
-    report_to(page);
     outputs& output = output_.value();
-    output.check_report();
-    output.report(content);
+    output.check_report(page);
+    given_.report.empty() || host::holds(given_.report) ? examine_for(page) : report_to(page);
+    output.report(results(false));
   }
 
   /// As --out would have, with this JSON.
@@ -145,13 +139,25 @@ class invocation {
     for (arguments& each : given_.modes)
       std::tie(each.caller, each.threads, each.processes) = std::tie(caller_, given_.threads, given_.processes);
     report_to(given_.report);
-    has_plots_ = !given_.report.empty();
     return true;
   }
 
   void report_to(const std::string& page) {
     given_.report = page;
     for (arguments& each : given_.modes) each.report = page;
+  }
+
+  /// Works out what a report needs. If that is interrupted, it is still to be done.
+  void examine_for(const std::string& page) {
+    const std::string earlier = given_.report;
+    const named_files::pause pause;
+    report_to(page);
+    try {
+      if (session_ && session_->best.fitted) session_->examine(*session_->best.fitted);
+    } catch (...) {
+      report_to(earlier);
+      throw;
+    }
   }
 
   /// After --from and the options that edit it. `mode` names the part of a joint result that --from takes.
@@ -174,7 +180,6 @@ class invocation {
   std::optional<outputs> output_;
   std::optional<session> session_;
   std::optional<measurement_sheet> sheet_;
-  bool has_plots_ = false;
 };
 
 }  // namespace amp::detail

@@ -37,7 +37,7 @@ class outputs {
       static_cast<void>(to_json(shard{.origin = {.arguments = given.words}}));
     }
     check(given.out, "--out");
-    check_report();
+    check_report(given.report);
     check(given.tag_out, "--tag-out");
     check_formats();
     for (const auto& [other, option] : {std::pair{&given.report, "--report"}, {&given.tag_out, "--tag-out"}}) {
@@ -155,18 +155,17 @@ class outputs {
       if (std::filesystem::equivalent(input, output, absent))
         throw input_error(fmt::format("{} would overwrite the input {}", option, input));
       const bool among_the_plots =
-          &output == &given_.report &&
+          std::string_view(option) == "--report" &&
           std::filesystem::equivalent(std::filesystem::absolute(input).parent_path(), report_folder(output), absent);
       if (among_the_plots) throw input_error(fmt::format("--report writes into the folder of the input {}", input));
     }
     if (!std::filesystem::is_other(output, absent)) const output_file trial(output);
   }
 
-  void check_report() const {
-    check(given_.report, "--report");
-    require_format(given_.report, {".html", ".htm"}, "an HTML page");
-    if (const auto folder = report_folder(given_.report);
-        !given_.report.empty() && exists(folder) && !is_directory(folder)) {
+  void check_report(const std::string& page) const {
+    check(page, "--report");
+    require_format(page, {".html", ".htm"}, "an HTML page");
+    if (const auto folder = report_folder(page); !page.empty() && exists(folder) && !is_directory(folder)) {
       throw input_error("--report needs the folder " + folder.string() + ", and a file has that name");
     }
   }

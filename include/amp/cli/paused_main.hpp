@@ -38,6 +38,7 @@ class paused_main {
     };
     swapcontext(&outside_, &inside_);
     program_taker = {};
+    starting = nullptr;
     if (error_) std::rethrow_exception(error_);
     if (program_ == nullptr) throw input_error("its main function has ended without a call of amp::run");
   }
@@ -47,6 +48,14 @@ class paused_main {
   ~paused_main() { swapcontext(&outside_, &inside_); }
 
   [[nodiscard]] const offered_program& program() const { return *program_; }
+
+  /// From within a `main` that is starting, whose stack is given up.
+  static void leave(int status) {
+    if (starting == nullptr) return;
+    starting->error_ =
+        std::make_exception_ptr(input_error("its main function has called exit(" + std::to_string(status) + ")"));
+    setcontext(&starting->outside_);
+  }
 
  private:
   static constexpr std::size_t stack_bytes = std::size_t{16} << 20U;

@@ -65,7 +65,8 @@ inline bool may_name_a_weight(std::string_view name) {
                   "charge", "mode"}))
     return false;
   const bool is_a_share = words.contain({"prob", "frac"}) || words.have({"p"});
-  return std::ranges::any_of(words.all(), abbreviates_weight) || words.have({"signal", "peso", "cow"}) ||
+  return std::ranges::any_of(words.all(), abbreviates_weight) ||
+         words.have({"signal", "peso", "cow", "eff", "efficiency"}) ||
          words.contain({"purity", "qfactor", "qvalue", "effcorr", "sigyield", "yieldsig"}) ||
          words.are({"sig", "psig", "pbkg", "nsig", "prob", "probability", "sf"}) ||
          (is_a_share && words.contain({"sig", "bkg", "background"}));

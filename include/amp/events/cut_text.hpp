@@ -107,6 +107,8 @@ class cut_translator {
       } else if (const auto other = spellings().find(found[2].matched ? lower_case(found.str(2)) : word);
                  other != spellings().end()) {
         result += other->second;
+      } else if (word == "~") {
+        throw cut_fault(text, "write ! or 'not' for ~");
       } else if (found[3].matched) {
         result += variable_for(found.str(3) + (found[4].matched ? '_' + found.str(4) : ""));
       } else {

@@ -257,7 +257,9 @@ struct event_layout {
             "no order of its tracks, whose charges or codes are {}, is {} or its conjugate{}",
             tracks.value().charges_text(raw, r), process.text(),
             momenta.lacks_an_energy() ? "; without energies or codes each track keeps the mass of its place" : "");
-      } else if (!(std::abs(value) > 0)) {
+      } else if (std::isnan(value)) {
+        fault = "the charge or flavour is missing, or is text; it takes a number, such as +1 or -1";
+      } else if (value == 0) {
         fault =
             fmt::format("the charge or flavour is {}, and needs a sign; --rename a column that means something else",
                         raw.columns[sign.value()][r]);

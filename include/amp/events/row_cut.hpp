@@ -93,7 +93,7 @@ class condition {
       parser.DefineInfixOprt("!", +[](double x) { return x == 0 ? 1.0 : 0.0; });
       // "1 ~ x" is Python's "not x", which binds more loosely than a comparison.
       parser.DefineOprt("~", +[](double /*one*/, double x) { return x == 0 ? 1.0 : 0.0; }, mu::prCMP - 1, mu::oaRIGHT);
-      parser.DefineOprt("%", +[](double x, double y) { return std::fmod(x, y); }, mu::prMUL_DIV);
+      parser.DefineOprt("%", +[](double x, double y) { return std::fmod(exact(x), y); }, mu::prMUL_DIV);
       parser.DefineOprt(
           "&", +[](double x, double y) { return static_cast<double>(bits_of(x) & bits_of(y)); }, mu::prCMP - 1);
       parser.DefineOprt(
@@ -102,7 +102,15 @@ class condition {
     }
   };
 
-  static std::uint64_t bits_of(double x) { return static_cast<std::uint64_t>(std::llround(x)); }
+  /// For an operation that looks at the last digits.
+  static double exact(double x) {
+    if (std::abs(x) >= 0x1p53)
+      throw input_error(
+          fmt::format("a cut takes the last digits of {:.3g}, and numbers beyond 2^53 have lost those", x));
+    return x;
+  }
+
+  static std::uint64_t bits_of(double x) { return static_cast<std::uint64_t>(std::llround(exact(x))); }
 
   template <class T>
   static std::size_t index_of(std::vector<T>& list, const T& entry) {

@@ -65,17 +65,46 @@ AMP_INLINE void write_table(const std::filesystem::path& path, const data_table&
   detail::write_by_extension(path, detail::written(table), 1);
 }
 
-AMP_INLINE event_source with_weights(const event_source& events, const table_source& weights,
-                                     const std::string& column) {
+namespace detail {
+
+AMP_INLINE std::vector<std::size_t> uncut_rows(const std::string& list, const reaction& process, event_format format) {
+  const std::vector<listed_file> files = files_in(list);
+  std::vector<std::size_t> all;
+  std::error_code absent;
+  if (files.size() != 1 || std::filesystem::is_other(files[0].path, absent)) return all;
+  format.cut.clear();
+  const std::unique_ptr<row_source> rows = rows_of(files[0], process, format);
+  const column_list none;
+  while (const row_decoder decode = rows->next(none)) append(all, decode().rows);
+  return all;
+}
+
+/// Those of the events that are left, if there is a weight for each of the rows that they were among.
+inline std::optional<real_vector> weights_by_row(const real_vector& weights, const std::vector<std::size_t>& rows,
+                                                 const loaded_events& events) {
+  if (weights.size() != rows.size()) return {};
+  real_vector left;
+  for (std::size_t r = 0; r < rows.size() && left.size() < events.size(); ++r) {
+    if (rows[r] == events.row(left.size())) left.push_back(weights[r]);
+  }
+  return left.size() == events.size() ? std::optional(left) : std::nullopt;
+}
+
+}  // namespace detail
+
+AMP_INLINE event_source with_weights(const event_source& events, const table_source& weights, const std::string& column,
+                                     const detail::row_lister& uncut) {
   using namespace detail;
   const auto open = [=](const reaction& process, const optional_columns& wanted) {
     thread_team alone(1);
     const data_table table = weights.read({{column}});
     loaded_events all = loaded_events::read(events, process, {.background = wanted.background}, alone);
-    if (table.size() != all.size())
+    std::optional<real_vector> own = table[column];
+    if (table.size() != all.size()) own = uncut ? weights_by_row(*own, uncut(process), all) : std::nullopt;
+    if (!own)
       throw input_error(fmt::format("{} has {} events, and {} has weights for {}; both need the same cuts", events.name,
                                     all.size(), table.source, table.size()));
-    all.table.weights = table[column];
+    all.table.weights = *std::move(own);
     all.notes.insert(all.notes.end(), table.notes.begin(), table.notes.end());
     std::vector<std::size_t> weighted;
     for (std::size_t e = 0; e < all.size(); ++e) {
