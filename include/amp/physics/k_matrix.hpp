@@ -4,7 +4,7 @@
 //   K_ij = [Σ_α g_αi g_αj / (m_α² − s) + f_ij (1 − s_K)/(s − s_K)] · adler(s)
 //   P_j  =  Σ_α β_α g_αj / (m_α² − s) + f_j (1 − s_P)/(s − s_P)
 //
-// with ρ diagonal. F is linear in the β_α and f_j, which are couplings.
+// with ρ diagonal. F is linear in the β_α and f_j, which are couplings. Each m_α² may have an imaginary part ε.
 #pragma once
 
 #include <algorithm>
@@ -29,6 +29,9 @@ struct adler_zero {
   double pole;
 };
 
+/// Holds a place in a production_vector. It adds no term and no parameter.
+inline const coupling not_produced = coupling(0, 0).fixed().named("not produced");
+
 /// How the channels of a K-matrix are produced. A list may stop early: the rest is 0.
 struct production_vector {
   std::vector<coupling> poles = {};     ///< β, called RESONANCE_beta1 and so on unless they have names.
@@ -51,6 +54,7 @@ struct k_matrix_formula : basic_formula {
     std::vector<std::array<std::size_t, 2>> scattering;  ///< The (i, j) of each f_ij.
     std::optional<adler_zero> adler;
     std::size_t observed;
+    double epsilon;
   };
 
   std::shared_ptr<const layout> matrix;
@@ -98,20 +102,35 @@ struct k_matrix_formula : basic_formula {
     return 1.0 / (distance + select(abs(distance) < 1e-8, 1e-8 - value_of(distance), 0.0));
   }
 
+  /// 1/(m² + iε − s).
+  template <real_number Parameter, real_number Number, class T = common_number<Parameter, Number>>
+  [[nodiscard]] complex<T> shifted_propagator(const Parameter& mass, const Number& s) const {
+    const T distance = square(mass) - s;
+    const T inverse_norm = 1.0 / (square(distance) + square(matrix->epsilon));
+    return {distance * inverse_norm, -matrix->epsilon * inverse_norm};
+  }
+
+  /// Its real part, or the imaginary part that ε gives it.
   template <class Parameter, real_number Number, class T = common_number<Parameter, Number>>
-  [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, const Number& s) const {
+  [[nodiscard]] square_array<T> k_of(std::span<const Parameter> values, const Number& s, bool is_imaginary) const {
     const std::size_t n = matrix->channels.size();
     const Number adler =
         matrix->adler ? (1 - matrix->adler->pole) * (s - matrix->adler->zero) / (s - matrix->adler->pole) : Number(1.0);
+    const auto of_pole = [&](const Parameter& mass) -> T {
+      if (matrix->epsilon == 0) return propagator(mass, s);
+      const complex<T> shifted = shifted_propagator(mass, s);
+      return is_imaginary ? shifted.im : shifted.re;
+    };
     square_array<T> k;
     for (std::size_t i = 0; i < n; ++i) std::fill_n(k[i].begin(), n, T(0.0));
     for (std::size_t pole = 0; pole < matrix->poles; ++pole) {
       const auto g = values.subspan(3 + pole * (n + 1), n);
-      const T strength = adler * propagator(values[2 + pole * (n + 1)], s);
+      const T strength = adler * of_pole(values[2 + pole * (n + 1)]);
       for (std::size_t i = 0; i < n; ++i) {
         for (std::size_t j = 0; j <= i; ++j) k[i][j] = k[j][i] = k[i][j] + g[i] * g[j] * strength;
       }
     }
+    if (is_imaginary) return k;
     const T smooth = adler * (1.0 - values[0]) / (s - values[0]);
     for (std::size_t next = 2 + matrix->poles * (n + 1); const auto& [i, j] : matrix->scattering) {
       k[i][j] = k[j][i] = k[i][j] + values[next++] * smooth;
@@ -119,18 +138,30 @@ struct k_matrix_formula : basic_formula {
     return k;
   }
 
+  /// Adds ρ Im K to 1 − iρK.
+  template <class T, class Parameter, real_number Number>
+  void add_imaginary_k(square_array<complex<T>>& system, std::span<const Parameter> values, const Number& s,
+                       any_cache auto cache) const {
+    const square_array<T> k = k_of(values, s, true);
+    for (std::size_t i = 0; i < matrix->channels.size(); ++i) {
+      for (std::size_t j = 0; j < matrix->channels.size(); ++j)
+        system[i][j] = system[i][j] + k[i][j] * complex(cache[2 * i], cache[2 * i + 1]);
+    }
+  }
+
   /// That of (1 − iKρ)⁻¹, from (1 − iρK) R = e. The first open channels go first, which keeps the pivots off zero.
   template <class Parameter, real_number Number, class T = common_number<Parameter, Number>>
   [[nodiscard, gnu::noinline, gnu::flatten]] std::array<complex<T>, most_channels> observed_row(
       std::span<const Parameter> values, const Number& s, any_cache auto cache) const {
     const std::size_t n = matrix->channels.size();
-    const square_array<T> k = k_of(values, s);
+    const square_array<T> k = k_of(values, s, false);
     square_array<complex<T>> system;
     for (std::size_t i = 0; i < n; ++i) {
       for (std::size_t j = 0; j < n; ++j)
         system[i][j] = k[i][j] * complex(cache[2 * i + 1], -cache[2 * i]) + (i == j ? 1.0 : 0.0);
       system[i][n] = i == matrix->observed ? 1.0 : 0.0;
     }
+    if (matrix->epsilon != 0) add_imaginary_k(system, values, s, cache);
     for (std::size_t p = 0; p < n; ++p) {
       const complex<T> inverse = 1.0 / system[p][p];
       for (std::size_t j = p + 1; j <= n; ++j) system[p][j] = system[p][j] * inverse;
@@ -155,7 +186,7 @@ struct k_matrix_formula : basic_formula {
     const auto pole = values.subspan(2 + of * (n + 1), n + 1);
     complex<T> sum = 0.0;
     for (std::size_t i = 0; i < n; ++i) sum = sum + row[i] * pole[1 + i];
-    return sum * propagator(pole[0], s);
+    return matrix->epsilon == 0 ? sum * propagator(pole[0], s) : sum * shifted_propagator(pole[0], s);
   }
 };
 
@@ -184,6 +215,7 @@ struct k_matrix {
   std::vector<std::vector<parameter>> scattering = {};
   parameter s_scattering = -1.0;  ///< s_K.
   std::optional<adler_zero> adler = {};
+  double epsilon = 0;  ///< The imaginary part of each m_α², in GeV². AmpGen has 1e-6.
 
   /// The lineshape. The production couplings set its size and phase, so fix the coupling of its term.
   lineshape_sum<detail::k_matrix_formula> operator()(const production_vector& production) const {
@@ -205,7 +237,7 @@ struct k_matrix {
   [[nodiscard]] lineshape_sum<Formula> shares_as(const production_vector& production) const {
     check(production);
     auto shared = std::make_shared<detail::k_matrix_formula::layout>(
-        detail::k_matrix_formula::layout{channels, poles.size(), {}, adler, production.observed});
+        detail::k_matrix_formula::layout{channels, poles.size(), {}, adler, production.observed, epsilon});
     std::vector<parameter> constants;
     const auto add = [&](const std::string& name, const parameter& given) {
       constants.push_back(detail::in_place_of(param(name, 0), given));
@@ -225,6 +257,7 @@ struct k_matrix {
     }
     std::vector<weighted_lineshape<Formula>> shares;
     const auto add_share = [&](const coupling& weight, std::size_t source, const std::string& origin) {
+      if (weight.name() == not_produced.name()) return;
       const Formula formula{detail::k_matrix_formula{{}, shared, source}};
       const lineshape_expression<Formula> shape{formula, constants, "K-matrix from " + origin};
       shares.push_back({weight, shape});
@@ -250,7 +283,10 @@ struct k_matrix {
       require(i + scattering[i].size() <= n, "its f_ij from the diagonal on");
     require(production.poles.size() <= poles.size() && production.channels.size() <= n,
             "no more production couplings than poles and channels");
-    require(!production.poles.empty() || !production.channels.empty(), "a production coupling");
+    const auto has_coupling = [](const std::vector<coupling>& list) {
+      return std::ranges::any_of(list, [](const coupling& c) { return c.name() != not_produced.name(); });
+    };
+    require(has_coupling(production.poles) || has_coupling(production.channels), "a production coupling");
     require(production.observed < n, "the observed channel among its channels");
   }
 };

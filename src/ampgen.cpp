@@ -1,0 +1,2 @@
+// Part of amp::compiled.
+#include <amp/exchange/ampgen.ipp>
