@@ -1,4 +1,5 @@
-// From AmpGen's options to the source of a model with the same amplitudes. docs/translation.md says what is carried over.
+// From AmpGen's options to the source of a model with the same amplitudes. docs/translation.md says what is carried
+// over.
 #pragma once
 
 #include <filesystem>
@@ -11,8 +12,8 @@ namespace amp {
 
 /// The C++ source of a model's program. What has no counterpart is an input_error that names it and its line.
 ///
-/// `table` is AmpGen's mass_width.csv, or its folder. By default it is looked for under $AMPGENROOT, and then beside and
-/// above the options. `event_type`, such as "D0 K- pi+ pi0", replaces the options' own.
+/// `table` is AmpGen's mass_width.csv, or its folder. By default it is looked for under $AMPGENROOT, and then beside
+/// and above the options. `event_type`, such as "D0 K- pi+ pi0", replaces the options' own.
 AMP_INLINE std::string source_from_ampgen(const std::filesystem::path& options, const std::filesystem::path& table = {},
                                           const std::string& event_type = {});
 

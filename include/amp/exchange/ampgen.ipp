@@ -33,8 +33,9 @@ inline std::filesystem::path table_for(const std::filesystem::path& options, con
       if (is_regular_file(file, ignored)) return canonical(file);
     }
   }
-  throw input_error(given.empty() ? "AmpGen's table of particles, mass_width.csv, was not found; name it, or set $AMPGENROOT"
-                                  : "there is no mass_width.csv in " + given.string());
+  throw input_error(given.empty()
+                        ? "AmpGen's table of particles, mass_width.csv, was not found; name it, or set $AMPGENROOT"
+                        : "there is no mass_width.csv in " + given.string());
 }
 
 }  // namespace detail::ampgen
@@ -60,7 +61,8 @@ AMP_INLINE int run_from_ampgen(int argc, const char* const* argv, std::ostream& 
   app.add_option("OPTIONS", options, "AmpGen's options file")->required()->type_name("");
   app.add_option("--particles", table, "AmpGen's mass_width.csv, or its folder; by default that of $AMPGENROOT")
       ->type_name("TABLE");
-  app.add_option("--event-type", event_type, "Such as \"D0 K- pi+ pi0\", in place of the file's EventType")->type_name("TYPE");
+  app.add_option("--event-type", event_type, "Such as \"D0 K- pi+ pi0\", in place of the file's EventType")
+      ->type_name("TYPE");
   app.add_option("--out", file, "Where the source goes; by default it is printed")->type_name("FILE");
   try {
     if (!detail::parse_words(app, {argv, argv + argc}, out)) return 0;

@@ -37,7 +37,8 @@ class particle_writer {
   /// As the compiler will see them.
   [[nodiscard]] particle_properties properties_of(const table_particle& p) const {
     const int strangeness = std::clamp(-p.quarks.begin()->at(2), -3, 3);
-    const bool is_mixed = std::ranges::any_of(p.quarks, [&](const auto& q) { return q[2] == strangeness && q[2] != 0; });
+    const bool is_mixed =
+        std::ranges::any_of(p.quarks, [&](const auto& q) { return q[2] == strangeness && q[2] != 0; });
     particle_properties own = in_catalogue(p).value_or(particle_properties{.charge = p.charge,
                                                                            .spin = p.spin,
                                                                            .parity = p.parity,

@@ -52,7 +52,9 @@ class chain_writer {
     return modifier == "BELLE2018" ? barrier::at_pole : barrier::at_threshold;
   }
 
-  [[nodiscard]] wanted_parameter parent_radius() const { return {parent_->name + "_radius", parent_->radius, "", true}; }
+  [[nodiscard]] wanted_parameter parent_radius() const {
+    return {parent_->name + "_radius", parent_->radius, "", "radius"};
+  }
 
   std::string term(const branch& b) {
     const std::string own = names_->of_coupling(b.couplings[0]);
@@ -73,7 +75,8 @@ class chain_writer {
     if (is_constant(b)) constant *= std::complex(1.0, 1e-5 / orderings_of(b.final_state));
     written_weight weight = numbers_->weight(b.couplings, name);
     weight.constant *= constant;
-    if (weight.couplings.empty()) weight.couplings = {"coupling(1, 0).fixed()" + named(names_->of_another_coupling(name + "_unit"))};
+    if (weight.couplings.empty())
+      weight.couplings = {"coupling(1, 0).fixed()" + named(names_->of_another_coupling(name + "_unit"))};
     return weight.text() + text + named(name);
   }
 
@@ -107,7 +110,8 @@ class chain_writer {
   std::pair<barrier, std::complex<double>> parent_shape(const shape_request& r) {
     if (r.kind == "FormFactor" || r.kind == "None") return {shapes_.barrier_alone(r), 1};
     const bool is_on_pole = options_->find(parent_->name + "_mass") == nullptr;
-    if ((r.kind != "BW" && r.kind != "SBW") || !is_on_pole || r.modifier == "BELLE2018") throw r.refusal(" on the parent");
+    if ((r.kind != "BW" && r.kind != "SBW") || !is_on_pole || r.modifier == "BELLE2018")
+      throw r.refusal(" on the parent");
     r.allow({"BL", "NFF"});
     const double width = numbers_->constant(r.of_resonance("width", parent_->width), *r.vertex->source);
     if (!(width > 0)) throw r.refusal(" without a width");
@@ -142,7 +146,8 @@ class chain_writer {
 
   static std::string identity_of(const branch& b) {
     std::string text = joined(b.couplings, "*") + b.resonance->name + b.options.text() + '{';
-    for (const state_pointer& d : b.daughters) text += d->head->name + '(' + joined(mapped(d->branches, identity_of), "+") + ')';
+    for (const state_pointer& d : b.daughters)
+      text += d->head->name + '(' + joined(mapped(d->branches, identity_of), "+") + ')';
     return text + '}';
   }
 
@@ -178,7 +183,8 @@ class chain_writer {
       weight = numbers_->weight(b.couplings);
     }
     if (shape.text.empty() && !head.has_no_pole()) shape.text = "polynomial({})";
-    vertex made = b.daughters.size() == 2 ? vertex_of(head, b, shape, "", request.owner) : three_body_vertex(head, b, shape);
+    vertex made =
+        b.daughters.size() == 2 ? vertex_of(head, b, shape, "", request.owner) : three_body_vertex(head, b, shape);
     weight.constant *= made.factor;
     made.text.insert(0, weight.text());
     return made;
@@ -211,7 +217,8 @@ class chain_writer {
       fault = choose_wave(v).fault;
     }
     if (fault != vertex_fault::none)
-      throw b.source->error("this decay of " + head.name + " breaks " + rule_broken_by(fault) + ", and has no counterpart");
+      throw b.source->error("this decay of " + head.name + " breaks " + rule_broken_by(fault) +
+                            ", and has no counterpart");
     return v;
   }
 
@@ -255,9 +262,10 @@ class chain_writer {
   std::string barrier_options(const branch& b, barrier form, bool is_parent, const std::string& owner) {
     std::string text = form != usual_form(is_parent) ? '[' + barrier_text(form) + ']' : "";
     if (form == barrier::none) return text;
-    if (form == barrier::at_pole && std::ranges::any_of(b.daughters, [](const auto& d) { return d->head->has_no_pole(); }))
+    if (form == barrier::at_pole &&
+        std::ranges::any_of(b.daughters, [](const auto& d) { return d->head->has_no_pole(); }))
       throw b.source->error("the modifier BELLE2018 has no counterpart above a daughter without a pole");
-    const wanted_parameter size{b.resonance->name + "_radius", b.resonance->radius, owner + ".radius", true};
+    const wanted_parameter size{b.resonance->name + "_radius", b.resonance->radius, owner + ".radius", "radius"};
     const bool is_own = is_parent ? numbers_->floats(size.name)
                                   : options_->find(size.name) != nullptr || b.resonance->radius != usual_radius;
     return is_own ? text + "[radius(" + numbers_->parameter(size, *b.source) + ")]" : text;
@@ -271,13 +279,18 @@ class chain_writer {
     const int wave = static_cast<int>(head.spin);
     const auto all = mapped(b.daughters, [&](const state_pointer& d) { return written(*d); });
     const table_particle pair{.name = "NonRes", .spin = head.spin};
-    const vertex_request inner = checked(pair, b, {.first = all[0].numbers, .second = all[1].numbers,
-                                          .identical_daughters = b.daughters[0] == b.daughters[1], .wave = wave});
-    const vertex_request outer = checked(head, b, {.first = state_after(inner), .second = all[2].numbers, .wave = wave, .total_spin = head.spin});
+    const vertex_request inner = checked(pair, b,
+                                         {.first = all[0].numbers,
+                                          .second = all[1].numbers,
+                                          .identical_daughters = b.daughters[0] == b.daughters[1],
+                                          .wave = wave});
+    const vertex_request outer = checked(
+        head, b, {.first = state_after(inner), .second = all[2].numbers, .wave = wave, .total_spin = head.spin});
     const std::string bare = wave > 0 ? "[barrier::none]" : "";
-    const std::string text = particles_->text_of(head) + wave_options(outer) + (shape.text.empty() ? "" : '[' + shape.text + ']') + bare;
+    const std::string text =
+        particles_->text_of(head) + wave_options(outer) + (shape.text.empty() ? "" : '[' + shape.text + ']') + bare;
     return {call(text, {call(particles_->text_of(pair) + bare, {all[0].text, all[1].text}), all[2].text}),
-            state_after(outer), wave > 0 ? 1.0 : 1.0};
+            state_after(outer), wave > 0 ? -0.25 : 1.0};
   }
 
   const options* options_;

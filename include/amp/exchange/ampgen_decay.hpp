@@ -20,17 +20,17 @@ namespace amp::detail::ampgen {
 
 /// What stands between the square brackets.
 struct vertex_options {
-  int wave = 0;                      ///< 0 stands for the lowest, even as [S].
-  int coupling_scheme = 0;           ///< The 1 of [P1].
-  std::string lineshape = {};        ///< With its modifier, as in "GSpline.EFF".
+  int wave = 0;                ///< 0 stands for the lowest, even as [S].
+  int coupling_scheme = 0;     ///< The 1 of [P1].
+  std::string lineshape = {};  ///< With its modifier, as in "GSpline.EFF".
   std::vector<std::string> rest = {};
 
   void add(const std::string& word) {
     constexpr std::array<std::string_view, 28> lineshapes{
-        "BW",       "Bugg",     "CoupledChannel", "DecaySpline",    "EtaDalitz",        "ExpFF",
-        "FOCUS",    "Flatte",   "FormFactor",     "GLASS",          "FormFactorSpline", "GSpline",
-        "Gaussian", "LASS",     "GenericKmatrix", "GounarisSakurai", "InelasticSpline", "Isotensor",
-        "MIPWA",    "NonRelBW", "None",           "PALANO",         "Photon",           "Poly",
+        "BW",       "Bugg",     "CoupledChannel", "DecaySpline",     "EtaDalitz",        "ExpFF",
+        "FOCUS",    "Flatte",   "FormFactor",     "GLASS",           "FormFactorSpline", "GSpline",
+        "Gaussian", "LASS",     "GenericKmatrix", "GounarisSakurai", "InelasticSpline",  "Isotensor",
+        "MIPWA",    "NonRelBW", "None",           "PALANO",          "Photon",           "Poly",
         "PolyNR",   "SBW",      "kMatrix",        "kMatrixSimple"};
     const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
     const std::size_t letter = word.empty() ? std::string_view::npos : wave_letters.find(word[0]);
@@ -174,7 +174,8 @@ inline decay conjugate_of(decay node) {
   return node;
 }
 
-/// What AddConj multiplies a coupling by: each daughter's C, if it has one, and (−1)^(J − L − j_a − j_b) for each vertex.
+/// What AddConj multiplies a coupling by: each daughter's C, if it has one, and (−1)^(J − L − j_a − j_b) for each
+/// vertex.
 inline int cp_sign(const decay& node) {
   const std::vector<decay>& all = node.daughters;
   if (all.size() <= 1) return all.empty() ? 1 : cp_sign(all[0]);

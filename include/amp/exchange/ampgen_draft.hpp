@@ -21,7 +21,10 @@
 namespace amp::detail::ampgen {
 
 /// To 15 digits, which drops the rounding of a change of units.
-inline std::string literal(double x) { return number_text(x + 0.0, 15); }
+inline std::string literal(double x) {
+  if (!(std::abs(x) < 1e300)) throw input_error("a number in these options is too large");
+  return number_text(x + 0.0, 15);
+}
 
 inline std::string literal(std::complex<double> z) {
   if (z.imag() == 0) return literal(z.real());
@@ -64,7 +67,8 @@ class name_pool {
  public:
   const std::string& name_of(const std::string& thing, const std::string& wish) {
     const auto [found, is_new] = names_.try_emplace(thing, wish);
-    while (is_new && !taken_.insert(found->second).second) found->second = wish + '_' + std::to_string(++clashes_[wish] + 1);
+    while (is_new && !taken_.insert(found->second).second)
+      found->second = wish + '_' + std::to_string(++clashes_[wish] + 1);
     return found->second;
   }
 
@@ -82,8 +86,9 @@ inline std::string wrapped(std::string text, const std::string& start, const std
     std::size_t best = 0;
     int least = 0;
     for (int depth = 0, k = 1; k < std::ssize(text) && (std::cmp_less_equal(k, columns) || best == 0); ++k) {
-      depth += std::ranges::count(std::string_view("([{"), text[k]) - std::ranges::count(std::string_view(")]}"), text[k]);
-      const bool may_break = text[k] == ' ' && k > 40 && std::string_view(",*+/;").find(text[k - 1]) != text.npos;
+      depth +=
+          std::ranges::count(std::string_view("([{"), text[k]) - std::ranges::count(std::string_view(")]}"), text[k]);
+      const bool may_break = text[k] == ' ' && k > 20 && std::string_view(",*+/;").find(text[k - 1]) != text.npos;
       if (may_break && (best == 0 || depth <= least)) std::tie(best, least) = std::pair(k, depth);
     }
     if (best == 0) break;
@@ -134,9 +139,6 @@ class draft {
     if (!texts_.contains(thing)) texts_[thing] = text();
     return has_other_uses || texts_[thing].size() > 50 ? variable(thing, wish, texts_[thing]) : texts_[thing];
   }
-
-  /// Keeps a name for something else.
-  void reserve(const std::string& name) { variables_.name_of(name, name); }
 
   void add(const std::string& start, const std::vector<std::string>& summands) {
     if (summands.size() == 1 && start.size() + summands[0].size() <= 116) {

@@ -123,7 +123,8 @@ class line_list {
     lines_.push_back(std::move(given));
   }
 
-  /// As AmpGen finds it, or else beside the file that asks for it. $AMPGENROOT/options is by default the table's folder.
+  /// As AmpGen finds it, or else beside the file that asks for it. $AMPGENROOT/options is by default the table's
+  /// folder.
   [[nodiscard]] std::filesystem::path located(const line& import, const std::filesystem::path& folder) const {
     const std::string& written = import.words[1];
     const std::filesystem::path path = expanded(import);

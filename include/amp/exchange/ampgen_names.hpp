@@ -41,12 +41,16 @@ class model_names {
     std::vector<std::string> words;
     found->tree.for_each([&](const decay& node) {
       const bool is_parent = &node == &found->tree && node.head == parent_;
-      if (!is_parent && (!node.daughters.empty() || !final_state_.contains(node.head->name)))
-        words.push_back(of(*node.head));
+      const bool is_final =
+          final_state_.contains(node.head->name) || final_state_.contains(node.head->conjugate().name);
+      if (!is_parent && (!node.daughters.empty() || !is_final)) words.push_back(of(*node.head));
     });
     if (words.empty()) words = {"NR"};
     const std::string& lineshape = found->tree.options.lineshape;
-    if (words.size() == 1 && !lineshape.empty()) words.push_back(plain_name(lineshape.substr(lineshape.find('.') + 1)));
+    if (words.size() == 1 && found->tree.head != parent_ && found->tree.head != parent_->antiparticle) {
+      if (!lineshape.empty()) words.push_back(plain_name(lineshape.substr(lineshape.find('.') + 1)));
+      if (lineshape.empty()) append(words, mapped(found->tree.daughters, [&](const decay& d) { return of(*d.head); }));
+    }
     found->tree.for_each([&](const decay& node) {
       if (node.options.wave != 0) words.emplace_back(1, wave_letters[node.options.wave]);
       if (node.options.coupling_scheme != 0) words.back() += std::to_string(node.options.coupling_scheme);
@@ -69,14 +73,35 @@ class model_names {
     const table_particle* owner = options_->table().find(name.substr(0, end));
     if (end == std::string::npos || (owner == nullptr && name[end] == '_'))
       return parameters_.name_of(name, "shared." + plain_name(name));
-    static const std::map<std::string, std::string> renamed{
-        {"s0_prod", "s_production"}, {"GLASS_F", "F"},        {"GLASS_phiF", "phi_F"}, {"GLASS_R", "R"},
-        {"GLASS_phiR", "phi_R"},     {"GLASS_a", "a"},        {"GLASS_r", "r"},        {"M", "mass"},
-        {"A", "a"},                  {"g_2K", "g_KK"},        {"g_2eta", "g_eta_eta"}, {"sA", "s_A"},
-        {"s0_4pi", "s_4pi"},         {"lambda_4pi", "lambda"}};
+    static const std::map<std::string, std::string> renamed{{"s0_prod", "s_production"},
+                                                            {"GLASS_F", "F"},
+                                                            {"GLASS_phiF", "phi_F"},
+                                                            {"GLASS_R", "R"},
+                                                            {"GLASS_phiR", "phi_R"},
+                                                            {"GLASS_a", "a"},
+                                                            {"GLASS_r", "r"},
+                                                            {"M", "mass"},
+                                                            {"A", "a"},
+                                                            {"g_2K", "g_KK"},
+                                                            {"g_2eta", "g_eta_eta"},
+                                                            {"sA", "s_A"},
+                                                            {"s0_4pi", "s_4pi"},
+                                                            {"lambda_4pi", "lambda"}};
     const std::string own = plain_name(name.substr(end));
     return parameters_.name_of(name, (owner != nullptr ? of(*owner) : plain_name(name.substr(0, end))) + '.' +
                                          (renamed.contains(own) ? renamed.at(own) : own));
+  }
+
+  /// The same for a parameter of a lineshape. A model knows a mass or a width by the end of its name.
+  std::string of_quantity(const std::string& name, const std::string& quantity) {
+    std::string usual = of_parameter(name);
+    const std::string own = usual.substr(usual.find('.') + 1);
+    const bool is_coupling = name.ends_with("_Re") || name.ends_with("_Im");
+    const bool is_size = own == "mass" || own == "width" || own == "radius";
+    const std::string its_quantity = is_size ? own : (name.starts_with("Flatte::") ? "coupling" : "");
+    if (its_quantity == quantity && !is_coupling) return usual;
+    usual[usual.find('.')] = '_';
+    return usual + '.' + (quantity.empty() ? "value" : quantity);
   }
 
  private:

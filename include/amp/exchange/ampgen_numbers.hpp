@@ -38,7 +38,7 @@ struct wanted_parameter {
   std::string name;                     ///< AmpGen's.
   std::optional<double> standard = {};  ///< Its value if no line gives one.
   std::string implied_name = {};        ///< The one that its position gives it. Without one it is always named.
-  bool is_positive = false;
+  std::string quantity = {};            ///< Such as "mass", of one that must be positive.
 };
 
 class number_writer {
@@ -50,6 +50,12 @@ class number_writer {
 
   [[nodiscard]] bool floats(const std::string& name) {
     return options_->find(name) != nullptr && !without_fixed_.parameter(name).is_constant();
+  }
+
+  [[nodiscard]] bool has_limits(const std::string& name) {
+    if (!floats(name)) return false;
+    const option_parameter& origin = *options_->find(without_fixed_.parameter(name).factors.at(0).p);
+    return origin.low != 0 || origin.high != 0;
   }
 
   /// The value that a fit starts from.
@@ -64,10 +70,9 @@ class number_writer {
 
   std::string parameter(const wanted_parameter& wanted, const line& asking) {
     const auto [origin, start] = resolved(wanted, asking);
-    if (wanted.is_positive && start < 0) throw asking.error(wanted.name + " is negative");
-    // A name stands for one parameter, and positive ones have other bounds.
-    const bool keeps_name = claims(origin, wanted.is_positive ? "a positive parameter" : "a parameter of a lineshape");
-    const std::string name = names_->of_parameter(keeps_name ? origin : wanted.name + "_again");
+    if (!wanted.quantity.empty() && start < 0) throw asking.error(wanted.name + " is negative");
+    claim(origin, "a " + (wanted.quantity.empty() ? "constant of a lineshape" : wanted.quantity));
+    const std::string name = names_->of_quantity(origin, wanted.quantity);
     const std::string limits = floats(origin) ? floating(*options_->find(origin), 1, 0) : "";
     const std::string whole = call("param", {'"' + name + '"', literal(start)}) + limits;
     if (out_->is_shared("parameter " + name)) return out_->variable("parameter " + name, variable_for(name), whole);
@@ -107,13 +112,12 @@ class number_writer {
                                " can only be equal to another");
   }
 
-  /// Whether a parameter can have this role, beside those that it has. A floating one must.
-  bool claims(const std::string& name, const std::string& role) {
+  /// A floating parameter has one role, which sets its bounds and its unit.
+  void claim(const std::string& name, const std::string& role) {
     const std::string& first = roles_.try_emplace(name, role).first->second;
     if (first != role && floats(name))
       throw options_->find(name)->source->error(name + " floats both as " + first + " and as " + role +
                                                 ", which has no counterpart");
-    return first == role;
   }
 
   static std::string variable_for(std::string name) {
@@ -133,7 +137,8 @@ class number_writer {
     if (p.low == 0 && p.high == 0) return ".floating()";
     if (!(p.low < p.high && p.low <= p.value && p.value <= p.high))
       throw p.source->error("the value " + literal(p.value) + " is not within its limits");
-    const auto [low, high] = std::minmax({p.low + shift, p.high + shift}, [&](double a, double b) { return a * rate < b * rate; });
+    const auto [low, high] =
+        std::minmax({p.low + shift, p.high + shift}, [&](double a, double b) { return a * rate < b * rate; });
     return call(".floating", {scaled(low, rate), scaled(high, rate)});
   }
 
@@ -151,7 +156,7 @@ class number_writer {
   std::string tied(const std::string& name, const std::string& role, double rate) {
     const auto [start, limits] = part_of(name, rate, role == phase_role(rate));
     if (limits.empty()) return "param(" + start + ')';
-    claims(name, role);
+    claim(name, role);
     const std::string full_name = names_->of_parameter(name);
     const std::string whole = call("param", {'"' + full_name + '"', start}) + limits;
     const std::string thing = "parameter " + full_name;
@@ -162,8 +167,8 @@ class number_writer {
   std::string own_coupling(const std::string& owner, const std::string& implied_name) {
     const bool is_polar = options_->is_polar;
     const double rate = is_polar ? options_->angle_unit : 1;
-    claims(owner + "_Re", is_polar ? "a magnitude" : "a coordinate");
-    claims(owner + "_Im", is_polar ? phase_role(rate) : "a coordinate");
+    claim(owner + "_Re", is_polar ? "a magnitude" : "a coordinate");
+    claim(owner + "_Im", is_polar ? phase_role(rate) : "a coordinate");
     const auto [first, first_limits] = part_of(owner + "_Re", 1, false);
     const auto [second, second_limits] = part_of(owner + "_Im", rate, is_polar);
     const std::string kind = is_polar ? "coupling" : "cartesian";

@@ -151,7 +151,8 @@ class options {
     auto values = numbers_in(words.subspan(1));
     if (flag > 4 || !values) return {};
     values->resize(4);
-    return option_parameter{&source, 0, (*values)[0], flag == 0 && (*values)[1] > 0, flag == 4, (*values)[2], (*values)[3]};
+    return option_parameter{&source,      0,           (*values)[0], flag == 0 && (*values)[1] > 0, flag == 4,
+                            (*values)[2], (*values)[3]};
   }
 
   void add_parameters(const line& given) {

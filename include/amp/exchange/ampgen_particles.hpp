@@ -48,6 +48,7 @@ inline quark_content together(const quark_content& first, const quark_content& s
       sums.insert(b);
     }
   }
+  if (sums.size() > 1000) throw input_error("the quarks of a decay are a mixture of more than 1000 states");
   return sums;
 }
 
@@ -171,10 +172,10 @@ class particle_table {
     std::string charge(fields[13]);
     const int number = static_cast<int>(std::clamp(number_in(fields[12], row), -2e9, 2e9));
     const bool is_charm = std::ranges::count(std::array{411, 421, 431, 4122}, std::abs(number)) != 0;
-    table_particle& p = all_.emplace_back(table_particle{
-        stem + charge, 1e-3 * number_in(fields[0], row), 1e-3 * number_in(fields[3], row), is_charm ? 5 : 1.5,
-        spin_in(fields[8]), signs_in(fields[9], row), signs_in(fields[10], row), signs_in(charge, row), number,
-        quarks_in(std::string(fields[17]))});
+    table_particle& p = all_.emplace_back(
+        table_particle{stem + charge, 1e-3 * number_in(fields[0], row), 1e-3 * number_in(fields[3], row),
+                       is_charm ? 5 : 1.5, spin_in(fields[8]), signs_in(fields[9], row), signs_in(fields[10], row),
+                       signs_in(charge, row), number, quarks_in(std::string(fields[17]))});
     if (!may_replace && by_name_.contains(p.name))
       throw row.error("AmpGen keeps the " + p.name + " that it has; change it with ParticleProperties");
     by_name_[p.name] = &p;

@@ -48,7 +48,9 @@ class program_writer {
 
  private:
   [[nodiscard]] const table_particle& parent() const { return *particles_[0]; }
-  [[nodiscard]] std::span<const table_particle* const> final_particles() const { return std::span(particles_).subspan(1); }
+  [[nodiscard]] std::span<const table_particle* const> final_particles() const {
+    return std::span(particles_).subspan(1);
+  }
 
   void check_event_type() const {
     for (const table_particle* p : particles_) {
@@ -125,7 +127,7 @@ class program_writer {
       keys.resize(most_listed);
       keys.push_back(std::to_string(count - most_listed) + " more");
     }
-    if (decays > 0) keys.push_back("the couplings of " + std::to_string(decays) + " other decays");
+    if (decays > 0) keys.push_back(std::to_string(decays) + " of the decays");
     return keys.empty() ? "" : comment("It does not use " + joined(keys, ", ") + '.');
   }
 

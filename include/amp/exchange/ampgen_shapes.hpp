@@ -14,6 +14,7 @@
 #include <amp/physics/bugg_ampgen.hpp>
 #include <amp/physics/even_spline.hpp>
 #include <amp/physics/focus.hpp>
+#include <amp/physics/pipi_s_wave.hpp>
 
 namespace amp::detail::ampgen {
 
@@ -40,7 +41,7 @@ struct shape_request {
   }
 
   [[nodiscard]] wanted_parameter of_resonance(const std::string& name, double standard) const {
-    return {resonance().name + '_' + name, standard, owner + '.' + name, true};
+    return {resonance().name + '_' + name, standard, owner + '.' + name, name};
   }
 };
 
@@ -111,9 +112,13 @@ class shape_writer {
       return {k_matrix(r, {{source_of(r), "coupling(1, 0).fixed()" + named(unit)}})};
     }
     if (!makers.contains(r.kind)) throw r.refusal();
-    const std::string thing = joined({"shape", r.owner, r.resonance().name, r.kind, r.modifier,
-                                      std::to_string(r.modifier == "NFF" || r.kind.ends_with("LASS") ? r.wave() : 0)}, " ");
-    const std::string text = out_->text_or_variable(thing, names_->of(r.resonance()) + "_shape", [&] {
+    const std::string name = names_->of(r.resonance());
+    const bool depends_on_wave = r.modifier == "NFF" || r.kind.ends_with("LASS");
+    const std::string thing = joined({"shape", name, r.owner == name ? "own" : "lent", r.kind, r.modifier,
+                                      depends_on_wave && r.wave() > 0 ? "beyond S" : ""},
+                                     " ");
+    const std::string part = r.kind == "LASS" && r.has_own_modifier ? '_' + plain_name(r.modifier) : "";
+    const std::string text = out_->text_or_variable(thing, name + part + "_shape", [&] {
       const written_shape made = (this->*makers.at(r.kind))(r);
       forms_[thing] = made.form;
       return made.text;
@@ -152,12 +157,12 @@ class shape_writer {
     std::vector<std::string> fields;
     if (!lists[0].empty()) fields.push_back(".poles = " + braced(lists[0]));
     if (!lists[1].empty()) fields.push_back(".channels = " + braced(lists[1]));
-      fields.push_back(".s_production = " + parameter(r, {r.resonance().name + "_s0_prod", -0.07, r.owner + ".s_production"}));
+    fields.push_back(".s_production = " +
+                     parameter(r, {r.resonance().name + "_s0_prod", -0.07, r.owner + ".s_production"}));
     if (production[0].first.observed != 0) fields.emplace_back(".observed = 1");
-    const std::string matrix =
-        out_->variable("K-matrix", "pipi_matrix", [&] { return std::vector{"k_matrix" + matrix_constants(r)}; });
+    if (productions_ == 0) declare_matrix(r);
     return out_->variable("production " + std::to_string(++productions_), names_->of(r.resonance()) + "_shape",
-                          call(matrix, {braced(fields)}));
+                          call("pipi_matrix", {braced(fields)}));
   }
 
  private:
@@ -171,8 +176,9 @@ class shape_writer {
     const double start = numbers_->start_of(wanted, *r.vertex->source);
     if (!(start > 0 && start <= 5 * parent_->mass)) {
       const option_parameter* given = options_->find(wanted.name);
-      throw (given != nullptr ? given->source : r.vertex->source)
-          ->error("the lineshape " + r.kind + " needs a " + name + " in GeV, and " + wanted.name + " is " + literal(start));
+      throw(given != nullptr ? given->source : r.vertex->source)
+          ->error("the lineshape " + r.kind + " needs a " + name + " in GeV, and " + wanted.name + " is " +
+                  literal(start));
     }
     if (is_named) wanted.implied_name.clear();
     return parameter(r, wanted);
@@ -201,7 +207,8 @@ class shape_writer {
     if (r.has_own_modifier && rest.find_first_not_of("._") != std::string::npos) throw r.refusal();
   }
 
-  static std::string lambda(const std::string& arguments, const std::string& formula, std::vector<std::string> parameters) {
+  static std::string lambda(const std::string& arguments, const std::string& formula,
+                            std::vector<std::string> parameters) {
     parameters.insert(parameters.begin(), "[](auto x" + arguments + ") { return " + formula + "; }");
     return call("lineshape", parameters);
   }
@@ -224,8 +231,12 @@ class shape_writer {
 
   written_shape non_relativistic(const shape_request& r) {
     r.allow({});
+    const auto positive = [&](const std::string& name) {
+      const std::string text = size(r, name, true);
+      return text + (numbers_->has_limits(r.resonance().name + '_' + name) ? "" : ".bounded(0, unbounded)");
+    };
     return {lambda(", auto m0, auto width", "sqrt(width / (2 * std::numbers::pi)) / (x.m - m0 - 0.5_i * width)",
-                   {size(r, "mass", true), size(r, "width", true)})};
+                   {positive("mass"), positive("width")})};
   }
 
   written_shape gounaris_sakurai(const shape_request& r) {
@@ -244,7 +255,8 @@ class shape_writer {
   [[nodiscard]] even_knots<double> knots_of(const shape_request& r) const {
     const std::string key = r.resonance().name + "::Spline";
     const auto one = [&](const char* part) { return options_->numbers(key + part, 1).value_or(std::vector{0.0})[0]; };
-    const std::vector<double> given = options_->numbers(key, 3).value_or(std::vector{one("::N"), one("::Min"), one("::Max")});
+    const std::vector<double> given =
+        options_->numbers(key, 3).value_or(std::vector{one("::N"), one("::Min"), one("::Max")});
     if (!(given[0] >= 3 && given[0] <= most::knots && given[2] - given[1] > 1e-6 && given[2] < 1e6 && given[1] > -1e6))
       throw r.error("this needs a line " + key + " N LOW HIGH, with 3 to 1000 knots over a range of s");
     return {given[1], given[2], std::vector<double>(static_cast<std::size_t>(given[0]))};
@@ -284,8 +296,11 @@ class shape_writer {
     const even_knots<double> knots = knots_of(r);
     std::vector<std::string> values;
     for (std::size_t k = 0; k < knots.values.size(); ++k) {
-      const auto name = [&](const char* part) { return joined({r.resonance().name, "Spline", part, std::to_string(k)}, "::"); };
-      values.push_back(numbers_->cartesian_of(name("Re"), name("Im"), r.owner + "_knot" + std::to_string(k), *r.vertex->source));
+      const auto name = [&](const char* part) {
+        return joined({r.resonance().name, "Spline", part, std::to_string(k)}, "::");
+      };
+      values.push_back(
+          numbers_->cartesian_of(name("Re"), name("Im"), r.owner + "_knot" + std::to_string(k), *r.vertex->source));
     }
     return {call("even_spline_wave", {braced({literal(knots.low), literal(knots.high), braced(values)})})};
   }
@@ -315,8 +330,9 @@ class shape_writer {
     const auto own = [&](const std::string& name, double standard, const std::string& implied) {
       return parameter(r, {r.resonance().name + "::GLASS::" + name, standard, r.owner + '.' + implied});
     };
-    return {on_pole(r, "lass_babar", {own("F", 1, "F"), own("phiF", 0, "phi_F"), own("R", 1, "R"),
-                                      own("phiR", 0, "phi_R"), own("a", 2.07, "a"), own("r", 3.32, "r")})};
+    return {on_pole(r, "lass_babar",
+                    {own("F", 1, "F"), own("phiF", 0, "phi_F"), own("R", 1, "R"), own("phiR", 0, "phi_R"),
+                     own("a", 2.07, "a"), own("r", 3.32, "r")})};
   }
 
   written_shape flatte(const shape_request& r) {
@@ -325,14 +341,16 @@ class shape_writer {
     r.allow({"kFactor", is_f0 ? "CutKK" : ""});
     const auto pair = [&](const char* a, const char* b) { return call("phase_space", {mass_of(a, r), mass_of(b, r)}); };
     std::vector<std::string> form{
-        ".first = " + (is_f0 ? "1. / 3 * " + pair("pi0", "pi0") + " + 2. / 3 * " + pair("pi+", "pi+") : pair("pi+", "eta0")),
+        ".first = " +
+            (is_f0 ? "1. / 3 * " + pair("pi0", "pi0") + " + 2. / 3 * " + pair("pi+", "pi+") : pair("pi+", "eta0")),
         ".second = " + (is_f0 ? "0.5 * " + pair("K0", "K0") + " + 0.5 * " : "") + pair("K+", "K+")};
     if (r.modifier == "CutKK") form.emplace_back(".cuts_second = true");
     if (r.modifier == "kFactor") form.emplace_back(".is_normalised = true");
     const std::string g = is_f0 ? "gPi" : "g2pieta";
-    return {call(call("flatte_ampgen", {braced(form)}),
-                 {size(r, "mass"), parameter(r, {"Flatte::" + g, is_f0 ? 0.165 : 0.175, "", true}),
-                  parameter(r, {(is_f0 ? "Flatte::gK_by_" : "Flatte::g2KK_by_") + g, is_f0 ? 4.21 : 1.2, "", true})})};
+    return {call(
+        call("flatte_ampgen", {braced(form)}),
+        {size(r, "mass"), parameter(r, {"Flatte::" + g, is_f0 ? 0.165 : 0.175, "", "coupling"}),
+         parameter(r, {(is_f0 ? "Flatte::gK_by_" : "Flatte::g2KK_by_") + g, is_f0 ? 4.21 : 1.2, "", "coupling"})})};
   }
 
   /// All resonances share its parameters.
@@ -342,7 +360,8 @@ class shape_writer {
     std::vector<std::string> values;
     for (std::size_t k = 0; k < names.size(); ++k) {
       const amp::parameter& standard = bugg_ampgen.parameters[k];
-      values.push_back(parameter(r, {std::string("Bugg::") + names[k], standard.value, "Bugg." + standard.name, k == 0}));
+      values.push_back(parameter(
+          r, {std::string("Bugg::") + names[k], standard.value, "Bugg." + standard.name, k == 0 ? "mass" : ""}));
     }
     return {call("bugg_ampgen", values) + named("Bugg")};
   }
@@ -377,36 +396,36 @@ class shape_writer {
                     parameter(r, {"Isotensor::c", -0.959}), parameter(r, {"Isotensor::d", 0.314})})};
   }
 
-  /// Its masses are AmpGen's own, and not the table's.
-  std::string matrix_constants(const shape_request& r) {
+  /// AmpGen's matrix, and a statement for each constant that the options float or change.
+  void declare_matrix(const shape_request& r) {
+    const amp::k_matrix standard = pipi_s_wave_ampgen();
     const line& source = *r.vertex->source;
-    const auto entry = [&](const wanted_parameter& wanted) {
-      if (numbers_->floats(wanted.name)) return parameter(r, wanted);
-      const double fixed = numbers_->constant(wanted, source);
-      return fixed == 0 ? "0.0" : literal(fixed);
+    std::vector<std::pair<std::string, std::string>> changes;
+    const auto compare = [&](const wanted_parameter& wanted, const std::string& member, const amp::parameter& usual) {
+      if (numbers_->floats(wanted.name) || numbers_->start_of(wanted, source) != usual.value)
+        changes.emplace_back(member, parameter(r, wanted));
     };
-    std::vector<std::string> poles;
-    std::vector<std::string> scattering;
-    for (int k = 0; k < 5; ++k) {
+    constexpr std::array channels{"pipi", "KK", "4pi", "EtaEta", "EtapEta"};
+    for (std::size_t k = 0; k < channels.size(); ++k) {
       const std::string pole = "IS_p" + std::to_string(k + 1) + '_';
-      const std::string mass = entry({pole + "mass"});
-      const auto couplings = mapped<std::string>({"pipi", "KK", "4pi", "EtaEta", "EtapEta"},
-                                    [&](const std::string& channel) { return entry({pole + channel, 0}); });
-      poles.push_back(braced({mass, braced(couplings)}));
-      scattering.push_back(entry({"f_scatt" + std::to_string(k), 0}));
+      const std::string index = '[' + std::to_string(k) + ']';
+      if (options_->find(pole + "mass") == nullptr)
+        throw r.error("the K-matrix needs its constants, such as " + pole + "mass; import AmpGen's kMatrix.opt");
+      compare({pole + "mass"}, joined({"poles", index, ".mass"}, ""), standard.poles[k].mass);
+      for (std::size_t c = 0; c < channels.size(); ++c) {
+        compare({pole + channels[c], 0}, joined({"poles", index, ".couplings[", std::to_string(c), "]"}, ""),
+                standard.poles[k].couplings[c]);
+      }
+      compare({"f_scatt" + std::to_string(k), 0}, "scattering[0]" + index, standard.scattering[0][k]);
     }
-    const double zero = numbers_->constant({"sA", 1}, source) * 0.13957 * 0.13957 / 2;
-    const std::string adler =
-        braced({".zero = " + literal(zero), ".pole = " + literal(numbers_->constant({"sA0", -0.15}, source))});
-    const std::string four_pions =
-        out_->variable("four pions", "four_pion_channel",
-                       "scattering_channel(phase_space(0.27914, 0.27914), "
-                       "{0, 0, 0.00051, -0.01933, 0.13851, -0.2084, -0.29744, 0.13655, 1.07885})");
-    return braced({".channels = {phase_space(0.13957, 0.13957), phase_space(0.493677, 0.493677), " + four_pions +
-                       ", phase_space(0.547862, 0.547862), phase_space(0.757821, 0.757821)}",
-                   ".poles = " + braced(poles), ".scattering = {" + braced(scattering) + '}',
-                   ".s_scattering = " + entry({"s0_scatt", -3.92637}), ".adler = adler_zero" + adler,
-                   options_->is_set("kMatrix::fp", true) ? ".epsilon = 1e-6" : ".epsilon = 0"});
+    compare({"s0_scatt", standard.s_scattering.value}, "s_scattering", standard.s_scattering);
+    const adler_zero adler{standard.adler->zero * numbers_->constant({"sA", 1}, source),
+                           numbers_->constant({"sA0", standard.adler->pole}, source)};
+    if (adler.zero != standard.adler->zero || adler.pole != standard.adler->pole)
+      changes.emplace_back("adler", braced({".zero = " + literal(adler.zero), ".pole = " + literal(adler.pole)}));
+    if (!options_->is_set("kMatrix::fp", true)) changes.emplace_back("epsilon", "0");
+    out_->add(changes.empty() ? "const auto pipi_matrix =" : "auto pipi_matrix =", {"pipi_s_wave_ampgen()"});
+    for (const auto& [member, text] : changes) out_->add("pipi_matrix." + member + " =", {text});
   }
 
   const options* options_;

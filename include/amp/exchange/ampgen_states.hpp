@@ -155,7 +155,8 @@ class expansion {
 
   static std::vector<state_pointer> by_final_state(const state& blank, const std::vector<branch>& branches) {
     std::map<particle_names, state> sums;
-    for (const branch& each : branches) sums.try_emplace(each.final_state, blank).first->second.branches.push_back(each);
+    for (const branch& each : branches)
+      sums.try_emplace(each.final_state, blank).first->second.branches.push_back(each);
     std::vector<state_pointer> all;
     for (auto& each : sums) all.push_back(std::make_shared<const state>(std::move(each.second)));
     return all;
@@ -233,7 +234,8 @@ class expansion {
   class depth_guard {
    public:
     depth_guard(expansion& owner, const line& source) : depth_(&owner.depth_) {
-      if (++*depth_ > most::nesting) throw source.error("these decays lead back to themselves, or are nested too deeply");
+      if (++*depth_ > most::nesting)
+        throw source.error("these decays lead back to themselves, or are nested too deeply");
       if (++owner.steps_ > 50 * limits::terms) throw source.error("these decays combine in too many ways");
     }
     depth_guard(const depth_guard&) = delete;

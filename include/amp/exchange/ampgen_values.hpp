@@ -102,7 +102,8 @@ class evaluator {
   value whole(const std::string& name) {
     if (const auto found = known_.find(name); found != known_.end()) return found->second;
     const option_parameter& p = *options_->find(name);
-    if (p.is_blind) throw p.source->error("the flag Blind has no counterpart; free it, and blind the model's parameter");
+    if (p.is_blind)
+      throw p.source->error("the flag Blind has no counterpart; free it, and blind the model's parameter");
     if (p.expression.empty())
       return p.floats || keeps_fixed_ ? value{0, 1, {{value_factor::kind::plain, name}}} : value{p.value};
     reading text{&p, p.expression};
@@ -141,11 +142,11 @@ class evaluator {
   value operand(reading& text) {
     using number = value::number;
     static const std::map<std::string, number (*)(number)> functions{
-        {"sin", [](number z) { return std::sin(z); }},           {"cos", [](number z) { return std::cos(z); }},
-        {"tan", [](number z) { return std::tan(z); }},           {"asin", [](number z) { return std::asin(z); }},
-        {"acos", [](number z) { return std::acos(z); }},         {"atan", [](number z) { return std::atan(z); }},
-        {"sqrt", [](number z) { return std::sqrt(z); }},         {"log", [](number z) { return std::log(z); }},
-        {"abs", [](number z) { return number(std::abs(z)); }},   {"real", [](number z) { return number(z.real()); }},
+        {"sin", [](number z) { return std::sin(z); }},         {"cos", [](number z) { return std::cos(z); }},
+        {"tan", [](number z) { return std::tan(z); }},         {"asin", [](number z) { return std::asin(z); }},
+        {"acos", [](number z) { return std::acos(z); }},       {"atan", [](number z) { return std::atan(z); }},
+        {"sqrt", [](number z) { return std::sqrt(z); }},       {"log", [](number z) { return std::log(z); }},
+        {"abs", [](number z) { return number(std::abs(z)); }}, {"real", [](number z) { return number(z.real()); }},
         {"imag", [](number z) { return number(z.imag()); }}};
     if (text.words.empty()) throw text.error("this expression ends early");
     const std::string& word = text.words[0];

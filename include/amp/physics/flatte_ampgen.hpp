@@ -25,12 +25,13 @@ struct flatte_ampgen_formula : flatte_formula {
   bool is_normalised;
 
   [[nodiscard]] auto bind(const auto& /*vertex*/, auto values) const {
-    return [this, m0 = values[0], g = values[1], ratio = values[2]](const any_vertex_point auto& x,
-                                                                    any_cache auto cache) {
-      const auto width = g * (complex(cache[0], cache[1]) + ratio * complex(cache[2], (cuts_second ? 0 : 1.0) * cache[3]));
-      const auto propagator = 1.0 / complex(square(m0) - x.s + m0 * width.im, -m0 * width.re);
-      return is_normalised ? root_of_k(m0, width) * propagator : propagator;
-    };
+    return
+        [this, m0 = values[0], g = values[1], ratio = values[2]](const any_vertex_point auto& x, any_cache auto cache) {
+          const auto width =
+              g * (complex(cache[0], cache[1]) + ratio * complex(cache[2], (cuts_second ? 0 : 1.0) * cache[3]));
+          const auto propagator = 1.0 / complex(square(m0) - x.s + m0 * width.im, -m0 * width.re);
+          return is_normalised ? root_of_k(m0, width) * propagator : propagator;
+        };
   }
 };
 

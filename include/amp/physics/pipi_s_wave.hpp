@@ -31,4 +31,18 @@ inline k_matrix pipi_s_wave() {
           .adler = adler_zero{.zero = pion * pion / 2, .pole = -0.15}};
 }
 
+/// AmpGen's `kMatrix`. It has other masses of the η and η′, another polynomial for 4π, and an ε.
+inline k_matrix pipi_s_wave_ampgen() {
+  constexpr double two_pions = 2 * 0.13957;
+  constexpr double eta = 0.547862;
+  constexpr double half_of_eta_eta_prime = (eta + 0.96778) / 2;
+  k_matrix matrix = pipi_s_wave();
+  matrix.channels[2] = {phase_space(two_pions, two_pions),
+                        {0, 0, 0.00051, -0.01933, 0.13851, -0.2084, -0.29744, 0.13655, 1.07885}};
+  matrix.channels[3] = phase_space(eta, eta);
+  matrix.channels[4] = phase_space(half_of_eta_eta_prime, half_of_eta_eta_prime);
+  matrix.epsilon = 1e-6;
+  return matrix;
+}
+
 }  // namespace amp
