@@ -13,7 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include <amp/exchange/ampgen_cast.hpp>
+#include <amp/exchange/ampgen_matrix.hpp>
+#include <amp/exchange/ampgen_particle_writer.hpp>
 #include <amp/exchange/ampgen_shapes.hpp>
 #include <amp/exchange/ampgen_vertices.hpp>
 #include <amp/physics/normalised.hpp>
@@ -37,7 +38,8 @@ class chain_writer {
         particles_(&particles),
         numbers_(&numbers),
         out_(&out),
-        shapes_(given, parent, names, numbers, out) {}
+        shapes_(given, parent, names, numbers, out),
+        matrices_(given, names, numbers, out) {}
 
   /// The variable of the channel.
   [[nodiscard]] std::string channel_name() const {
@@ -169,17 +171,17 @@ class chain_writer {
     written_weight weight;
     written_shape shape;
     if (is_production(b)) {
-      std::vector production{std::pair{shape_writer::source_of(request), numbers_->weight(b.couplings).couplings[0]}};
+      std::vector production{std::pair{matrix_writer::source_of(request), numbers_->weight(b.couplings).couplings[0]}};
       std::erase_if(left, [&](const branch* other) {
         if (!is_production(*other) || other->resonance != b.resonance || other->daughters != b.daughters) return false;
-        const matrix_source source = shape_writer::source_of(shapes_.request(*other, request.owner));
+        const matrix_source source = matrix_writer::source_of(shapes_.request(*other, request.owner));
         if (source.observed != production[0].first.observed) return false;
         production.emplace_back(source, numbers_->weight(other->couplings).couplings[0]);
         return true;
       });
-      shape.text = shapes_.k_matrix(request, production);
+      shape.text = matrices_.shape(request, production);
     } else {
-      shape = shapes_.write(request);
+      shape = request.kind == "kMatrix" ? written_shape{matrices_.shape(request)} : shapes_.write(request);
       weight = numbers_->weight(b.couplings);
     }
     if (shape.text.empty() && !head.has_no_pole()) shape.text = "polynomial({})";
@@ -196,7 +198,7 @@ class chain_writer {
       const option_parameter* p = options_->find(b.couplings[0] + part);
       return p != nullptr && p->expression.empty();
     };
-    return b.options.lineshape.starts_with("kMatrix") && b.resonance->spin == 0 && b.options.wave == 0 &&
+    return b.options.lineshape.starts_with("kMatrix.") && b.resonance->spin == 0 && b.options.wave == 0 &&
            b.couplings.size() == 1 && is_own("_Re") && is_own("_Im");
   }
 
@@ -300,6 +302,7 @@ class chain_writer {
   number_writer* numbers_;
   draft* out_;
   shape_writer shapes_;
+  matrix_writer matrices_;
   std::map<std::string, written_state> states_;
   std::set<std::string> terms_;
 };

@@ -145,8 +145,8 @@ class number_writer {
   /// The value, and what makes it float. A phase is brought within two turns of 0.
   std::pair<std::string, std::string> part_of(const std::string& name, double rate, bool is_phase) {
     const option_parameter& p = *options_->find(name);
-    const double turns = is_phase ? p.value * rate / (2 * std::numbers::pi) : 0;
-    const double shift = std::abs(turns) >= 2 ? -std::round(turns) * 2 * std::numbers::pi / rate : 0;
+    const double turn = rate == std::numbers::pi / 180 ? 360 : full_turn / rate;
+    const double shift = is_phase && std::abs(p.value / turn) >= 2 ? -std::round(p.value / turn) * turn : 0;
     return {scaled(p.value + shift, rate), floating(p, rate, shift)};
   }
 

@@ -13,6 +13,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <amp/exchange/ampgen_lines.hpp>
@@ -75,7 +76,7 @@ struct table_particle {
 class particle_table {
  public:
   /// mass_width.csv brings the table of special particles beside it, as in AmpGen.
-  explicit particle_table(const std::filesystem::path& file) {
+  explicit particle_table(const std::filesystem::path& file) : file_name_(file.filename()) {
     read(file, true);
     const auto special = file.parent_path() / "MintDalitzSpecialParticles.csv";
     if (file.filename() == "mass_width.csv" && exists(special)) read(special, true);
@@ -112,7 +113,7 @@ class particle_table {
     if (const table_particle* found = find(name)) return *found;
     std::vector<std::string> known;
     for (const auto& each : by_name_) known.push_back(each.first);
-    throw asking.error(unknown_name("particle in the table called", name, known).what());
+    throw asking.error(unknown_name("particle in " + file_name_ + " called", name, known).what());
   }
 
  private:
@@ -194,6 +195,7 @@ class particle_table {
     p.antiparticle = by_name_[anti.name] = &anti;
   }
 
+  std::string file_name_;
   std::deque<table_particle> all_;
   std::map<std::string, table_particle*> by_name_;
 };

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cstddef>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
