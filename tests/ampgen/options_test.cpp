@@ -81,6 +81,8 @@ TEST_CASE("what has no counterpart in AmpGen's options, or is wrong, is named wi
       {"D0{K0S0,omega(782)0[BW.Other]{pi+,pi-}}" + one, "BW.Other of omega(782)0 has no counterpart"},
       {"D0{K0S0,omega(782)0[WidthSpline]{pi+,pi-}}" + one, "[WidthSpline] of omega(782)0 has no counterpart"},
       {"D0[D]{K0S0,omega(782)0{pi+,pi-}}" + one, "the vertex S_VS_D of D0"},
+      {"D0{K0S0,omega(782)0[SBW]}" + one, "AmpGen ignores the options of omega(782)0[SBW]"},
+      {"D0{K0{K0S0,rho(770)0{pi+,pi-}}}" + one, "a parent with one daughter"},
       {"Inco_D0{K0S0,omega(782)0{pi+,pi-}}" + one, "the prefix Inco_"},
       {"D0{K0S0,omega(783)0{pi+,pi-}}" + one, "did you mean 'omega(782)0'"},
       {"D0{K0S0,PiPi00[kMatrix.pole.0]{pi+,pi-}}" + one, "IS_p1_mass"},

@@ -59,6 +59,7 @@ class chain_writer {
   }
 
   std::string term(const branch& b) {
+    if (b.resonance != parent_) throw b.source->error("a parent with one daughter has no counterpart");
     const std::string own = names_->of_coupling(b.couplings[0]);
     const std::string name = terms_.insert(own).second ? own : names_->of_another_coupling(own);
     const shape_request request = shapes_.request(b, name);
@@ -68,10 +69,12 @@ class chain_writer {
       const vertex made = vertex_of(*parent_, b, {"", form}, channel_name(), name);
       text = made.text;
       constant *= made.factor;
-    } else if (std::ranges::all_of(b.daughters, [](const state_pointer& d) { return d->is_final(); })) {
+    } else if (b.options.wave == 0 &&
+               std::ranges::all_of(b.daughters, [](const state_pointer& d) { return d->is_final(); })) {
       text = channel_name() + ".phase_space_term()";
     } else {
-      throw b.source->error("a parent with more than two daughters has a counterpart only if they are all final");
+      throw b.source->error(
+          "a parent with more than two daughters has a counterpart only if they are all final, in no wave");
     }
     // AmpGen adds 1e-5 i to a sum over orderings that is constant.
     if (is_constant(b)) constant *= std::complex(1.0, 1e-5 / orderings_of(b.final_state));

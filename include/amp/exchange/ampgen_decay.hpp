@@ -77,13 +77,15 @@ struct decay {
 template <class Daughter>
 void sort_daughters(const table_particle& parent, std::vector<Daughter>& daughters,
                     const std::predicate<Daughter> auto& decays, const std::invocable<Daughter> auto& head_of) {
-  std::ranges::stable_sort(daughters, [&](const Daughter& first, const Daughter& second) {
+  const auto goes_first = [&](const Daughter& first, const Daughter& second) {
     const table_particle& a = parent.number < 0 ? head_of(first)->conjugate() : *head_of(first);
     const table_particle& b = parent.number < 0 ? head_of(second)->conjugate() : *head_of(second);
     const bool is_a_pair = a.number == -b.number && a.number != 0;
     return std::tuple(a.spin, decays(first), a.mass, is_a_pair ? 0 : a.charge, a.number) >
            std::tuple(b.spin, decays(second), b.mass, is_a_pair ? 0 : b.charge, b.number);
-  });
+  };
+  for (auto next = daughters.begin(); next != daughters.end(); ++next)  // equals keep their order
+    std::rotate(std::upper_bound(daughters.begin(), next, *next, goes_first), next, next + 1);
 }
 
 class decay_parser {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -30,7 +31,8 @@ class model_names {
     if (const auto known = in_catalogue(p)) return std::string(known->name);
     std::string name = plain_name(p.name);
     const bool has_charge = name.ends_with("_0") || name.ends_with("_plus") || name.ends_with("_minus");
-    if (!has_charge && !p.has_no_pole()) name += p.charge == 0 ? "_0" : (p.charge > 0 ? "_plus" : "_minus");
+    constexpr std::array endings{"_minus", "_0", "_plus"};
+    if (!has_charge && !p.has_no_pole()) name += endings[std::clamp(p.charge, -1, 1) + 1];
     return particles_.name_of(p.name, name);
   }
 
@@ -97,8 +99,8 @@ class model_names {
     std::string usual = of_parameter(name);
     const std::string own = usual.substr(usual.find('.') + 1);
     const bool is_coupling = name.ends_with("_Re") || name.ends_with("_Im");
-    const bool is_size = own == "mass" || own == "width" || own == "radius";
-    const std::string its_quantity = is_size ? own : (name.starts_with("Flatte::") ? "coupling" : "");
+    std::string its_quantity = name.starts_with("Flatte::") ? "coupling" : "";
+    if (own == "mass" || own == "width" || own == "radius") its_quantity = own;
     if (its_quantity == quantity && !is_coupling) return usual;
     usual[usual.find('.')] = '_';
     return usual + '.' + (quantity.empty() ? "value" : quantity);

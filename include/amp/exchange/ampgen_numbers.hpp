@@ -74,7 +74,7 @@ class number_writer {
     claim(origin, "a " + (wanted.quantity.empty() ? "constant of a lineshape" : wanted.quantity));
     const std::string name = names_->of_quantity(origin, wanted.quantity);
     const std::string limits = floats(origin) ? floating(*options_->find(origin), 1, 0) : "";
-    const std::string whole = call("param", {'"' + name + '"', literal(start)}) + limits;
+    std::string whole = call("param", {'"' + name + '"', literal(start)}) + limits;
     if (out_->is_shared("parameter " + name)) return out_->variable("parameter " + name, variable_for(name), whole);
     if (name != wanted.implied_name) return whole;
     return limits.empty() ? literal(start) : "param(" + literal(start) + ')' + limits;

@@ -135,7 +135,7 @@ class expansion {
                            std::string("decays and has its spin"));
       for (branch each : inner->branches) {
         each.couplings.insert(each.couplings.begin(), couplings.begin(), couplings.end());
-        for (std::string& chain : each.chains) chain = node.head->name + '{' + chain + '}';
+        for (std::string& chain : each.chains) chain.insert(0, node.head->name + '{') += '}';
         each.names.insert(inner->head->name);
         if (inner->is_left_open) each.left_open.insert(inner->head->name);
         all.push_back(std::move(each));
@@ -146,6 +146,8 @@ class expansion {
 
   std::vector<state_pointer> states_of(const decay& node, const line& source) {
     if (!node.daughters.empty()) return by_final_state({node.head}, branches_of(node, {}, source));
+    if (!node.options.text().empty())
+      throw source.error("AmpGen ignores the options of " + node.text() + "; they belong on the lines of its decays");
     if (const auto found = known_.find(node.head); found != known_.end()) return found->second;
     if (options_->rules_of(*node.head).empty())
       return known_[node.head] = {std::make_shared<const state>(state{node.head})};
