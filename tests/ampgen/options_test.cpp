@@ -15,7 +15,7 @@ constexpr const char* rho_term = "D0{K0S0,rho(770)0{pi+,pi-}}";
 
 /// Line 1 has the event type, and line 2 a term.
 std::string options_with(const std::string& lines) {
-  return std::string("EventType D0 K0S0 pi+ pi-\n") + rho_term + " 2 1 0 2 0 0\n" + lines + '\n';
+  return amp::detail::joined({"EventType D0 K0S0 pi+ pi-\n", rho_term, " 2 1 0 2 0 0\n", lines, "\n"}, "");
 }
 
 std::string converted(const std::string& text, const std::string& name = "model.opt") {
