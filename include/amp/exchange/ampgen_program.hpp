@@ -37,6 +37,7 @@ class program_writer {
 
   /// `origin` is the name of the options file.
   std::string text(const std::string& origin) {
+    const std::string library = "amp/amp.hpp";
     draft first;
     body(first);
     draft second = first.next();
@@ -44,7 +45,7 @@ class program_writer {
     std::vector<std::string> names;
     for (const table_particle* p : final_particles()) names.push_back(p->name);
     return comment(parent().name + " -> " + joined(names, " ") + ", from AmpGen's options " + origin + '.') + unused() +
-           "#include <amp/amp.hpp>\n\nusing namespace amp;\nusing namespace amp::particles;\n\n" + whole;
+           "#include <" + library + ">\n\nusing namespace amp;\nusing namespace amp::particles;\n\n" + whole;
   }
 
  private:
