@@ -257,7 +257,7 @@ struct event_layout {
             "no order of its tracks, whose charges or codes are {}, is {} or its conjugate{}",
             tracks.value().charges_text(raw, r), process.text(),
             momenta.lacks_an_energy() ? "; without energies or codes each track keeps the mass of its place" : "");
-      } else if (std::isnan(value)) {
+      } else if (sign && std::isnan(raw.columns[*sign][r])) {
         fault = "the charge or flavour is missing, or is text; it takes a number, such as +1 or -1";
       } else if (value == 0) {
         fault =
