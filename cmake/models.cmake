@@ -21,7 +21,7 @@ endfunction()
 # side even from an installed amp, since the vector width must be that of the model: linking them sets -march.
 function(amp_define_compiled source_folder)
   set(parts core events kernels samples likelihood analysis phases
-            inference studies amplitude_studies shapes yields report cli columns)
+            inference studies amplitude_studies shapes yields report cli columns exchange)
   list(TRANSFORM parts REPLACE ".+" "${source_folder}/\\0.cpp")
   add_library(amp_compiled STATIC EXCLUDE_FROM_ALL ${parts})
   add_library(amp::compiled ALIAS amp_compiled)

@@ -218,6 +218,14 @@ class spin_gauge {
     return sectors;
   }
 
+  /// Whether they differ only in the parent's coupling.
+  static bool have_one_decay(const model_component& a, const model_component& b) {
+    return a.event_factors == b.event_factors && a.orderings == b.orderings &&
+           std::ranges::equal(a.tree.daughters, b.tree.daughters, [](const decay_node& x, const decay_node& y) {
+             return x.particle.spin == y.particle.spin && x.table == y.table;
+           });
+  }
+
   /// None unless each of the parent's vertices has one coupling of its own, with a mirror image, and no other vertex
   /// mixes parities.
   [[nodiscard]] std::vector<mirror_image> mirror_images() const {
@@ -230,6 +238,7 @@ class spin_gauge {
         const auto& [a, b] = root.table.begin()->first;
         return own != 0 ? other == component
                         : other->term == component->term && other->tree.table.contains({-a, -b}) &&
+                              have_one_decay(*other, *component) &&
                               !other->tree.weight.couplings.empty() &&
                               other->tree.weight.constant.re == root.weight.constant.re;
       };

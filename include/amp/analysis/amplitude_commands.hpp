@@ -21,6 +21,7 @@
 #include <amp/cli/table_frontend.hpp>
 #include <amp/events/event_writers.hpp>
 #include <amp/events/repeat_watch.hpp>
+#include <amp/exchange/write_serialised.hpp>
 #include <amp/model/flavours.hpp>
 
 namespace amp::detail {
@@ -169,6 +170,12 @@ inline void run_generate(session& run, const analysis_setup& setup) {
                              given.seed));
 }
 
+inline void run_export(session& run) {
+  const amplitude_model model = static_cast<const amplitude_problem&>(*run.model).model();
+  write_serialised(run.given.out, model);
+  run.output.say(fmt::format("Wrote {} terms to {}, in the amplitude-serialization format\n", model.active_terms().size(), run.given.out));
+}
+
 /// `setup` must outlive them.
 inline std::vector<command> amplitude_commands(const analysis_setup& setup) {
   const auto with_setup = [&setup](void (*work)(session&, const analysis_setup&)) {
@@ -206,6 +213,7 @@ inline std::vector<command> amplitude_commands(const analysis_setup& setup) {
       {"phases", "F, c and s of a neutral D in bins, and its CP-even fraction", {}, of_phases, with_setup(run_phases)},
       {"count", "Count events, or pairs, in those bins, as a table for a binned fit", table, of_count,
        with_setup(run_count)},
+      {"export", "Write a three-body model in the amplitude-serialization format", {}, needs_out, run_export},
       {"bench", "Time the likelihood", {.data = data_use::required, .uses_all_processes = true}, {}, run_bench}};
 }
 

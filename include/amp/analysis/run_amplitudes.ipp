@@ -97,6 +97,8 @@ class amplitude_frontend final : public frontend {
 
   void add_options(const option_list& add, const command& chosen) const override {
     add.texts("--group", add.to.groups, "NAME=TERM,TERM", "Give a sum of terms a fraction of its own");
+    if (!distribution().empty())
+      add.text("--distribution", add.to.distribution, "NAME", "Which of its file's, by name or number")->group("Model");
     if (chosen.traits.data == data_use::none) {
       add.flag("--conjugate", add.to.conjugate, "Use the CP-conjugate model");
       return;
@@ -110,6 +112,10 @@ class amplitude_frontend final : public frontend {
   }
 
   void complete(arguments& given, const std::vector<std::string>& /*words*/, const command& /*chosen*/) const override {
+    // Among the words, it keeps the checkpoints and shards of one file's distributions apart.
+    if (given.distribution.empty() && !distribution().empty()) append(given.words, {"--distribution", distribution()});
+    if (!given.distribution.empty() && given.distribution != distribution())
+      throw input_error("this is of the distribution '" + given.distribution + "', and the model is '" + distribution() + "'");
     given.samples = pair_samples(given.sample_options);
     for (sample_files& files : given.samples) {
       if (files.tag.empty()) files.tag = setup_.default_tag;
@@ -171,6 +177,8 @@ class amplitude_frontend final : public frontend {
   }
 
  private:
+  [[nodiscard]] const std::string& distribution() const { return model_.structure().declaration.channel.distribution; }
+
   amplitude_model model_;
   analysis_setup setup_;
 };

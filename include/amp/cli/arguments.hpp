@@ -95,6 +95,7 @@ struct arguments {
   bool flat = false;
   std::string square;  ///< The pair of a square Dalitz plot that generated events are flat in.
   bool conjugate = false;
+  std::string distribution;  ///< Of a serialised model.
 
   std::vector<model_edit> sample_options;  ///< In the order given.
   std::vector<sample_files> samples;       ///< From those: for an amplitude model at least one, perhaps without files.

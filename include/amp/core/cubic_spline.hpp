@@ -78,9 +78,12 @@ class cubic_spline {
     return from_lanes<T>(lanes);
   }
 
- private:
-  using piece = std::array<double, 5>;  // where it starts, then its coefficients
+  using piece = std::array<double, 5>;  ///< Where it starts, then its coefficients.
 
+  /// One from each knot on.
+  [[nodiscard]] const std::vector<piece>& pieces() const { return pieces_; }
+
+ private:
   [[nodiscard]] const piece& piece_at(double x) const { return x < before_[0] ? before_ : pieces_[locate(x)[0]]; }
 
   template <any_pack Pack>

@@ -25,6 +25,11 @@ inline constexpr std::size_t momentum_groups = 1000;
 inline constexpr std::size_t zip_members = 2000;
 inline constexpr std::size_t shards = 1'000'000;
 inline constexpr std::size_t json_bytes = std::size_t{1} << 30U;
+inline constexpr std::size_t serialised_bytes = std::size_t{1} << 26U;
+inline constexpr std::size_t nesting = 100;  ///< Of a serialised model's JSON, and of its expressions.
+inline constexpr std::size_t expression_bytes = 200'000;
+inline constexpr std::size_t expression_steps = 20'000;
+inline constexpr std::size_t chains = 2000;
 
 inline void require(std::size_t count, std::size_t limit, const std::string& what) {
   if (count > limit)

@@ -121,6 +121,7 @@ struct declared_channel {
   /// Set for the helicity formalism, whose code it brings. It multiplies a term out.
   std::vector<decay_path> (*helicity_paths)(const declared_term&) = nullptr;
   std::vector<parameter> spin_state = {};  ///< The parent's density_elements.
+  std::string distribution = {};           ///< Of a serialised model: which of its file's it is.
 
   /// The particles are the same by type; their masses need not be.
   [[nodiscard]] bool agrees_with(const declared_channel& other) const {

@@ -45,6 +45,19 @@ struct kernel_family {
 /// each member of its family that is wanted.
 using bound_kernel = std::function<void(const column* columns, std::span<const kernel_outputs>)>;
 
+/// A formula, for those who know its type. One that combines two is followed by the parts of the left, then the right.
+struct formula_part {
+  const std::type_info* type;       ///< Of the formula, or of the operation that combines two.
+  const void* formula = nullptr;    ///< Null for an operation.
+  std::size_t left_parameters = 0;  ///< Of an operation.
+
+  /// Null if it is of another type.
+  template <class Formula>
+  [[nodiscard]] const Formula* as() const {
+    return *type == typeid(Formula) ? static_cast<const Formula*>(formula) : nullptr;
+  }
+};
+
 class factor_kernel;
 
 /// What evaluates one kind of formula on blocks. It is compiled only for a model that a fit may use: see kinds.hpp.
@@ -66,6 +79,8 @@ class factor_kernel {
   [[nodiscard]] virtual std::shared_ptr<const factor_kernel> with_masses(const reaction& process) const = 0;
   [[nodiscard]] virtual std::size_t cache_size() const = 0;
   [[nodiscard]] virtual kernel_family family() const = 0;
+  /// Adds those of its formula, which are valid while it lives.
+  virtual void list_parts(std::vector<formula_part>& parts) const { parts.push_back({&typeid(*this), this}); }
 
   /// The members below need it. Kernels are shared, and every model attaches the same.
   void attach(const block_code& code) const { code_ = &code; }

@@ -5,11 +5,24 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <amp/language/factor_kernel.hpp>
 #include <amp/language/frames.hpp>
 
 namespace amp::detail {
+
+template <formula Formula>
+void add_parts(const Formula& f, std::vector<formula_part>& parts) {
+  parts.push_back({&typeid(Formula), &f});
+}
+
+template <class Operation, formula Left, formula Right>
+void add_parts(const binary_formula<Operation, Left, Right>& f, std::vector<formula_part>& parts) {
+  parts.push_back({&typeid(Operation), nullptr, f.left_parameters});
+  add_parts(f.left, parts);
+  add_parts(f.right, parts);
+}
 
 template <class Frame, formula Formula>
 class formula_kernel final : public factor_kernel {
@@ -38,6 +51,8 @@ class formula_kernel final : public factor_kernel {
       return {};
     }
   }
+
+  void list_parts(std::vector<formula_part>& parts) const override { add_parts(formula_, parts); }
 
  private:
   Formula formula_;

@@ -30,7 +30,8 @@ inline std::string conventions_text(const model_structure& structure) {
   table.add({"  parent_pole", convention_name(c.parent_pole)});
   table.add({"  resonance_pole", convention_name(resonance_pole_of(c))});
   table.add({"  daughters_on_pole", convention_name(daughters_on_pole_of(c))});
-  table.add({"  spin", structure.by_helicities() ? "helicities" : convention_name(c.spin)});
+  const bool is_serialised = !structure.declaration.channel.distribution.empty();
+  table.add({"  spin", structure.by_helicities() || is_serialised ? "helicities" : convention_name(c.spin)});
   table.add({"  identical_particles", c.identical_particles == symmetrisation::sum ? "sum" : "normalised"});
   if (c.parent_frame == barrier_frame::resonance) table.add({"  parent_frame", "resonance"});
   return table.text();
@@ -197,6 +198,8 @@ AMP_INLINE std::string describe(const amplitude_model& model) {
   for (const auto& particle : model.process().final_state) text += fmt::format(" {}", particle.mass);
   if (const auto& range = model.process().mass_range)
     text += fmt::format("\n  the total mass is free, from {} to {}", range->first, range->second);
+  if (const std::string& name = structure.declaration.channel.distribution; !name.empty())
+    text += "\n  the serialised distribution " + name;
   if (structure.declaration.channel.conjugated) text += "\n  the CP conjugate of the model as written";
   text += "\n\nConventions\n" + detail::conventions_text(structure) + "\nTerms\n";
   for (std::size_t t = 0; t < structure.terms.size(); ++t) {

@@ -35,6 +35,10 @@ class scattering_channel {
     return type_ != nullptr && *type_ == typeid(Function);
   }
 
+  /// Null for a lambda.
+  [[nodiscard]] const channel_density* density() const { return function_ ? nullptr : &density_; }
+  [[nodiscard]] const std::vector<double>& series() const { return series_; }
+
   /// A lambda of one of these types is inlined, and any other is called.
   template <class Inlined = void, class... More, real_number T>
   [[nodiscard]] complex<T> at(const T& s) const {

@@ -34,6 +34,12 @@ class three_body_products {
     return wave == 2 ? along * along - lengths2 / 3.0 : along * (along * along - 0.6 * lengths2);
   }
 
+  /// Of the angle between a and the flight of R, in the rest frame of R. It is 0 where either is at rest.
+  [[nodiscard]] T helicity_cosine() const {
+    const T lengths2 = (cc_ - Rc_ * Rc_ * inverse_s_) * tt_;
+    return select(lengths2 > 0.0, tc_ / sqrt(at_least(lengths2, tc_ * tc_)), 0.0);
+  }
+
   /// r is the part of R − c that is transverse to P, and g_R and g_P are the metrics transverse to R and to P.
   [[nodiscard]] T covariant(int wave) const {
     const T PR = s_ + Rc_;
