@@ -1,4 +1,4 @@
-# The package holds sources only, so it is the same on every machine.
+# The package holds sources only, so it is the same on every machine. The program amp is built for AMP_ARCH.
 include(CMakePackageConfigHelpers)
 set(amp_package_folder ${CMAKE_INSTALL_DATADIR}/cmake/amp)
 
@@ -6,6 +6,16 @@ install(DIRECTORY include/amp TYPE INCLUDE)
 install(TARGETS amp amp_language EXPORT amp_targets)
 install(EXPORT amp_targets NAMESPACE amp:: FILE targets.cmake DESTINATION ${amp_package_folder})
 install(DIRECTORY src DESTINATION ${amp_package_folder})
+if(AMP_BUILD_PROGRAM)
+  install(TARGETS amp_program)
+  # It finds them on the PATH once the build is gone.
+  foreach(helper amp-root amp-parquet)
+    if(TARGET ${helper})
+      set_target_properties(${helper} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+      install(TARGETS ${helper})
+    endif()
+  endforeach()
+endif()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/amp-config-version.cmake COMPATIBILITY SameMajorVersion
                                  ARCH_INDEPENDENT)

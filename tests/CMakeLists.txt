@@ -14,6 +14,7 @@ add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE AMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AMP_SHARED_DIR="${AMP_SHARED_DIR}"
                                               AMP_EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")
+add_dependencies(unit_tests amp_program)
 target_compile_options(unit_tests PRIVATE -O1)
 target_precompile_headers(unit_tests PRIVATE <amp/amp.hpp> <amp/yields.hpp> <nlohmann/json.hpp> support/catch.hpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

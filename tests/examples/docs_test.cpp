@@ -116,7 +116,7 @@ TEST_CASE("a header includes only the rooms that CONTRIBUTING.md allows its own"
     }
     ++rooms;
   }
-  CHECK(rooms <= 12);
+  CHECK(rooms <= 13);
   CHECK(includes > 500);
 }
 

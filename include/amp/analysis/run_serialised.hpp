@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include <amp/cli/cpu_check.hpp>
 #include <amp/core/config.hpp>
 
 namespace amp {

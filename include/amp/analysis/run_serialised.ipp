@@ -11,6 +11,7 @@
 #include <amp/core/named_files.hpp>
 #include <amp/core/text_table.hpp>
 #include <amp/exchange/read_serialised.hpp>
+#include <amp/report/section.hpp>
 
 namespace amp {
 
@@ -35,7 +36,7 @@ AMP_INLINE int run_serialised(int argc, const char* const* argv, std::ostream& o
     if (chosen.size() > 1 || detail::contains(chosen, "")) throw input_error("--distribution takes one name or number");
     if (chosen.empty() && words.size() > 1 && std::string_view(words.back()) == "--help") return read_serialised(file, "1");
     amplitude_model model = read_serialised(file, chosen.empty() ? "" : chosen[0]);
-    for (const std::string& note : detail::named_files::take_notes()) out << "note: " << note << '\n';
+    out << detail::notes_text(detail::named_files::take_notes());
     return model;
   };
   return detail::run_frontend(detail::frontend_of(read, {}), static_cast<int>(words.size()), words.data(), out, errors);
@@ -58,7 +59,7 @@ AMP_INLINE int run_verify(int argc, const char* const* argv, std::ostream& out, 
       table.add({"  " + each.of, each.point, fmt::format("{:.1e}{}", each.error(), each.holds() ? "" : " fails")});
     const auto held = static_cast<std::size_t>(std::ranges::count_if(contents.checksums, &checksum::holds));
     if (!contents.checksums.empty()) out << '\n' << table.text();
-    for (const std::string& note : contents.notes) out << "\nnote: " << note << '\n';
+    out << detail::notes_text(contents.notes);
     if (contents.checksums.empty()) throw input_error(file + ": it has no checksum to verify");
     if (held < contents.checksums.size())
       throw input_error(fmt::format("{}: {} of its {} checksums fail", file, contents.checksums.size() - held, contents.checksums.size()));

@@ -17,12 +17,12 @@ namespace amp::detail {
 class sobol_coordinate {
  public:
   explicit sobol_coordinate(std::size_t dimension) {
-    using table = boost::random::detail::qrng_tables::sobol;
-    const unsigned polynomial = dimension == 0 ? 0 : table::polynomial(dimension - 1);
+    using numbers = boost::random::detail::qrng_tables::sobol;
+    const unsigned polynomial = dimension == 0 ? 0 : numbers::polynomial(dimension - 1);
     const unsigned degree = dimension == 0 ? directions_.size() : std::bit_width(polynomial) - 1;
     for (unsigned bit = 0; bit < directions_.size(); ++bit) {
       if (bit < degree) {
-        directions_[bit] = std::uint64_t{dimension == 0 ? 1U : table::minit(dimension - 1, bit)} << (63 - bit);
+        directions_[bit] = std::uint64_t{dimension == 0 ? 1U : numbers::minit(dimension - 1, bit)} << (63 - bit);
         continue;
       }
       directions_[bit] = directions_[bit - degree] >> degree;

@@ -90,6 +90,11 @@ inline std::vector<json_field> phase_space_domains(const json_field& document) {
   return all;
 }
 
+/// How the chains of three bodies are aligned. The Dalitz-plot decomposition (Phys. Rev. D 101, 034033), which the format's
+/// Julia code uses, differs from docs/spin.md by full turns: a chain has −1 if its spectator is a fermion, and −1 if the
+/// parent is one and the chain has the reference topology. In 2024 that code always took [[2, 3], 1] as the reference.
+enum class alignment_signs { none, dalitz_plot_2024, dalitz_plot };
+
 class serialised_decay {
  public:
   std::string name;  ///< Of its distribution.
@@ -98,13 +103,21 @@ class serialised_decay {
   std::vector<serialised_chain> chains;
 
   /// `functions` must outlive it.
-  serialised_decay(const json_field& document, const json_field& distribution, serialised_functions& functions)
+  serialised_decay(const json_field& document, const json_field& distribution, serialised_functions& functions,
+                   alignment_signs signs)
       : name(distribution["name"].text()), parent() {
     if (!is_unpolarised(distribution))
       distribution["type"].expect("HadronicUnpolarizedIntensity, since the format has no place for a density matrix");
     const json_field description = distribution["decay_description"];
     read_particles(description["kinematics"], phase_space_domains(document));
     for (const json_field& each : description["chains"].entries(1, limits::chains)) chains.push_back(chain_in(each, functions));
+    if (signs == alignment_signs::none || final_state.size() != 3) return;
+    const auto given = signs == alignment_signs::dalitz_plot ? description.find("reference_topology") : std::nullopt;
+    const std::size_t reference = given ? spectator_of(whole_topology(*given)) : 0;
+    for (serialised_chain& chain : chains) {
+      const std::size_t k = spectator_of(chain.root);
+      chain.weight *= sign_of_power(2 * final_state[k].spin + (k == reference ? 2 * parent.spin : 0));
+    }
   }
 
   static bool is_unpolarised(const json_field& distribution) {
@@ -114,6 +127,14 @@ class serialised_decay {
   [[nodiscard]] particle_set all() const { return only_particle(final_state.size()) - 1; }
 
  private:
+  static std::size_t spectator_of(const serialised_state& root) { return root.daughters[root.daughters[0].is_final() ? 0 : 1].index(); }
+
+  [[nodiscard]] serialised_state whole_topology(const json_field& topology) const {
+    serialised_state root = topology_in(topology, final_state.size());
+    if (root.particles != all()) topology.refuse("lacks a final particle");
+    return root;
+  }
+
   void read_particles(const json_field& kinematics, const std::vector<json_field>& domains) {
     const std::size_t count = kinematics["final_state"].entries(3, limits::final_particles).size();
     const auto mass_in_domain = [&](std::size_t index) {
@@ -135,9 +156,8 @@ class serialised_decay {
 
   serialised_chain chain_in(const json_field& chain, serialised_functions& functions) const {
     serialised_chain result{chain.text_of("name"), chain["weight"].complex_number(),
-                            topology_in(chain["topology"], final_state.size())};
+                            whole_topology(chain["topology"])};
     if (!(std::abs(result.weight) < 1e100)) chain["weight"].expect("under 1e100");
-    if (result.root.particles != all()) chain["topology"].refuse("lacks a final particle");
     fill(result.root, chain, functions);
     return result;
   }

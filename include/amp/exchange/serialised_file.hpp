@@ -22,18 +22,21 @@ class serialised_file {
   std::vector<checksum> checksums;  ///< In the file's order.
   std::vector<std::string> notes;
 
-  /// The two meanings of `gsq` have one name, so the checksums decide. Without them the file's layout does.
+  /// The format's versions differ in `gsq` and in the signs of fermions, and no field says which a file has. So the
+  /// reading is the first under which the fewest checksums fail.
   explicit serialised_file(std::string_view text)
       : json_(parsed_json(text)), document_(json_), distributions_(document_["distributions"].entries(1), "distribution") {
     using enum serialised_functions::strength;
+    using enum alignment_signs;
     const bool is_later = !phase_space_domains(document_).empty();
-    verify(is_later ? gsq : gsq_times_mass);
-    if (functions_->has_read_gsq() && !all_hold()) {
-      const std::size_t failures = std::ranges::count(checksums, false, &checksum::holds);
-      verify(is_later ? gsq_times_mass : gsq);
-      if (std::cmp_greater_equal(std::ranges::count(checksums, false, &checksum::holds), failures))
-        verify(is_later ? gsq : gsq_times_mass);
+    std::vector<std::pair<std::size_t, reading>> tried;
+    for (const alignment_signs signs : {none, dalitz_plot_2024, dalitz_plot}) {
+      for (const bool has_mass : {!is_later, is_later}) {
+        verify({has_mass ? gsq_times_mass : gsq, signs});
+        if (tried.emplace_back(std::ranges::count(checksums, false, &checksum::holds), reading_).first == 0) return;
+      }
     }
+    verify(std::ranges::min(tried, {}, &decltype(tried)::value_type::first).second);
   }
   serialised_file(const serialised_file&) = delete;
   serialised_file& operator=(const serialised_file&) = delete;
@@ -43,7 +46,7 @@ class serialised_file {
   /// By its name, or its number from 1. It may be empty if there is just one.
   amplitude_model model_of(const std::string& chosen) {
     require_checksums();
-    const serialised_decay decay(document_, distributions_[name_of(chosen)], *functions_);
+    const serialised_decay decay(document_, distributions_[name_of(chosen)], *functions_, reading_.signs);
     if (!contains(checksums, decay.name, &checksum::of))
       notes.push_back("no checksum confirms that '" + decay.name + "' is read as its authors meant it");
     const serialised_declaration declared(decay, all_distinct(decay));
@@ -59,7 +62,10 @@ class serialised_file {
   }
 
  private:
-  [[nodiscard]] bool all_hold() const { return std::ranges::all_of(checksums, &checksum::holds); }
+  struct reading {
+    serialised_functions::strength gsq;
+    alignment_signs signs;
+  };
 
   static std::vector<std::size_t> all_distinct(const serialised_decay& decay) {
     std::vector<std::size_t> species(decay.final_state.size());
@@ -77,8 +83,9 @@ class serialised_file {
     return amplitude_model(serialised_declaration(decay, all_distinct(decay)).model);
   }
 
-  void verify(serialised_functions::strength gsq) {
-    functions_.emplace(document_, gsq);
+  void verify(const reading& chosen) {
+    reading_ = chosen;
+    functions_.emplace(document_, chosen.gsq);
     checksums.clear();
     notes.clear();
     const std::optional<json_field> misc = document_.find("misc");
@@ -99,7 +106,7 @@ class serialised_file {
       checksums.push_back(own);
     }
     for (const auto& [name, wanted] : of_distributions) {
-      const serialised_decay decay(document_, distributions_[name], *functions_);
+      const serialised_decay decay(document_, distributions_[name], *functions_, reading_.signs);
       std::vector<event_momenta> events;
       for (const auto& [index, point] : wanted) events.push_back(event_at(point, distributions_[name], decay));
       for (std::size_t k = 0; const double found : intensities_at(with_all_helicities(decay), events))
@@ -186,6 +193,7 @@ class serialised_file {
   nlohmann::json json_;
   json_field document_;
   named_fields distributions_;
+  reading reading_{};
   std::optional<serialised_functions> functions_;
 };
 

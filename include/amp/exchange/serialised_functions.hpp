@@ -51,8 +51,6 @@ class serialised_functions {
   }
 
   [[nodiscard]] const named_fields& fields() const { return fields_; }
-  /// Whether a lineshape that was read depends on how `gsq` is meant.
-  [[nodiscard]] bool has_read_gsq() const { return has_read_gsq_; }
 
   static bool is_lineshape(const json_field& function) {
     return contains<std::string>({"BreitWigner", "MultichannelBreitWigner", "Polynomial", "generic_function", "custom"},
@@ -78,14 +76,13 @@ class serialised_functions {
   }
 
  private:
-  serialised_lineshape read(const json_field& function) {
+  [[nodiscard]] serialised_lineshape read(const json_field& function) const {
     const std::string& type = function["type"].text();
     serialised_lineshape shape{own_names_.at(function["name"].text()), {}};
     if (type == "BreitWigner") {
       add_channels(shape, function, {function}, strength::width);
     } else if (type == "MultichannelBreitWigner") {
       add_channels(shape, function, function["channels"].entries(1, 20), gsq_);
-      has_read_gsq_ = true;
     } else if (type == "Polynomial") {
       add_polynomial(shape, function["coefficients"]);
     } else {
@@ -142,6 +139,7 @@ class serialised_functions {
         if (each.parameter) find_or_add(used, names[*each.parameter]);
       }
       add_program(shape, expression_parser::parse(text, used, variable), users_lineshape);
+      if (text.size() <= 200 && text.find_first_of("\r\n") == std::string::npos) shape.factor.description += " " + text;
       for (const std::string& name : used)
         shape.factor.parameters.push_back(param(shape.name + "." + name, function[name].number()));
     } catch (const input_error& error) {
@@ -159,7 +157,6 @@ class serialised_functions {
   strength gsq_;
   std::map<std::string, std::string> own_names_;
   std::map<std::string, serialised_lineshape> lineshapes_;
-  bool has_read_gsq_ = false;
 };
 
 }  // namespace amp::detail

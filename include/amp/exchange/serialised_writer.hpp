@@ -100,7 +100,8 @@ class serialised_writer {
   }
 
  private:
-  explicit serialised_writer(const amplitude_model& model) : model_(model), process_(model.process()), values_(model.values()) {}
+  explicit serialised_writer(const amplitude_model& model) : model_(model), process_(model.process()), values_(model.values()),
+        reference_(index_in(process_.final_state, false, [](const auto& each) { return is_whole(each.spin); }) % 3) {}
 
   void require_expressible(const model_component& component, const model_term& first) const {
     const model_term& term = model_.structure().terms[component.term];
@@ -199,19 +200,20 @@ class serialised_writer {
     return all;
   }
 
-  /// The intensity at some points, which are those of the topology [[1, 2], 3].
+  /// The intensity at some points, in the variables of the reference topology.
   void add_checksums(json& document, const std::string& name, const std::array<std::string, 6>& variables) const {
-    const double low = process_.threshold(0b011);
-    const double high = process_.limit(0b011);
-    const serialised_state topology = topology_in(json_field(nlohmann::json(topology_of(2))), 3);
-    std::map<particle_set, vertex_variables> states{{0b111, {process_.parent.mass}}};
+    const particle_set pair = process_.all() & ~only_particle(reference_);
+    const double low = process_.threshold(pair);
+    const double high = process_.limit(pair);
+    const serialised_state topology = topology_in(json_field(nlohmann::json(topology_of(reference_))), 3);
+    std::map<particle_set, vertex_variables> states{{process_.all(), {process_.parent.mass}}};
     for (std::size_t k = 0; k < 3; ++k) states[only_particle(k)] = {process_.final_state[k].mass};
     std::vector<event_momenta> events;
     for (const auto& [share, cosine] : {std::pair{0.11, -0.37}, {0.29, 0.83}, {0.47, -0.91}, {0.61, 0.23}, {0.79, -0.59}, {0.93, 0.53}}) {
-      states[0b011] = {low + share * (high - low), 0, cosine};
+      states[pair] = {low + share * (high - low), 0, cosine};
       place_daughters(topology, states, events.emplace_back(3));
       json point{{"name", fmt::format("validation_point{}", events.size())}};
-      for (std::size_t k = 0; const double value : {states[0b011].mass, 0.0, cosine, process_.parent.mass, 0.0, 0.0})
+      for (std::size_t k = 0; const double value : {states[pair].mass, 0.0, cosine, process_.parent.mass, 0.0, 0.0})
         point["parameters"].push_back({{"name", variables[k++]}, {"value", value}});
       document["parameter_points"].push_back(point);
     }
@@ -229,14 +231,16 @@ class serialised_writer {
 
   json whole(const std::string& name) {
     for (std::size_t k = 0; k < chains_.size(); ++k) chains_[k]["weight"] = complex_text(weights_[k]);
-    const std::array<std::string, 6> x{"m_12", "phi_12", "cos_theta_12", "m_12_3", "phi_12_3", "cos_theta_12_3"};
-    const json variables = json::array({{{"node", pair_beside(2)}, {"mass_phi_costheta", {x[0], x[1], x[2]}}},
-                                        {{"node", topology_of(2)}, {"mass_phi_costheta", {x[3], x[4], x[5]}}}});
+    const std::string pair = digits_of(reference_);
+    const std::string all = fmt::format("{}_{}", pair, reference_ + 1);
+    const std::array x{"m_" + pair, "phi_" + pair, "cos_theta_" + pair, "m_" + all, "phi_" + all, "cos_theta_" + all};
+    const json variables = json::array({{{"node", pair_beside(reference_)}, {"mass_phi_costheta", {x[0], x[1], x[2]}}},
+                                        {{"node", topology_of(reference_)}, {"mass_phi_costheta", {x[3], x[4], x[5]}}}});
     json document;
     document["distributions"].push_back(
         {{"name", name},
          {"type", "HadronicUnpolarizedIntensity"},
-         {"decay_description", {{"kinematics", kinematics()}, {"reference_topology", topology_of(2)}, {"chains", chains_}}},
+         {"decay_description", {{"kinematics", kinematics()}, {"reference_topology", topology_of(reference_)}, {"chains", chains_}}},
          {"variables", variables},
          {"parameters", json::array()}});
     for (std::size_t k = 0; k < functions_.size(); ++k) {
@@ -250,6 +254,7 @@ class serialised_writer {
   const amplitude_model& model_;
   const reaction& process_;
   std::vector<double> values_;
+  std::size_t reference_;  // the spectator; with a lone fermion there, alignment_signs::dalitz_plot changes nothing
   std::vector<json> chains_;  // without their weights
   std::vector<std::complex<double>> weights_;
   std::vector<json> functions_;  // without their names
