@@ -1,6 +1,7 @@
 // Makes the steps of an expression: each once, and none that a constant can stand for.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <map>
@@ -19,17 +20,21 @@ class expression_builder {
 
   std::size_t constant(const complex<double>& z) {
     if (!std::isfinite(z.re) || !std::isfinite(z.im)) throw input_error("a constant part is not a finite number");
-    return added({.type = kind::constant, .value = z, .is_real = z.im == 0});
+    return added({.type = kind::constant, .value = z}, z.im == 0);
   }
-  std::size_t variable() { return added({.type = kind::variable, .is_real = true}); }
-  std::size_t parameter(std::size_t k) { return added({.type = kind::parameter, .a = k, .is_real = true}); }
+  std::size_t variable() { return added({.type = kind::variable}, true); }
+  std::size_t parameter(std::size_t k) { return added({.type = kind::parameter, .a = k}, true); }
 
   std::size_t applied(kind type, std::size_t a) { return applied(type, a, a); }
   std::size_t applied(kind type, std::size_t a, std::size_t b) {
-    expression_step step{.type = type, .a = a, .b = b, .takes_real = is_real(a) && is_real(b)};
+    const expression_step step{.type = type, .a = a, .b = b};
     const bool may_turn = type == kind::power || type == kind::sqrt || type == kind::log;
-    step.is_real = type == kind::abs || type == kind::real || (step.takes_real && !may_turn);
-    return is_constant(a) && is_constant(b) ? constant(step.of(steps_[a].value, steps_[b].value)) : added(step);
+    if (!is_constant(a) || !is_constant(b))
+      return added(step, type == kind::abs || type == kind::real || (is_real(a) && is_real(b) && !may_turn));
+    const auto value_at = [&](std::size_t k) { return step_values<double, 1>{{steps_[k].value.re}, {steps_[k].value.im}, is_real(k)}; };
+    step_values<double, 1> result{};
+    step.apply(value_at(a), value_at(b), 1, result);
+    return constant(result[0]);
   }
 
   /// Small whole and half powers are products, which are exact for a negative base and at 0.
@@ -43,24 +48,30 @@ class expression_builder {
     return n < 0 ? applied(kind::ratio, constant(1.0), product) : product;
   }
 
-  [[nodiscard]] bool is_real(std::size_t k) const { return steps_[k].is_real; }
+  /// Whatever s is.
+  [[nodiscard]] bool is_real(std::size_t k) const { return is_real_[k]; }
 
-  /// Those that this one needs.
-  [[nodiscard]] std::vector<expression_step> steps_to(std::size_t result) const {
-    std::vector<bool> is_needed(result + 1);
-    is_needed[result] = true;
+  /// Gives a program the steps that this one needs. A place is used again after the last step that reads it.
+  void finish(std::size_t result, expression_program& program) const {
+    std::vector<std::size_t> last_use(result + 1);
+    last_use[result] = result + 1;
     for (std::size_t k = result + 1; k-- > 0;) {
-      if (is_needed[k] && steps_[k].has_operands()) is_needed[steps_[k].a] = is_needed[steps_[k].b] = true;
+      if (last_use[k] == 0 || !steps_[k].has_operands()) continue;
+      for (const std::size_t operand : {steps_[k].a, steps_[k].b}) last_use[operand] = std::max(last_use[operand], k);
     }
-    std::vector<expression_step> kept;
-    std::vector<std::size_t> places;
+    std::vector<std::size_t> places(result + 1);
+    std::vector<std::size_t> vacant;
     for (std::size_t k = 0; k <= result; ++k) {
-      places.push_back(kept.size());
-      if (!is_needed[k]) continue;
-      expression_step& step = kept.emplace_back(steps_[k]);
-      if (step.has_operands()) std::tie(step.a, step.b) = std::tuple(places[step.a], places[step.b]);
+      if (last_use[k] == 0) continue;
+      if (vacant.empty()) vacant.push_back(program.places++);
+      expression_step& step = program.steps.emplace_back(steps_[k]);
+      step.place = places[k] = vacant.back();
+      vacant.pop_back();
+      if (!step.has_operands()) continue;
+      if (last_use[step.a] == k) vacant.push_back(places[step.a]);
+      if (last_use[step.b] == k && step.b != step.a) vacant.push_back(places[step.b]);
+      std::tie(step.a, step.b) = std::tuple(places[step.a], places[step.b]);
     }
-    return kept;
   }
 
  private:
@@ -73,16 +84,19 @@ class expression_builder {
     return n % 2 == 0 ? even : applied(kind::product, even, base);
   }
 
-  std::size_t added(const expression_step& step) {
+  std::size_t added(const expression_step& step, bool stays_real) {
     const auto [known, is_new] =
         known_.try_emplace({step.type, step.a, step.b, step.value.re, step.value.im}, steps_.size());
-    if (is_new) steps_.push_back(step);
+    if (!is_new) return known->second;
+    steps_.push_back(step);
+    is_real_.push_back(stays_real);
     if (steps_.size() > limits::expression_steps)
       throw input_error("it has over " + std::to_string(limits::expression_steps) + " operations");
     return known->second;
   }
 
-  std::vector<expression_step> steps_;
+  std::vector<expression_step> steps_;  // whose operands are numbers of steps
+  std::vector<bool> is_real_;
   std::map<std::tuple<kind, std::size_t, std::size_t, double, double>, std::size_t> known_;
 };
 

@@ -36,7 +36,9 @@ class expression_parser {
     expression_builder steps;
     expression_parser parser(text, steps, names, variable);
     const std::size_t result = parser.whole();
-    return {text, std::move(parser.mentions_), steps.steps_to(result)};
+    expression_program program{text, std::move(parser.mentions_)};
+    steps.finish(result, program);
+    return program;
   }
 
  private:

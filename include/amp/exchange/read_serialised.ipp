@@ -8,6 +8,7 @@
 #include <amp/core/named_files.hpp>
 #include <amp/exchange/read_serialised.hpp>
 #include <amp/exchange/serialised_file.hpp>
+#include <amp/exchange/strongest_reference.hpp>
 
 namespace amp {
 namespace detail {
@@ -30,7 +31,7 @@ auto from_serialised(const std::filesystem::path& path, const std::invocable<ser
 
 /// `run` shows the notes.
 inline amplitude_model noted_model(serialised_file& file, const std::string& distribution, const std::string& prefix) {
-  amplitude_model model = file.model_of(distribution);
+  amplitude_model model = with_strongest_reference(file.model_of(distribution));
   for (const std::string& note : file.notes) named_files::add_note(prefix + note);
   return model;
 }

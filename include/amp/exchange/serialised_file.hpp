@@ -33,7 +33,11 @@ class serialised_file {
     for (const alignment_signs signs : {none, dalitz_plot_2024, dalitz_plot}) {
       for (const bool has_mass : {!is_later, is_later}) {
         verify({has_mass ? gsq_times_mass : gsq, signs});
-        if (tried.emplace_back(std::ranges::count(checksums, false, &checksum::holds), reading_).first == 0) return;
+        if (tried.emplace_back(std::ranges::count(checksums, false, &checksum::holds), reading_).first > 0) continue;
+        if (signs != none)
+          notes.emplace_back("its checksums show that it has the signs of the Dalitz-plot decomposition, so the couplings of "
+                             "some topologies are the negatives of its weights");
+        return;
       }
     }
     verify(std::ranges::min(tried, {}, &decltype(tried)::value_type::first).second);

@@ -11,7 +11,7 @@ namespace detail {
 
 /// The true values would end the blinding, and the moved ones would be a wrong model.
 inline void require_open(const amplitude_model& model) {
-  std::vector<std::size_t> used = model.state().parameters_of_active_terms();
+  const std::vector<std::size_t> used = model.state().parameters_of_active_terms();
   const std::vector<std::string> hidden = hidden_names(entries_at(model.parameters(), used));
   if (!hidden.empty())
     throw input_error("the model cannot be serialised while " + joined(hidden, " or ") + " is blind; --unblind opens it");

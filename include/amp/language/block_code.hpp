@@ -22,6 +22,20 @@ void store_outputs(const kernel_outputs& outputs, std::size_t i, const complex<d
   for (std::size_t k = 0; k < z.re.size; ++k) outputs.columns[k + 1]->store(i, {z.re.d[k], z.im.d[k]});
 }
 
+/// A bound function of s that is interpreted, and so is fastest on many events at once.
+template <class Bound>
+concept takes_whole_blocks = requires(const Bound& bound, const column& s) { bound.of_block(s, packs_per_block); };
+
+/// Null for any other.
+template <class Bound>
+const auto* of_whole_block(const Bound& bound, const column& s, std::size_t packs) {
+  if constexpr (takes_whole_blocks<Bound>) {
+    return &bound.of_block(s, packs);
+  } else {
+    return static_cast<const void*>(nullptr);
+  }
+}
+
 template <class Frame, formula Formula>
 struct block_loops {
   using kernel_type = formula_kernel<Frame, Formula>;
@@ -67,13 +81,16 @@ struct block_loops {
   [[gnu::flatten]] static void run(const auto bound, const vertex_setting setting, const column* columns,
                                    std::size_t inputs, std::span<const kernel_outputs> all) {
     const kernel_outputs first = all[0];
+    [[maybe_unused]] const auto* const whole = of_whole_block(bound, columns[0], first.packs);
     for (std::size_t i = 0; i < first.packs; ++i) {
       const auto x = Frame::point(setting, {columns, i}, inputs);
       const cache_reader cache{columns + inputs, i};
       const auto store = [i](const kernel_outputs& outputs, const Result& result) {
         store_outputs(outputs, i, outputs.scale != nullptr ? result * outputs.scale->load(i) : result);
       };
-      if constexpr (requires { bound.common_part(x, cache); }) {
+      if constexpr (takes_whole_blocks<decltype(bound)>) {
+        store(first, (*whole)[i]);
+      } else if constexpr (requires { bound.common_part(x, cache); }) {
         const auto common = bound.common_part(x, cache);
         for (const kernel_outputs& outputs : all) store(outputs, bound.member(outputs.member, x, common));
       } else {
