@@ -43,13 +43,31 @@ TEST_CASE("an expression has Julia's precedence and the principal branches", "[e
   constexpr double pi = std::numbers::pi;
   const plain_complex z(4, 1);
   const std::vector<std::pair<std::string, plain_complex>> at_four{
-      {"-s^2", -16}, {"2^-1 + s**2", 16.5}, {"2^3^2", 512}, {"8/s/2 - 1 - 2", -2}, {"1/2s", 0.125}, {"2s^2", 32},
-      {"2(s + 1)", 10}, {"1.5e1im − m_23_sq", {-4, 15}}, {"sqrt(-σ)", {0, 2}}, {"sqrt(-(σ + 0*i))", {0, 2}},
-      {"log(-(s + 0*i)/4)", {0, pi}}, {"(-s)^3", -64}, {"(-s)^1.5", {0, -8}}, {"s^0.3", std::pow(4, 0.3)},
-      {"(s + i)^(s*i)", std::pow(z, plain_complex(0, 4))}, {"(s - 4)^0.3", 0}, {"1/(1 + exp(1000*s))", 0},
-      {"sign(3 - s) + 2*sign(s - 4)", -1}, {"conj(s + i)*imag(s*i)", {16, -4}}, {"angle(s + i)", std::arg(z)},
-      {"log10(25*s) + pi", 2 + pi}, {"sin(s + i)", std::sin(z)}, {"cos(s) + tan(s)", std::cos(4) + std::tan(4)},
-      {"sinh(s) - cosh(s) + tanh(s)", std::tanh(4) - std::exp(-4)}, {"atan(-s)", std::atan(-4)},
+      {"-s^2", -16},
+      {"2^-1 + s**2", 16.5},
+      {"2^3^2", 512},
+      {"8/s/2 - 1 - 2", -2},
+      {"1/2s", 0.125},
+      {"2s^2", 32},
+      {"2(s + 1)", 10},
+      {"1.5e1im − m_23_sq", {-4, 15}},
+      {"sqrt(-σ)", {0, 2}},
+      {"sqrt(-(σ + 0*i))", {0, 2}},
+      {"log(-(s + 0*i)/4)", {0, pi}},
+      {"(-s)^3", -64},
+      {"(-s)^1.5", {0, -8}},
+      {"s^0.3", std::pow(4, 0.3)},
+      {"(s + i)^(s*i)", std::pow(z, plain_complex(0, 4))},
+      {"(s - 4)^0.3", 0},
+      {"1/(1 + exp(1000*s))", 0},
+      {"sign(3 - s) + 2*sign(s - 4)", -1},
+      {"conj(s + i)*imag(s*i)", {16, -4}},
+      {"angle(s + i)", std::arg(z)},
+      {"log10(25*s) + pi", 2 + pi},
+      {"sin(s + i)", std::sin(z)},
+      {"cos(s) + tan(s)", std::cos(4) + std::tan(4)},
+      {"sinh(s) - cosh(s) + tanh(s)", std::tanh(4) - std::exp(-4)},
+      {"atan(-s)", std::atan(-4)},
       {"asin(s/5) + 2*acos(-s/5)", std::asin(0.8) + 2 * std::acos(-0.8)}};
   for (const auto& [text, expected] : at_four) {
     INFO(text << " is " << parsed_value(text, 4));

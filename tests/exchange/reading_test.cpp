@@ -24,13 +24,16 @@ document without_checksums() {
 }
 
 /// With a vertex of the type ls for each of these.
-document ls_chain(const char* weight, const char* topology, const char* spin, const std::array<std::pair<int, const char*>, 2>& waves) {
+document ls_chain(const char* weight, const char* topology, const char* spin,
+                  const std::array<std::pair<int, const char*>, 2>& waves) {
   const document root = document::parse(topology);
   const document pair = root[root[0].is_array() ? 0 : 1];
   const auto vertex = [&](const document& node, std::size_t k) {
     return document{{"node", node}, {"type", "ls"}, {"l", waves[k].first}, {"s", waves[k].second}};
   };
-  return {{"name", topology}, {"weight", weight}, {"topology", root},
+  return {{"name", topology},
+          {"weight", weight},
+          {"topology", root},
           {"propagators", document::array({{{"node", pair}, {"spin", spin}, {"parametrization", "R"}}})},
           {"vertices", document::array({vertex(root, 0), vertex(pair, 1)})}};
 }
@@ -60,7 +63,8 @@ TEST_CASE("a serialised chain has its closed form, in either order of the parent
   const auto w = [&](double m) { return momentum(m, 0.3, 0.2) / m / (1 + std::pow(1.5 * momentum(m, 0.3, 0.2), -2)); };
   const std::complex<double> shape = 1.0 / std::complex(1.44 - 1.96, -1.2 * 0.2 * w(1.4) / w(1.2));
   const double radial = std::pow(momentum(1.4, 0.3, 0.2), 2) / std::sqrt(1 + std::pow(4 * momentum(3, 1.4, 0.5), -2));
-  // dalitz_event has its angle against the spectator's flight. g(1, 1) is H = −1 one way round, and (−1)^(jb − λb) H the other.
+  // dalitz_event has its angle against the spectator's flight. g(1, 1) is H = −1 one way round, and (−1)^(jb − λb) H
+  // the other.
   for (const auto& [topology, sign] : {std::pair{"[[2,3],1]", -1.0}, {"[1,[2,3]]", 1.0}}) {
     document vector = ls_chain("0.5 + 2i", topology, "1", {{{1, "1"}, {1, "0"}}});
     vector["vertices"][0]["formfactor"] = "B";
@@ -94,14 +98,16 @@ TEST_CASE("the listed orderings of identical particles share a coupling, and are
     const auto with = [&](const char* name, const char* second_weight) {
       decay_in(own)["kinematics"]["final_state"][2]["name"] = name;
       const std::array<std::pair<int, const char*>, 2> waves{{{are_fermions ? 1 : 0, coupled}, {0, spin}}};
-      decay_in(own)["chains"] = {ls_chain("1 + 2i", "[[3,2],1]", spin, waves), ls_chain(second_weight, "[[1,2],3]", spin, waves)};
+      decay_in(own)["chains"] = {ls_chain("1 + 2i", "[[3,2],1]", spin, waves),
+                                 ls_chain(second_weight, "[[1,2],3]", spin, waves)};
       return model_in(own);
     };
     const char* symmetric = are_fermions ? "-1 - 2i" : "1 + 2i";
     const amp::amplitude_model identical = with("a", symmetric);
     const amp::event_table events = support::flat_events(identical);
     CHECK(identical.term_names().size() == 1);
-    CHECK(support::largest_difference(support::intensities(with("c", symmetric), events), support::intensities(identical, events)) < 1e-12);
+    CHECK(support::largest_difference(support::intensities(with("c", symmetric), events),
+                                      support::intensities(identical, events)) < 1e-12);
     CHECK(support::round_trip_error(identical) < 1e-12);
     CHECK(with("a", "2 + 1i").process().text() == "X -> a b a_2");
   }
@@ -115,9 +121,15 @@ TEST_CASE("the checksums decide between the format's conventions", "[exchange]")
   for (const double mass : {2.0, 1.0}) {
     const std::complex<double> z = 1.0 / std::complex(3 + 1.5 * mass, -2 * mass);
     own["misc"]["amplitude_model_checksums"] = document::array(
-        {{{"distribution", "R"}, {"point", "mass"}, {"value", amp::detail::number_text(z.real()) + " + " + amp::detail::number_text(z.imag()) + "i"}}});
+        {{{"distribution", "R"},
+          {"point", "mass"},
+          {"value", amp::detail::number_text(z.real()) + " + " + amp::detail::number_text(z.imag()) + "i"}}});
     const amp::amplitude_model model = model_in(own);
-    CHECK_THAT(support::intensities(model, support::exchanged(support::dalitz_event({model.process().parent, {{.mass = 0.2}, {.mass = 0.3}, {.mass = 0.5}}}, 1, 0), 0, 2))[0],
+    CHECK_THAT(support::intensities(
+                   model, support::exchanged(
+                              support::dalitz_event(
+                                  {model.process().parent, {{.mass = 0.2}, {.mass = 0.3}, {.mass = 0.5}}}, 1, 0),
+                              0, 2))[0],
                WithinRel(25 * std::norm(z), 1e-12));
   }
 
@@ -126,7 +138,8 @@ TEST_CASE("the checksums decide between the format's conventions", "[exchange]")
   own = support::scalar_document();
   set_particle(own, 0, "X", "1/2", 3);
   set_particle(own, 1, "a", "1/2", 0.5);
-  decay_in(own)["chains"] = {ls_chain("1", "[[1,2],3]", "1/2", {{{0, "1/2"}, {0, "1/2"}}}), ls_chain("2", "[[3,1],2]", "1/2", {{{0, "1/2"}, {0, "1/2"}}})};
+  decay_in(own)["chains"] = {ls_chain("1", "[[1,2],3]", "1/2", {{{0, "1/2"}, {0, "1/2"}}}),
+                             ls_chain("2", "[[3,1],2]", "1/2", {{{0, "1/2"}, {0, "1/2"}}})};
   own["misc"]["amplitude_model_checksums"][0]["value"] = 0.21920074889864363;
   const amp::amplitude_model model = model_in(own);
   const auto phase = [&](std::size_t t) { return model[model.term_names()[t] + ".phase"].value; };
@@ -142,14 +155,17 @@ TEST_CASE("later files have masses in a domain, momenta in a point, and named co
   for (document& each : decay_in(own)["kinematics"]["final_state"]) each.erase("mass");
   own["functions"][0].update({{"expression", "1/(m2 - m_12_sq - i*g)"}, {"m2", 2}, {"g", 1}, {"unused", 3}});
   own["distributions"][0].erase("variables");
-  const amp::event_table event = support::dalitz_event({{.mass = 3}, {{.mass = 0.2}, {.mass = 0.3}, {.mass = 0.5}}}, 2, 0.3);
+  const amp::event_table event =
+      support::dalitz_event({{.mass = 3}, {{.mass = 0.2}, {.mass = 0.3}, {.mass = 0.5}}}, 2, 0.3);
   for (std::size_t k = 0; k < 3; ++k) {
     const auto p = event.momentum(0, k);
-    own["parameter_points"][0]["final_state"].push_back({{"index", 3 - k}, {"p", {{"E", p.E}, {"px", p.px}, {"py", p.py}, {"pz", p.pz}}}});
+    own["parameter_points"][0]["final_state"].push_back(
+        {{"index", 3 - k}, {"p", {{"E", p.E}, {"px", p.px}, {"py", p.py}, {"pz", p.pz}}}});
   }
   amp::amplitude_model model = model_in(own);
   CHECK_FALSE(model.has_parameter("R.unused"));
-  CHECK_THAT(support::intensities(model.set("R.g", 4), support::exchanged(event, 0, 2))[0], WithinRel(25 / 20.0, 1e-12));
+  CHECK_THAT(support::intensities(model.set("R.g", 4), support::exchanged(event, 0, 2))[0],
+             WithinRel(25 / 20.0, 1e-12));
 }
 
 TEST_CASE("a serialised decay to four particles has its closed form", "[exchange]") {
@@ -165,7 +181,8 @@ TEST_CASE("a serialised decay to four particles has its closed form", "[exchange
     "functions": [{"name": "V", "type": "Polynomial", "coefficients": [0.5, 0.5]}],
     "parameter_points": [{"name": "p", "parameters": [{"name": "m", "value": 1}, {"name": "M", "value": 3}, {"name": "phi1", "value": 0.4},
       {"name": "phi2", "value": 0.7}, {"name": "cos1", "value": 0.6}, {"name": "cos2", "value": -0.8}]}]})");
-  for (int k = 1; k <= 4; ++k) decay_in(own)["kinematics"]["final_state"].push_back({{"index", k}, {"spin", "0"}, {"mass", 0.1 * k}});
+  for (int k = 1; k <= 4; ++k)
+    decay_in(own)["kinematics"]["final_state"].push_back({{"index", k}, {"spin", "0"}, {"mass", 0.1 * k}});
   document longitudinal = decay_in(own)["chains"][0];
   longitudinal["weight"] = "1i";
   longitudinal["vertices"][0]["helicities"] = document::array({"0", "0"});
@@ -173,7 +190,8 @@ TEST_CASE("a serialised decay to four particles has its closed form", "[exchange
   const double expected = 9 * std::norm(0.8 * 0.6 / 2 * std::polar(1.0, 0.4 + 0.7) - std::complex(0.0, 0.6 * -0.8));
   own["misc"]["amplitude_model_checksums"].push_back({{"distribution", "model"}, {"point", "p"}, {"value", expected}});
   CHECK(model_in(own).floating_parameters().size() == 2);
-  CHECK_THROWS_WITH(amp::serialised_text(model_in(own)), has_text("the term 'V_V' cannot be serialised: it has 4 final particles"));
+  CHECK_THROWS_WITH(amp::serialised_text(model_in(own)),
+                    has_text("the term 'V_V' cannot be serialised: it has 4 final particles"));
 }
 
 TEST_CASE("a fault in a serialised model is refused, with its place", "[exchange]") {
@@ -210,13 +228,15 @@ TEST_CASE("a fault in a serialised model is refused, with its place", "[exchange
   CHECK_THROWS_WITH(amp::read_serialised_text(std::string(100'000, '[')), has_text("nested over 100 deep"));
   CHECK_THROWS_WITH(amp::read_serialised_text(std::string("\xff\xfe{\0}\0", 6)), has_text("UTF-16"));
   CHECK_THROWS_WITH(amp::read_serialised("absent.json"), has_text("absent.json: No such file"));
-  CHECK(amp::read_serialised_text("\xef\xbb\xbf" + support::scalar_document().dump() + "\r\n").term_names().size() == 1);
+  CHECK(amp::read_serialised_text("\xef\xbb\xbf" + support::scalar_document().dump() + "\r\n").term_names().size() ==
+        1);
 }
 
-TEST_CASE("any one changed field gives an input_error, or a model that has the checksum", "[exchange]") {
+TEST_CASE("any one changed field gives an input_error, or a model with the same weight", "[exchange]") {
   const document sound = support::scalar_document();
   const document leaves = sound.flatten();
-  const document values = document::parse(R"([null, true, -1, 0, 7, 1e300, 0.5, "", "1/2", "x", [], [[]], {}, [1, 2]])");
+  const document values =
+      document::parse(R"([null, true, -1, 0, 7, 1e300, 0.5, "", "1/2", "x", [], [[]], {}, [1, 2]])");
   std::mt19937 random(20);
   int refused = 0;
   for (int trial = 0; trial < 600; ++trial) {
@@ -226,7 +246,8 @@ TEST_CASE("any one changed field gives an input_error, or a model that has the c
     own[place] = values[random() % values.size()];
     INFO(place.to_string() << " = " << own[place]);
     try {
-      CHECK_THAT(model_in(own).parameters().front().value, WithinRel(5.0, 1e-12));
+      const amp::amplitude_model model = model_in(own);
+      CHECK_THAT(model.parameters().front().value, WithinRel(5.0, 1e-12));
     } catch (const amp::input_error&) {
       ++refused;
     }
@@ -252,7 +273,8 @@ TEST_CASE("the published serialised models have their 49 checksums", "[.][shared
   for (const auto& [mass, cosine, expected] : {std::tuple{1.797004885914337, -0.226, 645.4889975356},
                                                {4.889261075050094, -0.626, 26.7603387035},
                                                {3.477099115642233, 0.574, 38.2830674184}}) {
-    const amp::event_table event = support::exchanged(support::exchanged(support::dalitz_event(reversed, mass, -cosine), 0, 1), 1, 2);
+    const amp::event_table event =
+        support::exchanged(support::exchanged(support::dalitz_event(reversed, mass, -cosine), 0, 1), 1, 2);
     CHECK_THAT(support::intensities(Lb, event)[0], WithinRel(expected, 1e-11));
   }
   const amp::amplitude_model waves = amp::read_serialised(published("x2pipipi-compass-1391643"), "1");

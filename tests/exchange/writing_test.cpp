@@ -31,24 +31,32 @@ struct serialised_program {
 
 TEST_CASE("the examples that are exported and read back have the same intensity", "[exchange]") {
   const support::scratch_folder folder;
-  for (const std::string name : {"ds_to_kpipi", "ds_to_pipipi", "d0_to_kspipi", "jpsi_to_ppbarpi0", "jpsi_to_gammapi0pi0"}) {
+  for (const std::string name :
+       {"ds_to_kpipi", "ds_to_pipipi", "d0_to_kspipi", "jpsi_to_ppbarpi0", "jpsi_to_gammapi0pi0"}) {
     INFO(name);
     const std::string state = name.starts_with("jpsi") ? " --set density.share_0=0.3333333333333333" : "";
     support::run_example(name, "export --out " + support::shell_word(folder / "model.json") + state);
     support::run_example(name, "generate 200 --flat --out " + support::shell_word(folder / "flat.csv"));
     const std::vector<double> expected =
         support::example_columns(name, "eval " + support::shell_word(folder / "flat.csv") + state).at("intensity");
-    CHECK(support::largest_difference(expected, evaluate(read_serialised(folder / "model.json"), event_file(folder / "flat.csv"), 1).intensity) < 1e-12);
+    CHECK(support::largest_difference(
+              expected,
+              evaluate(read_serialised(folder / "model.json"), event_file(folder / "flat.csv"), 1).intensity) < 1e-12);
   }
 }
 
 TEST_CASE("a Dalitz model reads back under any conventions", "[exchange]") {
   std::mt19937 random(20);
-  const auto any = [&]<class Choice>(Choice last) { return static_cast<Choice>(random() % (static_cast<unsigned>(last) + 1)); };
+  const auto any = [&]<class Choice>(Choice last) {
+    return static_cast<Choice>(random() % (static_cast<unsigned>(last) + 1));
+  };
   for (int trial = 0; trial < 40; ++trial) {
-    const auto D = channel(Ds_plus).to(pi_plus, pi_minus, pi_plus).with(
-        {any(barrier::none), any(barrier::none), 5, 1.5, any(pole_outside::effective_mass), any(pole_outside::effective_mass),
-         any(pole_daughters::event), any(spin_formalism::zemach), any(symmetrisation::normalised), any(barrier_frame::resonance)});
+    const auto D =
+        channel(Ds_plus)
+            .to(pi_plus, pi_minus, pi_plus)
+            .with({any(barrier::none), any(barrier::none), 5, 1.5, any(pole_outside::effective_mass),
+                   any(pole_outside::effective_mass), any(pole_daughters::event), any(spin_formalism::zemach),
+                   any(symmetrisation::normalised), any(barrier_frame::resonance)});
     const amplitude_model model = coupling(1, 0) * D(rho0_770(pi_minus, pi_plus), pi_plus) +
                                   coupling(2, 1).cp_violating(0.2, 0.3) * D(pi_plus, f2_1270(pi_plus, pi_minus)) +
                                   cartesian(3, 1) * D(pi_plus, rho3_1690_0[breit_wigner(1.9, 0.2)](pi_plus, pi_minus)) +
@@ -62,7 +70,8 @@ TEST_CASE("the lineshapes that no example has read back, and a parsed one is the
   const auto parsed = parsed_lineshape("1/(mass^2 - s - 1i*mass*width)", {param("mass", 1.1), param("width", 0.2)});
   const amplitude_model own = support::scalar_with(parsed);
   const event_table events = support::flat_events(own);
-  CHECK(support::largest_difference(support::intensities(support::scalar_with(fixed_width(1.1, 0.2)), events), support::intensities(own, events)) < 1e-13);
+  CHECK(support::largest_difference(support::intensities(support::scalar_with(fixed_width(1.1, 0.2)), events),
+                                    support::intensities(own, events)) < 1e-13);
   for (const amplitude_model& model :
        {own, support::scalar_with(lass), support::scalar_with(lass_laura(1.2, 0.3, 2, 3, 1.1)),
         support::scalar_with(flatte(1, param("g", 0.3) * phase_space(1.0, 0.1))),
@@ -73,13 +82,16 @@ TEST_CASE("the lineshapes that no example has read back, and a parsed one is the
 TEST_CASE("what the format cannot hold is refused, by its term", "[exchange]") {
   const auto rho = coupling(1, 0) * support::Ds(rho0_770(pi_plus, pi_minus), K_plus);
   const auto Kstar = coupling(1, 0) * support::Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
-  CHECK_THROWS_WITH(serialised_text(rho + Kstar.incoherent()), has_text("'Kstar0_892' cannot be serialised: it does not interfere"));
+  CHECK_THROWS_WITH(serialised_text(rho + Kstar.incoherent()),
+                    has_text("'Kstar0_892' cannot be serialised: it does not interfere"));
   CHECK(support::round_trip_error(rho + Kstar.incoherent().off()) < 1e-12);
   const support::scratch_folder folder;
-  for (const auto& [example, fault] : {std::pair{"lc_to_pkpi", "the term 'K700' cannot be serialised: it has a lineshape that only C++"},
-                                       {"jpsi_to_ppbarpi0", "--set density.share_0=0.333"}}) {
-    const std::string command = support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / example) + " export --out " +
-                                support::shell_word(folder / "model.json") + " 2>" + support::shell_word(folder / "errors");
+  for (const auto& [example, fault] :
+       {std::pair{"lc_to_pkpi", "the term 'K700' cannot be serialised: it has a lineshape that only C++"},
+        {"jpsi_to_ppbarpi0", "--set density.share_0=0.333"}}) {
+    const std::string command = support::shell_word(std::filesystem::path(AMP_EXAMPLES_DIR) / example) +
+                                " export --out " + support::shell_word(folder / "model.json") + " 2>" +
+                                support::shell_word(folder / "errors");
     CHECK(WEXITSTATUS(std::system(command.c_str())) == 2);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
     CHECK_THAT(support::read_text(folder / "errors"), has_text(fault));
     CHECK(folder.file_count() == 1);
@@ -90,7 +102,14 @@ TEST_CASE("a serialised model is fitted back, and exported at its result unless 
   nlohmann::json own = support::scalar_document();
   own.erase("misc");
   own["functions"][0].update({{"expression", "1/(m2 - σ - i*g)"}, {"m2", 2}, {"g", 0.3}});
-  own["functions"].push_back({{"name", "S"}, {"type", "BreitWigner"}, {"mass", 1.9}, {"width", 0.2}, {"ma", 0.5}, {"mb", 0.3}, {"l", 0}, {"d", 1}});
+  own["functions"].push_back({{"name", "S"},
+                              {"type", "BreitWigner"},
+                              {"mass", 1.9},
+                              {"width", 0.2},
+                              {"ma", 0.5},
+                              {"mb", 0.3},
+                              {"l", 0},
+                              {"d", 1}});
   nlohmann::json& chains = own["distributions"][0]["decay_description"]["chains"];
   chains.push_back(chains[0]);
   chains[1].update({{"name", "S"}, {"weight", "3i"}});
@@ -105,10 +124,13 @@ TEST_CASE("a serialised model is fitted back, and exported at its result unless 
   CHECK_THAT(amp.said, has_text("several distributions; choose one by its name or number:\n  1  model\n  2  other"));
   REQUIRE(amp(model + "generate 2000 --out @data.csv") == 0);
   CHECK_THAT(amp.said, has_text("no checksum confirms"));
-  const std::string fit = model + "fit --data @data.csv --starts 1 --set R.g=0.4 --float R.g --set S.mass=1.85 --float S.mass --out @fit.json";
+  const std::string fit =
+      model +
+      "fit --data @data.csv --starts 1 --set R.g=0.4 --float R.g --set S.mass=1.85 --float S.mass --out @fit.json";
   REQUIRE(amp(fit) == 0);
   const nlohmann::json found = nlohmann::json::parse(support::read_text(amp.folder / "fit.json"))["parameters"];
-  for (const auto& [name, truth] : {std::pair{"R.g", 0.3}, {"S.mass", 1.9}, {"S.magnitude", 3}, {"S.phase", std::numbers::pi / 2}}) {
+  for (const auto& [name, truth] :
+       {std::pair{"R.g", 0.3}, {"S.mass", 1.9}, {"S.magnitude", 3}, {"S.phase", std::numbers::pi / 2}}) {
     CHECK(found[name]["error"].get<double>() < 0.1 * truth);
     CHECK_THAT(found[name]["value"].get<double>(), WithinAbs(truth, 4 * found[name]["error"].get<double>()));
   }
@@ -123,11 +145,13 @@ TEST_CASE("a serialised model is fitted back, and exported at its result unless 
   CHECK(amp(model + "export --from @fit.json --out @blind.json") == 2);
   CHECK_FALSE(std::filesystem::exists(amp.folder / "blind.json"));
   REQUIRE(amp(model + "export --from @fit.json --phrase secret --unblind --out @blind.json") == 0);
-  CHECK_THAT(read_serialised(amp.folder / "blind.json")["S.mass"].value, WithinAbs(found["S.mass"]["value"].get<double>(), 1e-9));
+  CHECK_THAT(read_serialised(amp.folder / "blind.json")["S.mass"].value,
+             WithinAbs(found["S.mass"]["value"].get<double>(), 1e-9));
 
   REQUIRE(amp(model + "toys 2 --events 200 --shard 1/1 --out @shard.json") == 0);
   CHECK(amp("@model.json --distribution 2 merge @shard.json") == 2);
   CHECK_THAT(amp.said, has_text("this is of the distribution 'model'"));
   CHECK(amp("@model.json --distribution=1 merge @shard.json") == 0);
-  CHECK_THAT(support::run_example("../bin/amp", support::shell_word(amp.folder / "out.json") + " fractions"), has_text("Fit fractions"));
+  CHECK_THAT(support::run_example("../bin/amp", support::shell_word(amp.folder / "out.json") + " fractions"),
+             has_text("Fit fractions"));
 }

@@ -62,7 +62,8 @@ inline double largest_difference(const std::vector<double>& a, const std::vector
 
 inline double round_trip_error(const amp::amplitude_model& model) {
   const amp::event_table events = flat_events(model);
-  return largest_difference(intensities(model, events), intensities(amp::read_serialised_text(amp::serialised_text(model)), events));
+  return largest_difference(intensities(model, events),
+                            intensities(amp::read_serialised_text(amp::serialised_text(model)), events));
 }
 
 }  // namespace support

@@ -238,8 +238,7 @@ class spin_gauge {
         const auto& [a, b] = root.table.begin()->first;
         return own != 0 ? other == component
                         : other->term == component->term && other->tree.table.contains({-a, -b}) &&
-                              have_one_decay(*other, *component) &&
-                              !other->tree.weight.couplings.empty() &&
+                              have_one_decay(*other, *component) && !other->tree.weight.couplings.empty() &&
                               other->tree.weight.constant.re == root.weight.constant.re;
       };
       const auto image = std::ranges::find_if(components_, is_image);

@@ -173,7 +173,8 @@ inline void run_generate(session& run, const analysis_setup& setup) {
 inline void run_export(session& run) {
   const amplitude_model model = static_cast<const amplitude_problem&>(*run.model).model();
   write_serialised(run.given.out, model);
-  run.output.say(fmt::format("Wrote {} terms to {}, in the amplitude-serialization format\n", model.active_terms().size(), run.given.out));
+  run.output.say(fmt::format("Wrote {} terms to {}, in the amplitude-serialization format\n",
+                             model.active_terms().size(), run.given.out));
 }
 
 /// `setup` must outlive them.

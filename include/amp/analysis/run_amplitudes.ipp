@@ -115,7 +115,8 @@ class amplitude_frontend final : public frontend {
     // Among the words, it keeps the checkpoints and shards of one file's distributions apart.
     if (given.distribution.empty() && !distribution().empty()) append(given.words, {"--distribution", distribution()});
     if (!given.distribution.empty() && given.distribution != distribution())
-      throw input_error("this is of the distribution '" + given.distribution + "', and the model is '" + distribution() + "'");
+      throw input_error("this is of the distribution '" + given.distribution + "', and the model is '" +
+                        distribution() + "'");
     given.samples = pair_samples(given.sample_options);
     for (sample_files& files : given.samples) {
       if (files.tag.empty()) files.tag = setup_.default_tag;

@@ -13,7 +13,8 @@ AMP_INLINE int run_serialised(int argc, const char* const* argv, std::ostream& o
                               std::ostream& errors = std::cerr);
 
 /// `PROGRAM MODEL.json` lists its distributions and checksums. The exit status is 2 unless they all hold.
-AMP_INLINE int run_verify(int argc, const char* const* argv, std::ostream& out = std::cout, std::ostream& errors = std::cerr);
+AMP_INLINE int run_verify(int argc, const char* const* argv, std::ostream& out = std::cout,
+                          std::ostream& errors = std::cerr);
 
 namespace detail {
 

@@ -34,7 +34,8 @@ AMP_INLINE int run_serialised(int argc, const char* const* argv, std::ostream& o
   const auto read = [&] {
     if (file.empty()) throw input_error("a serialised model's file is needed");
     if (chosen.size() > 1 || detail::contains(chosen, "")) throw input_error("--distribution takes one name or number");
-    if (chosen.empty() && words.size() > 1 && std::string_view(words.back()) == "--help") return read_serialised(file, "1");
+    if (chosen.empty() && words.size() > 1 && std::string_view(words.back()) == "--help")
+      return read_serialised(file, "1");
     amplitude_model model = read_serialised(file, chosen.empty() ? "" : chosen[0]);
     out << detail::notes_text(detail::named_files::take_notes());
     return model;
@@ -46,13 +47,15 @@ AMP_INLINE int run_verify(int argc, const char* const* argv, std::ostream& out, 
   try {
     const std::string file = argc == 2 ? argv[1] : "";
     if (file == "--help" || file == "-h") {
-      out << "Lists the distributions of a serialised model, and computes its checksums\nUsage: amp verify MODEL.json\n";
+      out << "Lists the distributions of a serialised model, and computes its checksums\nUsage: amp verify "
+             "MODEL.json\n";
       return 0;
     }
     if (file.empty()) throw input_error("verify takes one serialised model's file");
     const serialised_contents contents = inspect_serialised(file);
     out << "Distributions\n";
-    for (std::size_t k = 0; const std::string& name : contents.distributions) out << fmt::format("  {}  {}\n", ++k, name);
+    for (std::size_t k = 0; const std::string& name : contents.distributions)
+      out << fmt::format("  {}  {}\n", ++k, name);
     detail::text_table table;
     table.add({"Checksum of", "at", "relative error"});
     for (const checksum& each : contents.checksums)
@@ -62,7 +65,8 @@ AMP_INLINE int run_verify(int argc, const char* const* argv, std::ostream& out, 
     out << detail::notes_text(contents.notes);
     if (contents.checksums.empty()) throw input_error(file + ": it has no checksum to verify");
     if (held < contents.checksums.size())
-      throw input_error(fmt::format("{}: {} of its {} checksums fail", file, contents.checksums.size() - held, contents.checksums.size()));
+      throw input_error(fmt::format("{}: {} of its {} checksums fail", file, contents.checksums.size() - held,
+                                    contents.checksums.size()));
     out << fmt::format("\nAll {} checksums hold\n", held);
     return 0;
   } catch (const std::exception& error) {

@@ -35,15 +35,17 @@ class chain_dynamics {
   std::optional<breit_wigner_fields> breit_wigner;  ///< If the lineshape is just that.
 
   /// `spectator` is the index of the particle beside the resonance. Throws the end of a sentence about the term.
-  chain_dynamics(const model_structure& structure, const model_component& component, std::size_t nth, std::size_t spectator,
-                 std::span<const double> values)
+  chain_dynamics(const model_structure& structure, const model_component& component, std::size_t nth,
+                 std::size_t spectator, std::span<const double> values)
       : M_(structure.process().parent.mass), m_c_(structure.process().final_state[spectator].mass) {
     const auto mass_of = [&](std::size_t k) { return structure.process().final_state[(spectator + k) % 3].mass; };
-    momenta2_ = {(square(M_ + m_c_) - s_) * (square(M_ - m_c_) - s_) / (4 * square(M_)), momentum2_text(s_, mass_of(1), mass_of(2))};
+    momenta2_ = {(square(M_ + m_c_) - s_) * (square(M_ - m_c_) - s_) / (4 * square(M_)),
+                 momentum2_text(s_, mass_of(1), mass_of(2))};
     formula_text shape = 1.0;
     for (const std::size_t f : component.event_factors[nth]) {
       const model_factor& factor = structure.factors[f];
-      const std::vector<double> arguments = mapped(factor.arguments, [&](const auto& each) { return each.value(values); });
+      const std::vector<double> arguments =
+          mapped(factor.arguments, [&](const auto& each) { return each.value(values); });
       if (factor.masses.size() == 1) {
         const lineshape_text own(*factor.kernel, factor.setting, arguments);
         shape = own.text();
@@ -63,7 +65,8 @@ class chain_dynamics {
     std::vector<formula_part> parts;
     factor.kernel->list_parts(parts);
     const formula_part& part = parts.front();
-    if (part.as<barrier_formula>() != nullptr) return add_barrier(factor.masses[0].particles == 0 ? 0 : 1, factor.setting, arguments[0]);
+    if (part.as<barrier_formula>() != nullptr)
+      return add_barrier(factor.masses[0].particles == 0 ? 0 : 1, factor.setting, arguments[0]);
     if (part.as<barrier_norm_formula>() != nullptr) return add_norm(factor.setting, arguments[0]);
     if (part.as<three_body_formula>() != nullptr) return add_tensors(factor.setting.wave, factor.setting.is_zemach);
     if (const auto* own = part.as<legendre_formula>()) return add_legendre(own->spin);
@@ -85,7 +88,8 @@ class chain_dynamics {
     constant *= std::array{1.0, 1.0, 2 / 3.0, 0.4}[wave] * std::pow(-4, wave);
     for (int& power : powers_) power += wave;
     const formula_text gamma = (square(M_) - square(m_c_) + s_) / (2 * M_ * sqrt(s_));
-    const std::array<formula_text, 4> covariant{1.0, gamma, (2 * gamma.to_the(2) + 1) / 3, gamma * (2 * gamma.to_the(2) + 3) / 5};
+    const std::array<formula_text, 4> covariant{1.0, gamma, (2 * gamma.to_the(2) + 1) / 3,
+                                                gamma * (2 * gamma.to_the(2) + 3) / 5};
     rest_ = rest_ * (is_zemach ? (M_ / sqrt(s_)).to_the(wave) : covariant[wave]);
   }
 
@@ -112,7 +116,8 @@ class chain_dynamics {
   /// It depends on the event only at the parent's vertex, with pole_daughters::event. Then q0 is the event's momentum.
   void add_norm(const vertex_setting& setting, double radius) {
     const formula_text z = square(radius) * frame_ratio(setting) * momenta2_[0];
-    rest_ = rest_ * sqrt(barrier_polynomial_text(setting.wave, z) / z.to_the(setting.form == barrier::with_momentum ? setting.wave : 0));
+    rest_ = rest_ * sqrt(barrier_polynomial_text(setting.wave, z) /
+                         z.to_the(setting.form == barrier::with_momentum ? setting.wave : 0));
   }
 
   /// Makes a form factor of a vertex's power of the momentum and its 1/√n(z). It has at least the power of its barrier.

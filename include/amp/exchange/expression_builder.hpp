@@ -31,7 +31,9 @@ class expression_builder {
     const bool may_turn = type == kind::power || type == kind::sqrt || type == kind::log;
     if (!is_constant(a) || !is_constant(b))
       return added(step, type == kind::abs || type == kind::real || (is_real(a) && is_real(b) && !may_turn));
-    const auto value_at = [&](std::size_t k) { return step_values<double, 1>{{steps_[k].value.re}, {steps_[k].value.im}, is_real(k)}; };
+    const auto value_at = [&](std::size_t k) {
+      return step_values<double, 1>{{steps_[k].value.re}, {steps_[k].value.im}, is_real(k)};
+    };
     step_values<double, 1> result{};
     step.apply(value_at(a), value_at(b), 1, result);
     return constant(result[0]);
@@ -43,8 +45,8 @@ class expression_builder {
     if (!is_constant(exponent) || !is_real(exponent) || std::abs(n) > 1024 || 2 * n != std::round(2 * n))
       return applied(kind::power, base, exponent);
     const bool is_half = n != std::round(n);
-    const std::size_t product = whole_power(is_half ? applied(kind::sqrt, base) : base,
-                                            static_cast<unsigned>(std::abs(is_half ? 2 * n : n)));
+    const std::size_t product =
+        whole_power(is_half ? applied(kind::sqrt, base) : base, static_cast<unsigned>(std::abs(is_half ? 2 * n : n)));
     return n < 0 ? applied(kind::ratio, constant(1.0), product) : product;
   }
 

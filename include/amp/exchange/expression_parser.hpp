@@ -140,7 +140,8 @@ class expression_parser {
   /// "σ", "σ1", "s", "m_12_sq" and the like.
   [[nodiscard]] bool is_variable(std::string name) const {
     if (name == declared_variable_) return true;
-    if (!name.starts_with("σ") && !name.starts_with("sigma") && !name.starts_with('m')) return name == "s" || name == "x";
+    if (!name.starts_with("σ") && !name.starts_with("sigma") && !name.starts_with('m'))
+      return name == "s" || name == "x";
     std::erase_if(name, [](unsigned char c) { return std::isdigit(c) != 0 || c == '_'; });
     return name == "σ" || name == "sigma" || name == "msq";
   }
@@ -154,7 +155,8 @@ class expression_parser {
     if (name == "i" || name == "im") return steps_.constant({0.0, 1.0});
     if (name == "pi" || name == "π") return steps_.constant(std::numbers::pi);
     const std::size_t end = std::exchange(at_, start);
-    if (!is_variable(name)) refuse(fmt::format("'{:.40}' is neither a parameter nor the squared mass (σ, s or m_12_sq)", name));
+    if (!is_variable(name))
+      refuse(fmt::format("'{:.40}' is neither a parameter nor the squared mass (σ, s or m_12_sq)", name));
     if (!variable_.empty() && variable_ != name)
       refuse(fmt::format("a lineshape has one squared mass, but {:.40} is followed by {:.40}", variable_, name));
     at_ = end;
@@ -164,8 +166,12 @@ class expression_parser {
   }
 
   std::size_t called(const std::string& name) {
-    static constexpr std::array<std::pair<std::string_view, kind>, 6> basic{
-        {{"sqrt", kind::sqrt}, {"exp", kind::exp}, {"log", kind::log}, {"abs", kind::abs}, {"sign", kind::sign}, {"real", kind::real}}};
+    static constexpr std::array<std::pair<std::string_view, kind>, 6> basic{{{"sqrt", kind::sqrt},
+                                                                             {"exp", kind::exp},
+                                                                             {"log", kind::log},
+                                                                             {"abs", kind::abs},
+                                                                             {"sign", kind::sign},
+                                                                             {"real", kind::real}}};
     struct definition {
       std::string_view name;
       std::string_view text;

@@ -41,7 +41,22 @@ struct step_values {
 };
 
 struct expression_step {
-  enum class kind { constant, variable, parameter, sum, difference, product, ratio, power, sqrt, exp, log, abs, sign, real };
+  enum class kind {
+    constant,
+    variable,
+    parameter,
+    sum,
+    difference,
+    product,
+    ratio,
+    power,
+    sqrt,
+    exp,
+    log,
+    abs,
+    sign,
+    real
+  };
 
   kind type;
   std::size_t a = 0;  ///< Where its operands are, or the number of a parameter. A function has both alike.
@@ -52,7 +67,8 @@ struct expression_step {
   [[nodiscard]] bool has_operands() const { return type >= kind::sum; }
 
   template <class Values>
-  [[gnu::noinline, gnu::flatten]] void apply(const Values& x, const Values& y, std::size_t count, Values& result) const {
+  [[gnu::noinline, gnu::flatten]] void apply(const Values& x, const Values& y, std::size_t count,
+                                             Values& result) const {
     const auto of_both = [&](const auto& operation) {
       if (x.is_real && y.is_real) return result.fill(count, [&](std::size_t i) { return operation(x.re[i], y.re[i]); });
       if (y.is_real) return result.fill(count, [&](std::size_t i) { return operation(x[i], y.re[i]); });
@@ -64,7 +80,8 @@ struct expression_step {
       result.fill(count, [&](std::size_t i) { return function(upper(x[i])); });
     };
     const auto is_positive = [&] {
-      return x.is_real && std::ranges::all_of(std::span(x.re).first(count), [](const auto& each) { return all(each >= 0.0); });
+      return x.is_real &&
+             std::ranges::all_of(std::span(x.re).first(count), [](const auto& each) { return all(each >= 0.0); });
     };
     switch (type) {
       case kind::sum:
@@ -78,7 +95,8 @@ struct expression_step {
       case kind::power:
         return result.fill(count, [&](std::size_t i) { return pow(upper(x[i]), y[i]); });
       case kind::sqrt:
-        if (x.is_real && !is_positive()) return result.fill(count, [&](std::size_t i) { return complex_sqrt(x.re[i]); });
+        if (x.is_real && !is_positive())
+          return result.fill(count, [&](std::size_t i) { return complex_sqrt(x.re[i]); });
         return of_one(x.is_real, [](const auto& z) { return sqrt(z); });
       case kind::exp:
         return of_one(x.is_real, [](const auto& z) { return exp(z); });
@@ -159,7 +177,8 @@ struct parsed_formula : basic_formula {
       return program->at<common_number<Parameter, T>, 1>([&](std::size_t) { return x.s; }, 1, values)[0];
     }
     [[nodiscard]] const auto& of_block(const column& s, std::size_t packs) const {
-      return program->at<common_number<Parameter, pack>, packs_per_block>([&](std::size_t i) { return s.load(i); }, packs, values);
+      return program->at<common_number<Parameter, pack>, packs_per_block>([&](std::size_t i) { return s.load(i); },
+                                                                          packs, values);
     }
   };
 

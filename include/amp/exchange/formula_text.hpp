@@ -78,7 +78,9 @@ class formula_text {
 
   [[nodiscard]] bool is(double x) const { return number_ == x; }
   [[nodiscard]] std::string within(binding needed) const { return binding_ < needed ? "(" + text_ + ")" : text_; }
-  [[nodiscard]] formula_text inside(const std::string& function) const { return {function + "(" + text_ + ")", binding::atom}; }
+  [[nodiscard]] formula_text inside(const std::string& function) const {
+    return {function + "(" + text_ + ")", binding::atom};
+  }
 
   std::optional<std::complex<double>> number_;
   std::string text_;

@@ -33,8 +33,13 @@ class k_matrix_text {
   using polynomial = std::map<monomial, double>;
 
   k_matrix_text(const k_matrix_formula& formula, std::span<const double> values, double lowest)
-      : matrix_(*formula.matrix), source_(formula.source), values_(values), size_(matrix_.channels.size()), poles_(matrix_.poles) {
-    if (size_ + poles_ > 14) throw input_error("has a K-matrix of over 14 channels and poles, whose expression is too long");
+      : matrix_(*formula.matrix),
+        source_(formula.source),
+        values_(values),
+        size_(matrix_.channels.size()),
+        poles_(matrix_.poles) {
+    if (size_ + poles_ > 14)
+      throw input_error("has a K-matrix of over 14 channels and poles, whose expression is too long");
     const formula_text s = formula_text::s();
     const auto& zero = matrix_.adler;
     const formula_text adler = zero ? (1 - zero->pole) * (s - zero->zero) / (s - zero->pole) : 1.0;
@@ -46,11 +51,14 @@ class k_matrix_text {
       if (!channel.series().empty()) rho = step(s - 1) * rho + (1 - step(s - 1)) * below / s.to_the(2);
       variables_.push_back(-1_i * adler * rho);
     }
-    for (std::size_t pole = 0; pole < poles_; ++pole) variables_.push_back(1 / (square(values[2 + pole * (size_ + 1)]) - s));
+    for (std::size_t pole = 0; pole < poles_; ++pole)
+      variables_.push_back(1 / (square(values[2 + pole * (size_ + 1)]) - s));
     variables_.push_back((1 - values[0]) / (s - values[0]));
   }
 
-  [[nodiscard]] double g(std::size_t pole, std::size_t channel) const { return values_[3 + pole * (size_ + 1) + channel]; }
+  [[nodiscard]] double g(std::size_t pole, std::size_t channel) const {
+    return values_[3 + pole * (size_ + 1) + channel];
+  }
 
   [[nodiscard]] monomial product_of(const std::vector<std::size_t>& variables) const {
     monomial powers(variables_.size());
@@ -78,7 +86,8 @@ class k_matrix_text {
       for (const auto& [second, y] : b) {
         monomial powers = first;
         for (std::size_t k = 0; k < powers.size(); ++k) powers[k] += second[k];
-        if (x * y != 0 && std::ranges::count(std::span(powers).subspan(size_, poles_), 2) == 0) sum[powers] += sign * x * y;
+        if (x * y != 0 && std::ranges::count(std::span(powers).subspan(size_, poles_), 2) == 0)
+          sum[powers] += sign * x * y;
       }
     }
   }
@@ -90,8 +99,8 @@ class k_matrix_text {
     for (std::size_t rows = 1; rows < minors.size(); ++rows) {
       for (std::size_t i = 0; i < size_; ++i) {
         if ((rows >> i) % 2 == 0) continue;
-        add_product(minors[rows], std::popcount(rows >> i) % 2 == 1 ? 1 : -1, entry(i, std::popcount(rows) - 1, is_numerator),
-                    minors[rows - (std::size_t{1} << i)]);
+        add_product(minors[rows], std::popcount(rows >> i) % 2 == 1 ? 1 : -1,
+                    entry(i, std::popcount(rows) - 1, is_numerator), minors[rows - (std::size_t{1} << i)]);
       }
     }
     return minors.back();

@@ -12,6 +12,8 @@
 #include <typeinfo>
 #include <vector>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <amp/exchange/expression_program.hpp>
 #include <amp/exchange/k_matrix_text.hpp>
 #include <amp/exchange/serialised_formulas.hpp>
@@ -59,7 +61,8 @@ class lineshape_text {
     if (part.as<fixed_width_formula>() != nullptr) return breit_wigner_fields{v[0], v[1]};
     const int wave = vertex_.setting.wave;
     // Outside its range a pole has a q0 by convention. Without a radius other readers would find 0/0.
-    if (part.as<breit_wigner_formula>() == nullptr || v[0] <= vertex_.m_a + vertex_.m_b || (wave > 0 && vertex_.radius == 0) ||
+    if (part.as<breit_wigner_formula>() == nullptr || v[0] <= vertex_.m_a + vertex_.m_b ||
+        (wave > 0 && vertex_.radius == 0) ||
         (vertex_.setting.outside == pole_outside::effective_mass && v[0] > vertex_.setting.own.high))
       return {};
     return breit_wigner_fields{v[0], v[1], vertex_.m_a, vertex_.m_b, wave, vertex_.radius};
@@ -73,10 +76,10 @@ class lineshape_text {
     const formula_part& part = parts_[next++];
     if (part.formula != nullptr) {
       return first_of<constant_formula<double>, constant_formula<complex<double>>, parameter_formula, power_formula,
-                      exponential_formula, fixed_width_formula, pole_formula, breit_wigner_formula, gounaris_sakurai_formula,
-                      omega_mixing_formula, running_omega_mixing_formula, flatte_formula, bugg_formula, lass_formula,
-                      lass_babar_formula, lass_laura_formula, knot_formula, k_matrix_formula, channel_widths_formula,
-                      parsed_formula>(part, v);
+                      exponential_formula, fixed_width_formula, pole_formula, breit_wigner_formula,
+                      gounaris_sakurai_formula, omega_mixing_formula, running_omega_mixing_formula, flatte_formula,
+                      bugg_formula, lass_formula, lass_babar_formula, lass_laura_formula, knot_formula,
+                      k_matrix_formula, channel_widths_formula, parsed_formula>(part, v);
     }
     const formula_text left = from(next, v.first(part.left_parameters));
     const formula_text right = from(next, v.subspan(part.left_parameters));
@@ -102,18 +105,32 @@ class lineshape_text {
     return running.strength * q2_.to_the(running.wave) / barrier_polynomial_text(running.wave, running.radius2 * q2_);
   }
   /// m0² − s − i m0 Γ(s).
-  [[nodiscard]] formula_text denominator(values v) const { return square(v[0]) - s_ - 1_i * reduced_width(v) * sqrt(q2_ / s_); }
+  [[nodiscard]] formula_text denominator(values v) const {
+    return square(v[0]) - s_ - 1_i * reduced_width(v) * sqrt(q2_ / s_);
+  }
 
   template <number T>
-  static formula_text of(const constant_formula<T>& f, values /*v*/) { return f.value; }
+  static formula_text of(const constant_formula<T>& f, values /*v*/) {
+    return f.value;
+  }
   static formula_text of(const parameter_formula& /*f*/, values v) { return v[0]; }
   [[nodiscard]] formula_text of(const power_formula& f, values /*v*/) const { return s_.to_the(f.power); }
-  [[nodiscard]] formula_text of(const exponential_formula& /*f*/, values v) const { return exp(complex(-v[0], -v[1]) * s_); }
-  [[nodiscard]] formula_text of(const fixed_width_formula& /*f*/, values v) const { return 1 / (complex(square(v[0]), -v[0] * v[1]) - s_); }
-  [[nodiscard]] formula_text of(const pole_formula& /*f*/, values v) const { return 1 / (square(complex(v[0], -v[1] / 2)) - s_); }
+  [[nodiscard]] formula_text of(const exponential_formula& /*f*/, values v) const {
+    return exp(complex(-v[0], -v[1]) * s_);
+  }
+  [[nodiscard]] formula_text of(const fixed_width_formula& /*f*/, values v) const {
+    return 1 / (complex(square(v[0]), -v[0] * v[1]) - s_);
+  }
+  [[nodiscard]] formula_text of(const pole_formula& /*f*/, values v) const {
+    return 1 / (square(complex(v[0], -v[1] / 2)) - s_);
+  }
   [[nodiscard]] formula_text of(const breit_wigner_formula& /*f*/, values v) const { return 1 / denominator(v); }
-  [[nodiscard]] formula_text of(const omega_mixing_formula& /*f*/, values v) const { return s_ * of(fixed_width_formula{}, v); }
-  [[nodiscard]] formula_text of(const running_omega_mixing_formula& /*f*/, values v) const { return square(v[0]) / denominator(v); }
+  [[nodiscard]] formula_text of(const omega_mixing_formula& /*f*/, values v) const {
+    return s_ * of(fixed_width_formula{}, v);
+  }
+  [[nodiscard]] formula_text of(const running_omega_mixing_formula& /*f*/, values v) const {
+    return square(v[0]) / denominator(v);
+  }
 
   [[nodiscard]] formula_text of(const gounaris_sakurai_formula& /*f*/, values v) const {
     const double m0 = v[0];
@@ -130,7 +147,8 @@ class lineshape_text {
 
   [[nodiscard]] formula_text of(const flatte_formula& f, values v) const {
     formula_text width = 0.0;
-    for (std::size_t c = 0; c < f.channels.size(); ++c) width = width + v[c + 1] * phase_space_text(f.channels[c], lowest());
+    for (std::size_t c = 0; c < f.channels.size(); ++c)
+      width = width + v[c + 1] * phase_space_text(f.channels[c], lowest());
     return 1 / (square(v[0]) - s_ - 1_i * width);
   }
 
@@ -148,13 +166,16 @@ class lineshape_text {
   [[nodiscard]] formula_text of(const bugg_formula& f, values v) const {
     const double pole = square(v[0]);
     const auto root = [&](int pions) { return complex_sqrt(1 - square(pions * f.pion) / s_); };
-    const formula_text two = v[0] / f.two_pions(pole, 1e-16) * (v[1] + v[2] * s_) * exp((pole - s_) / v[3]) * (s_ - square(f.pion) / 2) * root(2);
+    const formula_text two = v[0] / f.two_pions(pole, 1e-16) * (v[1] + v[2] * s_) * exp((pole - s_) / v[3]) *
+                             (s_ - square(f.pion) / 2) * root(2);
     const formula_text four = v[0] * v[4] / f.four_pions(pole, 1e-16) * root(4) / (1 + exp(3.5 * (2.8 - s_)));
     return 1 / (pole - s_ - 1_i * (two + four));
   }
 
   /// With the argument ±δ_B.
-  [[nodiscard]] formula_text background(double a, double r, double sign) const { return 1 + a * r / 2 * q2_ + complex(0.0, sign * a) * q(); }
+  [[nodiscard]] formula_text background(double a, double r, double sign) const {
+    return 1 + a * r / 2 * q2_ + complex(0.0, sign * a) * q();
+  }
 
   [[nodiscard]] formula_text of(const lass_formula& /*f*/, values v) const {
     const formula_text of_background = polar(1.0, 2 * v[3]) * background(v[6], v[7], 1) / background(v[6], v[7], -1);
@@ -163,8 +184,8 @@ class lineshape_text {
   }
 
   /// As lass_phases::over_phase_space.
-  [[nodiscard]] formula_text over_phase_space(values v, double a, double r, const formula_text& F, const complex<double>& turn,
-                                              const complex<double>& R) const {
+  [[nodiscard]] formula_text over_phase_space(values v, double a, double r, const formula_text& F,
+                                              const complex<double>& turn, const complex<double>& R) const {
     const formula_text least_q = (q() + 1e-4 + abs(q() - 1e-4)) / 2;
     const formula_text smooth = turn * F * m() * (turn.re * a + turn.im * (1 + a * r / 2 * q2_) / least_q);
     return (smooth + R * reduced_width(v) / denominator(v) * background(a, r, 1)) / background(a, r, -1);
@@ -198,11 +219,13 @@ class lineshape_text {
     std::size_t copied = 0;
     for (const auto& [start, length, parameter] : f.program->mentions) {
       const formula_text value = parameter ? v[*parameter] : formula_text::s();
-      const bool follows_a_number = start > 0 && (std::isdigit(static_cast<unsigned char>(given[start - 1])) != 0 || given[start - 1] == '.');
-      text += given.substr(copied, start - copied) + (follows_a_number || parameter ? "(" + value.text() + ")" : value.text());
+      const bool follows_a_number =
+          start > 0 && (std::isdigit(static_cast<unsigned char>(given[start - 1])) != 0 || given[start - 1] == '.');
+      text += given.substr(copied, start - copied) +
+              (follows_a_number || parameter ? "(" + value.text() + ")" : value.text());
       copied = start + length;
     }
-    return formula_text::verbatim(text + given.substr(copied));
+    return formula_text::verbatim(boost::replace_all_copy(text + given.substr(copied), "**", "^"));
   }
 
   vertex_pole<double, double> vertex_;

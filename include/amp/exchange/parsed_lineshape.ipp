@@ -10,7 +10,8 @@ AMP_INLINE lineshape_expression<detail::parsed_formula> parsed_lineshape(const s
   using namespace detail;
   const auto own_name = [](const parameter& p) { return p.name.substr(p.name.rfind('.') + 1); };
   try {
-    auto program = std::make_shared<const expression_program>(expression_parser::parse(text, mapped(parameters, own_name)));
+    auto program =
+        std::make_shared<const expression_program>(expression_parser::parse(text, mapped(parameters, own_name)));
     for (std::size_t k = 0; k < parameters.size(); ++k) {
       if (!contains(program->mentions, k, &expression_program::mention::parameter))
         throw input_error("it does not use the parameter '" + parameters[k].name + "'");

@@ -30,8 +30,9 @@ struct serialised_contents {
   std::vector<std::string> notes;
 };
 
-/// The model of a file, with each chain's weight as a coupling. They float, but for the strongest chain's. Of several distributions one must be chosen, by
-/// its name or its number from 1. It throws input_error for any fault, and if any checksum of the file fails.
+/// The model of a file, with each chain's weight as a coupling. They float, but for the strongest chain's. Of several
+/// distributions one must be chosen, by its name or its number from 1. It throws input_error for any fault, and if any
+/// checksum of the file fails.
 AMP_INLINE amplitude_model read_serialised(const std::filesystem::path& file, const std::string& distribution = {});
 
 /// The same from the JSON itself.

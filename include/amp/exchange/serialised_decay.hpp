@@ -86,13 +86,15 @@ inline json_field entry_with_index(const json_field& list, std::size_t count, st
 /// Later files have the masses there.
 inline std::vector<json_field> phase_space_domains(const json_field& document) {
   std::vector<json_field> all = document.entries_of("domains");
-  std::erase_if(all, [](const json_field& each) { return !each.value().is_object() || each.text_of("type") != "phase_space"; });
+  std::erase_if(
+      all, [](const json_field& each) { return !each.value().is_object() || each.text_of("type") != "phase_space"; });
   return all;
 }
 
-/// How the chains of three bodies are aligned. The Dalitz-plot decomposition (Phys. Rev. D 101, 034033), which the format's
-/// Julia code uses, differs from docs/spin.md by full turns: a chain has −1 if its spectator is a fermion, and −1 if the
-/// parent is one and the chain has the reference topology. In 2024 that code always took [[2, 3], 1] as the reference.
+/// How the chains of three bodies are aligned. The Dalitz-plot decomposition (Phys. Rev. D 101, 034033), which the
+/// format's Julia code uses, differs from docs/spin.md by full turns: a chain has −1 if its spectator is a fermion, and
+/// −1 if the parent is one and the chain has the reference topology. In 2024 that code always took [[2, 3], 1] as the
+/// reference.
 enum class alignment_signs { none, dalitz_plot_2024, dalitz_plot };
 
 class serialised_decay {
@@ -110,7 +112,8 @@ class serialised_decay {
       distribution["type"].expect("HadronicUnpolarizedIntensity, since the format has no place for a density matrix");
     const json_field description = distribution["decay_description"];
     read_particles(description["kinematics"], phase_space_domains(document));
-    for (const json_field& each : description["chains"].entries(1, limits::chains)) chains.push_back(chain_in(each, functions));
+    for (const json_field& each : description["chains"].entries(1, limits::chains))
+      chains.push_back(chain_in(each, functions));
     if (signs == alignment_signs::none || final_state.size() != 3) return;
     const auto given = signs == alignment_signs::dalitz_plot ? description.find("reference_topology") : std::nullopt;
     const std::size_t reference = given ? spectator_of(whole_topology(*given)) : 0;
@@ -127,7 +130,9 @@ class serialised_decay {
   [[nodiscard]] particle_set all() const { return only_particle(final_state.size()) - 1; }
 
  private:
-  static std::size_t spectator_of(const serialised_state& root) { return root.daughters[root.daughters[0].is_final() ? 0 : 1].index(); }
+  static std::size_t spectator_of(const serialised_state& root) {
+    return root.daughters[root.daughters[0].is_final() ? 0 : 1].index();
+  }
 
   [[nodiscard]] serialised_state whole_topology(const json_field& topology) const {
     serialised_state root = topology_in(topology, final_state.size());
@@ -140,23 +145,25 @@ class serialised_decay {
     const auto mass_in_domain = [&](std::size_t index) {
       if (const auto listed = domains[0].find("final_state_masses"))
         return index == 0 ? domains[0]["m0"] : listed->entries(count, count)[index - 1];
-      return (index == 0 ? domains[0]["initial_state"] : entry_with_index(domains[0]["final_state"], count, index))["mass"];
+      return (index == 0 ? domains[0]["initial_state"]
+                         : entry_with_index(domains[0]["final_state"], count, index))["mass"];
     };
     const auto particle_in = [&](const json_field& state, std::size_t index) {
       const json_field mass = state.find("mass") || domains.size() != 1 ? state["mass"] : mass_in_domain(index);
       if (mass.number(0) > 500) mass.expect("in GeV");
-      return serialised_particle{state.text_of("name"), mass.number(), state["spin"].halves(0, highest_serialised_spin)};
+      return serialised_particle{state.text_of("name"), mass.number(),
+                                 state["spin"].halves(0, highest_serialised_spin)};
     };
     parent = particle_in(kinematics["initial_state"], 0);
     double threshold = 0;
     for (std::size_t index = 1; index <= count; ++index)
-      threshold += final_state.emplace_back(particle_in(entry_with_index(kinematics["final_state"], count, index), index)).mass;
+      threshold +=
+          final_state.emplace_back(particle_in(entry_with_index(kinematics["final_state"], count, index), index)).mass;
     if (!(parent.mass > threshold + 1e-6)) kinematics.refuse("has a parent that is too light for its final state");
   }
 
   serialised_chain chain_in(const json_field& chain, serialised_functions& functions) const {
-    serialised_chain result{chain.text_of("name"), chain["weight"].complex_number(),
-                            whole_topology(chain["topology"])};
+    serialised_chain result{chain.text_of("name"), chain["weight"].complex_number(), whole_topology(chain["topology"])};
     if (!(std::abs(result.weight) < 1e100)) chain["weight"].expect("under 1e100");
     fill(result.root, chain, functions);
     return result;
@@ -185,7 +192,8 @@ class serialised_decay {
       state.shape = &functions.lineshape(propagator["parametrization"]);
     }
     const json_field vertex = entry_for(state, chain["vertices"], true);
-    const vertex_request spins{{.spin = state.spin}, {.spin = state.daughters[0].spin}, {.spin = state.daughters[1].spin}};
+    const vertex_request spins{
+        {.spin = state.spin}, {.spin = state.daughters[0].spin}, {.spin = state.daughters[1].spin}};
     if (!is_whole(spins.parent.spin + spins.first.spin + spins.second.spin))
       vertex.refuse(fmt::format("cannot take the spin {} to {} and {}", spin_text(spins.parent.spin),
                                 spin_text(spins.first.spin), spin_text(spins.second.spin)));
@@ -197,11 +205,13 @@ class serialised_decay {
     const int wave = vertex["l"].whole_number(0, highest_wave);
     const double total_spin = vertex["s"].halves(0, 2 * highest_serialised_spin);
     if (!can_couple(spins.first.spin, spins.second.spin, total_spin) || !can_couple(wave, total_spin, state.spin))
-      vertex.refuse(fmt::format("has l = {} and s = {}, which cannot take the spin {} to {} and {}", wave, spin_text(total_spin),
-                                spin_text(state.spin), spin_text(spins.first.spin), spin_text(spins.second.spin)));
+      vertex.refuse(fmt::format("has l = {} and s = {}, which cannot take the spin {} to {} and {}", wave,
+                                spin_text(total_spin), spin_text(state.spin), spin_text(spins.first.spin),
+                                spin_text(spins.second.spin)));
     state.wave = {wave, total_spin};
     state.table = table_of_wave(spins, wave, total_spin);
-    state.label = std::string{'_', wave_letters[wave]} + (spins.first.spin * spins.second.spin > 0 ? spin_label(total_spin) : "");
+    state.label =
+        std::string{'_', wave_letters[wave]} + (spins.first.spin * spins.second.spin > 0 ? spin_label(total_spin) : "");
   }
 
   /// The pair (0, 0) is its own image, and counts once.

@@ -43,7 +43,8 @@ class serialised_declaration {
         continue;
       }
       const auto images = mapped(exchanges, [&](const exchange& each) { return shape_of(chain.root, each); });
-      if (std::ranges::any_of(images, [&](const auto& each) { return each != images[0] && kept.contains(each); })) continue;
+      if (std::ranges::any_of(images, [&](const auto& each) { return each != images[0] && kept.contains(each); }))
+        continue;
       kept.insert(images[0]);
       chain.weight /= static_cast<double>(std::ranges::count(images, images[0]));
       const std::string name = chain.name.empty() ? resonances_of(chain.root) : chain.name;
@@ -82,7 +83,8 @@ class serialised_declaration {
     bool are_known = std::ranges::all_of(decay_.final_state, [&](const auto& each) { return known(each).has_value(); });
     for (std::size_t k = 0; are_known && k < species.size(); ++k) {
       for (std::size_t j = 0; j < k; ++j)
-        are_known &= (species[j] == species[k]) == (known(decay_.final_state[j])->name == known(decay_.final_state[k])->name);
+        are_known &=
+            (species[j] == species[k]) == (known(decay_.final_state[j])->name == known(decay_.final_state[k])->name);
     }
     reaction& process = model.channel.process;
     name_pool pool;
@@ -94,7 +96,8 @@ class serialised_declaration {
       } else if (are_known) {
         process.final_state.push_back(*known(decay_.final_state[k]));
       } else {
-        process.final_state.push_back({.name = lasting(pool.take(plain_name(name, "particle"))), .mass = mass, .spin = spin});
+        process.final_state.push_back(
+            {.name = lasting(pool.take(plain_name(name, "particle"))), .mass = mass, .spin = spin});
       }
       parent.charge += process.final_state.back().charge;
     }
@@ -114,7 +117,8 @@ class serialised_declaration {
   bool keep_physical(serialised_state& state) const {
     if (state.is_final()) return true;
     const auto lacks = [&](const serialised_state& daughter, double helicity) {
-      return daughter.is_final() && decay_.final_state[daughter.index()].mass == 0 && std::abs(helicity) != daughter.spin;
+      return daughter.is_final() && decay_.final_state[daughter.index()].mass == 0 &&
+             std::abs(helicity) != daughter.spin;
     };
     std::erase_if(state.table, [&](const auto& entry) {
       return lacks(state.daughters[0], entry.first.first) || lacks(state.daughters[1], entry.first.second);
@@ -129,11 +133,14 @@ class serialised_declaration {
     for (const serialised_chain& chain : chains) {
       std::string name = term.name;
       chain.root.for_each_vertex([&](const serialised_state& state) {
-        if (chains.size() > 1 && !is_dalitz_plot_ && (&state == &chain.root || labels.size() < chains.size())) name += state.label;
+        if (chains.size() > 1 && !is_dalitz_plot_ && (&state == &chain.root || labels.size() < chains.size()))
+          name += state.label;
       });
-      if (chains.size() > 1) name = names_.take(is_dalitz_plot_ ? fmt::format("{}_{}", name, term.paths.size() + 1) : name);
+      if (chains.size() > 1)
+        name = names_.take(is_dalitz_plot_ ? fmt::format("{}_{}", name, term.paths.size() + 1) : name);
       const coupling weight = coupling(std::abs(chain.weight), std::arg(chain.weight)).named(name);
-      decay_path& path = term.paths.emplace_back(is_dalitz_plot_ ? dalitz_path(chain.root) : decay_path{node_of(chain.root)});
+      decay_path& path =
+          term.paths.emplace_back(is_dalitz_plot_ ? dalitz_path(chain.root) : decay_path{node_of(chain.root)});
       path.root.weight *= sign_of_ordering(chain.root, path.root);
       (is_dalitz_plot_ && chains.size() == 1 ? term.weight : path.root.weight) *= weight;
     }
@@ -157,16 +164,22 @@ class serialised_declaration {
     kernel_pointer& kernel = spin_factors_[J];
     if (!kernel) kernel = make_block_kernel<momenta_frame>(legendre_formula{{}, J});
     decay_path path{.root = node_of(root), .spin = kernel};
-    path.root.weight *= sign_of_power(is_second ? J : 0) * std::sqrt(2 * J + 1) * root.table.at({0, 0}) * resonance.table.at({0, 0});
+    path.root.weight *=
+        sign_of_power(is_second ? J : 0) * std::sqrt(2 * J + 1) * root.table.at({0, 0}) * resonance.table.at({0, 0});
     return path;
   }
 
   decay_node node_of(const serialised_state& state) {
     const reaction& process = model.channel.process;
-    if (state.is_final()) return {.particle = process.final_state[state.index()], .name = std::string(process.final_state[state.index()].name)};
+    if (state.is_final())
+      return {.particle = process.final_state[state.index()],
+              .name = std::string(process.final_state[state.index()].name)};
     decay_node node{.particle = process.parent};
     if (state.shape != nullptr) {
-      node.particle = {.name = lasting(state.shape->name), .mass = state.shape->mass, .width = state.shape->width, .spin = state.spin};
+      node.particle = {.name = lasting(state.shape->name),
+                       .mass = state.shape->mass,
+                       .width = state.shape->width,
+                       .spin = state.spin};
       node.shape = state.shape->factor;
     }
     node.name = node.particle.name;

@@ -25,7 +25,9 @@ class serialised_file {
   /// The format's versions differ in `gsq` and in the signs of fermions, and no field says which a file has. So the
   /// reading is the first under which the fewest checksums fail.
   explicit serialised_file(std::string_view text)
-      : json_(parsed_json(text)), document_(json_), distributions_(document_["distributions"].entries(1), "distribution") {
+      : json_(parsed_json(text)),
+        document_(json_),
+        distributions_(document_["distributions"].entries(1), "distribution") {
     using enum serialised_functions::strength;
     using enum alignment_signs;
     const bool is_later = !phase_space_domains(document_).empty();
@@ -35,8 +37,9 @@ class serialised_file {
         verify({has_mass ? gsq_times_mass : gsq, signs});
         if (tried.emplace_back(std::ranges::count(checksums, false, &checksum::holds), reading_).first > 0) continue;
         if (signs != none)
-          notes.emplace_back("its checksums show that it has the signs of the Dalitz-plot decomposition, so the couplings of "
-                             "some topologies are the negatives of its weights");
+          notes.emplace_back(
+              "its checksums show that it has the signs of the Dalitz-plot decomposition, so the couplings of "
+              "some topologies are the negatives of its weights");
         return;
       }
     }
@@ -61,7 +64,9 @@ class serialised_file {
     if (has_massless_spin(decay) && !are_alike(listed, intensities_at(with_all_helicities(decay), events), 1e-9))
       notes.push_back(fmt::format(
           "the file gives a massless particle helicities that it cannot have; its checksums count them, and this model "
-          "does not{}", declared.unphysical_chains == 0 ? "" : fmt::format(", which leaves out {} chains", declared.unphysical_chains)));
+          "does not{}",
+          declared.unphysical_chains == 0 ? ""
+                                          : fmt::format(", which leaves out {} chains", declared.unphysical_chains)));
     return symmetrised(decay, std::move(model), events, listed);
   }
 
@@ -83,7 +88,8 @@ class serialised_file {
 
   /// As the format's own readers have it. A mass below all rounding gives a particle every helicity.
   static amplitude_model with_all_helicities(serialised_decay decay) {
-    for (serialised_particle& each : decay.final_state) each.mass = each.spin >= 1 ? std::max(each.mass, 1e-30) : each.mass;
+    for (serialised_particle& each : decay.final_state)
+      each.mass = each.spin >= 1 ? std::max(each.mass, 1e-30) : each.mass;
     return amplitude_model(serialised_declaration(decay, all_distinct(decay)).model);
   }
 
@@ -102,10 +108,12 @@ class serialised_file {
       const bool is_function = !distributions_.has(own.of) && functions_->fields().has(own.of);
       if (!(is_function ? serialised_functions::is_lineshape(functions_->fields()[own.of])
                         : serialised_decay::is_unpolarised(distributions_.named_by(name)))) {
-        find_or_add(notes, "the checksums of '" + own.of + "' are not verified, since it is no lineshape or unpolarised intensity");
+        find_or_add(notes, "the checksums of '" + own.of +
+                               "' are not verified, since it is no lineshape or unpolarised intensity");
         continue;
       }
-      if (is_function) own.found = functions_->lineshape(name).at(point["parameters"].entries(1, 1)[0]["value"].number());
+      if (is_function)
+        own.found = functions_->lineshape(name).at(point["parameters"].entries(1, 1)[0]["value"].number());
       if (!is_function) of_distributions[own.of].emplace_back(checksums.size(), point);
       checksums.push_back(own);
     }
@@ -130,7 +138,8 @@ class serialised_file {
     throw input_error(fmt::format(
         "the checksum of '{}' at '{}' is {}, and amp finds {} ({} of its {} checksums fail). The file was changed, or "
         "has another convention; to change a value use --set, or take the checksums out",
-        failed[0].of, failed[0].point, text(failed[0].expected), text(failed[0].found), failed.size(), checksums.size()));
+        failed[0].of, failed[0].point, text(failed[0].expected), text(failed[0].found), failed.size(),
+        checksums.size()));
   }
 
   [[nodiscard]] std::string name_of(const std::string& chosen) const {
@@ -167,8 +176,8 @@ class serialised_file {
 
   /// Particles with one label, mass and spin are identical if the file's amplitude is symmetric in them. Its orderings
   /// then share their couplings, so that no fit can break the symmetry.
-  amplitude_model symmetrised(const serialised_decay& decay, amplitude_model model, const std::vector<event_momenta>& events,
-                              const std::vector<double>& listed) {
+  amplitude_model symmetrised(const serialised_decay& decay, amplitude_model model,
+                              const std::vector<event_momenta>& events, const std::vector<double>& listed) {
     std::vector<std::size_t> species = all_distinct(decay);
     for (std::size_t k = 1; k < species.size(); ++k) {
       const serialised_particle& own = decay.final_state[k];
@@ -188,8 +197,10 @@ class serialised_file {
         }
       }
       if (namesake && species[k] == k)
-        notes.push_back(fmt::format("the particles {} and {} are both '{}', but the file's amplitude is not symmetric in "
-                                    "them, so they are taken as distinct", *namesake + 1, k + 1, without_number(own.name)));
+        notes.push_back(
+            fmt::format("the particles {} and {} are both '{}', but the file's amplitude is not symmetric in "
+                        "them, so they are taken as distinct",
+                        *namesake + 1, k + 1, without_number(own.name)));
     }
     return model;
   }

@@ -60,7 +60,8 @@ class serialised_functions {
   const serialised_lineshape& lineshape(const json_field& name) {
     const json_field& function = fields_.named_by(name);
     if (!is_lineshape(function))
-      function["type"].expect("BreitWigner, MultichannelBreitWigner, Polynomial or generic_function for " + name.place());
+      function["type"].expect("BreitWigner, MultichannelBreitWigner, Polynomial or generic_function for " +
+                              name.place());
     const auto known = lineshapes_.find(name.text());
     return known != lineshapes_.end() ? known->second : lineshapes_[name.text()] = read(function);
   }
@@ -95,13 +96,15 @@ class serialised_functions {
                            const std::vector<json_field>& channels, strength given) {
     const bool is_single = given == strength::width;
     const auto add = [&](const std::string& name, double value) {
-      shape.factor.parameters.push_back(param(shape.name + "." + name, value).bounded(value < 0 ? -unbounded : 0, unbounded));
+      shape.factor.parameters.push_back(
+          param(shape.name + "." + name, value).bounded(value < 0 ? -unbounded : 0, unbounded));
     };
     shape.mass = function["mass"].number(1e-6, 1e3);
     add("mass", shape.mass);
     channel_widths_formula formula{{}, {}, given};
     for (const json_field& each : channels) {
-      formula.channels.push_back({each["ma"].number(0, 1e3), each["mb"].number(0, 1e3), each["l"].whole_number(0, highest_wave)});
+      formula.channels.push_back(
+          {each["ma"].number(0, 1e3), each["mb"].number(0, 1e3), each["l"].whole_number(0, highest_wave)});
       const std::string number = is_single ? "" : std::to_string(formula.channels.size());
       is_single ? add("width", each["width"].number(1e-12, 1e3)) : add("gsq" + number, each["gsq"].number());
       add("d" + number, each["d"].number(0, 1e3));
@@ -148,8 +151,8 @@ class serialised_functions {
   }
 
   static void add_program(serialised_lineshape& shape, expression_program program, const std::string& description) {
-    shape.factor.kernel =
-        make_block_kernel<pair_frame>(parsed_formula{{}, std::make_shared<const expression_program>(std::move(program))});
+    shape.factor.kernel = make_block_kernel<pair_frame>(
+        parsed_formula{{}, std::make_shared<const expression_program>(std::move(program))});
     shape.factor.description = description;
   }
 

@@ -45,10 +45,12 @@ class json_inspector final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
   bool key(string_t& name) override {
-    if (!keys_.back().insert(name).second) throw input_error(fmt::format("an object has the key \"{:.60}\" twice", name));
+    if (!keys_.back().insert(name).second)
+      throw input_error(fmt::format("an object has the key \"{:.60}\" twice", name));
     return true;
   }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const nlohmann::json::exception& error) override {
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
     const std::string_view text = error.what();
     const std::string_view cause = text.substr(0, text.find("; last read"));
     throw input_error(fmt::format("this is not JSON: {:.300}", cause.substr(cause.find(' ') + 1)));
@@ -192,8 +194,8 @@ class json_field {
 /// The entries of a list, by their names.
 class named_fields {
  public:
-  named_fields(std::vector<json_field> entries, std::string kind) : entries_(std::move(entries)), kind_(std::move(kind)) {
-    for (const json_field& entry : entries_) {
+  named_fields(const std::vector<json_field>& entries, std::string kind) : kind_(std::move(kind)) {
+    for (const json_field& entry : entries) {
       const json_field name = entry["name"];
       if (name.text().empty() || name.text().size() > 200) name.expect("a name of 1 to 200 bytes");
       const auto [known, is_new] = by_name_.emplace(name.text(), entry);
@@ -215,7 +217,6 @@ class named_fields {
   }
 
  private:
-  std::vector<json_field> entries_;
   std::string kind_;
   std::vector<std::string> names_;
   std::map<std::string, json_field> by_name_;

@@ -34,7 +34,9 @@ inline std::string_view lasting(const std::string& name) {
 inline std::string plain_name(const std::string& label, const std::string& otherwise) {
   std::string name = fmt::format("{:.100}", label);
   std::ranges::replace_if(
-      name, [](unsigned char c) { return c <= ' ' || std::string_view(",;.=\"#\x7f").find(c) != std::string_view::npos; }, '_');
+      name,
+      [](unsigned char c) { return c <= ' ' || std::string_view(",;.=\"#\x7f").find(c) != std::string_view::npos; },
+      '_');
   name.erase(0, name.find_first_not_of("_-"));
   return name.empty() ? otherwise : name;
 }
@@ -54,15 +56,35 @@ class name_pool {
 
 /// "piplus" for "pi+", "π⁺" and "pi_plus".
 inline std::string spelt_plainly(std::string name) {
-  for (const auto& [from, to] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"+", "plus"}, {"⁺", "plus"}, {"-", "minus"}, {"−", "minus"}, {"⁻", "minus"}, {"⁰", "0"}, {"*", "star"},
-           {"π", "pi"}, {"η", "eta"}, {"γ", "gamma"}, {"Λ", "Lambda"}, {"ψ", "psi"}, {"μ", "mu"}})
+  for (const auto& [from, to] : std::initializer_list<std::pair<const char*, const char*>>{{"+", "plus"},
+                                                                                           {"⁺", "plus"},
+                                                                                           {"-", "minus"},
+                                                                                           {"−", "minus"},
+                                                                                           {"⁻", "minus"},
+                                                                                           {"⁰", "0"},
+                                                                                           {"*", "star"},
+                                                                                           {"π", "pi"},
+                                                                                           {"η", "eta"},
+                                                                                           {"γ", "gamma"},
+                                                                                           {"Λ", "Lambda"},
+                                                                                           {"ψ", "psi"},
+                                                                                           {"μ", "mu"}})
     boost::replace_all(name, from, to);
   std::erase_if(name, [](char c) { return std::string_view("_ /^{}()\\").find(c) != std::string_view::npos; });
-  for (const auto& [from, to] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"p", "proton"}, {"pplus", "proton"}, {"pbar", "antiproton"}, {"pminus", "antiproton"}, {"n", "neutron"},
-           {"g", "photon"}, {"gamma", "photon"}, {"KS0", "KS"}, {"K0S", "KS"}, {"Ks", "KS"}, {"KL0", "KL"},
-           {"B0", "Bd0"}, {"Lcplus", "Lambdacplus"}, {"Lb0", "Lambdab0"}}) {
+  for (const auto& [from, to] : std::initializer_list<std::pair<const char*, const char*>>{{"p", "proton"},
+                                                                                           {"pplus", "proton"},
+                                                                                           {"pbar", "antiproton"},
+                                                                                           {"pminus", "antiproton"},
+                                                                                           {"n", "neutron"},
+                                                                                           {"g", "photon"},
+                                                                                           {"gamma", "photon"},
+                                                                                           {"KS0", "KS"},
+                                                                                           {"K0S", "KS"},
+                                                                                           {"Ks", "KS"},
+                                                                                           {"KL0", "KL"},
+                                                                                           {"B0", "Bd0"},
+                                                                                           {"Lcplus", "Lambdacplus"},
+                                                                                           {"Lb0", "Lambdab0"}}) {
     if (name == from) return to;
   }
   return name;
@@ -73,10 +95,10 @@ inline std::optional<particle_properties> catalogue_particle(const std::string& 
   using namespace particles;
   const auto properties_of = [](auto... each) { return std::array{each.properties...}; };
   static constexpr auto all = properties_of(
-      pi_plus, pi0, eta, eta_prime, K_plus, K0, K_S, K_L, D0, D_plus, Ds_plus, B_plus, Bd0, Bs0, eta_c, chi_c0, proton, neutron,
-      Lambda, Sigma_plus, Sigma0, Sigma_minus, Xi0, Xi_minus, Omega_minus, Lambda_c_plus, Xi_c_plus, Xi_c_0, Omega_c_0,
-      Lambda_b_0, Xi_b_0, Xi_b_minus, e_minus, mu_minus, tau_minus, photon, J_psi, psi_2S, chi_c1, chi_c2, Upsilon_1S,
-      Upsilon_2S, Dstar0, Dstar_plus, Dsstar_plus, omega_782, phi_1020);
+      pi_plus, pi0, eta, eta_prime, K_plus, K0, K_S, K_L, D0, D_plus, Ds_plus, B_plus, Bd0, Bs0, eta_c, chi_c0, proton,
+      neutron, Lambda, Sigma_plus, Sigma0, Sigma_minus, Xi0, Xi_minus, Omega_minus, Lambda_c_plus, Xi_c_plus, Xi_c_0,
+      Omega_c_0, Lambda_b_0, Xi_b_0, Xi_b_minus, e_minus, mu_minus, tau_minus, photon, J_psi, psi_2S, chi_c1, chi_c2,
+      Upsilon_1S, Upsilon_2S, Dstar0, Dstar_plus, Dsstar_plus, omega_782, phi_1020);
   const std::string wanted = spelt_plainly(label);
   for (const particle_properties& listed : all) {
     if (listed.spin != spin || std::abs(listed.mass - mass) > 0.01 * listed.mass) continue;

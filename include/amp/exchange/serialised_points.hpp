@@ -41,9 +41,10 @@ inline bool place_daughters(const serialised_state& state, const std::map<partic
     const double energy = std::hypot(q, mass_of(d));
     const double turn = d == 0 ? 1 : -1;
     for (const std::size_t k : daughter.leaves()) {
-      const four_vector<double> boosted = daughter.is_final() ? four_vector<double>{energy, 0, 0, q}
-                                     : four_vector<double>{(energy * p[k].E + q * p[k].pz) / mass_of(d), p[k].px, p[k].py,
-                                                           (energy * p[k].pz + q * p[k].E) / mass_of(d)};
+      const four_vector<double> boosted =
+          daughter.is_final() ? four_vector<double>{energy, 0, 0, q}
+                              : four_vector<double>{(energy * p[k].E + q * p[k].pz) / mass_of(d), p[k].px, p[k].py,
+                                                    (energy * p[k].pz + q * p[k].E) / mass_of(d)};
       const double x = turn * (cosine * boosted.px + sine * boosted.pz);
       p[k] = {boosted.E, std::cos(phi) * x - std::sin(phi) * boosted.py, std::sin(phi) * x + std::cos(phi) * boosted.py,
               turn * (cosine * boosted.pz - sine * boosted.px)};
@@ -53,7 +54,8 @@ inline bool place_daughters(const serialised_state& state, const std::map<partic
 }
 
 /// From the masses and angles that the distribution's "variables" name.
-inline event_momenta event_by_angles(const json_field& point, const json_field& variables, const serialised_decay& decay) {
+inline event_momenta event_by_angles(const json_field& point, const json_field& variables,
+                                     const serialised_decay& decay) {
   const std::size_t count = decay.final_state.size();
   const named_fields given(point["parameters"].entries(), "parameter of " + point.place() + " called");
   std::map<particle_set, vertex_variables> states;
@@ -62,14 +64,17 @@ inline event_momenta event_by_angles(const json_field& point, const json_field& 
   std::set<std::string> nodes;
   for (const json_field& each : variables.entries(count - 1, count - 1)) {
     const std::vector<json_field> names = each["mass_phi_costheta"].entries(3, 3);
-    const auto value = [&](std::size_t k, double low, double high) { return given.named_by(names[k])["value"].number(low, high); };
+    const auto value = [&](std::size_t k, double low, double high) {
+      return given.named_by(names[k])["value"].number(low, high);
+    };
     const serialised_state node = topology_in(each["node"], count);
     states[node.particles] = {value(0, 0, 1e3), value(1, -1e3, 1e3), value(2, -1, 1)};
     nodes.insert(node.text());
     if (node.particles == decay.all()) root = node;
   }
   root.for_each_vertex([&](const serialised_state& state) { nodes.erase(state.text()); });
-  if (root.is_final() || !nodes.empty() || states.size() != 2 * count - 1) variables.refuse("are not the nodes of one topology");
+  if (root.is_final() || !nodes.empty() || states.size() != 2 * count - 1)
+    variables.refuse("are not the nodes of one topology");
   event_momenta p(count);
   if (!place_daughters(root, states, p)) point.refuse("is outside the phase space");
   return p;
@@ -84,8 +89,10 @@ inline event_momenta event_at(const json_field& point, const json_field& distrib
     p.push_back({own["E"].number(0), own["px"].number(), own["py"].number(), own["pz"].number()});
   }
   if (p.empty()) p = event_by_angles(point, distribution["variables"], decay);
-  if (const double mass = std::sqrt(mass2(total_of(decay.all(), p.data()))); !(std::abs(mass / decay.parent.mass - 1) < 1e-6))
-    point.refuse(fmt::format("has the total mass {:.9g}, and the parent of '{}' has {}", mass, decay.name, decay.parent.mass));
+  if (const double mass = std::sqrt(mass2(total_of(decay.all(), p.data())));
+      !(std::abs(mass / decay.parent.mass - 1) < 1e-6))
+    point.refuse(
+        fmt::format("has the total mass {:.9g}, and the parent of '{}' has {}", mass, decay.name, decay.parent.mass));
   return p;
 }
 
@@ -126,7 +133,8 @@ inline bool are_alike(const std::vector<double>& a, const std::vector<double>& b
   std::vector<double> sorted = a;
   std::ranges::sort(sorted);
   const double median = sorted[sorted.size() / 2];
-  return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= tolerance * std::max(x, median); });
+  return std::ranges::equal(a, b,
+                            [&](double x, double y) { return std::abs(x - y) <= tolerance * std::max(x, median); });
 }
 
 }  // namespace amp::detail

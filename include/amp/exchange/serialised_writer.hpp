@@ -32,12 +32,15 @@ struct vertex_table {
 
   /// A vertex of a Dalitz plot has only H(0, 0).
   explicit vertex_table(const decay_node& node)
-      : spins{{.spin = node.particle.spin}, {.spin = node.daughters[0].particle.spin}, {.spin = node.daughters[1].particle.spin}},
+      : spins{{.spin = node.particle.spin},
+              {.spin = node.daughters[0].particle.spin},
+              {.spin = node.daughters[1].particle.spin}},
         table(node.table.empty() ? helicity_table{{{0, 0}, 1}} : node.table) {}
 
   /// With the daughters in the other order.
   void turn() {
-    for (const auto& [pair, value] : std::exchange(table, {})) table[{pair.second, pair.first}] = mirror_sign(spins) * value;
+    for (const auto& [pair, value] : std::exchange(table, {}))
+      table[{pair.second, pair.first}] = mirror_sign(spins) * value;
     std::swap(spins.first, spins.second);
   }
 
@@ -56,7 +59,8 @@ struct vertex_table {
       const auto [pair, value] = *left.rbegin();
       left.erase(pair);
       json fields{{"type", "helicity"}, {"helicities", json::array({spin_text(pair.first), spin_text(pair.second)})}};
-      if (const auto image = left.find({-pair.first, -pair.second}); image != left.end() && is_near(std::abs(image->second), std::abs(value))) {
+      if (const auto image = left.find({-pair.first, -pair.second});
+          image != left.end() && is_near(std::abs(image->second), std::abs(value))) {
         fields["type"] = "parity";
         fields["parity_factor"] = image->second * value > 0 ? "+" : "-";
         left.erase(image);
@@ -73,7 +77,9 @@ struct vertex_table {
   [[nodiscard]] double ratio_to(const helicity_table& other) const {
     if (other.size() != table.size()) return 0;
     const double ratio = table.begin()->second / other.begin()->second;
-    const auto agree = [&](const auto& a, const auto& b) { return a.first == b.first && is_near(a.second, ratio * b.second); };
+    const auto agree = [&](const auto& a, const auto& b) {
+      return a.first == b.first && is_near(a.second, ratio * b.second);
+    };
     return std::ranges::equal(table, other, agree) ? ratio : 0;
   }
 };
@@ -85,7 +91,8 @@ class serialised_writer {
     serialised_writer writer(model);
     const model_structure& structure = model.structure();
     const std::vector<std::size_t> terms = model.active_terms();
-    const complex_vector weights = coefficient_set(structure, terms, model.values(), {}).evaluate(model.values(), derivative_order::value);
+    const complex_vector weights =
+        coefficient_set(structure, terms, model.values(), {}).evaluate(model.values(), derivative_order::value);
     for (std::size_t k = 0; const model_component* component : components_of(structure, terms)) {
       const model_term& term = structure.terms[component->term];
       try {
@@ -100,7 +107,10 @@ class serialised_writer {
   }
 
  private:
-  explicit serialised_writer(const amplitude_model& model) : model_(model), process_(model.process()), values_(model.values()),
+  explicit serialised_writer(const amplitude_model& model)
+      : model_(model),
+        process_(model.process()),
+        values_(model.values()),
         reference_(index_in(process_.final_state, false, [](const auto& each) { return is_whole(each.spin); }) % 3) {}
 
   void require_expressible(const model_component& component, const model_term& first) const {
@@ -108,7 +118,8 @@ class serialised_writer {
     const auto require = [](bool holds, const std::string& fault) {
       if (!holds) throw input_error(fault);
     };
-    require(process_.size() == 3, fmt::format("has {} final particles, and amp writes decays to three", process_.size()));
+    require(process_.size() == 3,
+            fmt::format("has {} final particles, and amp writes decays to three", process_.size()));
     require(component.tree.current.empty(), "is semileptonic");
     require(!process_.mixes, "mixes with its antiparticle's decay, and the format has no decay time");
     require(!process_.mass_range, "has a range of total masses, and the format has one");
@@ -122,9 +133,13 @@ class serialised_writer {
   }
 
   /// The particles of the pair beside a spectator, from 1.
-  static std::array<std::size_t, 2> pair_beside(std::size_t spectator) { return {(spectator + 1) % 3 + 1, (spectator + 2) % 3 + 1}; }
+  static std::array<std::size_t, 2> pair_beside(std::size_t spectator) {
+    return {(spectator + 1) % 3 + 1, (spectator + 2) % 3 + 1};
+  }
   static json topology_of(std::size_t spectator) { return json::array({pair_beside(spectator), spectator + 1}); }
-  static std::string digits_of(std::size_t spectator) { return fmt::format("{}{}", pair_beside(spectator)[0], pair_beside(spectator)[1]); }
+  static std::string digits_of(std::size_t spectator) {
+    return fmt::format("{}{}", pair_beside(spectator)[0], pair_beside(spectator)[1]);
+  }
 
   void add(const model_component& component, std::size_t nth, std::complex<double> weight) {
     const ordering& indices = component.orderings[nth];
@@ -144,9 +159,11 @@ class serialised_writer {
                           {"node", pair_beside(spectator)},
                           {"parametrization", lineshape_name(dynamics, resonance.name, spectator)}};
     for (written_vertex outer : tables[0].written(component.tree.wave)) {
-      outer.fields.update({{"node", topology_of(spectator)}, {"formfactor", form_factor_name(dynamics.form_factors[0])}});
+      outer.fields.update(
+          {{"node", topology_of(spectator)}, {"formfactor", form_factor_name(dynamics.form_factors[0])}});
       for (written_vertex inner : tables[1].written(resonance.wave)) {
-        inner.fields.update({{"node", pair_beside(spectator)}, {"formfactor", form_factor_name(dynamics.form_factors[1])}});
+        inner.fields.update(
+            {{"node", pair_beside(spectator)}, {"formfactor", form_factor_name(dynamics.form_factors[1])}});
         const json chain{{"name", model_.structure().terms[component.term].name},
                          {"topology", topology_of(spectator)},
                          {"propagators", json::array({propagator})},
@@ -169,18 +186,27 @@ class serialised_writer {
   std::string form_factor_name(const chain_dynamics::form_factor& factor) {
     const auto [wave, radius] = factor;
     if (wave == 0) return "";
-    if (radius == 0) return function_name(fmt::format("MomentumPower_l{}", wave), {{"type", "MomentumPower"}, {"l", wave}});
-    return function_name(fmt::format("BlattWeisskopf_l{}", wave), {{"type", "BlattWeisskopf"}, {"radius", radius}, {"l", wave}});
+    if (radius == 0)
+      return function_name(fmt::format("MomentumPower_l{}", wave), {{"type", "MomentumPower"}, {"l", wave}});
+    return function_name(fmt::format("BlattWeisskopf_l{}", wave),
+                         {{"type", "BlattWeisskopf"}, {"radius", radius}, {"l", wave}});
   }
 
   std::string lineshape_name(const chain_dynamics& dynamics, const std::string& resonance, std::size_t spectator) {
     const std::string x = "m_" + digits_of(spectator) + "_sq";
     if (const auto& own = dynamics.breit_wigner)
-      return function_name(resonance, {{"type", "BreitWigner"}, {"x", x}, {"mass", own->mass}, {"width", own->width},
-                                       {"ma", own->m_a}, {"mb", own->m_b}, {"l", own->wave}, {"d", own->wave == 0 ? 1 : own->radius}});
+      return function_name(resonance, {{"type", "BreitWigner"},
+                                       {"x", x},
+                                       {"mass", own->mass},
+                                       {"width", own->width},
+                                       {"ma", own->m_a},
+                                       {"mb", own->m_b},
+                                       {"l", own->wave},
+                                       {"d", own->wave == 0 ? 1 : own->radius}});
     const auto& number = dynamics.lineshape.number();
     if (number && number->imag() == 0)
-      return function_name(resonance, {{"type", "Polynomial"}, {"x", x}, {"coefficients", json::array({number->real()})}});
+      return function_name(resonance,
+                           {{"type", "Polynomial"}, {"x", x}, {"coefficients", json::array({number->real()})}});
     // Julia needs the variable even in a constant.
     const std::string text = boost::replace_all_copy(dynamics.lineshape.text() + (number ? " + 0*σ" : ""), "σ", x);
     try {
@@ -209,7 +235,8 @@ class serialised_writer {
     std::map<particle_set, vertex_variables> states{{process_.all(), {process_.parent.mass}}};
     for (std::size_t k = 0; k < 3; ++k) states[only_particle(k)] = {process_.final_state[k].mass};
     std::vector<event_momenta> events;
-    for (const auto& [share, cosine] : {std::pair{0.11, -0.37}, {0.29, 0.83}, {0.47, -0.91}, {0.61, 0.23}, {0.79, -0.59}, {0.93, 0.53}}) {
+    for (const auto& [share, cosine] :
+         {std::pair{0.11, -0.37}, {0.29, 0.83}, {0.47, -0.91}, {0.61, 0.23}, {0.79, -0.59}, {0.93, 0.53}}) {
       states[pair] = {low + share * (high - low), 0, cosine};
       place_daughters(topology, states, events.emplace_back(3));
       json point{{"name", fmt::format("validation_point{}", events.size())}};
@@ -220,11 +247,14 @@ class serialised_writer {
     for (std::size_t k = 0; const double value : intensities_at(model_, events)) {
       if (!std::isfinite(value)) throw input_error("the model cannot be serialised: its intensity is not finite");
       const json point = document["parameter_points"][k++]["name"];
-      document["misc"]["amplitude_model_checksums"].push_back({{"point", point}, {"distribution", name}, {"value", value}});
+      document["misc"]["amplitude_model_checksums"].push_back(
+          {{"point", point}, {"distribution", name}, {"value", value}});
     }
     constexpr double pi = std::numbers::pi;
     json axes;
-    for (std::size_t k = 0; const auto& [least, most] : {std::pair{low, high}, {-pi, pi}, {-1, 1}, {process_.parent.mass, process_.parent.mass}, {-pi, pi}, {-1, 1}})
+    for (std::size_t k = 0;
+         const auto& [least, most] :
+         {std::pair{low, high}, {-pi, pi}, {-1, 1}, {process_.parent.mass, process_.parent.mass}, {-pi, pi}, {-1, 1}})
       axes.push_back({{"name", variables[k++]}, {"min", least}, {"max", most}});
     document["domains"].push_back({{"name", "default"}, {"type", "product_domain"}, {"axes", axes}});
   }
@@ -234,13 +264,15 @@ class serialised_writer {
     const std::string pair = digits_of(reference_);
     const std::string all = fmt::format("{}_{}", pair, reference_ + 1);
     const std::array x{"m_" + pair, "phi_" + pair, "cos_theta_" + pair, "m_" + all, "phi_" + all, "cos_theta_" + all};
-    const json variables = json::array({{{"node", pair_beside(reference_)}, {"mass_phi_costheta", {x[0], x[1], x[2]}}},
-                                        {{"node", topology_of(reference_)}, {"mass_phi_costheta", {x[3], x[4], x[5]}}}});
+    const json variables =
+        json::array({{{"node", pair_beside(reference_)}, {"mass_phi_costheta", {x[0], x[1], x[2]}}},
+                     {{"node", topology_of(reference_)}, {"mass_phi_costheta", {x[3], x[4], x[5]}}}});
     json document;
     document["distributions"].push_back(
         {{"name", name},
          {"type", "HadronicUnpolarizedIntensity"},
-         {"decay_description", {{"kinematics", kinematics()}, {"reference_topology", topology_of(reference_)}, {"chains", chains_}}},
+         {"decay_description",
+          {{"kinematics", kinematics()}, {"reference_topology", topology_of(reference_)}, {"chains", chains_}}},
          {"variables", variables},
          {"parameters", json::array()}});
     for (std::size_t k = 0; k < functions_.size(); ++k) {
@@ -254,7 +286,7 @@ class serialised_writer {
   const amplitude_model& model_;
   const reaction& process_;
   std::vector<double> values_;
-  std::size_t reference_;  // the spectator; with a lone fermion there, alignment_signs::dalitz_plot changes nothing
+  std::size_t reference_;     // the spectator; with a lone fermion there, alignment_signs::dalitz_plot changes nothing
   std::vector<json> chains_;  // without their weights
   std::vector<std::complex<double>> weights_;
   std::vector<json> functions_;  // without their names

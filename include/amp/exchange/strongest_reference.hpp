@@ -22,14 +22,17 @@ inline amplitude_model with_strongest_reference(amplitude_model model) {
         const function_columns functions = evaluate(block);
         for (std::size_t k = 0; k < rates.size(); ++k) {
           for (std::size_t i = 0; i < packs_per_block; ++i)
-            rates[k] += lane_sum(block.weight.load(i) *
-                                 intensity_of(fixed.expansion.basis, std::span(fixed.coefficients).first(k + 1), functions, i, k));
+            rates[k] += lane_sum(block.weight.load(i) * intensity_of(fixed.expansion.basis,
+                                                                     std::span(fixed.coefficients).first(k + 1),
+                                                                     functions, i, k));
         }
       });
   const model_structure& structure = model.structure();
   const model_component& strongest = structure.components[std::ranges::max_element(rates) - rates.begin()];
-  const resolved_weight& weight = strongest.weight.couplings.empty() ? structure.terms[strongest.term].weight : strongest.weight;
-  for (const std::size_t p : weight.couplings.front().parameters()) model.fix_as_reference(structure.parameters[p].name);
+  const resolved_weight& weight =
+      strongest.weight.couplings.empty() ? structure.terms[strongest.term].weight : strongest.weight;
+  for (const std::size_t p : weight.couplings.front().parameters())
+    model.fix_as_reference(structure.parameters[p].name);
   return model;
 }
 
