@@ -124,10 +124,12 @@ TEST_CASE("a serialised model is fitted back, and exported at its result unless 
   CHECK_THAT(amp.said, has_text("several distributions; choose one by its name or number:\n  1  model\n  2  other"));
   REQUIRE(amp(model + "generate 2000 --out @data.csv") == 0);
   CHECK_THAT(amp.said, has_text("no checksum confirms"));
-  const std::string fit =
-      model +
-      "fit --data @data.csv --starts 1 --set R.g=0.4 --float R.g --set S.mass=1.85 --float S.mass --out @fit.json";
-  REQUIRE(amp(fit) == 0);
+  const std::string fit = model +
+                          "fit --data @data.csv --efficiency flat --starts 1 --set R.g=0.4 --float R.g --set "
+                          "S.mass=1.85 --float S.mass --out @fit.json";
+  const int status = amp(fit);
+  INFO(amp.said);
+  REQUIRE(status == 0);
   const nlohmann::json found = nlohmann::json::parse(support::read_text(amp.folder / "fit.json"))["parameters"];
   for (const auto& [name, truth] :
        {std::pair{"R.g", 0.3}, {"S.mass", 1.9}, {"S.magnitude", 3}, {"S.phase", std::numbers::pi / 2}}) {

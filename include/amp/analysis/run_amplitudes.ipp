@@ -98,7 +98,7 @@ class amplitude_frontend final : public frontend {
   void add_options(const option_list& add, const command& chosen) const override {
     add.texts("--group", add.to.groups, "NAME=TERM,TERM", "Give a sum of terms a fraction of its own");
     if (!distribution().empty())
-      add.text("--distribution", add.to.distribution, "NAME", "Which of its file's, by name or number")->group("Model");
+      add.text("--distribution", add.to.distribution, "NAME", "Which of its file's, by name or number");
     if (chosen.traits.data == data_use::none) {
       add.flag("--conjugate", add.to.conjugate, "Use the CP-conjugate model");
       return;

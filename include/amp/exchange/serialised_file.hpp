@@ -131,15 +131,15 @@ class serialised_file {
     std::vector<checksum> failed = checksums;
     std::erase_if(failed, [](const checksum& each) { return each.holds(); });
     if (failed.empty()) return;
-    std::ranges::stable_partition(failed, [&](const checksum& each) { return !distributions_.has(each.of); });
+    const checksum first =
+        std::ranges::min(failed, {}, [&](const checksum& each) { return distributions_.has(each.of); });
     const auto text = [](std::complex<double> z) {
       return z.imag() == 0 ? fmt::format("{:.12g}", z.real()) : fmt::format("{:.12g}{:+.12g}i", z.real(), z.imag());
     };
     throw input_error(fmt::format(
         "the checksum of '{}' at '{}' is {}, and amp finds {} ({} of its {} checksums fail). The file was changed, or "
         "has another convention; to change a value use --set, or take the checksums out",
-        failed[0].of, failed[0].point, text(failed[0].expected), text(failed[0].found), failed.size(),
-        checksums.size()));
+        first.of, first.point, text(first.expected), text(first.found), failed.size(), checksums.size()));
   }
 
   [[nodiscard]] std::string name_of(const std::string& chosen) const {
@@ -148,7 +148,7 @@ class serialised_file {
     std::string list;
     for (std::size_t k = 0; k < all.size(); ++k) {
       if (chosen == std::to_string(k + 1) || (chosen.empty() && all.size() == 1)) return all[k];
-      list += k < 20 ? fmt::format("\n  {}  {}", k + 1, all[k]) : k == 20 ? "\n  ..." : "";
+      if (k <= 20) list += k < 20 ? fmt::format("\n  {}  {}", k + 1, all[k]) : "\n  ...";
     }
     throw input_error((chosen.empty() ? "it has several distributions" : "it has no distribution '" + chosen + "'") +
                       "; choose one by its name or number:" + list);
@@ -196,6 +196,11 @@ class serialised_file {
           species[k] = k;
         }
       }
+      if (const std::string& first = decay.final_state[species[k]].name; first != own.name)
+        notes.push_back(
+            fmt::format("the file's amplitude is symmetric in '{}' and '{}', so they are taken as identical; names "
+                        "that differ by more than a number keep them apart",
+                        first, own.name));
       if (namesake && species[k] == k)
         notes.push_back(
             fmt::format("the particles {} and {} are both '{}', but the file's amplitude is not symmetric in "

@@ -7,6 +7,7 @@
 //   MomentumPower             q^l
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -18,6 +19,7 @@ namespace amp::detail {
 /// Its parameters are m0, and then for each channel Γ0 or gsq, and d.
 struct channel_widths_formula : basic_formula {
   static constexpr bool uses_daughters = false;
+  static constexpr std::size_t most_channels = 10;
   enum cached : std::size_t { momentum2, threshold_re, threshold_im, count };
   enum class strength { width, gsq, gsq_times_mass };
 
@@ -67,18 +69,19 @@ struct channel_widths_formula : basic_formula {
       Parameter d2;
       int wave;
     };
-    std::vector<bound_channel> all;
+    std::array<bound_channel, most_channels> all{};
     for (std::size_t c = 0; c < channels.size(); ++c)
-      all.push_back({-1_i * strength_of(c, values), square(values[2 * c + 2]), channels[c].wave});
-    return [pole = square(values[0]), all](const any_vertex_point auto& x, any_cache auto cache) {
-      complex denominator(pole - x.s, 0.0);
-      for (std::size_t k = 0; const auto& [factor, d2, wave] : all) {
-        const auto term = factor * complex(cache[k + threshold_re], cache[k + threshold_im]);
-        denominator = denominator + (wave == 0 ? term : term / barrier_polynomial(wave, d2 * cache[k + momentum2]));
-        k += count;
-      }
-      return 1.0 / denominator;
-    };
+      all.at(c) = {-1_i * strength_of(c, values), square(values[2 * c + 2]), channels[c].wave};
+    return
+        [pole = square(values[0]), all, size = channels.size()](const any_vertex_point auto& x, any_cache auto cache) {
+          complex denominator(pole - x.s, 0.0);
+          for (std::size_t k = 0; const auto& [factor, d2, wave] : std::span(all).first(size)) {
+            const auto term = factor * complex(cache[k + threshold_re], cache[k + threshold_im]);
+            denominator = denominator + (wave == 0 ? term : term / barrier_polynomial(wave, d2 * cache[k + momentum2]));
+            k += count;
+          }
+          return 1.0 / denominator;
+        };
   }
 };
 

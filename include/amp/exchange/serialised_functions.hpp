@@ -83,7 +83,7 @@ class serialised_functions {
     if (type == "BreitWigner") {
       add_channels(shape, function, {function}, strength::width);
     } else if (type == "MultichannelBreitWigner") {
-      add_channels(shape, function, function["channels"].entries(1, 20), gsq_);
+      add_channels(shape, function, function["channels"].entries(1, channel_widths_formula::most_channels), gsq_);
     } else if (type == "Polynomial") {
       add_polynomial(shape, function["coefficients"]);
     } else {

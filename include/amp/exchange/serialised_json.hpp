@@ -96,7 +96,7 @@ class json_field {
     return *found;
   }
 
-  [[nodiscard]] std::vector<json_field> entries(std::size_t least = 0, std::size_t most = 100'000) const {
+  [[nodiscard]] std::vector<json_field> entries(std::size_t least = 0, std::size_t most = 20'000) const {
     if (!value_->is_array()) expect("a list");
     if (value_->size() < least || value_->size() > most)
       refuse(fmt::format("has {} entries, and amp takes {}", value_->size(),
