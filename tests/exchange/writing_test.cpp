@@ -79,6 +79,20 @@ TEST_CASE("the lineshapes that no example has read back, and a parsed one is the
     CHECK(support::round_trip_error(model) < 1e-12);
 }
 
+TEST_CASE("a parsed lineshape has the derivatives of the built-in", "[exchange]") {
+  const std::vector shape{param("mass", 1.1).floating(), param("width", 0.2).floating()};
+  const amplitude_model built_in = support::scalar_with(fixed_width(shape[0], shape[1]));
+  const amplitude_model parsed =
+      support::scalar_with(parsed_lineshape("1/(mass^2 - s + sqrt(-width^2)*exp(log(-mass)))", shape));
+  const sample events{.data = generate(built_in, 500, {.threads = 1}), .mc = support::flat_events(built_in, 5000)};
+  const fit_result expected = fit(built_in, {events}, {.starts = 1, .threads = 1});
+  const fit_result found = fit(parsed, {events}, {.starts = 1, .threads = 1});
+  for (const char* name : {"X.mass", "X.width"}) {
+    CHECK_THAT(found.value(name), WithinAbs(expected.value(name), 0.01 * expected.error(name)));
+    CHECK_THAT(found.error(name), WithinRel(expected.error(name), 1e-3));
+  }
+}
+
 TEST_CASE("what the format cannot hold is refused, by its term", "[exchange]") {
   const auto rho = coupling(1, 0) * support::Ds(rho0_770(pi_plus, pi_minus), K_plus);
   const auto Kstar = coupling(1, 0) * support::Ds(Kstar0_892(K_plus, pi_minus), pi_plus);
