@@ -27,7 +27,7 @@ document without_checksums() {
 document ls_chain(const char* weight, const char* topology, const char* spin,
                   const std::array<std::pair<int, const char*>, 2>& waves) {
   const document root = document::parse(topology);
-  const document pair = root[root[0].is_array() ? 0 : 1];
+  const document& pair = root[root[0].is_array() ? 0 : 1];
   const auto vertex = [&](const document& node, std::size_t k) {
     return document{{"node", node}, {"type", "ls"}, {"l", waves[k].first}, {"s", waves[k].second}};
   };
@@ -278,5 +278,5 @@ TEST_CASE("the published serialised models have their 49 checksums", "[.][shared
     CHECK_THAT(support::intensities(Lb, event)[0], WithinRel(expected, 1e-11));
   }
   const amp::amplitude_model waves = amp::read_serialised(published("x2pipipi-compass-1391643"), "1");
-  CHECK(waves.floating_parameters().size() == 2 * (16 / 2 - 1));
+  CHECK(waves.floating_parameters().size() == 14);  // eight waves, in two orderings each
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/amplitude/sample.hpp>
 #include <amp/analysis/run_amplitudes.hpp>
 #include <amp/analysis/run_serialised.hpp>
 #include <amp/core/named_files.hpp>

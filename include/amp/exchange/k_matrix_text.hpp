@@ -23,8 +23,8 @@ class k_matrix_text {
   static formula_text of(const k_matrix_formula& formula, std::span<const double> values, double lowest) {
     const k_matrix_text own(formula, values, lowest);
     const formula_text s = formula_text::s();
-    const formula_text production = formula.source < own.poles_ ? 1.0 : (1 - values[1]) / (s - values[1]);
-    return production * own.written(own.determinant(true)) / own.written(own.determinant(false));
+    const formula_text smooth = formula.source < own.poles_ ? 1.0 : (1 - values[1]) / (s - values[1]);
+    return smooth * own.written(own.determinant(true)) / own.written(own.determinant(false));
   }
 
  private:

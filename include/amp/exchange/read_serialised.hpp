@@ -1,27 +1,15 @@
 // Reads models in the amplitude-serialization format. docs/exchange.md describes it.
 #pragma once
 
-#include <complex>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <amp/exchange/checksum.hpp>
 #include <amp/model/amplitude_model.hpp>
 
 namespace amp {
-
-/// A value by which a serialised model shows that it is read rightly.
-struct checksum {
-  std::string of;  ///< A distribution or a lineshape.
-  std::string point;
-  std::complex<double> expected;
-  std::complex<double> found;
-
-  /// The relative one, unless 0 is expected.
-  [[nodiscard]] double error() const { return std::abs(found - expected) / (expected == 0.0 ? 1 : std::abs(expected)); }
-  [[nodiscard]] bool holds() const { return error() <= 1e-9; }
-};
 
 /// What a serialised model's file has.
 struct serialised_contents {

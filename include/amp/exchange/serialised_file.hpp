@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/exchange/read_serialised.hpp>
+#include <amp/exchange/checksum.hpp>
 #include <amp/exchange/serialised_declaration.hpp>
 #include <amp/exchange/serialised_points.hpp>
 
