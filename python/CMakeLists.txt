@@ -46,6 +46,15 @@ install(FILES $<TARGET_FILE:amp_compiled> $<TARGET_FILE:amp_entry> native/model.
         DESTINATION amp/toolkit ${only_for_python})
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
+if(TARGET amp-opencl)
+  add_dependencies(amp_python amp-opencl)
+  install(TARGETS amp-opencl DESTINATION amp/toolkit ${only_for_python})
+  if(SKBUILD)
+    set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+    set_property(TARGET amp_program APPEND PROPERTY INSTALL_RPATH $ORIGIN/../${site}/amp/toolkit)
+  endif()
+endif()
+
 # The package finds the helpers in itself, and the program `amp` finds them on the path.
 foreach(program amp-root amp-parquet amp_program)
   if(NOT TARGET ${program})

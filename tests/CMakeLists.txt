@@ -14,6 +14,7 @@ add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE AMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AMP_SHARED_DIR="${AMP_SHARED_DIR}"
                                               AMP_EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")
+add_dependencies(unit_tests amp_program)
 target_compile_options(unit_tests PRIVATE -O1)
 target_precompile_headers(unit_tests PRIVATE <amp/amp.hpp> <amp/yields.hpp> <nlohmann/json.hpp> support/catch.hpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -162,7 +163,7 @@ if(AMP_BUILD_PYTHON)
   add_test(NAME install_python COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component python --prefix ${site})
   add_test(NAME python COMMAND ${AMP_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
   set_tests_properties(install_python PROPERTIES FIXTURES_SETUP python_site)
-  set(environment PYTHONPATH=${site} AMP_CACHE=${PROJECT_BINARY_DIR}/python-cache MPLBACKEND=agg
+  set(environment PYTHONPATH=${site} AMP_CACHE=${PROJECT_BINARY_DIR}/python-cache MPLBACKEND=agg POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/pocl-cache
                   AMP_SHARED_DIR=${AMP_SHARED_DIR} AMP_DS_PROGRAM=$<TARGET_FILE:ds_to_kpipi>)
   set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_site ENVIRONMENT "${environment}" COST 100)
 endif()

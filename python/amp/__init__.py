@@ -8,10 +8,11 @@ result.save("fit.json")
 import sys
 
 from ._core import version as __version__
+from .device import devices
 from .errors import CompileError, ConvergenceWarning, InputError
 from .likelihood import Likelihood
 from .magic import load_ipython_extension
-from .model import Model, compile
+from .model import Model, compile, from_ampgen, load
 from .result import Result
 from .sample import Sample
 
@@ -25,6 +26,9 @@ __all__ = [
     "Sample",
     "__version__",
     "compile",
+    "devices",
+    "from_ampgen",
+    "load",
     "load_ipython_extension",
 ]
 

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from . import _core
 from .call import Call, Progress
-from .errors import ConvergenceWarning, InputError
+from .errors import ConvergenceWarning, InputError, logger
 from .files import FileStates
 from .likelihood import Likelihood
 from .options import Command, Wording, suggestion
-from .origins import Compiled, Origin
+from .origins import Compiled, Origin, Serialised
 from .request import Request
 from .result import Result
 from .source import Source
@@ -58,6 +59,8 @@ class Model:
             for name, entry in described["commands"].items()
         }
         self._wording = Wording(self._commands.values())
+        for note in described["notes"]:
+            logger.warning("Note: %s.", self._wording(note))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self._origin, self._files.checksums())
@@ -138,3 +141,26 @@ def compile(source: str | os.PathLike[str], *, flags: Sequence[str] = (), argume
         path = Path(source).absolute()
         code = Source(path.read_bytes(), str(path), path.parent, _words(flags, "flags"))
     return Model(Compiled(code, _words(arguments, "arguments")))
+
+
+def load(path: str | os.PathLike[str], distribution: str | int | None = None) -> Model:
+    """The model of a file in the amplitude-serialization format, whose checksums must hold. It needs no compiler.
+
+    Of several distributions one is chosen by its name, or by its number from 1.
+    """
+    return Model(Serialised(str(Path(path).resolve(strict=True)), () if distribution is None else (str(distribution),)))
+
+
+def from_ampgen(
+    options: str | os.PathLike[str], particles: str | os.PathLike[str] = "", *, event_type: str = ""
+) -> str:
+    """The C++ source of the model in AmpGen's options, for `compile` or for a file.
+
+    `particles` is AmpGen's mass_width.csv. `event_type`, such as "D0 K- pi+ pi0", replaces the options' own.
+    """
+    try:
+        return _core.source_from_ampgen(os.fspath(options), os.fspath(particles), event_type)
+    except InputError as error:
+        raise InputError(
+            str(error).replace("--particles", "`particles`").replace("--event-type", "`event_type`")
+        ) from None

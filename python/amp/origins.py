@@ -30,3 +30,17 @@ class Compiled:
         except InputError as error:
             raise InputError(f"{self.source.name}: {error}") from None
         return program, replace(self, headers=library.name)
+
+
+@dataclass(frozen=True)
+class Serialised:
+    path: str
+    distribution: tuple[str, ...]
+    """It has one name or number, or none."""
+
+    def start(self) -> tuple[_core.Program, Origin]:
+        toolchain.offer_helpers()
+        try:
+            return _core.start_serialised(_core.__file__, ["amp", self.path, *self.distribution]), self
+        except InputError as error:
+            raise InputError(str(error).replace("--distribution", "`distribution`")) from None

@@ -25,10 +25,15 @@ static_assert(amp::pack::size == {_core.vector_width},
 
 
 def offer_helpers() -> None:
-    """Tells the models where the readers of ROOT and Parquet files are."""
-    for name in ("root", "parquet"):
-        if (program := TOOLKIT / f"amp-{name}").exists():
-            os.environ.setdefault(f"AMP_{name.upper()}_PROGRAM", str(program))
+    """Tells the models where the readers of ROOT and Parquet files are, and the OpenCL back end."""
+    helpers = {
+        "AMP_ROOT_PROGRAM": "amp-root",
+        "AMP_PARQUET_PROGRAM": "amp-parquet",
+        "AMP_OPENCL_LIBRARY": "libamp-opencl.so",
+    }
+    for variable, name in helpers.items():
+        if (TOOLKIT / name).exists():
+            os.environ.setdefault(variable, str(TOOLKIT / name))
 
 
 @functools.cache

@@ -10,6 +10,9 @@
 #include <nanobind/stl/vector.h>
 #include <pthread.h>
 
+#include <amp/analysis/run_serialised.hpp>
+#include <amp/exchange/ampgen.hpp>
+
 #include "function.hpp"
 
 namespace amp::python {
@@ -29,6 +32,19 @@ program start(const std::string& library, const words& argv) {
   program started;
   reinterpret_cast<detail::model_starter>(entry)(argv, library, started.hosted);
   return started;
+}
+
+/// argv has a name, the file, and any distribution. `own_file` is this module's.
+program start_serialised(const std::string& own_file, const words& argv) {
+  return {detail::host_main(detail::serialised_main, argv, own_file)};
+}
+
+void bind_devices(nb::module_& module) {
+  module.def("devices", [] {
+    return detail::mapped(devices(), [](const device_description& each) {
+      return std::tuple(each.name, each.platform, each.memory, each.has_doubles);
+    });
+  });
 }
 
 /// A message may quote any bytes of a user's file.
@@ -115,6 +131,12 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
     return text_of(self.hosted->description());
   });
   module.def("start", start, nb::call_guard<nb::gil_scoped_release>());
+  module.def("start_serialised", start_serialised, nb::call_guard<nb::gil_scoped_release>());
+  module.def("source_from_ampgen",
+             [](const std::string& options, const std::string& table, const std::string& event_type) {
+               return text_of(amp::source_from_ampgen(options, table, event_type));
+             });
+  bind_devices(module);
   bind_call(module);
   bind_function(module);
 }

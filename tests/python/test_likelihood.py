@@ -122,3 +122,15 @@ def test_a_forked_process_fits_and_does_not_hang(model, sample, result, nll):
         finally:
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_device_gives_the_same(model, sample, result):
+    try:
+        key = amp.devices()[0].key
+    except (amp.InputError, IndexError):
+        pytest.skip("there is no OpenCL device")
+    on_cpu, on_device = model.likelihood(sample), model.likelihood(sample, device=key)
+    np.testing.assert_allclose(on_device.grad(on_cpu.start), on_cpu.grad(on_cpu.start), rtol=1e-10)
+    found = model.fit(sample, device="opencl")
+    assert found.nll == pytest.approx(result.nll, abs=1e-5)
+    assert key in found.notes[0]

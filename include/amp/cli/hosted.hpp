@@ -47,7 +47,7 @@ class hosted_program {
   hosted_program& operator=(const hosted_program&) = delete;
   virtual ~hosted_program() = default;
 
-  /// JSON: {title, modes, files, commands: {NAME: {help, writes_table, options: {NAME: {form, help, is_flag,
+  /// JSON: {title, modes, files, notes, commands: {NAME: {help, writes_table, options: {NAME: {form, help, is_flag,
   /// is_required, is_of_sample}}}}}.
   [[nodiscard]] virtual std::string description() const = 0;
   /// It keeps the program alive.

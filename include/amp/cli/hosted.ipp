@@ -36,10 +36,11 @@ class started_program final : public hosted_program, public std::enable_shared_f
       : file_(std::move(file)), main_(start, words) {
     if (main_.program().make_frontend) kind_ = main_.program().make_frontend();
     model_files_ = named_files::lists();
+    notes_ = named_files::take_notes();
   }
 
   [[nodiscard]] std::string description() const override {
-    json all{{"title", "A calculation"}, {"modes", json::array()}, {"files", json::array()}};
+    json all{{"title", "A calculation"}, {"modes", json::array()}, {"files", json::array()}, {"notes", notes_}};
     for (const std::string& list : model_files_) {
       for (const listed_file& file : files_in(list)) all["files"].push_back(file.path);
     }
@@ -107,6 +108,7 @@ class started_program final : public hosted_program, public std::enable_shared_f
   paused_main main_;
   std::shared_ptr<const frontend> kind_;  // null for a calculation
   std::set<std::string> model_files_;
+  std::vector<std::string> notes_;  // of reading those
 };
 
 AMP_INLINE void leave_hosted_main(int status) { paused_main::leave(status); }
