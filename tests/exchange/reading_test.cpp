@@ -11,35 +11,35 @@
 
 namespace {
 
-using document = nlohmann::json;
+using file_json = nlohmann::json;
 
-amp::amplitude_model model_in(const document& own) { return amp::read_serialised_text(own.dump()); }
+amp::amplitude_model model_in(const file_json& own) { return amp::read_serialised_text(own.dump()); }
 
-document& decay_in(document& own) { return own["distributions"][0]["decay_description"]; }
+file_json& decay_in(file_json& own) { return own["distributions"][0]["decay_description"]; }
 
-document without_checksums() {
-  document own = support::scalar_document();
+file_json without_checksums() {
+  file_json own = support::scalar_document();
   own.erase("misc");
   return own;
 }
 
 /// With a vertex of the type ls for each of these.
-document ls_chain(const char* weight, const char* topology, const char* spin,
-                  const std::array<std::pair<int, const char*>, 2>& waves) {
-  const document root = document::parse(topology);
-  const document& pair = root[root[0].is_array() ? 0 : 1];
-  const auto vertex = [&](const document& node, std::size_t k) {
-    return document{{"node", node}, {"type", "ls"}, {"l", waves[k].first}, {"s", waves[k].second}};
+file_json ls_chain(const char* weight, const char* topology, const char* spin,
+                   const std::array<std::pair<int, const char*>, 2>& waves) {
+  const file_json root = file_json::parse(topology);
+  const file_json& pair = root[root[0].is_array() ? 0 : 1];
+  const auto vertex = [&](const file_json& node, std::size_t k) {
+    return file_json{{"node", node}, {"type", "ls"}, {"l", waves[k].first}, {"s", waves[k].second}};
   };
   return {{"name", topology},
           {"weight", weight},
           {"topology", root},
-          {"propagators", document::array({{{"node", pair}, {"spin", spin}, {"parametrization", "R"}}})},
-          {"vertices", document::array({vertex(root, 0), vertex(pair, 1)})}};
+          {"propagators", file_json::array({{{"node", pair}, {"spin", spin}, {"parametrization", "R"}}})},
+          {"vertices", file_json::array({vertex(root, 0), vertex(pair, 1)})}};
 }
 
-void set_particle(document& own, std::size_t index, const char* name, const char* spin, double mass) {
-  document& kinematics = decay_in(own)["kinematics"];
+void set_particle(file_json& own, std::size_t index, const char* name, const char* spin, double mass) {
+  file_json& kinematics = decay_in(own)["kinematics"];
   (index == 0 ? kinematics["initial_state"] : kinematics["final_state"][index - 1])
       .update({{"name", name}, {"spin", spin}, {"mass", mass}});
 }
@@ -48,13 +48,13 @@ double intensity_at(const amp::amplitude_model& model, double mass23, double cos
   return support::intensities(model, support::dalitz_event(model.process(), mass23, cosine))[0];
 }
 
-std::string published(const std::string& name) { return AMP_SHARED_DIR "/outside/serialised/" + name + ".json"; }
+std::string published_file(const std::string& name) { return AMP_SHARED_DIR "/outside/serialised/" + name + ".json"; }
 
 }  // namespace
 
 TEST_CASE("a serialised chain has its closed form, in either order of the parent's daughters", "[exchange]") {
-  document own = without_checksums();
-  own["functions"] = document::parse(R"([
+  file_json own = without_checksums();
+  own["functions"] = file_json::parse(R"([
     {"name": "R", "type": "BreitWigner", "mass": 1.2, "width": 0.2, "ma": 0.3, "mb": 0.2, "l": 1, "d": 1.5},
     {"name": "B", "type": "BlattWeisskopf", "l": 1, "radius": 4}, {"name": "Q", "type": "MomentumPower", "l": 2}])");
   const auto momentum = [](double m, double a, double b) {
@@ -66,7 +66,7 @@ TEST_CASE("a serialised chain has its closed form, in either order of the parent
   // dalitz_event has its angle against the spectator's flight. g(1, 1) is H = −1 one way round, and (−1)^(jb − λb) H
   // the other.
   for (const auto& [topology, sign] : {std::pair{"[[2,3],1]", -1.0}, {"[1,[2,3]]", 1.0}}) {
-    document vector = ls_chain("0.5 + 2i", topology, "1", {{{1, "1"}, {1, "0"}}});
+    file_json vector = ls_chain("0.5 + 2i", topology, "1", {{{1, "1"}, {1, "0"}}});
     vector["vertices"][0]["formfactor"] = "B";
     vector["vertices"][1]["formfactor"] = "Q";
     decay_in(own)["chains"] = {vector, ls_chain("1", "[[2, 3], 1]", "0", {{{0, "0"}, {0, "0"}}})};
@@ -77,7 +77,7 @@ TEST_CASE("a serialised chain has its closed form, in either order of the parent
 
 TEST_CASE("a serialised photon has two helicities, and its checksum three", "[exchange]") {
   // 1 → 0 γ in an S wave has H = 1/√3 for each helicity.
-  document own = support::scalar_document();
+  file_json own = support::scalar_document();
   set_particle(own, 0, "X", "1", 3);
   set_particle(own, 3, "g", "1", 0);
   decay_in(own)["chains"][0]["vertices"][0]["s"] = "1";
@@ -92,7 +92,7 @@ TEST_CASE("the listed orderings of identical particles share a coupling, and are
   for (const bool are_fermions : {false, true}) {
     const char* spin = are_fermions ? "1/2" : "0";
     const char* coupled = are_fermions ? "1" : "0";
-    document own = without_checksums();
+    file_json own = without_checksums();
     set_particle(own, 1, "a", spin, 0.5);
     set_particle(own, 3, "c", spin, 0.5);
     const auto with = [&](const char* name, const char* second_weight) {
@@ -115,12 +115,12 @@ TEST_CASE("the listed orderings of identical particles share a coupling, and are
 
 TEST_CASE("the checksums decide between the format's conventions", "[exchange]") {
   // At s = 1 the channel has 2q/√s = 0.8, and the closed one 0.75 i.
-  document own = support::scalar_document();
-  own["functions"][0] = document::parse(R"({"name": "R", "type": "MultichannelBreitWigner", "mass": 2, "channels": [
+  file_json own = support::scalar_document();
+  own["functions"][0] = file_json::parse(R"({"name": "R", "type": "MultichannelBreitWigner", "mass": 2, "channels": [
     {"gsq": 2.5, "ma": 0.3, "mb": 0.3, "l": 0, "d": 0}, {"gsq": 2, "ma": 0.625, "mb": 0.625, "l": 0, "d": 0}]})");
   for (const double mass : {2.0, 1.0}) {
     const std::complex<double> z = 1.0 / std::complex(3 + 1.5 * mass, -2 * mass);
-    own["misc"]["amplitude_model_checksums"] = document::array(
+    own["misc"]["amplitude_model_checksums"] = file_json::array(
         {{{"distribution", "R"},
           {"point", "mass"},
           {"value", amp::detail::number_text(z.real()) + " + " + amp::detail::number_text(z.imag()) + "i"}}});
@@ -147,12 +147,12 @@ TEST_CASE("the checksums decide between the format's conventions", "[exchange]")
 }
 
 TEST_CASE("later files have masses in a domain, momenta in a point, and named constants", "[exchange]") {
-  document own = support::scalar_document();
-  document domain = decay_in(own)["kinematics"];
+  file_json own = support::scalar_document();
+  file_json domain = decay_in(own)["kinematics"];
   domain["type"] = "phase_space";
-  own["domains"] = document::array({domain});
+  own["domains"] = file_json::array({domain});
   decay_in(own)["kinematics"]["initial_state"].erase("mass");
-  for (document& each : decay_in(own)["kinematics"]["final_state"]) each.erase("mass");
+  for (file_json& each : decay_in(own)["kinematics"]["final_state"]) each.erase("mass");
   own["functions"][0].update({{"expression", "1/(m2 - m_12_sq - i*g)"}, {"m2", 2}, {"g", 1}, {"unused", 3}});
   own["distributions"][0].erase("variables");
   const amp::event_table event =
@@ -170,7 +170,7 @@ TEST_CASE("later files have masses in a domain, momenta in a point, and named co
 
 TEST_CASE("a serialised decay to four particles has its closed form", "[exchange]") {
   // 0 → V V with H(1, 1) alone, and V → 0 0: 9/4 sin²θ₁ sin²θ₂. With H(0, 0) = i beside it, the azimuths matter.
-  document own = document::parse(R"({"distributions": [{"name": "model", "type": "HadronicUnpolarizedIntensity",
+  file_json own = file_json::parse(R"({"distributions": [{"name": "model", "type": "HadronicUnpolarizedIntensity",
     "variables": [{"node": [1, 2], "mass_phi_costheta": ["m", "phi1", "cos1"]}, {"node": [3, 4], "mass_phi_costheta": ["m", "phi2", "cos2"]},
                   {"node": [[1, 2], [3, 4]], "mass_phi_costheta": ["M", "phi1", "cos2"]}],
     "decay_description": {"kinematics": {"initial_state": {"spin": "0", "mass": 3}, "final_state": []}, "chains": [
@@ -183,9 +183,9 @@ TEST_CASE("a serialised decay to four particles has its closed form", "[exchange
       {"name": "phi2", "value": 0.7}, {"name": "cos1", "value": 0.6}, {"name": "cos2", "value": -0.8}]}]})");
   for (int k = 1; k <= 4; ++k)
     decay_in(own)["kinematics"]["final_state"].push_back({{"index", k}, {"spin", "0"}, {"mass", 0.1 * k}});
-  document longitudinal = decay_in(own)["chains"][0];
+  file_json longitudinal = decay_in(own)["chains"][0];
   longitudinal["weight"] = "1i";
-  longitudinal["vertices"][0]["helicities"] = document::array({"0", "0"});
+  longitudinal["vertices"][0]["helicities"] = file_json::array({"0", "0"});
   decay_in(own)["chains"].push_back(longitudinal);
   const double expected = 9 * std::norm(0.8 * 0.6 / 2 * std::polar(1.0, 0.4 + 0.7) - std::complex(0.0, 0.6 * -0.8));
   own["misc"]["amplitude_model_checksums"].push_back({{"distribution", "model"}, {"point", "p"}, {"value", expected}});
@@ -197,15 +197,15 @@ TEST_CASE("a serialised decay to four particles has its closed form", "[exchange
 TEST_CASE("a fault in a serialised model is refused, with its place", "[exchange]") {
   const std::string decay = "/distributions/0/decay_description";
   const std::string chain = decay + "/chains/0";
-  const std::vector<std::tuple<std::string, document, std::string>> faults{
+  const std::vector<std::tuple<std::string, file_json, std::string>> faults{
       {chain + "/weight", "3.0 - 4.00001i", "the checksum of 'model' at 'event' is 5, and amp finds 5.000016"},
       {"/functions/0/expression", "1/(2 - σ + i)", "the checksum of 'R' at 'mass' is 0.5+0.5i, and amp finds 0.5-0.5i"},
       {"/functions/0/expression", "1/(2 - σ", "functions[0].expression of 'R': ')' is expected"},
       {"/functions/0/type", "KMatrix", "functions[0].type is \"KMatrix\""},
       {chain + "/weight", "3,0 - 4,0i", "chains[0].weight is \"3,0 - 4,0i\", and must be a complex number"},
       {chain + "/weight", "3 4i", "must be a complex number"},
-      {chain + "/topology", document::parse("[[1, 1], 3]"), "topology[0] has a particle twice"},
-      {chain + "/topology", document::parse("[[2, 1], 3]"), "vertices lacks the node [2, 1]"},
+      {chain + "/topology", file_json::parse("[[1, 1], 3]"), "topology[0] has a particle twice"},
+      {chain + "/topology", file_json::parse("[[2, 1], 3]"), "vertices lacks the node [2, 1]"},
       {chain + "/propagators/0/parametrization", "r", "there is no function 'r'; did you mean 'R'?"},
       {chain + "/propagators/0/spin", "1/2", "cannot take the spin 1/2 to 0 and 0"},
       {chain + "/vertices/0/l", 1, "has l = 1 and s = 0"},
@@ -216,11 +216,11 @@ TEST_CASE("a fault in a serialised model is refused, with its place", "[exchange
       {"/distributions/0/type", "HadronicPolarizedIntensity", "no place for a density matrix"},
       {"/parameter_points/0/parameters/0/value", 2.9, "outside the phase space"}};
   for (const auto& [place, value, fault] : faults) {
-    document own = support::scalar_document();
-    own[document::json_pointer(place)] = value;
+    file_json own = support::scalar_document();
+    own[file_json::json_pointer(place)] = value;
     CHECK_THROWS_WITH(model_in(own), has_text(fault));
   }
-  document singular = without_checksums();
+  file_json singular = without_checksums();
   singular["functions"][0]["expression"] = "1/(s - s)";
   CHECK_THROWS_WITH(model_in(singular), has_text("the lineshape 'R' is not finite"));
   CHECK_THROWS_WITH(amp::read_serialised_text("{\n\"a\": 1,}"), has_text("this is not JSON: parse error at line 2"));
@@ -233,16 +233,16 @@ TEST_CASE("a fault in a serialised model is refused, with its place", "[exchange
 }
 
 TEST_CASE("any one changed field gives an input_error, or a model with the same weight", "[exchange]") {
-  const document sound = support::scalar_document();
-  const document leaves = sound.flatten();
-  const document values =
-      document::parse(R"([null, true, -1, 0, 7, 1e300, 0.5, "", "1/2", "x", [], [[]], {}, [1, 2]])");
+  const file_json sound = support::scalar_document();
+  const file_json leaves = sound.flatten();
+  const file_json values =
+      file_json::parse(R"([null, true, -1, 0, 7, 1e300, 0.5, "", "1/2", "x", [], [[]], {}, [1, 2]])");
   std::mt19937 random(20);
   int refused = 0;
   for (int trial = 0; trial < 600; ++trial) {
-    document::json_pointer place(std::next(leaves.begin(), static_cast<int>(random() % leaves.size())).key());
+    file_json::json_pointer place(std::next(leaves.begin(), static_cast<int>(random() % leaves.size())).key());
     if (random() % 3 == 0) place = place.parent_pointer();
-    document own = sound;
+    file_json own = sound;
     own[place] = values[random() % values.size()];
     INFO(place.to_string() << " = " << own[place]);
     try {
@@ -258,16 +258,16 @@ TEST_CASE("any one changed field gives an input_error, or a model with the same 
 TEST_CASE("the published serialised models have their 49 checksums", "[.][shared]") {
   std::size_t count = 0;
   for (const char* name : {"lc2ppik-lhcb-2683025", "lb2pkg-lhcb-2765817", "x2pipipi-compass-1391643"}) {
-    const amp::serialised_contents contents = amp::inspect_serialised(published(name));
+    const amp::serialised_contents contents = amp::inspect_serialised(published_file(name));
     for (const amp::checksum& each : contents.checksums) CHECK(each.error() < 1e-13);
     count += contents.checksums.size();
     for (const std::string& each : contents.distributions)
-      CHECK(support::round_trip_error(amp::read_serialised(published(name), each)) < 1e-12);
+      CHECK(support::round_trip_error(amp::read_serialised(published_file(name), each)) < 1e-12);
   }
   CHECK(count == 49);
 
   // With the photon's two helicities, at the points of its checksums.
-  const amp::amplitude_model Lb = amp::read_serialised(published("lb2pkg-lhcb-2765817"));
+  const amp::amplitude_model Lb = amp::read_serialised(published_file("lb2pkg-lhcb-2765817"));
   amp::reaction reversed = Lb.process();
   std::ranges::rotate(reversed.final_state, reversed.final_state.begin() + 2);
   for (const auto& [mass, cosine, expected] : {std::tuple{1.797004885914337, -0.226, 645.4889975356},
@@ -277,6 +277,6 @@ TEST_CASE("the published serialised models have their 49 checksums", "[.][shared
         support::exchanged(support::exchanged(support::dalitz_event(reversed, mass, -cosine), 0, 1), 1, 2);
     CHECK_THAT(support::intensities(Lb, event)[0], WithinRel(expected, 1e-11));
   }
-  const amp::amplitude_model waves = amp::read_serialised(published("x2pipipi-compass-1391643"), "1");
+  const amp::amplitude_model waves = amp::read_serialised(published_file("x2pipipi-compass-1391643"), "1");
   CHECK(waves.floating_parameters().size() == 14);  // eight waves, in two orderings each
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <amp/cli/hosted.hpp>
+
 #include "support/models.hpp"
 #include "support/programs.hpp"
 #include "support/serialised.hpp"
@@ -170,4 +172,12 @@ TEST_CASE("a serialised model is fitted back, and exported at its result unless 
   CHECK(amp("@model.json --distribution=1 merge @shard.json") == 0);
   CHECK_THAT(support::run_example("../bin/amp", support::shell_word(amp.folder / "out.json") + " fractions"),
              has_text("Fit fractions"));
+}
+
+TEST_CASE("a host takes a serialised model over, or gets the exception", "[exchange]") {
+  const support::scratch_folder folder;
+  const std::string file = folder.write("model.json", support::scalar_document().dump());
+  CHECK_THAT(detail::host_main(detail::serialised_main, {"amp", file}, file)->description(), has_text("X -> a b c"));
+  CHECK_THROWS_WITH(detail::host_main(detail::serialised_main, {"amp", file, "2"}, file),
+                    has_text("no distribution '2'"));
 }
