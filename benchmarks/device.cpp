@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <amp/amp.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/shared_passes.hpp>
 #include <amp/model/expansion.hpp>
 

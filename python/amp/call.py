@@ -1,6 +1,7 @@
 """One run of a command, with its progress, its notes, and its errors in Python's terms."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ Progress = bool | Callable[[str, int, int], None]
 
 
 class _Bar:
-    """It appears after half a second, and goes at the end."""
+    """It appears after half a second on a terminal or in a notebook, and goes at the end."""
 
     def __init__(self, command: str) -> None:
         self._command = command
@@ -30,7 +31,7 @@ class _Bar:
         self._stage: tuple[str, int] | None = None
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if monotonic() < self._start + 0.5:
+        if monotonic() < self._start + 0.5 or not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
             return
         if (stage, total) != self._stage:
             with warnings.catch_warnings(action="ignore"):  # that a notebook without widgets gets a plain bar

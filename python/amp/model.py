@@ -159,8 +159,11 @@ def from_ampgen(
     `particles` is AmpGen's mass_width.csv. `event_type`, such as "D0 K- pi+ pi0", replaces the options' own.
     """
     try:
-        return _core.source_from_ampgen(os.fspath(options), os.fspath(particles), event_type)
+        source, notes = _core.source_from_ampgen(os.fspath(options), os.fspath(particles), event_type)
     except InputError as error:
         raise InputError(
             str(error).replace("--particles", "`particles`").replace("--event-type", "`event_type`")
         ) from None
+    for note in notes:
+        logger.warning("Note: %s.", note)
+    return source

@@ -134,7 +134,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("start_serialised", start_serialised, nb::call_guard<nb::gil_scoped_release>());
   module.def("source_from_ampgen",
              [](const std::string& options, const std::string& table, const std::string& event_type) {
-               return text_of(amp::source_from_ampgen(options, table, event_type));
+               words notes;
+               const std::string source = amp::source_from_ampgen(options, table, event_type, &notes);
+               return nb::make_tuple(text_of(source), amp::detail::mapped(notes, text_of));
              });
   bind_devices(module);
   bind_call(module);

@@ -83,7 +83,7 @@ class function {
   bool copy_by_name(nb::handle values, real_vector& x) const {
     if (!nb::hasattr(values, "keys")) return false;
     const nb::list keys(values.attr("keys")());
-    if (keys.size() == 0 || !nb::isinstance<nb::str>(keys[0])) return false;
+    if (nb::len(keys) == 0 || !nb::isinstance<nb::str>(keys[0])) return false;
     for (const parameter& p : floating) x.push_back(nb::cast<double>(nb::float_(values[p.name.c_str()])));
     return true;
   }

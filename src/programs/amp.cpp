@@ -53,7 +53,9 @@ int main(int argc, char** argv) {
     std::cout << "amp " << amp::version << '\n';
     return 0;
   }
-  if (!first.empty() && !first.starts_with('-')) return amp::run_serialised(argc, argv);
+  const std::string_view second = argc > 2 ? argv[2] : "";
+  const bool is_out_of_order = first.ends_with(".opt") || second.ends_with(".json") || second == "verify";
+  if (!first.empty() && !first.starts_with('-') && !is_out_of_order) return amp::run_serialised(argc, argv);
   const bool is_asked = first == "--help" || first == "-h";
   print_usage(is_asked ? std::cout : std::cerr);
   return is_asked ? 0 : 2;

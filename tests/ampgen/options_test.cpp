@@ -150,3 +150,24 @@ TEST_CASE("from-ampgen prints the source or writes it, and keeps its input", "[a
   CHECK(out.str() == converted(options_with("")));
   CHECK(support::read_text(file) == out.str());
 }
+
+TEST_CASE("what AmpGen passes over gets a note, and no file is replaced", "[ampgen]") {
+  const support::scratch_folder folder;
+  const std::string options = folder.write(
+      "model.opt", options_with("D0{K+,K-} 0 1 0.1 0 139 0.1\nrho(770)0_Mass 0 0.7 0.1\n"
+                                "CouplingConstant::Coordinates cartesian\nCouplingConstant::Coordinates polar"));
+  const auto convert_to = [&](const std::string& file, int status) {
+    const std::vector argv{"from-ampgen", options.c_str(), "--particles", ampgen_table, "--out", file.c_str()};
+    std::ostringstream said;
+    CHECK(amp::run_from_ampgen(static_cast<int>(argv.size()), argv.data(), said, said) == status);
+    return said.str();
+  };
+  const std::string said = convert_to(folder / "model.cpp", 0);
+  for (const char* part :
+       {"line 3: D0{K+,K-} is left out", "rho(770)0_Mass", "line 6: this Coupling", "AngularUnits deg"})
+    CHECK_THAT(said, has_text(part));
+
+  const std::string edited = folder.write("model.cpp", "// edited");
+  CHECK_THAT(convert_to(edited, 2), has_text("would replace"));
+  CHECK(support::read_text(edited) == "// edited");
+}

@@ -111,7 +111,7 @@ TEST_CASE("symbols write each expression once, and only what an effect needs", "
   const symbol a(code, "a");
   const symbol b(code, "b");
   const symbol unused = exp(a);
-  const symbol result = (2.0 * a) * b + b * a + 0.0 * unused + (b - b);
+  const symbol result = (2.0 * a) * b + b * a + 0.0 * unused + (b + -b);
   code.effect("use(" + result.text() + ");", result.variable);
   CHECK(code.text() ==
         "    const double v1 = a;\n    const double v2 = b;\n    const double v4 = v1 * v2;\n"

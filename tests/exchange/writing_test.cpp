@@ -181,3 +181,38 @@ TEST_CASE("a host takes a serialised model over, or gets the exception", "[excha
   CHECK_THROWS_WITH(detail::host_main(detail::serialised_main, {"amp", file, "2"}, file),
                     has_text("no distribution '2'"));
 }
+
+TEST_CASE("AmpGen's lineshapes read back", "[exchange]") {
+  const auto reads_back = [](const amplitude_model& model) {
+    const event_table events = generate(model, 300, {.flat = true});
+    CHECK(support::largest_difference(evaluate(model, events).intensity,
+                                      evaluate(read_serialised_text(serialised_text(model)), events).intensity) <
+          1e-12);
+  };
+  const auto of_pions = [](const auto& state, const char* name) {
+    return coupling(1, 2) * support::Ds(state(pi_plus, pi_minus).named(name), K_plus);
+  };
+  const even_knots<double> table{0.3, 1.8, {0.2, 0.7, 1.1, 0.9}};
+  const flatte_form form{phase_space(pi_plus, pi_minus), phase_space(K_plus, K_minus), GENERATE(false, true), true};
+  reads_back(
+      of_pions(rho0_770[normalised(gounaris_sakurai_ampgen)], "a") +
+      of_pions(rho0_1450[gounaris_sakurai_ampgen_damped * gaussian_form_factor], "b") +
+      of_pions(f0_1370[normalised(breit_wigner)], "c") + of_pions(f0_980[flatte_ampgen(form)], "d") +
+      of_pions(f0_500[bugg_ampgen], "e") + of_pions(f0_1500[normalised(spline_width(table, table))], "f") +
+      of_pions(f0_1710[even_spline_wave({0.3, 1.8, {coupling(1, 0), coupling(2, 1), coupling(1, 3)}})], "g") +
+      coupling(1, 1) *
+          support::Ds(K0star0_1430[focus_k_pi + focus_k_eta_prime + focus_three_halves](K_plus, pi_minus), pi_plus));
+  reads_back(of_pions(f0_500[pipi_s_wave_ampgen()({{coupling(1, 0), coupling(2, 1)}, {coupling(1, 2)}})], "S"));
+}
+
+TEST_CASE("an unknown key is an error where no checksum shows it harmless", "[exchange]") {
+  nlohmann::json file = nlohmann::json::parse(serialised_text(support::three_terms()));
+  nlohmann::json& vertex = file["distributions"][0]["decay_description"]["chains"][0]["vertices"][0];
+  vertex["comment"] = "any text";
+  vertex["form_factor"] = "";
+  CHECK_NOTHROW(read_serialised_text(file.dump()));
+  file.erase("misc");
+  CHECK_THROWS_WITH(read_serialised_text(file.dump()), has_text("did you mean 'formfactor'"));
+  vertex.erase("form_factor");
+  CHECK_NOTHROW(read_serialised_text(file.dump()));
+}

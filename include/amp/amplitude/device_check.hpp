@@ -45,8 +45,8 @@ class device_check {
     for (std::size_t k = 0; k < (std::isfinite(expected_[0]) ? entries.size() : 1); ++k) {
       if (!agrees(entries[k], k) && !std::exchange(knows_rounding_, true)) allow_for_rounding();
       if (agrees(entries[k], k)) continue;
-      const char* what = k == 0 ? "the NLL" : k <= x_.size() ? "a derivative" : "a second derivative";
-      return fmt::format("{} is {} there and {} on the CPU", what, entries[k], expected_[k]);
+      const char* derivative = k <= x_.size() ? "a derivative" : "a second derivative";
+      return fmt::format("{} is {} there and {} on the CPU", k == 0 ? "the NLL" : derivative, entries[k], expected_[k]);
     }
     return {};
   }

@@ -55,9 +55,10 @@ class device_summer {
       const event_symbols event(writer, request, layout);
       symbolic_sums(writer, request).write(event, event.weight);
     };
-    const std::vector<std::size_t> choices{static_cast<std::size_t>(order), request.density.has_value(),
-                                           request.by_purity, request.squared_weights,
-                                           order == derivative_order::hessian && scores_give_hermitian(request)};
+    const std::vector flags{request.density.has_value(), request.by_purity, request.squared_weights,
+                            order == derivative_order::hessian && scores_give_hermitian(request)};
+    std::vector<std::size_t> choices(flags.begin(), flags.end());
+    choices.push_back(static_cast<std::size_t>(order));
     result_reader results = run(request, {nullptr, choices}, write, events, std::move(given), team);
     return symbolic_sums::read(results, request);
   }

@@ -180,8 +180,8 @@ class symbolic_sums {
     const bool with_scores = order == derivative_order::hessian && request_.density;
     const complex_symbols scores = passed_back(event, with_scores ? slope : u);
     for (std::size_t c = 0; c < scores.size(); ++c) {
-      for (const symbol& part : {scores[c].re, scores[c].im})
-        writer.add_result(c < request_.first_overlap ? 0.0 : with_scores ? weight * part : part);
+      const complex<symbol> overlap = scores[c] * (with_scores ? weight : 1.0);
+      for (const symbol& part : {overlap.re, overlap.im}) writer.add_result(c < request_.first_overlap ? 0.0 : part);
     }
     if (with_scores) {
       complex_symbols columns(scores.begin(), scores.begin() + first_order(request_));
@@ -200,8 +200,7 @@ class symbolic_sums {
     if (order == derivative_order::value) return sums;
     sums.intensity = results.next();
     sums.purity_score = results.next();
-    while (sums.overlaps.size() < request.basis->layout().size(order))
-      sums.overlaps.push_back({results.next(), results.next()});
+    while (sums.overlaps.size() < request.basis->layout().size(order)) sums.overlaps.push_back(results.next_complex());
     if (order != derivative_order::hessian) return sums;
     const std::size_t size = 2 * first_order(request);
     if (request.density) sums.scores = results.next_symmetric(size + (request.by_purity ? 2 : 0));

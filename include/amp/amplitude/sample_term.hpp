@@ -152,9 +152,8 @@ struct sample_term {
     const amplitude_basis& basis = point.expansion->basis;
     if (!basis.has_floating_shapes() || data->blocks.empty()) return nullptr;
     const bool is_exact = columns || basis.spin() != nullptr;
-    return (is_exact ? summer.taken(request_at(point), *data, true).has_value() : norm.has_grid())
-               ? nullptr
-               : "floating shapes that are not interpolated, such as those that depend on more than one mass";
+    if (is_exact ? summer.taken(request_at(point), *data, true).has_value() : norm.has_grid()) return nullptr;
+    return "floating shapes that are not interpolated, such as those that depend on more than one mass";
   }
 
   /// Whether it is of pairs whose two decays have the same background.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/device_summer.hpp>
@@ -44,7 +45,7 @@ class symbolic_products {
     for (std::size_t j = 0; j < parameters.size(); ++j) {
       complex_symbols changes(amplitudes_.size(), 0.0);
       for (const auto& [by, coefficient, function] : expansion_->first_derivatives) {
-        if (static_cast<std::size_t>(by.first) == parameters[j]) add_term(changes, coefficient, function);
+        if (std::cmp_equal(by.first, parameters[j])) add_term(changes, coefficient, function);
       }
       add_changes(changes, 1, &all[j * values.size()]);
     }
@@ -122,7 +123,7 @@ class symbolic_column_sums {
       if (request.bound.products == 0) return sums;
       complex_vector& overlaps = sums.forms.emplace_back().overlaps;
       while (overlaps.size() < request.point->expansion->basis.layout().size(derivative_order::gradient))
-        overlaps.push_back({results.next(), results.next()});
+        overlaps.push_back(results.next_complex());
       return sums;
     }
     sums.scores = results.next_symmetric(request.chain.rows());

@@ -63,7 +63,10 @@ class kernel_writer {
   symbol next_given() { return {statements_, fmt::format("given[{}]", given_++)}; }
   std::vector<complex<symbol>> next_given(std::size_t count) {
     std::vector<complex<symbol>> all;
-    while (all.size() < count) all.push_back({next_given(), next_given()});
+    while (all.size() < count) {
+      const symbol real_part = next_given();
+      all.emplace_back(real_part, next_given());
+    }
     return all;
   }
   /// The one so far past a place that the event decides.
@@ -86,7 +89,7 @@ class kernel_writer {
       if (factor == 0) continue;
       // Products of two factors can all share the weight 1, and so their tiles.
       std::array parts{weight.variable, a.variable, b.variable};
-      if (const auto one = std::ranges::find(parts, 0U); one != parts.end()) std::swap(*one, parts[0]);
+      if (std::ranges::count(parts, 0U) > 0) std::swap(*std::ranges::find(parts, 0U), parts[0]);
       const std::array rows{row_of(parts[1]), row_of(parts[2])};
       const auto [first, second] = std::ranges::minmax(rows);
       const std::size_t tile = tiles_.try_emplace({parts[0], first / size, second / size}, tiles_.size()).first->second;
@@ -163,6 +166,8 @@ class result_reader {
   explicit result_reader(real_vector results) : results_(std::move(results)) {}
 
   double next() { return results_.at(taken_++); }
+
+  std::complex<double> next_complex() { return {next(), next()}; }
 
   /// See kernel_writer::add_symmetric.
   real_matrix next_symmetric(std::size_t count) {

@@ -41,7 +41,7 @@ inline std::filesystem::path table_for(const std::filesystem::path& options, con
 }  // namespace detail::ampgen
 
 AMP_INLINE std::string source_from_ampgen(const std::filesystem::path& options, const std::filesystem::path& table,
-                                          const std::string& event_type) {
+                                          const std::string& event_type, std::vector<std::string>* notes) {
   namespace ampgen = detail::ampgen;
   const ampgen::options given(options, ampgen::table_for(options, table));
   const ampgen::line* own = given.setting("EventType");
@@ -49,7 +49,10 @@ AMP_INLINE std::string source_from_ampgen(const std::filesystem::path& options, 
   ampgen::add_words(chosen, event_type);
   if (event_type.empty() && own == nullptr)
     throw input_error(options.string() + ": there is no EventType; add that line, or name the event type to convert");
-  return ampgen::program_writer(given, event_type.empty() ? *own : chosen).text(options.filename().string());
+  ampgen::program_writer writer(given, event_type.empty() ? *own : chosen);
+  std::string source = writer.text(options.filename().string());
+  if (notes != nullptr) *notes = writer.notes();
+  return source;
 }
 
 AMP_INLINE int run_from_ampgen(int argc, const char* const* argv, std::ostream& out, std::ostream& errors) {
@@ -66,11 +69,13 @@ AMP_INLINE int run_from_ampgen(int argc, const char* const* argv, std::ostream& 
   app.add_option("--out", file, "Where the source goes; by default it is printed")->type_name("FILE");
   try {
     if (!detail::parse_words(app, {argv, argv + argc}, out)) return 0;
-    for (const std::string& input : {options, table}) {
-      if (std::error_code ignored; std::filesystem::equivalent(file, input, ignored))
-        throw input_error("--out would replace " + input);
-    }
-    const std::string source = source_from_ampgen(options, table, event_type);
+    // It could be one of the inputs, or a model that has been edited since.
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(file, ignored) && std::filesystem::file_size(file) > 0)
+      throw input_error("--out would replace " + file + "; remove that first, or choose another name");
+    std::vector<std::string> notes;
+    const std::string source = source_from_ampgen(options, table, event_type, &notes);
+    errors << detail::notes_text(notes);
     if (!file.empty()) detail::write_whole(file, source);
     if (file.empty() && !(out << source << std::flush)) throw input_error("cannot write the source");
     return 0;

@@ -47,7 +47,11 @@ class options {
       : lines_(file, table.parent_path()), table_(table) {
     std::vector<std::string> keys;
     for (const line& each : lines_.all()) {
-      if (!table_.apply(each) && by_key_.insert_or_assign(each.words[0], &each).second) keys.push_back(each.words[0]);
+      if (table_.apply(each)) continue;
+      const line* earlier = std::exchange(by_key_[each.words[0]], &each);
+      if (earlier == nullptr) keys.push_back(each.words[0]);
+      if (earlier != nullptr && earlier->words != each.words)
+        notes.push_back(each.place + ": this " + each.words[0] + " takes the place of that in " + earlier->place);
     }
     for (const std::string& key : keys) add_parameters(*by_key_[key]);
     for (const std::string& key : keys) {
@@ -58,6 +62,7 @@ class options {
     is_polar = choice("CouplingConstant::Coordinates", {"cartesian", "polar"}) == "polar";
     if (choice("CouplingConstant::AngularUnits", {"deg", "rad"}, "rad") == "deg") angle_unit = std::numbers::pi / 180;
     is_conjugated = is_set("Conj");
+    if (is_polar && angle_unit == 1) note_degrees();
     add_rules(0);
     const std::size_t written = names_.size();
     add_conjugates(is_set("AddConj") || is_conjugated);
@@ -67,6 +72,7 @@ class options {
   options& operator=(const options&) = delete;
   ~options() = default;
 
+  std::vector<std::string> notes;  ///< Of what may not be meant.
   bool is_polar = false;
   double angle_unit = 1;  ///< In radians.
   bool is_conjugated = false;
@@ -126,6 +132,8 @@ class options {
     return nullptr;
   }
 
+  [[nodiscard]] const line& line_of(const std::string& key) const { return *by_key_.at(key); }
+
   /// Of the lines that nothing has asked for.
   [[nodiscard]] std::vector<std::string> unused_keys() const {
     std::vector<std::string> keys;
@@ -178,6 +186,15 @@ class options {
     add(name, {.source = source, .order = 0, .expression = std::move(words)});
   }
 
+  void note_degrees() {
+    const auto is_large = [](const auto& entry) {
+      return entry.first.ends_with("}_Im") && std::abs(entry.second.value) > 4 * std::numbers::pi;
+    };
+    if (const auto found = std::ranges::find_if(parameters_, is_large); found != parameters_.end())
+      notes.push_back(found->second.source->place +
+                      ": this phase is taken in radians; is CouplingConstant::AngularUnits deg missing?");
+  }
+
   /// Refuses the lines that would change the model, and that AmpGen or this reader would otherwise pass over.
   void check_settings(const std::vector<std::string>& keys) const {
     const std::vector<std::string> known{"CouplingConstant::Coordinates", "CouplingConstant::AngularUnits",
@@ -190,7 +207,10 @@ class options {
       if (key == "Decay") throw given.error("the setting Decay has no counterpart; give an EventType and a coupling");
       const bool is_decay = key.find('{') != std::string::npos && key.find("::") == std::string::npos;
       if (is_decay && !parameters_.contains(key) && !parameters_.contains(key + "_Re"))
-        throw given.error("a coupling reads DECAY FLAG VALUE STEP FLAG VALUE STEP, with no space inside the decay");
+        throw given.error(
+            "a coupling reads DECAY FLAG VALUE STEP FLAG VALUE STEP, with no space inside the decay; a flag is Free, "
+            "Fix or 0 to 4, and this line has " +
+            joined({given.words.begin() + 1, given.words.end()}, " "));
       if (!is_decay && key.find('=') != std::string::npos) throw given.error("an = needs a space on either side");
     }
   }

@@ -44,11 +44,39 @@ class program_writer {
     const std::string whole = body(second);
     std::vector<std::string> names;
     for (const table_particle* p : final_particles()) names.push_back(p->name);
-    return comment(parent().name + " -> " + joined(names, " ") + ", from AmpGen's options " + origin + '.') + unused() +
-           "#include <" + library + ">\n\nusing namespace amp;\nusing namespace amp::particles;\n\n" + whole;
+    return comment(parent().name + " -> " + joined(names, " ") + ", from AmpGen's options " + origin + '.') +
+           (unused().empty() ? "" : comment("It does not use " + unused() + '.')) + "#include <" + library +
+           ">\n\nusing namespace amp;\nusing namespace amp::particles;\n\n" + whole;
+  }
+
+  /// After that: what is as in AmpGen, and yet may not be meant.
+  [[nodiscard]] std::vector<std::string> notes() const {
+    std::vector<std::string> all = options_->notes;
+    for (const std::string& key : options_->unused_keys()) {
+      if (key.substr(0, key.find_first_of("[{")) == parent().name && key.find('{') != std::string::npos &&
+          !key.ends_with("_Im"))
+        all.push_back(options_->line_of(key).place + ": " + key + " is left out, since it does not end in the event " +
+                      "type's particles, or repeats an earlier amplitude");
+    }
+    if (!unused().empty()) all.push_back("the model does not use " + unused());
+    for (const branch& each : terms_) note_rough_masses(each, all);
+    return all;
   }
 
  private:
+  void note_rough_masses(const branch& b, std::vector<std::string>& notes) const {
+    for (const state_pointer& daughter : b.daughters) {
+      if (daughter->is_final()) continue;
+      const option_parameter* mass = options_->find(b.resonance->name + "_mass");
+      if (mass != nullptr && mass->floats && (b.options.lineshape.empty() || b.options.lineshape.starts_with("BW")))
+        find_or_add(notes,
+                    "the mass of " + b.resonance->name + " floats, and AmpGen takes its pole's momentum from " +
+                        "each event's daughters. That can make the likelihood too rough to fit; fix the mass, " +
+                        "or remove .daughters_on_pole for the width that its decays imply, which is another model");
+      for (const branch& each : daughter->branches) note_rough_masses(each, notes);
+    }
+  }
+
   [[nodiscard]] const table_particle& parent() const { return *particles_[0]; }
   [[nodiscard]] std::span<const table_particle* const> final_particles() const {
     return std::span(particles_).subspan(1);
@@ -130,7 +158,7 @@ class program_writer {
       keys.push_back(std::to_string(count - most_listed) + " more");
     }
     if (decays > 0) keys.push_back(std::to_string(decays) + " of the decays");
-    return keys.empty() ? "" : comment("It does not use " + joined(keys, ", ") + '.');
+    return joined(keys, ", ");
   }
 
   const options* options_;

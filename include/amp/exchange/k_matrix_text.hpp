@@ -52,7 +52,7 @@ class k_matrix_text {
       variables_.push_back(-1_i * adler * rho);
     }
     for (std::size_t pole = 0; pole < poles_; ++pole)
-      variables_.push_back(1 / (square(values[2 + pole * (size_ + 1)]) - s));
+      variables_.push_back(1 / (complex(square(values[2 + pole * (size_ + 1)]), matrix_.epsilon) - s));
     variables_.push_back((1 - values[0]) / (s - values[0]));
   }
 

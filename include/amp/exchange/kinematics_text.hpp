@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include <amp/core/cubic_spline.hpp>
 #include <amp/exchange/formula_text.hpp>
 #include <amp/physics/barrier.hpp>
 #include <amp/physics/flatte.hpp>
@@ -38,6 +39,19 @@ inline formula_text phase_space_text(double m_a, double m_b, double lowest) {
 inline formula_text phase_space_text(const channel_density& density, double lowest) {
   formula_text sum = 0.0;
   for (const auto& state : density.states) sum = sum + state.weight * phase_space_text(state.m_a, state.m_b, lowest);
+  return sum;
+}
+
+/// A spline that is level beyond its ends: the sum of what each piece has risen by, with x stopped at the piece's ends.
+inline formula_text level_spline_text(const cubic_spline& spline, const formula_text& x) {
+  const auto& pieces = spline.pieces();
+  formula_text sum = pieces[0][1];
+  for (std::size_t k = 0; k + 1 < pieces.size(); ++k) {
+    const double from = pieces[k][0];
+    const double to = pieces[k + 1][0];
+    const formula_text t = (to - from + abs(x - from) - abs(x - to)) / 2;
+    sum = sum + t * (pieces[k][2] + t * (pieces[k][3] + t * pieces[k][4]));
+  }
   return sum;
 }
 

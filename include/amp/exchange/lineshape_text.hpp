@@ -14,10 +14,13 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <amp/exchange/ampgen_text.hpp>
 #include <amp/exchange/expression_program.hpp>
 #include <amp/exchange/k_matrix_text.hpp>
 #include <amp/exchange/serialised_formulas.hpp>
 #include <amp/physics/exponential.hpp>
+#include <amp/physics/gaussian_form_factor.hpp>
+#include <amp/physics/gounaris_sakurai_ampgen.hpp>
 #include <amp/physics/pole.hpp>
 #include <amp/physics/polynomial.hpp>
 #include <amp/physics/rho_omega.hpp>
@@ -79,7 +82,11 @@ class lineshape_text {
                       exponential_formula, fixed_width_formula, pole_formula, breit_wigner_formula,
                       gounaris_sakurai_formula, omega_mixing_formula, running_omega_mixing_formula, flatte_formula,
                       bugg_formula, lass_formula, lass_babar_formula, lass_laura_formula, knot_formula,
-                      k_matrix_formula, channel_widths_formula, parsed_formula>(part, v);
+                      k_matrix_formula, channel_widths_formula, parsed_formula, gaussian_form_factor_formula,
+                      gounaris_sakurai_ampgen_formula<false>, gounaris_sakurai_ampgen_formula<true>,
+                      flatte_ampgen_formula, bugg_ampgen_formula, spline_width_formula, even_knot_formula,
+                      focus_formula<focus_part::from_k_pi>, focus_formula<focus_part::from_k_eta_prime>,
+                      focus_formula<focus_part::isospin_three_halves>>(part, v);
     }
     const formula_text left = from(next, v.first(part.left_parameters));
     const formula_text right = from(next, v.subspan(part.left_parameters));
@@ -91,6 +98,7 @@ class lineshape_text {
   template <formula First, formula... Rest>
   [[nodiscard]] formula_text first_of(const formula_part& part, values v) const {
     if (const auto* own = part.as<First>()) return of(*own, v);
+    if (const auto* own = part.as<normalised_formula<First>>()) return of(*own, v);
     if constexpr (sizeof...(Rest) > 0) return first_of<Rest...>(part, v);
     throw input_error("has a lineshape that only C++ code defines; a parsed_lineshape can be written");
   }
@@ -197,18 +205,32 @@ class lineshape_text {
     return over_phase_space(v, v[2], v[3], v[4] >= vertex_.setting.own.high ? 1.0 : 1 - step(m() - v[4]), 1.0, 1.0);
   }
 
-  /// The sum of what each piece has risen by. Its argument stops at the piece's ends.
+  /// It goes on straight at both ends.
   [[nodiscard]] formula_text of(const knot_formula& f, values /*v*/) const {
     const auto& pieces = f.spline.pieces();
     const auto beyond = [&](double mass) { return (m() - mass + abs(m() - mass)) / 2; };
-    formula_text sum = pieces[0][1] + pieces[0][2] * (m() - pieces[0][0] - beyond(pieces[0][0]));
-    for (std::size_t k = 0; k + 1 < pieces.size(); ++k) {
-      const double from = pieces[k][0];
-      const double to = pieces[k + 1][0];
-      const formula_text t = (to - from + abs(m() - from) - abs(m() - to)) / 2;
-      sum = sum + t * (pieces[k][2] + t * (pieces[k][3] + t * pieces[k][4]));
-    }
-    return sum + pieces.back()[2] * beyond(pieces.back()[0]);
+    return pieces[0][2] * (m() - pieces[0][0] - beyond(pieces[0][0])) + level_spline_text(f.spline, m()) +
+           pieces.back()[2] * beyond(pieces.back()[0]);
+  }
+
+  template <formula Shape>
+  [[nodiscard]] formula_text of(const normalised_formula<Shape>& f, values v) const {
+    return root_of_k(v[0], v[1]) * of(static_cast<const Shape&>(f), v);
+  }
+
+  template <bool HasBarrierInWidth>
+  [[nodiscard]] formula_text of(const gounaris_sakurai_ampgen_formula<HasBarrierInWidth>& /*f*/, values v) const {
+    lineshape_text own = *this;
+    if (!HasBarrierInWidth) own.vertex_.radius = 0;
+    return 1 / (own.denominator(v) + ampgen_text::dispersive_term(v));
+  }
+
+  [[nodiscard]] formula_text of(const gaussian_form_factor_formula& /*f*/, values v) const {
+    return exp(-0.5 * square(v[0]) * q2_);
+  }
+
+  [[nodiscard]] formula_text of(const ampgen_text::written_there auto& f, values v) const {
+    return ampgen_text::of(f, v, lowest());
   }
 
   [[nodiscard]] formula_text of(const k_matrix_formula& f, values v) const { return k_matrix_text::of(f, v, lowest()); }

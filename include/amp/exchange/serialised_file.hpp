@@ -13,6 +13,7 @@
 
 #include <amp/exchange/checksum.hpp>
 #include <amp/exchange/serialised_declaration.hpp>
+#include <amp/exchange/serialised_keys.hpp>
 #include <amp/exchange/serialised_points.hpp>
 
 namespace amp::detail {
@@ -54,8 +55,10 @@ class serialised_file {
   amplitude_model model_of(const std::string& chosen) {
     require_checksums();
     const serialised_decay decay(document_, distributions_[name_of(chosen)], *functions_, reading_.signs);
-    if (!contains(checksums, decay.name, &checksum::of))
+    if (!contains(checksums, decay.name, &checksum::of)) {
+      refuse_unknown_keys(document_, distributions_[decay.name]);
       notes.push_back("no checksum confirms that '" + decay.name + "' is read as its authors meant it");
+    }
     const serialised_declaration declared(decay, all_distinct(decay));
     amplitude_model model(declared.model);
     const std::vector<event_momenta> events = probe_events(model.process());

@@ -37,6 +37,9 @@ class even_spline {
     return select(s > low_ && s < high_, inside_(s), outside_);
   }
 
+  [[nodiscard]] const cubic_spline& inside() const { return inside_; }
+  [[nodiscard]] double outside() const { return outside_; }
+
  private:
   static std::vector<double> positions(const even_knots<double>& knots) {
     std::vector<double> s(knots.values.size());

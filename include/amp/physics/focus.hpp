@@ -21,35 +21,40 @@ struct focus_formula : basic_formula {
   static auto bind(const auto& /*vertex*/, auto values) {
     return [kaon = values[0], pion = values[1], eta_prime = values[2], n = square(values[0]) + square(values[1])](
                const any_vertex_point auto& at, any_cache auto /*cache*/) {
-      const auto x = at.s / n - 1.0;
-      const auto quadratic = [&](double c0, double c1, double c2) { return c0 + x * (c1 + x * c2); };
-      const auto i_rho1 = 1_i * phase_space(at.s, kaon, pion);
-      if constexpr (Part == focus_part::isospin_three_halves) {
-        static_cast<void>(eta_prime);
-        return 1.0 / (1.0 - i_rho1 * ((at.s - 0.27) / n * quadratic(-0.22147, 0.026637, -0.00092057)));
-      } else {
-        constexpr double g1 = 0.31072;
-        constexpr double g2 = -0.02323;
-        const auto c11 = quadratic(0.79299, -0.15099, 0.00811);
-        const auto c12 = quadratic(0.15040, -0.038266, 0.0022596);
-        const auto c22 = quadratic(0.17054, -0.0219, 0.00085655);
-        // K and its determinant are multiplied by the distance from the pole, which leaves no singularity.
-        const auto distance = 1.7919 - at.s;
-        const auto adler = (at.s - 0.23) / n;
-        const auto k11 = adler * (g1 * g1 + c11 * distance);
-        const auto k22 = adler * (g2 * g2 + c22 * distance);
-        const auto determinant =
-            square(adler) * ((c11 * c22 - square(c12)) * distance + g1 * g1 * c22 + g2 * g2 * c11 - 2 * g1 * g2 * c12);
-        const auto i_rho2 = 1_i * phase_space(at.s, kaon, eta_prime);
-        const auto elastic = k11 - i_rho2 * determinant;
-        const auto denominator = distance - i_rho2 * k22 - i_rho1 * elastic;
-        if constexpr (Part == focus_part::from_k_pi) {
-          return elastic / denominator;
-        } else {
-          return adler * (g1 * g2 + c12 * distance) / denominator;
-        }
-      }
+      return of(at.s, n, 1_i * phase_space(at.s, kaon, pion), [&] { return 1_i * phase_space(at.s, kaon, eta_prime); });
     };
+  }
+
+  /// From iρ of the first channel, and a function that gives it of the second. They are numbers, or their text.
+  template <class Real, class Parameter, class Complex>
+  static auto of(const Real& s, const Parameter& n, const Complex& i_rho1,
+                 [[maybe_unused]] const std::invocable auto& second) {
+    const auto x = s / n - 1.0;
+    const auto quadratic = [&](double c0, double c1, double c2) { return c0 + x * (c1 + x * c2); };
+    if constexpr (Part == focus_part::isospin_three_halves) {
+      return 1.0 / (1.0 - i_rho1 * ((s - 0.27) / n * quadratic(-0.22147, 0.026637, -0.00092057)));
+    } else {
+      constexpr double g1 = 0.31072;
+      constexpr double g2 = -0.02323;
+      const auto c11 = quadratic(0.79299, -0.15099, 0.00811);
+      const auto c12 = quadratic(0.15040, -0.038266, 0.0022596);
+      const auto c22 = quadratic(0.17054, -0.0219, 0.00085655);
+      // K and its determinant are multiplied by the distance from the pole, which leaves no singularity.
+      const auto distance = 1.7919 - s;
+      const auto adler = (s - 0.23) / n;
+      const auto k11 = adler * (g1 * g1 + c11 * distance);
+      const auto k22 = adler * (g2 * g2 + c22 * distance);
+      const auto determinant =
+          adler * adler * ((c11 * c22 - c12 * c12) * distance + g1 * g1 * c22 + g2 * g2 * c11 - 2 * g1 * g2 * c12);
+      const auto i_rho2 = second();
+      const auto elastic = k11 - i_rho2 * determinant;
+      const auto denominator = distance - i_rho2 * k22 - i_rho1 * elastic;
+      if constexpr (Part == focus_part::from_k_pi) {
+        return elastic / denominator;
+      } else {
+        return adler * (g1 * g2 + c12 * distance) / denominator;
+      }
+    }
   }
 };
 
