@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .columns import Column, columns_of, is_table, require_same_order
+from .device import Device
 from .errors import InputError
 from .options import Command, Option
 from .result import Result
@@ -173,6 +174,7 @@ class Request:
 
     def _words_of(self, name: str, value: Any, place: str) -> list[str]:
         option = self._command.option(name)
+        value = value.key if isinstance(value, Device) else value
         is_switch = isinstance(value, bool | np.bool_)
         if value is None or (is_switch and (option.is_flag or option.form.startswith("[PAIR"))):
             return [option.flag] if value else []

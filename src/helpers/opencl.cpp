@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include <CL/opencl.hpp>
+#include <unistd.h>
 
 #include <amp/core/accelerator.hpp>
 
@@ -142,6 +143,12 @@ extern "C" [[gnu::visibility("default")]] void amp_open_accelerators(
     std::vector<std::unique_ptr<amp::detail::accelerator>>& all) {
   static std::mutex one_at_a_time;  // PoCL sets itself up in the first call
   const std::scoped_lock lock(one_at_a_time);
+  static const pid_t first_user = getpid();
+  if (getpid() != first_user) {
+    throw std::runtime_error(
+        "OpenCL was used before this process was forked, and its threads are gone; start new processes instead, as "
+        "Python's multiprocessing does with 'spawn'");
+  }
   explained([&] {
     for (const cl::Platform& platform : listed<cl::Platform>([](auto* to) { cl::Platform::get(to); })) {
       for (const cl::Device& device :

@@ -359,3 +359,14 @@ TEST_CASE("the commands work on a model with columns", "[columns]") {
   CHECK(program.execute("fit --purity 0.9" + samples, model) == 2);
   CHECK_THAT(program.errors, has_text("a purity says nothing"));
 }
+
+TEST_CASE("weights from a table leave events their times", "[columns]") {
+  const amplitude_model model = time_dependent(fixed_kspipi(), large_mixing());
+  const event_table plain = generate(model, 300);
+  event_table weighted = plain;
+  for (std::size_t e = 0; e < plain.size(); ++e) weighted.weights.push_back(0.5 + static_cast<double>(e % 3));
+  const data_table weights{{{"signal", weighted.weights}}};
+  likelihood from_table(model, {{.data = with_weights(plain, weights, "signal"), .efficiency = 1}});
+  likelihood from_column(model, {{.data = weighted, .efficiency = 1}});
+  CHECK(from_table(from_table.start()) == from_column(from_column.start()));
+}

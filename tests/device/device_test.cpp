@@ -66,10 +66,11 @@ double relative_distance(std::span<const double> found, std::span<const double> 
 }
 
 void check_against_cpu(const amplitude_model& model, const std::vector<sample>& samples,
-                       const compute_device& device = "opencl") {
+                       const compute_device& device = "opencl", bool compress = true) {
   using enum derivative_order;
-  likelihood on_cpu(model, samples);
-  likelihood on_device(model, samples, {.device = device});
+  likelihood on_cpu(model, samples, {.compress = compress});
+  likelihood on_device(model, samples, {.compress = compress, .device = device});
+  for (const std::string& note : on_device.notes()) CHECK_THAT(note, !has_text("the CPU makes"));
   const real_vector x = detail::mapped(on_cpu.start(), [](double each) { return 1.002 * each + 1e-4; });
   for (const derivative_order order : {value, gradient, hessian}) {
     CAPTURE(order);
@@ -162,7 +163,31 @@ TEST_CASE("a device sums four bodies with an incoherent term", "[.opencl]") {
   amplitude_model model = coupling(1, 0).fixed() * support::D4[S_wave](Kstar, rho).named("S") +
                           coupling(0.5, 1) * support::D4[P_wave](Kstar, rho).named("P") +
                           coupling(3, 0) * support::D4(nonresonant<0>(K_minus, pi_plus), rho).named("Kpi").incoherent();
-  check_against_cpu(model.fix("Kpi.phase"), {simulated_for(model, 333)});
+  if (GENERATE(false, true)) model.release("rho0_770.mass").release("Kstarbar0_892.width");
+  check_against_cpu(model.fix("Kpi.phase"), {simulated_for(model, 333)}, "opencl", false);
+}
+
+TEST_CASE("a derivative that loses its digits beside a K-matrix's pole spoils no other event", "[.opencl]") {
+  amplitude_model decay =
+      support::kspipi_terms() +
+      coupling(1, 0).fixed() *
+          support::D_to_KSpipi(K_S, f0_500[pipi_s_wave()({{coupling(1, 0)}})](pi_plus, pi_minus).named("S"));
+  for (const parameter& p : std::vector(decay.parameters())) decay.fix(p.name);
+  const amplitude_model model = time_dependent(decay.release("S.mass2"), {.mixing = {.x = 0.1, .lifetime = 0.41}});
+  likelihood on_cpu(model, {simulated_for(model, 300)});
+  likelihood on_device = on_cpu.copy(1);
+  on_device.use("opencl");
+  for (int step = 0; step < 40; ++step) {
+    const real_vector x{1.0 + 0.005 * step};
+    CHECK_THAT(on_device.evaluate(x, derivative_order::hessian).hessian(0, 0),
+               WithinRel(on_cpu.evaluate(x, derivative_order::hessian).hessian(0, 0), 1e-3));
+  }
+}
+
+TEST_CASE("shapes that are not interpolated are left to the CPU, with a note", "[.opencl]") {
+  const auto model = amplitude_model(support::three_terms()).release("rho.mass");
+  const likelihood function(model, {simulated_for(model, 100)}, {.compress = false, .device = "opencl"});
+  CHECK_THAT(function.notes().at(0), has_text("the CPU makes the sums"));
 }
 
 TEST_CASE("a device sums a polarised baryon, with fixed or floating shapes", "[.opencl]") {
@@ -252,18 +277,15 @@ TEST_CASE("a device that is wrong, small or without doubles is an error", "[.ope
 }
 
 TEST_CASE("what a device cannot sum is an error that names it", "[.opencl]") {
-  const auto refusal = [](const amplitude_model& model, bool compress = true) {
-    return likelihood(model, by_flavour(model, {simulated_for(model, 100)}),
-                      {.compress = compress, .device = "opencl"});
+  const auto refusal = [](const amplitude_model& model) {
+    return likelihood(model, by_flavour(model, {simulated_for(model, 100)}), {.device = "opencl"});
   };
   const observable mass{"mass", 1.9, 2.04};
-  CHECK_THROWS_WITH(refusal(amplitude_model(support::three_terms()).release("rho.mass"), false),
-                    has_text("not interpolated"));
   const auto slope =
       factor([](auto p, auto a) { return exp(-a * mass2(p[0] + p[2])); }, param("slope", 0.5).floating());
   CHECK_THROWS_WITH(
       refusal(support::three_terms() + coupling(1, 0) * slope * support::Ds(f0_500(pi_plus, pi_minus), K_plus)),
-      has_text("more than one mass"));
+      has_text("slope, in a factor that depends on more than one mass"));
   CHECK_THROWS_WITH(refusal(extended(support::three_terms(), {support::free(100), shapes::gaussian(mass, 1.97, 0.01)})),
                     has_text("a mass peak"));
 }
@@ -283,6 +305,10 @@ TEST_CASE("the commands take a device", "[.opencl]") {
       }
     }
   }
+
+  const std::string toys = "toys 3 --data @data.csv --mc @mc.csv --device opencl";
+  REQUIRE(program(toys + " --shard 1/1 --out @shard.json") == 0);
+  CHECK(program.result_of("merge @shard.json --device cpu")["toys"] == program.result_of(toys)["toys"]);
 
   const spectrum peak("peak", param("signal", 100).floating() * shapes::gaussian({"m", 0, 1}, 0.5, 0.1));
   REQUIRE(program.execute("generate --out @masses.csv", peak) == 0);

@@ -129,8 +129,10 @@ def test_a_device_gives_the_same(model, sample, result):
         key = amp.devices()[0].key
     except (amp.InputError, IndexError):
         pytest.skip("there is no OpenCL device")
-    on_cpu, on_device = model.likelihood(sample), model.likelihood(sample, device=key)
+    on_cpu, on_device = model.likelihood(sample), model.likelihood(sample, device=amp.devices()[0])
     np.testing.assert_allclose(on_device.grad(on_cpu.start), on_cpu.grad(on_cpu.start), rtol=1e-10)
     found = model.fit(sample, device="opencl")
     assert found.nll == pytest.approx(result.nll, abs=1e-5)
     assert key in found.notes[0]
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(amp.InputError, match="spawn"):
+        pool.apply_async(amp.devices).get(60)

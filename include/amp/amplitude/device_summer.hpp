@@ -1,6 +1,8 @@
 // The loop over events on a device. A sample goes there at its first sum, and a kernel is written at its first use.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <functional>
 #include <map>
 #include <memory>
@@ -24,30 +26,40 @@ class device_summer {
 
   compute_device device;
 
-  /// The request as the device makes it, until the next call. None if it is left to the CPU.
+  /// The first floating factor that no polynomial can stand for, or null.
+  static const model_factor* beyond_polynomials(const amplitude_basis& basis) {
+    const auto& factors = basis.shapes().factors();
+    const auto found =
+        std::ranges::find_if(factors, [&](const auto& each) { return !factor_grid::mass_of(each, basis.shapes()); });
+    return found != factors.end() ? &*found : nullptr;
+  }
+
+  /// Whether the CPU has no polynomials for this basis: with spin, or where a piece floats in several masses.
+  static bool needs_own_grid(const amplitude_basis& basis) {
+    const factor_set& shapes = basis.shapes();
+    return basis.spin() != nullptr || std::ranges::any_of(basis.products().pieces(), [&](const auto& piece) {
+             const auto mass = [&](std::size_t f) { return factor_grid::mass_of(shapes.factors()[f], shapes); };
+             return std::ranges::adjacent_find(piece.floating, std::not_equal_to{}, mass) != piece.floating.end();
+           });
+  }
+
+  /// The request as the device makes it. None if it is left to the CPU.
   ///
-  /// A device knows no lineshape, and takes the polynomials that the request has. Where the CPU has none, as with spin
-  /// or `always_exact`, it gets its own on panels so fine that only rounding is left.
-  std::optional<sum_request> taken(sum_request request, const event_cache& events, bool always_exact = false) {
+  /// A device knows no lineshape, and takes the polynomials that the request has. It gets its own where the basis needs
+  /// that, or where the CPU's sum is `always_exact`.
+  std::optional<device_request> taken(const sum_request& request, const event_cache& events,
+                                      bool always_exact = false) {
     if (!device || events.blocks.empty()) return {};
-    if (request.interpolated != nullptr || !request.basis->has_floating_shapes()) return request;
-    if (!always_exact && request.basis->spin() == nullptr) return {};
-    constexpr double tolerance = 1e-11;  // of an estimate that is far too high
-    constexpr double headroom = 30;
-    auto& [grid, ranges] = fine_grids_[request.basis];
-    followed_ = grid && grid->covers(events.ranges) ? std::optional(grid->functions(*request.shapes)) : std::nullopt;
-    if (!followed_ || !(followed_->error < headroom * tolerance)) {
-      auto adapted = node_grid::adapt(*request.basis, ranges += events.ranges, *request.shapes, tolerance);
-      if (!adapted) return {};
-      grid = std::make_shared<const node_grid>(std::move(*adapted));
-      followed_ = grid->functions(*request.shapes);
-    }
-    request.interpolated = &*followed_;
-    return request;
+    if (!request.basis->has_floating_shapes()) return device_request{request};
+    if (request.interpolated != nullptr) return device_request{request, segments_of(*request.interpolated)};
+    if (!always_exact && !needs_own_grid(*request.basis)) return {};
+    auto factors = own_grids_[request.basis].follow(request.basis->shapes(), events.ranges, *request.shapes);
+    if (!factors) return {};
+    return device_request{request, *std::move(factors)};
   }
 
   /// Of a request that it has taken.
-  event_sums sum(const sum_request& request, const event_cache& events, thread_team& team) const {
+  event_sums sum(const device_request& request, const event_cache& events, thread_team& team) const {
     real_vector given;
     symbolic_sums::give(given, request);
     const derivative_order order = request.shapes->order;
@@ -64,12 +76,13 @@ class device_summer {
   }
 
   /// Over some blocks, by the kernel that `write` gives unless this variant has one.
-  result_reader run(const sum_request& request, variant kind,
+  result_reader run(const device_request& request, variant kind,
                     const std::function<void(kernel_writer&, const device_layout&)>& write, const event_cache& events,
                     real_vector given, thread_team& team) const {
     device_queue& queue = *device.queue();
     const amplitude_basis& basis = *request.basis;
-    if (request.interpolated != nullptr) given = event_symbols::with_shapes(*request.interpolated, given);
+    given = event_symbols::with_shapes(request.floating, given);
+    kind.second.push_back(request.interpolated != nullptr ? 1 : 0);
     const device_layout layout(basis, events);
     std::unique_lock lock(kernels_->mutex);
     auto& known = kernels_->built[{device.queue(), &basis, layout.has_background, std::move(kind)}];
@@ -88,6 +101,35 @@ class device_summer {
   }
 
  private:
+  /// It is made anew when it no longer follows the factors. Each time that this is in vain, the next try waits longer.
+  struct moving_grid {
+    std::shared_ptr<const factor_grid> grid;
+    mass_ranges ranges;
+    std::size_t misses = 0;
+
+    std::optional<piecewise_functions> follow(const factor_set& shapes, const mass_ranges& needed,
+                                              const bound_factors& at) {
+      auto found = grid && grid->covers(needed) ? grid->functions(at) : std::nullopt;
+      if (!found && std::has_single_bit(++misses)) {
+        if (auto adapted = factor_grid::adapt(shapes, ranges += needed, at)) {
+          grid = std::make_shared<const factor_grid>(*std::move(adapted));
+          found = grid->functions(at);
+        }
+      }
+      if (found) misses = 0;
+      return found;
+    }
+  };
+
+  static piecewise_functions segments_of(const node_functions& shapes) {
+    piecewise_functions all{shapes.grid->panel_sets()};
+    for (const node_grid::segment& part : shapes.segments) {
+      all.masses.push_back(shapes.grid->groups()[part.group].mass);
+      all.polynomials.emplace_back(shapes.of(part).begin(), shapes.of(part).end());
+    }
+    return all;
+  }
+
   struct kernel_store {
     std::mutex mutex;
     std::map<std::tuple<std::shared_ptr<device_queue>, const amplitude_basis*, bool, variant>,
@@ -96,8 +138,7 @@ class device_summer {
   };
 
   std::shared_ptr<kernel_store> kernels_ = std::make_shared<kernel_store>();
-  std::map<const amplitude_basis*, std::pair<std::shared_ptr<const node_grid>, mass_ranges>> fine_grids_;
-  std::optional<node_functions> followed_;
+  std::map<const amplitude_basis*, moving_grid> own_grids_;
 };
 
 }  // namespace amp::detail

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/amplitude/factor_grid.hpp>
 #include <amp/amplitude/spin_summer.hpp>
 #include <amp/amplitude/sum_request.hpp>
 #include <amp/core/event_kernel.hpp>
@@ -43,11 +44,16 @@ struct device_layout {
   }
 };
 
+/// With the floating shapes as polynomials: the segments of `interpolated`, or else the jets of the factors.
+struct device_request : sum_request {
+  piecewise_functions floating = {};
+};
+
 /// One event's columns, and the functions of its basis.
 class event_symbols {
  public:
   /// Any floating shapes are interpolated, and take the first of the given numbers: see with_shapes.
-  event_symbols(kernel_writer& to, const sum_request& request, const device_layout& layout)
+  event_symbols(kernel_writer& to, const device_request& request, const device_layout& layout)
       : writer(&to),
         basis(request.basis),
         weight(to.column(layout.weight)),
@@ -60,7 +66,9 @@ class event_symbols {
     }
     for (std::size_t c = 2 * basis->products().stored_columns(); c < layout.kinematics; c += 2)
       rotations.push_back(to.complex_column(c));
-    if (request.interpolated != nullptr) add_shapes(*request.interpolated);
+    const complex_symbols shapes = interpolated(request.floating);
+    request.interpolated != nullptr ? add_segments(*request.interpolated, shapes)
+                                    : add_pieces(request.shapes->order, shapes);
   }
 
   kernel_writer* writer;
@@ -71,19 +79,19 @@ class event_symbols {
   complex_symbols rotations;
 
   /// All the given numbers: where the tables are, then the `others`, and then the tables, whose size varies.
-  static real_vector with_shapes(const node_functions& shapes, const real_vector& others) {
+  static real_vector with_shapes(const piecewise_functions& shapes, const real_vector& others) {
     real_vector given;
-    const std::vector<panel_set>& sets = shapes.grid->panel_sets();
-    const std::size_t first = 4 * sets.size() + shapes.segments.size() + others.size();
+    const std::vector<panel_set>& sets = shapes.panel_sets;
+    const std::size_t first = 4 * sets.size() + shapes.masses.size() + others.size();
     real_vector tables;
     const auto next_place = [&] { return static_cast<double>(first + tables.size()); };
     for (const panel_set& set : sets) {
       given.insert(given.end(), {set.s_min(), set.scale(), static_cast<double>(set.size() - 1), next_place()});
       append(tables, set.edges());
     }
-    for (const node_grid::segment& part : shapes.segments) {
+    for (const std::vector<panel_polynomial>& function : shapes.polynomials) {
       given.push_back(next_place());
-      for (const auto& [re, im] : shapes.of(part)) {
+      for (const auto& [re, im] : function) {
         tables.insert(tables.end(), re.begin(), re.end());
         tables.insert(tables.end(), im.begin(), im.end());
       }
@@ -108,21 +116,31 @@ class event_symbols {
   }
 
  private:
-  /// Adds the floating pieces, by the polynomials of node_grid.hpp.
-  void add_shapes(const node_functions& shapes) {
-    const node_grid& grid = *shapes.grid;
+  [[nodiscard]] complex_symbols interpolated(const piecewise_functions& shapes) const {
     std::vector<std::array<symbol, 2>> places;
-    while (places.size() < grid.panel_sets().size())
+    while (places.size() < shapes.panel_sets.size())
       places.push_back(locate(writer->column(layout_.kinematics + places.size())));
-    for (const node_grid::segment& part : shapes.segments) {
-      const node_grid::group& group = grid.groups()[part.group];
-      const auto& [panel, x] = places[group.mass];
+    return mapped(shapes.masses, [&](std::size_t mass) {
+      const auto& [panel, x] = places[mass];
       const symbol first = writer->next_given() + 2.0 * panel_nodes * panel;
       complex<symbol> value = 0.0;
       for (std::size_t power = panel_nodes; power-- > 0;)
         value = value * x +
                 complex(kernel_writer::given_at(first, power), kernel_writer::given_at(first, panel_nodes + power));
-      radial[part.function] = multiply_add(fixed_part(*group.piece), value, radial[part.function]);
+      return value;
+    });
+  }
+
+  void add_segments(const node_functions& shapes, const complex_symbols& values) {
+    for (std::size_t k = 0; const node_grid::segment& part : shapes.segments)
+      radial[part.function] += fixed_part(*shapes.grid->groups()[part.group].piece) * values[k++];
+  }
+
+  void add_pieces(derivative_order order, const complex_symbols& jets) {
+    for (const product_basis::summand& part : basis->products().summands(order)) {
+      complex<symbol> product = fixed_part(basis->products().pieces()[part.piece]);
+      for (const std::size_t c : part.factors) product *= jets[c];
+      radial[part.function] += product;
     }
   }
 

@@ -350,8 +350,13 @@ AMP_INLINE void likelihood::use(const compute_device& device) {
   summer.device = device;
   for (std::size_t k = 0; device && k < state_->samples.size(); ++k) {
     const detail::sample_term& term = state_->samples[k];
-    if (const char* what = term.beyond_a_device(state_->point(start(), derivative_order::value)[term], summer))
-      throw input_error(fmt::format("a device cannot sum {}; leave --device out", what));
+    const detail::model_view& view = *state_->views[term.view];
+    if (const std::string what = term.beyond_a_device(view.expansion.basis, view.model); !what.empty())
+      throw input_error("a device cannot sum " + what + "; use the CPU");
+    if (!term.is_taken_by(summer, state_->point(start(), derivative_order::value)[term]))
+      detail::find_or_add<std::string>(
+          state_->notes,
+          "the floating shapes cannot be interpolated at the start, and where that is so the CPU makes the sums");
   }
   state_->summer.on_device = summer;
   check_device(start());
@@ -372,7 +377,7 @@ AMP_INLINE void likelihood::check_device(const real_vector& x) const {
   for (const derivative_order order : {value, gradient, hessian}) {
     const std::string fault = check.fault_in(copy(1).evaluate(x, order));
     if (!fault.empty())
-      throw input_error(fmt::format("the device {} gives wrong sums: {}; leave --device out",
+      throw input_error(fmt::format("the device {} gives wrong sums: {}; use the CPU",
                                     state_->summer.on_device.device.queue()->name(), fault));
   }
 }

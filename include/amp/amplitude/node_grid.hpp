@@ -2,7 +2,7 @@
 //
 // A piece whose floating factors depend on one invariant mass is K(event) G(s). With G(s) ≈ Σ_a G_a x^a on each panel,
 // M is a linear combination of functions that no parameter changes: the fixed pieces, and the K x^a. The lineshapes
-// stay black boxes, so this serves users' own as well. With spin the functions are the radial ones.
+// stay black boxes, so this serves users' own as well.
 #pragma once
 
 #include <algorithm>
@@ -28,6 +28,7 @@ struct grid_vector {
 class node_grid {
  public:
   static constexpr std::size_t most_panels = 400;  ///< Of one mass.
+  static constexpr int most_halvings = 44;         ///< At a cusp each gains only a factor 2.
 
   /// The floating pieces that have one K, one mass and one coherent sum, as the shares of a K-matrix do.
   struct group {
@@ -89,16 +90,13 @@ class node_grid {
   /// depends on more than one mass, or no affordable panels can follow it.
   static std::optional<node_grid> adapt(const amplitude_basis& basis, const mass_ranges& ranges,
                                         std::span<const double> values, double tolerance) {
-    return adapt(basis, ranges, basis.shapes().bind(values, derivative_order::value), tolerance);
-  }
-  static std::optional<node_grid> adapt(const amplitude_basis& basis, const mass_ranges& ranges,
-                                        const bound_factors& shapes, double tolerance) {
     node_grid grid(basis);
     if (!grid.find_groups() || ranges.each.empty()) return {};
     for (const auto& [low, high] : ranges.each) {
       if (!(low < high)) return {};
       grid.panel_sets_.emplace_back(low, high);
     }
+    const auto shapes = basis.shapes().bind(values, derivative_order::value);
     for (int level = 0; level < most_halvings; ++level) {
       grid.lay_out();
       const node_functions at_nodes = grid.at_nodes(shapes);
@@ -120,10 +118,28 @@ class node_grid {
     return {complex_vector(fixed_.size()), std::vector<panel_polynomial>(panel_count())};
   }
 
-  [[nodiscard]] bool covers(const mass_ranges& ranges) const {
-    return std::ranges::equal(panel_sets_, ranges.each, [](const panel_set& set, const auto& range) {
+  [[nodiscard]] bool covers(const mass_ranges& ranges) const { return are_covered(panel_sets_, ranges); }
+
+  static bool are_covered(const std::vector<panel_set>& sets, const mass_ranges& ranges) {
+    return std::ranges::equal(sets, ranges.each, [](const panel_set& set, const auto& range) {
       return set.covers(range.first, range.second);
     });
+  }
+
+  /// The kinematic columns of pretended events that lie on the nodes.
+  static std::vector<std::vector<column>> blocks_on_nodes(const factor_set& shapes,
+                                                          const std::vector<panel_set>& sets) {
+    const std::size_t nodes = std::ranges::max(mapped(sets, &panel_set::nodes));
+    std::vector blocks((nodes + block_size - 1) / block_size, std::vector<column>(shapes.kinematic_columns()));
+    std::vector<column> masses(sets.size());
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      for (std::size_t m = 0; m < masses.size(); ++m) {
+        for (std::size_t lane = 0; lane < block_size; ++lane)
+          masses[m].lanes[lane] = sets[m].s_of_node(std::min(b * block_size + lane, sets[m].nodes() - 1));
+      }
+      shapes.prepare(masses.data(), blocks[b].data());
+    }
+    return blocks;
   }
 
   /// One for each mass.
@@ -140,8 +156,6 @@ class node_grid {
   }
 
  private:
-  static constexpr int most_halvings = 44;  // at a cusp each gains only a factor 2
-
   explicit node_grid(const amplitude_basis& basis) : basis_(&basis) {}
 
   bool find_groups() {
@@ -160,8 +174,7 @@ class node_grid {
         group_of_piece_.push_back(0);
         continue;
       }
-      const group own{&piece, index_in(shapes.masses(), masses[0]),
-                      basis_->spin() != nullptr ? 0 : basis_->sum_of(piece.component)};
+      const group own{&piece, index_in(shapes.masses(), masses[0]), basis_->sum_of(piece.component)};
       const auto known = std::ranges::find_if(groups_, [&](const group& other) {
         return other.mass == own.mass && other.sum == own.sum && other.piece->fixed == piece.fixed;
       });
@@ -171,7 +184,7 @@ class node_grid {
     return true;
   }
 
-  /// Numbers the panels and the segments, and makes blocks of pretended events that lie on the nodes.
+  /// Numbers the panels and the segments, and places the nodes.
   void lay_out() {
     for (std::size_t next = 0; group & each : groups_)
       each.first_panel = std::exchange(next, next + panels(each).size());
@@ -185,24 +198,13 @@ class node_grid {
       if (known == segments_.end())
         segments_.push_back({summand.function, g, std::exchange(next, next + panels(groups_[g]).size())});
     }
-    const std::size_t nodes = std::ranges::max(mapped(panel_sets_, &panel_set::nodes));
-    kinematics_.assign((nodes + block_size - 1) / block_size,
-                       std::vector<column>(basis_->shapes().kinematic_columns()));
-    std::vector<column> masses(panel_sets_.size());
-    for (std::size_t b = 0; b < kinematics_.size(); ++b) {
-      for (std::size_t m = 0; m < masses.size(); ++m) {
-        for (std::size_t lane = 0; lane < block_size; ++lane)
-          masses[m].lanes[lane] = panel_sets_[m].s_of_node(std::min(b * block_size + lane, panel_sets_[m].nodes() - 1));
-      }
-      basis_->shapes().prepare(masses.data(), kinematics_[b].data());
-    }
+    kinematics_ = blocks_on_nodes(basis_->shapes(), panel_sets_);
   }
 
   /// With the values at the nodes in place of the coefficients.
   [[nodiscard]] node_functions at_nodes(const bound_factors& shapes) const {
     constexpr std::size_t panels_per_block = block_size / panel_nodes;
-    const auto end =
-        std::ranges::lower_bound(segments_, basis_->products().layout().size(shapes.order), {}, &segment::function);
+    const auto end = std::ranges::lower_bound(segments_, basis_->layout().size(shapes.order), {}, &segment::function);
     node_functions result{this, {segments_.begin(), end}, {}};
     result.polynomials.resize(end[-1].first_panel + panels(groups_[end[-1].group]).size());
     std::vector<complex_column> jets(basis_->shapes().jet_columns());
@@ -232,20 +234,17 @@ class node_grid {
   }
 
   [[nodiscard]] std::span<const segment> components_among(const node_functions& all) const {
-    const std::size_t components = basis_->products().layout().size(derivative_order::value);
+    const std::size_t components = basis_->layout().size(derivative_order::value);
     return {all.segments.begin(), std::ranges::lower_bound(all.segments, components, {}, &segment::function)};
   }
 
-  /// Halves each panel that takes more than a sixteenth of the allowed squared error. False if there is none.
+  /// Halves each panel that is too coarse. False if there is none.
   bool refine(const node_functions& at_nodes, double tolerance) {
     auto coarse = mapped(panel_sets_, [](const panel_set& set) { return std::vector<bool>(set.size()); });
     bool any = false;
     for (const segment& part : components_among(at_nodes)) {
       const group& own = groups_[part.group];
-      for (std::size_t panel = 0; const double error2 : panels(own).relative_errors2(at_nodes.of(part))) {
-        if (error2 > square(tolerance) / 16) any = coarse[own.mass][panel] = true;
-        ++panel;
-      }
+      any |= panels(own).mark_coarse(at_nodes.of(part), tolerance, coarse[own.mass]);
     }
     for (std::size_t m = 0; m < coarse.size(); ++m) panel_sets_[m].halve(coarse[m]);
     return any;

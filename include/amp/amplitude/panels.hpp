@@ -193,6 +193,16 @@ class panel_set {
     return errors;
   }
 
+  /// Marks each panel that takes more than a sixteenth of the allowed squared error. False if there is none.
+  bool mark_coarse(piecewise node_values, double tolerance, std::vector<bool>& coarse) const {
+    bool any = false;
+    for (std::size_t panel = 0; const double error2 : relative_errors2(node_values)) {
+      if (error2 > square(tolerance) / 16) any = coarse[panel] = true;
+      ++panel;
+    }
+    return any;
+  }
+
   void halve(const std::vector<bool>& chosen) {
     for (std::size_t panel = chosen.size(); panel-- > 0;) {
       if (chosen[panel]) edges_.insert(edges_.begin() + panel + 1, edges_[panel] + 0.5 * width(panel));

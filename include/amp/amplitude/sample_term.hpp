@@ -145,15 +145,25 @@ struct sample_term {
   /// Whether the data's floating shapes are evaluated at each event, and not interpolated.
   [[nodiscard]] bool takes_exact_shapes() const { return !tag.empty() || columns; }
 
-  /// What it has that no device sums, or null.
-  [[nodiscard]] const char* beyond_a_device(const model_point& point, device_summer summer) const {
+  /// What it has that no device sums, or nothing. The model is the one that it sees.
+  [[nodiscard]] std::string beyond_a_device(const amplitude_basis& basis, const amplitude_model& model) const {
     if (!tag.empty()) return "pairs whose two decays are both resolved";
     if (columns && !columns->suits_a_device()) return "a shape in a further column, such as a mass peak";
+    const model_factor* factor = device_summer::beyond_polynomials(basis);
+    if (factor == nullptr) return {};
+    std::vector<std::string> names;
+    factor->for_each_parameter([&](std::size_t p) {
+      if (model.parameters()[p].is_floating) find_or_add(names, model.parameters()[p].name);
+    });
+    return "the floating " + joined(names, " and ") + ", in a factor that depends on more than one mass or on momenta";
+  }
+
+  /// Whether a device gets polynomials for its data's floating shapes at this point.
+  [[nodiscard]] bool is_taken_by(device_summer& summer, const model_point& point) const {
     const amplitude_basis& basis = point.expansion->basis;
-    if (!basis.has_floating_shapes() || data->blocks.empty()) return nullptr;
-    const bool is_exact = columns || basis.spin() != nullptr;
-    if (is_exact ? summer.taken(request_at(point), *data, true).has_value() : norm.has_grid()) return nullptr;
-    return "floating shapes that are not interpolated, such as those that depend on more than one mass";
+    const bool is_exact = columns || device_summer::needs_own_grid(basis);
+    return !basis.has_floating_shapes() ||
+           (is_exact ? summer.taken(request_at(point), *data, true).has_value() : norm.has_grid());
   }
 
   /// Whether it is of pairs whose two decays have the same background.

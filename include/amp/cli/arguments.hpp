@@ -78,7 +78,7 @@ struct arguments {
   std::vector<model_edit> edits;
   std::size_t seed = 1;
   std::size_t threads = 0;
-  std::string device = "cpu";
+  std::string device;  ///< Empty if none was named.
   process_group processes;
   std::optional<shard> own_shard;        ///< From --shard, and still without stages.
   std::vector<std::string> shard_files;  ///< To merge.

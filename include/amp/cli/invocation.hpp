@@ -27,6 +27,7 @@ inline arguments merge_arguments(const frontend& kind, const std::vector<command
   given.shard_files = merge.shard_files;
   given.merged = all;
   append(given.edits, merge.edits);
+  if (!merge.device.empty()) given.device = merge.device;
   std::tie(given.out, given.report, given.threads) = std::tie(merge.out, merge.report, merge.threads);
   return given;
 }

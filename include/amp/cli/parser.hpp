@@ -67,6 +67,10 @@ inline void add_phrase(const option_list& add) {
       ->disable_flag_override();
 }
 
+inline void add_device(const option_list& add) {
+  add.text("--device", add.to.device, "cpu|opencl[:N]", "Where the sums over events are made; see `devices`");
+}
+
 /// Those that follow from a command's traits.
 inline void add_common_options(const option_list& add, const command_traits& traits) {
   add_outputs(add, traits.fits);
@@ -80,8 +84,7 @@ inline void add_common_options(const option_list& add, const command_traits& tra
   add.ordered("Model", "--without", "TERM", "Switch a term or a group off");
   add.ordered("Model", "--blind", "NAME=SCALE", "Hide a parameter by an offset of about this size");
   add_phrase(add);
-  if (traits.data != data_use::none)
-    add.text("--device", add.to.device, "cpu|opencl[:N]", "Where the sums over events are made; see `devices`");
+  if (traits.data != data_use::none) add_device(add);
   if (traits.fits) add.count("--starts", add.to.starts, 1, 1e6, "The number of starts of each fit");
   if (traits.fits && traits.data == data_use::required) {
     add.flag("--asymmetric", add.to.asymmetric,
@@ -103,6 +106,7 @@ inline CLI::App* add_merge(CLI::App& app, arguments& given) {
   merge.app.add_option("SHARDS", given.shard_files, "The files that --shard has written")->required();
   add_outputs(merge, true);
   add_phrase(merge);
+  add_device(merge);
   return &merge.app;
 }
 

@@ -24,7 +24,7 @@ class session {
         options{.starts = given.starts,
                 .seed = given.seed,
                 .threads = given.threads,
-                .device = {given.device, given.processes}} {
+                .device = {given.device.empty() ? "cpu" : given.device, given.processes}} {
     if (given.traits.data != data_use::none) kind.add_data(*model, given);
     const auto is_blind = [](const parameter& p) { return p.blind.has_value(); };
     if (given.traits.fits) options.monitor = output.monitor(std::ranges::any_of(model->parameters(), is_blind));

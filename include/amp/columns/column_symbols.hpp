@@ -78,7 +78,7 @@ class symbolic_products {
 class symbolic_column_sums {
  public:
   symbolic_column_sums(kernel_writer& writer, const device_layout& layout, const column_request_at& request,
-                       const sum_request& amplitudes)
+                       const device_request& amplitudes)
       : request_(&request),
         event_(writer, amplitudes, layout),
         products_(event_, *request.point, request.bound.graph->products()),
@@ -172,7 +172,7 @@ class symbolic_column_sums {
 };
 
 /// Over some blocks. The summer has taken the request of the `amplitudes`, and the graph suits a device.
-inline column_sums device_sums(const column_request_at& request, const sum_request& amplitudes,
+inline column_sums device_sums(const column_request_at& request, const device_request& amplitudes,
                                const event_cache& events, const device_summer& summer, thread_team& team) {
   std::vector<std::size_t> choices{static_cast<std::size_t>(request.order()), static_cast<std::size_t>(request.wanted),
                                    request.root};

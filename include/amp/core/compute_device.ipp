@@ -33,7 +33,11 @@ AMP_INLINE std::vector<std::unique_ptr<accelerator>> accelerators() {
         dlerror()));  // NOLINT(concurrency-mt-unsafe): it is per thread
   }
   std::vector<std::unique_ptr<accelerator>> all;
-  reinterpret_cast<accelerator_opener>(entry)(all);
+  try {
+    reinterpret_cast<accelerator_opener>(entry)(all);
+  } catch (const std::runtime_error& error) {
+    throw input_error(std::string("the OpenCL devices cannot be listed: ") + error.what());
+  }
   return all;
 }
 

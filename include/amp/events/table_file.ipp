@@ -98,7 +98,9 @@ AMP_INLINE event_source with_weights(const event_source& events, const table_sou
   const auto open = [=](const reaction& process, const optional_columns& wanted) {
     thread_team alone(1);
     const data_table table = weights.read({{column}});
-    loaded_events all = loaded_events::read(events, process, {.background = wanted.background}, alone);
+    optional_columns others = wanted;
+    others.weight = others.generator_density = false;
+    loaded_events all = loaded_events::read(events, process, others, alone);
     std::optional<real_vector> own = table[column];
     if (table.size() != all.size()) own = uncut ? weights_by_row(*own, uncut(process), all) : std::nullopt;
     if (!own)

@@ -181,7 +181,7 @@ class fit_function : public objective {
   /// Throws if these options name a device, and this function has not taken it.
   void require_device_of(const fit_options& options) const {
     if (options.device && !is_on_device())
-      throw input_error("a device sums amplitudes, and this fit has none; leave --device out");
+      throw input_error("a device sums amplitudes, and this fit has none; use the CPU");
   }
   /// Those that share its events, and so must all make the same calls.
   [[nodiscard]] virtual process_group processes() const { return {}; }
