@@ -27,7 +27,7 @@ target_link_options(amp_empty_model PRIVATE LINKER:--undefined=amp_start_model,-
 amp_optimise(amp_empty_model PRIVATE "${AMP_ARCH}")
 target_compile_options(amp_empty_model PRIVATE -pipe -fno-semantic-interposition)
 include(CheckLinkerFlag)
-check_linker_flag(CXX -fuse-ld=gold AMP_HAS_GOLD)  # it takes a third of the default linker's time
+check_linker_flag(CXX -fuse-ld=gold AMP_HAS_GOLD)  # for a quicker link of each model
 target_link_options(amp_empty_model PRIVATE $<$<BOOL:${AMP_HAS_GOLD}>:-fuse-ld=gold>)
 set(record ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/record_command.py ${PROJECT_SOURCE_DIR}/include
            ${CMAKE_CURRENT_BINARY_DIR})
