@@ -9,6 +9,7 @@
 #include <amp/analysis/evaluate.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/events/event_reader.hpp>
+#include <amp/events/invariant.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/coefficients.hpp>
 #include <amp/model/model_checks.hpp>
