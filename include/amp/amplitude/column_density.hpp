@@ -13,7 +13,8 @@
 #include <amp/amplitude/pair_code.hpp>
 #include <amp/core/local_jet.hpp>
 #include <amp/core/random.hpp>
-#include <amp/events/event_reader.hpp>
+#include <amp/core/thread_team.hpp>
+#include <amp/events/event_source.hpp>
 
 namespace amp {
 

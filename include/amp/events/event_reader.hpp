@@ -17,12 +17,6 @@
 
 namespace amp::detail {
 
-/// Columns that are made of each block of events, and cached with it.
-struct block_inputs {
-  std::size_t count = 0;
-  std::function<void(const event_block&, column* out)> fill = {};
-};
-
 /// The one way in for events: whatever their source, they are decoded in parallel and checked.
 class event_reader {
  public:

@@ -37,6 +37,12 @@ struct cut_region {
   std::vector<std::string> columns = {};                  ///< The named ones that it reads.
 };
 
+/// Columns that are made of each block of events, and cached with it.
+struct block_inputs {
+  std::size_t count = 0;
+  std::function<void(const event_block&, column* out)> fill = {};
+};
+
 /// Decodes one chunk. Several may run at once.
 using chunk_filler = std::function<void(event_chunk&)>;
 

@@ -7,6 +7,7 @@
 #include <amp/model/basis.hpp>
 #include <amp/model/conjugation.hpp>
 #include <amp/model/model_checks.hpp>
+#include <amp/model/naming.hpp>
 #include <amp/model/width_setup.hpp>
 
 namespace amp {

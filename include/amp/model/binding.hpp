@@ -9,6 +9,7 @@
 
 #include <amp/language/terms.hpp>
 #include <amp/model/bound_model.hpp>
+#include <amp/model/model_checks.hpp>
 #include <amp/model/width_setup.hpp>
 
 namespace amp {
@@ -19,40 +20,6 @@ auto bound_to(model_state state) {
   using inlined = inlined_kinds<Size, Kinds>;
   state.find_floating();
   return bound_model<inlined, Size>(std::make_shared<const bound_evaluator<inlined, Size>>(std::move(state)));
-}
-
-/// Gives the terms of `state` what a run has made of the terms of the same names in `other`. A parameter that is there
-/// as it was declared, and fixed, keeps its own declaration.
-[[gnu::cold]] inline void take_state(model_state& state, const model_state& other) {
-  const model_structure& own = *state.structure;
-  const model_structure& theirs = *other.structure;
-  const auto refuse = [](const char* kind, const std::string& name) {
-    return error_saying(
-        {"only one of the two models has the ", kind, " '", name, "'; give the values to bind() by name"});
-  };
-  std::vector<std::size_t> own_index;
-  for (std::size_t t = 0; t < theirs.terms.size(); ++t) {
-    const model_term& term = theirs.terms[t];
-    if (own_index.emplace_back(index_in(own.terms, term.name, &model_term::name)) == own.terms.size())
-      throw refuse("term", term.name);
-    state.on[own_index[t]] = other.on[t];
-    for (const std::size_t p : term.parameters) {
-      if (!contains(own.parameters, theirs.parameters[p].name, &parameter::name))
-        throw refuse("parameter", theirs.parameters[p].name);
-    }
-  }
-  for (const model_term& term : own.terms) {
-    if (!contains(theirs.terms, term.name, &model_term::name)) throw refuse("term", term.name);
-  }
-  for (parameter& p : state.parameters) {
-    const std::size_t k = index_in(theirs.parameters, p.name, &parameter::name);
-    if (k == theirs.parameters.size()) throw refuse("parameter", p.name);
-    const parameter& now = other.parameters[k];
-    const parameter& declared = theirs.parameters[k];
-    if (now.is_floating || declared.is_floating || now.value != declared.value || declared.value == p.value) p = now;
-  }
-  state.groups = other.groups;
-  for (term_group& group : state.groups) group.terms = entries_at(own_index, group.terms);
 }
 
 /// change(state, structure) may switch terms and set parameters.

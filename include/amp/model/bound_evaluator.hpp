@@ -82,17 +82,6 @@ class event_error : public input_error {
       lane);
 }
 
-/// Floats round a squared mass by about 10⁻⁷ of the parent's. That is to stay below 10⁻⁴ of every peak's m Γ.
-[[gnu::cold]] inline bool has_peak_too_narrow_for_floats(const model_state& state) {
-  return std::ranges::any_of(state.parameters, [&](const parameter& width) {
-    if (!width.name.ends_with("width")) return false;
-    const std::string name = width.name.substr(0, width.name.rfind("width")) + "mass";
-    const std::size_t mass = index_in(state.parameters, name, &parameter::name);
-    const double scale = mass < state.parameters.size() ? state.parameters[mass].value : 1;
-    return scale * width.value < 1e-3 * square(state.structure->process().parent.mass);
-  });
-}
-
 /// The part of a bound model that does not depend on its type.
 struct bound_coefficients {
   model_state state;

@@ -10,45 +10,10 @@
 
 #include <amp/language/terms.hpp>
 #include <amp/model/inlined_factors.hpp>
-#include <amp/model/model_checks.hpp>
-#include <amp/model/term_states.hpp>
+#include <amp/model/model_state.hpp>
+#include <amp/model/standard_kinds.hpp>
 
 namespace amp::detail {
-
-/// A model as it stands, without its type.
-struct model_state : term_states {
-  std::vector<parameter> parameters;
-  std::vector<std::size_t> floating = {};  ///< The indices of the parameters that float, in the terms that are on.
-
-  /// Takes the floating parameters from the terms that are on now.
-  [[gnu::cold]] void find_floating() {
-    const std::vector<std::size_t> used = parameters_of_active_terms();
-    for (std::size_t p = 0; p < parameters.size(); ++p) {
-      if (parameters[p].is_floating && contains(used, p)) floating.push_back(p);
-    }
-  }
-
-  [[gnu::cold]] void set(const std::vector<named_value>& values) {
-    for (const auto& [name, value] : values) {
-      parameter& p = parameters[&entry_named(name, "parameter", {&parameters}) - parameters.data()];
-      if (std::ranges::count(values, name, &named_value::first) > 1)
-        throw error_saying({"'", name, "' is given twice"});
-      p.value = value;
-      parameter as_fixed = checked(p);
-      as_fixed.is_floating = false;  // no fit will move a mass off 0
-      check_masses({as_fixed}, structure->process());
-    }
-    check_masses(parameters, structure->process());
-    if (structure->by_helicities()) check_spin_state(parameters, *structure);
-  }
-
-  /// Switches off all but this term, or this group.
-  [[gnu::cold]] void keep_only(const std::string& name) {
-    const std::vector<std::size_t> kept = terms_named(name);
-    for (std::size_t t = 0; t < on.size(); ++t) on[t] = on[t] && contains(kept, t);
-    if (!contains(on, true)) throw error_saying({"'", name, "' is switched off, or was left out by only()"});
-  }
-};
 
 /// Two floating parameters, by their indices among those, or −1 for none.
 using direction_pair = std::array<int, 2>;

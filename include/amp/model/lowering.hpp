@@ -12,9 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include <amp/language/kinds.hpp>
-#include <amp/language/vertex_formulas.hpp>
 #include <amp/model/naming.hpp>
+#include <amp/model/standard_kinds.hpp>
 #include <amp/model/structure.hpp>
 #include <amp/physics/exchanges.hpp>
 #include <amp/physics/selection_rules.hpp>
@@ -28,19 +27,6 @@ inline std::vector<ordering> orderings_of(const decay_node& tree, const reaction
     if (node.is_final()) leaves.push_back(node.particle.name);
   });
   return indices_of(leaves, process);
-}
-
-/// Those that a model gets without asking.
-using standard_kinds =
-    kind_list<factor_kind<cascade_frame, barrier_formula>, factor_kind<cascade_frame, barrier_norm_formula>,
-              factor_kind<momenta_frame, three_body_formula>>;
-/// And one more, which never depends on the event.
-using scale_kind = factor_kind<pair_frame, scale_formula>;
-
-/// Makes the one kernel of each of these ready for blocks.
-template <class... Kinds>
-void attach_to_shared_kernels(kind_list<Kinds...> /*kinds*/) {
-  (make_block_kernel<typename Kinds::frame>(typename Kinds::formula_type{}), ...);
 }
 
 class lowering {

@@ -126,11 +126,7 @@ struct yield_terms {
   yield_terms(const Part& part) : parts{part} {}
   yield_terms(const derived& result) : results{result} {}
 
-  yield_terms& operator+=(const yield_terms& more) {
-    parts.insert(parts.end(), more.parts.begin(), more.parts.end());
-    results.insert(results.end(), more.results.begin(), more.results.end());
-    return *this;
-  }
+  AMP_INLINE yield_terms& operator+=(const yield_terms& more);
 };
 
 /// The parts of both, for a simultaneous fit.

@@ -56,4 +56,10 @@ AMP_INLINE quantity spectrum::purity(const std::string& component_name, const ob
   return yield_in(component_name, window) / sum_of(all);
 }
 
+AMP_INLINE yield_terms& yield_terms::operator+=(const yield_terms& more) {
+  parts.insert(parts.end(), more.parts.begin(), more.parts.end());
+  results.insert(results.end(), more.results.begin(), more.results.end());
+  return *this;
+}
+
 }  // namespace amp

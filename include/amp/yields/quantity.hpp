@@ -60,6 +60,13 @@ struct quantity_node {
   std::shared_ptr<const shape_window> window = {};  ///< If the function is the integral of a kernel.
 };
 
+/// Moves every input by some standard deviations of one source.
+struct source_offset {
+  error_source source;
+  double deviations = 0;
+  const quantity_node* scaled = nullptr;  ///< If there is one, its value is multiplied by 1 + deviations too.
+};
+
 /// Calls a function with the first `Count` entries of a span, after `before`.
 template <std::size_t Count>
 auto call_with(const auto& function, const auto& arguments, const auto&... before) {

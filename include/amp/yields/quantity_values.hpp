@@ -73,13 +73,6 @@ struct parameter_value {
   std::optional<std::size_t> index = {};  ///< If it floats.
 };
 
-/// Moves every input by some standard deviations of one source.
-struct source_offset {
-  error_source source;
-  double deviations = 0;
-  const quantity_node* scaled = nullptr;  ///< If there is one, its value is multiplied by 1 + deviations too.
-};
-
 class quantity_values {
  public:
   /// A parameter that is not among `parameters` has its declared value.

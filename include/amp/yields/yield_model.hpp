@@ -9,9 +9,11 @@
 #include <amp/core/data_table.hpp>
 #include <amp/core/parameter_table.hpp>
 #include <amp/yields/parts.hpp>
-#include <amp/yields/quantity_values.hpp>
 
 namespace amp {
+namespace detail {
+class quantity_values;
+}  // namespace detail
 
 /// The parts of a yield fit, and the state of their parameters. Copies are independent and cheap.
 class yield_model : public editable_parameters<yield_model> {

@@ -8,6 +8,7 @@
 
 #include <amp/core/limits.hpp>
 #include <amp/yields/model_checks.hpp>
+#include <amp/yields/quantity_values.hpp>
 #include <amp/yields/redrawn_samples.hpp>
 #include <amp/yields/yield_model.hpp>
 
