@@ -25,8 +25,7 @@ endmacro()
 # side even from an installed amp, since the vector width must be that of the model: linking them sets -march.
 function(amp_define_compiled source_folder)
   amp_list_components()
-  set(parts core events kernels samples likelihood analysis phases
-            inference studies amplitude_studies shapes yields report cli columns exchange ampgen)
+  set(parts models likelihoods studies commands)  # few, since each compiles anew the templates that they share
   list(TRANSFORM parts REPLACE ".+" "${source_folder}/\\0.cpp")
   add_library(amp_compiled STATIC EXCLUDE_FROM_ALL ${parts})
   add_library(amp::compiled ALIAS amp_compiled)

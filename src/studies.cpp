@@ -1,6 +1,23 @@
-// Part of amp::compiled.
+// Part of amp::compiled. The minimiser, the studies, and what is derived from an amplitude fit.
+#include <amp/analysis/amplitude_problem.ipp>
+#include <amp/analysis/benchmark.ipp>
+#include <amp/analysis/cp_asymmetries.ipp>
+#include <amp/analysis/evaluate.ipp>
+#include <amp/analysis/fractions.ipp>
+#include <amp/analysis/generate.ipp>
+#include <amp/analysis/goodness.ipp>
+#include <amp/analysis/phase_bins.ipp>
+#include <amp/analysis/projections.ipp>
+#include <amp/analysis/strong_phases.ipp>
+#include <amp/analysis/variations.ipp>
+#include <amp/inference/checkpoint_file.ipp>
+#include <amp/inference/fit_summary.ipp>
 #include <amp/inference/hypotheses.ipp>
+#include <amp/inference/joint_problem.ipp>
+#include <amp/inference/minimise.ipp>
+#include <amp/inference/problem.ipp>
 #include <amp/inference/profile_scan.ipp>
+#include <amp/inference/shard.ipp>
 #include <amp/inference/significance.ipp>
 #include <amp/inference/systematics.ipp>
 #include <amp/inference/toys.ipp>

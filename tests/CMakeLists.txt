@@ -1,6 +1,6 @@
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
-option(AMP_UNITY_TESTS "Compile the unit tests and amp::compiled in a few large units" OFF)
+option(AMP_UNITY_TESTS "Compile the unit tests in a few large units" OFF)
 option(AMP_LONG_TESTS "Also build every header alone, every example bound, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
 # The unit tests are in folders by topic. A folder is a tag, and one test for CTest.
@@ -21,8 +21,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(unit_tests PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)  # as in amp_optimise
 endif()
 # Files that are compiled together share the code of their templates, which halves a build from clean.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 27)
-set_target_properties(amp_compiled PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${AMP_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 54)
 target_compile_options(unit_tests PRIVATE $<$<BOOL:${AMP_UNITY_TESTS}>:-Wno-shadow>)  # of other files' names
 target_link_libraries(unit_tests PRIVATE amp::compiled)
 amp_link_catch2(unit_tests)

@@ -18,10 +18,9 @@ mkdir project
 cp "$source/tests/consumer/CMakeLists.txt" project/
 
 if [[ $way == installed ]]; then
-  cp "$source/examples/ds_to_kpipi.cpp" project/
   cmake --install "$build" --prefix "$work/prefix" >/dev/null
-  # A second translation unit with every header: nothing may be defined twice.
-  (cd prefix/include && find amp -name '*.hpp' -not -name catch2.hpp | sort | sed 's/.*/#include <&>/') >project/every_header.cpp
+  (cd prefix/include && find amp -name '*.hpp' -not -name catch2.hpp | sort | sed 's/.*/#include <&>/') >project/model.cpp
+  cat "$source/examples/ds_to_kpipi.cpp" >>project/model.cpp
   options=(-DCMAKE_PREFIX_PATH="$work/prefix")
 else
   if [[ $way == fetched ]]; then
@@ -47,6 +46,8 @@ elif [[ $way == fetched_wide ]]; then
   "$source/tests/vector_widths/compare.sh" "$build/tests/probe" out/model
   exit
 fi
+# A second file could include every header too: none defines a symbol that would then be defined twice.
+[[ $(nm --extern-only --defined-only out/CMakeFiles/model.dir/model.cpp.o | awk '$2 !~ /[uVW]/ { print $3 }') == main ]]
 out/model generate 300 --out data.csv
 out/model generate 2000 --flat --out mc.csv
 # The compiler's default vectors give what the native ones do.

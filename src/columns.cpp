@@ -1,2 +1,0 @@
-// Part of amp::compiled.
-#include <amp/columns/declaration.ipp>

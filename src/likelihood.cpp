@@ -1,3 +1,0 @@
-// Part of amp::compiled.
-#include <amp/amplitude/fit.ipp>
-#include <amp/amplitude/likelihood.ipp>
