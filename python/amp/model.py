@@ -139,6 +139,8 @@ def compile(source: str | os.PathLike[str], *, flags: Sequence[str] = (), argume
         code = Source(source.encode(), "<model>", Path.cwd(), _words(flags, "flags"))
     else:
         path = Path(source).absolute()
+        if reader := {".json": "amp.load", ".opt": "amp.from_ampgen"}.get(path.suffix.lower()):
+            raise InputError(f"{source} is no C++ file; {reader} reads such models")
         code = Source(path.read_bytes(), str(path), path.parent, _words(flags, "flags"))
     return Model(Compiled(code, _words(arguments, "arguments")))
 

@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import os
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
 FORMAT = 1
+
+
+def _failure(content: dict[str, Any]) -> str:
+    return f", since its fit has not converged: {content['verdict']}" if content.get("converged") is False else ""
 
 
 class Result:
@@ -62,13 +67,15 @@ class Result:
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._content:
-            raise KeyError(f"this result has no {key!r}; it has {', '.join(self._content)}")
+            raise KeyError(
+                f"this result has no {key!r}{_failure(self._content) or '; it has ' + ', '.join(self._content)}"
+            )
         return self._content[key]
 
     def __getattr__(self, name: str) -> Any:
         content = vars(self).get("_content", {})
         if name not in content:
-            raise AttributeError(f"this result has no {name!r}{suggestion(name, content)}")
+            raise AttributeError(f"this result has no {name!r}{_failure(content) or suggestion(name, content)}")
         return content[name]
 
     def __contains__(self, key: str) -> bool:
@@ -144,7 +151,7 @@ class Result:
         if self._summary:
             return self._summary
         errors = self.errors if "parameters" in self else {}
-        lines = [f"  {name} = {self.values[name]} ± {error}" for name, error in errors.items()]
+        lines = [f"  {name} = {self.values[name]:.7g} ± {error or math.nan:.3g}" for name, error in errors.items()]
         return "\n".join([f"<amp.Result with {', '.join(self._content)}>", *lines])
 
     def _repr_html_(self) -> str | None:

@@ -151,6 +151,19 @@ TEST_CASE("from-ampgen prints the source or writes it, and keeps its input", "[a
   CHECK(support::read_text(file) == out.str());
 }
 
+TEST_CASE("a resonance of the wrong flavour gets a note", "[ampgen]") {
+  const auto notes_with = [](const std::string& resonance) {
+    const support::scratch_folder folder;
+    std::vector<std::string> notes;
+    amp::source_from_ampgen(
+        folder.write("model.opt", "EventType D+ K- pi+ pi+\nD+{" + resonance + "{K-,pi+},pi+} 2 1 0 2 0 0\n"),
+        ampgen_table, "", &notes);
+    return amp::detail::joined(notes, "; ");
+  };
+  CHECK_THAT(notes_with("K*(1680)0"), has_text("K*(1680)0 changes its quarks"));
+  CHECK(notes_with("K*(1680)bar0").empty());
+}
+
 TEST_CASE("what AmpGen passes over gets a note, and no file is replaced", "[ampgen]") {
   const support::scratch_folder folder;
   const std::string options = folder.write(

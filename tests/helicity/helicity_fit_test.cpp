@@ -1,5 +1,6 @@
 // Fits of models with spin, and what follows them.
 #include <amp/amp.hpp>
+#include <amp/amplitude/gauge.hpp>
 
 #include "support/bound_errors.hpp"
 #include "support/derivatives.hpp"
@@ -122,6 +123,25 @@ TEST_CASE("couplings that cannot be measured are fixed", "[helicity]") {
   check_fits_back(coupling(1, 0) * parent[waves{{1, 1.5, coupling(1, 0)}, {2, 1.5, coupling(1, 1)}}](inner, K_minus) +
                       parent(Lambda_1600(proton, K_minus), pi_plus),
                   3000, 6);
+}
+
+TEST_CASE("whichever helicity coupling is the reference, every refit fixes the same parameters", "[helicity]") {
+  const auto parent = support::Lc[helicities{}];
+  const amplitude_model model =
+      parent(Lambda_1600(proton, K_minus), pi_plus) + parent(Delta_1232_plus_plus(proton, pi_plus), K_minus);
+  REQUIRE(model.floating_parameters().size() == 8);
+  for (const parameter& p : model.parameters()) {
+    if (p.role != parameter_role::magnitude || !p.is_floating) continue;
+    INFO(p.name);
+    amplitude_model chosen = model;
+    chosen.fix_as_reference(p.name);
+    detail::ensure_reference(chosen);
+    const std::vector<std::size_t> floating = chosen.floating_parameters();
+    // Less a scale, a phase, and the phase between the parts that conserve and violate parity.
+    CHECK(floating.size() == 5);
+    CHECK(detail::ensure_reference(chosen).empty());
+    CHECK(chosen.floating_parameters() == floating);
+  }
 }
 
 TEST_CASE("a full polarisation stays physical", "[helicity]") {

@@ -86,6 +86,8 @@ def test_programs_that_are_no_models():
         model_of("exit")
     with pytest.raises(FileNotFoundError):
         amp.compile("absent.cpp")
+    with pytest.raises(amp.InputError, match=r"amp\.load"):
+        amp.compile("model.json")
 
 
 def test_a_cache_that_others_can_write_is_refused(tmp_path, monkeypatch):

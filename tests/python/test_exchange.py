@@ -28,6 +28,12 @@ def test_a_model_that_is_written_and_loaded_has_the_same_intensity_and_minimum(
     assert loaded.fit(sample).nll == pytest.approx(result.nll, abs=1e-4)
 
 
+def test_a_result_is_no_model(result, tmp_path):
+    result.save(tmp_path / "fit.json")
+    with pytest.raises(amp.InputError, match="it is a result"):
+        amp.load(tmp_path / "fit.json")
+
+
 def test_bad_files_are_exceptions(exported, tmp_path):
     text = exported.read_text()
     changed = json.loads(text)

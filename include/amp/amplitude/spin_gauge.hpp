@@ -131,15 +131,17 @@ class spin_gauge {
 
   [[nodiscard]] bool has_parity_parts() const { return is_unpolarised_ && structure_.process().size() == 3; }
 
-  /// Those to keep come first: the outer before the inner, and the later before the earlier.
+  /// Those to keep come first: the outer before the inner, and the later before the earlier. A phase is fixed where the
+  /// magnitude is, since align_parity_parts needs one coupling that has both fixed.
   [[nodiscard]] std::vector<std::size_t> candidates(std::size_t coupling_slots::* part,
                                                     const std::vector<std::size_t>& preferred) const {
     std::vector<std::size_t> all;
-    std::map<std::size_t, std::tuple<bool, std::size_t, std::ptrdiff_t>> ranks;
+    std::map<std::size_t, std::tuple<bool, std::size_t, bool, std::ptrdiff_t>> ranks;
     for (const model_component* component : components_) {
       for (std::size_t depth = 0; const coupling_slots& c : couplings_of(*component)) {
         if (is_free(c.*part) &&
-            ranks.try_emplace(c.*part, contains(preferred, c.*part), depth, -std::ssize(all)).second)
+            ranks.try_emplace(c.*part, contains(preferred, c.*part), depth, !is_free(c.magnitude), -std::ssize(all))
+                .second)
           all.push_back(c.*part);
         ++depth;
       }

@@ -99,7 +99,9 @@ inline std::string column_list_text(const column_names& names, const std::vector
 }
 
 inline std::string unused_note(const std::string& file, const std::string& columns) {
-  return file + " has columns that are left unused: " + columns;
+  const bool has_background = (", " + columns + ",").find(", background,") != std::string::npos;
+  return file + " has columns that are left unused: " + columns +
+         (has_background ? "; a fit has a background only with a purity below 1" : "");
 }
 
 }  // namespace amp::detail

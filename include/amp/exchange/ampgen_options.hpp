@@ -192,7 +192,7 @@ class options {
     };
     if (const auto found = std::ranges::find_if(parameters_, is_large); found != parameters_.end())
       notes.push_back(found->second.source->place +
-                      ": this phase is taken in radians; is CouplingConstant::AngularUnits deg missing?");
+                      ": this phase is taken in radians; CouplingConstant::AngularUnits deg may be missing");
   }
 
   /// Refuses the lines that would change the model, and that AmpGen or this reader would otherwise pass over.

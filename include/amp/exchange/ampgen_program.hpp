@@ -60,6 +60,12 @@ class program_writer {
     }
     if (!unused().empty()) all.push_back("the model does not use " + unused());
     for (const branch& each : terms_) note_rough_masses(each, all);
+    std::set<std::string> weak_states;
+    for (const table_particle* p : weak_) weak_states.insert(p->name);
+    weak_states.erase(parent().name);
+    for (const std::string& name : weak_states)
+      all.push_back("a decay of " + name +
+                    " changes its quarks, and so is taken as weak; its antiparticle may be meant");
     return all;
   }
 

@@ -18,6 +18,12 @@
 
 namespace amp::detail {
 
+inline std::vector<json_field> distributions_of(const json_field& document) {
+  if (!document.find("distributions") && document.find("format"))
+    throw input_error("it is a result, and no model; `export --from` writes the model of a result");
+  return document["distributions"].entries(1);
+}
+
 class serialised_file {
  public:
   std::vector<checksum> checksums;  ///< In the file's order.
@@ -26,9 +32,7 @@ class serialised_file {
   /// The format's versions differ in `gsq` and in the signs of fermions, and no field says which a file has. So the
   /// reading is the first under which the fewest checksums fail.
   explicit serialised_file(std::string_view text)
-      : json_(parsed_json(text)),
-        document_(json_),
-        distributions_(document_["distributions"].entries(1), "distribution") {
+      : json_(parsed_json(text)), document_(json_), distributions_(distributions_of(document_), "distribution") {
     using enum serialised_functions::strength;
     using enum alignment_signs;
     const bool is_later = !phase_space_domains(document_).empty();

@@ -157,7 +157,8 @@ inline void add_note_on_second_minimum(fit_summary& result) {
   const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
   if (gap >= 0 && gap < three_deviations)
     result.notes.push_back(fmt::format(
-        "another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those of the lowest",
+        "another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those of the lowest, "
+        "and a scan gives an interval that allows for the others",
         gap));
 }
 
