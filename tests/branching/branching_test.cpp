@@ -1,5 +1,6 @@
 #include <amp/analysis/efficiency.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/core/linear_algebra.hpp>
 
 #include "support/events.hpp"
 #include "support/models.hpp"
