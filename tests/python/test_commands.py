@@ -3,6 +3,7 @@
 import _thread
 import json
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -229,7 +230,15 @@ def test_a_joint_fit_is_the_sum_of_its_modes(sample, result):
         joint.fit({"dalitz": sample, "mass": amp.Sample(masses, masses)})
 
 
-def test_an_interrupt_stops_long_work_while_python_goes_on(model, sample, result):
+@pytest.fixture
+def heeded_interrupts():
+    """A shell starts a background job with SIGINT ignored, and Python then leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_an_interrupt_stops_long_work_while_python_goes_on(model, sample, result, heeded_interrupts):
     seen = []
 
     def interrupt_once_it_runs():
