@@ -1,7 +1,7 @@
 set(AMP_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The reference samples; their tests are skipped without it")
 
 option(AMP_UNITY_TESTS "Compile the unit tests in a few large units" OFF)
-option(AMP_LONG_TESTS "Also build every header alone, every example bound, a copy of the starter project, and amp optimised for narrower vectors" OFF)
+option(AMP_LONG_TESTS "Also build every header alone and all without the library, every example bound, a copy of the starter project, and amp optimised for narrower vectors" OFF)
 
 # The unit tests are in folders by topic. A folder is a tag, and one test for CTest.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
@@ -77,6 +77,12 @@ if(AMP_LONG_TESTS)
     add_test(NAME bound_${name} COMMAND bound_${name})
   endforeach()
   include(each_header.cmake)
+
+  # Without amp::compiled too, the headers give no warning, even under the visibility of a shared library.
+  file(CONFIGURE OUTPUT header_only.cpp CONTENT "#include <amp/amp.hpp>\n#include <amp/yields.hpp>\n")
+  add_library(header_only OBJECT ${CMAKE_CURRENT_BINARY_DIR}/header_only.cpp)
+  target_link_libraries(header_only PRIVATE amp::amp)
+  set_target_properties(header_only PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 endif()
 
 # Each mistake gives one error, with its own message. Without a mistake the same file builds.

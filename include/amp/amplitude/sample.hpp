@@ -36,6 +36,14 @@ struct sample_origin {
 AMP_INLINE loaded_events simulated_acceptance(amplitude_model model, const event_function& efficiency,
                                               std::size_t data_events, thread_team& team);
 
+struct for_efficiencies {
+  static constexpr auto function = simulated_acceptance;
+};
+
+struct for_pairs {
+  static constexpr auto function = code_of_pairs;
+};
+
 }  // namespace detail
 
 /// One group of events in a fit.
@@ -49,7 +57,7 @@ struct sample {
   /// For a purity that is or can be below 1. By default both sources need the column `background`.
   background_shape background = {};
   /// In place of `mc`; 1 is a flat efficiency. amp then simulates the accepted events.
-  detail::with_code<event_function, detail::simulated_acceptance> efficiency = {};
+  detail::with_code<event_function, detail::for_efficiencies> efficiency = {};
   /// Events at which it is 0 are left out, of the data and of the Monte Carlo: `veto("m23", 0.4676, 0.5276)`.
   event_function selection = {};
   bool conjugate = false;  ///< The events are of the CP-conjugate decay: see amplitude_model::conjugate.
@@ -61,7 +69,7 @@ struct sample {
   std::string tag = {};
   c_parity pair_state = c_parity::odd;
   /// The events of a self-conjugate tag, row for row with `data`.
-  detail::with_code<event_source, detail::code_of_pairs> tag_data = {};
+  detail::with_code<event_source, detail::for_pairs> tag_data = {};
   event_source tag_mc = {};  ///< Their accepted events. For the tag "self" they are `mc` by default.
 
   detail::sample_origin origin = {};

@@ -23,6 +23,10 @@ AMP_INLINE std::unique_ptr<row_source> rows_passing(std::unique_ptr<row_source> 
                                                     const std::vector<std::string>& cuts, const std::string& file,
                                                     const reaction& process, const event_format& format);
 
+struct for_cuts {
+  static constexpr auto function = rows_passing;
+};
+
 }  // namespace detail
 
 /// What the masses cannot settle about a file or a table of events. docs/event-files.md has the forms that need none
@@ -38,7 +42,7 @@ struct event_format {
   bool renamed_may_be_absent = false;
   std::string tree = {};  ///< Of a ROOT file; by default its only one.
   /// Of columns and invariants: "chi2 < 9 && m23 > 0.6".
-  detail::with_code<std::string, detail::rows_passing> cut = {};
+  detail::with_code<std::string, detail::for_cuts> cut = {};
   /// Scales each event's momenta onto the parent's mass: see physics/mass_constraint.hpp.
   bool mass_constraint = false;
   bool drop_bad_events = false;  ///< Those that fail the checks of their masses or charges are no error.
