@@ -12,6 +12,7 @@
 #include <amp/analysis/generate.hpp>
 #include <amp/core/fingerprint.hpp>
 #include <amp/events/event_layout.hpp>
+#include <amp/events/loaded_events.hpp>
 #include <amp/model/fixed_model.hpp>
 
 namespace amp::detail {

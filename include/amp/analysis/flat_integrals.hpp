@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/parallel.hpp>
 #include <amp/model/block_evaluator.hpp>
 #include <amp/model/gram.hpp>

@@ -9,6 +9,7 @@
 
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/tiles.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/log_sum.hpp>
 #include <amp/model/model_point.hpp>
 

@@ -17,6 +17,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/amplitude/sample.hpp>
 #include <amp/columns/column_plan.hpp>
 #include <amp/columns/graph_evaluator.hpp>
 #include <amp/columns/tilts.hpp>

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/complex.hpp>
 #include <amp/core/indexing.hpp>
 #include <amp/inference/local_result.hpp>
 

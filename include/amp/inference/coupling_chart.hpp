@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <amp/core/indexing.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/inference/objective.hpp>
 
 namespace amp::detail {

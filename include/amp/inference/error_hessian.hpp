@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/complex.hpp>
 #include <amp/core/scaled_eigensystem.hpp>
 #include <amp/inference/local_result.hpp>
 

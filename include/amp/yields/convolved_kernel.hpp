@@ -14,6 +14,8 @@
 
 #include <boost/math/special_functions/sinc.hpp>
 
+#include <amp/core/error.hpp>
+#include <amp/core/indexing.hpp>
 #include <amp/yields/smeared_table.hpp>
 
 namespace amp::detail {

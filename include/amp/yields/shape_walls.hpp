@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <amp/yields/model_checks.hpp>
+#include <amp/yields/quantity_values.hpp>
 #include <amp/yields/spectrum_data.hpp>
 #include <amp/yields/yield_model.hpp>
 

@@ -24,7 +24,9 @@
 #include <utility>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/yields/model_checks.hpp>
+#include <amp/yields/quantity_values.hpp>
 #include <amp/yields/sample_spread.hpp>
 #include <amp/yields/yield_model.hpp>
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/core/linear_algebra.hpp>
 #include <amp/report/histogram_figure.hpp>
 #include <amp/report/result_json.hpp>
 #include <amp/yields/spectrum_data.hpp>
