@@ -126,6 +126,9 @@ TEST_CASE("a column that may be a weight is taken or refused by name, and others
     CHECK_THAT(file.nll(text), WithinAbs(file.nll(file.unweighted()), 1e-9));
     CHECK_THAT(file.notes(text), has_text("left unused: " + name));
   }
+  CHECK_THAT(file.notes(with_column(file, "background", varies)), has_text("only with a purity below 1"));
+  CHECK_THAT(file.notes(with_column(file, "\"old, background, x\"", varies)),
+             has_text("left unused") && !has_text("purity"));
   CHECK_THROWS_WITH(file.nll(with_column(file, "pid_weight", varies, true)),
                     has_text("'pid_weight' could be the weight"));
 }

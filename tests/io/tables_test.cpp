@@ -16,6 +16,12 @@ struct saved_tables {
 
 }  // namespace
 
+TEST_CASE("a table's unused column 'background' gets no hint of a purity", "[io]") {
+  const saved_tables saved;
+  const std::string notes = detail::joined(saved("mass,background\n1.9,3\n2.0,4\n").read({{"mass"}}).notes, "; ");
+  CHECK_THAT(notes, has_text("left unused: background") && !has_text("purity"));
+}
+
 TEST_CASE("a table of tags gives one branching fraction however it is written, or an error", "[io]") {
   const saved_tables saved;
   const auto B = [&](const std::string& text) {

@@ -98,9 +98,17 @@ inline std::string column_list_text(const column_names& names, const std::vector
          (columns.size() > most_shown ? fmt::format(" and {} more", columns.size() - most_shown) : "");
 }
 
-inline std::string unused_note(const std::string& file, const std::string& columns) {
-  const bool has_background = (", " + columns + ",").find(", background,") != std::string::npos;
-  return file + " has columns that are left unused: " + columns +
+inline std::string unused_note(const std::string& file, const column_names& names,
+                               const std::vector<std::size_t>& columns) {
+  return file + " has columns that are left unused: " + column_list_text(names, columns);
+}
+
+/// The same for the events of an amplitude fit, whose column `background` has a meaning.
+inline std::string unused_event_note(const std::string& file, const column_names& names,
+                                     const std::vector<std::size_t>& columns) {
+  const bool has_background =
+      std::ranges::any_of(columns, [&](std::size_t c) { return lower_case(names[c]) == "background"; });
+  return unused_note(file, names, columns) +
          (has_background ? "; a fit has a background only with a purity below 1" : "");
 }
 

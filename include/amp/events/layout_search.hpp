@@ -84,6 +84,10 @@ class layout_search {
 
   std::string unused;  ///< The columns that are.
 
+  [[nodiscard]] std::string note_on_unused(const std::string& file) const {
+    return unused_event_note(file, names_, others_.unused());
+  }
+
   /// What the table calls its particles; empty if it does not.
   std::vector<std::string> labels;
 

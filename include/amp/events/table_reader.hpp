@@ -52,7 +52,7 @@ class table_reader {
     fill(table, numbers);
     check(table, numbers);
     std::erase_if(others, [&](std::size_t c) { return std::ranges::count(rows_->cut_columns, c) != 0; });
-    if (!others.empty()) table.notes.push_back(unused_note(file_, column_list_text(names_, others)));
+    if (!others.empty()) table.notes.push_back(unused_note(file_, names_, others));
     return table;
   }
 

@@ -106,7 +106,7 @@ class table_stream {
       if (!search.findings.empty() && !(first_ && first_->findings == current_->findings))
         notes_.push_back(names_[opened_] + " is read " + current_->findings);
       if (!search.unused.empty() && !(first_ && first_->unused == search.unused))
-        notes_.push_back(unused_note(names_[opened_], search.unused));
+        notes_.push_back(search.note_on_unused(names_[opened_]));
     }
   }
 
