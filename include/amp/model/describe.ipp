@@ -150,7 +150,11 @@ inline std::string term_heading(const model_term& term, const amplitude_model& m
   const auto& terms = model.structure().terms;
   const auto sum = model.structure().declaration.terms[&term - terms.data()].coherence.sum;
   std::string state = model.is_on(term.name) ? "" : " (off)";
-  if (sum) state += term.is_background ? " (background)" : " (incoherent" + (sum->empty() ? "" : ": " + *sum) + ")";
+  if (sum && term.is_other_flavour) {
+    state += " (of " + *sum + ")";
+  } else if (sum) {
+    state += term.is_background ? " (background)" : " (incoherent" + (sum->empty() ? "" : ": " + *sum) + ")";
+  }
   return fmt::format("  {}{}: {}\n", term.name, state, joined(parts, " * "));
 }
 
