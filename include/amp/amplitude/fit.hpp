@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/likelihood.hpp>
@@ -16,6 +17,8 @@ struct fit_result : fit_summary {
   /// of the floating parameters followed by these.
   std::vector<evaluation> rates = {};
   real_matrix rate_covariance = {};
+  /// Both of those, at each of the close minima.
+  std::vector<std::pair<std::vector<evaluation>, real_matrix>> close_rates = {};
 };
 
 /// If no term is fixed as the reference, the first becomes it, and a note says so.
@@ -25,6 +28,9 @@ AMP_INLINE fit_result fit(amplitude_model model, const std::vector<sample>& samp
 AMP_INLINE fit_result fit(likelihood& function, const fit_options& options = {});
 
 namespace detail {
+
+/// With the values and the total covariance of a close minimum, for what is derived from those.
+AMP_INLINE fit_result result_around(const close_minimum& other, const fit_result& lowest);
 
 /// `model` is that of the function, with its parameters in any state.
 AMP_INLINE fit_result result_at(const fit_summary& minimum, const amplitude_model& model, likelihood& function,

@@ -8,13 +8,34 @@
 
 namespace amp {
 
+AMP_INLINE fit_result detail::result_around(const close_minimum& other, const fit_result& lowest) {
+  fit_result there = lowest;
+  for (std::size_t i = 0; const std::string& name : lowest.floating)
+    there.model.set(name, lowest.model[name].value + other.offsets[i++]);
+  there.parameters = there.model.parameters();
+  there.covariance = other.covariance;
+  there.inverse_hessian = other.inverse_hessian;
+  there.monte_carlo_covariance = {};
+  there.close_minima.clear();
+  there.close_rates.clear();
+  return there;
+}
+
 AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplitude_model& model, likelihood& function,
                                         const fit_options& options) {
   fit_result result{minimum, model, function.samples()};
   result.model.take_states(minimum.parameters);
-  if (result.converged && has_both_flavours(result.samples) && !model.process().mixes)
-    add_rates(result, function, entries_at(result.model.values(), result.model.floating_parameters()),
-              options.monte_carlo_errors);
+  const auto values_of = [](const fit_result& at) {
+    return entries_at(at.model.values(), at.model.floating_parameters());
+  };
+  if (result.converged && has_both_flavours(result.samples) && !model.process().mixes) {
+    add_rates(result, function, values_of(result), options.monte_carlo_errors);
+    for (const close_minimum& each : result.close_minima) {
+      fit_result there = result_around(each, result);
+      add_rates(there, function, values_of(there), options.monte_carlo_errors);
+      result.close_rates.emplace_back(there.rates, there.rate_covariance);
+    }
+  }
   mark_limits_at_wall(result, result.model);
   if (!result.is_part) to_standard_form(result.model);
   result.parameters = result.model.parameters();

@@ -33,6 +33,8 @@ struct cp_table {
   measurement production_asymmetry;
   measurement detection_asymmetry;
   std::vector<std::string> notes;
+  /// Of the asymmetries that a close minimum widens, by their terms' names. That of the total has no name.
+  std::vector<interval> intervals = {};
 
   /// The asymmetry of a term or a group.
   [[nodiscard]] AMP_INLINE const measurement& operator[](const std::string& name) const;

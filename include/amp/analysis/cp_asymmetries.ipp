@@ -128,6 +128,22 @@ inline real_vector fitted_values(const fit_result& result) {
   return mapped(result.floating, [&](const std::string& name) { return result.value(name); });
 }
 
+/// Widens the intervals, so that they hold the asymmetries around another minimum.
+inline void cover(cp_table& table, const cp_table& around, double reach) {
+  const auto widen = [&](const std::string& name, const measurement& own, const measurement& other) {
+    const std::size_t k = index_in(table.intervals, name, &interval::parameter);
+    const interval before = k < table.intervals.size()
+                                ? table.intervals[k]
+                                : interval{name, own.value, own.statistical(), own.statistical()};
+    const double error = reach * other.statistical();
+    if (const auto wider = covering({before.lower, before.upper}, other.value - own.value, {error, error}))
+      (k < table.intervals.size() ? table.intervals[k] : table.intervals.emplace_back()) = {
+          name, own.value, wider->first, wider->second};
+  };
+  for (const auto& [name, asymmetry] : table.asymmetries) widen(name, asymmetry, around[name]);
+  widen("", table.total, around.total);
+}
+
 inline std::string assumptions_of(const cp_table& table, bool knows_efficiencies) {
   const auto text = [](const measurement& x) {
     return x.statistical() > 0 ? fmt::format("{:g} ± {:g}", x.value, x.statistical())
@@ -166,6 +182,11 @@ AMP_INLINE cp_table cp_asymmetries(const fit_result& result, const cp_options& o
   append(values, mapped(result.rates, &evaluation::value));
   const std::vector<measurement> fitted = measured(values, result.rate_covariance);
   add_asymmetries(table, scales_of(std::span(fitted).subspan(result.floating.size())), fitted);
+  for (std::size_t m = 0; m < result.close_rates.size(); ++m) {
+    fit_result there = result_around(result.close_minima[m], result);
+    std::tie(there.rates, there.rate_covariance) = result.close_rates[m];
+    cover(table, cp_asymmetries(there, options), result.close_minima[m].reach);
+  }
   table.notes.push_back(assumptions_of(table, !scales_of.efficiencies.empty()));
   if (std::ranges::any_of(result.samples,
                           [](const sample_summary& s) { return !s.purity.is_floating && s.purity.value < 1; }))

@@ -39,7 +39,8 @@ struct fraction {
   double sampled_error = 0;      ///< With `draws`: half the central 68 % of the fraction's values.
   double total_error = 0;        ///< `error` and `monte_carlo_error` in quadrature.
   /// Of a small fraction, the interval to quote: value − lower_error to value + upper_error. Otherwise both are 0. It
-  /// is the fraction's root that has a Gaussian error, as the coupling's magnitude has.
+  /// is the fraction's root that has a Gaussian error, as the coupling's magnitude has. Any fraction has one where a
+  /// close minimum widens it.
   double lower_error = 0;
   double upper_error = 0;
   real_vector slopes = {};  ///< After a fit, by its floating parameters.

@@ -7,6 +7,7 @@
 
 #include <boost/random/normal_distribution.hpp>
 
+#include <amp/analysis/curved_fractions.hpp>
 #include <amp/analysis/flat_integrals.hpp>
 #include <amp/analysis/fraction_layout.hpp>
 #include <amp/analysis/fractions.hpp>
@@ -164,6 +165,25 @@ inline amplitude_model drawn_model(const fit_result& result, const real_matrix& 
   return drawn;
 }
 
+/// Widens each interval, so that it holds the entry's own around another minimum.
+inline void cover(fraction_table& table, const close_minimum& other, const fit_result& result,
+                  const integration_options& options) {
+  fit_result there = result_around(other, result);
+  for (std::size_t i = 0; i < there.covariance.rows(); ++i) scale_row_and_column(there.covariance, i, other.reach);
+  fraction_table around =
+      integrate_fractions({there.model, true}, there.model, {&there.covariance}, options, for_one_of_many).first;
+  const auto sides = [](const fraction& f) {
+    return f.lower_error + f.upper_error > 0 ? std::pair(f.lower_error, f.upper_error)
+                                             : std::pair(f.total_error, f.total_error);
+  };
+  const std::vector<fraction*> others = entries_of(around);
+  for (std::size_t k = 0; fraction * f : entries_of(table)) {
+    const fraction& own = *others.at(k++);
+    if (const auto wider = covering(sides(*f), own.value - f->value, sides(own)))
+      std::tie(f->lower_error, f->upper_error) = *wider;
+  }
+}
+
 inline void add_sampled_errors(fraction_table& table, const fit_result& result, const integration_options& options) {
   if (options.draws < 100) throw input_error("sampling the covariance takes at least 100 draws");
   const real_matrix root = root_of(result.total_covariance());
@@ -201,7 +221,10 @@ AMP_INLINE fraction_table fractions(const amplitude_model& model, const integrat
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {
   const auto of = detail::covariances::of(result);
-  fraction_table table = detail::integrate_fractions({result.model, true}, result.model, of, options).first;
+  const detail::fraction_layout layout(result.model, true);
+  auto [table, replicas] = detail::integrate_fractions(layout, result.model, of, options);
+  if (result.converged) detail::allow_for_curvature(table, layout, detail::sum_of_replicas(replicas), result);
+  for (const close_minimum& other : result.close_minima) detail::cover(table, other, result, options);
   if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
   return table;
 }

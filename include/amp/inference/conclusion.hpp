@@ -96,9 +96,11 @@ inline void quote_intervals(fit_summary& result, std::vector<interval> intervals
                             const real_vector& x) {
   const std::vector<parameter> floating = function.parameters();
   std::optional<std::vector<std::string>> rough;
+  // A wall ends an interval as a bound does, and says nothing of the curvature.
+  const bool is_held = function.traits(x).empty() && function.is_on_a_wall(x);
   for (const interval& found : intervals) {
     const parameter& p = entry_named(found.parameter, "parameter", {&floating});
-    if (p.role != parameter_role::shape || is_cp_parameter(p)) continue;
+    if (is_held || p.role != parameter_role::shape || is_cp_parameter(p)) continue;
     const double factor = misjudged_by(found, result);
     if (factor > tolerated_misjudgement && !rough) rough = rough_parameters(function, x);
     if (factor < 1 / tolerated_misjudgement ||
@@ -131,15 +133,10 @@ inline real_matrix correction_gain(const real_matrix& slope, const real_matrix& 
 /// The steps from the ends of the starts to a result.
 class concluder {
  public:
-  /// All that it is given outlives it.
-  concluder(start_results found, fit_function& function, start_plan& plan, const added_bounds& bounds,
+  /// All that it is given outlives it. The ends follow the function as it settles.
+  concluder(start_results& found, fit_function& function, start_plan& plan, const added_bounds& bounds,
             const fit_options& options)
-      : found_(std::move(found)),
-        function_(function),
-        plan_(plan),
-        bounds_(bounds),
-        options_(options),
-        chosen_(found_.best()) {}
+      : found_(found), function_(function), plan_(plan), bounds_(bounds), options_(options), chosen_(found_.best()) {}
 
   /// The minimum, with its errors checked as the options ask.
   conclusion run() && {
@@ -259,10 +256,11 @@ class concluder {
     }
     if (check.lower_point)
       return refuse(end.summary, "the profile likelihood keeps leading to lower points; try more --starts");
+    append(end.summary.notes, check.notes);
     quote_intervals(end.summary, std::move(check.intervals), function_, end.x);
   }
 
-  start_results found_;
+  start_results& found_;
   fit_function& function_;
   start_plan& plan_;
   const added_bounds& bounds_;

@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <amp/inference/anchored_function.hpp>
 #include <amp/inference/intervals.hpp>
 
@@ -68,6 +70,11 @@ class near_profile {
     last_offset_ = offset;
     last_bend_ = in_plane(best.z);
     return {best.value - best.edm, true, best.x};
+  }
+
+  /// By the full minimiser, from a point of the profile that is nearer.
+  [[nodiscard]] profile_point after(const profile_point& nearer, double offset) const {
+    return whole_.at({(*centre_)[index_] + offset}, {nearer.x});
   }
 
   /// Where it was last compared with the function.
@@ -174,6 +181,7 @@ class error_check {
 
   std::vector<interval> intervals;         ///< Of the parameters whose profile is no parabola.
   std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
+  std::vector<std::string> notes;          ///< On profiles that level off.
 
  private:
   [[nodiscard]] bool is_over() const { return lower_point || has_given_up_; }
@@ -252,6 +260,32 @@ class error_check {
     };
     const auto [lower, upper] = both_sides(p, error, facing, side_of);
     intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+    if (p.role != parameter_role::shape || is_cp_parameter(p) || !truth_.empty() || !stops_ || !converged) return;
+    if (!lower.is_limit && !is_over()) look_for_plateau(p, curves[0], -lower.distance, scale);
+    if (!upper.is_limit && !is_over()) look_for_plateau(p, curves[1], upper.distance, scale);
+  }
+
+  /// A reader doubles an interval for two standard deviations. A profile may never rise that far. `end` is the offset
+  /// at which it has risen by ½.
+  void look_for_plateau(const parameter& p, near_profile& curve, double end, double scale) {
+    constexpr double stride = 2.2;
+    const double room = room_of(p, end < 0 ? -1 : 1);
+    const auto rise_at = [&](const profile_point& point) { return (point.nll - best_.nll) / scale; };
+    if (square(stride) * std::abs(end) >= room) return;
+    profile_point last = curve.at(stride * end, 0.05 * scale, estimate_.get(), false);
+    if (!(rise_at(last) < 1.7)) return;
+    double before = NAN;
+    for (double offset = square(stride) * end; std::abs(offset) < std::min(room, 12 * std::abs(end));
+         offset *= stride) {
+      before = rise_at(last);
+      last = curve.after(last, offset);
+      if (!(rise_at(last) > 0 && rise_at(last) < 2)) return;
+    }
+    if (!(rise_at(last) < 1.25 * before)) return;
+    notes.push_back(fmt::format(
+        "the profile of {} levels off {} its interval, at a rise of {:.2f} in the NLL; at {:.1f} standard deviations "
+        "the data set no {} bound on it, nor on what follows it, so constrain it if it is known",
+        p.name, end < 0 ? "below" : "above", rise_at(last), std::sqrt(2 * rise_at(last)), end < 0 ? "lower" : "upper"));
   }
 
   /// A toy finds the side that faces away from its truth only if the covariance may need it.
@@ -318,6 +352,7 @@ inline std::vector<std::string> rough_parameters(fit_function& function, const r
       real_vector moved = x;
       moved[i] += k * step;
       if (!(moved[i] > floating[i].low && moved[i] < floating[i].high)) continue;
+      if (traits.empty() && function.is_on_a_wall(moved)) continue;
       const evaluation here = function.evaluate(moved, derivative_order::gradient);
       // The trapezoid rule misses a smooth step by its third derivative, which is much the same from one to the next.
       const double defect =

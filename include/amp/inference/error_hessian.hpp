@@ -1,4 +1,4 @@
-// The Hessian that a minimum's errors come from, where a likelihood with floating yields ends on an edge.
+// The Hessian that a minimum's errors come from, where it is on a wall, or on any edge of a fit of yields.
 #pragma once
 
 #include <cstddef>
@@ -24,8 +24,8 @@ inline void fix_rows(real_matrix& form, const std::vector<std::size_t>& indices)
 inline local_result with_hessian_for_errors(local_result end, fit_function& function) {
   if (end.status != outcome::converged) return end;
   const bool is_walled = function.is_on_a_wall(end.x);
-  if ((end.on_bound.empty() && end.flat.empty() && !end.on_kink && !is_walled) || function.traits(end.x).empty())
-    return end;
+  const bool is_on_an_edge = !end.on_bound.empty() || !end.flat.empty() || end.on_kink;
+  if (!is_walled && (!is_on_an_edge || function.traits(end.x).empty())) return end;
   for (const bool has_walls : {false, true}) {
     evaluation at = has_walls ? function.evaluate(end.x, derivative_order::hessian) : function.without_walls(end.x);
     real_matrix& hessian = end.at.hessian = end.on_kink ? at.information : at.hessian;

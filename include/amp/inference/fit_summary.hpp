@@ -43,6 +43,15 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
+/// Another minimum within ½ of the lowest NLL. A fit's intervals cover it.
+struct close_minimum {
+  double nll;
+  real_vector offsets;     ///< Of the floating parameters, from the fit's values.
+  double reach;            ///< The share of its own errors that is within ½ of the lowest NLL too.
+  real_matrix covariance;  ///< Its own total one.
+  real_matrix inverse_hessian;
+};
+
 /// What a name stands for. A fraction is that of a term, and a group that of several. An asymmetry is that of the rate
 /// of a term between two flavours, from −1 to 1.
 enum class quantity_kind { parameter, fraction, group, other, asymmetry };
@@ -94,13 +103,15 @@ struct fit_summary {
   real_matrix inverse_hessian = {};
   std::vector<std::string> on_bound = {};
   std::vector<std::string> notes = {};  ///< What the user should know before trusting the numbers.
-  /// Of the parameters whose profile is not the parabola of their total error. These are then the errors to quote.
+  /// Of the parameters whose profile is not the parabola of their total error, or has a close minimum. These are then
+  /// the errors to quote.
   std::vector<interval> intervals = {};
   bool is_part = false;                 ///< It is one mode's part of a joint fit, and so no minimum of its own samples.
   std::vector<std::string> rough = {};  ///< The parameters in which the likelihood has kinks within their errors.
   /// For each measurement that the model takes as a fixed input, how far its error moves the floating parameters.
   std::map<error_source, real_vector> input_shifts = {};
   double unit = 1;  ///< Σw²/Σw of the data's weights.
+  std::vector<close_minimum> close_minima = {};
 
   [[nodiscard]] AMP_INLINE const parameter& parameter_named(const std::string& name) const;
   [[nodiscard]] double value(const std::string& name) const { return parameter_named(name).value; }

@@ -25,6 +25,12 @@ inline double room_of(const parameter& p, double side) {
   return p.role == parameter_role::magnitude && side * p.value < 0 ? std::min(to_bound, std::abs(p.value)) : to_bound;
 }
 
+/// From its value to another, the short way round for an angle.
+inline double offset_to(const parameter& p, double value) {
+  const bool is_angle = p.role == parameter_role::phase || p.name == "mixing.phi";
+  return is_angle && p.high - p.low >= full_turn ? std::remainder(value - p.value, full_turn) : value - p.value;
+}
+
 /// A length to start from, also for a parameter that a bound holds with an error of 0.
 inline double typical_error(double error, double value) {
   return error > 0 ? error : 0.01 * std::max(std::abs(value), 0.1);

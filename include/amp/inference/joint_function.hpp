@@ -198,6 +198,9 @@ class joint_function final : public fit_function {
   [[nodiscard]] real_vector preferred_point(const real_vector& x) const override {
     return agreed(x, &fit_function::preferred_point);
   }
+  [[nodiscard]] real_vector conventional_side(const real_vector& x) const override {
+    return agreed(x, &fit_function::conventional_side);
+  }
   [[nodiscard]] real_vector standard_form(const real_vector& x) const override {
     return agreed(x, &fit_function::standard_form);
   }

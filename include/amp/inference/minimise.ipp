@@ -5,8 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include <amp/inference/close_minima.hpp>
 #include <amp/inference/conclusion.hpp>
 #include <amp/inference/minimise.hpp>
+#include <amp/inference/mirror_minima.hpp>
 #include <amp/inference/search.hpp>
 #include <amp/inference/twin_minima.hpp>
 
@@ -100,6 +102,7 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
   added_bounds bounds(given.parameters(), bounding.yields);
   auto [last, plan, found] = search_within_bounds(given, bounds, bounding, options);
   fit_function& function = *last;
+  take_conventional_sides(found, function, *plan);
   const std::vector<std::string> of_twins = twin_minima::choose(found, function);
   if (const local_result& best = found.best(); best.status == outcome::converged) {
     const real_vector preferred = function.preferred_point(best.x);
@@ -108,8 +111,10 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
 
   auto [result, x, hessian] = concluder(found, function, *plan, bounds, options).run();
   take_standard_form(result, function, x);
-  if (result.converged && options.check_errors)
+  if (result.converged && options.check_errors) {
+    close_minima(result, function, bounds.yields(), options).cover(found);
     add_input_shifts(result, function, mapped(result.parameters, &parameter::value));
+  }
   const std::vector<std::string> of_data = function.notes();
   result.notes.insert(result.notes.begin(), of_data.begin(), of_data.end());
   add_notes_on_starts(result);

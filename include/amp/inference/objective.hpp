@@ -195,7 +195,12 @@ class fit_function : public objective {
   virtual bool settles() { return false; }
   /// Where a symmetry gives several points one likelihood: the one to quote. The fit goes on from there.
   [[nodiscard]] virtual real_vector preferred_point(const real_vector& x) const { return x; }
-  /// The same for a symmetry that only shifts parameters or changes their signs, such as a full turn of a phase.
+  /// For an ambiguity that has a convention and no closed form: x with just those parameters moved that mark the
+  /// conventional side. It is x itself if that is there already.
+  [[nodiscard]] virtual real_vector conventional_side(const real_vector& x) const { return x; }
+  [[nodiscard]] bool is_conventional(const real_vector& x) const { return conventional_side(x) == x; }
+  /// As preferred_point, for a symmetry that only shifts parameters or changes their signs, such as a full turn of a
+  /// phase.
   [[nodiscard]] virtual real_vector standard_form(const real_vector& x) const { return x; }
 
   // For the errors.
@@ -222,7 +227,7 @@ class fit_function : public objective {
 
   /// One for each floating parameter, or none if it is no such likelihood.
   [[nodiscard]] virtual std::vector<parameter_traits> traits(const real_vector& /*x*/) const { return {}; }
-  /// Whether a penalty holds a shape from going negative at x.
+  /// Whether a penalty holds a shape from going negative at x, or a mistag within its range.
   [[nodiscard]] virtual bool is_on_a_wall(const real_vector& /*x*/) const { return false; }
   /// With its Hessian, uncorrected and without those penalties.
   virtual evaluation without_walls(const real_vector& x) { return uncorrected(x, derivative_order::hessian); }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/core/data_table.hpp>
@@ -30,6 +31,8 @@ struct derived_value {
   /// floating ones. Quantities share those of one name.
   std::vector<parameter> nuisances = {};
   bool is_sine = false;  ///< It lies within ±1, and its arcsine has a Gaussian error.
+  /// Around each close minimum, for a report: its offset from `value`, and how far it reaches to either side.
+  std::vector<std::pair<double, double>> elsewhere = {};
 
   /// Whether it is the root that has a Gaussian error, as for a fit fraction.
   [[nodiscard]] bool is_square() const { return kind == quantity_kind::fraction || kind == quantity_kind::group; }
@@ -211,6 +214,20 @@ inline std::pair<double, double> sine_interval(double sine, double error) {
   };
   return {sine - at(-1), at(1) - sine};
 }
+
+/// The distances below and above of an interval that also holds another, whose value is `offset` away. None if the
+/// first is all but wide enough.
+inline std::optional<std::pair<double, double>> covering(std::pair<double, double> own, double offset,
+                                                         std::pair<double, double> other) {
+  const std::pair wider{std::max(own.first, other.first - offset), std::max(own.second, other.second + offset)};
+  const bool has_grown = wider.first + wider.second > 1.02 * (own.first + own.second) + 1e-12 * std::abs(offset);
+  return has_grown && own.first + own.second > 0 ? std::optional(wider) : std::nullopt;
+}
+
+/// The quantities of a problem at the minimum of this fit, with `elsewhere` for those that are neither fractions nor
+/// asymmetries of terms.
+AMP_INLINE std::vector<derived_value> with_close_minima(std::vector<derived_value> values, const problem& at,
+                                                        const fit_summary& fit);
 
 /// The copy that outputs show.
 inline std::shared_ptr<const problem> shown_copy(const problem& model) {

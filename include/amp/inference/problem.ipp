@@ -159,6 +159,27 @@ AMP_INLINE std::vector<named_measurement> detail::measurements_of(const fit_summ
   return all;
 }
 
+AMP_INLINE std::vector<derived_value> detail::with_close_minima(std::vector<derived_value> values, const problem& at,
+                                                                const fit_summary& fit) {
+  if (!contains(values, quantity_kind::other, &derived_value::kind)) return values;
+  for (const close_minimum& other : fit.close_minima) {
+    const auto moved = at.clone();
+    for (std::size_t i = 0; const std::string& name : fit.floating)
+      moved->set(name, at[name].value + other.offsets[i++]);
+    std::vector<derived_value> there = moved->quantities({});
+    // Differences of integrals would be slow, and there the gradient at the lowest minimum serves.
+    if (std::ranges::none_of(there, &derived_value::is_square)) add_numeric_gradients(there, *moved, {});
+    for (derived_value& each : values) {
+      const std::size_t k = index_in(there, each.name, &derived_value::name);
+      if (each.kind != quantity_kind::other || k == there.size()) continue;
+      const real_vector& gradient = there[k].gradient.empty() ? each.gradient : there[k].gradient;
+      each.elsewhere.emplace_back(there[k].value - each.value,
+                                  other.reach * std::sqrt(inner(gradient, times(other.covariance, gradient))));
+    }
+  }
+  return values;
+}
+
 AMP_INLINE void detail::require_names(const problem& model, std::vector<std::string> names, bool allows_terms) {
   std::vector<std::string> known = mapped(model.parameters(), &parameter::name);
   if (allows_terms) append(known, mapped(model.terms(), &term_state::name));

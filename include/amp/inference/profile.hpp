@@ -144,10 +144,20 @@ class profile {
     for (std::size_t k = 0; all_finite(pulls) && k < values.size(); ++k)
       add_scaled(starts[0], pulls[k], covariance.col(pinned_[k]).first(centre_.size()));
     for (std::size_t m = 1; m < std::min(best_->minima.size(), most_minima); ++m) {
-      if (best_->minima[m].nll < best_->nll + near_enough * function_->unit())
-        starts.push_back(best_->minima[m].values);
+      const local_minimum& other = best_->minima[m];
+      if (other.nll < best_->nll + near_enough * function_->unit() && function_->is_conventional(other.values))
+        starts.push_back(function_->standard_form(function_->preferred_point(other.values)));
     }
     return starts;
+  }
+
+  /// The pinned quantity at each close minimum, with that point. There is one such quantity.
+  [[nodiscard]] std::vector<std::pair<double, real_vector>> at_close_minima() const {
+    return mapped(best_->close_minima, [&, i = pinned_[0]](const close_minimum& each) {
+      real_vector x = centre_;
+      for (std::size_t j = 0; j < each.offsets.size(); ++j) x[j] += each.offsets[j];
+      return std::pair(i < x.size() ? x[i] : derived_[i - x.size()].source(x)(x).value, x);
+    });
   }
 
   /// The lowest of `known` and what these starts reach. Several threads may call it.

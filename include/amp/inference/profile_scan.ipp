@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -127,8 +128,14 @@ inline interval_side side_of(const profiler& profiles, const std::string& name, 
   const double scale = best.total_nll_scale({name});
   profile_point last{best.nll, true, profiles.function().start()};
   bool converged = true;
+  // The interval goes on beyond the furthest close minimum, whatever lies between.
+  double passed = 0;
+  for (const auto& [value, x] : curve.at_close_minima()) {
+    const double distance = std::min(side * (value - p.value), room_of(p, side));
+    if (distance > passed) std::tie(passed, last.x) = std::tie(distance, x);
+  }
   const auto excess = [&](double distance) {
-    const real_vector value{p.value + side * distance};
+    const real_vector value{p.value + side * (passed + distance)};
     auto starts = curve.first_starts(value);
     starts[1] = last.x;
     const profile_point found = curve.at(value, starts);
@@ -138,8 +145,8 @@ inline interval_side side_of(const profiler& profiles, const std::string& name, 
     converged = converged && (last.converged || result > 0.5);
     return result;
   };
-  const interval_end end = where_it_crosses(excess, profiles.reach(name), room_of(p, side), 1e-3);
-  return {end, converged};
+  const interval_end end = where_it_crosses(excess, profiles.reach(name), room_of(p, side) - passed, 1e-3);
+  return {{passed + end.distance, end.is_limit}, converged};
 }
 
 inline std::vector<interval> intervals_of(const profiler& profiles, const std::vector<std::string>& names,

@@ -155,11 +155,13 @@ inline void add_note_on_second_minimum(fit_summary& result) {
   constexpr double three_deviations = 4.5;
   if (!result.converged || result.minima.size() < 2) return;
   const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
-  if (gap >= 0 && gap < three_deviations)
-    result.notes.push_back(fmt::format(
-        "another minimum is only {:.2f} higher in the NLL, so the data allow both; the errors are those of the lowest, "
-        "and a scan gives an interval that allows for the others",
-        gap));
+  if (!(gap >= 0 && gap < three_deviations)) return;
+  const std::string consequence =
+      result.close_minima.empty()
+          ? fmt::format("so the data allow it at {:.1f} standard deviations, however far outside the errors it lies",
+                        std::sqrt(2 * gap))
+          : "so the data allow both, and the intervals cover both";
+  result.notes.push_back(fmt::format("another minimum is only {:.2f} higher in the NLL, {}", gap, consequence));
 }
 
 }  // namespace amp::detail

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <amp/inference/coupling_chart.hpp>
+#include <amp/inference/minimiser.hpp>
 #include <amp/inference/start_results.hpp>
 
 namespace amp::detail {
@@ -42,7 +43,45 @@ class twin_minima {
     return notes;
   }
 
+  /// Of a higher minimum and its twins, the one that is nearest to the result at x, in the same standard form.
+  static local_result nearest_form(const local_result& other, const real_vector& x, const fit_summary& result,
+                                   start_results& found, fit_function& function) {
+    const twin_minima metric(function.parameters(), result.inverse_hessian);
+    const auto standard = [&](const real_vector& y) { return function.standard_form(function.preferred_point(y)); };
+    const auto descent_from = [&](const real_vector& y) {
+      local_result end = minimiser(function, metric.floating_).from(standard(y));
+      found.evaluations += end.evaluations;
+      return end;
+    };
+    const auto nearest = [&](double nll, const real_vector& to) {
+      std::vector<real_vector> forms;
+      for (const local_result& end : found.ends) {
+        if (end.status == outcome::converged && found.same(end.at.value, nll)) forms.push_back(standard(end.x));
+      }
+      const auto apart = [&](const real_vector& y) { return length(metric.distances(y, to)); };
+      return forms.empty() ? to : std::ranges::min(forms, {}, apart);
+    };
+    const local_result direct = descent_from(nearest(other.at.value, x));
+    // It may lie beside a twin of the result, and then has a twin of its own beside the result.
+    const real_vector twin = nearest(result.nll, direct.x);
+    if (length(metric.distances(twin, x)) < std::sqrt(found.unit)) return direct;
+    const local_result image = descent_from(metric.carried(direct.x, twin, x));
+    const bool is_nearer = length(metric.distances(image.x, x)) < length(metric.distances(direct.x, x));
+    return is_nearer && image.status == outcome::converged && found.same(image.at.value, other.at.value) ? image
+                                                                                                         : direct;
+  }
+
  private:
+  /// What is to `to` as y is to `from`, if each parameter is either shifted or reflected.
+  [[nodiscard]] real_vector carried(real_vector y, const real_vector& from, const real_vector& to) const {
+    const real_vector shifted = distances(to, from);
+    const real_vector reflected = distances(to, mapped(from, [](double value) { return -value; }));
+    for (std::size_t i = 0; i < y.size(); ++i)
+      y[i] = std::clamp(to[i] + (reflected[i] < shifted[i] ? -1 : 1) * (y[i] - from[i]), floating_[i].low,
+                        floating_[i].high);
+    return y;
+  }
+
   twin_minima(const std::vector<parameter>& floating, real_matrix covariance)
       : floating_(floating), couplings_(free_couplings(floating)), covariance_(std::move(covariance)) {}
 
@@ -55,7 +94,8 @@ class twin_minima {
       const double difference = role == parameter_role::magnitude ? std::abs(a[i]) - std::abs(b[i]) : a[i] - b[i];
       const bool is_paired = role != parameter_role::phase || contains(couplings_, i, &coupling_pair::phase);
       const double period = is_paired ? full_turn : std::numbers::pi;
-      a[i] = std::abs(scales_a_term(role) ? difference : std::remainder(difference, period));
+      a[i] = std::abs(scales_a_term(role) || role == parameter_role::yield ? difference
+                                                                           : std::remainder(difference, period));
       a[i] = covariance_(i, i) > 0 ? a[i] / std::sqrt(covariance_(i, i)) : 0;
     }
     return a;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -137,6 +138,16 @@ inline std::string significance_text(const term_significance& entry) {
   return fixed_point(entry.total, 1) + (entry.converged ? "" : " (not converged)");
 }
 
+/// That of a derived quantity with this error, if a close minimum widens it.
+inline std::optional<interval> widened_interval(const derived_value& quantity, double error) {
+  std::optional<std::pair<double, double>> sides;
+  for (const auto& [offset, reach] : quantity.elsewhere) {
+    if (const auto wider = covering(sides.value_or(std::pair(error, error)), offset, {reach, reach})) sides = wider;
+  }
+  if (!sides) return {};
+  return interval{quantity.name, quantity.value, sides->first, sides->second};
+}
+
 /// The floating parameters and the `derived` quantities of a fit, which `rows` has in that order. For a fit that did
 /// not converge it shows where it stopped. Fractions are left to the tables of their own model.
 inline section values_section(const fit_summary& fit, const std::vector<named_measurement>& rows,
@@ -150,6 +161,12 @@ inline section values_section(const fit_summary& fit, const std::vector<named_me
   for (std::size_t i = 0; i < fit.floating.size(); ++i) {
     if (const interval* found = fit.interval_of(fit.floating[i])) result.tables[0].rows[i][2] = interval_text(*found);
   }
+  for (std::size_t r = fit.floating.size(); r < listed.rows.size(); ++r) {
+    const auto& [name, value] = listed.rows[r];
+    if (const auto found =
+            widened_interval(derived[index_in(derived, name, &derived_value::name)], value.statistical()))
+      result.tables[0].rows[r][2] = interval_text(*found);
+  }
   if (!result.tables[1].rows.empty()) result.tables.push_back(correlations_table(listed));
   result.write = [&fit, rows, derived](json& out) {
     for (std::size_t r = 0; r < rows.size(); ++r) {
@@ -162,6 +179,7 @@ inline section values_section(const fit_summary& fit, const std::vector<named_me
                                              fit.variance_on_bounds(own->gradient))
                                  : fit.error(rows[r].name);
       entry.update(numbers_json({{"error", of_data}, {"total_error", total}}));
+      if (const auto found = own != nullptr ? widened_interval(*own, total) : std::nullopt) add_interval(entry, *found);
       if (fit.monte_carlo_covariance.rows() > 0)
         entry["mc_error"] = std::sqrt(std::max(total * total - of_data * of_data, 0.0));
     }

@@ -78,7 +78,9 @@ AMP_INLINE document yield_document(const yield_model& model, const yield_fit* fi
   if (fit == nullptr) return all;
   std::vector<named_measurement> values = fit->values;
   if (studies.systematics) studies.systematics->add_to(values);
-  append(all.sections, {data_section(*fit), values_section(*fit, values, yield_problem(model).quantities({}))});
+  const yield_problem at(model);
+  append(all.sections,
+         {data_section(*fit), values_section(*fit, values, with_close_minima(at.quantities({}), at, *fit))});
   if (std::isfinite(fit->nll) && !hides_counts(*fit)) all.sections.push_back(projections_section(*fit));
   return all;
 }
