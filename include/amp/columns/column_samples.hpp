@@ -16,6 +16,8 @@
 #include <amp/amplitude/ordered_functions.hpp>
 #include <amp/amplitude/sample.hpp>
 #include <amp/columns/event_density.hpp>
+#include <amp/columns/time_unit.hpp>
+#include <amp/events/particle_codes.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
 
 namespace amp::detail {
@@ -23,18 +25,20 @@ namespace amp::detail {
 /// Refuses values that cannot be meant, each by its row.
 class column_checks {
  public:
-  column_checks(const column_plan& plan, const loaded_events& data) : plan_(plan), data_(data) {}
+  column_checks(const column_plan& plan, const loaded_events& data, const amplitude_model& model)
+      : plan_(plan), data_(data), model_(model) {}
 
   /// Of all rows, before any is left out.
-  void of_units(double lifetime) const {
-    require_unit("time", 100 * lifetime, lifetime / 50, lifetime);
+  void of_units() const {
+    require_unit("time", 100 * lifetime(), lifetime() / 50);
     const real_vector& times = data_.table["time"];
     if (plan_.times->two_sided && plan_.times->range->first < 0 && times.size() > 50 && std::ranges::min(times) >= 0)
       refuse(0, "no time of the sample is negative, and the model's are two-sided");
+    require_late_times();
   }
 
   /// Of the rows that are fitted.
-  void of_values(double lifetime) const {
+  void of_values() const {
     if (const std::string& name = plan_.request.probability; !name.empty())
       require(name, [](double x) { return x >= 0 && x <= 1; }, "must be a probability from 0 to 1");
     if (!plan_.times) return;
@@ -42,7 +46,7 @@ class column_checks {
       require("time", [](double x) { return x >= 0; }, "the model has no resolution that could make it negative");
     if (plan_.has_time_errors()) {
       require("time_error", [](double x) { return x > 0; }, "must be positive");
-      require_unit("time_error", 20 * lifetime, lifetime / 1000, lifetime);
+      require_unit("time_error", 20 * lifetime(), lifetime() / 1000);
     }
     if (contains(plan_.columns, "mistag")) of_mistags();
     if (contains(plan_.columns, "category")) {
@@ -51,16 +55,45 @@ class column_checks {
           "category", [&](double x) { return x >= 0 && x < count && x == std::floor(x); },
           fmt::format("must be a whole number from 0 to {}", count - 1));
     }
-    const std::vector<double> codes{0, 1, 421, 511, 531};
+    of_tags();
+  }
+
+ private:
+  [[nodiscard]] double lifetime() const { return model_[plan_.times->mixing.lifetime.name].value; }
+
+  void require_late_times() const {
+    const real_vector& times = data_.table["time"];
+    const real_vector* chances = plan_.request.probability.empty() ? nullptr : &data_.table[plan_.request.probability];
+    std::size_t latest = 0;
+    double sum = 0;
+    double squares = 0;
+    for (std::size_t e = 0; e < times.size(); ++e) {
+      if (std::abs(times[e]) > std::abs(times[latest])) latest = e;
+      if (times[e] < plan_.times->range->first || times[e] > plan_.times->range->second) continue;
+      const double weight = data_.weight(e) * (chances != nullptr ? std::clamp((*chances)[e], 0.0, 1.0) : 1);
+      sum += weight;
+      squares += weight * data_.weight(e);
+    }
+    if (sum > 0 && ends_too_early(std::abs(times[latest]), sum * sum / squares, plan_, model_))
+      refuse(latest, fmt::format("'time' is {}, and no event is later, so it seems to be in another unit than the "
+                                 "lifetime, {}; divide a length in mm by 0.2998 for ps, or give a cut as the range",
+                                 times[latest], lifetime()));
+  }
+
+  /// A parent that is none of the known mesons may have the code of any.
+  void of_tags() const {
+    std::vector<double> codes{421, 511, 531};
+    const particle_properties& parent = model_.process().parent;
+    const auto own = std::ranges::find_if(codes, [&](double code) { return particle_with_code(code)->is(parent); });
+    if (own != codes.end()) codes = std::vector{*own};
     require(
-        "flavour", [&](double x) { return contains(codes, std::abs(x)); },
-        "must be +1, -1, a meson's PDG code, or 0 for no tag");
+        "flavour", [&](double x) { return x == 0 || std::abs(x) == 1 || contains(codes, std::abs(x)); },
+        fmt::format("must be +1, -1, the PDG code ±{} of {}, or 0 for no tag", fmt::join(codes, " or ±"), parent.name));
     const real_vector& tags = data_.table["flavour"];
     if (std::ranges::min(tags) == 0 && std::ranges::max(tags) == 1)
       refuse(index_in(tags, 0.0), "'flavour' is only ever 0 or 1; the other flavour is -1, and 0 means no tag");
   }
 
- private:
   void of_mistags() const {
     require("mistag", [](double x) { return x >= 0 && x <= 1; }, "must lie between 0 and 1");
     const real_vector& values = data_.table["mistag"];
@@ -69,6 +102,14 @@ class column_checks {
       require(
           "mistag", [](double x) { return x <= 0.5; },
           "most are above 0.5, as the chances of a right tag would be; give 1 less those");
+    // No tagger is so often worse than a guess, unless its estimates are on another scale that the calibration undoes.
+    const auto& calibration = std::get<calibrated_mistag>(plan_.times->mistag);
+    const auto is_worse = [mean = calibration.mean, p0 = model_[calibration.p0.name].value,
+                           p1 = model_[calibration.p1.name].value](double x) {
+      return x > 0.55 && p0 + p1 * (x - mean) > 0.55;
+    };
+    if (count(is_worse) > count([](double x) { return x != 0.5; }) / 20 + 10)
+      require("mistag", std::not_fn(is_worse), "many are above 0.5, as dilutions D would be; give (1 - D)/2");
   }
 
   [[noreturn]] void refuse(std::size_t e, const std::string& cause) const {
@@ -82,7 +123,7 @@ class column_checks {
   }
 
   /// No value may be above `greatest` if it is fitted, and the typical one must be above `least` too.
-  void require_unit(const std::string& name, double greatest, double least, double lifetime) const {
+  void require_unit(const std::string& name, double greatest, double least) const {
     const real_vector sizes = mapped(data_.table[name], [](double x) { return std::abs(x); });
     const double typical = quantiles_of(sizes, 1)[0];
     const auto [low, high] = *plan_.times->range;
@@ -92,12 +133,13 @@ class column_checks {
                                     : is_typical_wrong && std::abs(x) < least && typical < least;
     };
     require(name, std::not_fn(is_wrong),
-            fmt::format("seems to be in another unit than the lifetime, {}; the sample's median is {:.3g}", lifetime,
+            fmt::format("seems to be in another unit than the lifetime, {}; the sample's median is {:.3g}", lifetime(),
                         typical));
   }
 
   const column_plan& plan_;
   const loaded_events& data_;
+  const amplitude_model& model_;
 };
 
 /// A density that is normalised over a column's range cannot follow a cut on it.
@@ -134,10 +176,9 @@ inline sample within_ranges(const column_plan& plan, sample group, const amplitu
   const loaded_events& all = *group.data.loaded;
   if (!plan.times && !all.is_folded && flavours_of(all, model.process()))
     throw input_error(all.name + ": its column 'flavour' has both flavours; divide the samples with by_flavour");
-  const double lifetime = plan.times ? model[plan.times->mixing.lifetime.name].value : 0;
   observables ranges = plan.axes;
   if (plan.times) {
-    column_checks(plan, all).of_units(lifetime);
+    column_checks(plan, all, model).of_units();
     ranges.push_back({"time", plan.times->range->first, plan.times->range->second});
   }
   for (const observable& axis : ranges) {
@@ -156,7 +197,7 @@ inline sample within_ranges(const column_plan& plan, sample group, const amplitu
     group.data = source_of(std::move(kept));
   }
   if (plan.times) group.data = with_plain_untagged(plan, group.data);
-  column_checks(plan, *group.data.loaded).of_values(lifetime);
+  column_checks(plan, *group.data.loaded, model).of_values();
   if (plan.times &&
       std::ranges::any_of(group.data.loaded->table["flavour"], [](double x) { return std::abs(x) > 1; })) {
     loaded_events tagged = *group.data.loaded;
