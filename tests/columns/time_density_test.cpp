@@ -1,5 +1,6 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <boost/math/quadrature/gauss_kronrod.hpp>
+#include <fmt/format.h>
 
 #include <amp/columns/smeared_decay.hpp>
 

@@ -15,6 +15,7 @@
 #include <amp/core/random.hpp>
 #include <amp/core/thread_team.hpp>
 #include <amp/events/event_source.hpp>
+#include <amp/inference/objective.hpp>
 
 namespace amp {
 
@@ -53,6 +54,12 @@ struct term_at {
   parallel_summer& summer;
 };
 
+/// A penalty that keeps a density physical, where it is not 0.
+struct holding_wall {
+  std::string note;
+  evaluation penalty;
+};
+
 /// One sample's part of the likelihood, in place of that of sample_term.hpp. Several threads may use it.
 class column_term {
  public:
@@ -80,6 +87,8 @@ class column_term {
   [[nodiscard]] virtual std::string sparseness(const term_at& at) const = 0;
   /// Of the signal and then of each background, with the gradients if the point has any.
   [[nodiscard]] virtual std::vector<evaluation> yields(const model_point& point) const = 0;
+  /// Those that add_to has added. The point has derivatives.
+  [[nodiscard]] virtual std::vector<holding_wall> walls(const model_point& point) const = 0;
 };
 
 class column_density {
@@ -96,6 +105,10 @@ class column_density {
   [[nodiscard]] virtual bool is_private(const std::string& name) const = 0;
   /// See fit_function::preferred_point.
   virtual void to_preferred_form(amplitude_model& model) const = 0;
+  /// See fit_function::conventional_side.
+  virtual void to_conventional_side(amplitude_model& model) const = 0;
+  /// On the values of a fit that has converged.
+  [[nodiscard]] virtual std::vector<std::string> notes_on(const fit_summary& fit) const = 0;
 
   /// Throws for samples that it cannot describe, before they are read.
   virtual void check(const std::vector<sample>& samples) const = 0;

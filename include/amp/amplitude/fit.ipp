@@ -36,6 +36,10 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
       result.close_rates.emplace_back(there.rates, there.rate_covariance);
     }
   }
+  if (result.converged && model.columns() != nullptr) {
+    for (const std::string& note : function.notes_on_walls(values_of(result))) find_or_add(result.notes, note);
+    append(result.notes, model.columns()->notes_on(result));
+  }
   mark_limits_at_wall(result, result.model);
   if (!result.is_part) to_standard_form(result.model);
   result.parameters = result.model.parameters();

@@ -106,6 +106,12 @@ class likelihood final : public fit_function {
   AMP_INLINE std::unique_ptr<detail::start_plan> starts(const fit_options& options) override;
   /// With CP asymmetries of at most 1 in size, and their phases within π/2.
   [[nodiscard]] AMP_INLINE real_vector preferred_point(const real_vector& x) const override;
+  /// With mistags below ½.
+  [[nodiscard]] AMP_INLINE real_vector conventional_side(const real_vector& x) const override;
+  /// A note for each penalty that keeps a mistag or a shape in a column physical at x.
+  [[nodiscard]] AMP_INLINE std::vector<std::string> notes_on_walls(const real_vector& x) const;
+  [[nodiscard]] bool is_on_a_wall(const real_vector& x) const override { return !notes_on_walls(x).empty(); }
+  AMP_INLINE evaluation without_walls(const real_vector& x) override;
   /// With positive magnitudes, and phases in [0, 2π).
   [[nodiscard]] AMP_INLINE real_vector standard_form(const real_vector& x) const override;
 

@@ -283,6 +283,14 @@ struct likelihood::state {
     return detail::entries_at(moved.values(), floating);
   }
 
+  [[nodiscard]] std::vector<detail::holding_wall> walls(const real_vector& x, derivative_order order) const {
+    std::vector<detail::holding_wall> all;
+    for (const auto& term : samples) {
+      if (term.columns) detail::append(all, term.columns->walls(point(x, order)[term]));
+    }
+    return all;
+  }
+
   detail::pairs_at as_pairs(detail::sample_term& term, const points& at) {
     return {term, at[term], at[term.tag[0]], summer, model.structure().mixing_of_pairs};
   }
@@ -692,6 +700,25 @@ AMP_INLINE real_vector likelihood::preferred_point(const real_vector& x) const {
     if (moved.columns() != nullptr) moved.columns()->to_preferred_form(moved);
     if (moved.structure().by_helicities()) detail::spin_gauge(moved).align_parity_parts(true);
   });
+}
+
+AMP_INLINE real_vector likelihood::conventional_side(const real_vector& x) const {
+  if (model().columns() == nullptr) return x;
+  return state_->transformed(x, [](amplitude_model& moved) { moved.columns()->to_conventional_side(moved); });
+}
+
+AMP_INLINE std::vector<std::string> likelihood::notes_on_walls(const real_vector& x) const {
+  return detail::mapped(state_->walls(x, derivative_order::gradient), &detail::holding_wall::note);
+}
+
+AMP_INLINE evaluation likelihood::without_walls(const real_vector& x) {
+  evaluation total = evaluate(x, derivative_order::hessian);
+  for (const auto& [note, penalty] : state_->walls(x, derivative_order::hessian)) {
+    total.value -= penalty.value;
+    detail::add_scaled(total.gradient, -1, penalty.gradient);
+    for (std::size_t i = 0; i < x.size(); ++i) detail::add_scaled(total.hessian.col(i), -1, penalty.hessian.col(i));
+  }
+  return total;
 }
 
 AMP_INLINE real_vector likelihood::standard_form(const real_vector& x) const {

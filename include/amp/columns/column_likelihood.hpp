@@ -13,6 +13,7 @@
 #include <amp/amplitude/estimate_influence.hpp>
 #include <amp/columns/column_pass.hpp>
 #include <amp/columns/estimate_columns.hpp>
+#include <amp/columns/mistag_range.hpp>
 #include <amp/columns/template_influence.hpp>
 #include <amp/yields/shape_walls.hpp>
 
@@ -31,7 +32,15 @@ class column_likelihood final : public column_term {
         add_walls(walls, spectrum(each.name, quantity(1) * *each.shape),
                   static_cast<double>(group.data.loaded->size()));
     }
-    for (const shape_wall& wall : walls) addend_ = addend_ + wall.penalty;
+    for (const shape_wall& wall : walls)
+      walls_.push_back({"the shape of '" + wall.component + "' is kept from going negative", wall.penalty});
+    if (plan_->times) {
+      const mistag_range range(*plan_->times, *group.data.loaded);
+      range.require_reachable(model);
+      walls_.push_back(
+          {"the mistag of some events is on the edge of its range, 0 to 1, and is held there", range.penalty(model)});
+    }
+    for (const named_quantity& wall : walls_) addend_ = addend_ + wall.value;
   }
 
   [[nodiscard]] block_inputs data_inputs() const override { return density_.graph.inputs(); }
@@ -120,6 +129,21 @@ class column_likelihood final : public column_term {
       found.add_to(1, found.indices, own.gradient, nullptr);
       return own;
     });
+  }
+
+  [[nodiscard]] std::vector<holding_wall> walls(const model_point& point) const override {
+    const derivative_order order = point.shapes.order;
+    quantity_values values = plan_->values_at(model_, point.values, point.expansion->floating, order);
+    std::vector<holding_wall> holding;
+    for (const auto& [note, penalty] : walls_) {
+      const jet& found = values(penalty);
+      if (!(found.value > 0 && length(found.gradient) > 0)) continue;
+      evaluation own = evaluation::zero(point.expansion->floating.size(), order);
+      own.value = found.value;
+      found.add_to(1, found.indices, own.gradient, own.hessian.data());
+      holding.push_back({note, std::move(own)});
+    }
+    return holding;
   }
 
  private:
@@ -299,7 +323,8 @@ class column_likelihood final : public column_term {
   std::shared_ptr<const column_plan> plan_;
   amplitude_model model_;
   event_density density_;
-  quantity addend_;  // to the NLL: the sum of the yields, and the walls of shape_walls.hpp
+  quantity addend_;                    // to the NLL: the sum of the yields, and the walls
+  std::vector<named_quantity> walls_;  // each penalty, named by its note
 };
 
 }  // namespace amp::detail

@@ -16,6 +16,7 @@
 #include <boost/random/normal_distribution.hpp>
 
 #include <amp/columns/composition.hpp>
+#include <amp/columns/mistag_range.hpp>
 #include <amp/columns/time_density.hpp>
 #include <amp/model/flavour_amplitudes.hpp>
 #include <amp/yields/event_sampler.hpp>
@@ -120,7 +121,10 @@ class time_sampler {
     const auto chance_if = [&](double truth) {
       const double wrong = mistag + truth * difference / 2;
       if (given.flavour == 0) return 0.5;
-      return given.flavour == truth ? 1 - wrong : wrong;
+      if (std::abs(mistag_excess(wrong)) > mistag_tolerance)
+        throw input_error(fmt::format(
+            "the mistag of a true {:+} is {:.3g} at a simulated event, and must lie between 0 and 1", truth, wrong));
+      return std::clamp(given.flavour == truth ? 1 - wrong : wrong, 0.0, 1.0);
     };
     const double particle = (1 - production_) * chance_if(two_sided_ ? -1 : 1);
     return particle / (particle + (1 + production_) * chance_if(two_sided_ ? 1 : -1));

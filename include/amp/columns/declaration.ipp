@@ -11,6 +11,7 @@
 #include <amp/columns/column_likelihood.hpp>
 #include <amp/columns/column_plots.hpp>
 #include <amp/columns/declaration.hpp>
+#include <amp/columns/tag_mirror.hpp>
 #include <amp/model/conjugation.hpp>
 
 namespace amp {
@@ -44,6 +45,14 @@ class planned_density final : public column_density {
     for (const parameter& p : splittings) model.set(p.name, turns ? -p.value : p.value);
     if (turns || std::abs(phi.value) > std::numbers::pi)
       model.set(phi.name, std::remainder(phi.value + (turns ? std::numbers::pi : 0), full_turn));
+  }
+
+  void to_conventional_side(amplitude_model& model) const override {
+    if (plan->times) mirror_mistags(*plan->times, model);
+  }
+
+  [[nodiscard]] std::vector<std::string> notes_on(const fit_summary& fit) const override {
+    return plan->times ? notes_on_mistags(*plan->times, fit) : std::vector<std::string>{};
   }
 
   void check(const std::vector<sample>& samples) const override {
