@@ -21,6 +21,15 @@ TEST_CASE("b_to_dk fits one simulated file of both charges back", "[examples]") 
   check_fitted(result, "DK.r_B", 0.1, 0.01);
 }
 
+TEST_CASE("bs_to_kskpi fits both flavours' couplings back", "[examples]") {
+  const support::scratch_folder folder;
+  const std::string data = support::shell_word(folder / "data.csv");
+  support::run_example("bs_to_kskpi", "generate 5000 --out " + data);
+  const nlohmann::json result = support::example_json("bs_to_kskpi", "fit --starts 4 --efficiency flat --data " + data);
+  check_fitted(result, "charged_bar.magnitude", 0.9, 0.2);
+  check_fitted(result, "acceptance.1", 0.4, 0.05);
+}
+
 TEST_CASE("y_cp fits its simulated counts back", "[examples]") {
   const support::scratch_folder folder;
   const auto file = [&](const char* name) { return support::shell_word(folder / name); };
