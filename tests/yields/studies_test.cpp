@@ -2,6 +2,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <amp/analysis/generate.hpp>
+#include <amp/core/linear_algebra.hpp>
 
 #include "support/events.hpp"
 #include "support/models.hpp"

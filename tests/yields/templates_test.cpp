@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include <amp/core/linear_algebra.hpp>
+
 #include "support/peaks.hpp"
 
 using support::free;
