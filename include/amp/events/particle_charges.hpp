@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -39,9 +40,17 @@ inline int charge_agreement(std::string_view label, const particle_properties& p
 
 using particle_pair = std::pair<std::size_t, std::size_t>;
 
-/// From each particle's agreement with its charge. Only one whose antiparticle is not in the event can tell.
+/// From each particle's agreement with its charge. One whose antiparticle is not in the event can tell, and so can the
+/// sum of the charges.
 inline bool is_of_the_conjugate(const std::vector<int>& agreement, const reaction& process) {
   const auto& all = process.final_state;
+  double own = 0;
+  double labelled = 0;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    own += all[k].charge;
+    labelled += all[k].charge != 0 && agreement[k] == 0 ? NAN : agreement[k] * all[k].charge;
+  }
+  if (own != 0 && labelled == -own) return true;
   for (std::size_t k = 0; k < all.size(); ++k) {
     if (agreement[k] < 0 && std::ranges::count(all, all[k].antiparticle, &particle_properties::name) == 0) return true;
   }
