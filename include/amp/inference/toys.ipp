@@ -39,8 +39,16 @@ AMP_INLINE solution fit_from_truth(const problem& toy, fit_options options) {
   if (options.starts > 0) return fit(toy, options);
   options.starts = 1;
   solution result = fit(toy, options);
+  if (result.converged) return result;
   options.starts = 0;
-  return result.converged ? result : fit(toy, options);
+  // A minimum that the check of its errors has refused would only be refused again.
+  const auto is_its_own = [&](double nll) { return std::abs(nll - result.nll) < same_minimum * result.unit; };
+  if (options.check_errors && !result.minima.empty() && is_its_own(result.minima.front().nll)) {
+    fit_options unchecked = options;
+    unchecked.check_errors = unchecked.monte_carlo_errors = false;
+    if (is_its_own(fit(toy, unchecked).nll)) return result;
+  }
+  return fit(toy, options);
 }
 
 /// The numbers that a toy stores, and the way back from them to the pulls.
