@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <map>
 #include <memory>
@@ -101,26 +100,6 @@ class device_summer {
   }
 
  private:
-  /// It is made anew when it no longer follows the factors. Each time that this is in vain, the next try waits longer.
-  struct moving_grid {
-    std::shared_ptr<const factor_grid> grid;
-    mass_ranges ranges;
-    std::size_t misses = 0;
-
-    std::optional<piecewise_functions> follow(const factor_set& shapes, const mass_ranges& needed,
-                                              const bound_factors& at) {
-      auto found = grid && grid->covers(needed) ? grid->functions(at) : std::nullopt;
-      if (!found && std::has_single_bit(++misses)) {
-        if (auto adapted = factor_grid::adapt(shapes, ranges += needed, at)) {
-          grid = std::make_shared<const factor_grid>(*std::move(adapted));
-          found = grid->functions(at);
-        }
-      }
-      if (found) misses = 0;
-      return found;
-    }
-  };
-
   static piecewise_functions segments_of(const node_functions& shapes) {
     piecewise_functions all{shapes.grid->panel_sets()};
     for (const node_grid::segment& part : shapes.segments) {

@@ -110,8 +110,7 @@ class event_summer {
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
     const density_mix mix = request.density.value_or(density_mix{1});
-    basis.prepare(block, scratch_);
-    const function_columns radial = basis.products().prepared_functions(*request.shapes, block, scratch_.products);
+    const function_columns radial = basis.products().functions(*request.shapes, block, scratch_.products);
     spin_summer<pack>& chains = spin_.value();
     const complex_column* const rotations = basis.spin()->rotation_columns(block).data();
     const auto coefficient = [&](std::size_t k, double factor) { return broadcast(request.coefficients[k] * factor); };
@@ -140,7 +139,7 @@ class event_summer {
         if (c < first_order_) scores_[c].store(i, scores_[c].load(i) + z);
       });
     }
-    return hessian ? basis.expanded(order, radial, block, scratch_) : function_columns{};
+    return hessian ? basis.expanded(derivative_order::gradient, radial, block, scratch_) : function_columns{};
   }
 
   static complex_tile amplitude_tile(complex_span coefficients, function_columns functions, std::size_t i,

@@ -1,10 +1,11 @@
-// Each floating factor and its derivatives as polynomials, on panels so fine that only rounding is left. A device takes
-// them where the CPU evaluates the factors at each event.
+// Each floating factor and its derivatives as polynomials, on panels that follow the factors as they move.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <vector>
@@ -33,9 +34,9 @@ class factor_grid {
   }
 
   /// None if no affordable panels follow the factors, of which each has one mass.
-  static std::optional<factor_grid> adapt(const factor_set& shapes, const mass_ranges& ranges,
-                                          const bound_factors& at) {
-    factor_grid grid(shapes);
+  static std::optional<factor_grid> adapt(const factor_set& shapes, const mass_ranges& ranges, const bound_factors& at,
+                                          double tolerance) {
+    factor_grid grid(shapes, tolerance);
     for (const auto& [low, high] : ranges.each) {
       if (!(low < high)) return {};
       grid.sets_.emplace_back(low, high);
@@ -57,7 +58,7 @@ class factor_grid {
     const node_matrix& lagrange = panel_rule::get().lagrange;
     for (std::size_t c = 0; c < all.masses.size(); ++c) {
       const std::vector<double> errors = sets_[all.masses[c]].relative_errors2(all.polynomials[c]);
-      const double allowed = tolerance * (c < shapes_->factors().size() ? 30 : 1000);
+      const double allowed = tolerance_ * (c < shapes_->factors().size() ? 30 : 1000);
       if (!(std::accumulate(errors.begin(), errors.end(), 0.0) < square(allowed))) return {};
       for (panel_polynomial& each : all.polynomials[c])
         each = {lagrange.lazyProduct(each.re), lagrange.lazyProduct(each.im)};
@@ -66,9 +67,7 @@ class factor_grid {
   }
 
  private:
-  static constexpr double tolerance = 1e-11;  // of an estimate that is far too high for a smooth function
-
-  explicit factor_grid(const factor_set& shapes) : shapes_(&shapes) {}
+  factor_grid(const factor_set& shapes, double tolerance) : shapes_(&shapes), tolerance_(tolerance) {}
 
   [[nodiscard]] piecewise_functions at_nodes(const bound_factors& at) const {
     piecewise_functions all{sets_};
@@ -92,14 +91,36 @@ class factor_grid {
     auto coarse = mapped(sets_, [](const panel_set& set) { return std::vector<bool>(set.size()); });
     bool any = false;
     for (std::size_t f = 0; f < shapes_->factors().size(); ++f)
-      any |= sets_[values.masses[f]].mark_coarse(values.polynomials[f], tolerance, coarse[values.masses[f]]);
+      any |= sets_[values.masses[f]].mark_coarse(values.polynomials[f], tolerance_, coarse[values.masses[f]]);
     for (std::size_t m = 0; m < sets_.size(); ++m) sets_[m].halve(coarse[m]);
     return any;
   }
 
   const factor_set* shapes_;
+  double tolerance_;  // of an estimate that is far too high for a smooth function
   std::vector<panel_set> sets_;
   std::vector<std::vector<column>> kinematics_;
+};
+
+/// It is made anew when it no longer follows the factors. Each time that this is in vain, the next try waits longer.
+struct moving_grid {
+  double tolerance = 1e-11;  ///< This leaves only rounding.
+  std::shared_ptr<const factor_grid> grid = {};
+  mass_ranges ranges = {};
+  std::size_t misses = 0;
+
+  std::optional<piecewise_functions> follow(const factor_set& shapes, const mass_ranges& needed,
+                                            const bound_factors& at) {
+    auto found = grid && grid->covers(needed) ? grid->functions(at) : std::nullopt;
+    if (!found && std::has_single_bit(++misses)) {
+      if (auto adapted = factor_grid::adapt(shapes, ranges += needed, at, tolerance)) {
+        grid = std::make_shared<const factor_grid>(*std::move(adapted));
+        found = grid->functions(at);
+      }
+    }
+    if (found) misses = 0;
+    return found;
+  }
 };
 
 }  // namespace amp::detail

@@ -11,6 +11,7 @@
 #include <amp/amplitude/density_wall.hpp>
 #include <amp/amplitude/device_check.hpp>
 #include <amp/amplitude/gauge.hpp>
+#include <amp/amplitude/interpolated_factors.hpp>
 #include <amp/amplitude/kernel_correction.hpp>
 #include <amp/amplitude/likelihood.hpp>
 #include <amp/amplitude/pair_code.ipp>
@@ -125,7 +126,11 @@ struct likelihood::state {
   std::vector<sample_summary> summaries;
   process_group processes;
   std::shared_ptr<const detail::kept_curvatures> kept;
-  std::vector<double> held;  ///< In a subsample, the parameters at which costly widths stay.
+  std::vector<detail::factor_interpolator> interpolators;  ///< By view; none if the factors are exact.
+  detail::held_widths held;                                ///< It has values just if this is an estimate.
+  real_vector last_x;                                      ///< That was evaluated.
+  evaluation tilt;                                         ///< What an estimate lacks at `anchor`, to first order.
+  real_vector anchor;
 
   state(amplitude_model of, std::size_t threads, process_group sharing)
       : model(std::move(of)), floating(model.floating_parameters()), summer(threads), processes(std::move(sharing)) {
@@ -265,15 +270,71 @@ struct likelihood::state {
     const detail::model_point& operator[](const detail::sample_term& term) const { return each[term.view]; }
   };
 
-  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
-    if (x.size() != floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+  [[nodiscard]] std::vector<double> values_at(const real_vector& x) const {
     std::vector<double> values = model.values();
     for (std::size_t i = 0; i < x.size(); ++i) values[floating[i]] = x[i];
+    return values;
+  }
+
+  /// Of integrating widths anew at each step, in events.
+  [[nodiscard]] std::size_t integration_cost() const {
+    const auto integrates = [](const auto& view) { return view->expansion.basis.shapes().integrates(); };
+    return held.values.empty() && std::ranges::any_of(views, integrates) ? 300'000 : 0;
+  }
+
+  [[nodiscard]] points point(const real_vector& x, derivative_order order) const {
+    if (x.size() != floating.size()) throw input_error("a likelihood takes one number for each floating parameter");
+    const std::vector<double> values = values_at(x);
     points all;
     for (const auto& view : views)
       all.each.emplace_back(view->expansion, view->is_fixed ? view->model.values() : values,
                             view->is_fixed ? derivative_order::value : order, held);
     return all;
+  }
+
+  /// Of the masses of the events at which a view's factors are evaluated one by one. None if those are too few to repay
+  /// the nodes of polynomials.
+  [[nodiscard]] std::optional<detail::mass_ranges> ranges_to_interpolate(std::size_t view) {
+    constexpr std::size_t least_events = 10'000;
+    if (view >= interpolators.size() || !interpolators[view].has_factors() || summer.on_device.device) return {};
+    std::size_t events = 0;
+    detail::mass_ranges ranges;
+    for (const detail::sample_term* side : sides()) {
+      if (side->view != view || (!side->takes_exact_shapes() && side->norm.has_grid())) continue;
+      events += side->cost();
+      ranges += side->norm.ranges();
+    }
+    return events < least_events || ranges.each.empty() ? std::nullopt : std::optional(ranges);
+  }
+
+  /// False if nothing is interpolated.
+  bool interpolate_factors(points& at) {
+    bool any = false;
+    for (std::size_t v = 0; detail::model_point & point : at.each) {
+      if (const auto ranges = ranges_to_interpolate(v))
+        point.shapes.stand_in = interpolators[v].at(*ranges, point.values, point.shapes.order, held);
+      any = any || point.shapes.stand_in;
+      ++v;
+    }
+    return any;
+  }
+
+  /// Without the constraints and walls.
+  evaluation sum_at(const points& at, derivative_order order) {
+    evaluation total = evaluation::zero(floating.size(), order);
+    for (auto& term : samples)
+      term.tag.empty() ? term.add_to(total, at[term], summer) : term.pairs->add_to(as_pairs(term, at), total);
+    return total;
+  }
+
+  /// Against the exact ones, which take over if they differ.
+  bool confirm_factors(const real_vector& x, double allowed_error) {
+    points at = point(x, derivative_order::value);
+    if (!processes.any(interpolate_factors(at))) return true;
+    const double interpolated = sum_at(at, derivative_order::value).value;
+    const double error = interpolated - sum_at(point(x, derivative_order::value), derivative_order::value).value;
+    if (std::abs(error) > allowed_error) interpolators.clear();
+    return !interpolators.empty();
   }
 
   [[nodiscard]] real_vector transformed(const real_vector& x, void (*change)(amplitude_model&)) const {
@@ -314,16 +375,24 @@ struct likelihood::state {
     return lists;
   }
 
-  /// Each sample as `change` makes it. None unless that halves their cost.
-  [[nodiscard]] std::vector<detail::sample_term> cheaper(const std::invocable<detail::sample_term> auto& change) const {
+  /// Each sample as `change` makes it. None unless that halves their cost, with the widths held.
+  [[nodiscard]] std::vector<detail::sample_term> cheaper(const std::invocable<detail::sample_term> auto& change,
+                                                         bool stays_near) const {
     if (std::ranges::any_of(samples, [](const auto& term) { return !term.tag.empty(); })) return {};
     std::vector<detail::sample_term> changed = detail::mapped(samples, change);
     const auto total = [&](const std::vector<detail::sample_term>& terms) {
-      const std::vector<std::size_t> each = detail::mapped(terms, &detail::sample_term::cost);
+      const std::vector<std::size_t> each =
+          detail::mapped(terms, [&](const detail::sample_term& term) { return term.cost(stays_near); });
       return processes.sum(std::accumulate(each.begin(), each.end(), std::size_t{0}));
     };
-    const std::size_t before = total(samples);
+    const std::size_t before = total(samples) + integration_cost();
     return before < 2 * total(changed) ? std::vector<detail::sample_term>{} : changed;
+  }
+
+  /// The sample's share of the events that show the curvature by so many parameters to a few per cent.
+  [[nodiscard]] std::size_t condensed_events(const detail::sample_term& term) const {
+    const std::size_t all = std::max<std::size_t>(4000, 100 * floating.size());
+    return std::max(all * term.data->totals.events / data_totals().events, all / 4);
   }
 
   [[nodiscard]] bool has_constraints() const {
@@ -348,6 +417,9 @@ AMP_INLINE likelihood::likelihood(const amplitude_model& model, const std::vecto
     state_->add(detail::ready_to_read(given, k++, state_->model, options), allowed_error, views);
   watch.require_none(options.processes);
   state_->refuse_exchanged_flavours();
+  for (const auto& view : state_->views) {
+    if (options.compress) state_->interpolators.emplace_back(view->expansion.basis.shapes());
+  }
   while (!likelihood::confirm(start())) {
   }
   use(options.device);
@@ -447,12 +519,15 @@ AMP_INLINE std::vector<std::string> likelihood::normalisations() const {
 }
 
 AMP_INLINE evaluation likelihood::evaluate(const real_vector& x, derivative_order order) {
-  const auto at = state_->point(x, order);
-  evaluation total = evaluation::zero(x.size(), order);
-
-  for (auto& term : state_->samples)
-    term.tag.empty() ? term.add_to(total, at[term], state_->summer)
-                     : term.pairs->add_to(state_->as_pairs(term, at), total);
+  auto at = state_->point(x, order);
+  state_->interpolate_factors(at);
+  evaluation total = state_->sum_at(at, order);
+  if (state_->unthinned.empty()) state_->last_x = x;
+  for (std::size_t i = 0; i < state_->anchor.size(); ++i) {
+    total.value += state_->tilt.gradient[i] * (x[i] - state_->anchor[i]);
+    if (!total.gradient.empty()) total.gradient[i] += state_->tilt.gradient[i];
+  }
+  total.value += state_->tilt.value;
   for (double& slope : total.log_norm_gradient) slope /= data_weight();
   if (!model().structure().spin_state.empty() && !detail::is_physical_within_bounds(model()))
     detail::add_density_wall(total, model().structure(), at.each.front().values, detail::floating_set(state_->floating),
@@ -568,7 +643,9 @@ AMP_INLINE bool likelihood::settles() {
 }
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
+  if (!state_->held.values.empty()) return true;  // an estimate
   check_device(x);
+  if (!state_->interpolators.empty() && !state_->confirm_factors(x, detail::usual_error * unit())) return false;
   if (!processes().any(is_compressed())) return true;
   const auto at = state_->point(x, derivative_order::value);
   bool holds = true;
@@ -579,16 +656,27 @@ AMP_INLINE bool likelihood::confirm(const real_vector& x) {
   return holds;
 }
 
+AMP_INLINE void likelihood::centre_on(const real_vector& x) {
+  if (!is_compressed()) return;
+  const auto at = state_->point(x, derivative_order::value);
+  for (auto* side : state_->sides()) side->norm.centre_on(at[*side], state_->summer.team());
+}
+
 AMP_INLINE void likelihood::tolerate(double error) {
   for (auto* side : state_->sides()) side->norm.tolerate(error / (detail::usual_error * unit()));
 }
 
 AMP_INLINE bool likelihood::thin(bool is_on) {
-  if (!state_->unthinned.empty()) state_->samples = std::exchange(state_->unthinned, {});
-  if (!is_on) return false;
-  auto fewer = state_->cheaper(&detail::sample_term::thinned);
-  if (!fewer.empty()) state_->unthinned = std::exchange(state_->samples, std::move(fewer));
-  return !state_->unthinned.empty();
+  if (!state_->unthinned.empty()) {
+    state_->samples = std::exchange(state_->unthinned, {});
+    state_->held = {};
+  }
+  if (!is_on || !state_->held.values.empty()) return false;  // it is an estimate already
+  auto fewer = state_->cheaper(&detail::sample_term::thinned, true);
+  if (fewer.empty()) return false;
+  state_->unthinned = std::exchange(state_->samples, std::move(fewer));
+  state_->held = {state_->values_at(state_->last_x), derivative_order::gradient};
+  return true;
 }
 
 AMP_INLINE double likelihood::mean_intensity(const real_vector& x) {
@@ -610,6 +698,10 @@ AMP_INLINE likelihood likelihood::copy(std::size_t threads) const {
   other->summaries = state_->summaries;
   other->kept = state_->kept;
   other->held = state_->held;
+  other->last_x = state_->last_x;
+  other->tilt = state_->tilt;
+  other->anchor = state_->anchor;
+  other->interpolators = state_->interpolators;
   other->summer.on_device = state_->summer.on_device;
   return likelihood(std::move(other));
 }
@@ -680,14 +772,46 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
   const auto share = [&](const detail::sample_term& term) {
     return term.subsampled(events * term.data->totals.events / data_events(), offset);
   };
-  auto fewer = state_->cheaper(share);
+  auto fewer = state_->cheaper(share, false);
   if (fewer.empty()) return {};
   likelihood rough = copy(1);
   rough.state_->samples = std::move(fewer);
-  rough.state_->held = model().values();
+  if (rough.state_->held.values.empty()) rough.state_->held = {model().values()};
   constexpr std::size_t worth_a_launch = 100'000;
   if (events < worth_a_launch) rough.state_->summer.on_device.device = {};
   return std::make_unique<likelihood>(std::move(rough));
+}
+
+AMP_INLINE bool likelihood::condenses() const {
+  constexpr std::size_t least_gain = 3;
+  if (!processes().is_alone() || is_on_device() || !state_->held.values.empty()) return false;
+  std::size_t before = state_->integration_cost();
+  std::size_t after = 0;
+  for (const detail::sample_term& term : state_->samples) {
+    if (!term.tag.empty()) return false;
+    before += term.cost(true);
+    after += term.condensed_cost(state_->condensed_events(term));
+  }
+  return before > least_gain * after;
+}
+
+AMP_INLINE std::unique_ptr<fit_function> likelihood::condensed_at(const real_vector& x) const {
+  if (!condenses()) return {};
+  likelihood rough = copy(threads());
+  const auto at = state_->point(x, derivative_order::value);
+  for (detail::sample_term& term : rough.state_->samples)
+    term = term.condensed(state_->condensed_events(term), at[term], rough.state_->summer);
+  if (state_->integration_cost() == 0 && rough.condenses()) return {};
+  state& own = *rough.state_;
+  own.kept = nullptr;
+  own.held = {own.values_at(x), derivative_order::gradient};
+  if (std::ranges::all_of(own.samples, [](const auto& term) { return term.linear != nullptr; })) return rough.clone(1);
+  evaluation lack = copy(threads()).evaluate(x, derivative_order::gradient);
+  const evaluation estimated = rough.evaluate(x, derivative_order::gradient);
+  lack.value -= estimated.value;
+  detail::add_scaled(lack.gradient, -1, estimated.gradient);
+  std::tie(own.tilt, own.anchor) = std::tie(lack, x);
+  return std::isfinite(lack.value) ? rough.clone(1) : nullptr;
 }
 
 AMP_INLINE std::unique_ptr<detail::start_plan> likelihood::starts(const fit_options& options) {

@@ -1,8 +1,9 @@
 // The sum Σ w |M|² over a Monte Carlo sample, by the cheapest way that is right:
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
-//   floating shapes   a table of moments, or of snapshots where they depend on more than one mass. While it does not
-//                     follow the lineshapes, the loop over cached events. With spin, always that loop.
+//   floating shapes   a table of moments, or of snapshots with spin or where they depend on more than one mass. While
+//   it
+//                     does not follow the lineshapes, the loop over cached events.
 //
 // Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
 // their sums at every step.
@@ -13,6 +14,7 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -45,7 +47,7 @@ class normalisation {
     if (!basis.has_floating_shapes()) {
       spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, {}));
       fix_shapes(basis, {});
-    } else if (needs.norm_error > 0 && basis.spin() == nullptr) {
+    } else if (needs.norm_error > 0) {
       adapt(basis, model.values(), team);
     } else {
       stop_compressing();
@@ -53,6 +55,8 @@ class normalisation {
   }
 
   [[nodiscard]] const weight_totals& totals() const { return totals_; }
+  /// Of the masses that its grid covers.
+  [[nodiscard]] const mass_ranges& ranges() const { return needs_.ranges; }
   [[nodiscard]] bool is_compressed() const { return grid_ || snapshots_; }
   [[nodiscard]] bool has_grid() const { return grid_ != nullptr; }
   /// Whether a table of snapshots gives at least an estimate near the shapes of the last sums.
@@ -66,10 +70,11 @@ class normalisation {
     return grid_ ? "a sum over the events, with interpolated shapes" : "a direct sum over the events";
   }
 
-  /// Of one sum, in events. Snapshots count only in an estimate, since they seldom serve all of an exact descent.
-  [[nodiscard]] std::size_t cost() const {
+  /// Of one sum, in events. Snapshots count in an estimate, and for steps that stay near if they are exact there.
+  [[nodiscard]] std::size_t cost(bool stays_near = false) const {
     if (table_) return table_->cost();
-    if (is_rough_ && snapshots_) return snapshot_nodes::most_blocks * block_size;
+    if (snapshots_ && (is_rough_ || (stays_near && projected_ && is_well_served())))
+      return snapshot_nodes::most_blocks * block_size;
     return events_ ? events_->blocks.size() * block_size : 0;
   }
 
@@ -102,6 +107,27 @@ class normalisation {
     return own;
   }
 
+  [[nodiscard]] bool is_tabulated() const { return !events_ || table_; }
+  /// Whether it can make the same kind of table for these events.
+  [[nodiscard]] bool can_tabulate(const event_cache& others) const {
+    return !events_ || (table_ && grid_->covers(others.ranges));
+  }
+
+  /// The matrix or the moments of other events, which are not kept. None if they are too few for a table.
+  [[nodiscard]] std::optional<normalisation> tabulated(const event_cache& others, const amplitude_basis& basis,
+                                                       thread_team& team) const {
+    normalisation sums = *this;
+    if (!events_) sums.take_matrix(basis, products_over(others, basis, {}), {});
+    if (events_) sums.table_ = moment_table::build(*grid_, others, team);
+    return sums.is_tabulated() ? std::optional(std::move(sums)) : std::nullopt;
+  }
+
+  /// From those alone, with the request's interpolated shapes. Without them the value is NaN.
+  [[nodiscard]] event_sums tabulated_sums(const sum_request& request) const {
+    if (!events_) return from_matrix(request);
+    return request.interpolated != nullptr ? table_->sums(request, *request.interpolated) : event_sums{NAN};
+  }
+
   /// The floating shapes of the last sums, for other events too. Null unless the grid followed them.
   [[nodiscard]] const node_functions* interpolated() const { return followed_.get(); }
 
@@ -130,6 +156,14 @@ class normalisation {
     std::array<long double, 2> both{own_sums(request, summer).value, summer.own_sum(request, *events_).value};
     events_->processes.sum(both);
     return static_cast<double>(std::abs(both[0] / both[1] - 1));
+  }
+
+  /// Makes the tables anew if they do not serve these shapes, and new ones would.
+  void centre_on(const model_point& point, thread_team& team) {
+    if (adaptations_left_ == 0 || !(grid_ || (snapshots_ && is_well_served()))) return;
+    follow(point.shapes);
+    if (!is_following() || snapshot_error_ > 10 * tolerance_) adapt(point.expansion->basis, point.values, team);
+    follow(point.shapes);
   }
 
   /// After a failed check later sums are made another way: on a finer grid, and after that directly. Snapshots are left
@@ -178,6 +212,9 @@ class normalisation {
     snapshots_ = nullptr;
   }
 
+  /// Whether the snapshots are exact over their whole range.
+  [[nodiscard]] bool is_well_served() const { return snapshots_->roughness() < 30 * tolerance_; }
+
   [[nodiscard]] bool is_following() const { return followed_ || projected_; }
 
   void follow(const bound_factors& shapes) {
@@ -209,17 +246,22 @@ class normalisation {
     matrix_ = basis.interfering(all.hermitian);
   }
 
+  static complex_matrix products_over(const event_cache& events, const amplitude_basis& basis,
+                                      const bound_factors& shapes) {
+    amplitude_basis::workspace scratch(basis);
+    gram_sum gram;
+    gram.reset(basis.layout().size(derivative_order::value));
+    for (const auto& block : events.blocks)
+      gram.add(basis.functions(shapes, block, scratch), block.weight, basis.states());
+    return hermitian_part(gram.total());
+  }
+
   void fix_shapes(const amplitude_basis& basis, const bound_factors& shapes) {
     const std::size_t components = basis.layout().size(derivative_order::value);
     const auto products = [&] {
       if (followed_ && table_) return table_->products(*followed_, components);
       if (projected_) return snapshots_->products(*projected_, components);
-      amplitude_basis::workspace scratch(basis);
-      gram_sum gram;
-      gram.reset(components);
-      for (const auto& block : events_->blocks)
-        gram.add(basis.functions(shapes, block, scratch), block.weight, basis.states());
-      return hermitian_part(gram.total());
+      return products_over(*events_, basis, shapes);
     };
     follow(shapes);
     take_matrix(basis, products(), events_->processes);
@@ -272,7 +314,8 @@ class normalisation {
     // The errors of single events cancel like noise, so their mean is smaller than each by √(effective events).
     tolerance_ = std::min({0.2 * needs_.norm_error * std::sqrt(totals_.effective_events()), needs_.event_error, 3e-5});
     if (failed_checks_ > 0) tolerance_ /= 30;
-    auto grid = events_->blocks.empty() ? std::nullopt : node_grid::adapt(basis, needs_.ranges, values, tolerance_);
+    const bool may_have_grid = !events_->blocks.empty() && basis.spin() == nullptr;
+    auto grid = may_have_grid ? node_grid::adapt(basis, needs_.ranges, values, tolerance_) : std::nullopt;
     drop_tables();
     if (grid) {
       grid_ = std::make_shared<const node_grid>(std::move(*grid));

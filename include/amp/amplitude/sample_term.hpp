@@ -17,6 +17,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/amplitude/condensed_events.hpp>
 #include <amp/amplitude/coverage.hpp>
 #include <amp/amplitude/histogram_noise.hpp>
 #include <amp/amplitude/jacobian_check.hpp>
@@ -63,6 +64,7 @@ struct sample_term {
   std::shared_ptr<const redrawn_samples> redrawn = {};                         ///< A toy's templates in those columns.
   std::shared_ptr<const loaded_events> partners = {};  ///< Of a tag: its Monte Carlo, to pair those events with.
   double allowed_error = 0;
+  std::shared_ptr<const linear_part> linear = {};  ///< Of a condensed sample, beside its `data`.
 
   /// An error δ in ln N moves the NLL by δ Σw, which is δ (Σw)²/Σw² in the unit of the errors.
   static double leverage_of(const weight_totals& data) { return std::max(data.weight, data.effective_events()); }
@@ -192,8 +194,8 @@ struct sample_term {
   }
 
   /// The events that one evaluation loops over in this process, or what a table costs in their place.
-  [[nodiscard]] std::size_t cost() const {
-    std::size_t count = norm.cost();
+  [[nodiscard]] std::size_t cost(bool stays_near = false) const {
+    std::size_t count = norm.cost(stays_near);
     for_each_fitted([&](const event_cache& fitted, double /*scale*/) { count += fitted.blocks.size() * block_size; });
     return count;
   }
@@ -209,10 +211,45 @@ struct sample_term {
   /// to find the peaks.
   [[nodiscard]] sample_term subsampled(std::size_t count, std::size_t offset, bool stays_near = false) const {
     sample_term rough = *this;
+    if (linear) return rough;
     for (background_term& each : rough.backgrounds) each.lists = {};
     rough.norm = norm.subsampled(std::max<std::size_t>(count, 12'000), offset, stays_near);
     return rough.with_caches(
         [&](const event_cache& all) { return all.subsampled(&all == mc.get() ? 2 * count : count, offset); });
+  }
+
+  /// What an evaluation would cost after `condensed`.
+  [[nodiscard]] std::size_t condensed_cost(std::size_t count) const {
+    if (norm.is_near_snapshots()) return with_estimated_norm(count).cost();
+    if (takes_exact_shapes() || linear || !norm.can_tabulate(*data) || data->scale != 1) return cost();
+    std::size_t left = count + 2 * norm.cost();
+    for_each_fitted([&](const event_cache& fitted, double /*scale*/) {
+      if (!norm.can_tabulate(fitted)) left += fitted.blocks.size() * block_size;
+    });
+    return std::min(left, cost());
+  }
+
+  /// An estimate from about so many events (condensed_events.hpp), or else from the snapshots.
+  [[nodiscard]] sample_term condensed(std::size_t count, const model_point& point, parallel_summer& summer) const {
+    if (2 * condensed_cost(count) > cost(true)) return *this;
+    sample_term rough = with_estimated_norm(count);
+    if (norm.is_near_snapshots()) return rough;
+    const sum_request request =
+        rough.data_request(point, rough.norm.sums(request_at(point), point.values, summer), false);
+    event_condenser condenser(request, count);
+    for_each_fitted([&](const event_cache& fitted, double scale) {
+      if (norm.can_tabulate(fitted)) condenser.add(fitted, scale);
+    });
+    auto parts = std::move(condenser).finish(rough.norm, summer.team());
+    if (!parts) return *this;
+    rough = rough.with_caches([&](const event_cache& all) {
+      return norm.can_tabulate(all) ? event_cache{{}, all.totals, {}} : all;
+    });
+    parts->first.totals = data->totals;
+    parts->first.ranges = norm.ranges();
+    rough.data = std::make_shared<const event_cache>(std::move(parts->first));
+    rough.linear = std::make_shared<const linear_part>(std::move(parts->second));
+    return rough;
   }
 
   /// Checks the interpolation against the direct sums. If it is wrong, the answer is false and later sums are made
@@ -333,6 +370,12 @@ struct sample_term {
   }
 
  private:
+  [[nodiscard]] sample_term with_estimated_norm(std::size_t count) const {
+    sample_term rough = *this;
+    rough.norm = norm.subsampled(count, 0, true);
+    return rough;
+  }
+
   [[nodiscard]] sum_request data_request(const model_point& point, const event_sums& simulated, bool by_purity) const {
     sum_request request = request_at(point);
     request.density = mix_at(point, simulated);
@@ -351,8 +394,10 @@ struct sample_term {
   event_sums fitted_sums(const sum_request& request, parallel_summer& summer) const {
     event_sums all;
     for_each_fitted([&](const event_cache& fitted, double scale) {
+      if (linear && fitted.blocks.empty()) return;
       &fitted == data.get() ? all = summer.sum(request, fitted) : all += summer.sum(request, fitted) *= scale;
     });
+    if (linear) all += linear->sums(request);
     return all;
   }
 };

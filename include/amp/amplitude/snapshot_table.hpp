@@ -1,4 +1,5 @@
-// The normalisation of floating shapes that no node_grid can follow, since they depend on two masses or on the momenta.
+// The normalisation of floating shapes that no node_grid can follow, since they depend on two masses or on the momenta,
+// or the particles have spin.
 //
 // Near some values θ₀ of the shapes, each floating component is a combination of a few snapshots of itself:
 //
@@ -40,14 +41,19 @@ class snapshot_nodes {
     }
   }
 
-  /// A column for each function. The scales of the rows make a sum over them an estimate of that over all events.
+  /// A column for each function, and a row for each spin state of each event. The scales of the rows make a sum over
+  /// them an estimate of that over all events.
   [[nodiscard]] complex_matrix functions(const bound_factors& shapes) const {
-    complex_matrix all(scales_.size(), basis_->layout().size(shapes.order));
+    complex_matrix all(scales_.size() * basis_->states(), basis_->layout().size(shapes.order));
     amplitude_basis::workspace scratch(*basis_);
     for (std::size_t first = 0; const cached_block& block : events_.blocks) {
-      for (std::size_t c = 0; const complex_column* values : basis_->functions(shapes, block, scratch)) {
-        for (std::size_t lane = 0; floats(c) && lane < block_size; ++lane)
-          all(first + lane, c) = scales_[first + lane] * std::complex(values->re.lanes[lane], values->im.lanes[lane]);
+      for (std::size_t c = 0; const complex_column* values : basis_->functions(shapes, block, scratch, shapes.order)) {
+        for (std::size_t state = 0; floats(c) && state < basis_->states(); ++state) {
+          const auto& [re, im] = values[state];
+          std::complex<double>* rows = &all(state * scales_.size() + first, c);
+          for (std::size_t lane = 0; lane < block_size; ++lane)
+            rows[lane] = scales_[first + lane] * std::complex(re.lanes[lane], im.lanes[lane]);
+        }
         ++c;
       }
       first += block_size;
@@ -71,6 +77,9 @@ class snapshot_nodes {
 struct snapshot_span {
   std::vector<complex_vector> at_nodes;
   std::vector<complex_vector> of_snapshots;
+
+  /// In the table. A fixed component has one.
+  [[nodiscard]] std::size_t columns() const { return std::max<std::size_t>(at_nodes.size(), 1); }
 
   /// Takes the projection out of `values`, and gives its coefficients.
   [[nodiscard]] complex_vector take_out(std::span<std::complex<double>> values) const {
@@ -125,6 +134,9 @@ class snapshot_table {
 
   snapshot_table(const amplitude_basis& basis, snapshot_nodes nodes) : basis_(&basis), nodes_(std::move(nodes)) {}
 
+  /// The largest error of a component in the range that it was made for.
+  [[nodiscard]] double roughness() const { return roughness_; }
+
   [[nodiscard]] projection project(const bound_factors& shapes) const {
     complex_matrix functions = nodes_.functions(shapes);
     projection result{{functions.cols(), complex_vector{1}}};
@@ -178,6 +190,7 @@ class snapshot_table {
     }
     random_stream random(0, random_purpose::probing, 0);
     std::vector<bound_factors> points{basis_->shapes().bind(values, derivative_order::value)};
+    const held_widths held{{values.begin(), values.end()}, derivative_order::hessian};
     while (points.size() < candidates) {
       real_vector moved(values.begin(), values.end());
       for (std::size_t p = 0; p < moved.size(); ++p) {
@@ -185,7 +198,7 @@ class snapshot_table {
         const double step = std::min(steps[p], values[p] != 0 ? 2 * reach * std::abs(values[p]) : 1);
         if (steps[p] < HUGE_VAL) moved[p] += step * std::cos(std::numbers::pi * random.uniform());
       }
-      points.push_back(basis_->shapes().bind(moved, derivative_order::value));
+      points.push_back(basis_->shapes().bind(moved, derivative_order::value, held));
     }
     return points;
   }
@@ -215,6 +228,7 @@ class snapshot_table {
           if (error > worst) std::tie(worst, next) = std::pair(error, p);
         }
       }
+      roughness_ = worst;
       if (worst <= tolerance || chosen.size() == most_snapshots)
         return worst < roughest / 3 ? chosen : std::vector<bound_factors>{};
     }
@@ -224,8 +238,7 @@ class snapshot_table {
     std::vector<std::size_t> sum_of_column;
     for (std::size_t k = 0; k < spans_.size(); ++k) {
       first_columns_.push_back(sum_of_column.size());
-      sum_of_column.resize(sum_of_column.size() + std::max<std::size_t>(spans_[k].at_nodes.size(), 1),
-                           basis_->sum_of(k));
+      sum_of_column.resize(sum_of_column.size() + spans_[k].columns(), basis_->sum_of(k));
     }
     const auto runs = runs_of(events, 16);
     std::vector<real_matrix> parts(runs.size());
@@ -245,24 +258,35 @@ class snapshot_table {
   [[nodiscard]] real_matrix gram_of(const std::vector<bound_factors>& snapshots, std::span<const cached_block> blocks,
                                     std::size_t count) const {
     amplitude_basis::workspace scratch(*basis_);
-    std::vector<complex_column> columns(count);
-    const auto pointers = mapped(columns, [](const complex_column& each) { return &each; });
-    std::vector taken(spans_.size(), std::vector<complex_column>(snapshots.size()));
+    const std::size_t states = basis_->states();
+    std::vector<complex_column> columns(count * states);
+    std::vector<const complex_column*> pointers;
+    std::vector<std::size_t> distinct;  // the components; those of a floating density repeat
+    for (std::size_t k = 0; k < spans_.size(); ++k) {
+      const std::size_t own = basis_->spin() != nullptr ? basis_->spin()->first_equal(k) : k;
+      if (own == k) distinct.push_back(k);
+      for (std::size_t r = 0; r < spans_[k].columns(); ++r)
+        pointers.push_back(&columns[(first_columns_[own] + r) * states]);
+    }
+    std::vector taken(spans_.size() * states, std::vector<complex_column>(snapshots.size()));
     gram_sum gram;
     gram.reset(count);
     for (const cached_block& block : blocks) {
       basis_->prepare(block, scratch);
       for (std::size_t s = 0; s < snapshots.size(); ++s) {
         const function_columns functions = basis_->prepared_functions(snapshots[s], block, scratch);
-        for (std::size_t k = 0; k < spans_.size(); ++k) {
-          if (nodes_.floats(k) || s == 0) (nodes_.floats(k) ? taken[k][s] : columns[first_columns_[k]]) = *functions[k];
+        for (const std::size_t k : distinct) {
+          for (std::size_t state = 0; state < states && (s == 0 || nodes_.floats(k)); ++state)
+            (nodes_.floats(k) ? taken[k * states + state][s] : columns[first_columns_[k] * states + state]) =
+                functions[k][state];
         }
       }
-      for (std::size_t k = 0; k < spans_.size(); ++k) {
-        for (std::size_t c = first_columns_[k]; const complex_vector& weights : spans_[k].of_snapshots)
-          combine(weights, taken[k], columns[c++]);
+      for (const std::size_t k : distinct) {
+        for (std::size_t c = 0; c < spans_[k].of_snapshots.size() * states; ++c)
+          combine(spans_[k].of_snapshots[c / states], taken[k * states + c % states],
+                  columns[first_columns_[k] * states + c]);
       }
-      gram.add(pointers, block.weight);
+      gram.add(pointers, block.weight, states);
     }
     return gram.total();
   }
@@ -299,6 +323,7 @@ class snapshot_table {
   std::vector<snapshot_span> spans_;        // by component; empty for a fixed one
   std::vector<std::size_t> first_columns_;  // by component
   complex_matrix products_;
+  double roughness_ = 0;
 };
 
 }  // namespace amp::detail

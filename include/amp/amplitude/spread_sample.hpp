@@ -40,9 +40,10 @@ class spread_sampler {
     real_vector rows = {};
   };
 
-  /// Its blocks have so many `inputs`.
-  spread_sampler(const amplitude_basis& basis, std::size_t inputs)
+  /// Its blocks have so many `inputs`. It keeps about so many `events`, or more for over 32 components.
+  spread_sampler(const amplitude_basis& basis, std::size_t inputs, std::size_t events = 8192)
       : sums_(basis.layout().size(derivative_order::value) + 1),
+        events_(events),
         states_(basis.states()),
         stored_(basis.stored_columns()),
         kinematic_(basis.kinematic_columns()),
@@ -109,7 +110,9 @@ class spread_sampler {
   [[nodiscard]] std::size_t width() const { return leading + sums_.size() + 2 * stored_ + kinematic_ + inputs_; }
   [[nodiscard]] real_span row(std::size_t e) const { return {&rows_[e * width()], width()}; }
   /// c.
-  [[nodiscard]] double events_per_function() const { return std::max(8192 / static_cast<double>(sums_.size()), 256.0); }
+  [[nodiscard]] double events_per_function() const {
+    return static_cast<double>(events_) / static_cast<double>(std::min<std::size_t>(sums_.size(), 32));
+  }
 
   [[nodiscard]] real_vector scales() const {
     real_vector all = sums_;
@@ -161,6 +164,7 @@ class spread_sampler {
   }
 
   real_vector sums_;
+  std::size_t events_;
   std::size_t states_;
   std::size_t stored_;
   std::size_t kinematic_;

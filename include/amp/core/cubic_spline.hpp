@@ -78,6 +78,14 @@ class cubic_spline {
     return from_lanes<T>(lanes);
   }
 
+  /// The other has the same knots.
+  void add_scaled(double scale, const cubic_spline& other) {
+    for (std::size_t k = 1; k < before_.size(); ++k) {
+      before_[k] += scale * other.before_[k];
+      for (std::size_t p = 0; p < pieces_.size(); ++p) pieces_[p][k] += scale * other.pieces_[p][k];
+    }
+  }
+
   using piece = std::array<double, 5>;  ///< Where it starts, then its coefficients.
 
   /// One from each knot on.

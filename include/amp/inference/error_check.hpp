@@ -21,6 +21,14 @@
 
 namespace amp::detail {
 
+/// By how much a condensed function has missed the whole at the ends of probes.
+struct miss_record {
+  std::size_t count = 0;
+  double worst = 0;
+
+  [[nodiscard]] bool vouches_for(double tolerance) const { return count >= 8 && worst < tolerance / 3; }
+};
+
 /// The profile in one parameter near a minimum, at the cost of a few gradients a point. With R Rᵀ = H⁻¹ and
 /// the step R z from the centre, the NLL is about ½ z², and pinning the parameter leaves a plane in z.
 class near_profile {
@@ -39,9 +47,24 @@ class near_profile {
     for (double& entry : normal_) entry = error_ > 0 ? entry / error_ : 0;
   }
 
+  /// From now on this twin, which has the condensed function, does the work. The whole only corrects the value at each
+  /// end, and not even that where the record vouches for it.
+  void run_on(near_profile condensed, miss_record& record) {
+    condensed_ = std::make_unique<near_profile>(std::move(condensed));
+    record_ = &record;
+  }
+
   /// At this offset from the centre, to about `tolerance` in the NLL. Any `estimate` of the function finds the way. It
   /// also gives the value, with `is_trusted` or where it has proved good enough.
   profile_point at(double offset, double tolerance, objective* estimate, bool is_trusted) {
+    if (condensed_) {
+      profile_point found = condensed_->at(offset, tolerance, nullptr, false);
+      if (found.converged && found.nll > least_ && record_->vouches_for(tolerance)) return found;
+      const double miss = found.converged ? (*function_)(found.x) - (*condensed_->function_)(found.x) : NAN;
+      *record_ = {record_->count + 1, std::fmax(record_->worst, std::abs(miss))};
+      found.nll += miss;
+      if (std::abs(miss) < 0.2 * (found.nll - least_) + tolerance) return found;
+    }
     real_vector z(normal_.size());
     if (offset * last_offset_ > 0) add_scaled(z, square(offset / last_offset_), last_bend_);  // a valley bends as t²
     add_scaled(z, error_ > 0 ? offset / error_ : 0, normal_);
@@ -143,6 +166,8 @@ class near_profile {
   real_vector last_bend_;
   double checked_offset_ = 0;
   double estimate_error_ = NAN;  // there
+  std::unique_ptr<near_profile> condensed_;
+  miss_record* record_ = nullptr;
 };
 
 /// An interval within this factor of a shape parameter's error leaves the covariance as it is.
@@ -197,8 +222,9 @@ class error_check {
   /// The estimate has all the data, and spares only the sums over other events. Without such sums, that of a large
   /// sample is the parabola in its couplings' chart.
   void prepare_probes() {
+    function_.centre_on(x_);
     at_centre_ = function_.evaluate(x_, derivative_order::hessian);
-    if (auto cheap = function_.clone(function_.threads()); cheap->thin(true)) {
+    if (auto cheap = function_.clone(function_.threads()); !function_.condenses() && cheap->thin(true)) {
       estimate_ = std::make_unique<anchored_function>(std::move(cheap), x_, at_centre_);
     } else if (function_.data_events() >= 100'000 && best_.on_bound.empty()) {
       estimate_ = std::make_unique<chart_parabola>(free_couplings(floating_), x_, at_centre_);
@@ -223,6 +249,14 @@ class error_check {
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
     const bool is_well_known = proofs_wanted_ && is_known_to(0.15, p, error);
     const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
+    const bool tries_parabola = is_well_known && proofs_wanted_ != SIZE_MAX;
+    if (!tries_parabola && !condensed_) condensed_ = function_.condensed_at(x_);
+    miss_record own_misses;  // those of the couplings say little of a shape's
+    for (near_profile& curve : curves) {
+      if (!tries_parabola && condensed_)
+        curve.run_on({*condensed_, best_, x_, root_, index, floating_, at_centre_},
+                     p.role == parameter_role::shape ? own_misses : misses_);
+    }
     bool converged = true;
     const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
       const bool estimates = may_estimate || trusts_parabola;
@@ -324,6 +358,8 @@ class error_check {
   bool stops_;
   evaluation at_centre_;
   std::unique_ptr<objective> estimate_;
+  std::unique_ptr<fit_function> condensed_;
+  miss_record misses_;
   std::optional<std::size_t> proofs_wanted_;  // if that is the parabola
 };
 

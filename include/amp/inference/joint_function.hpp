@@ -82,6 +82,10 @@ class joint_function final : public fit_function {
     return std::ranges::count_if(terms, [&](joint_term& term) { return term.function->thin(is_on); }) > 0;
   }
 
+  void centre_on(const real_vector& x) override {
+    for (joint_term& term : terms) term.function->centre_on(term.own(x));
+  }
+
   void tolerate(double error) override {
     for (joint_term& term : terms) term.function->tolerate(error / static_cast<double>(terms.size()));
   }

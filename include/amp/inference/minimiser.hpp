@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -51,6 +53,16 @@ class minimiser {
     return polish(coordinates_of(start), subsample, rival);
   }
 
+  /// The same by way of an estimate, if that leads below the start's value.
+  local_result polished(const local_result& start, objective& subsample, const rival_minimum& rival,
+                        objective& estimate) {
+    const local_result led = minimiser(estimate, parameters_).roughly_from(start.x, 2e-3);
+    begin_at(led.x);
+    if (!(lowest_seen_.value < start.at.value)) return polished(start.x, subsample, rival);
+    result_.evaluations += led.evaluations;
+    return polish(coordinates_of(led.x), estimate, rival);
+  }
+
   /// The same if the start is within a few standard deviations of a minimum, as the truth is in a toy. Otherwise the
   /// subsample leads.
   local_result guided_from(const real_vector& start, objective& subsample) {
@@ -84,7 +96,9 @@ class minimiser {
 
   void begin_at(const real_vector& start) {
     result_ = {};
+    function_->tolerate(0.1 * function_->unit());
     lowest_seen_ = evaluate(parameters_at(coordinates_of(start)), derivative_order::gradient);
+    function_->tolerate(0);
   }
 
   local_result polish(real_vector y, objective& subsample, const rival_minimum& rival) {
@@ -102,26 +116,30 @@ class minimiser {
         result_.status = outcome::converged;
         break;
       }
-      if (round > 0 && allowance == 0 && shape.edm < 3 * function_->unit()) break;
-      function_->tolerate(allowance);
+      // With a Hessian that is all but the whole's, one more descent spares one of the whole's.
+      const double near = function_->known_near(result_.x) != nullptr && round == 1 ? goal() : 3 * function_->unit();
+      if (round > 0 && allowance == 0 && shape.edm < near) break;
+      function_->tolerate(std::max(allowance, 0.01 * shape.edm));
       y = descend_from(y, shape);
     }
     function_->tolerate(0);
     is_guided_ = false;
     local_result end = result_.status == outcome::converged ? result_ : iterate(y);
     rival_ = {};
+    estimate_ = nullptr;
     return end;
   }
 
-  /// Less than 1 above it, and on its parabola.
+  /// Less than 1 above it, and on its parabola. Within a third of an error it may seem lower, by a tolerated error.
   [[nodiscard]] bool is_beside_rival() const {
     const double gap = (result_.at.value - rival_.value) / function_->unit();
-    if (rival_.x.empty() || !(gap > -same_minimum && gap < 1)) return false;
+    if (rival_.x.empty() || !(std::abs(gap) < 1)) return false;
     const bool is_exact = rival_.hessian.rows() > 0;
     const real_vector step = coupling_chart(couplings_, rival_.x, result_.at).step_to(result_.x);
     const double rise =
         0.5 * inner(step, times(is_exact ? rival_.hessian : result_.at.hessian, step)) / function_->unit();
-    return std::abs(rise - gap) < (is_exact ? 0.5 : 3) * gap + 0.01;
+    if (is_exact && rise < 0.05 && gap < 0.1) return true;
+    return gap > -same_minimum && std::abs(rise - gap) < (is_exact ? 0.5 : 3) * gap + 0.01;
   }
 
   /// Whether a whole descent has made up next to nothing of a gap that rules this point out.
@@ -167,6 +185,7 @@ class minimiser {
   }
 
   static constexpr int most_rounds = 40;
+  static constexpr int estimate_price = 10;  // in gradients
 
   /// The function around y, along the eigenvectors of its Hessian.
   struct local_shape {
@@ -192,7 +211,8 @@ class minimiser {
   bool take_guided_shape(const real_vector& y, objective& subsample) {
     result_.x = parameters_at(y);
     const evaluation* known = function_->known_near(result_.x);
-    result_.at = known != nullptr ? *known : subsample.evaluate(result_.x, derivative_order::hessian);
+    objective& guide = estimate_ ? *estimate_ : subsample;
+    result_.at = known != nullptr ? *known : guide.evaluate(result_.x, derivative_order::hessian);
     result_.at.value = lowest_seen_.value;
     result_.at.gradient = lowest_seen_.gradient;
     return is_finite(result_.at);
@@ -252,9 +272,14 @@ class minimiser {
     return shape;
   }
 
-  /// Far from the minimum it descends on the thinned function, tilted so as to have the true gradient at y. The true
-  /// function then only judges the end, and takes over if that is no lower.
+  /// On a cheaper function if there is one. The true function then only judges the end, and takes over if that is no
+  /// lower. An estimate is made once a descent has cost as much. Far from the minimum the thinned function serves,
+  /// tilted so as to have the true gradient at y.
   real_vector descend_from(const real_vector& y, const local_shape& shape) {
+    const bool condenses = !is_rough() && trusts_estimates_ && function_->condenses();
+    if (std::exchange(is_slow_, false) && condenses) {
+      if (const auto end = descend_on_estimate(shape)) return *end;
+    }
     if (!is_rough() && shape.edm > function_->unit() && function_->thin(true)) {
       const evaluation before = lowest_seen_;
       // A tilt has no end, so the descent must have one.
@@ -265,7 +290,30 @@ class minimiser {
       lowest_seen_ = is_lower ? there : before;
       if (is_lower) return end;
     }
-    return descend_on(y, shape, result_.at, 20 + static_cast<int>(y.size()));
+    const std::size_t before = result_.evaluations;
+    real_vector end = descend_on(y, shape, result_.at, condenses ? estimate_price : 20 + static_cast<int>(y.size()));
+    is_slow_ = result_.evaluations >= before + estimate_price;
+    return end;
+  }
+
+  std::optional<real_vector> descend_on_estimate(const local_shape& shape) {
+    estimate_ = function_->estimate_at(result_.x);
+    trusts_estimates_ = false;
+    if (!estimate_) return {};
+    const double unit = function_->unit();
+    const double allowance = is_guided_ ? rival_.allowance(result_.at.value, shape.edm, unit) : 0;
+    const local_result end =
+        minimiser(*estimate_, parameters_).roughly_from(result_.x, std::max(1e-3 * shape.edm, 0.2 * allowance) / unit);
+    result_.evaluations += end.evaluations;
+    const evaluation there = evaluate(end.x, derivative_order::gradient);
+    if (!(there.value < result_.at.value && all_finite(there.gradient))) {
+      estimate_ = nullptr;
+      return {};
+    }
+    trusts_estimates_ = true;
+    is_slow_ = result_.at.value - there.value > unit && end.evaluations > 4 * estimate_price;
+    lowest_seen_ = there;
+    return coordinates_of(end.x);
   }
 
   /// `origin` is what the function now gives at y.
@@ -305,7 +353,8 @@ class minimiser {
       const double allowance =
           is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
       // Near the end the rival, or else the whole's own Hessian, is quicker than a subsample's that converges slowly.
-      const bool hands_over = is_guided_ && (!rival_.x.empty() || result_.evaluations > 6);
+      const bool hands_over =
+          is_guided_ && (!rival_.x.empty() || (result_.evaluations > 6 && shape.edm > 3 * function_->unit()));
       return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance,
                                             hands_over ? 0.2 * function_->unit() : 0});
     };
@@ -371,8 +420,11 @@ class minimiser {
   std::vector<coupling_pair> couplings_;
   double rough_goal_ = 0;
   rival_minimum rival_;
-  bool is_guided_ = false;  // by the Hessian of a subsample
-  evaluation lowest_seen_;  // while it polishes
+  bool is_guided_ = false;               // by the Hessian of a subsample
+  evaluation lowest_seen_;               // while it polishes
+  std::unique_ptr<objective> estimate_;  // the last that has led it
+  bool trusts_estimates_ = true;
+  bool is_slow_ = false;  // the last descent was long
   double start_value_ = 0;
   local_result result_;
 };

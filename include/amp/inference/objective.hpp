@@ -77,6 +77,12 @@ class objective {
   /// That adds a small and smooth error. False if it would save little, and then nothing changes.
   virtual bool thin(bool /*is_on*/) { return false; }
 
+  /// Whether it has an `estimate_at` that is several times cheaper than itself.
+  [[nodiscard]] virtual bool condenses() const { return false; }
+  /// A function with the same value and gradient at x, and nearly the same wherever the density is near that at x. It
+  /// takes about ten gradients to make. Null if there is none.
+  [[nodiscard]] virtual std::unique_ptr<objective> estimate_at(const real_vector& /*x*/) const { return nullptr; }
+
   /// An evaluation with about the Hessian at x, if one is kept.
   [[nodiscard]] virtual const evaluation* known_near(const real_vector& /*x*/) const { return nullptr; }
 
@@ -170,6 +176,11 @@ class fit_function : public objective {
   [[nodiscard]] virtual std::unique_ptr<fit_function> subsample(std::size_t /*events*/, std::size_t /*offset*/) const {
     return nullptr;
   }
+  /// Much work will follow near x, in copies too. Approximations that do not serve there are made anew.
+  virtual void centre_on(const real_vector& /*x*/) {}
+  /// What `estimate_at` gives.
+  [[nodiscard]] virtual std::unique_ptr<fit_function> condensed_at(const real_vector& /*x*/) const { return nullptr; }
+  [[nodiscard]] std::unique_ptr<objective> estimate_at(const real_vector& x) const final { return condensed_at(x); }
   /// Whether starts that meet on a subsample may go on as one. Not so for a weak peak, which it does not show.
   [[nodiscard]] virtual bool is_screened() const { return false; }
   [[nodiscard]] virtual std::size_t data_events() const { return 0; }

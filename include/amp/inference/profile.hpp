@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,6 +34,14 @@ class pinned_objective final : public objective {
   void tolerate(double error) override { whole_->tolerate(error); }
   bool thin(bool is_on) override { return whole_->thin(is_on); }
   [[nodiscard]] double unit() const override { return whole_->unit(); }
+  [[nodiscard]] bool condenses() const override { return whole_->condenses(); }
+
+  [[nodiscard]] std::unique_ptr<objective> estimate_at(const real_vector& y) const override {
+    auto rough = std::make_unique<pinned_objective>(*this);
+    rough->owned_ = whole_->estimate_at(expanded(y));
+    rough->whole_ = rough->owned_.get();
+    return rough->owned_ ? std::move(rough) : nullptr;
+  }
 
   [[nodiscard]] real_vector expanded(const real_vector& y) const {
     real_vector x = x_;
@@ -51,6 +60,7 @@ class pinned_objective final : public objective {
   }
 
   objective* whole_;
+  std::shared_ptr<objective> owned_;  // by an estimate
   real_vector x_;
   std::vector<std::size_t> free_;
 };

@@ -55,7 +55,7 @@ class start_screen {
   static constexpr std::size_t lineages = 4;  ///< For each 40 starts.
 
   /// The function and the runner outlive it.
-  start_screen(const fit_function& function, start_runner& runner, far_precision precision)
+  start_screen(fit_function& function, start_runner& runner, far_precision precision)
       : function_(&function),
         runner_(&runner),
         floating_(function.parameters()),
@@ -87,6 +87,7 @@ class start_screen {
       }
       rank();
       polish(0, 1, "lowest minimum");
+      if (!lowest_.x.empty() && candidates_.size() > 1) function_->centre_on(lowest_.x);
       polish(1, candidates_.size() - 1, "other minima");
       while (has_new_contender_ && contenders() > 1 && branch_out()) {
       }
@@ -180,14 +181,21 @@ class start_screen {
   void polish(std::size_t first, std::size_t count, const char* stage) {
     const rival_minimum rival = lowest_;
     const auto some = std::span(candidates_).subspan(first, count);
+    const double noise = static_cast<double>(floating_.size()) * last_level().scale * function_->unit();
+    const auto may_fall_to_rival = [&](const candidate& each) { return each.end.at.value < rival.value + noise; };
+    const auto estimate = !rival.x.empty() && std::ranges::count_if(some, may_fall_to_rival) > 1
+                              ? function_->condensed_at(rival.x)
+                              : nullptr;
     run_stage(some, stage, false, [&](fit_function& own, const candidate& each) {
       minimiser solver(own, floating_);
       local_result end = each.end;
       end.evaluations = 0;
-      const double noise = static_cast<double>(floating_.size()) * last_level().scale * own.unit();
       const bool is_hopeless = rival.is_far_below(end.at.value, noise, own.unit());
-      if (end.status == outcome::converged || (end.status == outcome::stalled && !is_hopeless))
-        end = solver.polished(end.x, *subsample(last_level(), own, each.offset), rival);
+      if (end.status == outcome::converged || (end.status == outcome::stalled && !is_hopeless)) {
+        const auto guide = subsample(last_level(), own, each.offset);
+        end = estimate && !is_hopeless ? solver.polished(each.end, *guide, rival, *estimate->clone(1))
+                                       : solver.polished(end.x, *guide, rival);
+      }
       const bool is_beaten = is_hopeless || (end.evaluations > 0 && end.at.value > rival.value);
       if (end.status == outcome::converged || (end.status != outcome::not_finite && is_beaten)) return end;
       local_result again = solver.from(tasks_[each.members[0]].x);
@@ -244,7 +252,7 @@ class start_screen {
     return candidates_.size() > before;
   }
 
-  const fit_function* function_;
+  fit_function* function_;
   start_runner* runner_;
   std::vector<parameter> floating_;
   screening_level first_;

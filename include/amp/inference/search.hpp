@@ -114,10 +114,12 @@ class start_search {
   }
 
  private:
-  /// A refit lists no other minima. Those of a fit are exact where passes over the events are cheap.
+  /// A refit lists no other minima. Those of a fit are exact where passes over the events are cheap. Where they
+  /// are dear, floating shapes make the valleys too long to follow to their ends.
   static far_precision precision_for(const fit_function& function, const fit_options& options) {
     if (!options.check_errors) return far_precision::unlisted();
-    return {.least = function.data_events() < 100'000 ? 0 : 0.1};
+    if (!function.is_screened() || (function.data_events() < 100'000 && !function.clone(1)->thin(true))) return {};
+    return {0.1, contains(function.parameters(), parameter_role::shape, &parameter::role) ? 0.01 : 0};
   }
 
   struct stage_minimum {

@@ -92,24 +92,23 @@ class amplitude_basis {
     if (spin_) spin_->store(events, is_mirrored_, block);
   }
 
-  /// The functions up to the order of `bound`; with spin, up to the first order at most. They last until the next use
-  /// of `scratch`.
-  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
-    prepare(block, scratch);
-    return prepared_functions(bound, block, scratch);
+  /// The functions up to the order of `bound`; with spin, up to `most`. They last until the next use of `scratch`.
+  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch,
+                             derivative_order most = derivative_order::gradient) const {
+    const function_columns own = products_.functions(bound, block, scratch.products);
+    return spin_ ? expanded(std::min(bound.order, most), own, block, scratch) : own;
   }
 
-  /// The two steps of that. The first serves any number of the second.
+  /// The values in two steps. The first serves any number of the second.
   void prepare(const stored_block& block, workspace& scratch) const { products_.prepare(block, scratch.products); }
   function_columns prepared_functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
     const function_columns own = products_.prepared_functions(bound, block, scratch.products);
-    return spin_ ? expanded(bound.order, own, block, scratch) : own;
+    return spin_ ? expanded(derivative_order::value, own, block, scratch) : own;
   }
 
   /// With spin, the functions that these radial ones give.
   function_columns expanded(derivative_order order, function_columns radial, const stored_block& block,
                             workspace& scratch) const {
-    order = std::min(order, derivative_order::gradient);
     scratch.functions.resize(layout().size(order));
     scratch.expanded.resize(std::max(scratch.expanded.size(), scratch.functions.size() * states()));
     for (std::size_t c = 0; c < scratch.functions.size(); ++c)
@@ -121,8 +120,7 @@ class amplitude_basis {
   /// The columns that the same basis would store with every shape fixed as in `bound`.
   std::vector<const complex_column*> with_shapes_fixed(const bound_factors& bound, const stored_block& block,
                                                        workspace& scratch) const {
-    prepare(block, scratch);
-    const function_columns own = products_.prepared_functions(bound, block, scratch.products);
+    const function_columns own = products_.functions(bound, block, scratch.products);
     std::vector<const complex_column*> all(own.begin(), own.end());
     for (const complex_column& each : spin_ ? spin_->rotation_columns(block) : std::span<complex_column>{})
       all.push_back(&each);

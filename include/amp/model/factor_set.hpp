@@ -22,16 +22,42 @@ inline dependencies dependencies_of(const model_factor& factor, const floating_s
   return set;
 }
 
+/// For each factor, any kept column that multiplies its jet.
+using scale_columns = std::span<const std::optional<std::size_t>>;
+
+/// Gives the jets of some factors of a set more cheaply than their kernels do, from a block's kept columns.
+class factor_stand_in {
+ public:
+  factor_stand_in() = default;
+  factor_stand_in(const factor_stand_in&) = delete;
+  factor_stand_in& operator=(const factor_stand_in&) = delete;
+  virtual ~factor_stand_in() = default;
+
+  [[nodiscard]] virtual bool serves(std::size_t factor) const = 0;
+  [[nodiscard]] virtual bool covers(const column* kept) const = 0;
+  virtual void run(const column* kept, complex_column* jets, scale_columns scales) const = 0;
+};
+
 /// The factors at some parameter values. Several threads may share it.
 class bound_factors {
  public:
   derivative_order order = derivative_order::value;
+  std::shared_ptr<const factor_stand_in> stand_in;
 
-  /// Fills `jets` from kinematic columns. Where `scales` names one of `others` for a factor, its jet is multiplied by
-  /// that.
-  void run(const column* kinematics, complex_column* jets, const column* others = nullptr,
-           std::span<const std::optional<std::size_t>> scales = {}) const {
-    for (const auto& pass : passes_) pass.run(kinematics + pass.offset, jets, others, scales);
+  /// Null unless it covers a block with these kept columns.
+  [[nodiscard]] const factor_stand_in* stand_in_for(const column* kept) const {
+    return stand_in && kept != nullptr && stand_in->covers(kept) ? stand_in.get() : nullptr;
+  }
+
+  /// Fills `jets` from kinematic columns, and from the kept ones if those are given.
+  void run(const column* kinematics, complex_column* jets, const column* kept = nullptr,
+           scale_columns scales = {}) const {
+    const factor_stand_in* other = stand_in_for(kept);
+    if (other != nullptr) other->run(kept, jets, scales);
+    for (const auto& pass : passes_) {
+      if (other == nullptr || !other->serves(pass.targets[0].jets[0]))
+        pass.run(kinematics + pass.offset, jets, kept, scales);
+    }
   }
 
  private:
@@ -49,12 +75,12 @@ class bound_factors {
     std::vector<target> targets;
     std::shared_ptr<const decay_rate> rate;  // which the kernel points to
 
-    void run(const column* columns, complex_column* jets, const column* others = nullptr,
-             std::span<const std::optional<std::size_t>> scales = {}) const {
+    void run(const column* columns, complex_column* jets, const column* kept = nullptr,
+             scale_columns scales = {}) const {
       const auto outputs_of = [&](const target& each) {
         kernel_outputs outputs{.member = each.member};
         for (std::size_t k = 0; k < each.jets.size(); ++k) outputs.columns[k] = jets + each.jets[k];
-        if (!scales.empty() && scales[each.jets[0]]) outputs.scale = others + scales[each.jets[0]].value_or(0);
+        if (!scales.empty() && scales[each.jets[0]]) outputs.scale = kept + scales[each.jets[0]].value_or(0);
         return outputs;
       };
       if (targets.size() == 1) return kernel(columns, std::array{outputs_of(targets[0])});
@@ -98,6 +124,12 @@ class factor_set {
   /// What is kept of an event: the squares of those masses, and then any momenta.
   [[nodiscard]] std::size_t kept_columns() const { return masses_.size() + 4 * particles_.size(); }
 
+  /// Whether a step of the floating parameters needs a width to be integrated anew.
+  [[nodiscard]] bool integrates() const {
+    return std::ranges::any_of(factors_,
+                               [&](const model_factor& each) { return each.width && integrates(*each.width); });
+  }
+
   void keep(const event_block& block, column* kept) const {
     for (const particle_set particles : masses_) fill_mass(block, particles, *kept++);
     for (const std::size_t particle : particles_) {
@@ -105,9 +137,10 @@ class factor_set {
     }
   }
 
-  /// Fills the kinematic columns from the kept ones.
-  void prepare(const column* kept, column* kinematics) const {
+  /// Fills the kinematic columns from the kept ones, but for the factors that `other` serves.
+  void prepare(const column* kept, column* kinematics, const factor_stand_in* other = nullptr) const {
     for (std::size_t k = 0; k < families_.size(); ++k) {
+      if (other != nullptr && other->serves(families_[k][0])) continue;
       fill_inputs(
           leader(k), [&](particle_set particles, column& s) { s = kept[index_in(masses_, particles)]; },
           [&](std::size_t particle, std::size_t mu) -> const column& {
@@ -133,9 +166,9 @@ class factor_set {
   }
 
   /// A kernel differentiates along two directions at a time. A gradient takes its parameters in pairs, and a Hessian
-  /// takes every pair. With `held` values, a width that would be integrated anew stays as it is at those.
+  /// takes every pair.
   [[nodiscard]] bound_factors bind(std::span<const double> values, derivative_order order,
-                                   std::span<const double> held = {}) const {
+                                   const held_widths& held = {}) const {
     bound_factors bound;
     bound.order = order;
     std::map<const implied_width*, rate_jet> rates;
@@ -164,10 +197,14 @@ class factor_set {
   [[nodiscard]] const model_factor& leader(std::size_t family) const { return factors_[families_[family][0]]; }
 
   [[nodiscard]] rate_jet rate_of(const implied_width& width, std::span<const double> values, derivative_order order,
-                                 std::span<const double> held) const {
-    const auto floats = [&](std::size_t p) { return floating_.index_of(p) >= 0; };
-    const bool is_held = !held.empty() && std::ranges::any_of(width.shape_parameters(), floats);
-    return is_held ? width.at(held, {}, derivative_order::value) : width.at(values, floating_, order);
+                                 const held_widths& held) const {
+    if (held.values.empty() || !integrates(width)) return width.at(values, floating_, order);
+    const auto step = [&](std::size_t p) { return values[p] - held.values[p]; };
+    return width.at(held.values, floating_, held.order).after(mapped(floating_.parameters(), step));
+  }
+
+  [[nodiscard]] bool integrates(const implied_width& width) const {
+    return std::ranges::any_of(width.shape_parameters(), [&](std::size_t p) { return floating_.index_of(p) >= 0; });
   }
 
   void add_to_family(std::size_t f) {

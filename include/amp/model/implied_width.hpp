@@ -28,6 +28,29 @@ struct rate_jet {
             {entry(true, {}), entry(a >= 0, {a}), entry(b >= 0, {b}), entry(a >= 0, {a, a}), entry(b >= 0, {a, b}),
              entry(b >= 0, {b, b})}};
   }
+
+  /// By Taylor's series, after these steps of the floating parameters.
+  [[nodiscard]] rate_jet after(std::span<const double> steps) const {
+    std::map<derivative, cubic_spline> moved;
+    for (const auto& [by, spline] : splines) moved.emplace(by, *spline);
+    for (const auto& [by, spline] : splines) {
+      const auto [i, j] = by;
+      if (by.order() == 1) moved.at({}).add_scaled(steps[i], *spline);
+      if (by.order() < 2) continue;
+      moved.at({}).add_scaled((i == j ? 0.5 : 1) * steps[i] * steps[j], *spline);
+      moved.at({i}).add_scaled(steps[j], *spline);
+      if (i != j) moved.at({j}).add_scaled(steps[i], *spline);
+    }
+    rate_jet result{threshold};
+    for (auto& [by, spline] : moved) result.splines[by] = std::make_shared<const cubic_spline>(std::move(spline));
+    return result;
+  }
+};
+
+/// For an estimate: widths that would be integrated anew follow their Taylor series about these values, to this order.
+struct held_widths {
+  std::vector<double> values = {};  ///< Empty if none is held.
+  derivative_order order = derivative_order::value;
 };
 
 /// Several threads may share one.

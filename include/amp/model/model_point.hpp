@@ -19,9 +19,7 @@ struct model_point {
   bound_factors shapes;
   real_matrix jacobian;  ///< For the Hessian.
 
-  /// For `held` see factor_set::bind.
-  model_point(const model_expansion& of, std::vector<double> at, derivative_order order,
-              std::span<const double> held = {})
+  model_point(const model_expansion& of, std::vector<double> at, derivative_order order, const held_widths& held = {})
       : expansion(&of),
         values(std::move(at)),
         coefficients(of.coefficients.evaluate(values, order)),

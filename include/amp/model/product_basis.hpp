@@ -127,7 +127,13 @@ class product_basis {
     shapes_.keep(events, block.kinematics);
   }
 
-  /// The two steps to the functions up to the order of `bound`. The first serves any number of the second.
+  /// Up to the order of `bound`.
+  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
+    shapes_.prepare(block.kinematics, scratch.kinematics.data(), bound.stand_in_for(block.kinematics));
+    return prepared_functions(bound, block, scratch);
+  }
+
+  /// The same in two steps. The first serves any number of the second.
   void prepare(const stored_block& block, workspace& scratch) const {
     shapes_.prepare(block.kinematics, scratch.kinematics.data());
   }

@@ -73,7 +73,7 @@ class spin_basis {
     return angular_.values(uses_[part.use].first);
   }
 
-  /// Up to the first order, the first function that is equal to this one. Those of a floating density repeat.
+  /// The first function that is equal to this one. Those of a floating density repeat.
   [[nodiscard]] std::size_t first_equal(std::size_t function) const { return first_equal_[function]; }
 
   /// They follow those of the radial functions.
@@ -123,9 +123,8 @@ class spin_basis {
 
  private:
   void find_repeats() {
-    std::vector<std::vector<std::tuple<std::size_t, std::size_t, float>>> parts(
-        layout_.size(derivative_order::gradient));
-    for (const summand& part : summands(derivative_order::gradient))
+    std::vector<std::vector<std::tuple<std::size_t, std::size_t, float>>> parts(layout_.entries.size());
+    for (const summand& part : summands_)
       parts[part.function].emplace_back(part.radial, uses_[part.use].first, part.sign);
     first_equal_ = mapped(parts, [&](const auto& own) { return index_in(parts, own); });
   }

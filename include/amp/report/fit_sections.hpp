@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/inference/rival_minimum.hpp>
 #include <amp/report/measurement_tables.hpp>
 #include <amp/report/parameter_json.hpp>
 #include <amp/report/parameter_plots.hpp>
@@ -48,7 +49,8 @@ inline std::string verdict_text(const fit_summary& result) {
                       result.evaluations, result.starts, result.starts == 1 ? "" : "s");
   std::size_t failed = result.starts;
   for (std::size_t k = 0; const auto& [nll, count, values] : result.minima) {
-    if (k++ < most_minima) text += fmt::format("  {:.2f} ({}x)", nll, count);
+    const bool is_rough = nll > result.nll + rival_minimum::far * result.unit;
+    if (k++ < most_minima) text += fmt::format("  {:.{}f} ({}x)", nll, is_rough ? 0 : 2, count);
     failed -= count;
   }
   if (result.minima.size() > most_minima) text += fmt::format("  and {} more", result.minima.size() - most_minima);
