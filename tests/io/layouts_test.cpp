@@ -35,14 +35,10 @@ TEST_CASE("the masses settle the layout of named columns, and a note says it", "
     CHECK_THAT(file.notes(text), has_text("events.csv is read " + note));
   };
   check(file.table("px1,py1,pz1,E1,px2,py2,pz2,E2,px3,py3,pz3,E3,Weight",
-                   [](auto p, double w) {
-                     return components(p, {1, 2, 3, 0}, 1000) + numbers{w};
-                   }),
+                   [](auto p, double w) { return components(p, {1, 2, 3, 0}, 1000) + numbers{w}; }),
         "in MeV");
   check(file.table("p1x,p1y,p1z,p2x,p2y,p2z,p3x,p3y,p3z,weight",
-                   [](auto p, double w) {
-                     return components(p, {1, 2, 3}) + numbers{w};
-                   }),
+                   [](auto p, double w) { return components(p, {1, 2, 3}) + numbers{w}; }),
         "with energies from the masses");
   check(file.table("weight,a_pt,a_eta,a_phi,b_pt,b_eta,b_phi,c_pt,c_eta,c_phi",
                    [](auto p, double w) {
@@ -60,9 +56,7 @@ TEST_CASE("the masses settle the layout of named columns, and a note says it", "
         "with the particles K_plus, pi_plus, pi_minus");
   for (const char* names : {"s13,s23", "m13Sq,m23Sq", "m2_K_pim,M2(pi+pi-)", "s02,s12", "m13,m23", "m2ac,m2bc"}) {
     check(file.table(names + std::string(",weight"),
-                     [](auto p, double w) {
-                       return numbers{mass2(p[0] + p[2]), mass2(p[1] + p[2]), w};
-                     }),
+                     [](auto p, double w) { return numbers{mass2(p[0] + p[2]), mass2(p[1] + p[2]), w}; }),
           "with ");
   }
   check(file.table("m12,m23,weight",
@@ -91,52 +85,31 @@ TEST_CASE("the masses settle the layout of columns without names", "[io]") {
     CHECK_THAT(file.notes(text, format), has_text(note));
   };
   const auto laid_out = [&](const std::vector<std::size_t>& order, const char* delimiter, double unit = 1) {
-    return file.table(
-        "", [&](auto p, double) { return components(p, order, unit); }, delimiter);
+    return file.table("", [&](auto p, double) { return components(p, order, unit); }, delimiter);
   };
   check(laid_out({0, 1, 2, 3}, ","), false, "as E px py pz of each particle");
   check("Simulated, 4.178 GeV\n" + std::to_string(file.events.size()) + "\n" + laid_out({1, 2, 3, 0}, "\t", 1000),
         false, "as px py pz E of each particle, in MeV");
   check(std::regex_replace(laid_out({1, 2, 3}, "  "), std::regex("\\."), ","), false, "with energies from the masses");
   check(file.table(",0,1,2,3,4,5,6,7,8,9,10,11",
-                   [n = 0.0](auto p, double) mutable {
-                     return numbers{n++} + components(p, {0, 1, 2, 3});
-                   }),
+                   [n = 0.0](auto p, double) mutable { return numbers{n++} + components(p, {0, 1, 2, 3}); }),
         false, "from column 2 on");
   check(file.table("a,b,c,d,e,f,g,h,i,j,k,l,weight",
-                   [](auto p, double w) {
-                     return components(p, {0, 1, 2, 3}) + numbers{w};
-                   }),
+                   [](auto p, double w) { return components(p, {0, 1, 2, 3}) + numbers{w}; }),
         true, "as E px py pz");
   check(laid_out({1, 2, 3, 0, 5}, " "), false, "one particle a line");
   check(file.table(
-            "",
-            [](auto p, double w) {
-              return numbers{w, new_line} + components(p, {1, 2, 3, 0, 5});
-            },
-            "   "),
+            "", [](auto p, double w) { return numbers{w, new_line} + components(p, {1, 2, 3, 0, 5}); }, "   "),
         true, "one particle a line, with weights");
   check(file.table(
-            "",
-            [](auto p, double w) {
-              return components(p, {0, 1, 2, 3, 5}) + numbers{w};
-            },
-            ","),
+            "", [](auto p, double w) { return components(p, {0, 1, 2, 3, 5}) + numbers{w}; }, ","),
         true, "one particle a line, with weights");
-  check(file.table("",
-                   [](auto p, double w) {
-                     return numbers{w, mass2(p[1] + p[2]), mass2(p[0] + p[2])};
-                   }),
-        true, "with s23 as s23", {.columns = {"weight", "s23", "s13"}});
-  check(file.table("",
-                   [](auto p, double) {
-                     return components({p[2], p[0], p[1]}, {0, 1, 2, 3});
-                   }),
-        false, "as E px py pz", {.particles = {"2", "3", "1"}});
+  check(file.table("", [](auto p, double w) { return numbers{w, mass2(p[1] + p[2]), mass2(p[0] + p[2])}; }), true,
+        "with s23 as s23", {.columns = {"weight", "s23", "s13"}});
+  check(file.table("", [](auto p, double) { return components({p[2], p[0], p[1]}, {0, 1, 2, 3}); }), false,
+        "as E px py pz", {.particles = {"2", "3", "1"}});
   check(file.table("x,y,sw,weight",
-                   [](auto p, double w) {
-                     return numbers{mass2(p[0] + p[1]), mass2(p[0] + p[2]), w, 5};
-                   }),
+                   [](auto p, double w) { return numbers{mass2(p[0] + p[1]), mass2(p[0] + p[2]), w, 5}; }),
         true, "with s12", {.renamed = {{"x", "s12"}, {"y", "s13"}, {"SW", "weight"}}});
 }
 
@@ -151,42 +124,21 @@ TEST_CASE("what the masses leave open is an error that names the choices", "[io]
                        return components(p, {0, 1, 2, 3}) + numbers{p[2].E, p[2].px + 1e-9, p[2].py, p[2].pz};
                      }),
           "K_plus,pi_plus,pi_minus as well as K_plus,pi_plus,true; choose with --particles");
-  refusal(file.table("",
-                     [](auto p, double) {
-                       return numbers{mass2(p[0] + p[2]), mass2(p[1] + p[2])};
-                     }),
+  refusal(file.table("", [](auto p, double) { return numbers{mass2(p[0] + p[2]), mass2(p[1] + p[2])}; }),
           "s12,s23 as well as s13,s23; choose with --columns");
-  refusal(file.table("",
-                     [](auto p, double) {
-                       return components({p[1], p[0], p[2]}, {0, 1, 2, 3}, 1000);
-                     }),
+  refusal(file.table("", [](auto p, double) { return components({p[1], p[0], p[2]}, {0, 1, 2, 3}, 1000); }),
           "fit the order pi_plus K_plus pi_minus");
   refusal(file.table("ax,ay,az,bx,by,bz,cx,cy,cz",
-                     [](auto p, double) {
-                       return components({p[1], p[0], p[2]}, {1, 2, 3});
-                     }),
+                     [](auto p, double) { return components({p[1], p[0], p[2]}, {1, 2, 3}); }),
           "--particles b,a,c would fit");
-  refusal(file.table("",
-                     [](auto p, double) {
-                       return components(p, {0, 1, 2, 3}, 1.3);
-                     }),
+  refusal(file.table("", [](auto p, double) { return components(p, {0, 1, 2, 3}, 1.3); }),
           "no order of its 12 columns has the masses");
-  refusal(file.table("s13,s23",
-                     [](auto p, double) {
-                       return numbers{mass2(p[1] + p[2]), mass2(p[0] + p[2])};
-                     }),
+  refusal(file.table("s13,s23", [](auto p, double) { return numbers{mass2(p[1] + p[2]), mass2(p[0] + p[2])}; }),
           "outside the Dalitz plot");
-  const std::string lines = file.table(
-      "",
-      [](auto p, double) {
-        return components(p, {1, 2, 3, 0, 5});
-      },
-      " ");
+  const std::string lines = file.table("", [](auto p, double) { return components(p, {1, 2, 3, 0, 5}); }, " ");
   refusal(lines.substr(0, lines.rfind('\n', lines.size() - 3)), "the file ends after 2 of an event's 3 lines");
-  const std::string exchanged =
-      file.table("Kp_px,Kp_py,Kp_pz,pim_px,pim_py,pim_pz,pip_px,pip_py,pip_pz", [](auto p, double) {
-        return components({p[0], p[2], p[1]}, {1, 2, 3});
-      });
+  const std::string exchanged = file.table("Kp_px,Kp_py,Kp_pz,pim_px,pim_py,pim_pz,pip_px,pip_py,pip_pz",
+                                           [](auto p, double) { return components({p[0], p[2], p[1]}, {1, 2, 3}); });
   refusal(exchanged, "choose with --particles Kp,pip,pim or --particles Kp,pim,pip");
   CHECK_THAT(file.nll(exchanged, {{"Kp", "pip", "pim"}}), WithinAbs(file.nll(file.unweighted()), 1e-7));
   CHECK_NOTHROW(file.nll(std::regex_replace(exchanged, std::regex("Kp_"), "Km_")));
@@ -273,11 +225,7 @@ TEST_CASE("headers are found as NumPy, pandas and people write them", "[io]") {
   }
   for (const char* title : {"# K(E px py pz) pi+(E px py pz) pi-(E px py pz)", "70 3 12"})
     CHECK(file.nll(file.table(
-              title,
-              [](auto p, double) {
-                return components(p, {0, 1, 2, 3});
-              },
-              " ")) == file.nll(file.unweighted()));
+              title, [](auto p, double) { return components(p, {0, 1, 2, 3}); }, " ")) == file.nll(file.unweighted()));
 }
 
 TEST_CASE("a file that was joined to another or cut short loses nothing unnoticed", "[io]") {
@@ -291,12 +239,7 @@ TEST_CASE("a file that was joined to another or cut short loses nothing unnotice
   for (const std::size_t lost : {2, 5})
     CHECK_THROWS_WITH(file.nll(exponents.substr(0, exponents.size() - lost)),
                       has_text("row 71: the file seems to be cut off"));
-  const std::string rows = file.table(
-      "",
-      [](auto p, double) {
-        return components(p, {0, 1, 2, 3});
-      },
-      " ");
+  const std::string rows = file.table("", [](auto p, double) { return components(p, {0, 1, 2, 3}); }, " ");
   for (const char* first : {"NA NA NA NA NA NA NA NA NA NA NA NA\n", "0.71 0.25\n", "0.71 0.25 0.1 0.3\n"})
     CHECK_THROWS_WITH(file.nll(first + rows), has_text("row 1: "));
 }

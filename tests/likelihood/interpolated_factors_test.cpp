@@ -49,9 +49,8 @@ std::size_t events_evaluated_in_a_gradient(likelihood& function) {
 
 TEST_CASE("with spin, snapshots and polynomials stand for floating shapes", "[likelihood]") {
   const auto with_own_shape = [](const auto& parent) -> amplitude_model {
-    return support::three_chains(parent) +
-           parent[helicities{{0.5, 0, coupling(0.6, 1)}, {-0.5, 0, coupling(0.4, 2)}}](
-               proton, K0starbar0_1430[counted_pole()](K_minus, pi_plus).named("own"));
+    return support::three_chains(parent) + parent[helicities{{0.5, 0, coupling(0.6, 1)}, {-0.5, 0, coupling(0.4, 2)}}](
+                                               proton, K0starbar0_1430[counted_pole()](K_minus, pi_plus).named("own"));
   };
   amplitude_model model = with_own_shape(support::Lc.polarised(param(0.3), param(-0.4), param(0.5)));
   model.release("K.mass");

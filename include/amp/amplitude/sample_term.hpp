@@ -242,9 +242,8 @@ struct sample_term {
     });
     auto parts = std::move(condenser).finish(rough.norm, summer.team());
     if (!parts) return *this;
-    rough = rough.with_caches([&](const event_cache& all) {
-      return norm.can_tabulate(all) ? event_cache{{}, all.totals, {}} : all;
-    });
+    rough = rough.with_caches(
+        [&](const event_cache& all) { return norm.can_tabulate(all) ? event_cache{{}, all.totals, {}} : all; });
     parts->first.totals = data->totals;
     parts->first.ranges = norm.ranges();
     rough.data = std::make_shared<const event_cache>(std::move(parts->first));

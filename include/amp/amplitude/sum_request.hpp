@@ -22,9 +22,9 @@
 namespace amp::detail {
 
 struct event_sums {
-  long double value = 0;         ///< Σ w |M|², or Σ w ln p.
-  double intensity = 0;          ///< From the gradient on: Σ u |M|².
-  complex_vector overlaps = {};  ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
+  long double value = 0;          ///< Σ w |M|², or Σ w ln p.
+  double intensity = 0;           ///< From the gradient on: Σ u |M|².
+  complex_vector overlaps = {};   ///< From the gradient on: Σ u conj(M) f_c, for the functions that a derivative holds.
   complex_matrix hermitian = {};  ///< For the Hessian: Σ u conj(f_c) f_d, over the functions up to first order.
   real_matrix scores = {};        ///< For the Hessian of data: the gram_sum of (a/p) conj(M) f_c. See sum_request.
   double purity_score = 0;        ///< With `by_purity`: Σ w t, where t = ∂ ln p/∂ω.
