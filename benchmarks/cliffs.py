@@ -1,4 +1,4 @@
-"""Every command of every amplitude example, small and large, with each kind of parameter floating."""
+"""Every command of the amplitude examples of one mode, small and large, with each kind of parameter floating."""
 
 import json
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from workloads import BUILD, SCRATCH
 
 EXAMPLES = (
     *("tutorial", "amptools_tutorial", "ds_to_kpipi", "ds_to_kkpi", "ds_to_pipipi", "d0_to_kspipi"),
-    *("d0_to_kpipipi", "d0_to_four_pions", "ds_to_kkpipipi", "ds_to_omegapieta", "dp_to_kpienu", "d0_to_k1enu"),
+    *("d0_to_kpipipi", "ds_to_kkpipipi", "ds_to_omegapieta", "dp_to_kpienu", "d0_to_k1enu", "d0_to_kmunu"),
+    *("lc_to_pkpi", "jpsi_to_gammapi0pi0", "jpsi_to_ppbarpi0", "b0_to_jpsikpi", "b0_to_kspipi", "b_to_pipipi"),
 )
 SIZES = {"small": (3000, 60_000), "large": (50_000, 500_000)}
 MOST_SECONDS = 40
@@ -23,7 +24,7 @@ def _shapes(program: Path) -> dict[str, str]:
     kinds: dict[str, str] = {}
     for name, each in json.loads((SCRATCH / "model.json").read_text())["parameters"].items():
         part = name.rpartition(".")[2]
-        if each["fixed"] and not part.endswith(("magnitude", "phase")):
+        if each["fixed"] and not (part.endswith(("magnitude", "phase")) or part in ("x", "y")):
             kinds.setdefault(part if part in ("mass", "width", "radius") else "other", name)
     return kinds
 
