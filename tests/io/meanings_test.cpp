@@ -126,7 +126,10 @@ TEST_CASE("a column that may be a weight is taken or refused by name, and others
     CHECK_THAT(file.nll(text), WithinAbs(file.nll(file.unweighted()), 1e-9));
     CHECK_THAT(file.notes(text), has_text("left unused: " + name));
   }
-  CHECK_THAT(file.notes(with_column(file, "background", varies)), has_text("only with a purity below 1"));
+  const support::scratch_folder folder;
+  const likelihood pure(
+      file.model, {{event_file(folder.write("events.csv", with_column(file, "background", varies))), file.events}});
+  CHECK_THAT(detail::joined(pure.notes(), "; "), has_text("only with a purity below 1"));
   CHECK_THAT(file.notes(with_column(file, "\"old, background, x\"", varies)),
              has_text("left unused") && !has_text("purity"));
   CHECK_THROWS_WITH(file.nll(with_column(file, "pid_weight", varies, true)),
