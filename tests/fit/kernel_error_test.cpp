@@ -131,6 +131,41 @@ TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do 
   }
 }
 
+TEST_CASE("a histogram's error is what refits give, with each count moved by its own", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  constexpr std::size_t side = 8;
+  binned_map map{{{"s13", {}}, {"s23", {}}}, std::vector<double>(side * side)};
+  for (std::size_t k = 0; k <= side; ++k) {
+    map.axes[0].edges.push_back(0.45 * static_cast<double>(k));
+    map.axes[1].edges.push_back(0.3 * static_cast<double>(k));
+  }
+  const event_table counted = generate(model, 3000, {.flat = true, .seed = 7});
+  for (std::size_t e = 0; e < counted.size(); ++e) {
+    const auto row = static_cast<std::size_t>(support::mass2_of(counted, e, {0, 2}) / 0.45);
+    ++map.values[side * row + static_cast<std::size_t>(support::mass2_of(counted, e, {1, 2}) / 0.3)];
+  }
+  sample group{generate(model, 6000, {.purity = 0.6, .background = 1}), generate(model, 60'000, {.flat = true}), 0.6};
+  const auto fit_with = [&](const background_shape& shape, bool with_errors) {
+    group.background = shape;
+    return fit(model, {group}, {.starts = 1, .monte_carlo_errors = with_errors, .check_errors = false});
+  };
+  const fit_result nominal = fit_with(background_histogram{map}, true);
+  const fit_result of_monte_carlo = fit_with(event_function(1), true);
+  std::map<std::string, double> variances;
+  for (std::size_t bin = 0; bin < map.values.size(); ++bin) {
+    binned_map moved = map;
+    moved.values[bin] += std::round(std::sqrt(map.values[bin]));
+    if (moved.values[bin] == 0) continue;
+    const fit_result result = fit_with(background_histogram{moved}, false);
+    for (const std::string& name : result.floating) variances[name] += square(result.value(name) - nominal.value(name));
+  }
+  double mean_ratio = 0;
+  for (const auto& [name, variance] : variances)
+    mean_ratio +=
+        (square(nominal.monte_carlo_error(name)) - square(of_monte_carlo.monte_carlo_error(name))) / variance / 4;
+  CHECK_THAT(mean_ratio, WithinAbs(1, 0.12));
+}
+
 TEST_CASE("a smooth shape that was rounded is no sample of counts", "[fit]") {
   binned_map shape{{{"s13", {}}}, {}};
   for (int k = 0; k < 40; ++k) shape.values.push_back(std::round(100 * std::exp(-k / 30.0)) / 100);

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/event_function.hpp>
@@ -23,7 +24,10 @@ namespace amp::detail {
 class bin_interpolation {
  public:
   explicit bin_interpolation(const histogram_bins& bins)
-      : find_(bins.find), polynomials_(bins.size() * bins.map.axes.size()), positive_shares_(bins.size()) {
+      : find_(bins.find),
+        polynomials_(bins.size() * bins.map.axes.size()),
+        positive_shares_(bins.size()),
+        slopes_(bins.size()) {
     const std::size_t rank = bins.map.axes.size();
     std::vector<polynomial> moments(polynomials_.size());
     bins.for_each_event([&](const binned_event& each) {
@@ -34,7 +38,9 @@ class bin_interpolation {
     });
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       if (!bins.is_reached(bin)) continue;
-      const real_vector coefficients = fitted_around(bin, bins, moments);
+      slopes_[bin] = fitted_around(bin, bins, moments);
+      real_vector coefficients(1 + degree * rank);
+      for (const auto& [other, slopes] : slopes_[bin]) add_scaled(coefficients, bins.map.values[other], slopes);
       double deepest = 0;
       for (std::size_t a = 0; a < rank; ++a) {
         polynomial& own = polynomials_[rank * bin + a];
@@ -55,7 +61,29 @@ class bin_interpolation {
         [function](const reaction& /*process*/) -> event_function::bound { return function; });
   }
 
+  /// Calls use(event, bin, the slope of `departure` by that bin's count), but for a constant in the event's own bin.
+  void for_each_slope(const loaded_events& events, bool keeps_positive,
+                      const std::invocable<std::size_t, std::size_t, double> auto& use) const {
+    thread_team alone(1);
+    events.for_each_block(alone, [&](std::size_t /*worker*/, const event_block& block, std::size_t first) {
+      find_.locate(block, [&](std::size_t lane, std::size_t bin, double share, std::span<const double> offsets) {
+        for (const auto& [other, slopes] : slopes_[bin]) {
+          double slope = 0;
+          for (std::size_t a = 0; a < offsets.size(); ++a) {
+            polynomial along{};
+            std::copy_n(&slopes[1 + degree * a], degree, &along[1]);
+            slope += value_of(along, offsets[a]);
+          }
+          use(first + lane, other, (keeps_positive ? positive_shares_[bin] : 1) * share * slope);
+        }
+      });
+    });
+  }
+
  private:
+  /// Some bins, each with the derivatives of one bin's coefficients by its count.
+  using count_slopes = std::vector<std::pair<std::size_t, real_vector>>;
+
   static constexpr std::size_t degree = 4;
   using polynomial = std::array<double, degree + 1>;
   /// Of the coefficients, for a shape whose mean is 1 and which changes over 2/3 of a bin: 1.5^k/k!. They decide what
@@ -84,15 +112,15 @@ class bin_interpolation {
   }
 
   /// A constant, and then the coefficients of each axis: least squares with Gaussian priors, updated by a bin at a
-  /// time.
-  [[nodiscard]] real_vector fitted_around(std::size_t bin, const histogram_bins& bins,
-                                          const std::vector<polynomial>& moments) const {
+  /// time. They are the sum of each count times its slopes.
+  [[nodiscard]] count_slopes fitted_around(std::size_t bin, const histogram_bins& bins,
+                                           const std::vector<polynomial>& moments) const {
     const std::size_t rank = bins.map.axes.size();
-    real_vector coefficients(1 + degree * rank);
-    real_matrix covariance(coefficients.size(), coefficients.size());
-    for (std::size_t c = 0; c < coefficients.size(); ++c)
-      covariance(c, c) = square(typical_sizes[c == 0 ? 0 : 1 + (c - 1) % degree]);
-    real_vector means(coefficients.size(), 1);
+    const std::size_t size = 1 + degree * rank;
+    count_slopes slopes{{bin, real_vector(size)}};
+    real_matrix covariance(size, size);
+    for (std::size_t c = 0; c < size; ++c) covariance(c, c) = square(typical_sizes[c == 0 ? 0 : 1 + (c - 1) % degree]);
+    real_vector means(size, 1);
     const auto observe = [&](std::size_t other, std::size_t axis, int steps) {
       for (std::size_t a = 0; a < rank; ++a)
         std::copy_n(&shifted(moments[rank * other + a], a == axis ? steps : 0)[1], degree, &means[1 + degree * a]);
@@ -100,8 +128,13 @@ class bin_interpolation {
                            bins.squared_weights[other] / square(bins.weights[other]);
       const real_vector response = times(covariance, means);
       const double variance = inner(means, response) + noise;
-      const double residual = bins.density(other) - bins.density(bin) - inner(means, coefficients);
-      add_scaled(coefficients, residual / variance, response);
+      // The residual is the other's density less this one's, and less what the coefficients so far expect.
+      for (auto& [source, own] : slopes) add_scaled(own, -inner(means, own) / variance, response);
+      if (other != bin) {
+        add_scaled(slopes.front().second, -1 / (variance * bins.flat_count(bin)), response);
+        add_scaled(slopes.emplace_back(other, real_vector(size)).second, 1 / (variance * bins.flat_count(other)),
+                   response);
+      }
       for (std::size_t c = 0; c < response.size(); ++c)
         add_scaled(covariance.col(c), -response[c] / variance, response);
     };
@@ -112,7 +145,7 @@ class bin_interpolation {
           observe(*other, a, steps);
       }
     }
-    return coefficients;
+    return slopes;
   }
 
   [[nodiscard]] column at(const event_block& block, bool keeps_positive) const {
@@ -128,6 +161,7 @@ class bin_interpolation {
   bin_finder find_;
   std::vector<polynomial> polynomials_;  ///< For each bin, one for each axis.
   real_vector positive_shares_;
+  std::vector<count_slopes> slopes_;  ///< For each bin.
 };
 
 }  // namespace amp::detail

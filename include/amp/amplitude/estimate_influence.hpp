@@ -35,8 +35,8 @@ inline influence_list influence_on_mean(influence_list scores, std::size_t count
   return std::move(scores).gathered(events.processes);
 }
 
-/// A list for each group, with a row for each cell: what its representatives give, less its share of what the whole
-/// group's do, times its error.
+/// A list for each group, with a row for each cell: what its representatives and its spills give, less its share of
+/// what the whole group's do, times its error.
 inline void add_cell_influences(std::vector<influence_list>& lists, const influence_list& representatives,
                                 const histogram_noise& histogram) {
   std::size_t first = 0;
@@ -46,13 +46,18 @@ inline void add_cell_influences(std::vector<influence_list>& lists, const influe
         real_matrix(shares.size(), representatives.values.cols()), {}, real_vector(shares.size(), 1), place};
     for (std::size_t k = 0; k < shares.size(); ++k) cells.identities.push_back(identity--);
     for (std::size_t p = 0; p < cells.values.cols(); ++p) {
-      const auto sum = [&](std::size_t cell, std::size_t count) {
-        const real_span own = representatives.values.col(p).subspan(first + each * cell, each * count);
-        return std::accumulate(own.begin(), own.end(), 0.0);
-      };
-      const double of_group = sum(0, shares.size());
+      const auto in_cell = [&](std::size_t k) { return representatives.values.col(p).subspan(first + each * k, each); };
+      real_vector sums;
+      for (std::size_t k = 0; k < shares.size(); ++k) {
+        const real_span own = in_cell(k);
+        sums.push_back(std::accumulate(own.begin(), own.end(), 0.0));
+      }
+      for (const auto& [from, into, factors] : histogram.spills) {
+        if (place.empty()) sums[from] += inner(factors, in_cell(into));
+      }
+      const double of_group = std::accumulate(sums.begin(), sums.end(), 0.0);
       for (std::size_t k = 0; k < shares.size(); ++k)
-        cells.values(k, p) = relative_errors[k] * (sum(k, 1) - shares[k] * of_group);
+        cells.values(k, p) = relative_errors[k] * (sums[k] - shares[k] * of_group);
     }
     first += each * shares.size();
     lists.push_back(std::move(cells));

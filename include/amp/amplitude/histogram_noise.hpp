@@ -24,6 +24,18 @@ struct uncertain_cells {
   std::string place = {};  ///< Of a band, as "s13 between 0.7 and 1".
 };
 
+/// What the count of one bin does to the shape within another, or within its own, through the interpolation.
+struct count_spill {
+  std::size_t from;     ///< A cell of the first group,
+  std::size_t into;     ///< and another.
+  real_vector factors;  ///< At each representative of `into`, the shape's relative change over that of the count.
+};
+
+/// Whether the noise of its count is a source of error.
+inline bool has_a_cell(const histogram_bins& bins, std::size_t bin) {
+  return bins.map.values[bin] > 0 && bins.is_reached(bin);
+}
+
 struct histogram_noise {
   real_vector counts = {};             ///< Effective ones, of the bins that have counts and Monte Carlo events.
   std::vector<std::size_t> bins = {};  ///< Of each Monte Carlo event, as an index in `counts`, or past its end.
@@ -38,6 +50,7 @@ struct histogram_noise {
   event_function left_out = {};
   /// The variance that is of second order in the counts' noise, and that the errors lack, goes as this share of theirs.
   double second_order = 0;
+  std::vector<count_spill> spills = {};
 };
 
 /// Collects the groups of a histogram_noise, and the accepted events that represent their cells.
@@ -53,7 +66,7 @@ class noise_builder {
     std::vector<even_picks> picks;
     real_vector shares;
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      if (!(bins.map.values[bin] > 0 && bins.is_reached(bin))) continue;
+      if (!has_a_cell(bins, bin)) continue;
       indices[bin] = picks.size();
       picks.emplace_back(events_a_bin, bins.weights[bin]);
       shares.push_back(bins.map.values[bin] / bins.events);

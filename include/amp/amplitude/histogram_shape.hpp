@@ -12,6 +12,7 @@
 #include <amp/amplitude/bin_interpolation.hpp>
 #include <amp/amplitude/function_values.hpp>
 #include <amp/amplitude/histogram_noise.hpp>
+#include <amp/amplitude/interpolated_noise.hpp>
 #include <amp/amplitude/map_order.hpp>
 #include <amp/amplitude/map_symmetries.hpp>
 #include <amp/amplitude/square_reference.hpp>
@@ -37,7 +38,13 @@ class histogram_shape {
     event_function shape = exact();
     const double filled_an_event = static_cast<double>(noise.counts.size()) / bins_.events;
     noise.second_order = square(sensitivity) * filled_an_event / (bins_.events + square(sensitivity));
-    if (sensitivity * filled_an_event > 0.1) {
+    const bool is_corrected = sensitivity * filled_an_event > 0.1;
+    const std::vector<axis_images> images = averaged_images(bins_, process_);
+    add_spills(noise, bins_, interpolation_, !is_corrected, [&](std::size_t bin) {
+      const auto image = [&](const axis_images& each) { return bins_.find.image_of(bin, each); };
+      return images.empty() ? std::vector{bin} : mapped(images, image);
+    });
+    if (is_corrected) {
       // The fit's own shape has steps, so that a count can be left out of it. The correction makes up for them. A
       // quarter of a count in a typical bin keeps it positive.
       shape = reference_ * steps(0.25 * filled_an_event);
@@ -63,12 +70,19 @@ class histogram_shape {
     return reweighted(events, values_of(factor, "Jacobian", events, process, alone));
   }
 
+  /// Those that `unfolded` averages over, or none.
+  static std::vector<axis_images> averaged_images(const histogram_bins& bins, const reaction& process) {
+    std::vector<axis_images> symmetries = symmetries_of_axes(bins.map, process);
+    if (symmetries.size() == 1 || symmetries.size() < exchanges_of(process).size()) symmetries.clear();
+    return symmetries;
+  }
+
   /// Where every exchange of identical particles turns bins into bins, each gets the mean of its images' counts. A
   /// bin then has the same neighbours, in whatever order the histogram was filled.
   static histogram_bins unfolded(const histogram_bins& bins, const reaction& process) {
-    const std::vector<axis_images> symmetries = symmetries_of_axes(bins.map, process);
+    const std::vector<axis_images> symmetries = averaged_images(bins, process);
+    if (symmetries.empty()) return bins;
     const particle_order unordered{exchanges_of(process)};
-    if (symmetries.size() == 1 || symmetries.size() < unordered.exchanges.size()) return bins;
     binned_map whole = bins.map;
     const auto copies = static_cast<double>(symmetries.size());
     for (real_vector binned_map::* const entries : {&binned_map::values, &binned_map::variances}) {
