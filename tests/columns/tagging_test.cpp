@@ -63,16 +63,17 @@ TEST_CASE("a fit keeps each true flavour's mistag from going negative", "[column
   for (const double offset : {least_estimate - 0.25, greatest_estimate - 0.25}) {
     const double mistag = calibrated.value("tagging.p0") + offset * calibrated.value("tagging.p1");
     const double difference = calibrated.value("tagging.delta_p0") + offset * calibrated.value("tagging.delta_p1");
-    CHECK(mistag - std::abs(difference) / 2 > -1e-3);
+    CHECK(mistag - std::abs(difference) / 2 >= 0);
   }
   CHECK(calibrated.nll > on_bound - 0.1);
-  CHECK(calibrated.nll < fit_of(parameter(0.15 / std::sqrt(2000))).nll);
+  CHECK(calibrated.nll < fit_of(parameter(0.3 / std::sqrt(2000))).nll);
   CHECK_THAT(notes_of(calibrated), has_text("on the edge of its range"));
   // One event in 2000 is the least that the data could tell, whatever the wall's stiffness.
   CHECK(calibrated.error("tagging.p0") > 1.0 / 2000);
 
   const fit_result plain = fit_of(category_mistags{{free(0.2)}, {0.1}});
-  CHECK_THAT(plain.value("tagging.mistag"), WithinAbs(0.05, 1e-3));
+  CHECK(plain.value("tagging.mistag") >= 0.05);
+  CHECK(plain.value("tagging.mistag") < 0.05 + 0.3 / std::sqrt(2000));
 }
 
 TEST_CASE("fixed values that put a mistag out of range are an error that names the row", "[columns]") {

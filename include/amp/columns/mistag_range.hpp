@@ -2,9 +2,8 @@
 // linear in the parameters and in η, so the events with the least and the greatest η, or one of each category, stand
 // for all.
 //
-// With s = 1/√N, about the least error that N events give, a wall begins 0.15 s inside the range. At a depth d it adds
-// (d/0.3 s)³ to the NLL, which holds any fluctuation. A steeper one at the edge itself holds a model that does not fit.
-// Alone, that one would stall the minimiser, which could not see it coming.
+// With s = 1/√N, about the least error that N events give, a wall begins 0.3 s inside the range. At a depth d it adds
+// (d/0.3 s)³ to the NLL. A steeper one, or one whose curvature jumps, would stall the minimiser and the profiles.
 #pragma once
 
 #include <algorithm>
@@ -77,18 +76,15 @@ class mistag_range {
 
   /// Of those ω that the model's bounds do not keep in range already.
   [[nodiscard]] quantity penalty(const parameter_table& model) const {
-    const auto walls = [scale = 1 / std::sqrt(events_)](auto mistag) {
-      const auto wall = [&](double margin, double depth) {
-        const double edge = std::clamp(value_of(mistag), margin, 1 - margin);
-        const double side = edge < value_of(mistag) ? 1 : -1;
-        return integer_power((mistag - edge) * (edge == value_of(mistag) ? 0 : side / depth), 3);
-      };
-      return wall(std::min(0.15 * scale, 0.1), 0.3 * scale) + wall(0, 0.05 * scale);
+    const auto wall = [depth = std::min(0.3 / std::sqrt(events_), 0.1)](auto mistag) {
+      const double edge = std::clamp(value_of(mistag), depth, 1 - depth);
+      const double side = edge < value_of(mistag) ? 1 : -1;
+      return integer_power((mistag - edge) * (edge == value_of(mistag) ? 0 : side / depth), 3);
     };
     const auto product = [](const auto& term) { return term.second * quantity(term.first); };
     quantity sum = 0;
     for (const extreme& each : extremes_) {
-      if (each.can_leave(model)) sum = sum + function_of(walls, sum_of(mapped(each.terms, product)));
+      if (each.can_leave(model)) sum = sum + function_of(wall, sum_of(mapped(each.terms, product)));
     }
     return sum;
   }
