@@ -4,6 +4,7 @@
 #include <amp/fit.hpp>
 
 #include "support/program.hpp"
+#include "support/spin_models.hpp"
 
 namespace {
 
@@ -90,6 +91,19 @@ TEST_CASE("a fit says where a profile levels off below two standard deviations",
   CHECK(fit(ledge(3), {.starts = 1}).notes.empty());
 }
 
+TEST_CASE("a fraction that the data fix gets no wider interval for its couplings' errors", "[inference]") {
+  // The data fix the sum of two waves, and hardly their shares.
+  const amplitude_model waves = support::Lc(Delta_1232_plus_plus(proton, pi_plus).named("D"), K_minus) +
+                                support::Lc(Lambda_1520(proton, K_minus).named("L"), pi_plus) +
+                                support::Lc(proton, Kstarbar0_892(K_minus, pi_plus).named("K"));
+  const std::vector samples{sample{generate(waves, 4000), generate(waves, 60'000, {.flat = true})}};
+  const solution best = fit(amplitude_problem(waves, samples));
+  REQUIRE(best.converged);
+  const fraction found = fractions(static_cast<const amplitude_problem&>(*best.fitted).result())["L"];
+  const double profiled = scan(best, {{.parameter = "L", .points = 2}}).intervals.at(0).upper;
+  CHECK_THAT(std::max(found.upper_error, found.total_error), WithinRel(profiled, 0.3));
+}
+
 TEST_CASE("a group's interval allows for a coupling that is near 0 and poorly known", "[inference]") {
   using support::Ds;
   const amplitude_model model =
@@ -100,6 +114,15 @@ TEST_CASE("a group's interval allows for a coupling that is near 0 and poorly kn
   fit_result result{{.converged = true, .floating = {"known.x", "known.y", "unknown.x", "unknown.y"}}, model};
   result.covariance = real_matrix(4, 4);
   for (std::size_t i = 0; i < 4; ++i) result.covariance(i, i) = i < 2 ? 1e-6 : 1;
+  result.inverse_hessian = result.covariance;
+  result.parameters = model.parameters();
+  struct parabola final : objective {
+    evaluation evaluate(const real_vector& x, derivative_order /*order*/) override {
+      const real_vector slopes{1e6 * (x[0] - 0.2), 1e6 * x[1], x[2], x[3]};
+      return {0.5 * (slopes[0] * (x[0] - 0.2) + slopes[1] * x[1] + x[2] * x[2] + x[3] * x[3]), slopes};
+    }
+  } function;
+  detail::find_fraction_rises(result, function, 1);
   double greatest = 0;
   for (double angle = 0; angle < 6.28; angle += 0.4) {
     const auto there = amplitude_model(model).set("unknown.x", std::cos(angle)).set("unknown.y", std::sin(angle));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,8 @@ struct fit_result : fit_summary {
   real_matrix rate_covariance = {};
   /// Both of those, at each of the close minima.
   std::vector<std::pair<std::vector<evaluation>, real_matrix>> close_rates = {};
+  /// After the fit of a problem, the upper errors of those fractions that the covariance understates, by name.
+  std::map<std::string, double> fraction_rises = {};
 };
 
 /// If no term is fixed as the reference, the first becomes it, and a note says so.

@@ -178,7 +178,11 @@ AMP_INLINE void amplitude_problem::restrict_ranges() {
 }
 
 AMP_INLINE void amplitude_problem::adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) {
-  keep(std::make_shared<fit_result>(detail::result_at(minimum, model(), static_cast<likelihood&>(own), options)));
+  const auto found =
+      std::make_shared<fit_result>(detail::result_at(minimum, model(), static_cast<likelihood&>(own), options));
+  if (found->converged && !found->is_part && options.check_errors && options.truth.empty())
+    detail::find_fraction_rises(*found, own, options.seed);
+  keep(found);
 }
 
 AMP_INLINE void amplitude_problem::hide_values() {

@@ -79,6 +79,9 @@ using fraction_function =
     std::function<fraction_table(const amplitude_model& at, const real_matrix* covariance, std::uint64_t seed)>;
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
 
+/// Sets fit_result::fraction_rises. `function` is the likelihood whose minimum that is.
+AMP_INLINE void find_fraction_rises(fit_result& result, objective& function, std::uint64_t seed);
+
 /// One entry of the table as a function of the floating parameters, for its profile. A longitudinal share is called
 /// "GROUP.longitudinal", a decay asymmetry "TERM.decay_asymmetry", and `mean_intensity` has no name.
 AMP_INLINE quantity_source fraction_source(const amplitude_model& model, const std::string& name,

@@ -76,6 +76,21 @@ inline complex_matrix sum_of_replicas(const std::vector<complex_matrix>& replica
   return total;
 }
 
+AMP_INLINE void find_fraction_rises(fit_result& result, objective& function, std::uint64_t seed) {
+  const amplitude_model& model = result.model;
+  const bool has_sums = !model.groups().empty() ||
+                        components_of(model.structure(), model.active_terms()).size() > model.active_terms().size();
+  const auto is_poorly_known = [&](const std::string& name) {
+    return scales_a_term(model[name].role) && result.total_error(name) > 0.15 * std::abs(model[name].value);
+  };
+  if (!has_sums || std::ranges::none_of(result.floating, is_poorly_known)) return;
+  const fraction_layout layout(model, true);
+  const auto [table, replicas] = integrate_fractions(layout, model, covariances::of(result),
+                                                     {.precision = 1, .seed = seed, .threads = 1}, for_one_of_many);
+  const complex_matrix integrals = sum_of_replicas(replicas);
+  result.fraction_rises = confirmed_rises(table, {layout, integrals, result}, result, function);
+}
+
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options) {
   const auto layout = std::make_shared<const fraction_layout>(model, true);
   if (layout->expansion().basis.has_floating_shapes()) {
@@ -221,9 +236,12 @@ AMP_INLINE fraction_table fractions(const amplitude_model& model, const integrat
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {
   const auto of = detail::covariances::of(result);
-  const detail::fraction_layout layout(result.model, true);
-  auto [table, replicas] = detail::integrate_fractions(layout, result.model, of, options);
-  if (result.converged) detail::allow_for_curvature(table, layout, detail::sum_of_replicas(replicas), result);
+  fraction_table table = detail::integrate_fractions({result.model, true}, result.model, of, options).first;
+  for (fraction* f : detail::sums_of_squares(table, result.model)) {
+    if (!result.fraction_rises.contains(f->name)) continue;
+    if (f->upper_error == 0) f->lower_error = f->total_error;
+    f->upper_error = result.fraction_rises.at(f->name);
+  }
   for (const close_minimum& other : result.close_minima) detail::cover(table, other, result, options);
   if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
   return table;
