@@ -77,7 +77,11 @@ class near_profile {
     }
     if (!is_near()) {
       const real_vector pinned{(*centre_)[index_] + offset};
-      return whole_.at(pinned, {std::isfinite(best.value) ? best.x : whole_.first_starts(pinned).front()});
+      const std::vector<real_vector> starts = whole_.first_starts(pinned);
+      const profile_point found = whole_.at(pinned, {std::isfinite(best.value) ? best.x : starts.front()});
+      // The covariance may lead far into a wall, from where the way back is lost.
+      const bool is_plausible = found.nll - least_ < square(offset / error_);
+      return is_plausible ? found : whole_.at(pinned, {*centre_}, found);
     }
     last_offset_ = offset;
     last_bend_ = in_plane(best.z);
