@@ -43,6 +43,23 @@ TEST_CASE("a smeared decay is the integral of its exponential with its Gaussian"
   }
 }
 
+TEST_CASE("a bias that is scaled by the error is that constant bias at each error", "[columns]") {
+  const auto with = [](time_gaussian gaussian) {
+    return time_dependent(support::kspipi_terms(), {.mixing = {.x = 0.3, .y = 0.2, .lifetime = 0.41},
+                                                    .resolution = {std::move(gaussian)},
+                                                    .range = {{0.1, 3}},
+                                                    .simulated = {.time_error = support::errors_near(0.15)}});
+  };
+  const amplitude_model scaled = with({.scale = 1.1, .bias_scale = -0.4});
+  const event_table data = generate(scaled, 200);
+  density_probe found(scaled, data);
+  for (const double error : {0.1, 0.2}) {
+    density_probe expected(with({.scale = 1.1, .bias = -0.4 * error}), data);
+    const std::map<std::string, double> event{{"time", 0.3}, {"time_error", error}};
+    CHECK_THAT(found(event), WithinRel(expected(event), 1e-6));
+  }
+}
+
 TEST_CASE("a CP eigenstate decays with one lifetime", "[columns]") {
   const decay_times times{.mixing = {.x = 0.3, .y = 0.2, .lifetime = 0.41}};
   const amplitude_model even = coupling(1, 0).fixed() * D_to_KSpipi(K_S, f0_1370(pi_plus, pi_minus));

@@ -134,7 +134,7 @@ class column_plan {
 
   void plan_resolution(std::vector<time_gaussian>& gaussians, const std::string& name) {
     for (std::size_t g = 0; g < gaussians.size(); ++g) {
-      auto& [scale, width, bias, share] = gaussians[g];
+      auto& [scale, width, bias, bias_scale, share] = gaussians[g];
       const std::string own = g == 0 ? name : fmt::format("{}{}", name, g + 1);
       if (!(scale.value_or(0).value + width.value_or(0).value > 0))
         throw input_error("'" + own + "' needs a positive scale or width");
@@ -143,8 +143,9 @@ class column_plan {
       declare(scale, own + ".scale", 0);
       declare(width, own + ".width", 0);
       declare(bias, own + ".bias");
+      declare(bias_scale, own + ".bias_scale");
       declare(share, own + ".share", 0, 1);
-      if (scale) find_or_add<std::string>(columns, "time_error");
+      if (scale || bias_scale) find_or_add<std::string>(columns, "time_error");
     }
   }
 

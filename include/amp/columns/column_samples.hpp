@@ -75,8 +75,8 @@ class column_checks {
       squares += weight * data_.weight(e);
     }
     if (sum > 0 && ends_too_early(std::abs(times[latest]), sum * sum / squares, plan_, model_))
-      refuse(latest, fmt::format("'time' is {}, and no event is later, so it seems to be in another unit than the "
-                                 "lifetime, {}; divide a length in mm by 0.2998 for ps, or give a cut as the range",
+      refuse(latest, fmt::format("'time' is {}, and none is further from 0, so it seems to be in another unit than the "
+                                 "lifetime, {}; divide a length in mm by 0.2998 βγ for ps, or give a cut as the range",
                                  times[latest], lifetime()));
   }
 

@@ -44,8 +44,9 @@ class time_sampler {
       : two_sided_(times.two_sided), range_(*times.range) {
     const auto of = [&](const quantity& q) { return values(kept_.emplace_back(q)).value; };
     const std::vector<time_gaussian>& resolution = own.times ? *own.times->resolution : times.resolution;
-    for (std::size_t g = 0; const auto& [scale, width, bias, share] : resolution)
-      gaussians_.push_back({of(share_of(resolution, g++)), of(scale.value_or(0)), of(width.value_or(0)), of(bias)});
+    for (std::size_t g = 0; const auto& [scale, width, bias, bias_scale, share] : resolution)
+      gaussians_.push_back({of(share_of(resolution, g++)), of(scale.value_or(0)), of(width.value_or(0)), of(bias),
+                            of(bias_scale.value_or(0))});
     if (own.times) {
       least_rate_ = own.times->lifetime ? 1 / of(*own.times->lifetime) : HUGE_VAL;
       prompt_share_ = of(own.times->prompt_share.value_or(0));
@@ -101,6 +102,7 @@ class time_sampler {
     double scale;
     double width;
     double bias;
+    double bias_scale;
   };
 
   void take_mistags(const decay_times& times, const std::invocable<quantity> auto& of) {
@@ -137,10 +139,11 @@ class time_sampler {
   /// None if it is not accepted.
   std::optional<double> measured(double t, const time_conditions& given, random_stream& random) const {
     double left = random.uniform();
-    for (const auto& [share, scale, width, bias] : gaussians_) {
+    for (const auto& [share, scale, width, bias, bias_scale] : gaussians_) {
       left -= share;
       if (left > 0) continue;
-      t = boost::random::normal_distribution<>(t + bias, width + scale * given.error)(random);
+      t = boost::random::normal_distribution<>(t + bias + bias_scale * given.error,
+                                               width + scale * given.error)(random);
       break;
     }
     if (t < range_.first || t > range_.second || (acceptance_ && random.uniform() * highest_ > (*acceptance_)(t)))

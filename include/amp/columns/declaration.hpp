@@ -26,11 +26,13 @@ struct meson_mixing {
   parameter phi = 0;
 };
 
-/// One Gaussian of a resolution. Its standard deviation is width + scale · the event's `time_error`.
+/// One Gaussian of a resolution. With σ the event's `time_error`, its standard deviation is width + scale · σ, and its
+/// mean bias + bias_scale · σ.
 struct time_gaussian {
   std::optional<parameter> scale = {};
   std::optional<parameter> width = {};
   parameter bias = 0;
+  std::optional<parameter> bias_scale = {};
   std::optional<parameter> share = {};  ///< The first has what the others leave.
 };
 

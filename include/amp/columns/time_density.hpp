@@ -181,6 +181,7 @@ class time_density {
       graph_value width;
       if (!resolution.empty()) {
         offset = offset - graph_(resolution[g].bias);
+        if (resolution[g].bias_scale) offset = offset - graph_(*resolution[g].bias_scale) * graph_.input("time_error");
         if (resolution[g].width) width = graph_(*resolution[g].width);
         if (resolution[g].scale) width = width + graph_(*resolution[g].scale) * graph_.input("time_error");
       }
@@ -264,7 +265,8 @@ class time_density {
       for (std::size_t g = 0; is_smeared && g < resolution.size(); ++g) {
         const quantity width =
             quantity(resolution[g].width.value_or(0)) + error * quantity(resolution[g].scale.value_or(0));
-        parts.push_back(share_of(resolution, g) * window.integral(law, resolution[g].bias, width, imaginary));
+        const quantity bias = quantity(resolution[g].bias) + error * quantity(resolution[g].bias_scale.value_or(0));
+        parts.push_back(share_of(resolution, g) * window.integral(law, bias, width, imaginary));
       }
     }
     return sum_of(parts);
