@@ -20,8 +20,9 @@ struct whole_evaluation {
   std::vector<std::string> notes;
 };
 
-whole_evaluation evaluate_on(const amplitude_model& model, const sample& group, const process_group& processes) {
-  likelihood function(model, {group}, {.threads = 1, .processes = processes});
+whole_evaluation evaluate_on(const amplitude_model& model, const sample& group, const process_group& processes,
+                             bool compress) {
+  likelihood function(model, {group}, {.threads = 1, .compress = compress, .processes = processes});
   const real_vector x = function.start();
   return {function.evaluate(x, derivative_order::hessian), function.gradient_covariance(x),
           function.monte_carlo_covariance(x), function.notes()};
@@ -34,11 +35,13 @@ void check_close(std::span<const double> found, std::span<const double> expected
 }
 
 /// `tolerance` is that of the NLL, and relative for the rest.
-void check_shared(const amplitude_model& model, const sample& group, double tolerance, bool has_other_blocks = false) {
-  const whole_evaluation alone = evaluate_on(model, group, {});
+void check_shared(const amplitude_model& model, const sample& group, double tolerance, bool has_other_blocks = false,
+                  bool compress = true) {
+  const whole_evaluation alone = evaluate_on(model, group, {}, compress);
   std::vector<whole_evaluation> shared(3);
-  REQUIRE(support::on_processes(
-              3, [&](const process_group& all) { shared[all.rank()] = evaluate_on(model, group, all); }) == no_errors);
+  REQUIRE(support::on_processes(3, [&](const process_group& all) {
+            shared[all.rank()] = evaluate_on(model, group, all, compress);
+          }) == no_errors);
   CHECK(shared[0].at.value == shared[2].at.value);
   CHECK(shared[0].at.gradient == shared[1].at.gradient);
   CHECK_THAT(shared[0].at.value, WithinAbs(alone.at.value, tolerance));
@@ -71,7 +74,8 @@ TEST_CASE("processes share a sample of particles with spin", "[cluster]") {
   amplitude_model model = support::polarised_chains();
   const sample group = support::simulated(model, 9000, 30'000);
   check_shared(model, group, 1e-9);
-  check_shared(model.release("D.mass"), group, 1e-9);
+  check_shared(model.release("D.mass"), group, 1e-9, false, false);
+  check_shared(model, group, 1e-3);  // each share has snapshots of its own
 }
 
 TEST_CASE("processes that share the events have the likelihood of one", "[cluster]") {
