@@ -134,6 +134,9 @@ class profile {
     }
   }
 
+  /// The function as condensed at the centre, if there is one. It leads each descent.
+  std::shared_ptr<const fit_function> condensed;
+
   /// The floating ones, with the bounds that they have in this profile.
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
 
@@ -215,8 +218,11 @@ class profile {
     const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;
     if (!subsample) return solver.from(function.reduced(x));
     pinned_objective guide(*subsample, x, free_);
-    return solver.polished(function.reduced(x), guide,
-                           {lowest.nll, far_precision::unlisted(), function.reduced(lowest.x)});
+    const rival_minimum rival{lowest.nll, far_precision::unlisted(), function.reduced(lowest.x)};
+    if (!condensed) return solver.polished(function.reduced(x), guide, rival);
+    const auto own = condensed->clone(1);
+    pinned_objective estimate(*own, x, free_);
+    return solver.polished({.x = function.reduced(x), .at = {HUGE_VAL}}, guide, rival, estimate);
   }
 
   /// From the fit to `value`. For a square it is taken along the root, which follows the parameters more linearly.

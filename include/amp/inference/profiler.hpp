@@ -42,6 +42,7 @@ class profiler {
       for (const parameter& p : each.nuisances) indices.push_back(index_in(best_.floating, p.name));
       add_derived(each, of_some_parameters(model.source_of_quantity(each.name, *own_, wanted), indices));
     }
+    if (derived_.empty()) condensed_ = function_->condensed_at(function_->start());
     options_ = {.starts = 1, .seed = options.seed};
   }
 
@@ -52,8 +53,10 @@ class profiler {
   [[nodiscard]] profile in(const std::vector<std::string>& pinned) const {
     // The other yields must not make up for a large signal by going negative.
     const real_vector centre = function_->start();
-    return {*function_, best_, pinned, centre, with_positive_yields(function_->parameters(), centre, yields_),
-            profiled_};
+    profile curve(*function_, best_, pinned, centre, with_positive_yields(function_->parameters(), centre, yields_),
+                  profiled_);
+    curve.condensed = condensed_;
+    return curve;
   }
 
   [[nodiscard]] quantity_kind kind_of(const std::string& name) const {
@@ -153,6 +156,7 @@ class profiler {
   std::vector<profiled_quantity> profiled_;
   std::shared_ptr<fit_function> own_;       // the problem's
   std::shared_ptr<fit_function> function_;  // with the nuisances too
+  std::shared_ptr<const fit_function> condensed_;
   fit_options options_;
 };
 
