@@ -8,10 +8,13 @@
 #include <map>
 #include <numbers>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/likelihood.hpp>
 #include <amp/core/random.hpp>
+#include <amp/inference/local_result.hpp>
 #include <amp/model/floating_density.hpp>
 
 namespace amp::detail {
@@ -23,10 +26,42 @@ enum class start_shapes {
   random
 };
 
+/// Whether the parent mixes within its lifetime, as a B does. Each term then has a twofold ambiguity in the phase
+/// between its flavours, which only its interference with the others resolves.
+inline bool oscillates(const amplitude_model& model) {
+  return model.has_parameter("mixing.delta_m") ||
+         (model.has_parameter("mixing.x") && std::abs(model["mixing.x"].value) > 0.5);
+}
+
+inline bool is_weak_phase(const parameter& p) { return p.name == "mixing.phi" || p.name.ends_with(".cp_phase"); }
+
+/// The start, with its floating yields in the scale of the data. With s that scale, the NLL is about A s − N ln s.
+inline real_vector with_scaled_yields(likelihood& function) {
+  const std::vector<parameter> floating = function.parameters();
+  const real_vector x = function.start();
+  const real_vector yields = mapped(
+      floating, [](const parameter& p) { return p.role == parameter_role::yield && !p.constraint ? p.value : 0; });
+  if (length(yields) == 0) return x;
+  const double slope = inner(yields, function.evaluate(x, derivative_order::gradient).gradient);
+  if (!(std::abs(slope) > 0.2 * function.data_weight())) return x;
+  const evaluation at = function.evaluate(x, derivative_order::hessian);
+  const double events = inner(yields, times(at.hessian, yields));
+  real_vector scaled = x;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double value = x[i] * events / (slope + events);
+    if (yields[i] != 0 && value > floating[i].low && value < floating[i].high) scaled[i] = value;
+  }
+  return events > 0 && slope + events > 0 && function(scaled) < at.value ? scaled : x;
+}
+
 class start_points {
  public:
-  start_points(likelihood& function, std::uint64_t seed)
-      : parameters_(function.parameters()), seed_(seed), current_(function.start()), declared_(current_) {
+  start_points(likelihood& function, real_vector first, std::uint64_t seed)
+      : parameters_(function.parameters()),
+        seed_(seed),
+        oscillates_(oscillates(function.model())),
+        current_(std::move(first)),
+        declared_(current_) {
     const amplitude_model& model = function.model();
     for (std::size_t i = 0; i < current_.size(); ++i) {
       const parameter& p = parameters_[i];
@@ -62,6 +97,8 @@ class start_points {
         x[i] = strength * sizes_[i] * 1.6 * (u - 0.5);
       } else if (p.role == parameter_role::phase) {
         x[i] = p.high - p.low < unbounded ? p.low + u * (p.high - p.low) : 2 * std::numbers::pi * u;
+      } else if (oscillates_ && is_weak_phase(p)) {
+        x[i] += (p.name == "mixing.phi" ? full_turn : std::numbers::pi) * (u - 0.5);
       } else if (shapes_of(k) == start_shapes::random) {
         if (p.name == "mixing.phi") x[i] += full_turn * u;
         x[i] = is_asymmetry(p) ? 1.8 * (u - 0.5) : x[i] + (u - 0.5) * sizes_[i];
@@ -100,6 +137,7 @@ class start_points {
 
   std::vector<parameter> parameters_;
   std::uint64_t seed_;
+  bool oscillates_;
   real_vector current_;
   real_vector declared_;
   real_vector sizes_;
@@ -115,7 +153,26 @@ class amplitude_starts final : public start_plan {
     }
   }
 
-  real_vector point(std::size_t k) override { return k == 0 ? function_->start() : points()(k); }
+  real_vector point(std::size_t k) override { return k == 0 ? first() : points()(k); }
+
+  /// With the ambiguities of an oscillating parent, as few as one start in ten may find the lowest minimum.
+  [[nodiscard]] std::size_t least_starts() const override {
+    const bool has_couplings =
+        contains(function_->parameters(), true, [](const parameter& p) { return scales_a_term(p.role); });
+    return oscillates(function_->model()) && has_couplings ? 60 : 0;
+  }
+
+  /// The likelihood rises without end as a peak shrinks on to one event of the data.
+  void review(local_result& end) override {
+    const std::vector<parameter> floating = function_->parameters();
+    for (std::size_t i = 0; end.status != outcome::converged && i < end.x.size(); ++i) {
+      const std::string& name = floating[i].name;
+      if (!name.ends_with(".width") || !(std::abs(end.x[i]) < 1e-6 * floating[i].value)) continue;
+      const std::size_t mass = index_in(floating, name.substr(0, name.rfind('.')) + ".mass", &parameter::name);
+      if (mass < end.at.hessian.rows() && !(std::abs(end.at.hessian(mass, mass)) < 1e16)) end.handicap = HUGE_VAL;
+    }
+  }
+
   [[nodiscard]] std::vector<std::size_t> coefficients() const override { return couplings_; }
 
   const fit_function* first_stage(std::size_t k) override {
@@ -124,6 +181,7 @@ class amplitude_starts final : public start_plan {
     if (k == 0 || couplings_.empty() ||
         has_floating_density(model.structure(), floating_set(model.floating_parameters())))
       return nullptr;
+    if (oscillates(model) && contains(function_->parameters(), true, is_weak_phase)) return nullptr;
     const start_shapes shapes = points().shapes_of(k);
     const real_vector& anchor = points().anchor(shapes);
     if (anchor.size() == couplings_.size() || shapes == start_shapes::random) return nullptr;
@@ -132,11 +190,13 @@ class amplitude_starts final : public start_plan {
   }
 
  private:
-  const start_points& points() { return points_ ? *points_ : points_.emplace(*function_, seed_); }
+  const real_vector& first() { return first_ ? *first_ : first_.emplace(with_scaled_yields(*function_)); }
+  const start_points& points() { return points_ ? *points_ : points_.emplace(*function_, first(), seed_); }
 
   likelihood* function_;
   std::uint64_t seed_;
   std::vector<std::size_t> couplings_;
+  std::optional<real_vector> first_;
   std::optional<start_points> points_;
   std::map<start_shapes, likelihood> first_stages_;
 };

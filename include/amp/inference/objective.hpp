@@ -120,6 +120,9 @@ class start_plan {
   /// Start k ≥ 1 of a point of a profile. Empty if there is no need for it.
   virtual real_vector profile_point(std::size_t k) { return point(k); }
 
+  /// By default there are at least so many.
+  [[nodiscard]] virtual std::size_t least_starts() const { return 0; }
+
   /// The indices of the parameters that are cheap and safe to fit first: the couplings, or the yields.
   [[nodiscard]] virtual std::vector<std::size_t> coefficients() const { return {}; }
   /// The function of those alone, for start k. Null if that start has no such first stage.

@@ -67,7 +67,8 @@ class start_search {
     constexpr std::size_t wanted_hits = 3;
     const bool has_freedom = !function_->start().empty();
     const std::size_t starts_at_a_time = std::max<std::size_t>(options.least_starts, 1);
-    const std::size_t first_starts = options.starts == 0 ? starts_at_a_time : options.starts;
+    const std::size_t first_starts =
+        options.starts == 0 ? std::max(starts_at_a_time, plan_->least_starts()) : options.starts;
     run_more((has_freedom ? first_starts : 1) - results_.ends.size());
     while (has_freedom && options.starts == 0 && results_.ends.size() < 5 * starts_at_a_time) {
       const auto is_hit = [&, lowest = results_.best().at.value](const local_result& end) {
