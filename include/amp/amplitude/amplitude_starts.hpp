@@ -38,7 +38,7 @@ inline bool is_weak_phase(const parameter& p) { return p.name == "mixing.phi" ||
 /// The start, with its floating yields in the scale of the data. With s that scale, the NLL is about A s − N ln s.
 inline real_vector with_scaled_yields(likelihood& function) {
   const std::vector<parameter> floating = function.parameters();
-  const real_vector x = function.start();
+  real_vector x = function.start();
   const real_vector yields = mapped(
       floating, [](const parameter& p) { return p.role == parameter_role::yield && !p.constraint ? p.value : 0; });
   if (length(yields) == 0) return x;

@@ -74,6 +74,7 @@ class error_check {
   /// The estimate has all the data, and spares only the sums over other events. Without such sums, that of a large
   /// sample is the parabola in its couplings' chart.
   void prepare_probes() {
+    if (!function_.is_screened() || !at_centre_.gradient.empty()) return;
     function_.centre_on(x_);
     at_centre_ = function_.evaluate(x_, derivative_order::hessian);
     if (auto cheap = function_.clone(function_.threads()); !function_.condenses() && cheap->thin(true)) {
@@ -92,30 +93,45 @@ class error_check {
     if (miss <= 0.05 * scale && proofs_wanted_.value_or(0) > 0) proofs_wanted_ = proofs_wanted_.value_or(0) - 1;
   }
 
+  void keep_if_lower(const profile_point& found, double scale) {
+    if (stops_ && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
+  }
+
+  void condense(std::array<near_profile, 2>& curves, std::size_t index) {
+    if (!condensed_) condensed_ = function_.condensed_at(x_);
+    if (!condensed_) return;
+    // The misses of the couplings say little of a shape's.
+    shape_misses_ = {};
+    miss_record& record = floating_[index].role == parameter_role::shape ? shape_misses_ : misses_;
+    for (near_profile& curve : curves)
+      curve.run_on({*condensed_, best_, x_, root_, index, floating_, at_centre_}, record);
+  }
+
+  /// Beyond the last interval.
+  void look_for_plateaus(const parameter& p, std::array<near_profile, 2>& curves, double scale) {
+    const interval& found = intervals.back();
+    if (p.role != parameter_role::shape || is_cp_parameter(p) || !truth_.empty() || !stops_ || !found.converged) return;
+    if (!found.lower_is_limit && !is_over()) look_for_plateau(p, curves[0], -found.lower, scale);
+    if (!found.upper_is_limit && !is_over()) look_for_plateau(p, curves[1], found.upper, scale);
+  }
+
   /// `scale` is twice the rise of the NLL at one error.
   void check(const parameter& p, std::size_t index, double error, double scale) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
     if (is_known_to(0.05, p, error)) return;
-    if (function_.is_screened() && at_centre_.gradient.empty()) prepare_probes();
+    prepare_probes();
     std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
     const bool is_well_known = proofs_wanted_ && is_known_to(0.15, p, error);
     const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
-    const bool tries_parabola = is_well_known && proofs_wanted_ != SIZE_MAX;
-    if (!tries_parabola && !condensed_) condensed_ = function_.condensed_at(x_);
-    miss_record own_misses;  // those of the couplings say little of a shape's
-    for (near_profile& curve : curves) {
-      if (!tries_parabola && condensed_)
-        curve.run_on({*condensed_, best_, x_, root_, index, floating_, at_centre_},
-                     p.role == parameter_role::shape ? own_misses : misses_);
-    }
+    if (!is_well_known || proofs_wanted_ == SIZE_MAX) condense(curves, index);
     bool converged = true;
     const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
       const bool estimates = may_estimate || trusts_parabola;
       const profile_point found =
           curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
-      if (stops_ && !estimates && found.nll < best_.nll - 0.05 * scale && !lower_point) lower_point = found.x;
+      if (!estimates) keep_if_lower(found, scale);
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
       return result;
@@ -146,9 +162,7 @@ class error_check {
     };
     const auto [lower, upper] = both_sides(p, error, facing, side_of);
     intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
-    if (p.role != parameter_role::shape || is_cp_parameter(p) || !truth_.empty() || !stops_ || !converged) return;
-    if (!lower.is_limit && !is_over()) look_for_plateau(p, curves[0], -lower.distance, scale);
-    if (!upper.is_limit && !is_over()) look_for_plateau(p, curves[1], upper.distance, scale);
+    look_for_plateaus(p, curves, scale);
   }
 
   /// A reader doubles an interval for two standard deviations. A profile may never rise that far. `end` is the offset
@@ -212,6 +226,7 @@ class error_check {
   std::unique_ptr<objective> estimate_;
   std::unique_ptr<fit_function> condensed_;
   miss_record misses_;
+  miss_record shape_misses_;
   std::optional<std::size_t> proofs_wanted_;  // if that is the parabola
 };
 

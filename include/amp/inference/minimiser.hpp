@@ -311,7 +311,7 @@ class minimiser {
       return {};
     }
     trusts_estimates_ = true;
-    is_slow_ = result_.at.value - there.value > unit && end.evaluations > 4 * estimate_price;
+    is_slow_ = result_.at.value - there.value > unit && end.evaluations > std::size_t{4} * estimate_price;
     lowest_seen_ = there;
     return coordinates_of(end.x);
   }

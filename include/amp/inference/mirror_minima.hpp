@@ -29,7 +29,7 @@ inline std::optional<local_result> conventional_twin(const local_result& end, st
     const local_result near = minimum_with_pinned(function, x, held);
     found.evaluations += near.evaluations;
     if (!(near.at.value < end.at.value + found.unit)) continue;
-    const local_result twin = minimum_from(near.x, function, found);
+    local_result twin = minimum_from(near.x, function, found);
     if (twin.status == outcome::converged && function.is_conventional(twin.x) &&
         twin.at.value < end.at.value + same_minimum * found.unit)
       return twin;

@@ -61,7 +61,7 @@ class twin_minima {
       const auto apart = [&](const real_vector& y) { return length(metric.distances(y, to)); };
       return forms.empty() ? to : std::ranges::min(forms, {}, apart);
     };
-    const local_result direct = descent_from(nearest(other.at.value, x));
+    local_result direct = descent_from(nearest(other.at.value, x));
     // It may lie beside a twin of the result, and then has a twin of its own beside the result.
     const real_vector twin = nearest(result.nll, direct.x);
     if (length(metric.distances(twin, x)) < std::sqrt(found.unit)) return direct;

@@ -148,6 +148,25 @@ inline std::optional<interval> widened_interval(const derived_value& quantity, d
   return interval{quantity.name, quantity.value, sides->first, sides->second};
 }
 
+/// The keys of values_section.
+inline void write_values(json& out, const fit_summary& fit, const std::vector<named_measurement>& rows,
+                         const std::vector<derived_value>& derived) {
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const derived_value* own = r < fit.floating.size() ? nullptr : &derived[r - fit.floating.size()];
+    json& entry = out[own != nullptr ? key_of(own->kind) : "parameters"][rows[r].name];
+    entry.update(measurement_json(rows[r].value));
+    const double total = rows[r].value.statistical();
+    const double of_data = own != nullptr
+                               ? std::sqrt(std::abs(inner(own->gradient, times(fit.covariance, own->gradient))) +
+                                           fit.variance_on_bounds(own->gradient))
+                               : fit.error(rows[r].name);
+    entry.update(numbers_json({{"error", of_data}, {"total_error", total}}));
+    if (const auto found = own != nullptr ? widened_interval(*own, total) : std::nullopt) add_interval(entry, *found);
+    if (fit.monte_carlo_covariance.rows() > 0)
+      entry["mc_error"] = std::sqrt(std::max(total * total - of_data * of_data, 0.0));
+  }
+}
+
 /// The floating parameters and the `derived` quantities of a fit, which `rows` has in that order. For a fit that did
 /// not converge it shows where it stopped. Fractions are left to the tables of their own model.
 inline section values_section(const fit_summary& fit, const std::vector<named_measurement>& rows,
@@ -168,22 +187,7 @@ inline section values_section(const fit_summary& fit, const std::vector<named_me
       result.tables[0].rows[r][2] = interval_text(*found);
   }
   if (!result.tables[1].rows.empty()) result.tables.push_back(correlations_table(listed));
-  result.write = [&fit, rows, derived](json& out) {
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      const derived_value* own = r < fit.floating.size() ? nullptr : &derived[r - fit.floating.size()];
-      json& entry = out[own != nullptr ? key_of(own->kind) : "parameters"][rows[r].name];
-      entry.update(measurement_json(rows[r].value));
-      const double total = rows[r].value.statistical();
-      const double of_data = own != nullptr
-                                 ? std::sqrt(std::abs(inner(own->gradient, times(fit.covariance, own->gradient))) +
-                                             fit.variance_on_bounds(own->gradient))
-                                 : fit.error(rows[r].name);
-      entry.update(numbers_json({{"error", of_data}, {"total_error", total}}));
-      if (const auto found = own != nullptr ? widened_interval(*own, total) : std::nullopt) add_interval(entry, *found);
-      if (fit.monte_carlo_covariance.rows() > 0)
-        entry["mc_error"] = std::sqrt(std::max(total * total - of_data * of_data, 0.0));
-    }
-  };
+  result.write = [&fit, rows, derived](json& out) { write_values(out, fit, rows, derived); };
   return result;
 }
 
