@@ -25,7 +25,8 @@ TEST_CASE("the first start has its yields in the scale of the data", "[columns]"
                     {{.yield = support::free(background), .shape = shapes::exponential(mass, -2)}});
   };
   const event_table data = generate(with_yields(2000, 1000), 3000);
-  likelihood function(with_yields(20, 10), {{.data = data, .efficiency = 1}});
+  const amplitude_model start = with_yields(20, 10);
+  likelihood function(start, by_flavour(start, {{.data = data, .efficiency = 1}}));
   const real_vector first = function.starts({})->point(0);
   const std::size_t signal = detail::index_in(function.parameters(), "signal.yield", &parameter::name);
   CHECK_THAT(first.at(signal), WithinRel(2000, 1e-6));
