@@ -35,14 +35,16 @@ TEST_CASE("a condensed likelihood is exact to first order, and near the whole be
   amplitude_model model =
       support::three_terms() + coupling(0.03, 0) * support::Ds(omega_782(pi_plus, pi_minus), K_plus).incoherent();
   model.fix("omega_782.phase");
-  if (GENERATE(false, true)) model.release("Kstar.mass").release("rho.width");
+  const auto release_shapes = [&] { model.release("Kstar.mass").release("rho.width"); };
   const event_table mc = generate(model, 150'000, {.flat = true});
   SECTION("with a floating purity") {
+    release_shapes();
     const event_table data = generate(model, 40'000, {.purity = 0.8, .background = event_function(1)});
     likelihood function(model, {{data, mc, param(0.8).floating(), event_function(1)}});
     check_estimate(function, 0.1);
   }
   SECTION("with a floor under negative weights") {
+    if (GENERATE(false, true)) release_shapes();
     event_table data = generate(model, 3000);
     for (std::size_t e = 0; e < data.size(); ++e) data.weights.push_back(e % 10 == 0 ? -1 : 1.5);
     likelihood function(model, {{data, mc}});
@@ -52,7 +54,7 @@ TEST_CASE("a condensed likelihood is exact to first order, and near the whole be
 }
 
 TEST_CASE("a small sample is not condensed", "[likelihood]") {
-  const amplitude_model model = support::three_terms();
+  const amplitude_model model = amplitude_model(support::three_terms()).release("rho.mass");
   const likelihood function(model, {{generate(model, 5000), generate(model, 50'000, {.flat = true})}});
   CHECK_FALSE(function.condensed_at(function.start()));
 }

@@ -65,6 +65,12 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
 AMP_INLINE bool likelihood::condenses() const {
   constexpr std::size_t least_gain = 3;
   if (!processes().is_alone() || is_on_device() || !state_->held.values.empty()) return false;
+  // A pass over plain terms costs so little that an estimate would take too many to repay.
+  const auto is_plain = [&](const detail::sample_term& term) {
+    const detail::amplitude_basis& basis = state_->views[term.view]->expansion.basis;
+    return !basis.has_floating_shapes() && basis.spin() == nullptr && !term.has_floor;
+  };
+  if (std::ranges::all_of(state_->samples, is_plain)) return false;
   std::size_t before = state_->integration_cost();
   std::size_t after = 0;
   for (const detail::sample_term& term : state_->samples) {
