@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <amp/amplitude/likelihood.hpp>
+#include <amp/core/linear_algebra.hpp>
 #include <amp/core/random.hpp>
 #include <amp/inference/local_result.hpp>
 #include <amp/model/floating_density.hpp>
