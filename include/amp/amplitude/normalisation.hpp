@@ -2,8 +2,7 @@
 //
 //   fixed shapes      a cached matrix. The events are read once and not kept.
 //   floating shapes   a table of moments, or of snapshots with spin or where they depend on more than one mass. While
-//   it
-//                     does not follow the lineshapes, the loop over cached events.
+//                     it does not follow the lineshapes, the loop over cached events.
 //
 // Processes that share a sample add their matrices once. With floating shapes each chooses its own way, and they add
 // their sums at every step.
