@@ -1,4 +1,5 @@
 // Part of amp::compiled. The minimiser, the studies, and what is derived from an amplitude fit.
+#include <amp/analysis/amplitude_fit.ipp>
 #include <amp/analysis/amplitude_problem.ipp>
 #include <amp/analysis/benchmark.ipp>
 #include <amp/analysis/cp_asymmetries.ipp>

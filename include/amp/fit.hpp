@@ -4,6 +4,7 @@
 
 #include <amp/amplitude/intensity.hpp>
 #include <amp/amplitude/map_file.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/benchmark.hpp>
 #include <amp/analysis/column_projection.hpp>
 #include <amp/analysis/cp_asymmetries.hpp>

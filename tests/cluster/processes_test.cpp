@@ -1,4 +1,4 @@
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/events/event_file.hpp>
 #include <amp/inference/checkpoint_file.hpp>
 #include <amp/inference/minimiser.hpp>

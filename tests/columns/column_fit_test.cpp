@@ -270,6 +270,7 @@ TEST_CASE("columns that cannot be meant are errors that name their row", "[colum
       CHECK_THROWS_WITH(read(name, times_by(unit)), has_text(", row ") && has_text("in another unit"));
   }
   CHECK_THROWS_WITH(read("time_error", in_row_7(0)), has_text("row 7: 'time_error' is 0, and must be positive"));
+  CHECK_THROWS_WITH(read("time_error", in_row_7(999)), has_text("row 7: 'time_error' is 999") && has_text("missing"));
   CHECK_THROWS_WITH(read("mistag", in_row_7(1.2)), has_text("row 7: 'mistag' is 1.2"));
   CHECK_THROWS_WITH(read("mistag", in_row_7(-0.1)), has_text("row 7: 'mistag' is -0.1"));
   CHECK_THROWS_WITH(read("mistag", [](std::size_t /*row*/, double x) { return 1 - x; }), has_text("a right tag"));

@@ -1,4 +1,4 @@
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/amplitude/function_values.hpp>
 #include <amp/events/event_file.hpp>
 

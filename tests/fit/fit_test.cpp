@@ -1,7 +1,7 @@
 #include <numbers>
 #include <thread>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/inference/minimiser.hpp>
 

@@ -1,7 +1,7 @@
 #include <functional>
 #include <map>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
 #include <amp/analysis/studies.hpp>
 

@@ -1,5 +1,5 @@
 // The steps of the minimiser, and the search that runs its starts on subsamples.
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/inference/minimiser.hpp>
 

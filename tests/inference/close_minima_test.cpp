@@ -5,6 +5,7 @@
 
 #include "support/program.hpp"
 #include "support/spin_models.hpp"
+#include "support/studies.hpp"
 
 namespace {
 
@@ -47,6 +48,21 @@ struct ledge : simple_problem<ledge> {
   }
 };
 
+/// A parabola in x with the error 1 about its minimum at 1. From 1.05 on its curvature is 64 times less.
+struct lopsided : simple_problem<lopsided> {
+  lopsided() : simple_problem({param("x", 0.5).floating()}, {"unused"}) { take_data({data_table{{{"unused", {0}}}}}); }
+
+  [[nodiscard]] auto nll(auto p) const {
+    const auto beyond = p[0] - 1.05;
+    const double above = beyond > 0.0 ? 1 : 0;
+    return 0.5 * (p[0] - 1.0) * (p[0] - 1.0) - above * 0.5 * (1 - 1.0 / 64) * beyond * beyond;
+  }
+
+  [[nodiscard]] std::vector<derived_value> quantities(const derived_options& /*options*/) const override {
+    return {{"falling", -3 * (*this)["x"].value}};
+  }
+};
+
 }  // namespace
 
 TEST_CASE("intervals cover another minimum that is within one half of the lowest", "[inference]") {
@@ -80,6 +96,16 @@ TEST_CASE("a minimum that is higher by more than one half widens no interval", "
   const solution best = fit(two_hollows(0.72, false), {.starts = 24});
   CHECK(best.intervals.empty());
   CHECK_THAT(detail::joined(best.notes, "; "), has_text("allow it at 1.2 standard deviations"));
+}
+
+TEST_CASE("what follows a shape parameter reaches as far as that does", "[inference]") {
+  support::command_line program;
+  program.folder.write("data.csv", "unused\n0\n");
+  REQUIRE(program.execute("fit --starts 1 --data @data.csv --out @result.json", lopsided()) == 0);
+  const auto falling = nlohmann::json::parse(support::read_text(program.folder / "result.json"))["derived"]["falling"];
+  const double beyond = 64 * (std::sqrt(0.0025 + (1 - 0.0025) / 64) - 0.05);  // ½ = 0.05²/2 + 0.05 b + b²/128
+  CHECK_THAT(falling["lower_error"].get<double>(), WithinRel(3 * (0.05 + beyond), 0.03));
+  CHECK_THAT(falling["upper_error"].get<double>(), WithinRel(3, 0.01));
 }
 
 TEST_CASE("a fit says where a profile levels off below two standard deviations", "[inference]") {
@@ -133,6 +159,40 @@ TEST_CASE("a group's interval allows for a coupling that is near 0 and poorly kn
   CHECK_THAT(found.upper_error, WithinRel(greatest - found.value, 0.1));
 }
 
+TEST_CASE("every kind of fit gives a sum of squares the upper error of its profile", "[inference]") {
+  using support::Ds;
+  const amplitude_model model =
+      amplitude_model(coupling(1, 0).fixed() * Ds(rho0_770(pi_plus, pi_minus).named("rho"), K_plus) +
+                      cartesian(0.3, 0) * Ds(Kstar0_892(K_plus, pi_minus).named("known"), pi_plus) +
+                      cartesian(0, 0) * Ds(K2star0_1430(K_plus, pi_minus).named("first"), pi_plus) +
+                      cartesian(0, 0) * Ds(f2_1270(pi_plus, pi_minus).named("second"), K_plus))
+          .group("absent", {"first", "second"});
+  // Data that do not fluctuate leave both couplings at 0, where the fraction has no slope.
+  const event_table flat = generate(model, 20'000, {.flat = true});
+  event_table exact = flat;
+  exact.weights = evaluate(model, flat).intensity;
+  const std::vector samples{sample{exact, flat}};
+  const fit_result alone = fit(model, samples);
+  const double profiled = scan(model, samples, {{.parameter = "absent", .points = 2}}).intervals.at(0).upper;
+  REQUIRE(profiled > 10 * fractions(alone)["absent"].total_error);
+  CHECK_THAT(fractions(alone)["absent"].upper_error, WithinRel(profiled, 0.15));
+  const joint_fit together = fit_together({{"a", model, samples}, {"b", model, samples}});
+  CHECK_THAT(fractions(together.mode("b"))["absent"].upper_error, WithinRel(profiled, 0.15));
+}
+
+TEST_CASE("a joint search passes over a peak that has shrunk on to one event", "[inference]") {
+  const amplitude_model model = support::with_candidate().release("Kstar.mass").release("Kstar.width");
+  const amplitude_problem mode(model, {{generate(model, 300), generate(model, 5000, {.flat = true})}});
+  const auto function = joint_problem({{"a", mode}, {"b", mode}}).function({});
+  const auto index = [&](const char* name) { return detail::index_in(function->parameters(), name, &parameter::name); };
+  detail::local_result end{.x = function->start(), .at = function->evaluate(function->start(), derivative_order::hessian)};
+  const auto plan = function->starts({});
+  CHECK_FALSE(plan->is_singular(end));
+  end.x[index("Kstar.width")] = 1e-12;
+  end.at.hessian(index("Kstar.mass"), index("Kstar.mass")) = 1e24;
+  CHECK(plan->is_singular(end));
+}
+
 TEST_CASE("fractions and CP asymmetries cover a close minimum", "[inference]") {
   using support::Ds;
   const amplitude_model model =
@@ -146,7 +206,7 @@ TEST_CASE("fractions and CP asymmetries cover a close minimum", "[inference]") {
   fit_summary with_another = lowest;
   real_vector offsets(lowest.floating.size());
   offsets[detail::index_in(lowest.floating, "Kstar.cp_magnitude")] = 0.3;
-  with_another.close_minima = {{lowest.nll + 0.5, offsets, 1e-3, lowest.total_covariance(), lowest.inverse_hessian}};
+  with_another.close_points = {{lowest.nll + 0.5, offsets, 1e-3, lowest.total_covariance(), lowest.inverse_hessian}};
   const fit_result result = detail::result_at(with_another, model, function, {});
 
   const amplitude_model there =

@@ -1,7 +1,7 @@
 // Columns beside the momenta that change what the events mean.
 #include <fmt/format.h>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 
 #include "support/saved_sample.hpp"
 

@@ -1,5 +1,5 @@
 // The tables of moments and of snapshots against the direct sum over the Monte Carlo events.
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 #include <amp/model/expansion.hpp>
 

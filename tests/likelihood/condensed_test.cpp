@@ -1,5 +1,5 @@
 // The estimates that lead descents and profiles, against the sum over all events.
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 
 #include "support/catch.hpp"

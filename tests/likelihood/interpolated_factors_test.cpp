@@ -1,7 +1,7 @@
 // Floating shapes with spin and beside a decay time, against their formulas at every event.
 #include <atomic>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 
 #include "support/catch.hpp"

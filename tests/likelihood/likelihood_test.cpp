@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/generate.hpp>
 

@@ -1,5 +1,5 @@
 // What studies take over from an earlier likelihood, against one that is made afresh.
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/event_lottery.hpp>
 #include <amp/analysis/generate.hpp>
 

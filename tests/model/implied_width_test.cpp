@@ -1,7 +1,7 @@
 // Which states get the width that their decays imply, what it is made from, and fits with it.
 #include <complex>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/evaluate.hpp>
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/generate.hpp>

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
 
 #include "support/catch.hpp"

@@ -164,14 +164,15 @@ class amplitude_starts final : public start_plan {
   }
 
   /// The likelihood rises without end as a peak shrinks on to one event of the data.
-  void review(local_result& end) override {
+  bool is_singular(const local_result& end) override {
     const std::vector<parameter> floating = function_->parameters();
     for (std::size_t i = 0; end.status != outcome::converged && i < end.x.size(); ++i) {
       const std::string& name = floating[i].name;
       if (!name.ends_with(".width") || !(std::abs(end.x[i]) < 1e-6 * floating[i].value)) continue;
       const std::size_t mass = index_in(floating, name.substr(0, name.rfind('.')) + ".mass", &parameter::name);
-      if (mass < end.at.hessian.rows() && !(std::abs(end.at.hessian(mass, mass)) < 1e16)) end.handicap = HUGE_VAL;
+      if (mass < end.at.hessian.rows() && !(std::abs(end.at.hessian(mass, mass)) < 1e16)) return true;
     }
+    return false;
   }
 
   [[nodiscard]] std::vector<std::size_t> coefficients() const override { return couplings_; }

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/core/linear_algebra.hpp>
 
 namespace amp::detail {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/cp_asymmetries.hpp>
 #include <amp/inference/problem.hpp>
 

@@ -178,11 +178,7 @@ AMP_INLINE void amplitude_problem::restrict_ranges() {
 }
 
 AMP_INLINE void amplitude_problem::adopt(const fit_summary& minimum, fit_function& own, const fit_options& options) {
-  const auto found =
-      std::make_shared<fit_result>(detail::result_at(minimum, model(), static_cast<likelihood&>(own), options));
-  if (found->converged && !found->is_part && options.check_errors && options.truth.empty())
-    detail::find_fraction_rises(*found, own, options.seed);
-  keep(found);
+  keep(std::make_shared<fit_result>(detail::result_at(minimum, model(), static_cast<likelihood&>(own), options)));
 }
 
 AMP_INLINE void amplitude_problem::hide_values() {

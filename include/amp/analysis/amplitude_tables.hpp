@@ -154,7 +154,8 @@ inline std::string beside(double other_error, double error, int most_decimals = 
 /// For a terminal: a row for each coupling, and one for each other parameter.
 inline std::vector<table> floating_tables(const fit_result& result) {
   const auto cell = [&](const std::string& name) {
-    return quoted(result, name) + beside(result.monte_carlo_error(name), result.total_error(name));
+    return quoted(result, name) + beside(result.monte_carlo_error(name), result.total_error(name)) +
+           (result.model[name].constraint ? ", constrained" : "");
   };
   table couplings{.title = "Couplings", .heading = {"", "magnitude", "phase"}, .where = shown::on_the_terminal};
   table cartesians{

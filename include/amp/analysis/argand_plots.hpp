@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/core/cubic_spline.hpp>
 #include <amp/report/histogram_figure.hpp>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/inference/hidden_values.hpp>
 
 namespace amp::detail {

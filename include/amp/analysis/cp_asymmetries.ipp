@@ -183,9 +183,9 @@ AMP_INLINE cp_table cp_asymmetries(const fit_result& result, const cp_options& o
   const std::vector<measurement> fitted = measured(values, result.rate_covariance);
   add_asymmetries(table, scales_of(std::span(fitted).subspan(result.floating.size())), fitted);
   for (std::size_t m = 0; m < result.close_rates.size(); ++m) {
-    fit_result there = result_around(result.close_minima[m], result);
+    fit_result there = result_around(result.close_points[m], result);
     std::tie(there.rates, there.rate_covariance) = result.close_rates[m];
-    cover(table, cp_asymmetries(there, options), result.close_minima[m].reach);
+    cover(table, cp_asymmetries(there, options), result.close_points[m].reach);
   }
   table.notes.push_back(assumptions_of(table, !scales_of.efficiencies.empty()));
   if (std::ranges::any_of(result.samples,

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <amp/amplitude/event_function.hpp>
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/core/measurement.hpp>
 
 namespace amp {

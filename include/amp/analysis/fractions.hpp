@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/inference/problem.hpp>
 
 namespace amp {
@@ -40,7 +40,7 @@ struct fraction {
   double total_error = 0;        ///< `error` and `monte_carlo_error` in quadrature.
   /// Of a small fraction, the interval to quote: value − lower_error to value + upper_error. Otherwise both are 0. It
   /// is the fraction's root that has a Gaussian error, as the coupling's magnitude has. Any fraction has one where a
-  /// close minimum widens it.
+  /// close point widens it.
   double lower_error = 0;
   double upper_error = 0;
   real_vector slopes = {};  ///< After a fit, by its floating parameters.
@@ -79,6 +79,8 @@ using fraction_function =
     std::function<fraction_table(const amplitude_model& at, const real_matrix* covariance, std::uint64_t seed)>;
 AMP_INLINE fraction_function repeated_fractions(const amplitude_model& model, const integration_options& options);
 
+/// Whether it has a fraction of several couplings, and a coupling that is poorly known.
+AMP_INLINE bool may_have_fraction_rises(const fit_result& result);
 /// Sets fit_result::fraction_rises. `function` is the likelihood whose minimum that is.
 AMP_INLINE void find_fraction_rises(fit_result& result, objective& function, std::uint64_t seed);
 

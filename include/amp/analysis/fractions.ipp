@@ -76,14 +76,18 @@ inline complex_matrix sum_of_replicas(const std::vector<complex_matrix>& replica
   return total;
 }
 
-AMP_INLINE void find_fraction_rises(fit_result& result, objective& function, std::uint64_t seed) {
+AMP_INLINE bool may_have_fraction_rises(const fit_result& result) {
   const amplitude_model& model = result.model;
   const bool has_sums = !model.groups().empty() ||
                         components_of(model.structure(), model.active_terms()).size() > model.active_terms().size();
   const auto is_poorly_known = [&](const std::string& name) {
     return scales_a_term(model[name].role) && result.total_error(name) > 0.15 * std::abs(model[name].value);
   };
-  if (!has_sums || std::ranges::none_of(result.floating, is_poorly_known)) return;
+  return has_sums && std::ranges::any_of(result.floating, is_poorly_known);
+}
+
+AMP_INLINE void find_fraction_rises(fit_result& result, objective& function, std::uint64_t seed) {
+  const amplitude_model& model = result.model;
   const fraction_layout layout(model, true);
   const auto [table, replicas] = integrate_fractions(layout, model, covariances::of(result),
                                                      {.precision = 1, .seed = seed, .threads = 1}, for_one_of_many);
@@ -180,11 +184,12 @@ inline amplitude_model drawn_model(const fit_result& result, const real_matrix& 
   return drawn;
 }
 
-/// Widens each interval, so that it holds the entry's own around another minimum.
-inline void cover(fraction_table& table, const close_minimum& other, const fit_result& result,
+/// Widens each interval, so that it holds the entry's own around a close point.
+inline void cover(fraction_table& table, const close_point& other, const fit_result& result,
                   const integration_options& options) {
   fit_result there = result_around(other, result);
-  for (std::size_t i = 0; i < there.covariance.rows(); ++i) scale_row_and_column(there.covariance, i, other.reach);
+  // At the end of an interval the errors only set the integration's precision.
+  for (std::size_t i = 0; other.is_minimum() && i < there.covariance.rows(); ++i) scale_row_and_column(there.covariance, i, other.reach);
   fraction_table around =
       integrate_fractions({there.model, true}, there.model, {&there.covariance}, options, for_one_of_many).first;
   const auto sides = [](const fraction& f) {
@@ -194,7 +199,7 @@ inline void cover(fraction_table& table, const close_minimum& other, const fit_r
   const std::vector<fraction*> others = entries_of(around);
   for (std::size_t k = 0; fraction * f : entries_of(table)) {
     const fraction& own = *others.at(k++);
-    if (const auto wider = covering(sides(*f), own.value - f->value, sides(own)))
+    if (const auto wider = covering(sides(*f), own.value - f->value, other.is_minimum() ? sides(own) : std::pair(0.0, 0.0)))
       std::tie(f->lower_error, f->upper_error) = *wider;
   }
 }
@@ -242,7 +247,7 @@ AMP_INLINE fraction_table fractions(const fit_result& result, const integration_
     if (f->upper_error == 0) f->lower_error = f->total_error;
     f->upper_error = result.fraction_rises.at(f->name);
   }
-  for (const close_minimum& other : result.close_minima) detail::cover(table, other, result, options);
+  for (const close_point& other : result.close_points) detail::cover(table, other, result, options);
   if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
   return table;
 }

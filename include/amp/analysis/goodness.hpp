@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 
 namespace amp {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/core/thread_team.hpp>
 #include <amp/report/pull_cell.hpp>
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/analysis/prediction.hpp>
 
 namespace amp::detail {

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <amp/amplitude/fit.hpp>
+#include <amp/amplitude/fit_result.hpp>
 #include <amp/analysis/phase_bins.hpp>
 
 namespace amp {

@@ -50,8 +50,8 @@ class close_minima {
  private:
   void add(const local_result& end, double reach) {
     fit_summary own = summary_at(end);
-    close_minimum& listed = result_.close_minima.emplace_back(
-        close_minimum{end.at.value, end.x, reach, own.total_covariance(), own.inverse_hessian});
+    close_point& listed = result_.close_points.emplace_back(
+        close_point{end.at.value, end.x, reach, own.total_covariance(), own.inverse_hessian});
     for (std::size_t i = 0; i < x_.size(); ++i) listed.offsets[i] = offset_to(result_.parameters[i], end.x[i]);
 
     for (real_matrix* each : {&own.covariance, &own.monte_carlo_covariance}) {
@@ -105,5 +105,19 @@ class close_minima {
   const fit_options& options_;
   real_vector x_;
 };
+
+/// What follows a shape parameter moves as far as that does, which on one side of a cusp or along a valley that bends
+/// may be many of its errors. So such an end of an interval is a close point too.
+inline void add_far_ends(fit_summary& result, const std::vector<profile_end>& ends, const fit_function& function) {
+  constexpr double far = 1.5;
+  for (const auto& [index, distance, at] : ends) {
+    const parameter& own = result.parameters[index];
+    if (own.role != parameter_role::shape || is_cp_parameter(own) || !(distance > far * result.total_error(own.name)))
+      continue;
+    real_vector offsets = function.standard_form(at.x);
+    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = offset_to(result.parameters[i], offsets[i]);
+    result.close_points.push_back({at.nll, offsets, 0, result.total_covariance(), result.inverse_hessian});
+  }
+}
 
 }  // namespace amp::detail

@@ -22,6 +22,7 @@ struct conclusion {
   fit_summary summary;  ///< Its `parameters` have the bounds of the result, and not yet its values.
   real_vector x;
   real_matrix hessian = {};  ///< That of the errors.
+  std::vector<profile_end> ends = {};  ///< Of its intervals.
 };
 
 inline local_result minimum_from(const real_vector& x, fit_function& function, start_results& found) {
@@ -257,6 +258,7 @@ class concluder {
     if (check.lower_point)
       return refuse(end.summary, "the profile likelihood keeps leading to lower points; try more --starts");
     append(end.summary.notes, check.notes);
+    end.ends = std::move(check.ends);
     quote_intervals(end.summary, std::move(check.intervals), function_, end.x);
   }
 

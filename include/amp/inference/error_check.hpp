@@ -34,6 +34,13 @@ struct check_scope {
   std::vector<parameter> truth = {};  ///< See fit_options.
 };
 
+/// The furthest point that was found inside one side of an interval.
+struct profile_end {
+  std::size_t index;  ///< Of the parameter.
+  double distance = 0;
+  profile_point at = {};
+};
+
 class error_check {
  public:
   /// `best` has converged at x, and has all its covariances.
@@ -57,6 +64,7 @@ class error_check {
   }
 
   std::vector<interval> intervals;         ///< Of the parameters whose profile is no parabola.
+  std::vector<profile_end> ends;           ///< Of those intervals.
   std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
   std::vector<std::string> notes;          ///< On profiles that level off.
 
@@ -126,6 +134,7 @@ class error_check {
     const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
     if (!is_well_known || proofs_wanted_ == SIZE_MAX) condense(curves, index);
     bool converged = true;
+    std::array<profile_end, 2> furthest{{{index}, {index}}};
     const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
       const bool estimates = may_estimate || trusts_parabola;
       const profile_point found =
@@ -134,6 +143,8 @@ class error_check {
       if (!estimates) keep_if_lower(found, scale);
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
+      if (profile_end& end = furthest[side < 0 ? 0 : 1]; result < 1.02 && distance > end.distance)
+        end = {index, distance, found};
       return result;
     };
     // A skew grows with the distance. A toy takes it where the interval ends, which is less work.
@@ -162,6 +173,7 @@ class error_check {
     };
     const auto [lower, upper] = both_sides(p, error, facing, side_of);
     intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
+    ends.insert(ends.end(), furthest.begin(), furthest.end());
     look_for_plateaus(p, curves, scale);
   }
 

@@ -43,13 +43,17 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
-/// Another minimum within ½ of the lowest NLL. A fit's intervals cover it.
-struct close_minimum {
+/// A point within ½ of the lowest NLL of which the covariance knows nothing: another minimum, or the far end of a shape
+/// parameter's interval. A fit's intervals cover it.
+struct close_point {
   double nll;
   real_vector offsets;     ///< Of the floating parameters, from the fit's values.
   double reach;            ///< The share of its own errors that is within ½ of the lowest NLL too.
   real_matrix covariance;  ///< Its own total one.
   real_matrix inverse_hessian;
+
+  /// The end of an interval has a `reach` of 0, and the fit's own covariances.
+  [[nodiscard]] bool is_minimum() const { return reach > 0; }
 };
 
 /// What a name stands for. A fraction is that of a term, and a group that of several. An asymmetry is that of the rate
@@ -111,7 +115,7 @@ struct fit_summary {
   /// For each measurement that the model takes as a fixed input, how far its error moves the floating parameters.
   std::map<error_source, real_vector> input_shifts = {};
   double unit = 1;  ///< Σw²/Σw of the data's weights.
-  std::vector<close_minimum> close_minima = {};
+  std::vector<close_point> close_points = {};
 
   [[nodiscard]] AMP_INLINE const parameter& parameter_named(const std::string& name) const;
   [[nodiscard]] double value(const std::string& name) const { return parameter_named(name).value; }

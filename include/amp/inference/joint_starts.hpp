@@ -1,6 +1,7 @@
 // The modes of a joint likelihood, and where its starts lie.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -60,6 +61,19 @@ class joint_starts final : public start_plan {
       if (!(*terms_)[m].indices.empty()) (*terms_)[m].put(x, plans_[m]->profile_point(k));
     }
     return x == first_ ? real_vector{} : x;
+  }
+
+  [[nodiscard]] std::size_t least_starts() const override {
+    return std::ranges::max(mapped(plans_, [](const auto& plan) { return plan->least_starts(); }));
+  }
+
+  bool is_singular(const local_result& end) override {
+    for (std::size_t m = 0; m < plans_.size(); ++m) {
+      local_result own = of_mode(m, end);
+      if (end.at.hessian.rows() > 0) own.at.hessian = submatrix(end.at.hessian, (*terms_)[m].indices);
+      if (plans_[m]->is_singular(own)) return true;
+    }
+    return false;
   }
 
   /// Each mode may add a handicap.

@@ -130,6 +130,8 @@ class start_plan {
 
   /// May change the verdict on where a start ended, and give it a handicap.
   virtual void review(local_result& /*end*/) {}
+  /// Whether a start has run into a point where the likelihood is infinite. It is then passed over.
+  virtual bool is_singular(const local_result& /*end*/) { return false; }
   /// Whether the first start is to run alone, and is all that is needed if it `is_beyond_doubt`.
   [[nodiscard]] virtual bool judges_first_start() const { return false; }
   virtual bool is_beyond_doubt(const local_result& /*end*/) { return false; }

@@ -31,7 +31,7 @@ struct derived_value {
   /// floating ones. Quantities share those of one name.
   std::vector<parameter> nuisances = {};
   bool is_sine = false;  ///< It lies within ±1, and its arcsine has a Gaussian error.
-  /// Around each close minimum, for a report: its offset from `value`, and how far it reaches to either side.
+  /// Around each close point, for a report: its offset from `value`, and how far it reaches to either side.
   std::vector<std::pair<double, double>> elsewhere = {};
 
   /// Whether it is the root that has a Gaussian error, as for a fit fraction.
@@ -226,7 +226,7 @@ inline std::optional<std::pair<double, double>> covering(std::pair<double, doubl
 
 /// The quantities of a problem at the minimum of this fit, with `elsewhere` for those that are neither fractions nor
 /// asymmetries of terms.
-AMP_INLINE std::vector<derived_value> with_close_minima(std::vector<derived_value> values, const problem& at,
+AMP_INLINE std::vector<derived_value> with_close_points(std::vector<derived_value> values, const problem& at,
                                                         const fit_summary& fit);
 
 /// The copy that outputs show.

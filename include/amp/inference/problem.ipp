@@ -159,10 +159,10 @@ AMP_INLINE std::vector<named_measurement> detail::measurements_of(const fit_summ
   return all;
 }
 
-AMP_INLINE std::vector<derived_value> detail::with_close_minima(std::vector<derived_value> values, const problem& at,
+AMP_INLINE std::vector<derived_value> detail::with_close_points(std::vector<derived_value> values, const problem& at,
                                                                 const fit_summary& fit) {
   if (!contains(values, quantity_kind::other, &derived_value::kind)) return values;
-  for (const close_minimum& other : fit.close_minima) {
+  for (const close_point& other : fit.close_points) {
     const auto moved = at.clone();
     for (std::size_t i = 0; const std::string& name : fit.floating)
       moved->set(name, at[name].value + other.offsets[i++]);

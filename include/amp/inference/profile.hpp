@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -166,7 +167,9 @@ class profile {
 
   /// The pinned quantity at each close minimum, with that point. There is one such quantity.
   [[nodiscard]] std::vector<std::pair<double, real_vector>> at_close_minima() const {
-    return mapped(best_->close_minima, [&, i = pinned_[0]](const close_minimum& each) {
+    std::vector<close_point> minima = best_->close_points;
+    std::erase_if(minima, std::not_fn(&close_point::is_minimum));
+    return mapped(minima, [&, i = pinned_[0]](const close_point& each) {
       real_vector x = centre_;
       for (std::size_t j = 0; j < each.offsets.size(); ++j) x[j] += each.offsets[j];
       return std::pair(i < x.size() ? x[i] : derived_[i - x.size()].source(x)(x).value, x);

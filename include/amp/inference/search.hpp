@@ -158,7 +158,11 @@ class start_search {
     const auto minima = screen_.is_worthwhile() ? screen_.run(stage, whole) : solve(stage, whole);
     results_.evaluations = runner_.evaluations;
     results_.ends.resize(results_.ends.size() + count);
-    for (std::size_t t = 0; t < whole.size(); ++t) plan_->review(results_.ends[whole[t].start] = minima[t]);
+    for (std::size_t t = 0; t < whole.size(); ++t) {
+      local_result& end = results_.ends[whole[t].start] = minima[t];
+      plan_->review(end);
+      if (plan_->is_singular(end)) end.handicap = HUGE_VAL;
+    }
   }
 
   /// Each on its own.

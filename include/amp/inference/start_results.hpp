@@ -157,7 +157,7 @@ inline void add_note_on_second_minimum(fit_summary& result) {
   const double gap = (result.minima[1].nll - result.nll) / result.total_nll_scale(result.floating);
   if (!(gap >= 0 && gap < three_deviations)) return;
   const std::string consequence =
-      result.close_minima.empty()
+      std::ranges::none_of(result.close_points, &close_point::is_minimum)
           ? fmt::format("so the data allow it at {:.1f} standard deviations, however far outside the errors it lies",
                         std::sqrt(2 * gap))
           : "so the data allow both, and the intervals cover both";

@@ -38,7 +38,7 @@ AMP_INLINE document plain_document(const problem& model, const std::vector<deriv
     std::vector<named_measurement> rows =
         results.fit->converged ? measurements_of(*results.fit, derived) : std::vector<named_measurement>{};
     if (results.systematics) results.systematics->add_to(rows);
-    values = values_section(*results.fit, rows, with_close_minima(derived, model, *results.fit));
+    values = values_section(*results.fit, rows, with_close_points(derived, model, *results.fit));
   }
   return {"Fit", {values, {.title = "Model", .listing = [&model] { return model.description(); }}}};
 }

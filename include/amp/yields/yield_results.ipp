@@ -80,7 +80,7 @@ AMP_INLINE document yield_document(const yield_model& model, const yield_fit* fi
   if (studies.systematics) studies.systematics->add_to(values);
   const yield_problem at(model);
   append(all.sections,
-         {data_section(*fit), values_section(*fit, values, with_close_minima(at.quantities({}), at, *fit))});
+         {data_section(*fit), values_section(*fit, values, with_close_points(at.quantities({}), at, *fit))});
   if (std::isfinite(fit->nll) && !hides_counts(*fit)) all.sections.push_back(projections_section(*fit));
   return all;
 }

@@ -1,25 +1,25 @@
 #pragma once
 
 #include <amp/amplitude/density_wall.hpp>
-#include <amp/amplitude/fit.hpp>
 #include <amp/amplitude/flavour_rates.hpp>
 #include <amp/amplitude/gauge.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
+#include <amp/analysis/fractions.hpp>
+#include <amp/inference/anchored_function.hpp>
+#include <amp/core/scaled_eigensystem.hpp>
 #include <amp/inference/minimise.hpp>
 
 namespace amp {
+namespace detail {
 
-AMP_INLINE fit_result detail::result_around(const close_minimum& other, const fit_result& lowest) {
-  fit_result there = lowest;
-  for (std::size_t i = 0; const std::string& name : lowest.floating)
-    there.model.set(name, lowest.model[name].value + other.offsets[i++]);
-  there.parameters = there.model.parameters();
-  there.covariance = other.covariance;
-  there.inverse_hessian = other.inverse_hessian;
-  there.monte_carlo_covariance = {};
-  there.close_minima.clear();
-  there.close_rates.clear();
-  return there;
+/// The NLL of a joint fit as one mode's parameters see it: that mode's own, and the others' as a parabola.
+inline anchored_function within_joint_fit(const fit_result& part, const likelihood& own) {
+  const real_vector x = entries_at(part.model.values(), part.model.floating_parameters());
+  return {own.clone(own.threads()), x,
+          {part.nll, real_vector(x.size()), scaled_eigensystem(part.inverse_hessian).pseudo_inverse()}};
 }
+
+}  // namespace detail
 
 AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplitude_model& model, likelihood& function,
                                         const fit_options& options) {
@@ -30,7 +30,7 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
   };
   if (result.converged && has_both_flavours(result.samples) && !model.process().mixes) {
     add_rates(result, function, values_of(result), options.monte_carlo_errors);
-    for (const close_minimum& each : result.close_minima) {
+    for (const close_point& each : result.close_points) {
       fit_result there = result_around(each, result);
       add_rates(there, function, values_of(there), options.monte_carlo_errors);
       result.close_rates.emplace_back(there.rates, there.rate_covariance);
@@ -43,6 +43,14 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
   mark_limits_at_wall(result, result.model);
   if (!result.is_part) to_standard_form(result.model);
   result.parameters = result.model.parameters();
+  if (!result.converged || !options.check_errors || !options.truth.empty() || !may_have_fraction_rises(result))
+    return result;
+  if (result.is_part) {
+    anchored_function whole = within_joint_fit(result, function);
+    find_fraction_rises(result, whole, options.seed);
+  } else {
+    find_fraction_rises(result, function, options.seed);
+  }
   return result;
 }
 
