@@ -1,5 +1,5 @@
-#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/amplitude/function_values.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/events/event_file.hpp>
 
 #include "support/files.hpp"

@@ -46,7 +46,7 @@ fit_summary concluded_from(double x, const valley::curve& f) {
   detail::start_results found;
   found.ends.push_back(detail::minimum_from({x, 0}, function, found));
   detail::random_starts plan(function.parameters(), 1);
-  auto [summary, end, hessian] = detail::concluder(found, function, plan, {function.parameters(), {}}, {}).run();
+  auto [summary, end, hessian, ends] = detail::concluder(found, function, plan, {function.parameters(), {}}, {}).run();
   summary.parameters = {param("x", end[0]), param("y", end[1])};
   return summary;
 }

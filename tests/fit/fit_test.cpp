@@ -151,6 +151,19 @@ TEST_CASE("a radius whose best value is 0 converges, on its bound", "[fit]") {
   CHECK(result.on_bound == std::vector<std::string>{"parent.radius"});
 }
 
+TEST_CASE("a radius that starts at 0, where the likelihood has no slope, leaves it", "[fit]") {
+  const amplitude_model model = amplitude_model(support::three_terms()).release("resonance.radius");
+  const sample group{generate(model, 5000), three_term_sample().mc};
+  const fit_result expected = fit(model, {group}, {.starts = 1});
+  REQUIRE(expected.value("resonance.radius") > 3 * expected.error("resonance.radius"));
+  for (const double start : {0.0, 1e-3}) {
+    const fit_result found =
+        fit(amplitude_model(model).set("resonance.radius", start), {group}, {.starts = 1, .check_errors = false});
+    CHECK(found.converged);
+    CHECK_THAT(found.nll, WithinAbs(expected.nll, 2e-3));
+  }
+}
+
 TEST_CASE("a flat direction is named by its parameters", "[fit]") {
   const auto twin = coupling(0.3, 2) * Ds(f0_1370(pi_plus, pi_minus).named("f0"), K_plus).named("twin");
   const auto result = fit(support::three_terms() + twin, {three_term_sample()}, {.starts = 4});

@@ -1,8 +1,8 @@
 #include <functional>
 #include <map>
 
-#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/amplitude/histogram_counts.hpp>
+#include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/studies.hpp>
 
 #include "support/studies.hpp"

@@ -98,17 +98,15 @@ TEST_CASE("a start whose resonance has shrunk on to one event is passed over", "
   const amplitude_model model = amplitude_model(support::three_terms()).release("f0.mass").release("f0.width");
   const event_table data = generate(model, 500);
   likelihood function(model, {{data, generate(model, 20'000, {.flat = true})}}, {.compress = false});
-  const auto handicap_with = [&](double width) {
+  const auto is_singular_with = [&](double width) {
     real_vector x = function.start();
     const auto set = [&](const char* name, double value) {
       x[detail::index_in(function.parameters(), name, &parameter::name)] = value;
     };
     set("f0.mass", std::sqrt(mass2(data.momentum(0, 1) + data.momentum(0, 2))));
     set("f0.width", width);
-    detail::local_result end{.x = x, .at = function.evaluate(x, derivative_order::hessian)};
-    function.starts({})->review(end);
-    return end.handicap;
+    return function.starts({})->is_singular({.x = x, .at = function.evaluate(x, derivative_order::hessian)});
   };
-  CHECK(handicap_with(1e-12) == HUGE_VAL);
-  CHECK(handicap_with(1e-3) == 0);
+  CHECK(is_singular_with(1e-12));
+  CHECK_FALSE(is_singular_with(1e-3));
 }

@@ -164,10 +164,10 @@ TEST_CASE("every kind of fit gives a sum of squares the upper error of its profi
   const amplitude_model model =
       amplitude_model(coupling(1, 0).fixed() * Ds(rho0_770(pi_plus, pi_minus).named("rho"), K_plus) +
                       cartesian(0.3, 0) * Ds(Kstar0_892(K_plus, pi_minus).named("known"), pi_plus) +
-                      cartesian(0, 0) * Ds(K2star0_1430(K_plus, pi_minus).named("first"), pi_plus) +
+                      cartesian(0.001, 0) * Ds(K2star0_1430(K_plus, pi_minus).named("first"), pi_plus) +
                       cartesian(0, 0) * Ds(f2_1270(pi_plus, pi_minus).named("second"), K_plus))
           .group("absent", {"first", "second"});
-  // Data that do not fluctuate leave both couplings at 0, where the fraction has no slope.
+  // Data that do not fluctuate leave both couplings near 0, where the fraction has no slope.
   const event_table flat = generate(model, 20'000, {.flat = true});
   event_table exact = flat;
   exact.weights = evaluate(model, flat).intensity;
@@ -185,7 +185,8 @@ TEST_CASE("a joint search passes over a peak that has shrunk on to one event", "
   const amplitude_problem mode(model, {{generate(model, 300), generate(model, 5000, {.flat = true})}});
   const auto function = joint_problem({{"a", mode}, {"b", mode}}).function({});
   const auto index = [&](const char* name) { return detail::index_in(function->parameters(), name, &parameter::name); };
-  detail::local_result end{.x = function->start(), .at = function->evaluate(function->start(), derivative_order::hessian)};
+  detail::local_result end{.x = function->start(),
+                           .at = function->evaluate(function->start(), derivative_order::hessian)};
   const auto plan = function->starts({});
   CHECK_FALSE(plan->is_singular(end));
   end.x[index("Kstar.width")] = 1e-12;

@@ -93,6 +93,37 @@ TEST_CASE("the table gives way where it cannot see a lineshape", "[likelihood]")
   check_same_fit(broken, simulated(broken));
 }
 
+TEST_CASE("a radius that many factors of a term share has exact derivatives, and a table wherever it goes",
+          "[likelihood]") {
+  const auto rho = rho0_770(pi_plus, pi_minus);
+  amplitude_model model =
+      coupling(1, 0).fixed() * support::D4[P_wave](Kstarbar0_892(K_minus, pi_plus), rho).named("P") +
+      coupling(0.5, 1) * support::D4(a2_1320_plus[breit_wigner(1.32, 0.11)](rho, pi_plus), K_minus);
+  model.release("resonance.radius").release("rho0_770.mass");
+  const sample group{generate(model, 1000), generate(model, 20'000, {.flat = true})};
+  likelihood direct(model, {group}, {.compress = false});
+  const std::size_t radius = detail::index_in(direct.parameters(), "resonance.radius", &parameter::name);
+  real_vector x = direct.start();
+  const auto moved_by = [&](double step) {
+    real_vector moved = x;
+    moved[radius] += step;
+    return direct.evaluate(moved, derivative_order::gradient);
+  };
+  const evaluation at = direct.evaluate(x, derivative_order::hessian);
+  const auto [above, below] = std::pair(moved_by(1e-4), moved_by(-1e-4));
+  CHECK_THAT(at.gradient[radius], WithinRel((above.value - below.value) / 2e-4, 1e-5));
+  for (std::size_t i = 0; i < x.size(); ++i)
+    CHECK_THAT(at.hessian(i, radius), WithinRel((above.gradient[i] - below.gradient[i]) / 2e-4, 1e-5));
+
+  likelihood table(model, {group});
+  for (const double value : {0.5, 2.0, 6.0}) {
+    x[radius] = value;
+    table.centre_on(x);
+    CHECK(table.normalisations().at(0) == "a table of snapshots");
+    CHECK_THAT(table(x), WithinAbs(direct(x), 1e-3));
+  }
+}
+
 TEST_CASE("snapshots serve two floating masses in one term, and a factor of the momenta", "[likelihood]") {
   const auto rho = rho0_770(pi_plus, pi_minus);
   const auto Kstar = Kstarbar0_892(K_minus, pi_plus);

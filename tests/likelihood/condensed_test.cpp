@@ -1,9 +1,11 @@
 // The estimates that lead descents and profiles, against the sum over all events.
 #include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/analysis/studies.hpp>
 
 #include "support/catch.hpp"
 #include "support/models.hpp"
+#include "support/spin_models.hpp"
 
 namespace {
 
@@ -53,6 +55,14 @@ TEST_CASE("a condensed likelihood is exact to first order, and near the whole be
   }
 }
 
+TEST_CASE("with spin and floating shapes the data are condensed on to the snapshots", "[likelihood]") {
+  amplitude_model model = support::three_chains(support::Lc.polarised(param(0.3), param(-0.4), param(0.5)));
+  model.release("K.mass").release("resonance.radius");
+  likelihood function(model, {{generate(model, 20'000), generate(model, 40'000, {.flat = true})}});
+  REQUIRE(function.normalisations().at(0) == "a table of snapshots");
+  check_estimate(function, 0.1);
+}
+
 TEST_CASE("a small sample is not condensed", "[likelihood]") {
   const amplitude_model model = amplitude_model(support::three_terms()).release("rho.mass");
   const likelihood function(model, {{generate(model, 5000), generate(model, 50'000, {.flat = true})}});
@@ -88,4 +98,22 @@ TEST_CASE("intervals from a condensed likelihood are those of the whole", "[like
     CHECK_THAT(own->lower, WithinRel(each.lower, 0.03));
     CHECK_THAT(own->upper, WithinRel(each.upper, 0.03));
   }
+}
+
+TEST_CASE("each point of a scan in the only floating shape is the fit with that shape fixed", "[likelihood]") {
+  const auto rho = rho0_770(pi_plus, pi_minus).named("rho");
+  const auto a1 =
+      a1_1260_plus[S_wave](rho, pi_plus) + coupling(0.4, 1) * a1_1260_plus(f0_500(pi_plus, pi_minus), pi_plus);
+  // The width of the a1 follows its second coupling.
+  amplitude_model model =
+      coupling(1, 0).fixed() * support::D4[S_wave](Kstarbar0_892(K_minus, pi_plus).named("Kstar"), rho) +
+      coupling(0.5, 1) * support::D4(a1, K_minus);
+  const std::vector samples = load(model, {{generate(model, 2000), generate(model, 20'000, {.flat = true})}});
+  const scan_result scanned = scan(model, samples, {{.parameter = "Kstar.mass", .points = 4}});
+  REQUIRE(scanned.converged());
+  const double scale = scanned.fit.total_nll_scale({"Kstar.mass"});
+  for (std::size_t k = 0; k < 4; ++k)
+    CHECK_THAT(
+        scanned.fit.nll + scale * scanned.delta_nll[k],
+        WithinAbs(fit(model.fix("Kstar.mass", scanned.values[0][k]), samples, {.check_errors = false}).nll, 2e-3));
 }

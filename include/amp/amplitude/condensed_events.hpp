@@ -2,7 +2,7 @@
 //
 //   Σ w ln p = Σ w p/p₀ + Σ w (ln p − p/p₀).
 //
-// The first sum is linear in |M|², so a matrix or a table of moments holds it. The second is stationary at p₀, and is
+// The first sum is linear in |M|², so a matrix or a table holds it. The second is stationary at p₀, and is
 // taken over a spread_sample. So the value and the gradient at that point are exact, and the curvature is right to a
 // few per cent. That holds wherever p stays near p₀, however far the parameters go along a valley.
 #pragma once
@@ -23,10 +23,10 @@ struct linear_part {
   double background;
   long double constant;
 
-  /// The request is one for data.
-  [[nodiscard]] event_sums sums(const sum_request& request) const {
+  /// The request is one for data, at the point of the last sums of the sample's `norm`.
+  [[nodiscard]] event_sums sums(const sum_request& request, const normalisation& norm) const {
     const density_mix& mix = request.density.value();
-    event_sums result = intensities.tabulated_sums(request);
+    event_sums result = intensities.tabulated_sums(request, norm);
     result *= mix.signal;
     if (request.shapes->order == derivative_order::value) result.overlaps.clear();
     if (request.by_purity) result.purity_score = result.intensity / mix.purity - mix.background_norm * background;

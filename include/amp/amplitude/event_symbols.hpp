@@ -136,12 +136,14 @@ class event_symbols {
       radial[part.function] += fixed_part(*shapes.grid->groups()[part.group].piece) * values[k++];
   }
 
-  void add_pieces(derivative_order order, const complex_symbols& jets) {
-    for (const product_basis::summand& part : basis->products().summands(order)) {
-      complex<symbol> product = fixed_part(basis->products().pieces()[part.piece]);
-      for (const std::size_t c : part.factors) product *= jets[c];
-      radial[part.function] += product;
-    }
+  void add_pieces(derivative_order order, complex_symbols jets) {
+    const product_basis& products = basis->products();
+    jets.resize(products.partials().columns(), 0.0);
+    products.partials().for_each_step(order, [&](const partial_products::step& each) {
+      for (const monomial& term : each.terms) jets[each.target] += jets[term[0]] * jets[term[1]];
+    });
+    for (const product_basis::summand& part : products.summands(order))
+      radial[part.function] += fixed_part(products.pieces()[part.piece]) * jets[part.jet];
   }
 
   [[nodiscard]] complex<symbol> fixed_part(const amplitude_basis::piece& piece) const {

@@ -93,7 +93,7 @@ class kernel_product {
 
     [[nodiscard]] lattice::point point(const std::invocable<std::size_t> auto& coordinate) const {
       lattice::point x{};
-      std::ranges::transform(variables, x.begin(), coordinate);
+      for (std::size_t d = 0; d < variables.size(); ++d) x[d] = coordinate(variables[d]);
       return x;
     }
     [[nodiscard]] lattice::point point(const sample& events, std::size_t e) const {

@@ -58,9 +58,9 @@ class kernel_ratio {
   [[nodiscard]] double without(std::size_t e) const {
     const auto& [nodes, points, weights, observed, expected] = *inputs_;
     const double own_level = nodes.interpolate(level_, points[e]);
-    double own = 0;
-    for (std::size_t level = 0; level < levels; ++level)
-      own += share_of(level, own_level) * nodes.echo(points[e], taps_[level]);
+    const int below = std::min(static_cast<int>(own_level), static_cast<int>(levels) - 2);
+    const double own = share_of(below, own_level) * nodes.echo(points[e], taps_[below]) +
+                       share_of(below + 1, own_level) * nodes.echo(points[e], taps_[below + 1]);
     const double others = std::max(nodes.interpolate(numerator_, points[e]) - weights[e] * own, prior_);
     return others /
            (nodes.interpolate(denominator_, points[e]) * (1 - weights[e] / static_cast<double>(points.size())));

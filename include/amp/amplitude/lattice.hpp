@@ -88,27 +88,29 @@ class lattice {
  private:
   /// The node below, and the way from it to the next. A point outside goes onto the edge.
   [[nodiscard]] std::pair<std::size_t, double> locate(double x) const {
-    const double position = std::clamp(x, 0.0, 1.0) * static_cast<double>(side_ - 1);
-    const auto below = std::min(static_cast<std::size_t>(position), side_ - 2);
-    return {below, position - static_cast<double>(below)};
+    const auto side = static_cast<int>(side_);
+    const double position = std::min(std::max(x, 0.0), 1.0) * (side - 1);
+    const int below = std::min(static_cast<int>(position), side - 2);
+    return {below, position - below};
   }
 
-  void for_each_corner(const point& x, const std::invocable<std::size_t, double> auto& use) const {
-    std::array<std::size_t, 1U << most_dimensions> nodes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::array<double, 1U << most_dimensions> shares;      // NOLINT(cppcoreguidelines-pro-type-member-init)
-    nodes[0] = 0;
-    shares[0] = 1;
-    std::size_t count = 1;
-    for (std::size_t d = 0; d < dimensions_; ++d, count *= 2) {
-      const auto [below, u] = locate(x[d]);
-      for (std::size_t c = 0; c < count; ++c) {
-        nodes[c] = nodes[c] * side_ + below;
-        nodes[count + c] = nodes[c] + 1;
-        shares[count + c] = shares[c] * u;
-        shares[c] *= 1 - u;
-      }
+  [[gnu::flatten]] void for_each_corner(const point& x, const std::invocable<std::size_t, double> auto& use) const {
+    [&]<std::size_t... D>(std::index_sequence<D...>) {
+      ((D + 1 == dimensions_ ? from_axis<0, D + 1>(x, 0, 1, use) : void()), ...);
+    }(std::make_index_sequence<most_dimensions>{});
+  }
+
+  /// The earlier axes have led to this node, with this share.
+  template <std::size_t Axis, std::size_t Dimensions>
+  void from_axis(const point& x, std::size_t node, double share,
+                 const std::invocable<std::size_t, double> auto& use) const {
+    if constexpr (Axis == Dimensions) {
+      use(node, share);
+    } else {
+      const auto [below, u] = locate(x[Axis]);
+      from_axis<Axis + 1, Dimensions>(x, node * side_ + below, share * (1 - u), use);
+      from_axis<Axis + 1, Dimensions>(x, node * side_ + below + 1, share * u, use);
     }
-    for (std::size_t c = 0; c < count; ++c) use(nodes[c], shares[c]);
   }
 
   std::size_t dimensions_;

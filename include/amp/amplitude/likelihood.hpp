@@ -83,6 +83,7 @@ class likelihood final : public fit_function {
   AMP_INLINE void centre_on(const real_vector& x) override;
   AMP_INLINE void tolerate(double error) override;
   AMP_INLINE bool thin(bool is_on) override;
+  [[nodiscard]] AMP_INLINE bool is_dear() const override;
   [[nodiscard]] AMP_INLINE double unit() const override;
 
   /// ⟨|M|²⟩ over each sample's Monte Carlo events, averaged.
@@ -134,6 +135,7 @@ class likelihood final : public fit_function {
 
   [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> subsample(std::size_t events,
                                                                    std::size_t offset) const override;
+  [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> of_couplings(const real_vector& x) const override;
   [[nodiscard]] AMP_INLINE bool condenses() const override;
   [[nodiscard]] AMP_INLINE std::unique_ptr<fit_function> condensed_at(const real_vector& x) const override;
   [[nodiscard]] bool is_screened() const override { return true; }

@@ -12,7 +12,7 @@
 namespace amp {
 
 AMP_INLINE bool likelihood::confirm(const real_vector& x) {
-  if (!state_->held.values.empty()) return true;  // an estimate
+  if (state_->is_estimate()) return true;
   check_device(x);
   if (!state_->interpolators.empty() && !state_->confirm_factors(x, detail::usual_error * unit())) return false;
   if (!processes().any(is_compressed())) return true;
@@ -35,12 +35,14 @@ AMP_INLINE void likelihood::tolerate(double error) {
   for (auto* side : state_->sides()) side->norm.tolerate(error / (detail::usual_error * unit()));
 }
 
+AMP_INLINE bool likelihood::is_dear() const { return !state_->cheaper(&detail::sample_term::thinned, false).empty(); }
+
 AMP_INLINE bool likelihood::thin(bool is_on) {
   if (!state_->unthinned.empty()) {
     state_->samples = std::exchange(state_->unthinned, {});
     state_->held = {};
   }
-  if (!is_on || !state_->held.values.empty()) return false;  // it is an estimate already
+  if (!is_on || state_->is_estimate()) return false;
   auto fewer = state_->cheaper(&detail::sample_term::thinned, true);
   if (fewer.empty()) return false;
   state_->unthinned = std::exchange(state_->samples, std::move(fewer));
@@ -56,15 +58,21 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::subsample(std::size_t event
   if (fewer.empty()) return {};
   likelihood rough = copy(1);
   rough.state_->samples = std::move(fewer);
-  if (rough.state_->held.values.empty()) rough.state_->held = {model().values()};
+  if (!rough.state_->is_estimate()) rough.state_->held = {model().values()};
   constexpr std::size_t worth_a_launch = 100'000;
   if (events < worth_a_launch) rough.state_->summer.on_device.device = {};
   return std::make_unique<likelihood>(std::move(rough));
 }
 
+AMP_INLINE std::unique_ptr<fit_function> likelihood::of_couplings(const real_vector& x) const {
+  const auto has_shapes = [](const auto& view) { return view->expansion.basis.has_floating_shapes(); };
+  if (state_->is_estimate() || std::ranges::none_of(state_->views, has_shapes)) return {};
+  return std::make_unique<likelihood>(with_shapes_fixed(x));
+}
+
 AMP_INLINE bool likelihood::condenses() const {
   constexpr std::size_t least_gain = 3;
-  if (!processes().is_alone() || is_on_device() || !state_->held.values.empty()) return false;
+  if (!processes().is_alone() || is_on_device() || state_->is_estimate()) return false;
   // A pass over plain terms costs so little that an estimate would take too many to repay.
   const auto is_plain = [&](const detail::sample_term& term) {
     const detail::amplitude_basis& basis = state_->views[term.view]->expansion.basis;
@@ -91,7 +99,10 @@ AMP_INLINE std::unique_ptr<fit_function> likelihood::condensed_at(const real_vec
   state& own = *rough.state_;
   own.kept = nullptr;
   own.held = {own.values_at(x), derivative_order::gradient};
-  if (std::ranges::all_of(own.samples, [](const auto& term) { return term.linear != nullptr; })) return rough.clone(1);
+  const auto is_exact_at_x = [](const detail::sample_term& term) {
+    return term.linear && !term.norm.is_near_snapshots();
+  };
+  if (std::ranges::all_of(own.samples, is_exact_at_x)) return rough.clone(1);
   evaluation lack = copy(threads()).evaluate(x, derivative_order::gradient);
   const evaluation estimated = rough.evaluate(x, derivative_order::gradient);
   lack.value -= estimated.value;

@@ -270,10 +270,12 @@ struct likelihood::state {
     return values;
   }
 
+  [[nodiscard]] bool is_estimate() const { return !held.values.empty(); }
+
   /// Of integrating widths anew at each step, in events.
   [[nodiscard]] std::size_t integration_cost() const {
     const auto integrates = [](const auto& view) { return view->expansion.basis.shapes().integrates(); };
-    return held.values.empty() && std::ranges::any_of(views, integrates) ? 300'000 : 0;
+    return !is_estimate() && std::ranges::any_of(views, integrates) ? 300'000 : 0;
   }
 
   [[nodiscard]] points point(const real_vector& x, derivative_order order) const {

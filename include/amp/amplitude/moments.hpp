@@ -174,8 +174,7 @@ class moment_table {
       for (std::size_t k = 0; k < own.size(); ++k) own[k] = basis.sum_of(k) == s ? own[k] : 0;
       functions.add_overlaps(overlaps_with(functions.combined(own)), result.overlaps, s);
     }
-    for (std::size_t k = 0; k < request.coefficients.size(); ++k)
-      result.value = result.intensity += (request.coefficients[k] * result.overlaps[k]).real();
+    result.take_value_from_overlaps(request.coefficients);
     if (request.shapes->order == derivative_order::hessian)
       result.hermitian = products(functions, basis.layout().size(derivative_order::gradient));
     return result;

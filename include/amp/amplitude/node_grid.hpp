@@ -207,21 +207,17 @@ class node_grid {
     const auto end = std::ranges::lower_bound(segments_, basis_->layout().size(shapes.order), {}, &segment::function);
     node_functions result{this, {segments_.begin(), end}, {}};
     result.polynomials.resize(end[-1].first_panel + panels(groups_[end[-1].group]).size());
-    std::vector<complex_column> jets(basis_->shapes().jet_columns());
-    complex_column product;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::vector<complex_column> jets(basis_->products().partials().columns());
     for (std::size_t b = 0; b < kinematics_.size(); ++b) {
       shapes.run(kinematics_[b].data(), jets.data());
+      basis_->products().partials().run(shapes.order, jets.data());
       for (std::size_t k = 0; const auto& summand : basis_->products().summands(shapes.order)) {
         const segment& part = segments_[segment_of_summand_[k++]];
-        const complex_column* values = &jets[summand.factors[0]];
-        if (summand.factors.size() > 1) {
-          multiply_columns(*values, jets.data(), std::span(summand.factors).subspan(1), false, product);
-          values = &product;
-        }
+        const complex_column& values = jets[summand.jet];
         const std::size_t last = std::min((b + 1) * panels_per_block, panels(groups_[part.group]).size());
         for (std::size_t panel = b * panels_per_block, lane = 0; panel < last; ++panel, lane += panel_nodes) {
-          result.polynomials[part.first_panel + panel].re += Eigen::Map<const node_vector>(&values->re.lanes[lane]);
-          result.polynomials[part.first_panel + panel].im += Eigen::Map<const node_vector>(&values->im.lanes[lane]);
+          result.polynomials[part.first_panel + panel].re += Eigen::Map<const node_vector>(&values.re.lanes[lane]);
+          result.polynomials[part.first_panel + panel].im += Eigen::Map<const node_vector>(&values.im.lanes[lane]);
         }
       }
     }

@@ -47,7 +47,7 @@ class normalisation {
       spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, {}));
       fix_shapes(basis, {});
     } else if (needs.norm_error > 0) {
-      adapt(basis, model.values(), team);
+      adapt(basis, origin_ = model.values(), team);
     } else {
       stop_compressing();
     }
@@ -99,32 +99,40 @@ class normalisation {
     if (misses_ >= patience && adaptations_left_ > 0 && (grid_ || leniency_ == 1))
       adapt(*request.basis, values, summer.team());
     follow(*request.shapes);
-    misses_ = followed_ || is_near_snapshots() ? 0 : misses_ + 1;
+    // Near snapshots an estimate does most of the work, so a new table must wait longer.
+    const bool may_serve = is_near_snapshots() && is_well_served();
+    misses_ = is_following() || (is_near_snapshots() && !may_serve) ? 0 : misses_ + (may_serve ? 1.0 / 3 : 1);
     event_sums own = own_sums(request, summer);
     if (request.shapes->order == derivative_order::value) own.overlaps.clear();  // only a table gives them then
     own.add_over(events_->processes);
     return own;
   }
 
-  [[nodiscard]] bool is_tabulated() const { return !events_ || table_; }
   /// Whether it can make the same kind of table for these events.
   [[nodiscard]] bool can_tabulate(const event_cache& others) const {
-    return !events_ || (table_ && grid_->covers(others.ranges));
+    return !events_ || is_near_snapshots() || (table_ && grid_->covers(others.ranges));
   }
 
-  /// The matrix or the moments of other events, which are not kept. None if they are too few for a table.
+  /// What such a table would add to the cost of a sum.
+  [[nodiscard]] std::size_t cost_of_another_table() const { return table_ ? table_->cost() : 0; }
+
+  /// The matrix or the table of other events, which are not kept. None if they are too few for a table. That of
+  /// snapshots is rough, so the events' weights must all but cancel.
   [[nodiscard]] std::optional<normalisation> tabulated(const event_cache& others, const amplitude_basis& basis,
                                                        thread_team& team) const {
     normalisation sums = *this;
     if (!events_) sums.take_matrix(basis, products_over(others, basis, {}), {});
-    if (events_) sums.table_ = moment_table::build(*grid_, others, team);
-    return sums.is_tabulated() ? std::optional(std::move(sums)) : std::nullopt;
+    if (snapshots_) sums.snapshots_ = snapshots_->rough_over(others, team);
+    if (grid_) sums.table_ = moment_table::build(*grid_, others, team);
+    return !grid_ || sums.table_ ? std::optional(std::move(sums)) : std::nullopt;
   }
 
-  /// From those alone, with the request's interpolated shapes. Without them the value is NaN.
-  [[nodiscard]] event_sums tabulated_sums(const sum_request& request) const {
+  /// From that alone, at the shapes of the last sums of the normalisation that made it. The value is NaN where no
+  /// table followed them.
+  [[nodiscard]] event_sums tabulated_sums(const sum_request& request, const normalisation& maker) const {
     if (!events_) return from_matrix(request);
-    return request.interpolated != nullptr ? table_->sums(request, *request.interpolated) : event_sums{NAN};
+    if (maker.projected_) return snapshots_->sums(request, *maker.projected_);
+    return maker.followed_ ? table_->sums(request, *maker.followed_) : event_sums{NAN};
   }
 
   /// The floating shapes of the last sums, for other events too. Null unless the grid followed them.
@@ -321,7 +329,7 @@ class normalisation {
       table_ = moment_table::build(*grid_, *events_, team);
     } else {
       tolerance_ = needs_.norm_error;  // the errors of snapshots are smooth, and cancel only to about a thirtieth
-      snapshots_ = snapshot_table::build(basis, *events_, values, tolerance_, team);
+      snapshots_ = snapshot_table::build(basis, *events_, values, origin_, tolerance_, team);
     }
     misses_ = 0;
     --adaptations_left_;
@@ -342,7 +350,8 @@ class normalisation {
   std::shared_ptr<const snapshot_table::projection> projected_;
   std::shared_ptr<const spread_sample> spread_;
   std::vector<double> spread_values_;  // the parameters for which floating shapes chose those events
-  int misses_ = 0;
+  std::vector<double> origin_;         // the parameters of the first table
+  double misses_ = 0;
   int failed_checks_ = 0;
   int adaptations_left_ = 8;
 };

@@ -220,20 +220,15 @@ struct sample_term {
 
   /// What an evaluation would cost after `condensed`.
   [[nodiscard]] std::size_t condensed_cost(std::size_t count) const {
-    if (norm.is_near_snapshots()) return with_estimated_norm(count).cost();
-    if (takes_exact_shapes() || linear || !norm.can_tabulate(*data) || data->scale != 1) return cost();
-    std::size_t left = count + 2 * norm.cost();
-    for_each_fitted([&](const event_cache& fitted, double /*scale*/) {
-      if (!norm.can_tabulate(fitted)) left += fitted.blocks.size() * block_size;
-    });
-    return std::min(left, cost());
+    const sample_term rough = norm.is_near_snapshots() ? with_estimated_norm(count) : *this;
+    return std::min(rough.cost_with_data_condensed(count), rough.cost());
   }
 
-  /// An estimate from about so many events (condensed_events.hpp), or else from the snapshots.
+  /// An estimate from about so many events (condensed_events.hpp), or else from the snapshots alone.
   [[nodiscard]] sample_term condensed(std::size_t count, const model_point& point, parallel_summer& summer) const {
     if (2 * condensed_cost(count) > cost(true)) return *this;
     sample_term rough = with_estimated_norm(count);
-    if (norm.is_near_snapshots()) return rough;
+    if (norm.is_near_snapshots() && 2 * rough.cost_with_data_condensed(count) > rough.cost()) return rough;
     const sum_request request =
         rough.data_request(point, rough.norm.sums(request_at(point), point.values, summer), false);
     event_condenser condenser(request, count);
@@ -369,6 +364,15 @@ struct sample_term {
   }
 
  private:
+  [[nodiscard]] std::size_t cost_with_data_condensed(std::size_t count) const {
+    if (takes_exact_shapes() || linear || !norm.can_tabulate(*data) || data->scale != 1) return cost();
+    std::size_t left = count + norm.cost() + norm.cost_of_another_table();
+    for_each_fitted([&](const event_cache& fitted, double /*scale*/) {
+      if (!norm.can_tabulate(fitted)) left += fitted.blocks.size() * block_size;
+    });
+    return left;
+  }
+
   [[nodiscard]] sample_term with_estimated_norm(std::size_t count) const {
     sample_term rough = *this;
     rough.norm = norm.subsampled(count, 0, true);
@@ -396,7 +400,7 @@ struct sample_term {
       if (linear && fitted.blocks.empty()) return;
       &fitted == data.get() ? all = summer.sum(request, fitted) : all += summer.sum(request, fitted) *= scale;
     });
-    if (linear) all += linear->sums(request);
+    if (linear) all += linear->sums(request, norm);
     return all;
   }
 };

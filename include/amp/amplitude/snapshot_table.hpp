@@ -20,66 +20,15 @@
 #include <vector>
 
 #include <amp/amplitude/event_sums.hpp>
-#include <amp/amplitude/spread_sample.hpp>
+#include <amp/amplitude/snapshot_nodes.hpp>
 
 namespace amp::detail {
-
-/// Events that show every component's peaks.
-class snapshot_nodes {
- public:
-  static constexpr std::size_t most_blocks = 16;
-
-  snapshot_nodes(const amplitude_basis& basis, event_cache events, const bound_factors& shapes) : basis_(&basis) {
-    events.processes = {};
-    const spread_sample spread = spread_of(events, basis, shapes);
-    const std::size_t stride = (spread.events.blocks.size() + most_blocks - 1) / most_blocks;
-    events_.memory = spread.events.memory;
-    for (std::size_t b = 0; b < spread.events.blocks.size(); b += stride) {
-      const cached_block& block = events_.blocks.emplace_back(spread.events.blocks[b]);
-      for (std::size_t lane = 0; lane < block_size; ++lane)
-        scales_.push_back(std::sqrt(std::abs(block.weight->lanes[lane]) / spread.chances[b * block_size + lane]));
-    }
-  }
-
-  /// A column for each function, and a row for each spin state of each event. The scales of the rows make a sum over
-  /// them an estimate of that over all events.
-  [[nodiscard]] complex_matrix functions(const bound_factors& shapes) const {
-    complex_matrix all(scales_.size() * basis_->states(), basis_->layout().size(shapes.order));
-    amplitude_basis::workspace scratch(*basis_);
-    for (std::size_t first = 0; const cached_block& block : events_.blocks) {
-      for (std::size_t c = 0; const complex_column* values : basis_->functions(shapes, block, scratch, shapes.order)) {
-        for (std::size_t state = 0; floats(c) && state < basis_->states(); ++state) {
-          const auto& [re, im] = values[state];
-          std::complex<double>* rows = &all(state * scales_.size() + first, c);
-          for (std::size_t lane = 0; lane < block_size; ++lane)
-            rows[lane] = scales_[first + lane] * std::complex(re.lanes[lane], im.lanes[lane]);
-        }
-        ++c;
-      }
-      first += block_size;
-    }
-    return all;
-  }
-
-  /// The columns of the other functions are left at 0.
-  [[nodiscard]] bool floats(std::size_t function) const {
-    const jet_layout& layout = basis_->layout();
-    return !layout.jets[layout.entries[function].quantity].parameters.empty();
-  }
-
- private:
-  const amplitude_basis* basis_;
-  event_cache events_;
-  real_vector scales_;
-};
 
 /// Combinations of one component's snapshots that are orthonormal at the nodes.
 struct snapshot_span {
   std::vector<complex_vector> at_nodes;
   std::vector<complex_vector> of_snapshots;
-
-  /// In the table. A fixed component has one.
-  [[nodiscard]] std::size_t columns() const { return std::max<std::size_t>(at_nodes.size(), 1); }
+  std::size_t rough_columns = 0;  ///< So many of them serve a correction that is small anyway.
 
   /// Takes the projection out of `values`, and gives its coefficients.
   [[nodiscard]] complex_vector take_out(std::span<std::complex<double>> values) const {
@@ -116,20 +65,43 @@ class snapshot_table {
   static constexpr double roughest = 3e-3;
 
   /// For a range around `values`, with no more snapshots than give each component a relative error of `tolerance`. None
-  /// if they serve no useful range, or the events are too few to repay them. The basis outlives it.
+  /// if they serve no useful range, or the events are too few to repay them. The fit has come from `origin`. The basis
+  /// outlives it.
   static std::shared_ptr<const snapshot_table> build(const amplitude_basis& basis, const event_cache& events,
-                                                     std::span<const double> values, double tolerance,
-                                                     thread_team& team) {
+                                                     std::span<const double> values, std::span<const double> origin,
+                                                     double tolerance, thread_team& team) {
     if (events.blocks.size() < 16 * snapshot_nodes::most_blocks) return {};
     auto table = std::make_shared<snapshot_table>(
         basis, snapshot_nodes(basis, events, basis.shapes().bind(values, derivative_order::value)));
-    for (const double reach : {0.25, 0.12, 0.06}) {
-      const std::vector<bound_factors> snapshots = table->choose(table->points_around(values, reach), tolerance);
-      if (snapshots.empty()) continue;
-      table->sum_products(snapshots, events, team);
-      return table;
+    const auto serves = [&](const real_vector& steps, double roughness) {
+      return table->choose(table->points_around(values, steps), tolerance) <= roughness;
+    };
+    // A parameter that has gone far is poorly known, as a radius often is, and will go as far again.
+    real_vector wide = table->steps_for(values, 0.25);
+    bool has_gone_far = false;
+    for (std::size_t p = 0; p < wide.size(); ++p) {
+      const double way = std::abs(values[p] - origin[p]);
+      if (wide[p] > 0 && way > wide[p]) std::tie(wide[p], has_gone_far) = std::pair(2 * way, true);
     }
-    return {};
+    const auto serves_reach = [&](double reach) { return serves(table->steps_for(values, reach), roughest / 3); };
+    if (!(has_gone_far && serves(wide, tolerance)) && std::ranges::none_of(std::array{0.25, 0.12, 0.06}, serves_reach))
+      return {};
+    table->sum_products(events, team);
+    return table;
+  }
+
+  /// A rough one for other events, whose weights all but cancel. It takes this one's projections, and makes none.
+  [[nodiscard]] std::shared_ptr<const snapshot_table> rough_over(const event_cache& others, thread_team& team) const {
+    auto table = std::make_shared<snapshot_table>(*basis_, nodes_);
+    std::size_t snapshots = 1;
+    for (const snapshot_span& each : spans_) {
+      const auto kept = std::span(each.of_snapshots).first(each.rough_columns);
+      table->spans_.push_back({{}, {kept.begin(), kept.end()}});
+      if (!kept.empty()) snapshots = std::max(snapshots, kept.back().size());
+    }
+    table->snapshots_.assign(snapshots_.data(), snapshots_.data() + snapshots);
+    table->sum_products(others, team);
+    return table;
   }
 
   snapshot_table(const amplitude_basis& basis, snapshot_nodes nodes) : basis_(&basis), nodes_(std::move(nodes)) {}
@@ -138,13 +110,14 @@ class snapshot_table {
   [[nodiscard]] double roughness() const { return roughness_; }
 
   [[nodiscard]] projection project(const bound_factors& shapes) const {
-    complex_matrix functions = nodes_.functions(shapes);
-    projection result{{functions.cols(), complex_vector{1}}};
-    for (std::size_t c = 0; c < functions.cols(); ++c) {
-      if (!nodes_.floats(c)) continue;
-      const double size = length(functions.col(c));
-      result.coefficients[c] = spans_[component_of(c)].take_out(functions.col(c));
-      if (const double error = length(functions.col(c)) / size; c < spans_.size())
+    std::vector<complex_vector> functions = nodes_.functions(shapes);
+    projection result{{functions.size(), complex_vector{1}}};
+    for (std::size_t c = 0; c < functions.size(); ++c) {
+      result.coefficients[c] = result.coefficients[nodes_.first_twin(c)];
+      if (functions[c].empty()) continue;
+      const double size = length(functions[c]);
+      result.coefficients[c] = spans_[component_of(c)].take_out(functions[c]);
+      if (const double error = length(functions[c]) / size; c < spans_.size())
         result.error = std::isfinite(error) ? std::max(result.error, error) : HUGE_VAL;
     }
     return result;
@@ -153,8 +126,7 @@ class snapshot_table {
   /// What the loop over the events would give.
   [[nodiscard]] event_sums sums(const sum_request& request, const projection& functions) const {
     event_sums result{0, 0, overlaps_with(request.coefficients, functions), {}, {}};
-    for (std::size_t k = 0; k < request.coefficients.size(); ++k)
-      result.value = result.intensity += (request.coefficients[k] * result.overlaps[k]).real();
+    result.take_value_from_overlaps(request.coefficients);
     if (request.shapes->order == derivative_order::hessian)
       result.hermitian = products(functions, basis_->layout().size(derivative_order::gradient));
     return result;
@@ -180,71 +152,91 @@ class snapshot_table {
     return basis_->layout().entries[function].quantity;
   }
 
-  /// `values` itself, and points of a box in which no one parameter changes a component by more than `reach` of itself.
-  [[nodiscard]] std::vector<bound_factors> points_around(std::span<const double> values, double reach) const {
-    const complex_matrix functions = nodes_.functions(basis_->shapes().bind(values, derivative_order::gradient));
-    real_vector steps(values.size(), HUGE_VAL);
-    for (std::size_t c = basis_->layout().size(derivative_order::value); c < functions.cols(); ++c) {
-      double& step = steps[basis_->shapes().floating().parameters()[basis_->layout().entries[c].by.first]];
-      step = std::fmin(step, reach * length(functions.col(component_of(c))) / length(functions.col(c)));
+  /// In the table. A fixed component has one.
+  [[nodiscard]] std::size_t columns_of(std::size_t component) const {
+    return std::max<std::size_t>(spans_[component].of_snapshots.size(), 1);
+  }
+
+  /// For each parameter, a step that changes no component by more than `reach` of itself. It is 0 for those that change
+  /// none.
+  [[nodiscard]] real_vector steps_for(std::span<const double> values, double reach) const {
+    const auto functions = nodes_.functions(basis_->shapes().bind(values, derivative_order::gradient));
+    real_vector steps(values.size());
+    for (std::size_t c = basis_->layout().size(derivative_order::value); c < functions.size(); ++c) {
+      if (functions[c].empty()) continue;
+      const std::size_t p = basis_->shapes().floating().parameters()[basis_->layout().entries[c].by.first];
+      if (steps[p] == 0) steps[p] = values[p] != 0 ? 2 * reach * std::abs(values[p]) : 1;
+      steps[p] = std::fmin(steps[p], reach * length(functions[component_of(c)]) / length(functions[c]));
     }
+    return steps;
+  }
+
+  /// `values` itself, and points within these steps of it. A width or a radius keeps its sign.
+  [[nodiscard]] std::vector<bound_factors> points_around(std::span<const double> values,
+                                                         const real_vector& steps) const {
     random_stream random(0, random_purpose::probing, 0);
     std::vector<bound_factors> points{basis_->shapes().bind(values, derivative_order::value)};
     const held_widths held{{values.begin(), values.end()}, derivative_order::hessian};
     while (points.size() < candidates) {
       real_vector moved(values.begin(), values.end());
       for (std::size_t p = 0; p < moved.size(); ++p) {
-        // A width or a radius keeps its sign.
-        const double step = std::min(steps[p], values[p] != 0 ? 2 * reach * std::abs(values[p]) : 1);
-        if (steps[p] < HUGE_VAL) moved[p] += step * std::cos(std::numbers::pi * random.uniform());
+        if (steps[p] > 0) moved[p] += steps[p] * std::cos(std::numbers::pi * random.uniform());
+        if (values[p] > 0) moved[p] = std::abs(moved[p]);
       }
       points.push_back(basis_->shapes().bind(moved, derivative_order::value, held));
     }
     return points;
   }
 
-  /// The first point, and then always the one that the others serve worst. None if the most leave it too rough.
-  std::vector<bound_factors> choose(const std::vector<bound_factors>& points, double tolerance) {
-    const auto exact = mapped(points, [&](const bound_factors& shapes) { return nodes_.functions(shapes); });
-    std::vector<complex_matrix> residuals = exact;
-    spans_.assign(exact[0].cols(), {});
-    const auto error_of = [&](std::size_t p, std::size_t k) {
-      return nodes_.floats(k) ? length(residuals[p].col(k)) / length(exact[p].col(k)) : 0;
+  /// The first point, and then always the one that the others serve worst. Gives the roughness.
+  double choose(const std::vector<bound_factors>& points, double tolerance) {
+    auto residuals = mapped(points, [&](const bound_factors& shapes) { return nodes_.functions(shapes); });
+    const auto lengths_of = [](const auto& all) {
+      return mapped(all, [](const complex_vector& f) { return length(f); });
     };
-    std::vector<bound_factors> chosen;
-    for (std::size_t next = 0;;) {
+    const std::vector<real_vector> sizes = mapped(residuals, lengths_of);
+    spans_.assign(sizes[0].size(), {});
+    snapshots_.clear();
+    const auto error_of = [&](std::size_t p, std::size_t k) {
+      return residuals[p][k].empty() ? 0 : length(residuals[p][k]) / sizes[p][k];
+    };
+    real_vector worst_of(spans_.size(), HUGE_VAL);
+    for (std::size_t next = 0; snapshots_.empty() || (roughness_ > tolerance && snapshots_.size() < most_snapshots);) {
+      const std::vector<complex_vector> exact = nodes_.functions(points[next]);
       for (std::size_t k = 0; k < spans_.size(); ++k) {
         if (!(error_of(next, k) > tolerance / 2)) continue;
-        spans_[k].extend({exact[next].col(k).begin(), exact[next].col(k).end()}, chosen.size());
+        spans_[k].extend(exact[k], snapshots_.size());
+        if (worst_of[k] > roughest / 10) spans_[k].rough_columns = spans_[k].at_nodes.size();
         const complex_vector& unit = spans_[k].at_nodes.back();
-        for (complex_matrix& each : residuals) add_scaled(each.col(k), -inner(unit, each.col(k)), unit);
+        for (auto& each : residuals) add_scaled(each[k], -inner(unit, each[k]), unit);
       }
-      chosen.push_back(points[next]);
-      double worst = 0;
-      for (std::size_t p = 0; p < points.size(); ++p) {
-        for (std::size_t k = 0; k < spans_.size(); ++k) {
-          const double error = error_of(p, k);
-          if (!std::isfinite(error)) return {};
-          if (error > worst) std::tie(worst, next) = std::pair(error, p);
-        }
+      snapshots_.push_back(points[next]);
+      worst_of.assign(spans_.size(), roughness_ = 0);
+      for (std::size_t entry = 0; entry < points.size() * spans_.size(); ++entry) {
+        const std::size_t k = entry % spans_.size();
+        const double error = error_of(entry / spans_.size(), k);
+        if (!std::isfinite(error)) return HUGE_VAL;
+        worst_of[k] = std::max(worst_of[k], error);
+        if (error > roughness_) std::tie(roughness_, next) = std::pair(error, entry / spans_.size());
       }
-      roughness_ = worst;
-      if (worst <= tolerance || chosen.size() == most_snapshots)
-        return worst < roughest / 3 ? chosen : std::vector<bound_factors>{};
     }
+    for (std::size_t k = 0; k < spans_.size(); ++k) {
+      const snapshot_span& first = spans_[nodes_.first_twin(k)];
+      if (&first != &spans_[k]) spans_[k] = {{}, first.of_snapshots, first.rough_columns};
+    }
+    return roughness_;
   }
 
-  void sum_products(const std::vector<bound_factors>& snapshots, const event_cache& events, thread_team& team) {
+  void sum_products(const event_cache& events, thread_team& team) {
     std::vector<std::size_t> sum_of_column;
     for (std::size_t k = 0; k < spans_.size(); ++k) {
       first_columns_.push_back(sum_of_column.size());
-      sum_of_column.resize(sum_of_column.size() + spans_[k].columns(), basis_->sum_of(k));
+      sum_of_column.resize(sum_of_column.size() + columns_of(k), basis_->sum_of(k));
     }
     const auto runs = runs_of(events, 16);
     std::vector<real_matrix> parts(runs.size());
-    for_each_index(team, runs.size(), [&](std::size_t /*worker*/, std::size_t r) {
-      parts[r] = gram_of(snapshots, runs[r], sum_of_column.size());
-    });
+    for_each_index(team, runs.size(),
+                   [&](std::size_t /*worker*/, std::size_t r) { parts[r] = gram_of(runs[r], sum_of_column.size()); });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
     products_ = hermitian_part(parts[0]);
     for (std::size_t d = 0; d < products_.cols(); ++d) {
@@ -255,8 +247,7 @@ class snapshot_table {
   }
 
   /// The snapshots are all but parallel, so they are combined before they are multiplied.
-  [[nodiscard]] real_matrix gram_of(const std::vector<bound_factors>& snapshots, std::span<const cached_block> blocks,
-                                    std::size_t count) const {
+  [[nodiscard]] real_matrix gram_of(std::span<const cached_block> blocks, std::size_t count) const {
     amplitude_basis::workspace scratch(*basis_);
     const std::size_t states = basis_->states();
     std::vector<complex_column> columns(count * states);
@@ -265,16 +256,15 @@ class snapshot_table {
     for (std::size_t k = 0; k < spans_.size(); ++k) {
       const std::size_t own = basis_->spin() != nullptr ? basis_->spin()->first_equal(k) : k;
       if (own == k) distinct.push_back(k);
-      for (std::size_t r = 0; r < spans_[k].columns(); ++r)
-        pointers.push_back(&columns[(first_columns_[own] + r) * states]);
+      for (std::size_t r = 0; r < columns_of(k); ++r) pointers.push_back(&columns[(first_columns_[own] + r) * states]);
     }
-    std::vector taken(spans_.size() * states, std::vector<complex_column>(snapshots.size()));
+    std::vector taken(spans_.size() * states, std::vector<complex_column>(snapshots_.size()));
     gram_sum gram;
     gram.reset(count);
     for (const cached_block& block : blocks) {
       basis_->prepare(block, scratch);
-      for (std::size_t s = 0; s < snapshots.size(); ++s) {
-        const function_columns functions = basis_->prepared_functions(snapshots[s], block, scratch);
+      for (std::size_t s = 0; s < snapshots_.size(); ++s) {
+        const function_columns functions = basis_->prepared_functions(snapshots_[s], block, scratch);
         for (const std::size_t k : distinct) {
           for (std::size_t state = 0; state < states && (s == 0 || nodes_.floats(k)); ++state)
             (nodes_.floats(k) ? taken[k * states + state][s] : columns[first_columns_[k] * states + state]) =
@@ -308,18 +298,27 @@ class snapshot_table {
 
   /// Σ w conj(m) f_c for every function, where m = Σ_c weights[c] f_c.
   [[nodiscard]] complex_vector overlaps_with(complex_span weights, const projection& functions) const {
-    complex_vector m(products_.cols());
-    for (std::size_t c = 0; c < weights.size(); ++c)
-      add_scaled(std::span(m).subspan(first_columns_[component_of(c)]), weights[c], functions.coefficients[c]);
-    const complex_vector with_columns = times(products_, m);
+    const auto on_columns = [&](std::size_t c) {
+      const complex_span all = functions.coefficients[c];
+      return all.first(std::min(all.size(), columns_of(component_of(c))));
+    };
+    complex_vector with_columns(products_.rows());
+    for (std::size_t c = 0; c < weights.size(); ++c) {
+      if (weights[c] == 0.0) continue;
+      for (std::size_t col = first_columns_[component_of(c)]; const std::complex<double> along : on_columns(c))
+        add_scaled(with_columns, weights[c] * along, products_.col(col++));
+    }
     complex_vector overlaps;
-    for (std::size_t c = 0; const complex_vector& own : functions.coefficients)
-      overlaps.push_back(inner(complex_span(with_columns).subspan(first_columns_[component_of(c++)], own.size()), own));
+    for (std::size_t c = 0; c < functions.coefficients.size(); ++c) {
+      const complex_span own = on_columns(c);
+      overlaps.push_back(inner(complex_span(with_columns).subspan(first_columns_[component_of(c)], own.size()), own));
+    }
     return overlaps;
   }
 
   const amplitude_basis* basis_;
   snapshot_nodes nodes_;
+  std::vector<bound_factors> snapshots_;
   std::vector<snapshot_span> spans_;        // by component; empty for a fixed one
   std::vector<std::size_t> first_columns_;  // by component
   complex_matrix products_;

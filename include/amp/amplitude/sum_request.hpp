@@ -39,6 +39,11 @@ struct event_sums {
     return *this;
   }
 
+  /// For a normalisation whose overlaps include those with all the components.
+  void take_value_from_overlaps(complex_span coefficients) {
+    for (std::size_t k = 0; k < coefficients.size(); ++k) value = intensity += (coefficients[k] * overlaps[k]).real();
+  }
+
   /// Makes them the sums over all the processes' events.
   void add_over(const process_group& processes) {
     if (processes.is_alone()) return;

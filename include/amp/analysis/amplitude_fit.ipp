@@ -5,8 +5,8 @@
 #include <amp/amplitude/gauge.hpp>
 #include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/fractions.hpp>
-#include <amp/inference/anchored_function.hpp>
 #include <amp/core/scaled_eigensystem.hpp>
+#include <amp/inference/anchored_function.hpp>
 #include <amp/inference/minimise.hpp>
 
 namespace amp {
@@ -15,7 +15,8 @@ namespace detail {
 /// The NLL of a joint fit as one mode's parameters see it: that mode's own, and the others' as a parabola.
 inline anchored_function within_joint_fit(const fit_result& part, const likelihood& own) {
   const real_vector x = entries_at(part.model.values(), part.model.floating_parameters());
-  return {own.clone(own.threads()), x,
+  return {own.clone(own.threads()),
+          x,
           {part.nll, real_vector(x.size()), scaled_eigensystem(part.inverse_hessian).pseudo_inverse()}};
 }
 

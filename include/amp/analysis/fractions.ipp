@@ -189,7 +189,8 @@ inline void cover(fraction_table& table, const close_point& other, const fit_res
                   const integration_options& options) {
   fit_result there = result_around(other, result);
   // At the end of an interval the errors only set the integration's precision.
-  for (std::size_t i = 0; other.is_minimum() && i < there.covariance.rows(); ++i) scale_row_and_column(there.covariance, i, other.reach);
+  for (std::size_t i = 0; other.is_minimum() && i < there.covariance.rows(); ++i)
+    scale_row_and_column(there.covariance, i, other.reach);
   fraction_table around =
       integrate_fractions({there.model, true}, there.model, {&there.covariance}, options, for_one_of_many).first;
   const auto sides = [](const fraction& f) {
@@ -199,7 +200,8 @@ inline void cover(fraction_table& table, const close_point& other, const fit_res
   const std::vector<fraction*> others = entries_of(around);
   for (std::size_t k = 0; fraction * f : entries_of(table)) {
     const fraction& own = *others.at(k++);
-    if (const auto wider = covering(sides(*f), own.value - f->value, other.is_minimum() ? sides(own) : std::pair(0.0, 0.0)))
+    if (const auto wider =
+            covering(sides(*f), own.value - f->value, other.is_minimum() ? sides(own) : std::pair(0.0, 0.0)))
       std::tie(f->lower_error, f->upper_error) = *wider;
   }
 }

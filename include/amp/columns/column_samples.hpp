@@ -132,8 +132,9 @@ class column_checks {
       return std::abs(x) > greatest ? is_typical_wrong || name != "time" || (x >= low && x <= high)
                                     : is_typical_wrong && std::abs(x) < least && typical < least;
     };
-    const char* cause = is_typical_wrong ? "seems to be in another unit than the lifetime"
-                                         : "seems to mark a missing value, so cut such rows: it is far above the lifetime";
+    const char* cause = is_typical_wrong
+                            ? "seems to be in another unit than the lifetime"
+                            : "seems to mark a missing value, so cut such rows: it is far above the lifetime";
     require(name, std::not_fn(is_wrong),
             fmt::format("{}, {}; the sample's median is {:.3g}", cause, lifetime(), typical));
   }

@@ -21,7 +21,7 @@ namespace amp::detail {
 struct conclusion {
   fit_summary summary;  ///< Its `parameters` have the bounds of the result, and not yet its values.
   real_vector x;
-  real_matrix hessian = {};  ///< That of the errors.
+  real_matrix hessian = {};            ///< That of the errors.
   std::vector<profile_end> ends = {};  ///< Of its intervals.
 };
 

@@ -78,6 +78,10 @@ class joint_function final : public fit_function {
     return std::ranges::all_of(terms, [](const joint_term& term) { return term.function->is_screened(); });
   }
 
+  [[nodiscard]] bool is_dear() const override {
+    return std::ranges::any_of(terms, [](const joint_term& term) { return term.function->is_dear(); });
+  }
+
   bool thin(bool is_on) override {
     return std::ranges::count_if(terms, [&](joint_term& term) { return term.function->thin(is_on); }) > 0;
   }

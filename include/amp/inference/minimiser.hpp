@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -53,10 +54,18 @@ class minimiser {
     return polish(coordinates_of(start), subsample, rival);
   }
 
-  /// The same by way of an estimate, if that leads below the start's value.
+  /// The same by way of an estimate, if that leads below the start's value or on to the rival.
   local_result polished(const local_result& start, objective& subsample, const rival_minimum& rival,
                         objective& estimate) {
     const local_result led = minimiser(estimate, parameters_).roughly_from(start.x, 2e-3);
+    std::tie(result_, rival_) = std::tie(led, rival);
+    const bool has_met = led.status == outcome::converged &&
+                         std::abs(led.at.value - rival.value) < 0.01 * function_->unit() && is_beside_rival();
+    rival_ = {};
+    if (has_met) {
+      std::tie(result_.x, result_.at.value) = std::tie(rival.x, rival.value);
+      return result_;
+    }
     begin_at(led.x);
     if (!(lowest_seen_.value < start.at.value)) return polished(start.x, subsample, rival);
     result_.evaluations += led.evaluations;
@@ -239,6 +248,7 @@ class minimiser {
     const double size = std::abs(result_.x[i]);
     const double step = result_.at.scales[i];
     if (parameters_[i].role == parameter_role::phase) return std::min(step, 1.0);
+    if (bounds_[i].is_radius()) return std::min(step, std::max(size, 1.0) / 2);
     if (parameters_[i].role == parameter_role::shape && parameters_[i].low == 0 && size > 0)
       return std::min(step, size / 2);
     return std::isfinite(step) ? step : std::max(size, 1.0);
@@ -276,7 +286,7 @@ class minimiser {
   /// lower. An estimate is made once a descent has cost as much. Far from the minimum the thinned function serves,
   /// tilted so as to have the true gradient at y.
   real_vector descend_from(const real_vector& y, const local_shape& shape) {
-    const bool condenses = !is_rough() && trusts_estimates_ && function_->condenses();
+    const bool condenses = !is_rough() && result_.evaluations >= next_estimate_ && function_->condenses();
     if (std::exchange(is_slow_, false) && condenses) {
       if (const auto end = descend_on_estimate(shape)) return *end;
     }
@@ -298,7 +308,7 @@ class minimiser {
 
   std::optional<real_vector> descend_on_estimate(const local_shape& shape) {
     estimate_ = function_->estimate_at(result_.x);
-    trusts_estimates_ = false;
+    next_estimate_ = SIZE_MAX;
     if (!estimate_) return {};
     const double unit = function_->unit();
     const double allowance = is_guided_ ? rival_.allowance(result_.at.value, shape.edm, unit) : 0;
@@ -308,9 +318,10 @@ class minimiser {
     const evaluation there = evaluate(end.x, derivative_order::gradient);
     if (!(there.value < result_.at.value && all_finite(there.gradient))) {
       estimate_ = nullptr;
+      next_estimate_ = result_.evaluations + end.evaluations / 2 + estimate_price;  // so that failures cost little
       return {};
     }
-    trusts_estimates_ = true;
+    next_estimate_ = 0;
     is_slow_ = result_.at.value - there.value > unit && end.evaluations > std::size_t{4} * estimate_price;
     lowest_seen_ = there;
     return coordinates_of(end.x);
@@ -423,8 +434,8 @@ class minimiser {
   bool is_guided_ = false;               // by the Hessian of a subsample
   evaluation lowest_seen_;               // while it polishes
   std::unique_ptr<objective> estimate_;  // the last that has led it
-  bool trusts_estimates_ = true;
-  bool is_slow_ = false;  // the last descent was long
+  std::size_t next_estimate_ = 0;        // none is made before so many evaluations
+  bool is_slow_ = false;                 // the last descent was long
   double start_value_ = 0;
   local_result result_;
 };

@@ -181,6 +181,9 @@ class fit_function : public objective {
   [[nodiscard]] virtual std::unique_ptr<fit_function> subsample(std::size_t /*events*/, std::size_t /*offset*/) const {
     return nullptr;
   }
+  /// The function of just those parameters whose role is not `shape`, with the others and any implied widths as in x.
+  /// Null if that would be no cheaper.
+  [[nodiscard]] virtual std::unique_ptr<fit_function> of_couplings(const real_vector& /*x*/) const { return nullptr; }
   /// Much work will follow near x, in copies too. Approximations that do not serve there are made anew.
   virtual void centre_on(const real_vector& /*x*/) {}
   /// What `estimate_at` gives.
@@ -188,6 +191,8 @@ class fit_function : public objective {
   [[nodiscard]] std::unique_ptr<objective> estimate_at(const real_vector& x) const final { return condensed_at(x); }
   /// Whether starts that meet on a subsample may go on as one. Not so for a weak peak, which it does not show.
   [[nodiscard]] virtual bool is_screened() const { return false; }
+  /// Whether far from the start its data may be the lesser part of its cost.
+  [[nodiscard]] virtual bool is_dear() const { return false; }
   [[nodiscard]] virtual std::size_t data_events() const { return 0; }
   /// The sum of their weights.
   [[nodiscard]] virtual double data_weight() const { return static_cast<double>(data_events()); }

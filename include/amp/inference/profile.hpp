@@ -6,83 +6,17 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <amp/core/indexing.hpp>
 #include <amp/inference/fit_summary.hpp>
-#include <amp/inference/pinned_quantity.hpp>
+#include <amp/inference/pinned_objective.hpp>
 #include <amp/inference/screening.hpp>
 
 namespace amp::detail {
-
-/// A function of those of an objective's parameters that are at the indices `free`. The others keep their values in x.
-class pinned_objective final : public objective {
- public:
-  pinned_objective(objective& whole, real_vector x, std::vector<std::size_t> free)
-      : whole_(&whole), x_(std::move(x)), free_(std::move(free)) {}
-
-  std::vector<quantity_pin> pins;  ///< Of derived quantities. Their penalties are added.
-
-  evaluation evaluate(const real_vector& y, derivative_order order) override {
-    evaluation all = whole_->evaluate(expanded(y), order);
-    for (const quantity_pin& pin : pins) pin.add_to(all, expanded(y));
-    return {all.value,           reduced(all.gradient),         reduced(all.hessian), reduced(all.information),
-            reduced(all.scales), reduced(all.log_norm_gradient)};
-  }
-  bool confirm(const real_vector& y) override { return whole_->confirm(expanded(y)); }
-  void tolerate(double error) override { whole_->tolerate(error); }
-  bool thin(bool is_on) override { return whole_->thin(is_on); }
-  [[nodiscard]] double unit() const override { return whole_->unit(); }
-  [[nodiscard]] bool condenses() const override { return whole_->condenses(); }
-
-  [[nodiscard]] std::unique_ptr<objective> estimate_at(const real_vector& y) const override {
-    auto rough = std::make_unique<pinned_objective>(*this);
-    rough->owned_ = whole_->estimate_at(expanded(y));
-    rough->whole_ = rough->owned_.get();
-    return rough->owned_ ? std::move(rough) : nullptr;
-  }
-
-  [[nodiscard]] real_vector expanded(const real_vector& y) const {
-    real_vector x = x_;
-    for (std::size_t k = 0; k < free_.size(); ++k) x[free_[k]] = y[k];
-    return x;
-  }
-
-  template <class T>
-  [[nodiscard]] std::vector<T> reduced(const std::vector<T>& all) const {
-    return all.empty() ? all : entries_at(all, free_);
-  }
-
- private:
-  [[nodiscard]] real_matrix reduced(const real_matrix& all) const {
-    return all.rows() == 0 ? all : submatrix(all, free_);
-  }
-
-  objective* whole_;
-  std::shared_ptr<objective> owned_;  // by an estimate
-  real_vector x_;
-  std::vector<std::size_t> free_;
-};
-
-/// From x, with the parameters at `pinned` fixed. The result is by all parameters, and has no derivatives.
-inline local_result minimum_with_pinned(fit_function& whole, const real_vector& x,
-                                        const std::vector<std::size_t>& pinned) {
-  std::vector<std::size_t> free;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    if (std::ranges::count(pinned, i) == 0) free.push_back(i);
-  }
-  pinned_objective function(whole, x, free);
-  local_result end = minimiser(function, function.reduced(whole.parameters())).from(function.reduced(x));
-  return {end.status,
-          function.expanded(end.x),
-          {end.at.value},
-          end.edm,
-          end.evaluations,
-          entries_at(free, end.on_bound),
-          entries_at(free, end.flat)};
-}
 
 /// With a bound at 0 for each of the yields that is positive at x.
 inline std::vector<parameter> with_positive_yields(std::vector<parameter> floating, const real_vector& x,
@@ -107,6 +41,12 @@ struct profile_point {
   static profile_point of(const real_vector& record) {
     return {record.at(0), record.at(1) != 0, {record.begin() + 2, record.end()}};
   }
+};
+
+/// Starts that are screened on a subsample first. `offset` chooses its events.
+struct far_starts {
+  std::vector<real_vector> points = {};
+  std::size_t offset = 0;
 };
 
 class profile {
@@ -177,15 +117,63 @@ class profile {
   }
 
   /// The lowest of `known` and what these starts reach. Several threads may call it.
-  [[nodiscard]] profile_point at(const real_vector& values, const std::vector<real_vector>& starts,
-                                 profile_point known = {}) const {
+  [[nodiscard]] profile_point at(const real_vector& values, std::vector<real_vector> starts, profile_point known = {},
+                                 const far_starts& far = {}) const {
+    const auto couplings = starts.size() + far.points.size() > 1 ? function_of_couplings(values) : nullptr;
+    if (couplings) {
+      starts = ends_on(*couplings, starts, known, far);
+    } else if (!far.points.empty()) {
+      append(starts, screened(values, starts[0], far.points, far.offset));
+    }
     for (const real_vector& x : starts) {
-      const profile_point end = from(x, values, known.converged ? known : profile_point{});
+      const profile_point end = from(x, values, known.converged ? known : profile_point{}, !couplings);
       const double margin = 1e-4 * function_->unit();
       if (end.nll < known.nll - margin || (end.converged && !known.converged && end.nll < known.nll + margin))
         known = end;
     }
     return known;
+  }
+
+ private:
+  [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
+
+  /// Null unless just the shapes are pinned.
+  [[nodiscard]] std::unique_ptr<fit_function> function_of_couplings(const real_vector& values) const {
+    real_vector x = centre_;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if ((parameters_[i].role == parameter_role::shape) != contains(pinned_, i)) return nullptr;
+      if (contains(pinned_, i)) x[i] = values[index_in(pinned_, i)];
+    }
+    return is_guided() ? function_->of_couplings(x) : nullptr;
+  }
+
+  /// Where the starts end on that function, each minimum once. Those that are clearly higher than another are left out,
+  /// and so is that of `known`.
+  [[nodiscard]] std::vector<real_vector> ends_on(const fit_function& couplings, const std::vector<real_vector>& starts,
+                                                 const profile_point& known, const far_starts& far) const {
+    constexpr double clearly = 5;
+    const auto reduced = [&](const real_vector& x) { return entries_at(x, free_); };
+    const profile inner(couplings, *best_, {}, reduced(centre_), entries_at(parameters_, free_));
+    std::vector<real_vector> all = mapped(starts, reduced);
+    if (!far.points.empty()) append(all, inner.screened({}, all[0], mapped(far.points, reduced), far.offset));
+    if (known.converged) all.insert(all.begin(), reduced(known.x));
+    std::vector<profile_point> ends;
+    profile_point lowest;
+    for (const real_vector& x : all) {
+      const profile_point end = inner.from(x, {}, lowest.converged ? lowest : profile_point{}, true);
+      const auto is_same = [&](const profile_point& other) {
+        return other.converged && std::abs(other.nll - end.nll) < same_minimum * couplings.unit();
+      };
+      if (std::ranges::none_of(ends, is_same)) ends.push_back(end);
+      if (end.nll < lowest.nll) lowest = end;
+    }
+    std::vector<real_vector> wanted;
+    for (const profile_point& end : std::span(ends).subspan(known.converged ? 1 : 0)) {
+      if (!(end.nll < lowest.nll + clearly * couplings.unit())) continue;
+      real_vector& x = wanted.emplace_back(centre_);
+      for (std::size_t k = 0; k < free_.size(); ++k) x[free_[k]] = end.x[k];
+    }
+    return wanted;
   }
 
   /// Where these far starts end on a subsample, each minimum once and without that of `near`. `offset` chooses the
@@ -209,9 +197,6 @@ class profile {
     }
     return distinct;
   }
-
- private:
-  [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
 
   /// `lowest` is the best that is known of this point.
   [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x,
@@ -247,8 +232,9 @@ class profile {
     return steps;
   }
 
-  /// Its NLL is infinite where no parameters give a derived quantity its value.
-  [[nodiscard]] profile_point from(real_vector x, const real_vector& values, const profile_point& lowest) const {
+  /// Its NLL is infinite where no parameters give a derived quantity its value. A start at a minimum needs no guide.
+  [[nodiscard]] profile_point from(real_vector x, const real_vector& values, const profile_point& lowest,
+                                   bool needs_guide) const {
     constexpr int most_rounds = 8;
     std::vector<quantity_pin> pins;
     for (std::size_t k = 0; k < values.size(); ++k) {
@@ -259,7 +245,9 @@ class profile {
     pinned_objective function(*own, x, free_);
     function.pins = std::move(pins);
     for (int round = 0; round < most_rounds; ++round) {
-      const local_result end = minimum_of(function, x, lowest);
+      const local_result end = needs_guide
+                                   ? minimum_of(function, x, lowest)
+                                   : minimiser(function, function.reduced(parameters_)).from(function.reduced(x));
       x = function.expanded(end.x);
       // A flat direction, as in the phase of a magnitude of 0, leaves the value as good as any.
       profile_point found{end.at.value,

@@ -54,12 +54,10 @@ class scan_grid {
     const std::size_t for_each_point = inner_ == 1 ? 4 : 1;
     const std::vector<real_vector> further = profiles_->further_starts(for_each_point * points_.size());
     pass("scan", options, [&](std::size_t k) {
-      auto starts = curve_.first_starts(values_at(k));
       std::vector<real_vector> random;
       for (std::size_t r = k * for_each_point; further.size() > 1 && r < (k + 1) * for_each_point; ++r)
         random.push_back(further[r % further.size()]);
-      append(starts, curve_.screened(values_at(k), starts[0], random, k));
-      return curve_.at(values_at(k), starts);
+      return curve_.at(values_at(k), curve_.first_starts(values_at(k)), {}, {random, k});
     });
     for (std::size_t round = 1; round <= points_.size() && std::ranges::count(has_moved_, true) != 0; ++round) {
       pass(fmt::format("scan, round {} from the neighbours", round), options,

@@ -191,7 +191,10 @@ class start_screen {
       local_result end = each.end;
       end.evaluations = 0;
       const bool is_hopeless = rival.is_far_below(end.at.value, noise, own.unit());
-      if (end.status == outcome::converged || (end.status == outcome::stalled && !is_hopeless)) {
+      // Beside a minimum that has none, a flat direction is that of a point, such as a radius of 0.
+      const bool is_stuck =
+          end.status == outcome::stalled || (end.status == outcome::flat_direction && !rival.x.empty());
+      if (end.status == outcome::converged || (is_stuck && !is_hopeless)) {
         const auto guide = subsample(last_level(), own, each.offset);
         end = estimate && !is_hopeless ? solver.polished(each.end, *guide, rival, *estimate->clone(1))
                                        : solver.polished(end.x, *guide, rival);

@@ -119,7 +119,7 @@ class start_search {
   /// are dear, floating shapes make the valleys too long to follow to their ends.
   static far_precision precision_for(const fit_function& function, const fit_options& options) {
     if (!options.check_errors) return far_precision::unlisted();
-    if (!function.is_screened() || (function.data_events() < 100'000 && !function.clone(1)->thin(true))) return {};
+    if (!function.is_screened() || (function.data_events() < 100'000 && !function.is_dear())) return {};
     return {0.1, contains(function.parameters(), parameter_role::shape, &parameter::role) ? 0.01 : 0};
   }
 

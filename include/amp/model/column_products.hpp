@@ -1,41 +1,25 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
-#include <span>
 #include <vector>
 
 #include <amp/core/column.hpp>
 
 namespace amp::detail {
 
-/// target = (add ? target : 0) + first · Π columns[factors].
-inline void multiply_columns(const complex_column& first, const complex_column* columns,
-                             std::span<const std::size_t> factors, bool add, complex_column& target) {
-  if (factors.size() == 1 && !add) {  // the usual case: one floating lineshape
-    const complex_column& second = columns[factors[0]];
-    for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, first.load(i) * second.load(i));
-    return;
-  }
-  for (std::size_t i = 0; i < packs_per_block; ++i) {
-    complex<pack> product = first.load(i);
-    for (const std::size_t f : factors) product = product * columns[f].load(i);
-    target.store(i, add ? target.load(i) + product : product);
-  }
-}
-
-/// The same for a real first column.
-inline void multiply_columns(const column& first, const complex_column* columns, std::span<const std::size_t> factors,
-                             bool add, complex_column& target) {
-  const complex_column& second = columns[factors[0]];
-  if (factors.size() == 1 && !add) {
+/// target = (add ? target : 0) + first · second.
+template <class Column>
+  requires std::same_as<Column, column> || std::same_as<Column, complex_column>
+void multiply_columns(const Column& first, const complex_column& second, bool add, complex_column& target) {
+  if (add) {
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, first.load(i) * second.load(i));
+    for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, target.load(i) + first.load(i) * second.load(i));
     return;
   }
-  complex_column product;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  multiply_columns(first, columns, factors.first(1), false, product);
-  multiply_columns(product, columns, factors.subspan(1), add, target);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < packs_per_block; ++i) target.store(i, first.load(i) * second.load(i));
 }
 
 /// Indices among some columns, of which the real ones are cheaper to multiply.

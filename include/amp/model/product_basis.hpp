@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <amp/model/column_products.hpp>
-#include <amp/model/factor_set.hpp>
+#include <amp/model/partial_products.hpp>
 
 namespace amp::detail {
 
@@ -47,11 +47,11 @@ class product_basis {
     }
   };
 
-  /// One summand of a function: the piece's stored column times entries of the floating factors' jets.
+  /// One summand of a function: the piece's stored column times an entry of the jet of its floating factors.
   struct summand {
     std::size_t function;
     std::size_t piece;
-    monomial factors;
+    std::size_t jet;
     bool first;
     bool in_kernel;  ///< It is the whole function, and its factor's kernel multiplies it out.
   };
@@ -65,11 +65,11 @@ class product_basis {
 
     explicit workspace(const product_basis& basis)
         : kinematics(std::max(basis.fixed_.kinematic_columns(), basis.shapes_.kinematic_columns())),
-          jets(std::max(basis.fixed_.jet_columns(), basis.shapes_.jet_columns())),
+          jets(std::max(basis.fixed_.jet_columns(), basis.partials_.columns())),
           computed(basis.summands_.empty() ? 0 : basis.layout_.entries.size()),
           functions(basis.layout_.entries.size()) {
       for (const summand& s : basis.summands_)
-        functions[s.function] = s.in_kernel ? &jets[s.factors[0]] : &computed[s.function];
+        functions[s.function] = s.in_kernel ? &jets[s.jet] : &computed[s.function];
     }
   };
 
@@ -106,6 +106,8 @@ class product_basis {
   [[nodiscard]] const std::vector<piece>& pieces() const { return pieces_; }
   /// The floating factors.
   [[nodiscard]] const factor_set& shapes() const { return shapes_; }
+  /// The products of several of those.
+  [[nodiscard]] const partial_products& partials() const { return partials_; }
   [[nodiscard]] std::size_t stored_columns() const { return stored_columns_; }
   [[nodiscard]] std::size_t kinematic_columns() const { return kinematic_columns_; }
   [[nodiscard]] bool has_floating_shapes() const { return !summands_.empty(); }
@@ -142,15 +144,15 @@ class product_basis {
       scratch.functions[pieces_[p].component] = block.stored + pieces_[p].column;
     const std::size_t count = layout_.size(bound.order);
     bound.run(scratch.kinematics.data(), scratch.jets.data(), block.kinematics, scales_);
+    partials_.run(bound.order, scratch.jets.data());
     for (const summand& s : summands_) {
       if (s.function >= count) break;
       const piece& p = pieces_[s.piece];
       complex_column& target = scratch.computed[s.function];
       if (p.is_real) {
-        if (!s.in_kernel)
-          multiply_columns(block.kinematics[p.column], scratch.jets.data(), s.factors, !s.first, target);
+        if (!s.in_kernel) multiply_columns(block.kinematics[p.column], scratch.jets[s.jet], !s.first, target);
       } else {
-        multiply_columns(block.stored[p.column], scratch.jets.data(), s.factors, !s.first, target);
+        multiply_columns(block.stored[p.column], scratch.jets[s.jet], !s.first, target);
       }
     }
     return {scratch.functions.data(), count};
@@ -193,12 +195,16 @@ class product_basis {
   }
 
   void plan_functions(std::size_t components) {
-    std::vector<std::vector<const jet_indices*>> factors(pieces_.size());
+    partials_ = partial_products(shapes_);
+    std::vector<jet_indices> jets(pieces_.size());
     std::vector<dependencies> of_components(components);
     for (std::size_t p = 0; p < pieces_.size(); ++p) {
-      for (const std::size_t f : pieces_[p].floating) factors[p].push_back(&shapes_.layout().jets[f]);
-      of_components[pieces_[p].component] = dependencies_of(factors[p]);  // the same for all its pieces
-      if (factors[p].empty()) fixed_pieces_.push_back(p);
+      if (pieces_[p].floating.empty()) {
+        fixed_pieces_.push_back(p);
+      } else {
+        jets[p] = partials_.add(shapes_, pieces_[p].floating);
+      }
+      of_components[pieces_[p].component] = jets[p].parameters;  // the same for all its pieces
     }
     scales_.resize(shapes_.factors().size());
     for (const piece& p : pieces_) {
@@ -207,11 +213,10 @@ class product_basis {
     layout_ = jet_layout(of_components);
     for (std::size_t c = 0; c < layout_.entries.size(); ++c) {
       for (std::size_t p = 0; p < pieces_.size(); ++p) {
-        if (pieces_[p].component != layout_.entries[c].quantity || factors[p].empty()) continue;
-        for (auto& term : product_rule(factors[p], layout_.entries[c].by)) {
-          summands_.push_back(
-              {c, p, std::move(term), summands_.empty() || summands_.back().function != c, stands_alone(pieces_[p])});
-        }
+        const auto entry = jets[p].indices.find(layout_.entries[c].by);
+        if (pieces_[p].component != layout_.entries[c].quantity || entry == jets[p].indices.end()) continue;
+        summands_.push_back(
+            {c, p, entry->second, summands_.empty() || summands_.back().function != c, stands_alone(pieces_[p])});
       }
     }
   }
@@ -219,6 +224,7 @@ class product_basis {
   factor_set fixed_;
   bound_factors bound_fixed_;
   factor_set shapes_;
+  partial_products partials_;
   std::vector<piece> pieces_;
   std::vector<std::size_t> fixed_pieces_;
   std::size_t stored_columns_ = 0;

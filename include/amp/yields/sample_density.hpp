@@ -46,6 +46,7 @@ class density_estimator {
         identity_ = (identity_ ^ std::bit_cast<std::uint64_t>(value)) * 0x100000001B3U + (identity_ >> 32U);
     }
     find_moments();
+    for (const real_vector* x : x_) ends_.push_back(std::ranges::minmax(*x));
   }
 
   /// Of as many events, drawn from those of `original` with replacement. It outlives this one.
@@ -54,6 +55,7 @@ class density_estimator {
         table_{.source = original.table_.source},
         weights_(original.weights_.size()),
         x_(original.x_),
+        ends_(original.ends_),
         identity_(original.identity_),
         single_weights_(&original.weights_) {
     random_stream random(seed ^ identity_, random_purpose::toy, 0);
@@ -77,20 +79,21 @@ class density_estimator {
       const double above = std::round((high - axes_[a].high) / step);
       coarse[a] = {axes_[a].low - below * step, step, bins[a] + static_cast<std::size_t>(below + above)};
     }
+    sample_cells noise =
+        cells_on(coarse, [&](std::size_t a, std::size_t /*event*/) { return smoothing * coarse[a].step; });
+    noise.bins = bins;
     const auto steps = std::make_shared<spline_table>(coarse, axes_.size(), false, 1);
-    for (std::size_t e = 0; e < weights_.size(); ++e) {
-      if (!is_within(e, coarse)) continue;
-      const std::size_t cell = cell_of(e, coarse);
-      const std::size_t row = axes_.size() == 2 ? cell / coarse[0].cells + spline_table::margin : 0;
-      steps->at(cell % coarse[0].cells + spline_table::margin, row, 0) += weights_[e];
+    for (const sample_cell& cell : noise.list) {
+      const auto node = [&](std::size_t a) {
+        return a < axes_.size() ? std::lround((cell.low[a] - coarse[a].low) / coarse[a].step) + spline_table::margin
+                                : 0;
+      };
+      steps->at(node(0), node(1), 0) = cell.weight;
     }
     const grid_axes fine = fine_axes([&](std::size_t a) { return std::pair{coarse[a].low, coarse[a].high()}; });
     const mirrored_series cells(fine, cell_contents(*steps, fine));
     const auto blur = cells.filter_of(
         [&](std::size_t a, double k) { return std::exp(-0.5 * square(k * smoothing * coarse[a].step)); });
-    sample_cells noise =
-        cells_on(coarse, [&](std::size_t a, std::size_t /*event*/) { return smoothing * coarse[a].step; });
-    noise.bins = bins;
     return {as_spline(cells.filtered(blur), 1), smoothing == 0 ? steps : nullptr, std::move(noise)};
   }
 
@@ -160,7 +163,7 @@ class density_estimator {
     std::size_t cell = 0;
     for (std::size_t a = axes_.size(); a-- > 0;)
       cell = cell * grid[a].cells +
-             std::min(static_cast<std::size_t>(std::lround(grid[a].index_of((*x_[a])[e]))), grid[a].cells - 1);
+             std::min<std::size_t>(static_cast<int>(grid[a].position_of((*x_[a])[e])), grid[a].cells - 1);
     return cell;
   }
 
@@ -171,7 +174,7 @@ class density_estimator {
                        {grid[0].step, grid[1].step},
                        std::vector<sample_cell>(grid[0].cells * grid[1].cells)};
     for (std::size_t e = 0; e < weights_.size(); ++e) {
-      if (weights_[e] == 0 || !is_within(e, grid)) continue;
+      if (!is_within(e, grid)) continue;
       const std::size_t position = cell_of(e, grid);
       sample_cell& cell = cells.list[position];
       for (std::size_t a = 0; cell.variance == 0 && a < axes_.size(); ++a) {
@@ -224,7 +227,7 @@ class density_estimator {
   }
 
   [[nodiscard]] std::pair<double, double> extent(std::size_t a) const {
-    const auto [least, greatest] = std::ranges::minmax(*x_[a]);
+    const auto [least, greatest] = ends_[a];
     const observable& axis = axes_[a];
     return {std::clamp(least, axis.low - axis.width() / 2, axis.low),
             std::clamp(greatest, axis.high, axis.high + axis.width() / 2)};
@@ -293,9 +296,10 @@ class density_estimator {
   data_table table_;
   real_vector weights_;
   std::vector<const real_vector*> x_;
-  std::uint64_t identity_ = 0;                     // a hash of the events
-  const real_vector* single_weights_ = &weights_;  // those before any redrawing
-  double total_weight_ = 0;                        // These three are of the events within the range.
+  std::vector<std::ranges::minmax_result<double>> ends_;  // of those
+  std::uint64_t identity_ = 0;                            // a hash of the events
+  const real_vector* single_weights_ = &weights_;         // those before any redrawing
+  double total_weight_ = 0;                               // These three are of the events within the range.
   double effective_events_ = 0;
   std::array<double, 2> spreads_{1, 1};
 };

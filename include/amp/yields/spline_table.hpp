@@ -21,10 +21,12 @@ struct grid_axis {
   std::size_t cells = 1;
 
   [[nodiscard]] double high() const { return low + step * static_cast<double>(cells); }
-  /// In units of cells, from node 0.
-  [[nodiscard]] double index_of(double x) const {
-    return std::clamp((x - low) / step, 0.0, static_cast<double>(cells)) - 0.5;
+  /// In units of cells, from the lower end,
+  [[nodiscard]] double position_of(double x) const {
+    return std::clamp((x - low) / step, 0.0, static_cast<double>(cells));
   }
+  /// and from node 0.
+  [[nodiscard]] double index_of(double x) const { return position_of(x) - 0.5; }
 };
 
 /// In one dimension the second axis has a single cell.
