@@ -86,6 +86,12 @@ class profile {
         free_, [&](std::size_t i) { return x[i] >= parameters_[i].low && x[i] <= parameters_[i].high; });
   }
 
+  /// Each point then has events of its own, with those shapes in their amplitudes.
+  [[nodiscard]] bool pins_just_the_shapes() const {
+    const auto is_shape = [&](std::size_t i) { return parameters_[i].role == parameter_role::shape; };
+    return is_guided() && std::ranges::all_of(pinned_, is_shape) && std::ranges::none_of(free_, is_shape);
+  }
+
   /// Where the covariance expects the others to be, the minimum itself, and other minima that are not far above it.
   [[nodiscard]] std::vector<real_vector> first_starts(const real_vector& values) const {
     constexpr double near_enough = 12;
@@ -139,12 +145,10 @@ class profile {
 
   /// Null unless just the shapes are pinned.
   [[nodiscard]] std::unique_ptr<fit_function> function_of_couplings(const real_vector& values) const {
+    if (!pins_just_the_shapes()) return nullptr;
     real_vector x = centre_;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      if ((parameters_[i].role == parameter_role::shape) != contains(pinned_, i)) return nullptr;
-      if (contains(pinned_, i)) x[i] = values[index_in(pinned_, i)];
-    }
-    return is_guided() ? function_->of_couplings(x) : nullptr;
+    for (std::size_t k = 0; k < values.size(); ++k) x[pinned_[k]] = values[k];
+    return function_->of_couplings(x);
   }
 
   /// Where the starts end on that function, each minimum once. Those that are clearly higher than another are left out,

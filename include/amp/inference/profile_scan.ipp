@@ -88,7 +88,7 @@ class scan_grid {
   void pass(const std::string& stage, const fit_options& options,
             const std::function<profile_point(std::size_t)>& solve) {
     task_list list = refit_list(stage, points_.size(), profiles_->best(), options);
-    list.shared_events = profiles_->function().shared_events();
+    list.shared_events = curve_.pins_just_the_shapes() ? 0 : profiles_->function().shared_events();
     for (const auto& axis : scanned_->values) append(list.identity, axis);
     thread_team team(options.threads);
     const auto records = run_tasks(team, list, options.monitor, [&](std::size_t k) { return solve(k).record(); });
