@@ -98,7 +98,7 @@ TEST_CASE("a minimum that is higher by more than one half widens no interval", "
   CHECK_THAT(detail::joined(best.notes, "; "), has_text("allow it at 1.2 standard deviations"));
 }
 
-TEST_CASE("what follows a shape parameter reaches as far as that does", "[inference]") {
+TEST_CASE("what follows a parameter reaches as far as that does", "[inference]") {
   support::command_line program;
   program.folder.write("data.csv", "unused\n0\n");
   REQUIRE(program.execute("fit --starts 1 --data @data.csv --out @result.json", lopsided()) == 0);

@@ -76,3 +76,17 @@ TEST_CASE("beside a decay time, polynomials stand for floating shapes unless the
   const auto spike = [](auto x, auto height) { return 1 + height * exp(-square((x.m - 0.9) / 0.0004)); };
   check_against_formulas(timed_with(lineshape(spike, param("height", 30).floating())), group);
 }
+
+TEST_CASE("with spin, a radius of 0 is the limit of small ones", "[likelihood]") {
+  amplitude_model model = support::three_chains(support::Lc);
+  model.release("resonance.radius");
+  likelihood function(model, {{generate(model, 500), generate(model, 5000, {.flat = true})}}, {.compress = false});
+  const std::size_t radius = detail::index_in(function.parameters(), "resonance.radius", &parameter::name);
+  const auto at = [&](double value) {
+    real_vector x = function.start();
+    x[radius] = value;
+    return function.evaluate(x, derivative_order::hessian);
+  };
+  const double curvature = 2 * (at(0.01).value - at(0).value) / square(0.01);
+  for (const double value : {0.0, 1e-8}) CHECK_THAT(at(value).hessian(radius, radius), WithinRel(curvature, 0.01));
+}

@@ -57,10 +57,10 @@ class kernel_ratio {
   /// At observed event e, from the other events.
   [[nodiscard]] double without(std::size_t e) const {
     const auto& [nodes, points, weights, observed, expected] = *inputs_;
-    const double own_level = nodes.interpolate(level_, points[e]);
-    const int below = std::min(static_cast<int>(own_level), static_cast<int>(levels) - 2);
-    const double own = share_of(below, own_level) * nodes.echo(points[e], taps_[below]) +
-                       share_of(below + 1, own_level) * nodes.echo(points[e], taps_[below + 1]);
+    const double wanted = nodes.interpolate(level_, points[e]);
+    const auto echo_of = [&](int level) { return share_of(level, wanted) * nodes.echo(points[e], taps_[level]); };
+    const int below = std::min(static_cast<int>(wanted), static_cast<int>(levels) - 2);
+    const double own = echo_of(below) + echo_of(below + 1);
     const double others = std::max(nodes.interpolate(numerator_, points[e]) - weights[e] * own, prior_);
     return others /
            (nodes.interpolate(denominator_, points[e]) * (1 - weights[e] / static_cast<double>(points.size())));

@@ -83,7 +83,7 @@ AMP_INLINE bool likelihood::condenses() const {
   std::size_t after = 0;
   for (const detail::sample_term& term : state_->samples) {
     if (!term.tag.empty()) return false;
-    before += term.cost(true);
+    before += term.cost();
     after += term.condensed_cost(state_->condensed_events(term));
   }
   return before > least_gain * after;

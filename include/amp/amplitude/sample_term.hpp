@@ -226,7 +226,7 @@ struct sample_term {
 
   /// An estimate from about so many events (condensed_events.hpp), or else from the snapshots alone.
   [[nodiscard]] sample_term condensed(std::size_t count, const model_point& point, parallel_summer& summer) const {
-    if (2 * condensed_cost(count) > cost(true)) return *this;
+    if (2 * condensed_cost(count) > cost()) return *this;
     sample_term rough = with_estimated_norm(count);
     if (norm.is_near_snapshots() && 2 * rough.cost_with_data_condensed(count) > rough.cost()) return rough;
     const sum_request request =

@@ -184,10 +184,20 @@ inline result_parts shown_parts(result_parts parts, const amplitude_model& model
   return parts;
 }
 
+/// So that each fraction has one interval in all tables.
+inline void quote_profiles(fraction_table& table, const std::vector<interval>& intervals) {
+  for (auto* list : {&table.terms, &table.groups}) {
+    for (fraction& f : *list) {
+      const auto found = std::ranges::find(intervals, f.name, &interval::parameter);
+      if (found != intervals.end()) std::tie(f.lower_error, f.upper_error) = std::tie(found->lower, found->upper);
+    }
+  }
+}
+
 /// Gives the whole document to `render`.
 auto rendered(const amplitude_model& truth, const result_parts& found, const auto& render) {
   const amplitude_model model = shown_model(truth);
-  const result_parts parts = shown_parts(found, found.fit ? found.fit->model : truth);
+  result_parts parts = shown_parts(found, found.fit ? found.fit->model : truth);
   study_results studies{found.fit,  parts.intervals,   parts.significance, parts.search, parts.limits,
                         parts.scan, parts.systematics, parts.toys,         parts.origin};
   if (parts.scan && !parts.fit) studies.fit = parts.scan->fit;
@@ -196,6 +206,7 @@ auto rendered(const amplitude_model& truth, const result_parts& found, const aut
   } else {
     studies = (has_secrets(truth.parameters()) ? veil(amplitude_problem(truth)) : veil())(studies);
   }
+  if (parts.fractions) quote_profiles(*parts.fractions, studies.intervals);
   return render(with_studies(amplitude_document(model, parts, studies),
                              entries_at(model.parameters(), model.active_parameters()), studies));
 }

@@ -103,7 +103,7 @@ class chain_dynamics {
     constant *= std::sqrt(barrier_polynomial(wave, 0.0) / barrier_damping(setting.form, wave, 0.0));
     if (setting.form == barrier::with_momentum) {
       powers_[vertex] += wave;
-      constant *= std::pow(radius, wave);
+      if (!setting.bare_momentum) constant *= std::pow(radius, wave);
       rest_ = rest_ * sqrt(frame_ratio(setting)).to_the(wave);
     }
     if (setting.frame == rest_frame::own) {
@@ -115,9 +115,11 @@ class chain_dynamics {
 
   /// It depends on the event only at the parent's vertex, with pole_daughters::event. Then q0 is the event's momentum.
   void add_norm(const vertex_setting& setting, double radius) {
-    const formula_text z = square(radius) * frame_ratio(setting) * momenta2_[0];
-    rest_ = rest_ * sqrt(barrier_polynomial_text(setting.wave, z) /
-                         z.to_the(setting.form == barrier::with_momentum ? setting.wave : 0));
+    const auto z = [&](double size) { return square(size) * frame_ratio(setting) * momenta2_[0]; };
+    rest_ =
+        rest_ *
+        sqrt(barrier_polynomial_text(setting.wave, z(radius)) /
+             z(setting.bare_momentum ? 1 : radius).to_the(setting.form == barrier::with_momentum ? setting.wave : 0));
   }
 
   /// Makes a form factor of a vertex's power of the momentum and its 1/√n(z). It has at least the power of its barrier.

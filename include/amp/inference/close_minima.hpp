@@ -106,14 +106,12 @@ class close_minima {
   real_vector x_;
 };
 
-/// What follows a shape parameter moves as far as that does, which on one side of a cusp or along a valley that bends
-/// may be many of its errors. So such an end of an interval is a close point too.
+/// What follows a parameter moves as far as that does, which at a cusp, on a shoulder or along a valley that bends may
+/// be many of its errors. So such an end of an interval is a close point too.
 inline void add_far_ends(fit_summary& result, const std::vector<profile_end>& ends, const fit_function& function) {
   constexpr double far = 1.5;
   for (const auto& [index, distance, at] : ends) {
-    const parameter& own = result.parameters[index];
-    if (own.role != parameter_role::shape || is_cp_parameter(own) || !(distance > far * result.total_error(own.name)))
-      continue;
+    if (!(distance > far * result.total_error(result.floating[index]))) continue;
     real_vector offsets = function.standard_form(at.x);
     for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = offset_to(result.parameters[i], offsets[i]);
     result.close_points.push_back({at.nll, offsets, 0, result.total_covariance(), result.inverse_hessian});

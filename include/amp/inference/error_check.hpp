@@ -39,6 +39,11 @@ struct profile_end {
   std::size_t index;  ///< Of the parameter.
   double distance = 0;
   profile_point at = {};
+
+  /// The profile is so many standard deviations up at that point.
+  void offer(double away, const profile_point& point, double deviations) {
+    if (deviations < 1.02 && away > distance) *this = {index, away, point};
+  }
 };
 
 class error_check {
@@ -137,14 +142,13 @@ class error_check {
     std::array<profile_end, 2> furthest{{{index}, {index}}};
     const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
       const bool estimates = may_estimate || trusts_parabola;
-      const profile_point found =
-          curves[side < 0 ? 0 : 1].at(side * distance, precision * scale, estimate_.get(), estimates);
+      const std::size_t which = side < 0 ? 0 : 1;
+      const profile_point found = curves[which].at(side * distance, precision * scale, estimate_.get(), estimates);
       if (!std::isfinite(found.nll)) return 10.0;
       if (!estimates) keep_if_lower(found, scale);
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
-      if (profile_end& end = furthest[side < 0 ? 0 : 1]; result < 1.02 && distance > end.distance)
-        end = {index, distance, found};
+      furthest[which].offer(distance, found, result);
       return result;
     };
     // A skew grows with the distance. A toy takes it where the interval ends, which is less work.

@@ -43,7 +43,7 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
-/// A point within ½ of the lowest NLL of which the covariance knows nothing: another minimum, or the far end of a shape
+/// A point within ½ of the lowest NLL of which the covariance knows nothing: another minimum, or the far end of a
 /// parameter's interval. A fit's intervals cover it.
 struct close_point {
   double nll;

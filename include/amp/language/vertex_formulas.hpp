@@ -79,23 +79,31 @@ auto barrier_argument(const any_vertex_point auto& x, rest_frame frame, const re
   return radius2 * (frame == rest_frame::own ? x.q2 : x.q2 * x.s / (frame == rest_frame::first ? x.s_a : x.s_b));
 }
 
+/// The R² in the power z^L of barrier::with_momentum.
+auto radius2_of_power(const auto& vertex) {
+  const auto radius2 = square(vertex.radius);
+  return vertex.setting.bare_momentum ? decltype(radius2)(1.0) : radius2;
+}
+
 /// 1 over a barrier's square. At a single event, all the barriers of a term then share one root.
 struct damping_formula : basic_formula {
   static auto bind(const auto& vertex, auto /*values*/) {
-    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius)](
-               const any_vertex_point auto& x, any_cache auto /*cache*/) {
-      const auto z = barrier_argument(x, frame, radius2);
-      const auto damping = barrier_damping(form, x.L, z);
-      return form == barrier::with_momentum ? damping / at_least(integer_power(z, x.L), 1e-60) : damping;
+    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius),
+            of_power = radius2_of_power(vertex)](const any_vertex_point auto& x, any_cache auto /*cache*/) {
+      const auto damping = barrier_damping(form, x.L, barrier_argument(x, frame, radius2));
+      if (form != barrier::with_momentum) return damping;
+      return damping / at_least(integer_power(barrier_argument(x, frame, of_power), x.L), 1e-60);
     };
   }
 };
 
 struct barrier_formula : damping_formula {
   static auto bind(const auto& vertex, auto /*values*/) {
-    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius)](
-               const any_vertex_point auto& x, any_cache auto /*cache*/) {
-      return barrier_factor(form, x.L, barrier_argument(x, frame, radius2));
+    return [form = vertex.setting.form, frame = vertex.setting.frame, radius2 = square(vertex.radius),
+            of_power = radius2_of_power(vertex)](const any_vertex_point auto& x, any_cache auto /*cache*/) {
+      const auto z = barrier_argument(x, frame, radius2);
+      if (form != barrier::with_momentum) return barrier_factor(form, x.L, z);
+      return sqrt(integer_power(barrier_argument(x, frame, of_power), x.L) / barrier_damping(form, x.L, z));
     };
   }
 };
@@ -105,9 +113,11 @@ struct barrier_formula : damping_formula {
 /// coefficient.
 struct barrier_norm_formula : basic_formula {
   static auto bind(const auto& vertex, auto values) {
-    const auto z0 = square(vertex.radius) * vertex.pole_momentum2(values[0]);
+    const auto q2 = vertex.pole_momentum2(values[0]);
+    const auto z0 = square(vertex.radius) * q2;
     const int power = vertex.setting.form == barrier::with_momentum ? vertex.setting.wave : 0;
-    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0) / integer_power(z0, power))](
+    return [norm = sqrt(barrier_polynomial(vertex.setting.wave, z0) /
+                        integer_power(radius2_of_power(vertex) * q2, power))](
                const any_vertex_point auto& /*x*/, any_cache auto /*cache*/) { return norm; };
   }
 };

@@ -300,6 +300,7 @@ class lowering {
   /// Covariant spin factors go as q^L, and the helicity formalism leaves that to the barrier, whatever its form.
   void bring_in_momentum(vertex_setting& setting) {
     const barrier form = std::exchange(setting.form, barrier::with_momentum);
+    setting.bare_momentum = form == barrier::at_pole;
     if (setting.outside == pole_outside::clamp) setting.outside = pole_outside::absolute;  // it divides by q0
     const double at_one = barrier_factor(form, setting.wave, 1.0);
     if (result_.components.back().event_factors.size() == 1) result_.components.back().weight.constant *= at_one;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <span>
@@ -32,7 +33,7 @@ class partial_products {
   /// The jet of the product of these factors of the set, of which there is at least one.
   jet_indices add(const factor_set& set, std::vector<std::size_t> factors) {
     const auto is_real = [&](std::size_t f) { return set.factors()[f].kernel->is_real(); };
-    std::ranges::stable_partition(factors, is_real);
+    std::ranges::sort(factors, {}, [&](std::size_t f) { return std::pair(!is_real(f), f); });
     jet_indices so_far = set.layout().jets[factors[0]];
     for (std::size_t k = 1; k < factors.size(); ++k) {
       const auto [known, is_new] = products_.try_emplace({factors.data(), factors.data() + k + 1});

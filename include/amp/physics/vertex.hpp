@@ -54,6 +54,7 @@ struct vertex_setting {
   rest_frame frame = rest_frame::own;
   bool rounded = false;    ///< |q0²| has its corner rounded, so that a floating pole crosses the threshold smoothly.
   bool is_zemach = false;  ///< Of a spin factor.
+  bool bare_momentum = false;  ///< barrier::with_momentum has q^L for (qR)^L, where R would cancel against the pole's.
   const decay_rate* rate = nullptr;  ///< Of a state with the width that its decays imply, while a kernel is bound.
 
   bool operator==(const vertex_setting&) const = default;
