@@ -20,6 +20,8 @@ TEST_CASE("each study writes its keys and its report", "[cli]") {
   for (const char* key : {"mc_error", "lower_error", "upper_error"})
     CHECK(result["parameters"]["f0.phase"][key] > 0.01);
   for (const char* key : {"mc_error", "sampled_error"}) CHECK(result["fractions"]["f0"][key] > 1e-3);
+  const std::size_t row = model.out.find("  rho ", model.out.find("Fit fractions"));
+  CHECK_THAT(model.out.substr(row, model.out.find('\n', row) - row), has_text(" +") && !has_text("±"));
   CHECK(result["goodness"]["chi2_p_value"] > 1e-3);
   CHECK(has_file("dalitz_pulls.svg"));
 

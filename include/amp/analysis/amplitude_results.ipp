@@ -46,7 +46,7 @@ inline section samples_section(const fit_result& fit) {
 inline section fractions_section(const fraction_table& found) {
   section result{.tables = fraction_tables(found), .notes = found.notes};
   result.tables.push_back(interference_table(found));
-  result.write = [&found](json& out) {
+  result.write = [found](json& out) {
     out["fractions"] = fractions_json(found.terms, found);
     out["interference"] = fractions_json(found.interference, found);
     out["groups"] = fractions_json(found.groups, found);
@@ -122,6 +122,19 @@ inline section model_section(const amplitude_model& model) {
   return result;
 }
 
+/// So that a fraction has one interval in all tables.
+inline std::optional<fraction_table> with_profiles(std::optional<fraction_table> table,
+                                                   const std::vector<interval>& intervals) {
+  if (!table) return table;
+  for (auto* list : {&table->terms, &table->groups}) {
+    for (fraction& f : *list) {
+      const auto found = std::ranges::find(intervals, f.name, &interval::parameter);
+      if (found != intervals.end()) std::tie(f.lower_error, f.upper_error) = std::tie(found->lower, found->upper);
+    }
+  }
+  return table;
+}
+
 AMP_INLINE document amplitude_document(const amplitude_model& model, const result_parts& parts,
                                        const study_results& studies) {
   std::vector<section> all;
@@ -129,9 +142,9 @@ AMP_INLINE document amplitude_document(const amplitude_model& model, const resul
     if (part) all.push_back(section_of(*part));
   };
   add(parts.fit, samples_section);
-  if (parts.fit && parts.fractions)
-    all.push_back({.tables = {terms_table(model, *parts.fit, *parts.fractions, studies)}});
-  add(parts.fractions, fractions_section);
+  const std::optional<fraction_table> quoted = with_profiles(parts.fractions, studies.intervals);
+  if (parts.fit && quoted) all.push_back({.tables = {terms_table(model, *parts.fit, *quoted, studies)}});
+  add(quoted, fractions_section);
   if (parts.fit && parts.fractions && contains(parts.fit->samples, true, &sample_summary::conjugate))
     all.back().tables[0].title += " of " + model.process().text();
   add(parts.cp_asymmetries, asymmetries_section);
@@ -184,20 +197,10 @@ inline result_parts shown_parts(result_parts parts, const amplitude_model& model
   return parts;
 }
 
-/// So that each fraction has one interval in all tables.
-inline void quote_profiles(fraction_table& table, const std::vector<interval>& intervals) {
-  for (auto* list : {&table.terms, &table.groups}) {
-    for (fraction& f : *list) {
-      const auto found = std::ranges::find(intervals, f.name, &interval::parameter);
-      if (found != intervals.end()) std::tie(f.lower_error, f.upper_error) = std::tie(found->lower, found->upper);
-    }
-  }
-}
-
 /// Gives the whole document to `render`.
 auto rendered(const amplitude_model& truth, const result_parts& found, const auto& render) {
   const amplitude_model model = shown_model(truth);
-  result_parts parts = shown_parts(found, found.fit ? found.fit->model : truth);
+  const result_parts parts = shown_parts(found, found.fit ? found.fit->model : truth);
   study_results studies{found.fit,  parts.intervals,   parts.significance, parts.search, parts.limits,
                         parts.scan, parts.systematics, parts.toys,         parts.origin};
   if (parts.scan && !parts.fit) studies.fit = parts.scan->fit;
@@ -206,7 +209,6 @@ auto rendered(const amplitude_model& truth, const result_parts& found, const aut
   } else {
     studies = (has_secrets(truth.parameters()) ? veil(amplitude_problem(truth)) : veil())(studies);
   }
-  if (parts.fractions) quote_profiles(*parts.fractions, studies.intervals);
   return render(with_studies(amplitude_document(model, parts, studies),
                              entries_at(model.parameters(), model.active_parameters()), studies));
 }
