@@ -11,7 +11,6 @@
 #include <vector>
 
 #include <amp/amplitude/event_identity.hpp>
-#include <amp/core/huge_pages.hpp>
 #include <amp/core/linear_algebra.hpp>
 
 namespace amp::detail {
@@ -51,7 +50,6 @@ class event_lottery {
       heavy.pop_back();
       light.push_back(alias);
     }
-    move_to_huge_pages(slots_);
   }
 
   /// The draws of one toy. The lottery and the stream outlive it.

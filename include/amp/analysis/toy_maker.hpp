@@ -47,11 +47,7 @@ class toy_maker {
         sideband_(sideband),
         weights_(std::move(weights)),
         signal_(expected.signal, identities_for_halves()),
-        background_(expected.background, identities_for_halves()) {
-    move_to_huge_pages(mc_->table.momenta);
-    move_to_huge_pages(mc_->table.background);
-    move_to_huge_pages(mc_->rows);
-  }
+        background_(expected.background, identities_for_halves()) {}
 
   [[nodiscard]] std::size_t events() const { return events_; }
 

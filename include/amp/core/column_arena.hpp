@@ -9,7 +9,9 @@
 #include <type_traits>
 #include <vector>
 
-#include <amp/core/huge_pages.hpp>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace amp::detail {
 
@@ -31,6 +33,8 @@ class column_arena {
   }
 
  private:
+  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
   void add_slab(std::size_t bytes) {
     // A small sample gets just what it asks for. After that each slab doubles the total, up to a limit.
     const bool huge = total_ + bytes > huge_page / 2;
