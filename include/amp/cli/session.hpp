@@ -59,11 +59,9 @@ class session {
     results.fit = best;
     try {
       show();
+      // The tables of fractions quote these intervals, and so wait for them.
+      if (best.converged && given.asymmetric && !given.own_shard) results.intervals = asymmetric_errors(best, options);
       if (!given.own_shard) examine(*best.fitted);
-      if (best.converged && given.asymmetric && !given.own_shard) {
-        results.intervals = asymmetric_errors(best, options);
-        show();
-      }
       if (best.converged) studies();
     } catch (const std::runtime_error& error) {
       // What `analyse` had finished is still worth having. Another process's input_error is a process_failure here.
