@@ -21,7 +21,7 @@ TEST_CASE("each study writes its keys and its report", "[cli]") {
     CHECK(result["parameters"]["f0.phase"][key] > 0.01);
   for (const char* key : {"mc_error", "sampled_error"}) CHECK(result["fractions"]["f0"][key] > 1e-3);
   const std::size_t row = model.out.find("  rho ", model.out.find("Fit fractions"));
-  CHECK_THAT(model.out.substr(row, model.out.find('\n', row) - row), has_text(" +") && !has_text("±"));
+  CHECK_THAT(model.out.substr(row, model.out.find("by sampling", row) - row), has_text(" +") && !has_text("±"));
   CHECK(result["goodness"]["chi2_p_value"] > 1e-3);
   CHECK(has_file("dalitz_pulls.svg"));
 
