@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <amp/core/column.hpp>
+#include <amp/core/functions.hpp>
 #include <amp/model/factor_set.hpp>
 
 namespace amp::detail {
