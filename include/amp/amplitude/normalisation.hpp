@@ -99,9 +99,7 @@ class normalisation {
     if (misses_ >= patience && adaptations_left_ > 0 && (grid_ || leniency_ == 1))
       adapt(*request.basis, values, summer.team());
     follow(*request.shapes);
-    // Near snapshots an estimate does most of the work, so a new table must wait longer.
-    const bool may_serve = is_near_snapshots() && is_well_served();
-    misses_ = is_following() || (is_near_snapshots() && !may_serve) ? 0 : misses_ + (may_serve ? 1.0 / 3 : 1);
+    misses_ = misses_after_a_sum();
     event_sums own = own_sums(request, summer);
     if (request.shapes->order == derivative_order::value) own.overlaps.clear();  // only a table gives them then
     own.add_over(events_->processes);
@@ -223,6 +221,14 @@ class normalisation {
   [[nodiscard]] bool is_well_served() const { return snapshots_->roughness() < 30 * tolerance_; }
 
   [[nodiscard]] bool is_following() const { return followed_ || projected_; }
+
+  /// Near snapshots an estimate does most of the work, so a new table must wait longer. It is never made if it would be
+  /// no more exact.
+  [[nodiscard]] double misses_after_a_sum() const {
+    if (is_following()) return 0;
+    if (!is_near_snapshots()) return misses_ + 1;
+    return is_well_served() ? misses_ + 1.0 / 3 : 0;
+  }
 
   void follow(const bound_factors& shapes) {
     constexpr double headroom = 30;

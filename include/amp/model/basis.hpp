@@ -92,11 +92,10 @@ class amplitude_basis {
     if (spin_) spin_->store(events, is_mirrored_, block);
   }
 
-  /// The functions up to the order of `bound`; with spin, up to `most`. They last until the next use of `scratch`.
-  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch,
-                             derivative_order most = derivative_order::gradient) const {
+  /// The functions up to the order of `bound`; with spin, up to the first. They last until the next use of `scratch`.
+  function_columns functions(const bound_factors& bound, const stored_block& block, workspace& scratch) const {
     const function_columns own = products_.functions(bound, block, scratch.products);
-    return spin_ ? expanded(std::min(bound.order, most), own, block, scratch) : own;
+    return spin_ ? expanded(std::min(bound.order, derivative_order::gradient), own, block, scratch) : own;
   }
 
   /// The values in two steps. The first serves any number of the second.
