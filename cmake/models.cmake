@@ -5,6 +5,8 @@ set(AMP_ARCH native CACHE STRING "The -march of model programs: native, x86-64-v
 # Optimises `target` for `arch`, in every build type but Debug.
 function(amp_optimise target scope arch)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2 -fno-math-errno -ffp-contract=fast>)
+  # GCC would call a function for the products of std::complex, only to tell their infinities from NaN.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules>)
   target_compile_definitions(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:EIGEN_NO_DEBUG>)
   if(arch)
     target_compile_options(${target} ${scope} -march=${arch})

@@ -154,7 +154,10 @@ TEST_CASE("a device sums floating lineshapes, and a background of free purity", 
   sample group = simulated_for(model, 900);
   group.purity = param(0.8).floating();
   group.background = event_function([](auto p) { return 1 + mass2(p[0] + p[2]); });
-  check_against_cpu(model, {group});
+  // With a floating radius the CPU takes the polynomials too. Otherwise it has the formulas themselves.
+  check_against_cpu(amplitude_model(model).release("resonance.radius"), {group});
+  likelihood on_device(model, {group}, {.device = "opencl"});
+  CHECK_THAT(on_device(on_device.start()), WithinAbs(likelihood(model, {group})(on_device.start()), 5e-4));
 }
 
 TEST_CASE("a device sums four bodies with an incoherent term", "[.opencl]") {

@@ -1,9 +1,11 @@
 #include <amp/analysis/fractions.hpp>
 #include <amp/analysis/studies.hpp>
 #include <amp/inference/conclusion.hpp>
+#include <amp/inference/rough_parameters.hpp>
 #include <amp/inference/search.hpp>
 
 #include "support/studies.hpp"
+#include "support/timed_models.hpp"
 
 namespace {
 
@@ -46,7 +48,7 @@ fit_summary concluded_from(double x, const valley::curve& f) {
   detail::start_results found;
   found.ends.push_back(detail::minimum_from({x, 0}, function, found));
   detail::random_starts plan(function.parameters(), 1);
-  auto [summary, end, hessian, ends] = detail::concluder(found, function, plan, {function.parameters(), {}}, {}).run();
+  auto [summary, end, hessian, sides] = detail::concluder(found, function, plan, {function.parameters(), {}}, {}).run();
   summary.parameters = {param("x", end[0]), param("y", end[1])};
   return summary;
 }
@@ -144,4 +146,28 @@ TEST_CASE("a small fraction's interval is that of its magnitude", "[fit]") {
   };
   CHECK_THAT(found.value - found.lower_error, WithinRel(at(0.07), 0.02));
   CHECK_THAT(found.value + found.upper_error, WithinRel(at(0.13), 0.02));
+}
+
+TEST_CASE("threads share the check of a small sample's errors, and do not change it", "[fit]") {
+  const amplitude_model model =
+      amplitude_model(support::with_candidate()).switch_on("f2_1270").release("f0.width").release("f0.mass");
+  const std::vector<sample> samples = load(model, {support::simulated(model, 150, 20'000)});
+  const auto intervals_on = [&](std::size_t threads) {
+    return detail::mapped(fit(model, samples, {.threads = threads}).intervals,
+                          [](const interval& each) { return std::tuple(each.parameter, each.lower, each.upper); });
+  };
+  const auto alone = intervals_on(1);
+  CHECK(alone.size() > 4);
+  CHECK(intervals_on(3) == alone);
+}
+
+TEST_CASE("the interval of a mixing phase that the data hardly know ends after half a turn", "[fit]") {
+  amplitude_model model =
+      time_dependent(support::kspipi_terms(), {.mixing = {.x = 1e-3, .lifetime = 0.41, .phi = param(0.3).floating()}});
+  const fit_result result = fit(model, {support::simulated(model, 1000, 20'000)});
+  REQUIRE(result.converged);
+  const interval* found = result.interval_of("mixing.phi");
+  REQUIRE(found != nullptr);
+  CHECK((found->lower_is_limit && found->upper_is_limit));
+  CHECK_THAT(found->lower + found->upper, WithinRel(2 * std::numbers::pi, 1e-9));
 }

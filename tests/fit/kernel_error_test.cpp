@@ -70,6 +70,23 @@ TEST_CASE("toys scatter by the total error, where the Monte Carlo or the backgro
   for (const pull_summary& entry : study.parameters) CHECK_THAT(entry.width, WithinAbs(1, 0.2));
 }
 
+TEST_CASE("large toys thin their background's correction, and scatter as with the whole", "[fit]") {
+  const amplitude_model model = support::three_terms();
+  const sample group{.data = impure_data(40'000),
+                     .purity = 0.6,
+                     .background = kernel_estimate{bumpy_events(3000, 2)},
+                     .efficiency = 1};
+  const fit_result result = fit(model, {group}, {.starts = 1});
+  const toy_study study = toys(result.model, {group}, 150);
+  CHECK(study.failed.empty());
+  CHECK(result.total_error("Kstar.magnitude") > 1.4 * result.error("Kstar.magnitude"));
+  for (const pull_summary& entry : study.parameters) {
+    INFO(entry.name);
+    CHECK_THAT(entry.spread / result.total_error(entry.name), WithinAbs(1, 0.2));
+    CHECK_THAT(entry.mean, WithinAbs(0, 0.3));
+  }
+}
+
 TEST_CASE("a histogram of few counts gives pulls of width 1 around 0, and so do its toys", "[fit]") {
   const amplitude_model model = support::three_terms();
   const auto sample_for = [&](std::uint64_t seed, std::size_t counts = 1500) {

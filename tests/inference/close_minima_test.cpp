@@ -52,14 +52,29 @@ struct ledge : simple_problem<ledge> {
 struct lopsided : simple_problem<lopsided> {
   lopsided() : simple_problem({param("x", 0.5).floating()}, {"unused"}) { take_data({data_table{{{"unused", {0}}}}}); }
 
-  [[nodiscard]] auto nll(auto p) const {
-    const auto beyond = p[0] - 1.05;
+  static auto at(auto x) {
+    const auto beyond = x - 1.05;
     const double above = beyond > 0.0 ? 1 : 0;
-    return 0.5 * (p[0] - 1.0) * (p[0] - 1.0) - above * 0.5 * (1 - 1.0 / 64) * beyond * beyond;
+    return 0.5 * (x - 1.0) * (x - 1.0) - above * 0.5 * (1 - 1.0 / 64) * beyond * beyond;
   }
+
+  [[nodiscard]] auto nll(auto p) const { return at(p[0]); }
 
   [[nodiscard]] std::vector<derived_value> quantities(const derived_options& /*options*/) const override {
     return {{"falling", -3 * (*this)["x"].value}};
+  }
+};
+
+/// The same beside a y with the error 1.
+struct shoulder : simple_problem<shoulder> {
+  shoulder() : simple_problem({param("x", 0.5).floating(), param("y", 0.5).floating()}, {"unused"}) {
+    take_data({data_table{{{"unused", {0}}}}});
+  }
+
+  [[nodiscard]] auto nll(auto p) const { return lopsided::at(p[0]) + 0.5 * p[1] * p[1]; }
+
+  [[nodiscard]] std::vector<derived_value> quantities(const derived_options& /*options*/) const override {
+    return {{"sum", (*this)["x"].value + 5 * (*this)["y"].value}};
   }
 };
 
@@ -106,6 +121,18 @@ TEST_CASE("what follows a parameter reaches as far as that does", "[inference]")
   const double beyond = 64 * (std::sqrt(0.0025 + (1 - 0.0025) / 64) - 0.05);  // ½ = 0.05²/2 + 0.05 b + b²/128
   CHECK_THAT(falling["lower_error"].get<double>(), WithinRel(3 * (0.05 + beyond), 0.03));
   CHECK_THAT(falling["upper_error"].get<double>(), WithinRel(3, 0.01));
+}
+
+TEST_CASE("on a shoulder, the other parameters still move what follows them", "[inference]") {
+  support::command_line program;
+  program.folder.write("data.csv", "unused\n0\n");
+  REQUIRE(program.execute("fit --starts 1 --data @data.csv --out @result.json", shoulder()) == 0);
+  const auto sum = nlohmann::json::parse(support::read_text(program.folder / "result.json"))["derived"]["sum"];
+  double furthest = 0;  // on the contour; the end of x alone gives 5.5, and the covariance 5.1
+  for (int k = 0; lopsided::at(1 + 0.01 * k) < 0.5; ++k)
+    furthest = std::max(furthest, 0.01 * k + 5 * std::sqrt(1 - 2 * lopsided::at(1 + 0.01 * k)));
+  CHECK_THAT(sum["upper_error"].get<double>(), WithinRel(furthest, 0.03));
+  CHECK_THAT(sum["lower_error"].get<double>(), WithinRel(std::sqrt(26.0), 0.01));
 }
 
 TEST_CASE("a fit says where a profile levels off below two standard deviations", "[inference]") {

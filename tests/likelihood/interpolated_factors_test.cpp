@@ -1,10 +1,13 @@
 // Floating shapes with spin and beside a decay time, against their formulas at every event.
 #include <atomic>
 
+#include <amp/amplitude/angular_table.hpp>
 #include <amp/analysis/amplitude_fit.hpp>
 #include <amp/analysis/generate.hpp>
+#include <amp/model/expansion.hpp>
 
 #include "support/catch.hpp"
+#include "support/models.hpp"
 #include "support/spin_models.hpp"
 #include "support/timed_models.hpp"
 
@@ -89,4 +92,29 @@ TEST_CASE("with spin, a radius of 0 is the limit of small ones", "[likelihood]")
   };
   const double curvature = 2 * (at(0.01).value - at(0).value) / square(0.01);
   for (const double value : {0.0, 1e-8}) CHECK_THAT(at(value).hessian(radius, radius), WithinRel(curvature, 0.01));
+}
+
+TEST_CASE("a table of angular functions gives the gradient that the circuit gives with the Hessian", "[likelihood]") {
+  amplitude_model model = GENERATE(as<amplitude_model>{}, support::polarised_chains(), support::radiative_decay());
+  if (GENERATE(false, true)) model.release("resonance.radius");
+  const detail::model_expansion expansion(model, model.floating_parameters());
+  REQUIRE(detail::tabulated_spin_summer(expansion.basis).suits(20));
+  likelihood function(model, {{generate(model, 1001), generate(model, 1200, {.flat = true})}});
+  const real_vector x = detail::mapped(function.start(), [](double each) { return 0.9 * each + 0.05; });
+  const evaluation tabulated = function.evaluate(x, derivative_order::gradient);
+  const evaluation expected = function.evaluate(x, derivative_order::hessian);
+  CHECK_THAT(tabulated.value, WithinAbs(expected.value, 1e-9));
+  for (std::size_t i = 0; i < x.size(); ++i) CHECK_THAT(tabulated.gradient[i], WithinAbs(expected.gradient[i], 1e-8));
+}
+
+TEST_CASE("the Monte Carlo's error follows a peak that moves away from the events chosen for it", "[likelihood]") {
+  const amplitude_model model = amplitude_model(support::three_terms()).release("Kstar.mass").release("Kstar.width");
+  const amplitude_model moved = amplitude_model(model).set("Kstar.mass", GENERATE(0.91, 1.2)).set("Kstar.width", 0.02);
+  const sample group{generate(moved, 2000), generate(model, 200'000, {.flat = true})};
+  likelihood fresh(moved, {group});
+  likelihood followed(model, {group});
+  followed.monte_carlo_covariance(followed.start());
+  const real_matrix expected = fresh.monte_carlo_covariance(fresh.start());
+  const real_matrix found = followed.monte_carlo_covariance(fresh.start());
+  for (std::size_t i = 0; i < found.rows(); ++i) CHECK_THAT(found(i, i), WithinRel(expected(i, i), 0.2));
 }

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <amp/core/linear_algebra.hpp>
+#include <amp/yields/spline_table.hpp>
 
 #include "support/peaks.hpp"
 
@@ -212,4 +213,24 @@ TEST_CASE("a template may be empty where another component has the events", "[yi
   const yield_significance lone = significance(fit(apart, {filled_bins({16, 200, 200, 200})}), "signal");
   CHECK_THAT(lone.value, WithinRel(4, 0.01));
   CHECK_THAT(lone.total, WithinRel(std::sqrt(32 * std::log(1.25)), 0.01));
+}
+
+TEST_CASE("a template's spline reproduces a line, at events in order and out of it", "[yields]") {
+  constexpr std::size_t cells = 16;
+  detail::spline_table table({{{0, 1, cells}, {}}}, 1, true, 2);
+  for (std::size_t node = 0; node < table.nodes(0); ++node) {
+    const double x = static_cast<double>(node) + 0.5 - detail::spline_table::margin;
+    std::tie(table.at(node, 0, 0), table.at(node, 0, 1)) = std::pair(3 * x + 1, -x);
+  }
+  const std::size_t stride = GENERATE(1, 29);
+  detail::coordinate_block x;
+  for (std::size_t lane = 0; lane < detail::block_size; ++lane)
+    x.columns[0].lanes[lane] =
+        static_cast<double>(lane * stride % detail::block_size * cells) / (detail::block_size - 1);
+  std::array<detail::column, 2> found{};
+  table.density(x, found.data());
+  for (std::size_t lane = 0; lane < detail::block_size; ++lane) {
+    CHECK_THAT(found[0].lanes[lane], WithinAbs(3 * x.columns[0].lanes[lane] + 1, 1e-12));
+    CHECK_THAT(found[1].lanes[lane], WithinAbs(-x.columns[0].lanes[lane], 1e-12));
+  }
 }

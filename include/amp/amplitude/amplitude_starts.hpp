@@ -123,8 +123,9 @@ class start_points {
     set_magnitudes([](std::size_t) { return 0.0; });
     const double fixed_intensity = function.mean_intensity(x);
     set_magnitudes([](std::size_t) { return 1.0; });
+    const auto subsample = function.subsample(2000, 0);
     for (int pass = 0; pass < 2; ++pass) {  // the second settles couplings that multiply each other
-      sizes_ = function.evaluate(x, derivative_order::hessian).scales;
+      sizes_ = (subsample ? *subsample : function).evaluate(x, derivative_order::hessian).scales;
       const double share = fixed_intensity > 0 ? std::sqrt(fixed_intensity / function.mean_intensity(x)) : 1;
       for (std::size_t i = 0; i < x.size(); ++i) {
         sizes_[i] *= share;

@@ -74,6 +74,8 @@ inline void add_estimate_influences(std::vector<influence_list>& lists, const sa
     add_cell_influences(lists, of_mean(of_bins, -sides * scale), *histogram);
   } else if (term.events(observed) != nullptr) {
     lists.push_back(of_mean(drawn, scale));
+    // A toy may thin this mean, which keeps its variance but not what it shares with the Monte Carlo.
+    lists.back().shared = 1 / term.events(drawn)->totals.weight;
     lists.push_back(of_mean(observed, scale));
     // A toy's background sample repeats Monte Carlo events, but varies on its own.
     for (double& identity : lists.back().identities) identity = -identity;

@@ -107,30 +107,32 @@ struct mass_ranges {
 
 class device_queue;
 struct resident_columns;
+class angular_table;
 
-/// A cache's columns on a device. A copy of the cache is made to be changed, and so starts without them.
-class device_copy {
+/// What is made of a cache for one owner, when it is first needed. A copy of the cache is made to be changed, and so
+/// starts without it.
+template <class Owner, class Form>
+class other_form {
  public:
-  device_copy() = default;
-  device_copy(const device_copy& /*other*/) {}
-  device_copy& operator=(const device_copy& other) {
-    if (&other != this) queue_ = nullptr;
+  other_form() = default;
+  other_form(const other_form& /*other*/) {}
+  other_form& operator=(const other_form& other) {
+    if (&other != this) owner_ = nullptr;
     return *this;
   }
-  ~device_copy() = default;
+  ~other_form() = default;
 
   /// Several threads may call it.
-  std::shared_ptr<const resident_columns> of(const std::shared_ptr<device_queue>& queue,
-                                             const std::invocable auto& upload) const {
+  std::shared_ptr<const Form> of(const Owner& owner, const std::invocable auto& make) const {
     const std::scoped_lock lock(mutex_);
-    if (queue_ != queue) std::tie(columns_, queue_) = std::pair(upload(), queue);
-    return columns_;
+    if (owner_ != owner) std::tie(form_, owner_) = std::pair(make(), owner);
+    return form_;
   }
 
  private:
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<device_queue> queue_;
-  mutable std::shared_ptr<const resident_columns> columns_;
+  mutable Owner owner_ = nullptr;
+  mutable std::shared_ptr<const Form> form_;
 };
 
 struct event_cache {
@@ -140,7 +142,8 @@ struct event_cache {
   process_group processes = {};  ///< With several, the blocks are the share of one.
   double scale = 1;              ///< The events that each cached one stands for.
   mass_ranges ranges = {};
-  device_copy on_device = {};
+  other_form<std::shared_ptr<device_queue>, resident_columns> on_device = {};
+  other_form<const spin_basis*, angular_table> tabulated = {};
 
   /// About so many events, in evenly spaced blocks that stand for all. `offset` chooses which.
   [[nodiscard]] event_cache subsampled(std::size_t events, std::size_t offset) const {

@@ -44,10 +44,18 @@ inline std::vector<double> identities_of(const loaded_events& events) {
   return all;
 }
 
-/// The event's own number in (0, 1). Those of different draws are independent. It ignores the last digits, in which
-/// builds differ.
+/// The last digits of an identity, in which builds differ.
+inline constexpr unsigned ignored_bits = 28;
+
+/// Each identity has its own, and their order has nothing to do with the events' energies.
+inline std::uint64_t rank_of(double identity) {
+  const auto bits = std::bit_cast<std::uint64_t>(identity);
+  const std::uint64_t leading = bits >> ignored_bits << ignored_bits;
+  return leading * 0x9E3779B97F4A7C15U | (bits - leading);
+}
+
+/// The event's own number in (0, 1). Those of different draws are independent.
 inline double lot_of(double identity, std::uint64_t draw) {
-  constexpr unsigned ignored_bits = 28;
   return random_stream((std::bit_cast<std::uint64_t>(identity) >> ignored_bits << ignored_bits) ^ draw,
                        random_purpose::normalisation, 0)
       .uniform();

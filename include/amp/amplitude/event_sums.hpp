@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include <amp/amplitude/angular_table.hpp>
 #include <amp/amplitude/device_summer.hpp>
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/interpolated_shapes.hpp>
@@ -36,10 +37,22 @@ class event_summer {
         scores_(first_order_ + 1) {
     for (const auto& score : scores_) score_columns_.push_back(&score);
     scores_.back().im.lanes.fill(1);
-    if (basis.spin() != nullptr) spin_.emplace(basis);
+    if (basis.spin() == nullptr) return;
+    spin_.emplace(basis);
+    tabulated_spin_.emplace(basis);
   }
 
-  event_sums sum(const sum_request& request, std::span<const cached_block> blocks) {
+  /// Null unless the cache has spin, and is small.
+  [[nodiscard]] std::shared_ptr<const angular_table> table_of(const event_cache& cache, const spin_basis* basis) const {
+    if (!tabulated_spin_ || !tabulated_spin_->suits(cache.blocks.size())) return nullptr;
+    return cache.tabulated.of(
+        basis, [&] { return std::make_shared<const angular_table>(*basis, tabulated_spin_->layout(), cache.blocks); });
+  }
+
+  /// `angular` is the part of any angular_table from the first of these blocks on.
+  event_sums sum(const sum_request& request, std::span<const cached_block> blocks,
+                 const complex<pack>* angular = nullptr) {
+    angular_ = angular;
     const derivative_order order = request.shapes->order;
     const bool hessian = order == derivative_order::hessian;
     const bool data = request.density.has_value();
@@ -112,15 +125,25 @@ class event_summer {
     const density_mix mix = request.density.value_or(density_mix{1});
     const function_columns radial = basis.products().functions(*request.shapes, block, scratch_.products);
     spin_summer<pack>& chains = spin_.value();
+    tabulated_spin_summer& tables = tabulated_spin_.value();
     const complex_column* const rotations = basis.spin()->rotation_columns(block).data();
     const auto coefficient = [&](std::size_t k, double factor) { return broadcast(request.coefficients[k] * factor); };
     for (std::size_t i = 0; i < packs_per_block; ++i) {
-      for (const complex_column& ahead : std::span(next.stored, basis.stored_columns())) {
+      const std::size_t needed = angular_ != nullptr ? basis.products().stored_columns() : basis.stored_columns();
+      for (const complex_column& ahead : std::span(next.stored, needed)) {
         ahead.re.prefetch(i);
         ahead.im.prefetch(i);
       }
       const auto radial_at = [=](std::size_t r) { return radial[r]->load(i); };
-      const pack m2 = chains.intensity(coefficient, radial_at, [=](std::size_t c) { return rotations[c].load(i); });
+      const complex<pack>* const entries = angular_;
+      if (entries != nullptr) angular_ += tables.layout().entries.size();
+      const pack m2 = entries != nullptr ? tables.intensity(request.coefficients, radial_at, entries)
+                                         : chains.intensity(coefficient, radial_at,
+                                                            [=](std::size_t c) { return rotations[c].load(i); });
+      const auto pass_back = [&](const pack& scale, const auto& add) {
+        entries != nullptr ? tables.pass_back(scale, order, radial_at, entries, add)
+                           : chains.pass_back(scale, order, radial_at, add);
+      };
       const pack p = mix.signal * m2 + mix.background() * or_one(block.background, i);
       density_.store(i, p);
       if (overlaps_.empty()) continue;
@@ -129,12 +152,11 @@ class event_summer {
       u_.store(i, slope * weight);
       intensity_ += slope * weight * m2;
       if (!hessian) {
-        chains.pass_back(slope * weight, order, radial_at,
-                         [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
+        pass_back(slope * weight, [&](std::size_t c, const complex<pack>& z) { overlaps_[c] += z; });
         continue;
       }
       for (std::size_t c = 0; c < first_order_; ++c) scores_[c].store(i, 0.0);
-      chains.pass_back(slope, order, radial_at, [&](std::size_t c, const complex<pack>& z) {
+      pass_back(slope, [&](std::size_t c, const complex<pack>& z) {
         overlaps_[c] += z * weight;
         if (c < first_order_) scores_[c].store(i, scores_[c].load(i) + z);
       });
@@ -297,6 +319,8 @@ class event_summer {
   amplitude_basis::workspace scratch_;
   shape_interpolator interpolator_;
   std::optional<spin_summer<pack>> spin_;
+  std::optional<tabulated_spin_summer> tabulated_spin_;
+  const complex<pack>* angular_ = nullptr;  // of the next pack
   amplitude_terms terms_;
   bool keeps_directions_ = false;
   std::size_t first_order_;
@@ -326,6 +350,7 @@ class parallel_summer {
   explicit parallel_summer(std::size_t threads) : team_(threads) {}
 
   device_summer on_device;
+  bool mimics_device = false;  ///< It takes polynomials wherever a device would, to be compared with one.
 
   [[nodiscard]] thread_team& team() { return team_; }
 
@@ -341,14 +366,19 @@ class parallel_summer {
       request.interpolated = nullptr;
     if (const auto taken = on_device.taken(request, cache))
       return std::move(on_device.sum(*taken, cache, team_) *= cache.scale);
+    if (request.prefers_formulas && !mimics_device) request.interpolated = nullptr;
     auto& summers = summers_[request.basis];
     if (summers.empty()) summers = one_for_each<event_summer>(team_.size(), *request.basis);
+    // A value or a Hessian may be asked for just once, which would not repay a table.
+    const bool is_gradient = request.shapes->order == derivative_order::gradient;
+    const auto table = is_gradient ? summers[0].table_of(cache, request.basis->spin()) : nullptr;
     const auto runs = runs_of(cache, 256);
     std::vector<event_sums> parts(runs.size());
     const std::size_t bytes = cache.blocks.size() * request.basis->stored_columns() * sizeof(complex_column);
     const bool is_shared = request.density && bytes > shared_passes::least_bytes;
     (is_shared ? shared_passes::pass : for_each_index)(team_, runs.size(), [&](std::size_t worker, std::size_t r) {
-      parts[r] = summers[worker].sum(request, runs[r]);
+      const auto first = static_cast<std::size_t>(runs[r].data() - cache.blocks.data());
+      parts[r] = summers[worker].sum(request, runs[r], table ? table->from_block(first) : nullptr);
     });
     for (std::size_t r = 1; r < parts.size(); ++r) parts[0] += parts[r];
     return std::move(parts[0] *= cache.scale);

@@ -33,7 +33,7 @@ inline fit_result result_around(const close_point& other, const fit_result& lowe
   for (std::size_t i = 0; const std::string& name : lowest.floating)
     there.model.set(name, lowest.model[name].value + other.offsets[i++]);
   there.parameters = there.model.parameters();
-  there.covariance = other.covariance;
+  there.covariance = other.is_minimum ? other.covariance : lowest.total_covariance();
   there.inverse_hessian = other.inverse_hessian;
   there.monte_carlo_covariance = {};
   there.close_points.clear();

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <utility>
@@ -13,6 +15,7 @@
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/process_group.hpp>
 #include <amp/core/scaled_eigensystem.hpp>
+#include <amp/model/gram.hpp>
 
 namespace amp::detail {
 
@@ -22,6 +25,7 @@ struct influence_list {
   /// Below 1 for an event that also stands for others. Every list takes an event if its one lot is below its chance.
   real_vector chances;
   std::string band = {};  ///< If the rows are the slices of a band in a background's histogram: where that is.
+  double shared = 1;      ///< It multiplies the covariance with other lists.
 
   /// Without its values. `chances` is empty if the events stand for no others.
   static influence_list blank(const event_cache& events, const real_vector& chances, std::size_t size) {
@@ -83,35 +87,56 @@ inline real_matrix influence_products(const influence_list& a, const influence_l
   return total;
 }
 
-/// The identity and the row of each event that has an influence, in the order of the identities.
-inline std::vector<std::pair<double, std::size_t>> by_identity(const influence_list& list) {
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t e = 0; e < list.identities.size(); ++e) {
-    if (list.identities[e] != 0) order.emplace_back(list.identities[e], e % list.chances.size());
+/// Σ v vᵀ over the rows, each over its chance.
+inline real_matrix own_products(const influence_list& list) {
+  const std::size_t size = list.values.cols();
+  std::vector<complex_column> columns((size + 1) / 2);
+  const auto pointers = mapped(columns, [](const complex_column& each) { return &each; });
+  gram_sum gram;
+  gram.reset(columns.size());
+  for (std::size_t first = 0; size > 0 && first < list.chances.size(); first += block_size) {
+    const std::size_t count = std::min(block_size, list.chances.size() - first);
+    column stands_for{};
+    for (std::size_t lane = 0; lane < count; ++lane) stands_for.lanes[lane] = 1 / list.chances[first + lane];
+    for (std::size_t c = 0; c < size; ++c)
+      std::copy_n(&list.values.col(c)[first], count,
+                  (c % 2 == 0 ? columns[c / 2].re : columns[c / 2].im).lanes.begin());
+    gram.add(pointers, &stands_for);
   }
-  std::ranges::sort(order);
+  std::vector<std::size_t> wanted(size);
+  std::iota(wanted.begin(), wanted.end(), 0);
+  return submatrix(gram.total(), wanted);
+}
+
+/// The rank and the row of each event that has an influence, in the order of the ranks.
+inline std::vector<std::pair<std::uint64_t, std::size_t>> by_identity(const influence_list& list) {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  for (std::size_t e = 0; e < list.identities.size(); ++e) {
+    if (list.identities[e] != 0) order.emplace_back(rank_of(list.identities[e]), e % list.chances.size());
+  }
+  if (!std::ranges::is_sorted(order)) std::ranges::sort(order);  // a spread_sample is
   return order;
 }
 
 /// The covariance of a sum of `size` numbers.
 inline real_matrix covariance_of(const std::vector<influence_list>& lists, std::size_t size) {
   real_matrix total(size, size);
-  std::vector<std::vector<std::pair<double, std::size_t>>> orders;
+  std::vector<std::vector<std::pair<std::uint64_t, std::size_t>>> orders;
   for (const influence_list& list : lists) {
-    row_pairs pairs(list.chances.size());
-    for (std::size_t e = 0; e < pairs.size(); ++e) pairs[e] = {e, e};
-    total += influence_products(list, list, pairs);
+    total += own_products(list);
     if (lists.size() == 1) break;
 
     orders.push_back(by_identity(list));
     for (std::size_t earlier = 0; earlier + 1 < orders.size(); ++earlier) {
-      pairs.clear();
+      row_pairs pairs;
       auto own = orders.back().begin();
       for (const auto& [identity, row] : orders[earlier]) {
         while (own != orders.back().end() && own->first < identity) ++own;
         if (own != orders.back().end() && own->first == identity) pairs.emplace_back(row, (own++)->second);
       }
-      const real_matrix shared = influence_products(lists[earlier], list, pairs);
+      if (pairs.empty()) continue;
+      real_matrix shared = influence_products(lists[earlier], list, pairs);
+      as_eigen(shared) *= lists[earlier].shared * list.shared;
       (total += shared) += transposed(shared);
     }
   }

@@ -12,12 +12,7 @@
 #include <vector>
 
 #include <amp/amplitude/factor_grid.hpp>
-#include <amp/language/vertex_formulas.hpp>
-#include <amp/physics/breit_wigner.hpp>
-#include <amp/physics/fixed_width.hpp>
-#include <amp/physics/flatte.hpp>
-#include <amp/physics/gounaris_sakurai.hpp>
-#include <amp/physics/lass.hpp>
+#include <amp/amplitude/plain_factors.hpp>
 
 namespace amp::detail {
 
@@ -98,19 +93,6 @@ class factor_interpolator {
   }
 
  private:
-  template <class... Formulas>
-  static bool is_one_of(const formula_part& part) {
-    return ((part.as<Formulas>() != nullptr) || ...);
-  }
-
-  static bool is_plain(const model_factor& factor) {
-    std::vector<formula_part> parts;
-    factor.kernel->list_parts(parts);
-    return !factor.width && parts.size() == 1 &&
-           is_one_of<barrier_formula, damping_formula, breit_wigner_formula, fixed_width_formula, flatte_formula,
-                     gounaris_sakurai_formula, lass_formula, lass_babar_formula>(parts[0]);
-  }
-
   const factor_set* all_;
   std::shared_ptr<const factor_set> own_;
   std::vector<std::size_t> chosen_;

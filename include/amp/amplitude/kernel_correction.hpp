@@ -64,10 +64,10 @@ inline event_source drawn_from(const loaded_events& events, const std::vector<do
   return source_of(std::move(some));
 }
 
-inline event_source drawn_from_estimate(const loaded_events& mc, double count, std::uint64_t draw) {
+inline event_source drawn_from_estimate(const loaded_events& mc, double count, std::uint64_t draw, double total = 1) {
   std::vector<double> expected(mc.size());
   for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = mc.weight(e) * mc.background(e);
-  return drawn_from(mc, expected, count, 1, draw);
+  return drawn_from(mc, expected, count, total, draw);
 }
 
 /// Both samples have b̂ as their background. `draw` is not 0.

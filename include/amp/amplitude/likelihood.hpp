@@ -97,6 +97,8 @@ class likelihood final : public fit_function {
   AMP_INLINE real_matrix monte_carlo_covariance(const real_vector& x) override;
   /// The same for the gradient followed by each sample's ln ⟨|M|²⟩.
   AMP_INLINE real_matrix covariance_with_intensities(const real_vector& x);
+  /// Many copies will work near the start, so finer tables repay their making.
+  AMP_INLINE void refine_tables();
   /// Near the start, the Monte Carlo's covariance and the Hessian that guides a descent are from now on those at the
   /// start, in copies too. For toys so large that their data hardly change them.
   AMP_INLINE void keep_curvatures();

@@ -63,6 +63,7 @@ AMP_INLINE void likelihood::check_device(const real_vector& x) const {
   const auto on_cpu = [&](const real_vector& at) {
     likelihood own = copy(likelihood::threads());
     own.state_->summer.on_device.device = {};
+    own.state_->summer.mimics_device = true;
     return own.evaluate(at, hessian);
   };
   detail::device_check check(on_cpu, x, likelihood::data_weight());

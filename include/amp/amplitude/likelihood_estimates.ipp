@@ -31,6 +31,11 @@ AMP_INLINE void likelihood::centre_on(const real_vector& x) {
   for (auto* side : state_->sides()) side->norm.centre_on(at[*side], state_->summer.team());
 }
 
+AMP_INLINE void likelihood::refine_tables() {
+  const auto at = state_->point(start(), derivative_order::value);
+  for (auto* side : state_->sides()) side->norm.refine(at[*side], state_->summer.team());
+}
+
 AMP_INLINE void likelihood::tolerate(double error) {
   for (auto* side : state_->sides()) side->norm.tolerate(error / (detail::usual_error * unit()));
 }

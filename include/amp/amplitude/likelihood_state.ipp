@@ -99,8 +99,15 @@ inline ready_sample ready_to_read(sample group, std::size_t k, const amplitude_m
       (origin.kernel_events || origin.histogram) && group.has_background()) {
     const auto sizes =
         correction_sizes::of(static_cast<double>(group.data.processes.sum(group.data.loaded->size())), group.purity);
-    correction = origin.histogram ? correction_from(*origin.histogram, *group.mc.loaded, sizes, k + 1, model.process())
-                                  : correction_from(*origin.kernel_events, *group.mc.loaded, sizes, k + 1);
+    const auto draw = [&] {
+      return origin.histogram ? correction_from(*origin.histogram, *group.mc.loaded, sizes, k + 1, model.process())
+                              : correction_from(*origin.kernel_events, *group.mc.loaded, sizes, k + 1);
+    };
+    const bool is_known =
+        origin.kernel_events && origin.corrections && origin.corrections->mc.lock() == group.mc.loaded;
+    correction = is_known ? *origin.corrections->by_sizes_and_draw.find_or_make(
+                                {sizes.least, sizes.most, static_cast<double>(k)}, draw)
+                          : draw();
     std::ranges::for_each(correction, share);
   }
   share(group.mc);

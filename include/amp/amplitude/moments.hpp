@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -147,23 +148,16 @@ class moment_table {
   }
 
   moment_table(const node_grid& grid, const moment_sums& sums)
-      : grid_(&grid),
-        corner_(hermitian_part(sums.fixed)),
-        border_(grid.fixed_pieces().size()),
-        cells_(grid.groups().size()) {
+      : grid_(&grid), corner_(hermitian_part(sums.fixed)), border_(grid.fixed_pieces().size()) {
     for (std::size_t k = 0; k < sums.border.size(); ++k) border_[k % border_.size()].push_back(sums.border[k]);
     for (const moment_sums::group_pair& pair : sums.pairs) {
-      for (std::size_t k = 0; k < pair.re.size(); ++k) keep(pair, k, pair.re[k], false);
-      for (std::size_t k = 0; k < pair.im.size(); ++k) keep(pair, k, pair.im[k], true);
+      keep(pair, pair.re, false);
+      keep(pair, pair.im, true);
     }
   }
 
   /// In the events that a loop would take as long for.
-  [[nodiscard]] std::size_t cost() const {
-    std::size_t count = 0;
-    for (const auto& list : cells_) count += list.size();
-    return count / 2;
-  }
+  [[nodiscard]] std::size_t cost() const { return cells_.size(); }
 
   /// What the loop over the events would give.
   [[nodiscard]] event_sums sums(const sum_request& request, const node_functions& functions) const {
@@ -196,24 +190,72 @@ class moment_table {
  private:
   static constexpr std::size_t most_cells = 60'000;  // of ½ kB, for each thread while the table is filled
 
-  /// From the coefficients on one panel to the sums on another.
-  struct cell {
-    node_matrix values;
-    std::size_t from;
-    std::size_t to;
+  /// The cells that one panel of a group has with another group.
+  struct strip {
+    std::array<std::size_t, 2> groups;
+    std::size_t panel;
+    std::size_t first_cell;
+    std::size_t end_cell;
     bool is_imaginary;
   };
 
-  void keep(const moment_sums::group_pair& pair, std::size_t k, const node_matrix& sums, bool is_imaginary) {
-    if (sums.isZero(0)) return;
-    node_matrix values = sums;
-    for (int b = 0; pair.stride == 0 && b < panel_nodes; ++b)
-      values.col(b) = Eigen::Map<const node_vector>(sums.data() + b);
-    const std::size_t p = pair.p->first_panel + (pair.stride == 0 ? k : k / pair.stride);
-    const std::size_t q = pair.q->first_panel + (pair.stride == 0 ? k : k % pair.stride);
-    cells_[pair.p - grid_->groups().data()].push_back({values.transpose(), p, q, is_imaginary});
-    if (p != q)
-      cells_[pair.q - grid_->groups().data()].push_back({(is_imaginary ? -1 : 1) * values, q, p, is_imaginary});
+  void keep(const moment_sums::group_pair& pair, const std::vector<node_matrix>& sums, bool is_imaginary) {
+    const auto index_of = [&](const node_grid::group* own) {
+      return static_cast<std::size_t>(own - grid_->groups().data());
+    };
+    for (std::size_t k = 0, before = strips_.size(); k < sums.size(); ++k) {
+      if (sums[k].isZero(0)) continue;
+      node_matrix& values = cells_.emplace_back(sums[k].transpose());
+      for (int b = 0; pair.stride == 0 && b < panel_nodes; ++b)
+        values.col(b) = Eigen::Map<const node_vector>(sums[k].data() + b);
+      const std::size_t panel = pair.p->first_panel + (pair.stride == 0 ? k : k / pair.stride);
+      other_panels_.push_back(pair.q->first_panel + (pair.stride == 0 ? k : k % pair.stride));
+      if (strips_.size() == before || strips_.back().panel != panel)
+        strips_.push_back({{index_of(pair.p), index_of(pair.q)}, panel, cells_.size() - 1, 0, is_imaginary});
+      strips_.back().end_cell = cells_.size();
+    }
+  }
+
+  /// sum += conj(part), times i or −i for a `turn` of ±1.
+  static void add_conjugate(panel_polynomial& sum, const node_vector& re, const node_vector& im, double turn) {
+    if (turn == 0) {
+      sum.re += re;
+      sum.im -= im;
+      return;
+    }
+    sum.re += turn * im;
+    sum.im += turn * re;
+  }
+
+  /// From the coefficients on the strip's own panel to the sums on the others.
+  void add_outwards(const strip& row, const grid_vector& m, grid_vector& sums) const {
+    const panel_polynomial own = m.panels[row.panel];
+    for (std::size_t c = row.first_cell; c < row.end_cell; ++c) {
+      panel_polynomial part;
+#pragma GCC unroll 8
+      for (int a = 0; a < panel_nodes; ++a) {
+        const node_vector entries = cells_[c].col(a);
+        part.re += own.re[a] * entries;
+        part.im += own.im[a] * entries;
+      }
+      add_conjugate(sums.panels[other_panels_[c]], part.re, part.im, row.is_imaginary ? 1 : 0);
+    }
+  }
+
+  /// The other way, while the strip is still in the first-level cache.
+  void add_inwards(const strip& row, const grid_vector& m, grid_vector& sums) const {
+    const auto part = [&](node_vector panel_polynomial::* which) -> node_vector {
+      std::array<node_vector, panel_nodes> products;
+      for (node_vector& each : products) each.setZero();
+      for (std::size_t c = row.first_cell; c < row.end_cell; ++c) {
+        const node_vector other = m.panels[other_panels_[c]].*which;
+#pragma GCC unroll 8
+        for (int a = 0; a < panel_nodes; ++a) products[a] += cells_[c].col(a).cwiseProduct(other);
+      }
+      return sums_of(products);
+    };
+    add_conjugate(sums.panels[row.panel], part(&panel_polynomial::re), part(&panel_polynomial::im),
+                  row.is_imaginary ? -1 : 0);
   }
 
   /// Σ w conj(m) g for each of the grid's functions g.
@@ -223,24 +265,18 @@ class moment_table {
       sums.fixed[j] = inner(m.fixed, corner_.col(j));
       if (m.fixed[j] != 0.0) add_scaled(sums.panels, std::conj(m.fixed[j]), border_[j]);
     }
-    for (std::size_t g = 0; g < cells_.size(); ++g) {
-      const node_grid::group& group = grid_->groups()[g];
+    std::vector<char> is_in_m;
+    for (const node_grid::group& group : grid_->groups()) {
       const piecewise own = piecewise(m.panels).subspan(group.first_panel, grid_->panels(group).size());
-      if (std::ranges::all_of(own, [](const auto& each) { return each.re.isZero(0) && each.im.isZero(0); })) continue;
-      for (std::size_t j = 0; j < border_.size(); ++j)
+      const auto is_zero = [](const panel_polynomial& each) { return each.re.isZero(0) && each.im.isZero(0); };
+      is_in_m.push_back(std::ranges::all_of(own, is_zero) ? 0 : 1);
+      for (std::size_t j = 0; is_in_m.back() != 0 && j < border_.size(); ++j)
         sums.fixed[j] += std::conj(contraction(piecewise(border_[j]).subspan(group.first_panel), own));
-      for (const auto& [values, from, to, is_imaginary] : cells_[g]) {
-        panel_polynomial part;
-#pragma GCC unroll 8
-        for (int b = 0; b < panel_nodes; ++b) {
-          const node_vector entries = values.col(b);
-          part.re += m.panels[from].re[b] * entries;
-          part.im += m.panels[from].im[b] * entries;
-        }
-        if (is_imaginary) part = {part.im, -part.re};
-        sums.panels[to].re += part.re;
-        sums.panels[to].im -= part.im;
-      }
+    }
+    for (const strip& row : strips_) {
+      const auto [own, other] = row.groups;
+      if (is_in_m[own] != 0) add_outwards(row, m, sums);
+      if (is_in_m[other] != 0 && other != own) add_inwards(row, m, sums);
     }
     return sums;
   }
@@ -248,7 +284,9 @@ class moment_table {
   const node_grid* grid_;
   complex_matrix corner_;
   std::vector<std::vector<panel_polynomial>> border_;  // by fixed piece
-  std::vector<std::vector<cell>> cells_;               // by the group that they come from
+  std::vector<strip> strips_;
+  std::vector<node_matrix> cells_;         // a column for each power on the strip's own panel
+  std::vector<std::size_t> other_panels_;  // by cell
 };
 
 }  // namespace amp::detail

@@ -15,6 +15,7 @@
 
 #include <amp/amplitude/event_cache.hpp>
 #include <amp/amplitude/panels.hpp>
+#include <amp/amplitude/plain_factors.hpp>
 #include <amp/core/linear_algebra.hpp>
 
 namespace amp::detail {
@@ -118,6 +119,10 @@ class node_grid {
     return {complex_vector(fixed_.size()), std::vector<panel_polynomial>(panel_count())};
   }
 
+  /// Whether an event costs less with the formulas themselves: one plain factor to a group, and one pass for its
+  /// derivatives.
+  [[nodiscard]] bool yields_to_formulas() const { return yields_to_formulas_; }
+
   [[nodiscard]] bool covers(const mass_ranges& ranges) const { return are_covered(panel_sets_, ranges); }
 
   static bool are_covered(const std::vector<panel_set>& sets, const mass_ranges& ranges) {
@@ -181,6 +186,10 @@ class node_grid {
       group_of_piece_.push_back(known - groups_.begin());
       if (known == groups_.end()) groups_.push_back(own);
     }
+    const auto takes_one_pass = [](const jet_indices& jet) { return jet.parameters.size() <= 2; };
+    yields_to_formulas_ = shapes.factors().size() <= groups_.size() &&
+                          std::ranges::all_of(shapes.factors(), is_plain) &&
+                          std::ranges::all_of(shapes.layout().jets, takes_one_pass);
     return true;
   }
 
@@ -254,6 +263,7 @@ class node_grid {
   std::vector<segment> segments_;  // by rising function
   std::vector<std::size_t> segment_of_summand_;
   std::vector<std::vector<column>> kinematics_;
+  bool yields_to_formulas_ = false;
 };
 
 using node_functions = node_grid::node_functions;

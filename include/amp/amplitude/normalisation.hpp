@@ -96,7 +96,8 @@ class normalisation {
     if (!events_) return from_matrix(request);
     // One miss is a step too far in a line search. Several in a row mean that the fit has moved on.
     // Snapshots take longer to make than a descent to a minimum that needs no precision.
-    if (misses_ >= patience && adaptations_left_ > 0 && (grid_ || leniency_ == 1))
+    if (misses_ >= (grid_ ? price_of_moments : price_of_snapshots) && adaptations_left_ > 0 &&
+        (grid_ || leniency_ == 1))
       adapt(*request.basis, values, summer.team());
     follow(*request.shapes);
     misses_ = misses_after_a_sum();
@@ -136,18 +137,17 @@ class normalisation {
   /// The floating shapes of the last sums, for other events too. Null unless the grid followed them.
   [[nodiscard]] const node_functions* interpolated() const { return followed_.get(); }
 
+  /// Whether those events are better off with the exact shapes. An estimate's must be as rough as its own.
+  [[nodiscard]] bool prefers_formulas() const { return grid_ && grid_->yields_to_formulas() && !is_rough_; }
+
   /// The events to estimate the sum's error from. They follow the peaks of floating shapes.
   std::shared_ptr<const spread_sample> spread(const model_point& point) {
-    if (events_) {
+    if (events_ && point.values != spread_values_) {
       const amplitude_basis& basis = point.expansion->basis;
-      const auto shapes_at = [&](const std::vector<double>& values) {
-        return basis.shapes().bind(values, derivative_order::value);
-      };
-      const bound_factors shapes = shapes_at(point.values);
-      if (!spread_ || !still_serves(*spread_, basis, shapes_at(spread_values_), shapes)) {
-        spread_ = std::make_shared<const spread_sample>(spread_of(*events_, basis, shapes));
-        spread_values_ = point.values;
-      }
+      const bound_factors shapes = basis.shapes().bind(point.values, derivative_order::value);
+      auto known = spread_ ? carried_over(*spread_, basis, shapes) : std::nullopt;
+      spread_ = std::make_shared<const spread_sample>(known ? *std::move(known) : spread_of(*events_, basis, shapes));
+      spread_values_ = point.values;
     }
     if (!spread_) throw input_error("a likelihood with its shapes fixed has no Monte Carlo errors");
     return spread_;
@@ -169,6 +169,13 @@ class normalisation {
     follow(point.shapes);
     if (!is_following() || snapshot_error_ > 10 * tolerance_) adapt(point.expansion->basis, point.values, team);
     follow(point.shapes);
+  }
+
+  /// Much work will follow near these values. Snapshots that are only estimates there are made anew, and more of them.
+  void refine(const model_point& point, thread_team& team) {
+    if (!snapshots_ || is_well_served() || adaptations_left_ == 0) return;
+    most_snapshots_ = 2 * snapshot_table::usual_snapshots;
+    adapt(point.expansion->basis, point.values, team);
   }
 
   /// After a failed check later sums are made another way: on a finer grid, and after that directly. Snapshots are left
@@ -202,7 +209,11 @@ class normalisation {
   }
 
  private:
-  static constexpr int patience = 8;  // about what a new table costs, in loops over the events
+  // The errors of snapshots are smooth, and cancel to about a thirtieth.
+  static constexpr double snapshot_headroom = 20;
+  // About what a new table costs, in loops over the events.
+  static constexpr int price_of_moments = 4;
+  static constexpr int price_of_snapshots = 8;
 
   void stop_compressing() {
     drop_tables();
@@ -218,7 +229,7 @@ class normalisation {
   }
 
   /// Whether the snapshots are exact over their whole range.
-  [[nodiscard]] bool is_well_served() const { return snapshots_->roughness() < 30 * tolerance_; }
+  [[nodiscard]] bool is_well_served() const { return snapshots_->roughness() < snapshot_headroom * tolerance_; }
 
   [[nodiscard]] bool is_following() const { return followed_ || projected_; }
 
@@ -231,7 +242,7 @@ class normalisation {
   }
 
   void follow(const bound_factors& shapes) {
-    constexpr double headroom = 30;
+    const double headroom = grid_ ? 30 : snapshot_headroom;
     constexpr double roughest = 0.02;
     followed_ = grid_ ? std::make_shared<const node_functions>(grid_->functions(shapes)) : nullptr;
     const double allowed = is_rough_ ? HUGE_VAL : std::min(headroom * leniency_ * tolerance_, roughest);
@@ -334,8 +345,8 @@ class normalisation {
       grid_ = std::make_shared<const node_grid>(std::move(*grid));
       table_ = moment_table::build(*grid_, *events_, team);
     } else {
-      tolerance_ = needs_.norm_error;  // the errors of snapshots are smooth, and cancel only to about a thirtieth
-      snapshots_ = snapshot_table::build(basis, *events_, values, origin_, tolerance_, team);
+      tolerance_ = needs_.norm_error;
+      snapshots_ = snapshot_table::build(basis, *events_, values, origin_, {tolerance_, most_snapshots_}, team);
     }
     misses_ = 0;
     --adaptations_left_;
@@ -355,9 +366,10 @@ class normalisation {
   std::shared_ptr<const snapshot_table> snapshots_;
   std::shared_ptr<const snapshot_table::projection> projected_;
   std::shared_ptr<const spread_sample> spread_;
-  std::vector<double> spread_values_;  // the parameters for which floating shapes chose those events
+  std::vector<double> spread_values_;  // the parameters at which it has its sums
   std::vector<double> origin_;         // the parameters of the first table
   double misses_ = 0;
+  std::size_t most_snapshots_ = snapshot_table::usual_snapshots;
   int failed_checks_ = 0;
   int adaptations_left_ = 8;
 };

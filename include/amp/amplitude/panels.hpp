@@ -51,6 +51,23 @@ inline std::complex<double> contraction(piecewise a, piecewise b) {
   return {sum.re.sum(), sum.im.sum()};
 }
 
+/// The sum of each one's entries.
+inline node_vector sums_of(const std::array<node_vector, panel_nodes>& rows) {
+  node_vector sums;
+#pragma GCC unroll 4
+  for (std::size_t first = 0; first < panel_nodes; first += pack::size) {
+    std::array<pack::batch, pack::size> folded;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < pack::size; ++k) {
+      folded[k] = pack::batch::load_unaligned(rows[first + k].data());
+      for (std::size_t j = pack::size; j < panel_nodes; j += pack::size)
+        folded[k] += pack::batch::load_unaligned(rows[first + k].data() + j);
+    }
+    pack::lane_sums(folded).lanes.store_unaligned(sums.data() + first);
+  }
+  return sums;
+}
+
 /// Interpolation on [−1, 1].
 struct panel_rule {
   node_vector nodes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <memory>
@@ -12,9 +13,16 @@
 #include <amp/amplitude/pair_code.hpp>
 #include <amp/core/with_code.hpp>
 #include <amp/model/amplitude_model.hpp>
+#include <amp/model/recent_results.hpp>
 
 namespace amp {
 namespace detail {
+
+/// The corrections that fits have drawn for one estimate of a background: see kernel_correction.hpp.
+struct known_corrections {
+  std::weak_ptr<const loaded_events> mc;  ///< Which they are drawn from.
+  recent_results<std::array<double, 3>, correction_events> by_sizes_and_draw = {};
+};
 
 /// What loading has learnt of a sample.
 struct sample_origin {
@@ -27,7 +35,8 @@ struct sample_origin {
   std::vector<background_estimate> backgrounds = {};      ///< Those that the model has: see column_density.hpp.
   /// Of a meson that mixes, once its times are integrated over: the tag that would give the same |M|².
   std::shared_ptr<const resolved_tag> as_tagged = {};
-  event_function efficiency = {};  ///< That which the simulated events were weighted by.
+  event_function efficiency = {};                       ///< That which the simulated events were weighted by.
+  std::shared_ptr<known_corrections> corrections = {};  ///< Of `kernel_events`.
 };
 
 /// What stands in for accepted Monte Carlo events where the efficiency is a function: quasi-random events, dense at

@@ -190,6 +190,8 @@ AMP_INLINE sample with_background_column(sample loaded, const amplitude_model& m
     *source = source_of(std::move(events));
   }
   loaded.background = {};
+  loaded.origin.corrections = std::make_shared<known_corrections>();
+  loaded.origin.corrections->mc = loaded.mc.loaded;
   return loaded;
 }
 

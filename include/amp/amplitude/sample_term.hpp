@@ -250,7 +250,8 @@ struct sample_term {
   /// another way.
   bool confirm(const model_point& point, bool has_exact_shapes, parallel_summer& summer) {
     double error = norm.error_at(request_at(point), summer) * leverage_of(data->totals);
-    if (!has_exact_shapes && data->processes.any(norm.interpolated() != nullptr)) {
+    const bool keeps_formulas = norm.prefers_formulas() && !summer.on_device.device;
+    if (!has_exact_shapes && data->processes.any(norm.interpolated() != nullptr && !keeps_formulas)) {
       sum_request request = data_request(point, norm.sums(request_at(point), point.values, summer), false);
       const long double interpolated = fitted_sums(request, summer).value;
       request.interpolated = nullptr;
@@ -384,6 +385,7 @@ struct sample_term {
     request.density = mix_at(point, simulated);
     request.by_purity = by_purity;
     request.interpolated = norm.interpolated();
+    request.prefers_formulas = norm.prefers_formulas();
     return request;
   }
 

@@ -66,17 +66,24 @@ class snapshot_table {
   /// With a relative error of a component above this, the table is not even an estimate.
   static constexpr double roughest = 3e-3;
 
-  /// For a range around `values`, with no more snapshots than give each component a relative error of `tolerance`. None
-  /// if they serve no useful range, or the events are too few to repay them. The fit has come from `origin`. The basis
-  /// outlives it.
+  static constexpr std::size_t usual_snapshots = 14;
+
+  /// No more snapshots are taken than give each component this relative error.
+  struct effort {
+    double tolerance;
+    std::size_t most_snapshots;
+  };
+
+  /// For a range around `values`. None if they serve no useful range, or the events are too few to repay them. The fit
+  /// has come from `origin`. The basis outlives it.
   static std::shared_ptr<const snapshot_table> build(const amplitude_basis& basis, const event_cache& events,
                                                      std::span<const double> values, std::span<const double> origin,
-                                                     double tolerance, thread_team& team) {
+                                                     effort wanted, thread_team& team) {
     if (events.blocks.size() < 16 * snapshot_nodes::most_blocks) return {};
     auto table = std::make_shared<snapshot_table>(
         basis, snapshot_nodes(basis, events, basis.shapes().bind(values, derivative_order::value)));
     const auto serves = [&](const real_vector& steps, double roughness) {
-      return table->choose(table->points_around(values, steps), tolerance) <= roughness;
+      return table->choose(table->points_around(values, steps, 4 * wanted.most_snapshots), wanted) <= roughness;
     };
     // A parameter that has gone far is poorly known, as a radius often is, and will go as far again.
     real_vector wide = table->steps_for(values, 0.25);
@@ -86,7 +93,8 @@ class snapshot_table {
       if (wide[p] > 0 && way > wide[p]) std::tie(wide[p], has_gone_far) = std::pair(2 * way, true);
     }
     const auto serves_reach = [&](double reach) { return serves(table->steps_for(values, reach), roughest / 3); };
-    if (!(has_gone_far && serves(wide, tolerance)) && std::ranges::none_of(std::array{0.25, 0.12, 0.06}, serves_reach))
+    if (!(has_gone_far && serves(wide, wanted.tolerance)) &&
+        std::ranges::none_of(std::array{0.25, 0.12, 0.06}, serves_reach))
       return {};
     table->sum_products(events, team);
     return table;
@@ -147,9 +155,6 @@ class snapshot_table {
   }
 
  private:
-  static constexpr std::size_t most_snapshots = 14;
-  static constexpr std::size_t candidates = 4 * most_snapshots;
-
   [[nodiscard]] std::size_t component_of(std::size_t function) const {
     return basis_->layout().entries[function].quantity;
   }
@@ -174,12 +179,12 @@ class snapshot_table {
   }
 
   /// `values` itself, and points within these steps of it. A width or a radius keeps its sign.
-  [[nodiscard]] std::vector<bound_factors> points_around(std::span<const double> values,
-                                                         const real_vector& steps) const {
+  [[nodiscard]] std::vector<bound_factors> points_around(std::span<const double> values, const real_vector& steps,
+                                                         std::size_t count) const {
     random_stream random(0, random_purpose::probing, 0);
     std::vector<bound_factors> points{basis_->shapes().bind(values, derivative_order::value)};
     const held_widths held{{values.begin(), values.end()}, derivative_order::hessian};
-    while (points.size() < candidates) {
+    while (points.size() < count) {
       real_vector moved(values.begin(), values.end());
       for (std::size_t p = 0; p < moved.size(); ++p) {
         if (steps[p] > 0) moved[p] += steps[p] * std::cos(std::numbers::pi * random.uniform());
@@ -191,7 +196,8 @@ class snapshot_table {
   }
 
   /// The first point, and then always the one that the others serve worst. Gives the roughness.
-  double choose(const std::vector<bound_factors>& points, double tolerance) {
+  double choose(const std::vector<bound_factors>& points, effort wanted) {
+    const auto [tolerance, most_snapshots] = wanted;
     auto residuals = mapped(points, [&](const bound_factors& shapes) { return nodes_.functions(shapes); });
     const auto lengths_of = [](const auto& all) {
       return mapped(all, [](const complex_vector& f) { return length(f); });

@@ -12,9 +12,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <amp/amplitude/event_cache.hpp>
@@ -24,10 +27,11 @@
 namespace amp::detail {
 
 struct spread_sample {
-  event_cache events;            ///< This process's share.
+  event_cache events;            ///< This process's share, in the order of their rank_of.
   real_vector chances;           ///< By lane of its blocks.
   real_vector sums;              ///< S_k,
   real_vector effective_events;  ///< and S_k² / Σ w² |f_k|⁴, both over all processes.
+  double per_function = 0;       ///< c.
 };
 
 class spread_sampler {
@@ -80,17 +84,27 @@ class spread_sampler {
       const std::scoped_lock lock(mutex_);
       for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += lane_sum(found.sums[k]);
     }
+    const auto most = static_cast<std::size_t>(1.25 * events_per_function()) * sums_.size() * width();
+    rows_.reserve(most + chunk_size * width());
     rows_.insert(rows_.end(), found.rows.begin(), found.rows.end());
-    if (rows_.size() > 1.5 * events_per_function() * static_cast<double>(sums_.size() * width())) prune();
+    if (rows_.size() > most) prune();
   }
 
   [[nodiscard]] spread_sample finish(const process_group& processes) {
     sums_ = processes.added(sums_);
     const real_vector chances = prune();
+    std::vector<std::pair<std::uint64_t, std::size_t>> ranks;
+    for (std::size_t e = 0; e < chances.size(); ++e) ranks.emplace_back(rank_of(row(e)[0]), e);
+    std::ranges::sort(ranks);
+    const std::vector<std::size_t> order = mapped(ranks, [](const auto& each) { return each.second; });
     const auto arena = std::make_shared<column_arena>();
-    spread_sample result{{{}, {}, {arena}, processes}, chances, sums_, real_vector(sums_.size())};
-    for (std::size_t first = 0; first < chances.size(); first += block_size)
-      result.events.blocks.push_back(block_from(first, *arena));
+    spread_sample result{{{}, {}, {arena}, processes},
+                         entries_at(chances, order),
+                         sums_,
+                         real_vector(sums_.size()),
+                         events_per_function()};
+    for (std::size_t first = 0; first < order.size(); first += block_size)
+      result.events.blocks.push_back(block_of(std::span(order).subspan(first), *arena));
     result.chances.resize(result.events.blocks.size() * block_size, 1);
 
     real_vector squares(sums_.size());
@@ -146,13 +160,13 @@ class spread_sampler {
     return chances;
   }
 
-  /// Lanes past the last row repeat the block's first, with the weight 0.
-  cached_block block_from(std::size_t first, column_arena& arena) const {
+  /// Of the first of these rows. Lanes past the last repeat the block's first, with the weight 0.
+  cached_block block_of(std::span<const std::size_t> rows, column_arena& arena) const {
     auto* stored = arena.allocate<complex_column>(stored_);
     auto* real = arena.allocate<column>(leading + kinematic_ + inputs_);
     for (std::size_t lane = 0; lane < block_size; ++lane) {
-      const bool is_event = (first + lane) * width() < rows_.size();
-      const double* next = row(is_event ? first + lane : first).data();
+      const bool is_event = lane < rows.size();
+      const double* next = row(rows[is_event ? lane : 0]).data();
       for (std::size_t c = 0; c < leading; ++c) real[c].lanes[lane] = *next++;
       if (!is_event) real[1].lanes[lane] = 0;
       next += sums_.size();
@@ -173,27 +187,32 @@ class spread_sampler {
   mutable std::mutex mutex_;
 };
 
-/// Whether a sample that was chosen with the shapes `before` will do for `now`: no component has moved by over a
-/// quarter of its sum.
-inline bool still_serves(const spread_sample& spread, const amplitude_basis& basis, const bound_factors& before,
-                         const bound_factors& now) {
-  auto scratch = one_for_each<amplitude_basis::workspace>(2, basis);
-  real_vector moved(basis.layout().size(derivative_order::value));
+/// The same events, with their sums at other shapes. None if they estimate any of those over twice as badly as events
+/// that were chosen for these shapes would.
+inline std::optional<spread_sample> carried_over(spread_sample spread, const amplitude_basis& basis,
+                                                 const bound_factors& shapes) {
+  amplitude_basis::workspace scratch(basis);
+  const std::size_t count = basis.layout().size(derivative_order::value);
+  std::vector<pack> parts(3 * count, 0.0);  // S_k, Σ w² |f_k|⁴, and the variance of that S_k
   for (std::size_t row = 0; const cached_block& block : spread.events.blocks) {
-    const auto old = basis.functions(before, block, scratch[0]);
-    const auto fresh = basis.functions(now, block, scratch[1]);
+    const auto functions = basis.functions(shapes, block, scratch);
     for (std::size_t i = 0; i < packs_per_block; ++i, row += pack::size) {
-      const pack weight = abs(block.weight->load(i)) / pack(pack::batch::load_unaligned(&spread.chances[row]));
-      for (std::size_t k = 0; k < moved.size(); ++k)
-        moved[k] +=
-            lane_sum(weight * abs(squared_size(fresh[k], basis.states(), i) - squared_size(old[k], basis.states(), i)));
+      const pack stands_for = 1.0 / pack(pack::batch::load_unaligned(&spread.chances[row]));
+      for (std::size_t k = 0; k < count; ++k) {
+        const pack size = abs(block.weight->load(i)) * squared_size(functions[k], basis.states(), i);
+        parts[3 * k] += stands_for * size;
+        parts[3 * k + 1] += stands_for * square(size);
+        parts[3 * k + 2] += stands_for * (stands_for - 1.0) * square(size);
+      }
     }
   }
-  moved = spread.events.processes.added(moved);
-  for (std::size_t k = 0; k < moved.size(); ++k) {
-    if (!(moved[k] <= spread.sums[k] / 4)) return false;
+  const real_vector sums = spread.events.processes.added(mapped(parts, [](pack part) { return lane_sum(part); }));
+  for (std::size_t k = 0; k < count; ++k) {
+    if (!(sums[3 * k + 2] * spread.per_function <= 4 * square(sums[3 * k]))) return {};
+    spread.sums[k] = sums[3 * k];
+    spread.effective_events[k] = sums[3 * k + 1] > 0 ? square(sums[3 * k]) / sums[3 * k + 1] : 0;
   }
-  return true;
+  return spread;
 }
 
 /// Of cached events that have their identities, with the floating shapes as in `shapes`.

@@ -91,6 +91,7 @@ struct sum_request {
   /// The scores get one more complex column. Its real part is t = ∂ ln p/∂ω, and its imaginary part is 1.
   bool by_purity = false;
   const node_functions* interpolated = nullptr;  ///< It stands in for `shapes` wherever its grid covers the events.
+  bool prefers_formulas = false;                 ///< Then it does so only on a device.
 };
 
 inline sum_request request_at(const model_point& point) {

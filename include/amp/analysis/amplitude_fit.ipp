@@ -33,7 +33,7 @@ AMP_INLINE fit_result detail::result_at(const fit_summary& minimum, const amplit
     add_rates(result, function, values_of(result), options.monte_carlo_errors);
     for (const close_point& each : result.close_points) {
       fit_result there = result_around(each, result);
-      add_rates(there, function, values_of(there), options.monte_carlo_errors);
+      add_rates(there, function, values_of(there), options.monte_carlo_errors && each.is_minimum);
       result.close_rates.emplace_back(there.rates, there.rate_covariance);
     }
   }

@@ -183,9 +183,10 @@ AMP_INLINE cp_table cp_asymmetries(const fit_result& result, const cp_options& o
   const std::vector<measurement> fitted = measured(values, result.rate_covariance);
   add_asymmetries(table, scales_of(std::span(fitted).subspan(result.floating.size())), fitted);
   for (std::size_t m = 0; m < result.close_rates.size(); ++m) {
-    fit_result there = result_around(result.close_points[m], result);
+    const close_point& other = result.close_points[m];
+    fit_result there = result_around(other, result);
     std::tie(there.rates, there.rate_covariance) = result.close_rates[m];
-    cover(table, cp_asymmetries(there, options), result.close_points[m].reach);
+    cover(table, cp_asymmetries(there, options), other.is_minimum ? other.reach : 0);
   }
   table.notes.push_back(assumptions_of(table, !scales_of.efficiencies.empty()));
   if (std::ranges::any_of(result.samples,

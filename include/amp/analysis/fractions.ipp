@@ -184,24 +184,41 @@ inline amplitude_model drawn_model(const fit_result& result, const real_matrix& 
   return drawn;
 }
 
-/// Widens each interval, so that it holds the entry's own around a close point.
+/// The distances below and above.
+inline std::pair<double, double> sides_of(const fraction& f) {
+  return f.lower_error + f.upper_error > 0 ? std::pair(f.lower_error, f.upper_error)
+                                           : std::pair(f.total_error, f.total_error);
+}
+
+/// The sides of an entry that has the value `there` at a point of a profile. A square takes the error of its root
+/// along.
+inline std::pair<double, double> sides_across(const close_point& other, const fraction& f, double there,
+                                              bool is_square) {
+  const double error = other.reach * std::sqrt(std::abs(inner(f.slopes, times(other.covariance, f.slopes))));
+  if (!is_square || !(f.value > 0 && there > 0)) return {error, error};
+  const double of_root = error / (2 * std::sqrt(f.value));
+  return {there - square(std::max(std::sqrt(there) - of_root, 0.0)), square(std::sqrt(there) + of_root) - there};
+}
+
+/// Widens each interval, so that it holds the entry's own around a close point. `replicas` are the table's integrals.
 inline void cover(fraction_table& table, const close_point& other, const fit_result& result,
+                  const fraction_layout& layout, const std::vector<complex_matrix>& replicas,
                   const integration_options& options) {
   fit_result there = result_around(other, result);
-  // At the end of an interval the errors only set the integration's precision.
-  for (std::size_t i = 0; other.is_minimum() && i < there.covariance.rows(); ++i)
+  // On a profile the errors only set the integration's precision.
+  for (std::size_t i = 0; other.is_minimum && i < there.covariance.rows(); ++i)
     scale_row_and_column(there.covariance, i, other.reach);
   fraction_table around =
-      integrate_fractions({there.model, true}, there.model, {&there.covariance}, options, for_one_of_many).first;
-  const auto sides = [](const fraction& f) {
-    return f.lower_error + f.upper_error > 0 ? std::pair(f.lower_error, f.upper_error)
-                                             : std::pair(f.total_error, f.total_error);
-  };
+      layout.expansion().basis.has_floating_shapes()
+          ? integrate_fractions(layout, there.model, {&there.covariance}, options, for_one_of_many).first
+          : layout.table(there.model.values(), {sum_of_replicas(replicas)}, {&there.covariance});
   const std::vector<fraction*> others = entries_of(around);
   for (std::size_t k = 0; fraction * f : entries_of(table)) {
     const fraction& own = *others.at(k++);
-    if (const auto wider =
-            covering(sides(*f), own.value - f->value, other.is_minimum() ? sides(own) : std::pair(0.0, 0.0)))
+    const auto is_own = [&](const fraction& each) { return &each == f; };
+    const bool is_square = std::ranges::any_of(table.terms, is_own) || std::ranges::any_of(table.groups, is_own);
+    const auto sides = other.is_minimum ? sides_of(own) : sides_across(other, *f, own.value, is_square);
+    if (const auto wider = covering(sides_of(*f), own.value - f->value, sides))
       std::tie(f->lower_error, f->upper_error) = *wider;
   }
 }
@@ -243,13 +260,14 @@ AMP_INLINE fraction_table fractions(const amplitude_model& model, const integrat
 
 AMP_INLINE fraction_table fractions(const fit_result& result, const integration_options& options) {
   const auto of = detail::covariances::of(result);
-  fraction_table table = detail::integrate_fractions({result.model, true}, result.model, of, options).first;
+  const detail::fraction_layout layout(result.model, true);
+  auto [table, replicas] = detail::integrate_fractions(layout, result.model, of, options);
   for (fraction* f : detail::sums_of_squares(table, result.model)) {
     if (!result.fraction_rises.contains(f->name)) continue;
     if (f->upper_error == 0) f->lower_error = f->total_error;
     f->upper_error = result.fraction_rises.at(f->name);
   }
-  for (const close_point& other : result.close_points) detail::cover(table, other, result, options);
+  for (const close_point& other : result.close_points) detail::cover(table, other, result, layout, replicas, options);
   if (options.draws > 0 && result.converged) detail::add_sampled_errors(table, result, options);
   return table;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +20,7 @@
 #include <amp/analysis/event_lottery.hpp>
 #include <amp/analysis/partner_maker.hpp>
 #include <amp/analysis/prediction.hpp>
+#include <amp/core/bucket_sort.hpp>
 #include <amp/core/linear_algebra.hpp>
 #include <amp/core/random.hpp>
 
@@ -53,11 +55,17 @@ class toy_maker {
 
   /// `half` chooses the half of the Monte Carlo events that stands for nature. The samples of one toy have the same.
   sample_data operator()(random_stream& random, std::uint64_t half) const {
+    // A whole correction cancels what the half does to the background. Beside a thinned one the half is left out.
+    const double share = correction_share();
     draws from{random, half, bin_chances(half), event_lottery::drawer(signal_, random, half),
-               event_lottery::drawer(background_, random, half)};
-    sample_data toy = data_from(from);
-    toy.corrections = {draw_correction(from)};
-    return toy;
+               event_lottery::drawer(background_, random, share < 1 ? 0 : half)};
+    drawn_data drawn = data_from(from);
+    // They are then fetched in the order of the memory.
+    if (drawn.weights.empty() && !partners_ && events_ > mc_->size() / 64)
+      sort_by_bucket(drawn.events, mc_->size() / 64 + 1, [](std::size_t e) { return e / 64; });
+    return {source_of_rows(mc_, std::move(drawn.events), std::move(drawn.weights)),
+            tags_of(drawn),
+            {draw_correction(from, share)}};
   }
 
   /// So many events of the background alone, and the correction of its estimate.
@@ -67,7 +75,7 @@ class toy_maker {
     draws from{random, half, bin_chances(half), {}, event_lottery::drawer(background_, random, half)};
     std::vector<std::size_t> drawn(count);
     std::ranges::generate(drawn, [&] { return draw_event(false, from).first; });
-    return {drawn, draw_correction(from)};
+    return {drawn, draw_correction(from, 1)};
   }
 
   /// From all the Monte Carlo events. Shards and checkpoints of format 1 know their model by this toy's NLL, so it must
@@ -77,7 +85,11 @@ class toy_maker {
       return [&random, draw = boost::random::discrete_distribution<std::size_t>(weights)] { return draw(random); };
     };
     draws from{random, 0, {}, by(expected.signal), by(expected.background)};
-    return data_from(from);
+    drawn_data drawn = data_from(from);
+    loaded_events toy = mc_->chosen(drawn.events);
+    toy.table.weights = std::move(drawn.weights);
+    toy.notes.clear();
+    return {source_of(std::move(toy)), tags_of(drawn)};
   }
 
  private:
@@ -90,7 +102,18 @@ class toy_maker {
     std::function<std::size_t()> background;
   };
 
-  sample_data data_from(draws& from) const {
+  /// The events and their tags are indices of Monte Carlo events.
+  struct drawn_data {
+    std::vector<std::size_t> events;
+    std::vector<std::size_t> tags;
+    real_vector weights;
+  };
+
+  [[nodiscard]] event_source tags_of(const drawn_data& drawn) const {
+    return partners_ ? partners_->events(drawn.tags) : event_source{};
+  }
+
+  drawn_data data_from(draws& from) const {
     random_stream& random = from.random;
     const auto total = static_cast<double>(events_);
     const auto poisson = [&](double mean) {
@@ -124,10 +147,7 @@ class toy_maker {
       std::swap(weights.back(), weights[index]);
       if (partners_) std::swap(tags.back(), tags[index]);
     }
-    loaded_events toy = mc_->chosen(drawn);
-    toy.table.weights = std::move(weights);
-    toy.notes.clear();
-    return {source_of(std::move(toy)), partners_ ? partners_->events(tags) : event_source{}};
+    return {std::move(drawn), std::move(tags), std::move(weights)};
   }
 
   [[nodiscard]] real_vector identities_for_halves() const {
@@ -170,21 +190,34 @@ class toy_maker {
     }
   }
 
+  /// Of the correction's two means.
+  [[nodiscard]] std::array<double, 2> correction_counts() const {
+    const double observed = std::min(inputs_.kernel_events, inputs_.sizes.most);
+    return {observed, inputs_.sizes.beside(observed)};
+  }
+
+  /// In a toy both means are of one distribution, so their difference is only noise. A share f of their events, with
+  /// weights that sum to √f, gives the same noise. It is 1 for a small correction.
+  [[nodiscard]] double correction_share() const {
+    const auto [observed, wanted] = correction_counts();
+    const double enough = std::max(8000.0, static_cast<double>(events_) / 10);
+    return partners_ || inputs_.kernel_events == 0 ? 1 : std::min(enough / (observed + wanted), 1.0);
+  }
+
   /// From a new background sample. The estimate itself can stay, since the corrected fit does not depend on it.
-  correction_events draw_correction(draws& from) const {
+  correction_events draw_correction(draws& from, double share) const {
     if (inputs_.kernel_events == 0) return {};
-    const auto mean_of = [&](double count, double total, const auto& draw) {
-      std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(count)));
+    const auto mean_of = [&](double count, double sign, const auto& draw) {
+      std::vector<std::size_t> drawn(static_cast<std::size_t>(std::ceil(share * count)));
       std::ranges::generate(drawn, draw);
       loaded_events events = mc_->chosen(drawn);
-      events.table.weights.assign(events.size(), total / static_cast<double>(events.size()));
+      events.table.weights.assign(events.size(), sign * std::sqrt(share) / static_cast<double>(events.size()));
       return source_of(std::move(events));
     };
-    const double count = std::min(inputs_.kernel_events, inputs_.sizes.most);
+    const auto [count, wanted] = correction_counts();
     const event_source observed = mean_of(count, -1, [&] { return draw_event(false, from).first; });
-    const double wanted = inputs_.sizes.beside(count);
-    if (10 * wanted > static_cast<double>(mc_->size()))
-      return {observed, drawn_from_estimate(*mc_, wanted, from.random.bits() | 1U)};
+    if (10 * share * wanted > static_cast<double>(mc_->size()))
+      return {observed, drawn_from_estimate(*mc_, share * wanted, from.random.bits() | 1U, std::sqrt(share))};
     // Few among many are drawn with replacement, which spares a pass over all of them.
     event_lottery::drawer from_all(background_, from.random, 0);
     return {observed, mean_of(wanted, 1, std::ref(from_all))};

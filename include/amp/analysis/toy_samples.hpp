@@ -152,6 +152,7 @@ class amplitude_toys {
     if (std::string cause = pattern.sparseness(pattern.start(), {}); !cause.empty())
       setup_.notes.push_back(std::move(cause));
     setup_.identity = {pattern(pattern.start())};
+    pattern.refine_tables();
     const auto is_large = [](const toy_source& maker) { return maker.events >= 30'000; };
     if (std::ranges::all_of(makers_, is_large)) pattern.keep_curvatures();
     patterns_.emplace(key_of(truth_), std::move(pattern));

@@ -59,9 +59,12 @@ class session {
     results.fit = best;
     try {
       show();
-      // The tables of fractions quote these intervals, and so wait for them.
-      if (best.converged && given.asymmetric && !given.own_shard) results.intervals = asymmetric_errors(best, options);
-      if (!given.own_shard) examine(*best.fitted);
+      if (!given.own_shard) {
+        own_sections_ = kind.examine(*best.fitted, given, options.monitor);
+        // The tables of fractions quote these intervals, and so are shown after them.
+        if (best.converged && given.asymmetric) results.intervals = asymmetric_errors(best, options);
+        report(own_sections_, *best.fitted);
+      }
       if (best.converged) studies();
     } catch (const std::runtime_error& error) {
       // What `analyse` had finished is still worth having. Another process's input_error is a process_failure here.

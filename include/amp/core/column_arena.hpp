@@ -9,14 +9,11 @@
 #include <type_traits>
 #include <vector>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include <amp/core/huge_pages.hpp>
 
 namespace amp::detail {
 
-/// Memory for the caches of a sample, which all end together. It comes in huge pages where Linux offers them: filling
-/// a large cache then takes few page faults, and reading it few misses of the address cache.
+/// Memory for the caches of a sample, which all end together. A large one comes in huge pages.
 class column_arena {
  public:
   /// Uninitialised. Several threads may call it.
@@ -33,8 +30,6 @@ class column_arena {
   }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-
   void add_slab(std::size_t bytes) {
     // A small sample gets just what it asks for. After that each slab doubles the total, up to a limit.
     const bool huge = total_ + bytes > huge_page / 2;
@@ -47,9 +42,7 @@ class column_arena {
       throw std::bad_alloc();
     }
     total_ += left_;
-#ifdef __linux__
-    if (huge) madvise(next_, left_, MADV_HUGEPAGE);
-#endif
+    if (huge) prefer_huge_pages(next_, left_);
   }
 
   std::mutex mutex_;

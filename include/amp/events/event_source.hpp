@@ -82,27 +82,51 @@ struct event_spans {
   std::span<const double> generator_density = {};
   std::span<const char> is_conjugated = {};
   std::span<const data_column> named = {};
+  /// If there are any, just these are taken, in this order. The weights and the rows then go by that order.
+  std::span<const std::size_t> chosen = {};
 
-  [[nodiscard]] std::size_t size() const { return momenta.size() / (4 * particles); }
+  [[nodiscard]] std::size_t size() const { return chosen.empty() ? momenta.size() / (4 * particles) : chosen.size(); }
 
   void fill(std::size_t first, event_chunk& chunk) const {
     chunk.resize(std::min(chunk_size, size() - first), particles);
     std::iota(chunk.rows.begin(), chunk.rows.end(), first + 1);
     if (!rows.empty()) std::copy_n(&rows[first], chunk.size(), chunk.rows.begin());
-    if (!generator_density.empty())
-      chunk.generator_density.assign(&generator_density[first], &generator_density[first] + chunk.size());
-    if (!is_conjugated.empty()) chunk.is_conjugated.assign(&is_conjugated[first], &is_conjugated[first] + chunk.size());
+    const auto copy = [&](const auto& from, std::size_t count, auto to) {
+      if (chosen.empty()) return static_cast<void>(std::copy_n(&from[first], count, to));
+      std::ranges::transform(chosen.subspan(first, count), to, [&](std::size_t e) { return from[e]; });
+    };
+    if (!generator_density.empty()) {
+      chunk.generator_density.resize(chunk.size());
+      copy(generator_density, chunk.size(), chunk.generator_density.begin());
+    }
+    if (!is_conjugated.empty()) {
+      chunk.is_conjugated.resize(chunk.size());
+      copy(is_conjugated, chunk.size(), chunk.is_conjugated.begin());
+    }
     for (auto& block : chunk.blocks) {
-      for (std::size_t c = 0; c < 4 * particles; ++c) {
-        column& component = block.momenta[c / 4][c % 4];
-        for (std::size_t lane = 0; lane < block.size; ++lane)
-          component.lanes[lane] = momenta[4 * particles * (first + lane) + c];
-      }
+      fill_momenta(first, block);
       if (!weights.empty()) std::copy_n(&weights[first], block.size, block.weight.lanes.begin());
-      if (!background.empty()) std::copy_n(&background[first], block.size, block.background.lanes.begin());
+      if (!background.empty()) copy(background, block.size, block.background.lanes.begin());
       for (const auto& [name, values] : named)
-        std::copy_n(&values[first], block.size, block.named.emplace_back(named_column{name}).values.lanes.begin());
+        copy(values, block.size, block.named.emplace_back(named_column{name}).values.lanes.begin());
       first += block.size;
+    }
+  }
+
+  void fill_momenta(std::size_t first, event_block& block) const {
+    constexpr std::size_t ahead = 24;
+    const auto event = [&](std::size_t k) { return &momenta[4 * particles * (chosen.empty() ? k : chosen[k])]; };
+    for (std::size_t lane = 0, last = size() - 1; lane < block.size; ++lane) {
+      const double* later = event(std::min(first + lane + ahead, last));
+      const double* next = event(first + lane);
+      for (auto& p : block.momenta) {
+        __builtin_prefetch(std::exchange(later, later + 4));
+        p.E.lanes[lane] = *next++;
+        p.px.lanes[lane] = *next++;
+        p.py.lanes[lane] = *next++;
+        p.pz.lanes[lane] = *next++;
+      }
+      __builtin_prefetch(later - 1);
     }
   }
 

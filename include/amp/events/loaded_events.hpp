@@ -132,21 +132,44 @@ struct loaded_events {
   }
 };
 
+/// Of some spans of loaded events, without their notes.
+inline event_stream stream_of(const loaded_events& events, const event_spans& spans, const reaction& process,
+                              const optional_columns& wanted) {
+  if (process.size() != events.table.particles)
+    throw input_error(events.name + ": these events are not of " + process.text());
+  event_stream stream = spans.stream(wanted);
+  stream.labels = events.labels;
+  stream.is_folded = events.is_folded;
+  stream.region = events.region;
+  stream.has_conjugate_labels = events.has_conjugate_labels;
+  stream.square_pair = events.square_pair;
+  stream.was_checked = true;
+  return stream;
+}
+
 inline event_source source_of(const std::shared_ptr<const loaded_events>& kept) {
   const auto open = [kept](const reaction& process, const optional_columns& wanted) {
-    if (process.size() != kept->table.particles)
-      throw input_error(kept->name + ": these events are not of " + process.text());
-    event_stream stream = kept->spans().stream(wanted);
-    stream.labels = kept->labels;
+    event_stream stream = stream_of(*kept, kept->spans(), process, wanted);
     stream.notes = kept->notes;
-    stream.is_folded = kept->is_folded;
-    stream.region = kept->region;
-    stream.has_conjugate_labels = kept->has_conjugate_labels;
-    stream.square_pair = kept->square_pair;
-    stream.was_checked = true;
     return stream;
   };
   return {.name = kept->name, .open = open, .loaded = kept, .processes = kept->processes};
+}
+
+/// These of the events, which are not copied, with weights of their own or none. The source outlives its streams.
+inline event_source source_of_rows(const std::shared_ptr<const loaded_events>& kept, std::vector<std::size_t> chosen,
+                                   std::vector<double> weights) {
+  const auto own = std::make_shared<const std::pair<std::vector<std::size_t>, std::vector<double>>>(std::move(chosen),
+                                                                                                    std::move(weights));
+  const auto open = [kept, own](const reaction& process, const optional_columns& wanted) {
+    event_spans spans = kept->spans();
+    spans.chosen = own->first;
+    spans.weights = own->second;
+    spans.rows = {};
+    if (spans.chosen.empty()) spans.momenta = {};
+    return stream_of(*kept, spans, process, wanted);
+  };
+  return {.name = kept->name, .open = open, .processes = kept->processes};
 }
 
 inline event_source source_of(loaded_events events) {

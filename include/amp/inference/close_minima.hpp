@@ -14,6 +14,28 @@
 
 namespace amp::detail {
 
+inline interval quoted_in(const fit_summary& fit, const std::string& name) {
+  const interval* found = fit.interval_of(name);
+  return found != nullptr ? *found : interval{name, fit.value(name), fit.total_error(name), fit.total_error(name)};
+}
+
+/// Takes in an interval whose value is `offset` away.
+inline void widen(fit_summary& result, const parameter& p, double offset, const interval& other) {
+  interval wider = quoted_in(result, p.name);
+  bool has_grown = false;
+  const auto extend = [&](double& distance, bool& is_limit, double wanted, bool ends_on_limit, double room) {
+    if (!(std::min(wanted, room) > 1.02 * distance)) return;
+    distance = std::min(wanted, room);
+    is_limit = ends_on_limit || wanted >= room;
+    has_grown = true;
+  };
+  extend(wider.lower, wider.lower_is_limit, other.lower - offset, other.lower_is_limit, room_of(p, -1));
+  extend(wider.upper, wider.upper_is_limit, other.upper + offset, other.upper_is_limit, room_of(p, 1));
+  if (!has_grown) return;
+  const std::size_t k = index_in(result.intervals, p.name, &interval::parameter);
+  (k < result.intervals.size() ? result.intervals[k] : result.intervals.emplace_back()) = wider;
+}
+
 class close_minima {
  public:
   /// `result` has converged, and has its values in their standard form. All that it is given outlives it.
@@ -61,7 +83,8 @@ class close_minima {
     own.intervals = error_check(function_, own, end.x, scope).intervals;
     std::erase_if(own.intervals, [](const interval& each) { return !each.converged; });
     for (std::size_t i = 0; i < x_.size(); ++i) {
-      if (!contains(end.flat, i)) widen(result_.parameters[i], listed.offsets[i], quoted_in(own, own.floating[i]));
+      if (!contains(end.flat, i))
+        widen(result_, result_.parameters[i], listed.offsets[i], quoted_in(own, own.floating[i]));
     }
   }
 
@@ -77,28 +100,6 @@ class close_minima {
     return own;
   }
 
-  static interval quoted_in(const fit_summary& fit, const std::string& name) {
-    const interval* found = fit.interval_of(name);
-    return found != nullptr ? *found : interval{name, fit.value(name), fit.total_error(name), fit.total_error(name)};
-  }
-
-  /// Takes in an interval whose value is `offset` away.
-  void widen(const parameter& p, double offset, const interval& other) {
-    interval wider = quoted_in(result_, p.name);
-    bool has_grown = false;
-    const auto extend = [&](double& distance, bool& is_limit, double wanted, bool ends_on_limit, double room) {
-      if (!(std::min(wanted, room) > 1.02 * distance)) return;
-      distance = std::min(wanted, room);
-      is_limit = ends_on_limit || wanted >= room;
-      has_grown = true;
-    };
-    extend(wider.lower, wider.lower_is_limit, other.lower - offset, other.lower_is_limit, room_of(p, -1));
-    extend(wider.upper, wider.upper_is_limit, other.upper + offset, other.upper_is_limit, room_of(p, 1));
-    if (!has_grown) return;
-    const std::size_t k = index_in(result_.intervals, p.name, &interval::parameter);
-    (k < result_.intervals.size() ? result_.intervals[k] : result_.intervals.emplace_back()) = wider;
-  }
-
   fit_summary& result_;
   fit_function& function_;
   const std::vector<std::string>& yields_;
@@ -106,15 +107,39 @@ class close_minima {
   real_vector x_;
 };
 
+/// What is left of a covariance with parameter i fixed.
+inline real_matrix with_one_fixed(const real_matrix& covariance, std::size_t i) {
+  real_matrix left = covariance;
+  for (std::size_t j = 0; covariance(i, i) > 0 && j < left.cols(); ++j)
+    add_scaled(left.col(j), -covariance(i, j) / covariance(i, i), covariance.col(i));
+  return left;
+}
+
 /// What follows a parameter moves as far as that does, which at a cusp, on a shoulder or along a valley that bends may
-/// be many of its errors. So such an end of an interval is a close point too.
-inline void add_far_ends(fit_summary& result, const std::vector<profile_end>& ends, const fit_function& function) {
+/// be many of its errors. So the end of such a side is a close point too. So are points on the way: where the profile
+/// has risen by r standard deviations, the other parameters can still move by √(1 − r²) of theirs.
+inline void add_far_sides(fit_summary& result, std::vector<profile_side> sides, const fit_function& function) {
   constexpr double far = 1.5;
-  for (const auto& [index, distance, at] : ends) {
-    if (!(distance > far * result.total_error(result.floating[index]))) continue;
-    real_vector offsets = function.standard_form(at.x);
-    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = offset_to(result.parameters[i], offsets[i]);
-    result.close_points.push_back({at.nll, offsets, 0, result.total_covariance(), result.inverse_hessian});
+  const real_matrix total = result.total_covariance();
+  for (auto& [index, inside] : sides) {
+    const double error = std::sqrt(total(index, index));
+    std::ranges::sort(inside, std::greater{}, &profile_side::point::distance);
+    if (inside.empty() || !(inside.front().distance > far * error)) continue;
+    double last_reach = -1;
+    for (const auto& [distance, deviations, at] : inside) {
+      const double reach = std::sqrt(std::max(1 - square(deviations), 0.0));
+      real_vector offsets = function.standard_form(at.x);
+      for (std::size_t i = 0; i < offsets.size(); ++i) {
+        const parameter& p = result.parameters[i];
+        offsets[i] = offset_to(p, offsets[i]);
+        // A profile can have several branches, and this point may be on one that another parameter's has not met.
+        if (i != index && total(i, i) > 0 && at.nll - result.nll < 0.5 * total(i, i) / result.inverse_hessian(i, i))
+          widen(result, p, offsets[i], {});
+      }
+      if (distance < error || reach < last_reach + 0.15) continue;
+      result.close_points.push_back(
+          {at.nll, offsets, last_reach = reach, with_one_fixed(total, index), result.inverse_hessian, false});
+    }
   }
 }
 

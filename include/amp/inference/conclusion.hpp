@@ -14,6 +14,7 @@
 #include <amp/inference/added_bounds.hpp>
 #include <amp/inference/error_check.hpp>
 #include <amp/inference/rough_errors.hpp>
+#include <amp/inference/rough_parameters.hpp>
 #include <amp/inference/start_results.hpp>
 
 namespace amp::detail {
@@ -21,8 +22,8 @@ namespace amp::detail {
 struct conclusion {
   fit_summary summary;  ///< Its `parameters` have the bounds of the result, and not yet its values.
   real_vector x;
-  real_matrix hessian = {};            ///< That of the errors.
-  std::vector<profile_end> ends = {};  ///< Of its intervals.
+  real_matrix hessian = {};              ///< That of the errors.
+  std::vector<profile_side> sides = {};  ///< Of its intervals.
 };
 
 inline local_result minimum_from(const real_vector& x, fit_function& function, start_results& found) {
@@ -258,7 +259,7 @@ class concluder {
     if (check.lower_point)
       return refuse(end.summary, "the profile likelihood keeps leading to lower points; try more --starts");
     append(end.summary.notes, check.notes);
-    end.ends = std::move(check.ends);
+    end.sides = std::move(check.sides);
     quote_intervals(end.summary, std::move(check.intervals), function_, end.x);
   }
 

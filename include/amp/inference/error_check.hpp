@@ -4,18 +4,21 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include <amp/core/parallel.hpp>
 #include <amp/inference/anchored_function.hpp>
 #include <amp/inference/intervals.hpp>
 #include <amp/inference/near_profile.hpp>
@@ -34,19 +37,30 @@ struct check_scope {
   std::vector<parameter> truth = {};  ///< See fit_options.
 };
 
-/// The furthest point that was found inside one side of an interval.
-struct profile_end {
-  std::size_t index;  ///< Of the parameter.
-  double distance = 0;
-  profile_point at = {};
+/// The points that were found inside one side of an interval.
+struct profile_side {
+  struct point {
+    double distance;
+    double deviations;  ///< By which the profile has risen.
+    profile_point at;
+  };
 
-  /// The profile is so many standard deviations up at that point.
-  void offer(double away, const profile_point& point, double deviations) {
-    if (deviations < 1.02 && away > distance) *this = {index, away, point};
+  std::size_t index;  ///< Of the parameter.
+  std::vector<point> inside = {};
+
+  void offer(point found) {
+    if (found.deviations < 1.02) inside.push_back(std::move(found));
   }
 };
 
-class error_check {
+struct check_findings {
+  std::vector<interval> intervals;         ///< Of the parameters whose profile is no parabola.
+  std::vector<profile_side> sides;         ///< Of those intervals.
+  std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
+  std::vector<std::string> notes;          ///< On profiles that level off.
+};
+
+class error_check : public check_findings {
  public:
   /// `best` has converged at x, and has all its covariances.
   error_check(fit_function& function, const fit_summary& best, const real_vector& x, const check_scope& scope)
@@ -59,21 +73,72 @@ class error_check {
         gives_up_(scope.gives_up),
         stops_(scope.stops_at_lower_point) {
     const real_matrix total = best.total_covariance();
-    for (std::size_t i = 0; i < x.size() && !is_over(); ++i) {
-      if (std::ranges::count(scope.skipped, i) != 0) continue;
+    std::vector<std::size_t> doubtful;
+    for (std::size_t i = 0; i < x.size(); ++i) {
       floating_[i].value = x[i];
-      const double variance = std::abs(total(i, i));
-      check(floating_[i], i, std::sqrt(variance),
-            variance > 0 ? variance / best.inverse_hessian(i, i) : function.unit());
+      errors_.push_back(std::sqrt(std::abs(total(i, i))));
+      if (!contains(scope.skipped, i) && !is_known_to(0.05, floating_[i], errors_[i])) doubtful.push_back(i);
     }
+    function_.tolerate(0.003 * function_.unit());
+    // The first few show how far the estimates can be trusted.
+    constexpr std::size_t in_turn = 4;
+    for (std::size_t k = 0; k < doubtful.size() && !is_over();) {
+      if (k >= in_turn && suits_tasks()) {
+        k += check_as_tasks(std::span(doubtful).subspan(k));
+      } else {
+        check(doubtful[k++]);
+      }
+    }
+    function_.tolerate(0);
   }
 
-  std::vector<interval> intervals;         ///< Of the parameters whose profile is no parabola.
-  std::vector<profile_end> ends;           ///< Of those intervals.
-  std::optional<real_vector> lower_point;  ///< If a profile went below the fit. The check has then stopped.
-  std::vector<std::string> notes;          ///< On profiles that level off.
-
  private:
+  /// For one task of `whole`, on its own function. Where that would ask whether to give up, this one does.
+  error_check(const error_check& whole, fit_function& own)
+      : function_(own),
+        best_(whole.best_),
+        x_(whole.x_),
+        root_(whole.root_),
+        floating_(whole.floating_),
+        errors_(whole.errors_),
+        gives_up_(whole.gives_up_ ? [] { return true; } : std::function<bool()>{}),
+        stops_(whole.stops_),
+        at_centre_(whole.at_centre_),
+        condensed_(whole.condensed_ ? whole.condensed_->clone(1) : nullptr),
+        misses_(whole.misses_) {}
+
+  /// Threads share the events of a large sample, and the toys of a study. The choice never depends on their number.
+  [[nodiscard]] bool suits_tasks() const {
+    return function_.is_screened() && function_.data_events() <= 50'000 && function_.processes().is_alone() &&
+           !function_.is_on_device() && truth_.empty() && !estimate_;
+  }
+
+  /// As if in turn, up to the first that stops the check or asks to. Gives the number that are done.
+  std::size_t check_as_tasks(std::span<const std::size_t> indices) {
+    std::vector<check_findings> found(indices.size());
+    std::vector<std::atomic<bool>> has_stopped(indices.size());
+    thread_team team(function_.threads());
+    for_each_index(team, indices.size(), [&](std::size_t /*worker*/, std::size_t k) {
+      if (std::ranges::any_of(std::span(has_stopped).first(k), std::identity{})) return;
+      const auto own = function_.clone(1);
+      error_check task(*this, *own);
+      task.check(indices[k]);
+      has_stopped[k] = task.is_over();
+      found[k] = static_cast<const check_findings&>(task);
+    });
+    for (std::size_t k = 0; k < indices.size(); ++k) {
+      if (has_stopped[k]) {
+        lower_point = found[k].lower_point;
+        if (!lower_point) has_given_up_ = std::exchange(gives_up_, {})();
+        return k;
+      }
+      append(intervals, found[k].intervals);
+      append(sides, found[k].sides);
+      append(notes, found[k].notes);
+    }
+    return indices.size();
+  }
+
   [[nodiscard]] bool is_over() const { return lower_point || has_given_up_; }
 
   /// Whether it is a coupling or a yield whose error is below this share of its own size, or of a radian. The
@@ -128,10 +193,12 @@ class error_check {
     if (!found.upper_is_limit && !is_over()) look_for_plateau(p, curves[1], found.upper, scale);
   }
 
-  /// `scale` is twice the rise of the NLL at one error.
-  void check(const parameter& p, std::size_t index, double error, double scale) {
+  void check(std::size_t index) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
-    if (is_known_to(0.05, p, error)) return;
+    const parameter& p = floating_[index];
+    const double error = errors_[index];
+    // Twice the rise of the NLL at one error.
+    const double scale = error > 0 ? square(error) / best_.inverse_hessian(index, index) : function_.unit();
     prepare_probes();
     std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};
@@ -139,7 +206,8 @@ class error_check {
     const bool trusts_parabola = is_well_known && proofs_wanted_ == 0;
     if (!is_well_known || proofs_wanted_ == SIZE_MAX) condense(curves, index);
     bool converged = true;
-    std::array<profile_end, 2> furthest{{{index}, {index}}};
+    std::array<profile_side, 2> both{{{index}, {index}}};
+    std::array<double, 2> foreseen{NAN, NAN};  // the ends of the interval, by the probes
     const auto deviations = [&](double side, double distance, double precision, bool may_estimate = false) {
       const bool estimates = may_estimate || trusts_parabola;
       const std::size_t which = side < 0 ? 0 : 1;
@@ -148,7 +216,8 @@ class error_check {
       if (!estimates) keep_if_lower(found, scale);
       const double result = std::sqrt(2 * std::max(found.nll - best_.nll, 0.0) / scale);
       converged = converged && (found.converged || result > 1.5);
-      furthest[which].offer(distance, found, result);
+      both[which].offer({distance, result, found});
+      foreseen[which] = foreseen_crossing(error, distance, result - 1);
       return result;
     };
     // A skew grows with the distance. A toy takes it where the interval ends, which is less work.
@@ -173,11 +242,12 @@ class error_check {
         if (!converged && !lower_point && gives_up_) has_given_up_ = std::exchange(gives_up_, {})();
         return found;
       };
-      return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01);
+      return where_it_crosses(excess, typical_error(error, p.value), room_of(p, side), 0.01,
+                              foreseen[side < 0 ? 0 : 1]);
     };
     const auto [lower, upper] = both_sides(p, error, facing, side_of);
     intervals.push_back({p.name, p.value, lower.distance, upper.distance, lower.is_limit, upper.is_limit, converged});
-    ends.insert(ends.end(), furthest.begin(), furthest.end());
+    sides.insert(sides.end(), both.begin(), both.end());
     look_for_plateaus(p, curves, scale);
   }
 
@@ -234,6 +304,7 @@ class error_check {
   const real_vector& x_;
   real_matrix root_;
   std::vector<parameter> floating_;
+  real_vector errors_;  // the total ones
   std::vector<parameter> truth_;
   std::function<bool()> gives_up_;  // until it has been asked
   bool has_given_up_ = false;
@@ -245,43 +316,5 @@ class error_check {
   miss_record shape_misses_;
   std::optional<std::size_t> proofs_wanted_;  // if that is the parabola
 };
-
-/// The shape parameters in which the NLL around x is not what its gradient says, on the scale of their errors. Those
-/// whose traits are known are passed over.
-inline std::vector<std::string> rough_parameters(fit_function& function, const real_vector& x,
-                                                 const std::vector<parameter_traits>& traits = {}) {
-  constexpr int steps = 6;           // to each side, of a third of an error each
-  constexpr double bumpiest = 0.02;  // in the NLL; a smooth function stays a hundred times below
-  const evaluation at = function.evaluate(x, derivative_order::hessian);
-  std::vector<std::string> names;
-  if (!std::isfinite(at.value)) return names;
-  const std::vector<parameter> floating = function.parameters();
-  const real_matrix covariance = scaled_eigensystem(at.information).pseudo_inverse();
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    if (floating[i].role != parameter_role::shape || is_cp_parameter(floating[i]) || !(at.information(i, i) > 0))
-      continue;
-    if ((!traits.empty() && traits[i].is_known) || is_spin_state(floating[i])) continue;
-    // Along the valley, where the error may be many times that with the other parameters fixed.
-    const double error = std::sqrt(function.unit() * covariance(i, i));
-    const double step = std::min({error / 3, std::sqrt(function.unit() / at.information(i, i)), at.scales[i] / 30});
-    double worst = 0;
-    evaluation last;
-    double last_defect = NAN;
-    for (int k = -steps; k <= steps; ++k) {
-      real_vector moved = x;
-      moved[i] += k * step;
-      if (!(moved[i] > floating[i].low && moved[i] < floating[i].high)) continue;
-      if (traits.empty() && function.is_on_a_wall(moved)) continue;
-      const evaluation here = function.evaluate(moved, derivative_order::gradient);
-      // The trapezoid rule misses a smooth step by its third derivative, which is much the same from one to the next.
-      const double defect =
-          last.gradient.empty() ? NAN : here.value - last.value - 0.5 * step * (here.gradient[i] + last.gradient[i]);
-      worst = std::fmax(worst, std::abs(defect - std::exchange(last_defect, defect)));
-      last = here;
-    }
-    if (worst > bumpiest * function.unit()) names.push_back(floating[i].name);
-  }
-  return names;
-}
 
 }  // namespace amp::detail

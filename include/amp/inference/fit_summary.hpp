@@ -43,17 +43,16 @@ struct local_minimum {
   real_vector values = {};  ///< Of the floating parameters, as the minimiser left them.
 };
 
-/// A point within ½ of the lowest NLL of which the covariance knows nothing: another minimum, or the far end of a
-/// parameter's interval. A fit's intervals cover it.
+/// A point within ½ of the lowest NLL of which the covariance knows nothing: another minimum, or one far out on a
+/// parameter's profile. A fit's intervals cover it.
 struct close_point {
   double nll;
   real_vector offsets;     ///< Of the floating parameters, from the fit's values.
   double reach;            ///< The share of its own errors that is within ½ of the lowest NLL too.
   real_matrix covariance;  ///< Its own total one.
   real_matrix inverse_hessian;
-
-  /// The end of an interval has a `reach` of 0, and the fit's own covariances.
-  [[nodiscard]] bool is_minimum() const { return reach > 0; }
+  /// Otherwise the covariance is the fit's with the profile's parameter fixed, and goes with the slopes at the fit.
+  bool is_minimum = true;
 };
 
 /// What a name stands for. A fraction is that of a term, and a group that of several. An asymmetry is that of the rate

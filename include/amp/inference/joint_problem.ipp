@@ -49,8 +49,8 @@ inline fit_summary part_of(const fit_summary& whole, const joint_term& term, con
   part.covariance = block(whole.covariance);
   part.inverse_hessian = block(whole.inverse_hessian);
   part.monte_carlo_covariance = block(whole.monte_carlo_covariance);
-  for (const auto& [nll, offsets, reach, covariance, inverse_hessian] : whole.close_points)
-    part.close_points.push_back({nll, term.own(offsets), reach, block(covariance), block(inverse_hessian)});
+  for (const auto& [nll, offsets, reach, covariance, inverse_hessian, is_minimum] : whole.close_points)
+    part.close_points.push_back({nll, term.own(offsets), reach, block(covariance), block(inverse_hessian), is_minimum});
   for (const auto& [source, shifts] : whole.input_shifts) part.input_shifts[source] = term.own(shifts);
   return part;
 }

@@ -109,11 +109,11 @@ AMP_INLINE fit_summary minimise(fit_function& given, const fit_options& options,
     if (preferred != best.x) found.ends[&best - found.ends.data()] = minimum_from(preferred, function, found);
   }
 
-  auto [result, x, hessian, ends] = concluder(found, function, *plan, bounds, options).run();
+  auto [result, x, hessian, sides] = concluder(found, function, *plan, bounds, options).run();
   take_standard_form(result, function, x);
   if (result.converged && options.check_errors) {
     close_minima(result, function, bounds.yields(), options).cover(found);
-    if (options.truth.empty()) add_far_ends(result, ends, function);
+    if (options.truth.empty()) add_far_sides(result, sides, function);
     add_input_shifts(result, function, mapped(result.parameters, &parameter::value));
   }
   const std::vector<std::string> of_data = function.notes();

@@ -34,14 +34,27 @@ class minimiser {
         bounds_(parameters_.begin(), parameters_.end()),
         couplings_(free_couplings(parameters_)) {}
 
+  /// If it is set, any descent may end at about this distance from its minimum, in the NLL, and that is not confirmed.
+  double precision = 0;
+
   local_result from(const real_vector& start) {
     result_ = {};
     return iterate(coordinates_of(start));
   }
 
-  /// To about `precision` in the NLL, and without the checks.
-  local_result roughly_from(const real_vector& start, double precision) {
-    rough_goal_ = precision;
+  /// It stops once it is beside the rival, or crawls far above it.
+  local_result from(const real_vector& start, const rival_minimum& rival) {
+    rival_ = rival;
+    stops_at_rival_ = true;
+    local_result end = from(start);
+    stops_at_rival_ = false;
+    rival_ = {};
+    return end;
+  }
+
+  /// To about `goal` in the NLL, and without the checks.
+  local_result roughly_from(const real_vector& start, double goal) {
+    rough_goal_ = goal;
     local_result end = from(start);
     rough_goal_ = 0;
     return end;
@@ -62,10 +75,7 @@ class minimiser {
     const bool has_met = led.status == outcome::converged &&
                          std::abs(led.at.value - rival.value) < 0.01 * function_->unit() && is_beside_rival();
     rival_ = {};
-    if (has_met) {
-      std::tie(result_.x, result_.at.value) = std::tie(rival.x, rival.value);
-      return result_;
-    }
+    if (has_met) return at_rival(rival);
     begin_at(led.x);
     if (!(lowest_seen_.value < start.at.value)) return polished(start.x, subsample, rival);
     result_.evaluations += led.evaluations;
@@ -107,7 +117,7 @@ class minimiser {
     result_ = {};
     function_->tolerate(0.1 * function_->unit());
     lowest_seen_ = evaluate(parameters_at(coordinates_of(start)), derivative_order::gradient);
-    function_->tolerate(0);
+    function_->tolerate(usual_tolerance());
   }
 
   local_result polish(real_vector y, objective& subsample, const rival_minimum& rival) {
@@ -128,10 +138,10 @@ class minimiser {
       // With a Hessian that is all but the whole's, one more descent spares one of the whole's.
       const double near = function_->known_near(result_.x) != nullptr && round == 1 ? goal() : 3 * function_->unit();
       if (round > 0 && allowance == 0 && shape.edm < near) break;
-      function_->tolerate(std::max(allowance, 0.01 * shape.edm));
+      function_->tolerate(std::max({allowance, 0.01 * shape.edm, usual_tolerance()}));
       y = descend_from(y, shape);
     }
-    function_->tolerate(0);
+    function_->tolerate(usual_tolerance());
     is_guided_ = false;
     local_result end = result_.status == outcome::converged ? result_ : iterate(y);
     rival_ = {};
@@ -151,6 +161,17 @@ class minimiser {
     return gap > -same_minimum && std::abs(rise - gap) < (is_exact ? 0.5 : 3) * gap + 0.01;
   }
 
+  local_result at_rival(const rival_minimum& rival) {
+    std::tie(result_.x, result_.at.value) = std::tie(rival.x, rival.value);
+    result_.status = outcome::converged;
+    return result_;
+  }
+
+  /// Not one that is beaten by more than any approximation could be wrong, in a search that lists no other minima.
+  [[nodiscard]] bool needs_confirming() const {
+    return !is_rough() && precision == 0 && !(stops_at_rival_ && result_.at.value > rival_.value + function_->unit());
+  }
+
   /// Whether a whole descent has made up next to nothing of a gap that rules this point out.
   [[nodiscard]] bool crawls(double previous) const {
     const double gap = result_.at.value - rival_.value;
@@ -167,6 +188,7 @@ class minimiser {
         return result_;
       }
       if (round == 0) start_value_ = result_.at.value;
+      if (stops_at_rival_ && is_beside_rival()) return at_rival(rival_);
       const local_shape shape = shape_at(y);
       result_.edm = shape.edm;
       const bool stationary = shape.edm < goal();
@@ -178,7 +200,7 @@ class minimiser {
       const bool arrived = stationary && (shape.spectrum.exceeds(0) || (!result_.flat.empty() && !shape.saddle));
       if (!arrived && !stuck) {
         y = stationary ? off_the_saddle(y, shape) : descend_from(y, shape);
-      } else if (!is_rough() && round < most_rounds && !function_->confirm(result_.x)) {
+      } else if (round < most_rounds && needs_confirming() && !function_->confirm(result_.x)) {
         previous = HUGE_VAL;
       } else {
         return judged(arrived, stationary, shape);
@@ -212,8 +234,9 @@ class minimiser {
     return function_->evaluate(x, order);
   }
 
+  [[nodiscard]] double usual_tolerance() const { return 3 * precision * function_->unit(); }
   [[nodiscard]] bool is_rough() const { return rough_goal_ > 0; }
-  [[nodiscard]] double goal() const { return std::max(rough_goal_, edm_goal) * function_->unit(); }
+  [[nodiscard]] double goal() const { return std::max({rough_goal_, precision, edm_goal}) * function_->unit(); }
 
   /// The lowest point so far, with the Hessian that is known there or else the subsample's. False if either is not
   /// finite.
@@ -364,8 +387,11 @@ class minimiser {
       const double allowance =
           is_guided_ ? rival_.allowance(result_.at.value + value * square(reach), edm, function_->unit()) : 0;
       // Near the end the rival, or else the whole's own Hessian, is quicker than a subsample's that converges slowly.
+      const bool is_near_rival = stops_at_rival_ && shape.edm > function_->unit() &&
+                                 std::abs(result_.at.value + value * square(reach) - rival_.value) < function_->unit();
       const bool hands_over =
-          is_guided_ && (!rival_.x.empty() || (result_.evaluations > 6 && shape.edm > 3 * function_->unit()));
+          is_near_rival ||
+          (is_guided_ && (!rival_.x.empty() || (result_.evaluations > 6 && shape.edm > 3 * function_->unit())));
       return slope < 0.5 && edm < std::max({(is_rough() ? 0.2 : 0.02) * goal(), 0.5 * allowance,
                                             hands_over ? 0.2 * function_->unit() : 0});
     };
@@ -431,6 +457,7 @@ class minimiser {
   std::vector<coupling_pair> couplings_;
   double rough_goal_ = 0;
   rival_minimum rival_;
+  bool stops_at_rival_ = false;
   bool is_guided_ = false;               // by the Hessian of a subsample
   evaluation lowest_seen_;               // while it polishes
   std::unique_ptr<objective> estimate_;  // the last that has led it

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -18,7 +21,7 @@ struct miss_record {
   [[nodiscard]] bool vouches_for(double tolerance) const { return count >= 8 && worst < tolerance / 3; }
 };
 
-/// The profile in one parameter near a minimum, at the cost of a few gradients a point. With R Rᵀ = H⁻¹ and
+/// One side of the profile in one parameter near a minimum, at the cost of a few gradients a point. With R Rᵀ = H⁻¹ and
 /// the step R z from the centre, the NLL is about ½ z², and pinning the parameter leaves a plane in z.
 class near_profile {
  public:
@@ -46,6 +49,30 @@ class near_profile {
   /// At this offset from the centre, to about `tolerance` in the NLL. Any `estimate` of the function finds the way. It
   /// also gives the value, with `is_trusted` or where it has proved good enough.
   profile_point at(double offset, double tolerance, objective* estimate, bool is_trusted) {
+    whole_.precision = 0.3 * tolerance / function_->unit();
+    const profile_point found = point_at(offset, tolerance, estimate, is_trusted);
+    if (found.converged && std::isfinite(found.nll)) path_[std::abs(offset)] = found.x;
+    return found;
+  }
+
+  /// By the full minimiser, from a point of the profile that is nearer.
+  [[nodiscard]] profile_point after(const profile_point& nearer, double offset) const {
+    return whole_.at({(*centre_)[index_] + offset}, {nearer.x});
+  }
+
+  /// Where it was last compared with the function.
+  [[nodiscard]] double estimate_error() const { return estimate_error_; }
+
+ private:
+  struct sample_point {
+    real_vector z;
+    real_vector x;
+    double value = NAN;
+    real_vector gradient = {};  ///< By z, within the plane.
+    double edm = HUGE_VAL;
+  };
+
+  profile_point point_at(double offset, double tolerance, objective* estimate, bool is_trusted) {
     if (condensed_) {
       profile_point found = condensed_->at(offset, tolerance, nullptr, false);
       if (found.converged && found.nll > least_ && record_->vouches_for(tolerance)) return found;
@@ -53,6 +80,9 @@ class near_profile {
       *record_ = {record_->count + 1, std::fmax(record_->worst, std::abs(miss))};
       found.nll += miss;
       if (std::abs(miss) < 0.2 * (found.nll - least_) + tolerance) return found;
+    }
+    if (std::abs(offset) > 0.8 * lost_at_ && path_.lower_bound(std::abs(offset)) != path_.begin()) {
+      if (profile_point found = along_the_path(offset); found.converged) return found;
     }
     real_vector z(normal_.size());
     if (offset * last_offset_ > 0) add_scaled(z, square(offset / last_offset_), last_bend_);  // a valley bends as t²
@@ -76,6 +106,7 @@ class near_profile {
       checked_offset_ = std::abs(offset);
     }
     if (!is_near()) {
+      lost_at_ = std::min(lost_at_, std::abs(offset));
       const real_vector pinned{(*centre_)[index_] + offset};
       const std::vector<real_vector> starts = whole_.first_starts(pinned);
       const profile_point found = whole_.at(pinned, {std::isfinite(best.value) ? best.x : starts.front()});
@@ -88,22 +119,20 @@ class near_profile {
     return {best.value - best.edm, true, best.x};
   }
 
-  /// By the full minimiser, from a point of the profile that is nearer.
-  [[nodiscard]] profile_point after(const profile_point& nearer, double offset) const {
-    return whole_.at({(*centre_)[index_] + offset}, {nearer.x});
+  /// By the full minimiser, from the last point before this offset, or from where the path leads beyond that.
+  profile_point along_the_path(double offset) {
+    const auto last = std::prev(path_.lower_bound(std::abs(offset)));
+    const auto [earlier, from] = last == path_.begin()
+                                     ? std::pair(0.0, centre_)
+                                     : std::pair(std::prev(last)->first, &std::as_const(std::prev(last)->second));
+    std::vector<real_vector> starts(2, last->second);
+    const double stretch = (std::abs(offset) - last->first) / (last->first - earlier);
+    add_scaled(starts[1], stretch, last->second);
+    add_scaled(starts[1], -stretch, *from);
+    for (real_vector& x : starts) x[index_] = (*centre_)[index_] + offset;
+    const bool leads_on = whole_.is_within_bounds(starts[1]) && (*function_)(starts[1]) < (*function_)(starts[0]);
+    return whole_.at({starts[0][index_]}, {starts[leads_on ? 1 : 0]});
   }
-
-  /// Where it was last compared with the function.
-  [[nodiscard]] double estimate_error() const { return estimate_error_; }
-
- private:
-  struct sample_point {
-    real_vector z;
-    real_vector x;
-    double value = NAN;
-    real_vector gradient = {};  ///< By z, within the plane.
-    double edm = HUGE_VAL;
-  };
 
   static std::vector<coupling_pair> couplings_without(std::size_t index, const std::vector<parameter>& floating) {
     std::vector<coupling_pair> pairs = free_couplings(floating);
@@ -158,7 +187,9 @@ class near_profile {
   double last_offset_ = 0;
   real_vector last_bend_;
   double checked_offset_ = 0;
-  double estimate_error_ = NAN;  // there
+  double estimate_error_ = NAN;         // there
+  std::map<double, real_vector> path_;  // the points so far, by their distance
+  double lost_at_ = HUGE_VAL;           // the least at which the plane was of no use
   std::unique_ptr<near_profile> condensed_;
   miss_record* record_ = nullptr;
 };

@@ -168,13 +168,13 @@ AMP_INLINE std::vector<derived_value> detail::with_close_points(std::vector<deri
       moved->set(name, at[name].value + other.offsets[i++]);
     std::vector<derived_value> there = moved->quantities({});
     // Differences of integrals would be slow, and there the gradient at the lowest minimum serves.
-    if (other.is_minimum() && std::ranges::none_of(there, &derived_value::is_square))
+    if (other.is_minimum && std::ranges::none_of(there, &derived_value::is_square))
       add_numeric_gradients(there, *moved, {});
     for (derived_value& each : values) {
       const std::size_t k = index_in(there, each.name, &derived_value::name);
       if (each.kind != quantity_kind::other || k == there.size()) continue;
-      const real_vector& gradient = there[k].gradient.empty() ? each.gradient : there[k].gradient;
-      const double error = other.is_minimum() ? std::sqrt(inner(gradient, times(other.covariance, gradient))) : 0;
+      const real_vector& gradient = there[k].gradient.empty() || !other.is_minimum ? each.gradient : there[k].gradient;
+      const double error = std::sqrt(std::abs(inner(gradient, times(other.covariance, gradient))));
       each.elsewhere.emplace_back(there[k].value - each.value, other.reach * error);
     }
   }

@@ -77,6 +77,7 @@ class profile {
 
   /// The function as condensed at the centre, if there is one. It leads each descent.
   std::shared_ptr<const fit_function> condensed;
+  double precision = 0;  ///< See minimiser.
 
   /// The floating ones, with the bounds that they have in this profile.
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
@@ -206,9 +207,14 @@ class profile {
   [[nodiscard]] local_result minimum_of(pinned_objective& function, const real_vector& x,
                                         const profile_point& lowest) const {
     minimiser solver(function, function.reduced(parameters_));
+    solver.precision = precision;
     const screening_level level(*function_, 4 * screening_level::first(*function_, free_.size()).events);
     const auto subsample = is_guided() ? level.subsample(*function_, 0) : nullptr;
-    if (!subsample) return solver.from(function.reduced(x));
+    if (!subsample && precision == 0) return solver.from(function.reduced(x));
+    if (!subsample) {
+      const local_result end = solver.roughly_from(function.reduced(x), precision);
+      return end.status == outcome::converged || end.status == outcome::not_finite ? end : solver.from(end.x);
+    }
     pinned_objective guide(*subsample, x, free_);
     const rival_minimum rival{lowest.nll, far_precision::unlisted(), function.reduced(lowest.x)};
     if (!condensed) return solver.polished(function.reduced(x), guide, rival);
@@ -254,9 +260,8 @@ class profile {
                                    : minimiser(function, function.reduced(parameters_)).from(function.reduced(x));
       x = function.expanded(end.x);
       // A flat direction, as in the phase of a magnitude of 0, leaves the value as good as any.
-      profile_point found{end.at.value,
-                          end.status == outcome::converged || (end.status == outcome::flat_direction && end.edm < 1e-3),
-                          x};
+      const bool is_flat = end.status == outcome::flat_direction && end.edm < std::max(1e-3, precision);
+      profile_point found{end.at.value, end.status == outcome::converged || is_flat, x};
       if (function.pins.empty() || end.status == outcome::not_finite) return found;
       found.nll = (*own)(x);
       bool has_arrived = true;

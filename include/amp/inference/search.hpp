@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -56,6 +57,7 @@ class start_search {
   start_search(fit_function& function, start_plan& plan, const fit_options& options)
       : function_(&function),
         plan_(&plan),
+        is_refit_(!options.check_errors),
         runner_(function, options.monitor),
         screen_(function, runner_, precision_for(function, options)),
         results_{function.unit()} {}
@@ -155,7 +157,9 @@ class start_search {
 
   /// Makes room for `count` more ends, and fills in those of these tasks.
   void finish(const char* stage, const std::vector<start_task>& whole, std::size_t count) {
-    const auto minima = screen_.is_worthwhile() ? screen_.run(stage, whole) : solve(stage, whole);
+    const auto minima = screen_.is_worthwhile()                                   ? screen_.run(stage, whole)
+                        : is_refit_ && function_->is_screened() && !whole.empty() ? solve_behind_the_first(stage, whole)
+                                                                                  : solve(stage, whole);
     results_.evaluations = runner_.evaluations;
     results_.ends.resize(results_.ends.size() + count);
     for (std::size_t t = 0; t < whole.size(); ++t) {
@@ -175,8 +179,31 @@ class start_search {
     });
   }
 
+  /// Most starts of a refit end where its first does. They stop once they are beside that.
+  std::vector<local_result> solve_behind_the_first(const char* stage, const std::vector<start_task>& tasks) {
+    const auto solver_on = [](fit_function& own) { return minimiser(own, own.parameters()); };
+    if (!first_end_) first_end_ = solver_on(*function_->clone(function_->threads())).from(tasks[0].x);
+    const local_result& first = *first_end_;
+    const rival_minimum rival =
+        first.status == outcome::converged
+            ? rival_minimum{first.at.value, far_precision::unlisted(), first.x, first.at.hessian}
+            : rival_minimum{};
+    return runner_.run(stage, tasks, false, [&](fit_function& own, std::size_t t) {
+      if (tasks[t].start == 0) return first;
+      const local_result end = solver_on(own).from(tasks[t].x, rival);
+      return end.x == first.x ? with_evaluations(first, end.evaluations) : end;
+    });
+  }
+
+  static local_result with_evaluations(local_result end, std::size_t count) {
+    end.evaluations = count;
+    return end;
+  }
+
   fit_function* function_;
   start_plan* plan_;
+  bool is_refit_;
+  std::optional<local_result> first_end_;
   start_runner runner_;
   start_screen screen_;
   std::vector<stage_minimum> stage_minima_;

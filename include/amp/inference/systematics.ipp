@@ -38,14 +38,14 @@ class systematics_study {
     for (const std::string& name : nominal.floating)
       table_.parameters.push_back(
           {name, nominal.value(name), nominal.total_error(name), {}, 0, nominal.parameter_named(name).role});
-    double smallest = HUGE_VAL;
+    std::pair largest{0.0, HUGE_VAL};  // fraction, and its error; it is the hardest to integrate
     for (const derived_value& each :
          nominal.fitted->quantities_with_errors({.seed = options.seed, .threads = options.threads})) {
       (each.is_square() ? table_.fractions : table_.derived).push_back({each.name, each.value, each.error});
       const double of_data = std::sqrt(inner(each.gradient, times(nominal.covariance, each.gradient)));
-      if (each.kind == quantity_kind::fraction && of_data > 0) smallest = std::min(smallest, of_data);
+      if (each.kind == quantity_kind::fraction && of_data > 0) largest = std::max(largest, {each.value, of_data});
     }
-    integration_ = {.precision = std::clamp(0.01 * smallest, 2e-5, 1e-3), .seed = options.seed};
+    integration_ = {.precision = std::clamp(0.01 * largest.second, 2e-5, 1e-3), .seed = options.seed};
     unvaried_ = nominal.fitted->quantities(integration_);
   }
 

@@ -143,8 +143,10 @@ AMP_INLINE pull_study toys_of(problem& truth, std::size_t count, const toy_optio
   for (const parameter& p : truth.floating_parameters()) study.parameters.push_back({p.name, p.value});
   if (study.parameters.empty()) throw input_error("toys need a parameter that floats");
   const std::uint64_t seed = options.fit.seed;
+  // The mean of a few toys is rough, and needs no finer truth.
+  const double precision = setup.precision * std::clamp(std::sqrt(400 / static_cast<double>(count)), 1.0, 3.0);
   for (const derived_value& each :
-       truth.quantities({.precision = setup.precision, .seed = seed, .threads = options.fit.threads})) {
+       truth.quantities({.precision = precision, .seed = seed, .threads = options.fit.threads})) {
     auto& shares = each.kind == quantity_kind::fraction ? study.fractions : study.groups;
     (each.is_square() ? shares : study.derived).push_back({each.name, each.value});
   }

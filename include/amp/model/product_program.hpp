@@ -38,6 +38,8 @@ class product_program {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  [[nodiscard]] std::size_t products() const { return terms_.size(); }
+
   /// One that the caller fills too, and keeps as a result.
   scaled_slot new_slot() { return {size_++, 1}; }
 

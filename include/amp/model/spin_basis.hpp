@@ -68,6 +68,9 @@ class spin_basis {
     return {summands_.begin(), std::ranges::lower_bound(summands_, layout_.size(order), {}, &summand::function)};
   }
 
+  /// Each an angular function and a coherent sum.
+  [[nodiscard]] const std::vector<std::pair<std::size_t, std::size_t>>& uses() const { return uses_; }
+
   /// Its angular function, for each state.
   [[nodiscard]] std::span<const scaled_slot> angular_values(const summand& part) const {
     return angular_.values(uses_[part.use].first);

@@ -49,8 +49,17 @@ class event_sampler {
       for (std::size_t lane = 0; lane < block_size; ++lane) {
         const std::size_t cell = choose_cell_(random);
         bound.lanes[lane] = headroom * bounds_[cell];
-        for (std::size_t a = 0; a < cells_.axes.size(); ++a)
-          x.columns[a].lanes[lane] = cells_.position(a, cell, random.uniform());
+        for (std::size_t a = 0, rest = cell; a < cells_.axes.size(); ++a) {
+          const std::size_t along =
+              a + 1 < cells_.axes.size() ? std::exchange(rest, rest / cells_.counts[a]) % cells_.counts[a] : rest;
+          x.columns[a].lanes[lane] = static_cast<double>(along) + random.uniform();
+        }
+      }
+      for (std::size_t a = 0; const observable& axis : cells_.axes) {
+        const double step = axis.width() / static_cast<double>(cells_.counts[a]);
+        for (std::size_t i = 0; i < packs_per_block; ++i)
+          x.columns[a].store(i, min(axis.low + step * x.columns[a].load(i), axis.high));
+        ++a;
       }
       const column f = density_.total(density_.densities(x));
       for (std::size_t lane = 0; lane < block_size && table.size() < count; ++lane) {

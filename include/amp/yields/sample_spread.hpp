@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -106,7 +106,7 @@ class sample_spread {
   struct edge_shares {
     double offset = NAN;  ///< Of the cell from that edge, in steps of the grid.
     double blur = NAN;
-    std::unordered_map<long, double> below = {};
+    std::array<real_vector, 2> below = {};  ///< Of the edges downwards and upwards; NaN until it is needed.
   };
 
   [[nodiscard]] stretch stretch_of(const sample_cell& cell, std::size_t a, edge_shares& known) const {
@@ -121,12 +121,16 @@ class sample_spread {
     if (!(std::abs(offset - known.offset) < 1e-9) || cell.blur[a] != known.blur) known = {offset, cell.blur[a]};
     stretch result{static_cast<std::size_t>(edge(low)), {}};
     const auto below = [&](std::size_t k) {
-      const auto [entry, is_new] = known.below.try_emplace(static_cast<long>(k) - nearest);
-      if (is_new)
-        entry->second = sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
-      return entry->second;
+      const long edges = static_cast<long>(k) - nearest;
+      real_vector& side = known.below[edges < 0 ? 0 : 1];
+      if (std::abs(edges) >= std::ssize(side)) side.resize(std::abs(edges) + 1, NAN);
+      double& share = side[std::abs(edges)];
+      if (std::isnan(share))
+        share = sample_.share_below(cell, a, axis.low + axis.width() * static_cast<double>(k) / count);
+      return share;
     };
     double before = below(result.first);
+    result.shares.reserve(static_cast<std::size_t>(edge(high) - edge(low)) + 2);
     for (std::size_t k = result.first; static_cast<double>(k) < edge(high); ++k) {
       const double now = below(k + 1);
       result.shares.push_back(now - std::exchange(before, now));

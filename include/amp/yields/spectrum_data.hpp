@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <amp/core/bucket_sort.hpp>
 #include <amp/core/data_table.hpp>
 #include <amp/yields/parts.hpp>
 
@@ -207,9 +208,17 @@ class spectrum_data {
   void fill_events(const spectrum& part, const data_table& table, std::size_t stride, std::size_t first) {
     const spectrum_rows rows(part, table);
     const auto scale = static_cast<double>(stride);
-    for (std::size_t a = 0; a < dimensions_; ++a) low_[a].reserve(table.size() / stride / block_size + 1);
+    std::vector<std::size_t> kept;
     for (std::size_t r = first; r < table.size(); r += stride) {
-      if (!count(rows, r)) continue;
+      if (count(rows, r)) kept.push_back(r);
+    }
+    // Neighbours share the nodes of a template's spline.
+    if (dimensions_ == 1 && kept.size() > 2000) {
+      const regular_cells fine{part.axes(), {8192}};
+      sort_by_bucket(kept, fine.size(), [&](std::size_t r) { return fine.bin_along(0, rows.x(0, r)); });
+    }
+    for (std::size_t a = 0; a < dimensions_; ++a) low_[a].reserve(kept.size() / block_size + 1);
+    for (const std::size_t r : kept) {
       for (std::size_t a = 0; a < dimensions_; ++a) entry_in(low_[a], size_) = rows.x(a, r);
       add(scale * rows.weight(r), scale * rows.variance(r));
     }

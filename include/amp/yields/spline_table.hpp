@@ -43,7 +43,7 @@ class spline_table {
         dimensions_(dimensions),
         cubic_(cubic),
         depth_(depth),
-        coefficients_(nodes(0) * nodes(1) * depth + together) {}
+        coefficients_((nodes(0) * nodes(1) + 2) * depth + together) {}
 
   /// With the margins.
   [[nodiscard]] std::size_t nodes(std::size_t a) const { return a < dimensions_ ? axes_[a].cells + 2 * margin : 1; }
@@ -53,7 +53,7 @@ class spline_table {
 
   void density(const axis_values& x, column* out) const {
     const taps across = taps_at(0, *x[0]);
-    if (dimensions_ == 1) return add_rows<1>(across, across, out);
+    if (dimensions_ == 1) return are_in_order(across) ? add_in_order(across, out) : add_rows<1>(across, across, out);
     add_rows<4>(across, taps_at(1, *x[1]), out);
   }
 
@@ -97,6 +97,39 @@ class spline_table {
       found.weights[3].store(i, cubic_ ? sixth * t * t * t : 0.0);
     }
     return found;
+  }
+
+  /// The first node of the event in the middle of pack i, but not that of the grid.
+  static double middle_node(const taps& across, std::size_t i) {
+    return std::max(across.first.lanes[i * pack::size + pack::size / 2], 1.0);
+  }
+
+  /// Whether no event is more than one node from the middle of its pack.
+  static bool are_in_order(const taps& across) {
+    pack furthest = 0.0;
+    for (std::size_t i = 0; i < packs_per_block; ++i)
+      furthest = max(furthest, abs(across.first.load(i) - middle_node(across, i)));
+    return all(furthest <= 1.0);
+  }
+
+  /// A pack then shares six nodes, and the vectors run over its events.
+  [[gnu::flatten]] void add_in_order(const taps& across, column* out) const {
+    for (std::size_t i = 0; i < packs_per_block; ++i) {
+      const double middle = middle_node(across, i);
+      const pack::mask is_below = across.first.load(i) < middle;
+      const pack::mask is_above = across.first.load(i) > middle;
+      const auto own = [&](int k) { return k >= 0 && k < 4 ? across.weights[k].load(i) : 0.0; };
+      std::array<pack, 6> weights;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+#pragma GCC unroll 6
+      for (int k = 0; k < 6; ++k) weights[k] = select(is_below, own(k), select(is_above, own(k - 2), own(k - 1)));
+      const double* c = &coefficients_[static_cast<std::ptrdiff_t>(middle - 1) * depth_];
+      for (std::size_t f = 0, depth = depth_; f < depth; ++f) {
+        pack sum = 0.0;
+#pragma GCC unroll 6
+        for (std::size_t k = 0; k < weights.size(); ++k) sum = multiply_add(weights[k], c[k * depth + f], sum);
+        out[f].store(i, sum);
+      }
+    }
   }
 
   /// The events lie at scattered nodes, so the vectors run over the functions.
@@ -144,7 +177,8 @@ class spline_table {
     const double first = std::floor(from) - 1;
     real_vector found(static_cast<std::size_t>(std::floor(to) + 3 - first));
     for (double node = first; double& area : found) {
-      area = axes_[a].step * (primitive(to - node) - primitive(from - node));
+      const bool is_whole = node > from + 2 && node < to - 2;
+      area = axes_[a].step * (is_whole ? 1 : primitive(to - node) - primitive(from - node));
       ++node;
     }
     return {static_cast<std::size_t>(first + margin), found};
