@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <amp/fit.hpp>
+#include <amp/inference/profiler.hpp>
 
 #include "support/program.hpp"
 #include "support/spin_models.hpp"
@@ -78,6 +79,18 @@ struct shoulder : simple_problem<shoulder> {
   }
 };
 
+/// It falls without end as the width goes to 0.
+struct needle : simple_problem<needle> {
+  needle() : simple_problem({param("x", 0.5).floating(), param("peak.width", 1).floating(0, 10)}, {"unused"}) {
+    take_data({data_table{{{"unused", {0}}}}});
+  }
+
+  [[nodiscard]] auto nll(auto p) const {
+    using amp::log;
+    return 0.5 * p[0] * p[0] + 8.0 * (p[1] - 1.0) * (p[1] - 1.0) + 5.0 * log(p[1] / (p[1] + 1e-3));
+  }
+};
+
 }  // namespace
 
 TEST_CASE("intervals cover another minimum that is within one half of the lowest", "[inference]") {
@@ -133,6 +146,17 @@ TEST_CASE("on a shoulder, the other parameters still move what follows them", "[
     furthest = std::max(furthest, 0.01 * k + 5 * std::sqrt(1 - 2 * lopsided::at(1 + 0.01 * k)));
   CHECK_THAT(sum["upper_error"].get<double>(), WithinRel(furthest, 0.03));
   CHECK_THAT(sum["lower_error"].get<double>(), WithinRel(std::sqrt(26.0), 0.01));
+}
+
+TEST_CASE("a profile passes over a peak that has shrunk to nothing", "[inference]") {
+  const solution best = fit(needle(), {.starts = 1});
+  REQUIRE(best.converged);
+  const detail::profiler profiles(best, {"x"}, {});
+  std::vector<real_vector> starts{{0, 1}, {0, 1e-5}};
+  if (GENERATE(false, true)) std::ranges::reverse(starts);
+  const detail::profile_point found = profiles.in({"x"}).at({2}, starts);
+  CHECK(found.converged);
+  CHECK_THAT(found.nll - best.nll, WithinAbs(2, 1e-3));
 }
 
 TEST_CASE("a fit says where a profile levels off below two standard deviations", "[inference]") {

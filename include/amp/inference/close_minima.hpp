@@ -14,28 +14,6 @@
 
 namespace amp::detail {
 
-inline interval quoted_in(const fit_summary& fit, const std::string& name) {
-  const interval* found = fit.interval_of(name);
-  return found != nullptr ? *found : interval{name, fit.value(name), fit.total_error(name), fit.total_error(name)};
-}
-
-/// Takes in an interval whose value is `offset` away.
-inline void widen(fit_summary& result, const parameter& p, double offset, const interval& other) {
-  interval wider = quoted_in(result, p.name);
-  bool has_grown = false;
-  const auto extend = [&](double& distance, bool& is_limit, double wanted, bool ends_on_limit, double room) {
-    if (!(std::min(wanted, room) > 1.02 * distance)) return;
-    distance = std::min(wanted, room);
-    is_limit = ends_on_limit || wanted >= room;
-    has_grown = true;
-  };
-  extend(wider.lower, wider.lower_is_limit, other.lower - offset, other.lower_is_limit, room_of(p, -1));
-  extend(wider.upper, wider.upper_is_limit, other.upper + offset, other.upper_is_limit, room_of(p, 1));
-  if (!has_grown) return;
-  const std::size_t k = index_in(result.intervals, p.name, &interval::parameter);
-  (k < result.intervals.size() ? result.intervals[k] : result.intervals.emplace_back()) = wider;
-}
-
 class close_minima {
  public:
   /// `result` has converged, and has its values in their standard form. All that it is given outlives it.
@@ -83,8 +61,7 @@ class close_minima {
     own.intervals = error_check(function_, own, end.x, scope).intervals;
     std::erase_if(own.intervals, [](const interval& each) { return !each.converged; });
     for (std::size_t i = 0; i < x_.size(); ++i) {
-      if (!contains(end.flat, i))
-        widen(result_, result_.parameters[i], listed.offsets[i], quoted_in(own, own.floating[i]));
+      if (!contains(end.flat, i)) widen(result_.parameters[i], listed.offsets[i], quoted_in(own, own.floating[i]));
     }
   }
 
@@ -98,6 +75,28 @@ class close_minima {
     if (result_.monte_carlo_covariance.rows() > 0 && options_.monte_carlo_errors)
       own.monte_carlo_covariance = congruence(function_.monte_carlo_covariance(end.x), own.inverse_hessian);
     return own;
+  }
+
+  static interval quoted_in(const fit_summary& fit, const std::string& name) {
+    const interval* found = fit.interval_of(name);
+    return found != nullptr ? *found : interval{name, fit.value(name), fit.total_error(name), fit.total_error(name)};
+  }
+
+  /// Takes in an interval whose value is `offset` away.
+  void widen(const parameter& p, double offset, const interval& other) {
+    interval wider = quoted_in(result_, p.name);
+    bool has_grown = false;
+    const auto extend = [&](double& distance, bool& is_limit, double wanted, bool ends_on_limit, double room) {
+      if (!(std::min(wanted, room) > 1.02 * distance)) return;
+      distance = std::min(wanted, room);
+      is_limit = ends_on_limit || wanted >= room;
+      has_grown = true;
+    };
+    extend(wider.lower, wider.lower_is_limit, other.lower - offset, other.lower_is_limit, room_of(p, -1));
+    extend(wider.upper, wider.upper_is_limit, other.upper + offset, other.upper_is_limit, room_of(p, 1));
+    if (!has_grown) return;
+    const std::size_t k = index_in(result_.intervals, p.name, &interval::parameter);
+    (k < result_.intervals.size() ? result_.intervals[k] : result_.intervals.emplace_back()) = wider;
   }
 
   fit_summary& result_;
@@ -128,15 +127,9 @@ inline void add_far_sides(fit_summary& result, std::vector<profile_side> sides, 
     double last_reach = -1;
     for (const auto& [distance, deviations, at] : inside) {
       const double reach = std::sqrt(std::max(1 - square(deviations), 0.0));
-      real_vector offsets = function.standard_form(at.x);
-      for (std::size_t i = 0; i < offsets.size(); ++i) {
-        const parameter& p = result.parameters[i];
-        offsets[i] = offset_to(p, offsets[i]);
-        // A profile can have several branches, and this point may be on one that another parameter's has not met.
-        if (i != index && total(i, i) > 0 && at.nll - result.nll < 0.5 * total(i, i) / result.inverse_hessian(i, i))
-          widen(result, p, offsets[i], {});
-      }
       if (distance < error || reach < last_reach + 0.15) continue;
+      real_vector offsets = function.standard_form(at.x);
+      for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = offset_to(result.parameters[i], offsets[i]);
       result.close_points.push_back(
           {at.nll, offsets, last_reach = reach, with_one_fixed(total, index), result.inverse_hessian, false});
     }

@@ -193,12 +193,16 @@ class error_check : public check_findings {
     if (!found.upper_is_limit && !is_over()) look_for_plateau(p, curves[1], found.upper, scale);
   }
 
+  /// Twice the rise of the NLL at one error.
+  [[nodiscard]] double scale_of(std::size_t index) const {
+    return errors_[index] > 0 ? square(errors_[index]) / best_.inverse_hessian(index, index) : function_.unit();
+  }
+
   void check(std::size_t index) {
     constexpr double tolerance = 0.1;  // of the standard deviations at the probe
     const parameter& p = floating_[index];
     const double error = errors_[index];
-    // Twice the rise of the NLL at one error.
-    const double scale = error > 0 ? square(error) / best_.inverse_hessian(index, index) : function_.unit();
+    const double scale = scale_of(index);
     prepare_probes();
     std::array curves{near_profile(function_, best_, x_, root_, index, floating_, at_centre_),
                       near_profile(function_, best_, x_, root_, index, floating_, at_centre_)};

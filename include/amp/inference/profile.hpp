@@ -134,8 +134,10 @@ class profile {
     }
     for (const real_vector& x : starts) {
       const profile_point end = from(x, values, known.converged ? known : profile_point{}, !couplings);
+      if (has_collapsed(end) && !known.x.empty()) continue;
       const double margin = 1e-4 * function_->unit();
-      if (end.nll < known.nll - margin || (end.converged && !known.converged && end.nll < known.nll + margin))
+      if (has_collapsed(known) || end.nll < known.nll - margin ||
+          (end.converged && !known.converged && end.nll < known.nll + margin))
         known = end;
     }
     return known;
@@ -143,6 +145,14 @@ class profile {
 
  private:
   [[nodiscard]] bool is_guided() const { return derived_.empty() && !free_.empty(); }
+
+  /// The likelihood rises without end as a peak shrinks on to one event. A profile passes over that, as a fit does.
+  [[nodiscard]] bool has_collapsed(const profile_point& end) const {
+    const auto is_needle = [&](std::size_t i) {
+      return parameters_[i].name.ends_with(".width") && std::abs(end.x[i]) < 1e-3 * centre_[i];
+    };
+    return !end.converged && !end.x.empty() && std::ranges::any_of(free_, is_needle);
+  }
 
   /// Null unless just the shapes are pinned.
   [[nodiscard]] std::unique_ptr<fit_function> function_of_couplings(const real_vector& values) const {

@@ -157,9 +157,7 @@ class start_search {
 
   /// Makes room for `count` more ends, and fills in those of these tasks.
   void finish(const char* stage, const std::vector<start_task>& whole, std::size_t count) {
-    const auto minima = screen_.is_worthwhile()                                   ? screen_.run(stage, whole)
-                        : is_refit_ && function_->is_screened() && !whole.empty() ? solve_behind_the_first(stage, whole)
-                                                                                  : solve(stage, whole);
+    const auto minima = ends_of(stage, whole);
     results_.evaluations = runner_.evaluations;
     results_.ends.resize(results_.ends.size() + count);
     for (std::size_t t = 0; t < whole.size(); ++t) {
@@ -167,6 +165,12 @@ class start_search {
       plan_->review(end);
       if (plan_->is_singular(end)) end.handicap = HUGE_VAL;
     }
+  }
+
+  std::vector<local_result> ends_of(const char* stage, const std::vector<start_task>& tasks) {
+    if (screen_.is_worthwhile()) return screen_.run(stage, tasks);
+    return is_refit_ && function_->is_screened() && !tasks.empty() ? solve_behind_the_first(stage, tasks)
+                                                                   : solve(stage, tasks);
   }
 
   /// Each on its own.
