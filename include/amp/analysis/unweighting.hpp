@@ -12,7 +12,6 @@
 #include <vector>
 
 #include <amp/analysis/trials.hpp>
-#include <amp/core/huge_pages.hpp>
 #include <amp/core/parallel.hpp>
 #include <amp/events/event_source.hpp>
 
@@ -57,7 +56,6 @@ class unweighter {
         envelope_(first_envelope(target)),
         makers_(one_for_each<trial_maker>(team.size(), mixture_, target)) {
     momenta_.reserve(4 * particles_ * (wanted + wanted / 32 + 4 * trial_plan::batch));
-    prefer_huge_pages(momenta_.data(), sizeof(double) * 4 * particles_ * wanted);
   }
 
   /// on_progress(events) is called from one thread at a time.

@@ -9,11 +9,14 @@
 #include <type_traits>
 #include <vector>
 
-#include <amp/core/huge_pages.hpp>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace amp::detail {
 
-/// Memory for the caches of a sample, which all end together. A large one comes in huge pages.
+/// Memory for the caches of a sample, which all end together. It comes in huge pages where Linux offers them: filling
+/// a large cache then takes few page faults, and reading it few misses of the address cache.
 class column_arena {
  public:
   /// Uninitialised. Several threads may call it.
@@ -30,6 +33,8 @@ class column_arena {
   }
 
  private:
+  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
   void add_slab(std::size_t bytes) {
     // A small sample gets just what it asks for. After that each slab doubles the total, up to a limit.
     const bool huge = total_ + bytes > huge_page / 2;
@@ -42,7 +47,9 @@ class column_arena {
       throw std::bad_alloc();
     }
     total_ += left_;
-    if (huge) prefer_huge_pages(next_, left_);
+#ifdef __linux__
+    if (huge) madvise(next_, left_, MADV_HUGEPAGE);
+#endif
   }
 
   std::mutex mutex_;
