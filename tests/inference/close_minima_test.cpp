@@ -80,8 +80,8 @@ struct shoulder : simple_problem<shoulder> {
 };
 
 /// It falls without end as the width goes to 0.
-struct needle : simple_problem<needle> {
-  needle() : simple_problem({param("x", 0.5).floating(), param("peak.width", 1).floating(0, 10)}, {"unused"}) {
+struct shrinking_peak : simple_problem<shrinking_peak> {
+  shrinking_peak() : simple_problem({param("x", 0.5).floating(), param("peak.width", 1).floating(0, 10)}, {"unused"}) {
     take_data({data_table{{{"unused", {0}}}}});
   }
 
@@ -149,7 +149,7 @@ TEST_CASE("on a shoulder, the other parameters still move what follows them", "[
 }
 
 TEST_CASE("a profile passes over a peak that has shrunk to nothing", "[inference]") {
-  const solution best = fit(needle(), {.starts = 1});
+  const solution best = fit(shrinking_peak(), {.starts = 1});
   REQUIRE(best.converged);
   const detail::profiler profiles(best, {"x"}, {});
   std::vector<real_vector> starts{{0, 1}, {0, 1e-5}};
