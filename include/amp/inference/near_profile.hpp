@@ -105,18 +105,21 @@ class near_profile {
       estimate_error_ = std::abs(best.value - best.edm - estimated);
       checked_offset_ = std::abs(offset);
     }
-    if (!is_near()) {
-      lost_at_ = std::min(lost_at_, std::abs(offset));
-      const real_vector pinned{(*centre_)[index_] + offset};
-      const std::vector<real_vector> starts = whole_.first_starts(pinned);
-      const profile_point found = whole_.at(pinned, {std::isfinite(best.value) ? best.x : starts.front()});
-      // The covariance may lead far into a wall, from where the way back is lost.
-      const bool is_plausible = found.nll - least_ < square(offset / error_);
-      return is_plausible ? found : whole_.at(pinned, {*centre_}, found);
-    }
+    if (!is_near()) return off_the_plane(offset, best);
     last_offset_ = offset;
     last_bend_ = in_plane(best.z);
     return {best.value - best.edm, true, best.x};
+  }
+
+  /// By the full minimiser, from the best point that the plane gave.
+  profile_point off_the_plane(double offset, const sample_point& best) {
+    lost_at_ = std::min(lost_at_, std::abs(offset));
+    const real_vector pinned{(*centre_)[index_] + offset};
+    const std::vector<real_vector> starts = whole_.first_starts(pinned);
+    const profile_point found = whole_.at(pinned, {std::isfinite(best.value) ? best.x : starts.front()});
+    // The covariance may lead far into a wall, from where the way back is lost.
+    const bool is_plausible = found.nll - least_ < square(offset / error_);
+    return is_plausible ? found : whole_.at(pinned, {*centre_}, found);
   }
 
   /// By the full minimiser, from the last point before this offset, or from where the path leads beyond that.
